@@ -1,0 +1,32 @@
+# The extension as PGXS sees it: install, uninstall, installcheck and clean.
+
+include mk/server.mk
+
+ifeq ($(server_version),)
+$(error cannot run $(PG_CONFIG): install PostgreSQL's server headers (tools/setup.sh), or set PG_CONFIG)
+endif
+
+EXTENSION = optimizer
+MODULES = $(server_build)/optimizer
+DATA = $(wildcard sql/optimizer--*.sql)
+REGRESS = $(sort $(basename $(notdir $(filter-out $(DATA),$(wildcard sql/*.sql)))))
+EXTRA_CLEAN = $(BUILD)
+
+# Compiling is left to a make of its own, out of reach of the compilers and flags that PGXS recorded when the server
+# was built: conda-forge's name programs that exist only on its build machines.
+compiler := $(CXX)
+compile = $(MAKE) --no-print-directory -f mk/compile.mk $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) \
+  BUILD='$(BUILD)' PG_CONFIG='$(PG_CONFIG)' CXX='$(compiler)'
+
+override with_llvm = no
+include $(shell $(PG_CONFIG) --pgxs)
+
+.PHONY: FORCE core unit-tests
+$(server_build)/optimizer.so: FORCE
+	+@$(compile) library
+
+$(BUILD)/%.o: FORCE
+	+@$(compile) $@
+
+core unit-tests:
+	+@$(compile) $@
