@@ -19,7 +19,8 @@ compile = $(MAKE) --no-print-directory -f mk/compile.mk $(if $(filter -j%,$(MAKE
   BUILD='$(BUILD)' PG_CONFIG='$(PG_CONFIG)' CXX='$(compiler)'
 
 override with_llvm = no
-include $(shell $(PG_CONFIG) --pgxs)
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
 
 .PHONY: FORCE core unit-tests
 $(server_build)/optimizer.so: FORCE
