@@ -1,1 +1,52 @@
-commands :=
+# The commands of docs/testing.md and docs/benchmarks.md. Each installs what it lacks, then builds for its own server.
+
+commands := demo test test-all-versions check-corpora bench psql lint format
+.PHONY: $(commands)
+
+PYTHON ?= python3
+VERSIONS ?= pg_config conda-15 conda-16 conda-17 conda-18
+python = exec $(PYTHON) -B -m
+
+# A server is a pg_config, or conda-N for conda-forge's version N. $(call server,DEFAULT) gives the chosen one.
+server = $(or $(SERVER),$(PG_CONFIG),$1)
+setup = tools/setup.sh build $2 $(if $(filter pg_config,$1),server)
+option = $(if $2,--$1='$2')
+switch = $(if $(filter 1,$2),--$1)
+
+demo:
+	@$(call setup,$(call server,pg_config))
+	+@$(python) demo --server='$(call server,pg_config)'
+
+test_options = --build='$(BUILD)' $(call option,suites,$(SUITES)) $(call option,files,$(FILES)) \
+  $(call switch,accept,$(ACCEPT))
+
+test:
+	@$(call setup,$(call server,pg_config),test)
+	+@$(python) test --servers='$(call server,pg_config)' $(test_options)
+
+test-all-versions:
+	@$(call setup,$(VERSIONS),test)
+	+@$(python) test --servers='$(VERSIONS)' $(test_options)
+
+check-corpora:
+	@$(call setup,$(call server,conda-18))
+	+@$(python) test.corpora --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,corpora,$(CORPORA)) \
+	  $(call option,suites,$(SUITES)) $(call option,files,$(FILES)) $(call switch,quick,$(QUICK)) \
+	  $(call option,seed,$(SEED)) $(call option,scale,$(SCALE)) $(call switch,keep,$(KEEP))
+
+workload_options = --server='$(call server,$1)' $(call option,workload,$(WORKLOAD)) $(call option,scale,$(SCALE)) \
+  $(call switch,keep,$(KEEP))
+
+bench:
+	@$(call setup,$(call server,conda-18))
+	+@$(python) bench $(call workload_options,conda-18) --build='$(BUILD)' $(call option,queries,$(QUERIES)) \
+	  $(call switch,rows-only,$(ROWS_ONLY)) $(call option,seeds,$(SEEDS)) $(call option,stop,$(STOP)) \
+	  $(call option,json,$(JSON))
+
+psql:
+	@$(call setup,$(call server,pg_config))
+	+@$(python) bench.shell $(call workload_options,pg_config)
+
+lint format:
+	@$(call setup,$(call server,pg_config),lint)
+	+@$(MAKE) --no-print-directory -f mk/lint.mk BUILD='$(BUILD)' $@

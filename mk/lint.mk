@@ -1,0 +1,45 @@
+# `make lint` and `make format`.
+
+include mk/server.mk
+include mk/flags.mk
+
+PYTHON ?= python3
+
+cxx_files := $(sort $(shell find src $(wildcard test/unit) -name '*.cpp' -o -name '*.h' -o -name '*.hpp'))
+sources := $(filter %.cpp,$(cxx_files))
+
+# The compiler's warnings are the build's business, and clang's differ from GCC's.
+tidy = $(PYTHON) -B -m tools.lint.tidy --sources='$1' -- $(filter-out -W%,$2) -w
+
+CHECKS ?= layout layers shell python tidy
+
+# clang-tidy fills every core by itself. One run reports all that is wrong.
+.NOTPARALLEL:
+MAKEFLAGS += --keep-going
+
+.PHONY: lint format layout layers shell python tidy tidy-core tidy-server
+lint: $(CHECKS)
+
+format:
+	@clang-format -i $(cxx_files)
+
+layout:
+	@echo clang-format; clang-format --dry-run --Werror $(cxx_files)
+
+layers:
+	$(PYTHON) -B -m tools.lint.layers
+
+shell:
+	shellcheck .ci/run $(wildcard tools/*.sh)
+
+python:
+	flake8
+	mypy --cache-dir=$(BUILD)/mypy
+
+tidy: tidy-core tidy-server
+
+tidy-core:
+	@$(call tidy,$(filter-out src/pg/%,$(sources)),$(core_flags))
+
+tidy-server:
+	@$(call tidy,$(filter src/pg/%,$(sources)),$(server_flags))

@@ -1,0 +1,1 @@
+"""What the tests, the benchmarks and the demo share: throw-away servers, and ways to compare two planners."""

@@ -1,0 +1,47 @@
+"""Case files: SQL in the sections `-- about:`, `-- setup`, `-- query` and, for slow queries, `-- reference`."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools import statements
+from tools.command import Failure
+
+_HEADING = re.compile(r"^-- (?:(about):|(setup|query|reference)[ \t]*$)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Statement:
+    line: int
+    sql: str
+
+
+@dataclass(frozen=True)
+class Case:
+    path: Path
+    about: str
+    setup: list[Statement]
+    query: list[Statement]
+    reference: list[Statement]
+
+
+def read_case(path: Path) -> Case:
+    """A heading may be repeated; its statements are then joined."""
+    text = path.read_text()
+    headings = list(_HEADING.finditer(text))
+    about = ""
+    sections: dict[str, list[Statement]] = {"setup": [], "query": [], "reference": []}
+    for heading, end in zip(headings, [following.start() for following in headings[1:]] + [len(text)]):
+        body = text[heading.end():end]
+        if heading[1]:
+            about = " ".join(body.replace("\n--", " ").split())
+        else:
+            sections[heading[2]] += [Statement(text.count("\n", 0, heading.end() + offset) + 1, sql)
+                                     for offset, sql in statements.split(body)]
+    if not sections["query"]:
+        raise Failure(f"{path} has no statement under `-- query`")
+    return Case(path, about, **sections)
+
+
+def script(section: list[Statement]) -> str:
+    return ";\n".join(statement.sql for statement in section)

@@ -1,0 +1,1 @@
+"""The checks of `make lint` that need more than a command line."""

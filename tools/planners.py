@@ -1,0 +1,45 @@
+"""Running one statement under either planner."""
+
+from tools.command import Failure
+from tools.connection import Connection, Settings, SqlError, literal
+from tools.result import Result
+
+PRELOADED = {"shared_preload_libraries": "optimizer"}
+
+STOCK = {"optimizer.enabled": "off"}
+OURS = {"optimizer.enabled": "on"}
+
+# Without these, the stock planner could pass a test for us.
+NO_FALLBACK = {"optimizer.bypass": "off", "optimizer.on_fallback": "error"}
+
+
+def chaos(seed: int) -> dict[str, str]:
+    return {**OURS, "optimizer.chaos_seed": str(seed)}
+
+
+def set_statements(settings: Settings, scope: str = "SESSION") -> str:
+    return "".join(f"SET {scope} {name} = {literal(value)};" for name, value in settings.items())
+
+
+def run_and_undo(connection: Connection, sql: str, settings: Settings) -> Result:
+    """Runs a statement under other settings, and rolls both back, inside a transaction or outside one."""
+    if connection.status == b"I":
+        begin, undo = "BEGIN;", "ROLLBACK"
+    else:
+        begin, undo = "SAVEPOINT comparison;", "ROLLBACK TO comparison; RELEASE comparison"
+    begun, result, _ = connection.attempt_each(begin + set_statements(settings, "LOCAL"), sql, undo)
+    if begun.sqlstate:
+        raise SqlError(f"cannot apply {dict(settings)}: {begun.outcome}")
+    return result
+
+
+def explain(connection: Connection, sql: str, settings: Settings) -> str:
+    result = run_and_undo(connection, f"EXPLAIN {sql}", settings)
+    return result.outcome if result.sqlstate else result.text
+
+
+def require_optimizer(connection: Connection) -> None:
+    """The server accepts `optimizer.*` settings even without the library, and every comparison would then pass."""
+    plan = explain(connection, "SELECT 1", {**OURS, "optimizer.on_fallback": "silent"})
+    if "Optimizer:" not in plan:
+        raise Failure(f"the optimizer is not at work in this server. EXPLAIN SELECT 1 gives:\n{plan}")

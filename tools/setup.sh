@@ -1,0 +1,66 @@
+#!/bin/sh
+# Installs the Debian packages that a command lacks, or names them when not run as root.
+# Usage: tools/setup.sh [build] [server] [test] [lint]
+set -eu
+
+server_version=15
+missing=""
+
+# need PACKAGE CHECK...: the package is missing if the check fails.
+need() {
+  package=$1
+  shift
+  "$@" >/dev/null 2>&1 || missing="$missing $package"
+}
+
+has_header() {
+  echo "#include <$1>" | "${CXX:-g++}" -std=c++20 -x c++ -M -
+}
+
+has_boost() {
+  printf '#include <boost/version.hpp>\nstatic_assert(BOOST_VERSION >= 108100);\n' | "${CXX:-g++}" -x c++ -fsyntax-only -
+}
+
+has_server_file() {
+  test -e "$(pg_config "$1")/$2"
+}
+
+[ $# -gt 0 ] || set -- build server test
+for group; do
+  case $group in
+    build)
+      need make command -v make
+      need g++ command -v "${CXX:-g++}"
+      need libboost1.81-dev has_boost
+      need python3 python3 -c 'import lzma, sys; sys.exit(sys.version_info < (3, 10))'
+      ;;
+    server)
+      need "postgresql-$server_version" has_server_file --bindir initdb
+      need "postgresql-server-dev-$server_version" has_server_file --includedir-server postgres.h
+      ;;
+    test)
+      need libgtest-dev has_header gtest/gtest.h
+      ;;
+    lint)
+      for program in ccache clang-format clang-tidy flake8 git mypy shellcheck; do
+        need "$program" "$program" --version
+      done
+      ;;
+    *)
+      echo "$0: unknown group '$group'" >&2
+      exit 2
+      ;;
+  esac
+done
+
+[ -n "$missing" ] || exit 0
+if [ "$(id -u)" -ne 0 ] || ! command -v apt-get >/dev/null; then
+  echo "Some packages are missing. On Debian, run: sudo apt-get install$missing" >&2
+  exit 1
+fi
+
+echo "Installing$missing"
+export DEBIAN_FRONTEND=noninteractive
+apt-get update -qq
+# shellcheck disable=SC2086  # One word for each package.
+apt-get install -qq --yes --no-install-recommends $missing
