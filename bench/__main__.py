@@ -1,0 +1,111 @@
+"""`make bench`."""
+
+import argparse
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from bench import report
+from bench.race import UNCHECKED, Outcome, Race
+from bench.workload import SERVER_SETTINGS, Query, Workload, loaded_cluster, prewarm
+from bench.workloads import WORKLOADS
+from tools.cluster import Cluster
+from tools.command import Failure, run_command, words
+from tools.installation import Installation, staged_installation
+
+_SMALL_SCALE = 0.1  # Where rows are compared when a run was stopped.
+_SMALL_SCALE_STOP_SECONDS = 300
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="make bench")
+    parser.add_argument("--server", required=True)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--workload", choices=WORKLOADS, default="tpch")
+    parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--queries", type=words, default=[])
+    parser.add_argument("--rows-only", action="store_true")
+    parser.add_argument("--seeds", type=words, default=[])
+    parser.add_argument("--stop", type=float, default=30.0)
+    parser.add_argument("--keep", action="store_true")
+    parser.add_argument("--json", type=Path)
+    arguments = parser.parse_args()
+    if arguments.seeds and not arguments.rows_only:
+        parser.error("SEEDS needs ROWS_ONLY=1")
+    return arguments
+
+
+def choose(queries: list[Query], wanted: list[str]) -> list[Query]:
+    by_name = {query.name: query for query in queries}
+    names = [f"q{name}" if name.isdigit() else name for name in wanted] or list(by_name)
+    if unknown := [name for name in names if name not in by_name]:
+        raise Failure(f"no query {', '.join(unknown)}; there are {', '.join(by_name)}")
+    return [by_name[name] for name in names]
+
+
+def race_all(cluster: Cluster, workload: Workload, queries: list[Query],
+             arguments: argparse.Namespace) -> list[Outcome]:
+    race = Race(cluster, workload.settings, arguments.stop, timed=not arguments.rows_only)
+    races = {"": race} | {f" seed {seed}": replace(race, settings={**workload.settings, "optimizer.chaos_seed": seed})
+                          for seed in arguments.seeds}
+    if race.timed:
+        for database in {query.database for query in queries}:
+            prewarm(cluster, database)
+    table = report.Table([query.name + suffix for query in queries for suffix in races], race.timed,
+                         has_reference=any(query.reference for query in queries))
+    outcomes = []
+    for query in queries:
+        for suffix, variant in races.items():
+            outcome = variant.run(replace(query, name=query.name + suffix))
+            if not race.timed and not suffix and outcome.ours.stopped and not outcome.stock.stopped:
+                outcome.fail("STOPPED", f"the stock planner's plan finished in {outcome.stock.ms:.0f} ms; ours did not")
+            table.add(outcome)
+            outcomes.append(outcome)
+    return outcomes
+
+
+def compare_at_small_scale(installation: Installation, workload: Workload, unchecked: list[Outcome],
+                           keep: bool) -> None:
+    print(f"\nComparing the rows of the stopped queries at scale {_SMALL_SCALE}")
+    queries = choose(workload.queries(_SMALL_SCALE), [outcome.name for outcome in unchecked])
+    with loaded_cluster(installation, workload, _SMALL_SCALE, keep) as cluster:
+        race = Race(cluster, workload.settings, _SMALL_SCALE_STOP_SECONDS, timed=False)
+        table = report.Table([query.name for query in queries], timed=False, has_reference=False)
+        for outcome, small in zip(unchecked, map(race.run, queries)):
+            table.add(small)
+            if small.rows != UNCHECKED:
+                outcome.rows, outcome.problem = f"{small.rows} at scale {_SMALL_SCALE}", small.problem
+
+
+def main() -> bool:
+    arguments = parse_arguments()
+    workload, scale, timed = WORKLOADS[arguments.workload], arguments.scale, not arguments.rows_only
+    queries = choose(workload.queries(scale), arguments.queries)
+    with staged_installation(arguments.server) as installation:
+        print(f"{workload.name} on PostgreSQL {installation.version}")
+        with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
+            outcomes = race_all(cluster, workload, queries, arguments)
+        unchecked = [outcome for outcome in outcomes if outcome.rows == UNCHECKED]
+        if unchecked and timed and workload.has_scale and scale > _SMALL_SCALE:
+            compare_at_small_scale(installation, workload, unchecked, arguments.keep)
+
+    summary = report.summarise(outcomes) if timed else None
+    if summary:
+        report.print_summary(summary)
+    report.print_checks(outcomes)
+
+    path = arguments.json or arguments.build / "bench" / f"{workload.name}{'' if timed else '-rows'}.json"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({
+        "workload": workload.name,
+        "scale": scale if workload.has_scale else None,
+        "server": installation.version,
+        "settings": {**SERVER_SETTINGS, **workload.settings},
+        "summary": summary and asdict(summary),
+        "queries": [asdict(outcome) for outcome in outcomes],
+    }, indent=2) + "\n")
+    print(f"Times and plans are in {path}")
+    return not any(outcome.problem for outcome in outcomes)
+
+
+run_command(main)

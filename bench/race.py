@@ -1,0 +1,112 @@
+"""Runs one query under both planners."""
+
+import re
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from bench.workload import Query
+from tools import rows
+from tools.cluster import PATIENCE, Cluster
+from tools.connection import Connection, Crash, Settings
+from tools.planners import NO_FALLBACK, OURS, STOCK, require_optimizer
+from tools.result import Result
+
+EQUAL = "equal"
+EQUAL_BUT_FOR_TIES = "equal without LIMIT"
+UNCHECKED = "unchecked"
+
+
+@dataclass
+class Timing:
+    ms: float = 0.0
+    planning_ms: float | None = None
+    stopped: bool = False
+    runs_ms: list[float] = field(default_factory=list)
+    plan: str = ""
+
+    def wants_another_run(self) -> bool:
+        """Three runs; two above a second, and one above ten."""
+        return not self.stopped and len(self.runs_ms) < (1 if self.ms > 10_000 else 2 if self.ms > 1_000 else 3)
+
+
+@dataclass
+class Outcome:
+    name: str
+    stock: Timing = field(default_factory=Timing)
+    ours: Timing = field(default_factory=Timing)
+    reference: Timing | None = None
+    rows: str = UNCHECKED
+    problem: str = ""  # Anything here fails the run.
+
+    def fail(self, label: str, problem: str) -> None:
+        self.rows, self.problem = label, problem
+
+
+@dataclass(frozen=True)
+class Race:
+    cluster: Cluster
+    settings: Settings
+    stop_seconds: float
+    timed: bool  # Otherwise each planner runs once, for its rows.
+
+    def run(self, query: Query) -> Outcome:
+        outcome = Outcome(query.name, reference=Timing() if query.reference and self.timed else None)
+        try:
+            with ExitStack() as stack:
+                stock, ours = (stack.enter_context(self._connect(query, planner)) for planner in (STOCK, OURS))
+                require_optimizer(ours)
+                self._run(query, stock, ours, outcome)
+        except Crash as crash:
+            outcome.fail("CRASH", f"{crash}\n{self.cluster.recover()}")
+        return outcome
+
+    def _connect(self, query: Query, planner: Settings) -> Connection:
+        settings = {**NO_FALLBACK, **self.settings, **planner, "statement_timeout": f"{self.stop_seconds}s"}
+        return self.cluster.connect(query.database, settings, patience=self.stop_seconds + PATIENCE)
+
+    def _run(self, query: Query, stock: Connection, ours: Connection, outcome: Outcome) -> None:
+        self._plan(stock, query.sql, outcome.stock)
+        self._plan(ours, query.sql, outcome.ours)
+        expected, actual = self._time(stock, query.sql, outcome.stock), self._time(ours, query.sql, outcome.ours)
+        _compare(query.sql, expected, actual, stock, ours, outcome)
+        if outcome.problem or not self.timed:
+            return
+        lanes = [(stock, query.sql, outcome.stock), (ours, query.sql, outcome.ours)]
+        if outcome.reference:
+            lanes.append((stock, query.reference, outcome.reference))
+        while lanes := [lane for lane in lanes if lane[2].wants_another_run()]:
+            for connection, sql, timing in lanes:
+                result = self._time(connection, sql, timing)
+                if result.sqlstate and not result.timed_out:
+                    return outcome.fail("ERROR", result.outcome)
+
+    def _plan(self, connection: Connection, sql: str, timing: Timing) -> None:
+        """The best of three, after one more that warms the connection."""
+        plans = [connection.attempt(f"EXPLAIN (SUMMARY) {sql}").text for _ in range(4 if self.timed else 1)]
+        timing.plan = plans[0]
+        timing.planning_ms = min(map(float, re.findall(r"Planning Time: ([\d.]+)", "".join(plans[1:]))), default=None)
+
+    def _time(self, connection: Connection, sql: str, timing: Timing) -> Result:
+        start = time.perf_counter()
+        result = connection.attempt(sql)
+        seconds = self.stop_seconds if result.timed_out else time.perf_counter() - start
+        timing.stopped = result.timed_out and not timing.runs_ms
+        timing.runs_ms.append(1000 * seconds)
+        timing.ms = min(timing.runs_ms)
+        return result
+
+
+def _compare(sql: str, expected: Result, actual: Result, stock: Connection, ours: Connection, outcome: Outcome) -> None:
+    if actual.fallbacks:
+        outcome.fail("FELL BACK", actual.error)
+    elif any(result.sqlstate and not result.timed_out for result in (expected, actual)):
+        outcome.fail("ERROR", rows.describe_difference(expected, actual))
+    elif expected.timed_out or actual.timed_out:
+        outcome.rows = UNCHECKED
+    elif rows.same_rows(expected, actual, rows.FRACTIONS) and rows.same_sort_keys(sql, expected, actual):
+        outcome.rows = EQUAL
+    elif rows.limit_cuts_ties(sql, expected, actual, lambda other: (stock.attempt(other), ours.attempt(other))):
+        outcome.rows = EQUAL_BUT_FOR_TIES
+    else:
+        outcome.fail("DIFFERENT", rows.describe_difference(expected, actual))

@@ -1,0 +1,100 @@
+"""The table and the summary of a run."""
+
+import statistics
+import textwrap
+from dataclasses import dataclass
+
+from bench.race import UNCHECKED, Outcome, Timing
+
+_JITTER_MS = 5  # Added to both sides of a ratio, so that noise in very short queries decides nothing.
+_SLOWER = 1.3
+
+
+@dataclass(frozen=True)
+class Summary:
+    queries: int
+    geometric_mean: float
+    total: float
+    stock_seconds: float
+    our_seconds: float
+    slower: list[str]
+    stock_planning_ms: dict[str, float]
+    our_planning_ms: dict[str, float]
+    near_reference: list[str] | None
+
+
+def summarise(outcomes: list[Outcome]) -> Summary | None:
+    """Of the queries that both planners ran without a problem."""
+    raced = [outcome for outcome in outcomes if not outcome.problem]
+    if not raced:
+        return None
+    speedups = {each.name: (each.stock.ms + _JITTER_MS) / (each.ours.ms + _JITTER_MS) for each in raced}
+    stock_ms, our_ms = sum(each.stock.ms for each in raced), sum(each.ours.ms for each in raced)
+    near = [each.name for each in raced if each.reference and each.ours.ms <= 2 * each.reference.ms + _JITTER_MS]
+    return Summary(
+        queries=len(raced),
+        geometric_mean=statistics.geometric_mean(speedups.values()),
+        total=stock_ms / our_ms,
+        stock_seconds=stock_ms / 1000,
+        our_seconds=our_ms / 1000,
+        slower=[name for name, speedup in speedups.items() if 1 / speedup > _SLOWER],
+        stock_planning_ms=_planning([each.stock for each in raced]),
+        our_planning_ms=_planning([each.ours for each in raced]),
+        near_reference=near if any(each.reference for each in raced) else None)
+
+
+def print_summary(summary: Summary) -> None:
+    print(f"\nOver {summary.queries} queries:")
+    print(f"  geometric mean  {summary.geometric_mean:.2f}x")
+    print(f"  total           {summary.total:.2f}x"
+          f" (stock {summary.stock_seconds:.1f} s, ours {summary.our_seconds:.1f} s)")
+    print(f"  slower          {len(summary.slower)} {' '.join(summary.slower)}".rstrip())
+    for planner, times in (("stock", summary.stock_planning_ms), ("ours", summary.our_planning_ms)):
+        print(f"  planning, {planner:<5} " + ", ".join(f"{name} {ms:.2f} ms" for name, ms in times.items()))
+    if summary.near_reference is not None:
+        print(f"  within 2x + {_JITTER_MS} ms of the reference: {len(summary.near_reference)}")
+
+
+def print_checks(outcomes: list[Outcome]) -> None:
+    failed = [outcome.name for outcome in outcomes if outcome.problem]
+    unchecked = [outcome.name for outcome in outcomes if outcome.rows == UNCHECKED]
+    print(f"\nRows: {len(outcomes) - len(failed) - len(unchecked)} equal, {len(failed)} failed,"
+          f" {len(unchecked)} unchecked because a run was stopped")
+    for label, names in (("failed", failed), ("unchecked", unchecked)):
+        if names:
+            print(f"  {label}: {', '.join(names)}")
+
+
+class Table:
+    """Printed a line at a time, so that it shows progress too."""
+
+    def __init__(self, names: list[str], timed: bool, has_reference: bool) -> None:
+        self._count = len(names)
+        self._printed = 0
+        self._width = max(map(len, [*names, "query"]))
+        self._headings = ["stock ms", "ours ms", "speed-up", "stock plan", "our plan"] if timed else []
+        self._headings += ["reference"] if timed and has_reference else []
+        self._print("", "query", self._headings, "rows")
+
+    def add(self, outcome: Outcome) -> None:
+        self._printed += 1
+        stock, ours = outcome.stock, outcome.ours
+        cells = [_time(stock)]
+        cells += ["-", "-"] if outcome.problem else [_time(ours), f"{stock.ms / ours.ms:.2f}x"]
+        cells += ["-" if timing.planning_ms is None else f"{timing.planning_ms:.2f}" for timing in (stock, ours)]
+        cells += [_time(outcome.reference)] if outcome.reference else []
+        self._print(f"{self._printed}/{self._count}", outcome.name, cells[:len(self._headings)], outcome.rows)
+        if outcome.problem:
+            print(textwrap.indent(outcome.problem, " " * 11))
+
+    def _print(self, progress: str, name: str, cells: list[str], rows: str) -> None:
+        print(f"{progress:>7}  {name:<{self._width}}{''.join(f'{cell:>12}' for cell in cells)}  {rows}")
+
+
+def _time(timing: Timing) -> str:
+    return f"{'>' if timing.stopped else ''}{timing.ms:.1f}" if timing.runs_ms else "-"
+
+
+def _planning(timings: list[Timing]) -> dict[str, float]:
+    times = [timing.planning_ms for timing in timings if timing.planning_ms is not None]
+    return {"median": statistics.median(times), "slowest": max(times), "sum": sum(times)} if times else {}

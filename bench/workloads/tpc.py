@@ -1,0 +1,52 @@
+"""Workloads derived from TPC-H and TPC-DS. DuckDB's generators supply the data and the queries."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.workload import Query
+from tools import conda, statements
+from tools.cache import cached
+from tools.cluster import Cluster
+from tools.command import ROOT, output_of
+from tools.connection import Settings, literal
+
+_DUCKDB_VERSION = "1.0.0"  # Its conda-forge build has both generators built in.
+
+
+@dataclass(frozen=True)
+class Tpc:
+    name: str
+    generator: str
+    has_scale: bool = True
+    settings: Settings = field(default_factory=dict)
+
+    def fingerprint(self, scale: float) -> str:
+        return _DUCKDB_VERSION + self._keys()
+
+    def load(self, cluster: Cluster, scale: float) -> list[str]:
+        folder = self._generated(scale)
+        cluster.create_database(self.name)
+        with cluster.connect(self.name, {"maintenance_work_mem": "512MB"}, patience=None) as connection:
+            connection.run("BEGIN")
+            connection.run((folder / "schema.sql").read_text())
+            for table in sorted(folder.glob("*.csv")):
+                connection.run(f"COPY {table.stem} FROM {literal(str(table))} (FORMAT csv, FREEZE)")
+            connection.run("COMMIT")
+            connection.run(self._keys())
+        return [self.name]
+
+    def queries(self, scale: float) -> list[Query]:
+        files = sorted(self._generated(scale).glob("q*.sql"), key=lambda file: int(file.stem[1:]))
+        return [Query(file.stem, self.name, sql) for file in files for _, sql in statements.split(file.read_text())]
+
+    def _keys(self) -> str:
+        return (ROOT / "bench" / "keys" / f"{self.name}-keys.sql").read_text()
+
+    def _generated(self, scale: float) -> Path:
+        def generate(folder: Path) -> None:
+            python = conda.environment("python-duckdb", _DUCKDB_VERSION) / "bin" / "python"
+            print(f"Generating {self.name} at scale {scale:g} into {folder}")
+            output_of([python, "-I", Path(__file__).with_name("tpc_generator.py"),
+                       self.name, self.generator, str(scale), folder])
+
+        return cached(f"{self.name}-{scale:g}", generate)
