@@ -1,0 +1,1 @@
+"""The test runners. docs/testing.md describes them."""

@@ -1,0 +1,1 @@
+"""Runs public suites under both planners, with the stock one as the oracle."""

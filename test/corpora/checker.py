@@ -1,0 +1,139 @@
+"""Runs the statements of one suite under both planners, and keeps the score."""
+
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from test.corpora.verdict import Comparison, Kind, Verdict, gave_up
+from tools import rows, statements
+from tools.connection import Connection
+from tools.planners import OURS, STOCK, explain, run_and_undo
+from tools.result import Result
+
+_DETAILED_PER_REASON = 50  # Findings beyond these get no script of their own.
+_PRINTED_PER_REASON = 10
+
+
+@dataclass(frozen=True)
+class Statement:
+    place: str  # File and line.
+    sql: str
+    history: Sequence[str]  # What has to run before it.
+    replay: str  # The command that runs a script on this suite's data, with {} for the script.
+
+
+@dataclass(frozen=True)
+class Finding:
+    place: str
+    summary: str
+    script: Path | None
+
+
+class Checker:
+    def __init__(self, suite: str, folder: Path, seed: int) -> None:
+        self.suite = suite
+        self.seed = seed
+        self.counts: Counter[str] = Counter()
+        self._folder = folder
+        self._findings: dict[Verdict, list[Finding]] = defaultdict(list)
+        self._fallbacks: dict[str, list[Statement]] = defaultdict(list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.counts["compared"] and not self._findings
+
+    @property
+    def passed(self) -> bool:
+        return not self.is_empty and not any(
+            verdict.kind in (Kind.CRASH, Kind.DIFFERENCE) for verdict in self._findings)
+
+    def check(self, connection: Connection, statement: Statement, seconds: int, *, compares_rows: bool = True,
+              explains: bool = True) -> None:
+        """Leaves the database as it was. A crash is raised, for the caller to recover from and then to record."""
+        common = {"statement_timeout": f"{seconds}s", "client_min_messages": "notice",
+                  "optimizer.bypass": "off", "optimizer.on_fallback": "notice"}
+        settings = {**common, **OURS}
+        sql = statement.sql
+        stock = run_and_undo(connection, sql, {**common, **STOCK})
+        if gave_up(stock):
+            self.counts["too slow"] += 1
+            return
+        ours = run_and_undo(connection, sql, settings)
+        self.counts["compared"] += 1
+        is_valid_query = not stock.sqlstate and statements.is_read_only(sql)
+        if is_valid_query:
+            self._count_fallbacks(statement, ours)
+
+        verdict = Comparison(connection, sql, settings, compares_rows, stock, ours).verdict()
+        if not verdict and is_valid_query and explains:
+            verbose = f"EXPLAIN (VERBOSE) {sql}"
+            if (ours := run_and_undo(connection, verbose, settings)).sqlstate:
+                stock = run_and_undo(connection, verbose, {**common, **STOCK})
+                verdict = None if stock.sqlstate else Verdict(Kind.DIFFERENCE, "EXPLAIN (VERBOSE) fails")
+        if verdict:
+            account = rows.describe_difference(stock, ours)
+            if len(self._findings[verdict]) < _DETAILED_PER_REASON and statements.is_read_only(sql):
+                account += (f"\n\nstock plan:\n{explain(connection, sql, {**common, **STOCK})}"
+                            f"\n\nour plan:\n{explain(connection, sql, settings)}")
+            self._record(verdict, statement, ours.error or _one_line(sql), account)
+
+    def record_crash(self, statement: Statement, account: str) -> None:
+        self._record(Verdict(Kind.CRASH, "crash"), statement, _one_line(statement.sql), account)
+
+    def report(self) -> None:
+        queries, planned = self.counts["queries"], self.counts["planned"]
+        print(f"\n{self.suite}: {self.counts['compared']} statements compared,"
+              f" {self.counts['too slow']} too slow for the stock planner")
+        print(f"  planned: {planned} of {queries} valid read-only statements ({planned / max(queries, 1):.2%})")
+        self._report_fallbacks()
+        for kind in Kind:
+            found = {verdict.reason: findings for verdict, findings in self._findings.items() if verdict.kind == kind}
+            print(f"  {kind.value}: {sum(map(len, found.values()))}")
+            for reason, findings in found.items():
+                print(f"    {reason}: {len(findings)}")
+                for finding in findings[:_PRINTED_PER_REASON]:
+                    print(f"      {finding.place}  {finding.summary}")
+        if self._findings:
+            listing = self._folder / "findings.txt"
+            listing.write_text("".join(
+                f"{verdict.kind.value}\t{verdict.reason}\t{finding.place}\t{finding.script or '-'}\t{finding.summary}\n"
+                for verdict, findings in self._findings.items() for finding in findings), errors="replace")
+            print(f"  all of them, with scripts that reproduce them: {listing}")
+
+    def _count_fallbacks(self, statement: Statement, ours: Result) -> None:
+        self.counts["queries"] += 1
+        if ours.fallbacks:
+            self._fallbacks[ours.fallbacks[0]].append(statement)
+        elif not ours.sqlstate or gave_up(ours):
+            self.counts["planned"] += 1
+
+    def _report_fallbacks(self) -> None:
+        by_frequency = sorted(self._fallbacks.items(), key=lambda entry: -len(entry[1]))
+        for reason, examples in by_frequency:
+            print(f"    {len(examples):>6} fell back: {reason} (such as {examples[0].place})")
+        if by_frequency:
+            listing = self._folder / "fallbacks.txt"
+            listing.write_text("".join(f"{reason}\t{example.place}\t{' '.join(example.sql.split())}\n"
+                                       for reason, examples in by_frequency for example in examples), errors="replace")
+            print(f"    all of them: {listing}")
+
+    def _record(self, verdict: Verdict, statement: Statement, summary: str, account: str) -> None:
+        script = None
+        if len(self._findings[verdict]) < _DETAILED_PER_REASON:
+            number = sum(map(len, self._findings.values())) + 1
+            script = self._folder / f"{verdict.kind.name.lower()}-{number}.sql"
+            heading = f"{statement.place}: {verdict.reason}\nRun: {statement.replay.format(script)}\n\n{statement.sql}"
+            script.write_text(self._script(f"{heading}\n\n{account}", statement), errors="surrogateescape")
+        self._findings[verdict].append(Finding(statement.place, summary, script))
+
+    def _script(self, comment: str, statement: Statement) -> str:
+        steps = [*statement.history, "SET optimizer.enabled = off", statement.sql, "SET optimizer.enabled = on",
+                 *([f"SET optimizer.chaos_seed = {self.seed}"] if self.seed else []), statement.sql]
+        return textwrap.indent(comment, "-- ", lambda _: True) + "\n\n" + "".join(
+            step if step.endswith("\\.\n") else step.rstrip("; \n") + ";\n" for step in steps)
+
+
+def _one_line(sql: str) -> str:
+    return textwrap.shorten(sql, 100, placeholder=" ...")

@@ -1,0 +1,116 @@
+"""PostgreSQL's regression SQL. It runs with the optimizer on, and each query is first tried under both planners."""
+
+import re
+import shutil
+from pathlib import Path
+
+from test.corpora.checker import Checker, Statement
+from test.corpora.relay import run_psql
+from test.corpora.request import Request
+from tools import statements
+from tools.cluster import make_server_folder, running_cluster
+from tools.command import Failure
+from tools.connection import Connection
+from tools.planners import OURS, STOCK, require_optimizer
+
+_SECONDS = 20
+_DATABASE = "regression"
+_LEFT_OUT = {"subscription"}  # It makes the server open connections, and tests no planning.
+_FOUNDATION = ["test_setup", "point", "create_misc", "create_index", "create_aggregate"]  # What most scripts read.
+_QUICK = ["select", "select_distinct", "subselect", "union", "case", "join", "aggregates", "groupingsets", "window",
+          "with", "limit"]
+
+# Beside read-only queries, these reach the planner too.
+_RETURNS_PLANNED_ROWS = re.compile(r"(?is)\s*(EXECUTE\b|COPY\s*\((?!\s*(INSERT|UPDATE|DELETE|MERGE)).*STDOUT)")
+_PLANS = re.compile(r"(?i)\s*((EXPLAIN|DECLARE|DO|CALL|REFRESH|SELECT|WITH)\b|INSERT\b.*\bSELECT\b"
+                    r"|CREATE\s+(\w+\s+)?(TABLE|MATERIALIZED)\b.*\bAS\b.*\bSELECT\b)", re.DOTALL)
+
+
+class _Script:
+    """Observes one script."""
+
+    def __init__(self, request: Request, checker: Checker, path: Path, checked: bool) -> None:
+        self._checker = checker
+        self._checked = checked
+        self._name = path.name
+        self._text = path.read_text(errors="surrogateescape")
+        self._position = 0
+        self._history: list[str] = []
+        self._replay = request.replay(f"check-corpora CORPORA={request.folder.parent} SUITES=pg-regress FILES={{}}")
+        self._current = Statement(self._name, "", [], self._replay)
+        self._is_in_history = False
+        self._copied = ""
+
+    def before(self, connection: Connection, sql: str) -> None:
+        self._finish_statement()
+        self._current = Statement(self._place(sql), sql, self._history, self._replay)
+        pieces = statements.split(sql)
+        is_query = statements.is_read_only(sql)
+        self._is_in_history = not is_query and not re.match(r"(?i)\s*EXPLAIN\b", sql)
+        if not self._checked or len(pieces) != 1 or connection.status == b"E":
+            return
+        code = statements.code_of(sql)
+        compares_rows = is_query or bool(_RETURNS_PLANNED_ROWS.match(code))
+        if compares_rows or _PLANS.match(code):
+            statement = Statement(self._current.place, pieces[0][1], self._history, self._replay)
+            self._checker.check(connection, statement, _SECONDS, compares_rows=compares_rows)
+
+    def copied(self, data: str) -> None:
+        self._copied += data
+
+    def crashed(self, account: str) -> None:
+        self._checker.record_crash(self._current, account)
+        self._is_in_history = False
+
+    def _finish_statement(self) -> None:
+        if self._is_in_history:
+            data = self._copied.removesuffix("\\.\n")
+            reads_input = re.search(r"(?i)\bFROM\s+STDIN\b", self._current.sql)
+            self._history.append(f"{self._current.sql}\n{data}\\.\n" if reads_input and data else self._current.sql)
+        self._copied = ""
+
+    def _place(self, sql: str) -> str:
+        """The line of the statement or, if psql composed it, of the last one that the script spells out."""
+        self._position = max(self._position, self._text.find(sql[:200], self._position))
+        line = self._text.count("\n", 0, self._position) + 1
+        return f"{self._name}:{line}"
+
+
+def run_corpus(request: Request, checker: Checker) -> None:
+    if not (scripts := _scripts(request)):
+        return
+    settings = {**request.server_settings, **OURS, "optimizer.bypass": "off", "statement_timeout": "60s"}
+    with running_cluster(request.installation, settings) as cluster:
+        cluster.create_database(_DATABASE)
+        with cluster.connect(_DATABASE, STOCK) as connection:
+            require_optimizer(connection)
+        (cluster.folder / "data-files" / "data").mkdir(parents=True)
+        for file in (request.folder / "data").iterdir():
+            shutil.copyfile(file, cluster.folder / "data-files" / "data" / file.name)
+        make_server_folder(cluster.folder / "results")
+        environment = {
+            "PG_ABS_SRCDIR": str(cluster.folder / "data-files"),
+            "PG_ABS_BUILDDIR": str(cluster.folder),
+            "PG_LIBDIR": "/nonexistent",
+            "PG_DLSUFFIX": ".so",
+            "PGTZ": "America/Los_Angeles",
+            "PGDATESTYLE": "Postgres, MDY",
+            "PGOPTIONS": "-c intervalstyle=postgres_verbose",
+        }
+        arguments = ["-X", "-q", "-o", "/dev/null", "-d", _DATABASE]
+        for number, (path, checked) in enumerate(scripts.items(), 1):
+            print(f"  {number}/{len(scripts)} {path.stem}{'' if checked else ' (only for its tables)'}")
+            if run_psql(cluster, path, arguments, environment, _Script(request, checker, path, checked)) != 0:
+                raise Failure(f"psql gave up on {path.name}:\n{(cluster.folder / 'psql.log').read_bytes()[-500:]!r}")
+
+
+def _scripts(request: Request) -> dict[Path, bool]:
+    """The scripts to run, in order, and whether each is to be checked."""
+    schedule = re.findall(r"(?m)^test: (.*)", (request.folder / "parallel_schedule").read_text())
+    names = [name for group in schedule for name in group.split() if name not in _LEFT_OUT]
+    own = [Path(name) for name in request.wanted if Path(name).is_file()]
+    wanted = [name.removesuffix(".sql") for name in request.wanted] or (_QUICK if request.quick else names)
+    if not own and not set(wanted) & set(names):
+        return {}
+    return {request.folder / "sql" / f"{name}.sql": name in wanted
+            for name in names if name in wanted or name in _FOUNDATION} | dict.fromkeys(own, True)

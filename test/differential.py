@@ -1,0 +1,63 @@
+"""The comparison behind the project's own tests, in which every difference is a fault."""
+
+from collections.abc import Mapping
+
+from test.session import Session
+from tools import rows, statements
+from tools.cluster import Cluster
+from tools.connection import Connection, Settings, SqlError
+from tools.planners import (NO_FALLBACK, OURS, STOCK, chaos, explain, require_optimizer, run_and_undo,
+                            set_statements)
+from tools.result import Result
+
+Variants = Mapping[str, Settings]
+
+USUAL_AND_CHAOTIC: Variants = {"optimizer on": OURS} | {f"chaos_seed = {seed}": chaos(seed) for seed in (1, 2, 3)}
+
+FREE_PARALLELISM: Variants = {"parallel plans made free": {
+    **OURS,
+    "parallel_setup_cost": "0",
+    "parallel_tuple_cost": "0",
+    "min_parallel_table_scan_size": "0",
+    "min_parallel_index_scan_size": "0",
+    "max_parallel_workers_per_gather": "2",
+}}
+
+_INSUFFICIENT_PRIVILEGE = "42501"
+
+
+def optimizer_session(cluster: Cluster) -> Session:
+    """A fresh database with the extension in it, where a fallback is an error."""
+    session = Session(cluster)
+    for sql in ("CREATE EXTENSION optimizer", set_statements({**OURS, **NO_FALLBACK, "statement_timeout": "60s"})):
+        if (result := session.prepare(sql)).sqlstate:
+            raise SqlError(f"{result.outcome}\nin: {sql}")
+    require_optimizer(session.connection)
+    return session
+
+
+def is_malformed(stock: Result) -> bool:
+    """Whether the parser refused the statement, so that both planners would agree without having seen it."""
+    return stock.sqlstate.startswith("42") and stock.sqlstate != _INSUFFICIENT_PRIVILEGE
+
+
+def first_difference(connection: Connection, sql: str, stock: Result, variants: Variants, ties_may_swap: bool) -> str:
+    """An account of the first variant that does not answer as the stock planner did. Empty if there is none."""
+    if stock.timed_out:
+        return f"the stock planner gave no answer: {stock.outcome}"
+    for name, settings in variants.items():
+        ours = run_and_undo(connection, sql, settings)
+        if not _agree(sql, stock, ours, ties_may_swap):
+            return (f"with {name}:\n{rows.describe_difference(stock, ours)}\n"
+                    f"stock plan:\n{explain(connection, sql, STOCK)}\nour plan:\n{explain(connection, sql, settings)}")
+    return ""
+
+
+def _agree(sql: str, stock: Result, ours: Result, ties_may_swap: bool) -> bool:
+    if stock.sqlstate or ours.sqlstate:
+        return stock.sqlstate == ours.sqlstate and not ours.fallbacks
+    if not rows.same_rows(stock, ours, rows.FLOATS):
+        return False
+    if not statements.has_order_by(sql):
+        return True
+    return rows.same_sort_keys(sql, stock, ours) if ties_may_swap else rows.same_order(stock, ours)

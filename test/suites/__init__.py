@@ -1,0 +1,1 @@
+"""The suites of `make test`, one to a file."""

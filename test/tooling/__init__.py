@@ -1,0 +1,1 @@
+"""Tests of the code that decides whether other tests pass."""
