@@ -1,0 +1,1 @@
+"""`make demo`: a few slow queries under both planners."""
