@@ -28,7 +28,6 @@ _SETTINGS = {
     "autovacuum": "off",  # Statistics must not change between the runs of two planners.
     "fsync": "off",
     "full_page_writes": "off",
-    "synchronous_commit": "off",
     "wal_level": "minimal",
     "max_wal_senders": "0",
     "log_checkpoints": "off",
@@ -159,7 +158,8 @@ def _unprivileged_account() -> pwd.struct_passwd | None:
 
 def _sanitizer_environment(library: Path) -> Settings:
     """AddressSanitizer has to be loaded first, with the C++ runtime whose exceptions it intercepts."""
-    runtimes = re.findall(r"=> (\S*/lib(?:asan|stdc\+\+)\.so\S*)", output_of(["ldd", library]))
-    if not any("libasan" in runtime for runtime in runtimes):
+    if not (sanitizer := re.search(r"=> (\S*/libasan\.so\S*)", output_of(["ldd", library]))):
         return {}
-    return {"LD_PRELOAD": " ".join(runtimes), "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1"}
+    bundled = library.with_name("libstdc++.so.6")  # conda's servers need their own, which is newer.
+    runtime = bundled if bundled.exists() else bundled.name
+    return {"LD_PRELOAD": f"{sanitizer[1]} {runtime}", "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1"}

@@ -80,10 +80,12 @@ class Comparison:
 
     def _shown_to_depend_on_plan(self) -> str:
         code = statements.code_of(self.sql)
-        if not self._agree(self.stock, self._run_stock(self.sql)):
+        again = self._run_stock(self.sql)
+        same_error = self.ours.sqlstate == self.stock.sqlstate  # Changing rows are no excuse for an error.
+        if again.sqlstate != self.stock.sqlstate or (same_error and not self._agree(self.stock, again)):
             return "changes from one run to the next"
         if not self.ours.sqlstate and not self.stock.sqlstate:
-            if _SERVER_STATE.search(code) or self._calls("prosrc ILIKE '%explain%'"):
+            if _SERVER_STATE.search(code) or self._calls("proname || prosrc ILIKE '%explain%'"):
                 return "reads statistics or plans"
             if self.compares_rows and rows.limit_cuts_ties(self.sql, self.stock, self.ours, self._run_both):
                 return "ties under LIMIT"
