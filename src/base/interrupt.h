@@ -1,0 +1,47 @@
+// The two ways in which planning stops early: the host interrupts it, or it gives up with a reason.
+#pragma once
+
+#include <cstdint>
+
+namespace optimizer {
+
+// Set once by the host. It answers a cancel and guards the stack, and may throw or `longjmp` to do so.
+inline void (*interrupt_check)() = nullptr;
+
+// Call in every long loop and every recursion.
+inline void check_interrupts() {
+  if (interrupt_check != nullptr) interrupt_check();
+}
+
+// Why a statement is planned by the stock planner.
+enum class Reason : std::uint8_t {
+  simple_statement,
+  write,
+  row_locks,
+  modifying_cte,
+  updatable_cursor,
+  foreign_pushdown,
+  partitionwise,
+  varying_tablesample,
+  unusual_grouping,
+  unknown_construct,
+  too_deep,
+  rewrite_budget,
+  timeout,
+  no_plan,
+};
+
+const char* describe(Reason reason);
+
+// Thrown to hand the statement to the stock planner. No other exception or error does that.
+struct Unsupported {
+  Reason reason;
+  const char* detail = nullptr;
+};
+
+// A broken invariant of ours. It ends the statement with an internal error, and is never hidden by a fallback.
+struct InternalError {
+  const char* message;
+};
+
+}  // namespace optimizer

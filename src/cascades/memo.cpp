@@ -1,0 +1,90 @@
+#include "cascades/memo.h"
+
+#include "base/interrupt.h"
+#include "stats/estimator.h"
+
+namespace optimizer::cascades {
+
+Winner* Group::find_winner(const Required& required) const {
+  for (Winner* winner : winners) {
+    if (winner->required == required) return winner;
+  }
+  return nullptr;
+}
+
+Winner& Group::winner(const Required& required) {
+  Winner* found = find_winner(required);
+  return found != nullptr ? *found : *winners.emplace_back(make<Winner>(required));
+}
+
+Group* Memo::group_of(Rel rel) {
+  Group* group = slot(group_of_, rel->id);
+  return group == nullptr ? nullptr : group->live();
+}
+
+Rel Memo::over_representatives(const Operator* op, Span<Group*> inputs) {
+  Vec<Rel> representatives;
+  representatives.reserve(inputs.size());
+  for (Group* input : inputs) representatives.push_back(input->live()->representative);
+  return build_.node(op, representatives);
+}
+
+Group* Memo::copy_in(Rel rel, Group* target) {
+  Group* group = group_of(rel);
+  if (group == nullptr) {
+    check_interrupts();
+    Vec<Group*> inputs;
+    inputs.reserve(rel->inputs.size());
+    for (const Rel input : rel->inputs) inputs.push_back(copy_in(input));
+    const Rel key = over_representatives(rel->op, inputs);
+    group = group_of(key);
+    if (group == nullptr) {
+      group = target != nullptr ? target->live() : groups_.emplace_back(make<Group>(std::uint32_t(groups_.size()), key));
+      auto* expression = make<Expression>(key, group, std::move(inputs));
+      for (Group* input : expression->inputs) input->live()->parents.push_back(expression);
+      group->logical.push_back(expression);
+      slot(expression_of_, key->id) = expression;
+      slot(group_of_, key->id) = group;
+    }
+    slot(group_of_, rel->id) = group;
+  }
+  return target == nullptr ? group : merge(target->live(), group);
+}
+
+Group* Memo::merge(Group* a, Group* b) {
+  if (a == b) return a;
+  check_interrupts();
+  // The survivor's estimate stands. One that costs already rest on is frozen; otherwise the smaller is kept, as each
+  // rewrite that lowers an estimate has usually exposed a predicate to the statistics.
+  const auto rank = [](const Group* group) {
+    return std::tuple(group->winners.empty(), group->stats == nullptr ? 1e300 : group->stats->rows, group->id);
+  };
+  Group* kept = rank(a) < rank(b) ? a : b;
+  Group* gone = kept == a ? b : a;
+  gone->merged_into = kept;
+  append(kept->logical, gone->logical);
+  append(kept->physical, gone->physical);
+  append(kept->parents, gone->parents);
+  for (Winner* winner : gone->winners) {
+    if (kept->find_winner(winner->required) == nullptr) kept->winners.push_back(winner);
+  }
+  // The parents now have another input, which may make them duplicates, and their groups equal in turn.
+  for (Expression* parent : gone->parents) rekey(parent);
+  return kept->live();
+}
+
+void Memo::rekey(Expression* expression) {
+  if (expression->retired) return;
+  expression->rel = over_representatives(expression->rel->op, expression->inputs);
+  const Rel key = expression->rel;
+  Expression*& known = slot(expression_of_, key->id);
+  if (known == nullptr || known->retired) known = expression;
+  expression->retired = known != expression;
+  if (Group* other = group_of(key)) {
+    merge(expression->group(), other);
+  } else {
+    slot(group_of_, key->id) = expression->group();
+  }
+}
+
+}  // namespace optimizer::cascades

@@ -1,0 +1,89 @@
+// The memo: groups of expressions that return the same rows (Graefe, "The Cascades Framework", 1995).
+//
+// Each group is represented by one ordinary tree, and an expression is an operator over its input groups'
+// representatives. Nodes are interned, so finding a duplicate expression is finding the same node.
+#pragma once
+
+#include "physical/plan.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+struct Stats;
+}
+
+namespace optimizer::cascades {
+
+struct Group;
+
+struct Expression {
+  Rel rel;
+  Group* owner;
+  Vec<Group*> inputs;
+  RuleMask applied;
+  bool explored = false;     // Its exploration rules have been scheduled.
+  bool implemented = false;  // So have its implementation rules.
+  bool retired = false;      // A merge made it a duplicate.
+
+  Group* group() const;
+  Group* input(std::size_t index) const;
+};
+
+struct PhysicalExpression {
+  Expression* logical;
+  Algorithm algorithm;
+};
+
+// What is known about a group under one requirement.
+struct Winner {
+  Required required;
+  const PhysicalPlan* plan = nullptr;
+  double lower_bound = 0;  // No plan costs less: a search under that bound has failed.
+  bool in_progress = false;
+};
+
+struct Group {
+  std::uint32_t id;
+  Rel representative;
+  const Stats* stats = nullptr;
+  Vec<Expression*> logical;
+  Vec<PhysicalExpression> physical;
+  Vec<Winner*> winners;
+  Vec<Expression*> parents;
+  bool exploring = false;
+  Group* merged_into = nullptr;
+
+  // The group that has taken this one's place, or else itself.
+  Group* live() { return merged_into == nullptr ? this : merged_into = merged_into->live(); }
+  Winner* find_winner(const Required& required) const;
+  Winner& winner(const Required& required);
+};
+
+inline Group* Expression::group() const { return owner->live(); }
+inline Group* Expression::input(std::size_t index) const { return inputs[index]->live(); }
+
+class Memo {
+ public:
+  explicit Memo(Builder& build) : build_(build) {}
+
+  // Adds whatever is new in the tree, and returns its root's group. If that root is already in a group other than
+  // `target`, the two are merged.
+  Group* copy_in(Rel rel, Group* target = nullptr);
+
+  // Null if the tree has not been seen.
+  Group* group_of(Rel rel);
+
+  // All that were ever made, merged ones included.
+  Span<Group*> groups() const { return groups_; }
+
+ private:
+  Rel over_representatives(const Operator* op, Span<Group*> inputs);
+  Group* merge(Group* a, Group* b);
+  void rekey(Expression* expression);
+
+  Builder& build_;
+  Vec<Group*> groups_;
+  Vec<Group*> group_of_;            // By node id.
+  Vec<Expression*> expression_of_;  // By node id.
+};
+
+}  // namespace optimizer::cascades

@@ -1,0 +1,55 @@
+// Runs tasks from one LIFO stack, against the clock.
+#pragma once
+
+#include <chrono>
+
+#include "base/arena.h"
+
+namespace optimizer::cascades {
+
+class Search;
+
+// A task that needs another's result pushes itself and then the other, and so runs again when that one is done.
+class Task {
+ public:
+  virtual void run(Search& search) = 0;
+
+ protected:
+  ~Task() = default;
+};
+
+// Milliseconds since planning began. Tests supply their own.
+class Clock {
+ public:
+  virtual double elapsed_ms() {
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+// At the timeout the search is hurried: it adds no more alternatives, and completes the best plan among those it
+// has. If that takes as long again, it gives up.
+class Scheduler {
+ public:
+  Scheduler(Clock& clock, double timeout_ms) : clock_(clock), timeout_ms_(timeout_ms) {}
+
+  void push(Task* task) { stack_.push_back(task); }
+
+  // Runs the task and all that it pushes. A task may call this too. Throws Unsupported on giving up.
+  void run(Task* task, Search& search);
+
+  bool is_hurried() const { return hurried_; }
+
+ private:
+  void check_clock();
+
+  Clock& clock_;
+  double timeout_ms_;
+  Vec<Task*> stack_;
+  std::size_t tasks_run_ = 0;
+  bool hurried_ = false;
+};
+
+}  // namespace optimizer::cascades

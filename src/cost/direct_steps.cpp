@@ -1,0 +1,146 @@
+// The operators that have only one way to run.
+#include <algorithm>
+#include <cmath>
+
+#include "base/interrupt.h"
+#include "cost/executor_model.h"
+#include "physical/order.h"
+
+namespace optimizer {
+namespace {
+
+struct DirectSteps : Costing {
+  Step& add(Cost cost, Span<InputUse> inputs = {}) const { return Costing::add(Algorithm::direct, cost, inputs); }
+  double input_rows() const { return model.rows_per_process(rel->input(), required); }
+  bool is_plain_request() const { return required.order.empty() && !is_share(); }
+
+  // For an operator that handles its input row by row.
+  Step* pass_through(double cost, bool keeps_every_row) const {
+    std::optional<Required> input = passed_to(rel->input());
+    if (!input) return nullptr;
+    input->bounded = required.bounded && keeps_every_row;
+    return &add({0, cost}, {{*input}});
+  }
+
+  // For an operator that needs all of its input in one order, and keeps that order.
+  Step* over_sorted(Span<SortKey> order, double cost) const {
+    if (is_share() || !order_satisfies(group, order, required.order)) return nullptr;
+    return &add({0, cost}, {{required.ordered_by(order)}});
+  }
+
+  void operator()(const Scan& scan) const {
+    const AccessPath* path = model.paths.best_path(scan, required);
+    if (path == nullptr) return;
+    Step& step = add(path->cost);
+    step.path = path;
+    step.disabled = path->disabled;
+    step.parallel_safe = path->parallel_safe;
+    charge(step, scan.filter, 0);
+  }
+
+  void operator()(const Generate& generate) const {
+    if (!is_plain_request()) return;
+    Step& step = add({0, generate.generator->cost + rows() * costs().cpu_tuple});
+    for (const ScalarRef arg : generate.args) charge(step, arg, 1);
+  }
+
+  void operator()(const Values&) const {
+    if (!is_plain_request()) return;
+    Step& step = add({0, rows() * costs().cpu_tuple});
+    for (const ScalarRef cell : rel->op->scalars) charge(step, cell, 1);
+  }
+
+  void operator()(const CteScan&) const {
+    if (is_plain_request()) add({0, 2 * rows() * costs().cpu_tuple});
+  }
+
+  void operator()(const With&) const {
+    if (required.distribution != Distribution::single) return;
+    const double storing = model.formulas.material(model.size(rel->left(), {}), 0);
+    add({storing, storing}, {{required.all_rows(), InputUse::consumed}, {required}});
+  }
+
+  void operator()(const Filter& filter) const {
+    if (Step* step = pass_through(0, false)) charge(*step, filter.predicate, input_rows());
+  }
+
+  void operator()(const Project& project) const {
+    if (Step* step = pass_through(0, true)) charge(*step, project.items, rows());
+  }
+
+  void operator()(const ProjectSet& project) const {
+    if (Step* step = pass_through(rows() * costs().cpu_tuple, false)) charge(*step, project.items, input_rows());
+  }
+
+  void operator()(const Narrow&) const { pass_through(0, true); }
+  void operator()(const Barrier&) const { pass_through(0, true); }
+
+  void operator()(const Output& output) const {
+    if (!is_share()) add({}, {{required.ordered_by(output.order)}});
+  }
+
+  void operator()(const Sort& sort) const {
+    if (Step* step = over_sorted(sort.order, 0)) step->inputs[0].required.bounded = required.bounded;
+  }
+
+  void operator()(const DistinctOn& distinct) const {
+    over_sorted(distinct.order, input_rows() * double(distinct.keys.size()) * costs().cpu_operator);
+  }
+
+  void operator()(const Window& window) const {
+    Vec<SortKey> order = window.partition;
+    append(order, window.order);
+    const double per_row = 2 * costs().cpu_tuple + double(order.size()) * costs().cpu_operator;
+    Step* step = over_sorted(keep(order), rows() * per_row);
+    if (step == nullptr) return;
+    charge(*step, window.calls, rows());
+    if (order.empty()) step->inputs[0] = {required.all_rows(), InputUse::consumed};
+  }
+
+  void operator()(const Limit& limit) const {
+    Step* step = over_sorted(limit.order, 0);
+    if (step == nullptr) return;
+    const auto skipped = static_cast<double>(integer_value(limit.offset).value_or(0));
+    InputUse& input = step->inputs[0];
+    input.mode = InputUse::repeated;
+    input.required.fraction = round_fraction((skipped + rows() * required.fraction) / input_rows());
+    input.required.bounded = limit.count != nullptr && !limit.with_ties;
+    for (const ScalarRef scalar : rel->op->scalars) charge(*step, scalar, 1);
+  }
+
+  void operator()(const SetOp& set) const {
+    if (set.kind != SetKind::union_all) return;
+    const double merging = required.order.empty() ? 0 : 2 * costs().cpu_operator * std::log2(rel->inputs.size());
+    Step step{Algorithm::direct, {0, rows() * (costs().cpu_tuple / 2 + merging)}};
+    step.parallel_aware = is_share() && required.order.empty() && enabled().parallel_append;
+    for (std::size_t i = 0; i < rel->inputs.size(); ++i) {
+      Vec<SortKey> order = to_vec(required.order);
+      for (SortKey& key : order) key.column = set.input_columns[i][index_of(set.columns, key.column)];
+      InputUse arm{required};
+      arm.required.order = keep(order);
+      if (is_share() && model.estimator.stats(rel->inputs[i]).workers == 0) {
+        // A Parallel Append gives such an arm to one of the processes.
+        if (!step.parallel_aware) return;
+        arm = {required.all_rows(), InputUse::streamed, 1 / model.processes(required)};
+      }
+      step.inputs.push_back(arm);
+    }
+    out.push_back(std::move(step));
+  }
+
+  void operator()(const RecursiveUnion&) const {
+    if (!is_plain_request()) return;
+    constexpr double rounds = 10;
+    Required round = required.all_rows();
+    round.loops = round_loops(required.loops * rounds);
+    add({0, rows() * costs().cpu_tuple}, {{required.all_rows()}, {round, InputUse::repeated, rounds}});
+  }
+
+  void operator()(const auto&) const { throw InternalError{"an operator has no direct implementation"}; }
+};
+
+}  // namespace
+
+void add_direct_steps(const Costing& costing) { std::visit(DirectSteps{costing}, costing.rel->op->data); }
+
+}  // namespace optimizer

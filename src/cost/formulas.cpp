@@ -1,0 +1,106 @@
+#include "cost/formulas.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace optimizer {
+namespace {
+
+constexpr double page_bytes = 8192;
+constexpr double stored_row_overhead = 24;
+constexpr double hash_entry_overhead = 48;  // The row's header, its link and its bucket.
+
+double bytes(Size size, double overhead) { return size.rows * (size.width + overhead); }
+
+// How much dearer a random access is in a table of this size than in one that stays in the processor's cache.
+double cache_miss_factor(double table_bytes) {
+  constexpr double cache_bytes = 512 * 1024;
+  if (table_bytes <= cache_bytes) return 1;
+  return std::min(1 + 0.4 * std::log2(table_bytes / cache_bytes), 4.0);
+}
+
+}  // namespace
+
+// Writing the rows to a temporary file, and reading them back.
+double Formulas::spill(Size rows) const {
+  return rows.rows * 2 * costs_.cpu_tuple + 2 * costs_.seq_page * bytes(rows, stored_row_overhead) / page_bytes;
+}
+
+bool Formulas::hash_table_fits(Size entries, double processes) const {
+  return bytes(entries, hash_entry_overhead) <= costs_.hash_mem_bytes * processes;
+}
+
+Cost Formulas::hash_join(const HashJoinShape& join) const {
+  const Size table{join.build.rows * join.processes, join.build.width};
+  const double memory = costs_.hash_mem_bytes * std::ceil(join.processes);
+  const double miss = cache_miss_factor(std::min(bytes(table, hash_entry_overhead), memory));
+  const double hashing = join.keys * costs_.cpu_operator;
+  double build = join.build.rows * (hashing + costs_.cpu_tuple * (1 + miss));
+  double probe = join.probe.rows * (hashing + costs_.cpu_tuple * 0.75 * miss) +
+                 join.output_rows * (hashing + costs_.cpu_tuple * (0.5 + 0.5 * miss));
+  if (join.processes > 1) build = 1.2 * build + 2000 * costs_.cpu_tuple;  // Atomic links, and waiting for each other.
+  if (bytes(table, hash_entry_overhead) > memory) {
+    build += spill(join.build);
+    probe += spill(join.probe);
+  }
+  return {build, build + probe};
+}
+
+double Formulas::nested_loop(double outer_rows, double output_rows) const {
+  return (outer_rows + output_rows) * costs_.cpu_tuple;
+}
+
+double Formulas::merge_join(double input_rows, double keys, double output_rows) const {
+  return input_rows * (keys * costs_.cpu_operator + costs_.cpu_tuple) + output_rows * costs_.cpu_tuple;
+}
+
+double Formulas::material(Size stored, double rescans) const {
+  const double stored_bytes = bytes(stored, stored_row_overhead);
+  const double pages = stored_bytes > costs_.work_mem_bytes ? stored_bytes / page_bytes : 0;
+  return stored.rows * costs_.cpu_tuple + rescans * 2 * stored.rows * costs_.cpu_operator +
+         (1 + rescans) * pages * costs_.seq_page;
+}
+
+Formulas::Memoized Formulas::memoize(double calls, double distinct_keys, Size per_call) const {
+  constexpr double entry_overhead = 100;
+  const double entry_bytes = bytes(per_call, hash_entry_overhead) + entry_overhead;
+  const double entries = std::min(distinct_keys, std::max(1.0, costs_.hash_mem_bytes / entry_bytes));
+  const double misses = distinct_keys + (calls - distinct_keys) * (1 - entries / distinct_keys);
+  const double lookup = 2 * costs_.cpu_tuple * cache_miss_factor(entries * entry_bytes);
+  return {misses, calls * (lookup + per_call.rows * costs_.cpu_operator) + misses * (8 + per_call.rows) * costs_.cpu_tuple,
+          entries};
+}
+
+Cost Formulas::sort(Size input, double wanted) const {
+  const double rows = std::max(input.rows, 2.0);
+  const double comparison = 2 * costs_.cpu_operator;
+  double startup = 0;
+  if (2 * wanted < rows && bytes({wanted, input.width}, hash_entry_overhead) <= costs_.work_mem_bytes) {
+    // Most rows lose to the top of the heap at the first comparison.
+    startup = rows * (costs_.cpu_tuple + comparison) + wanted * std::log(rows / wanted) * std::log2(2 * wanted) * comparison;
+  } else {
+    startup = rows * (costs_.cpu_tuple + comparison * std::log2(rows));
+    if (bytes(input, hash_entry_overhead) > costs_.work_mem_bytes) startup += spill(input);
+  }
+  return {startup, startup + input.rows * costs_.cpu_operator};
+}
+
+Cost Formulas::incremental_sort(Size input, double groups) const {
+  const Cost one = sort({input.rows / groups, input.width});
+  return {one.startup, groups * (one.total + 2 * costs_.cpu_tuple) + input.rows * (costs_.cpu_tuple + costs_.cpu_operator)};
+}
+
+double Formulas::hash_grouping(Size input, double keys, Size groups) const {
+  const double table_bytes = bytes(groups, hash_entry_overhead);
+  const double miss = cache_miss_factor(std::min(table_bytes, costs_.hash_mem_bytes));
+  const double spilled = std::max(0.0, 1 - costs_.hash_mem_bytes / table_bytes);
+  const double lookups = input.rows * (1 + spilled) * (2 * keys * costs_.cpu_operator + costs_.cpu_tuple * miss);
+  return lookups + groups.rows * 2 * costs_.cpu_tuple * miss + spilled * spill(input);
+}
+
+Cost Formulas::gather(double rows, int merged_streams) const {
+  const double merging = 2 * costs_.cpu_operator * std::log2(merged_streams);
+  return {costs_.parallel_setup, costs_.parallel_setup + rows * (costs_.parallel_tuple + merging)};
+}
+
+}  // namespace optimizer

@@ -1,0 +1,70 @@
+// A heuristic program: which rules to fire, in what order and how often. After Calcite's HepProgram.
+#pragma once
+
+#include <array>
+#include <limits>
+
+#include "rule/registry.h"
+
+namespace optimizer::hep {
+
+enum class MatchOrder : std::uint8_t {
+  depth_first,  // After a firing, finishes everything below the new vertex before it goes on.
+  arbitrary,    // After a firing, goes on from the new vertex.
+  top_down,     // Parents before children. After a firing, starts again.
+  bottom_up,    // Children before parents. After a firing, starts again.
+};
+
+constexpr std::size_t no_match_limit = std::numeric_limits<std::size_t>::max();
+
+// Programs are made once and shared by all runs, so they live outside any arena.
+struct Program {
+  struct Instruction {
+    enum class Kind : std::uint8_t { fire, subprogram, match_order, match_limit };
+    Kind kind = Kind::fire;
+    // For `fire`: the rules that may match each kind of operator, in the order in which they are tried.
+    std::array<std::vector<const RuleEntry*>, operator_kind_count> rules{};
+    bool looks_at_parents = false;
+    std::shared_ptr<const Program> subprogram;
+    MatchOrder order = MatchOrder::depth_first;
+    std::size_t limit = no_match_limit;
+  };
+  std::vector<Instruction> instructions;
+};
+
+// Throws std::invalid_argument on an unknown name or a misplaced instruction.
+class ProgramBuilder {
+ public:
+  explicit ProgramBuilder(const Registry& registry = Registry::global()) : registry_(registry) {}
+
+  // Each of these fires its rules until none matches, or until the match limit.
+  ProgramBuilder& rule(std::string_view name) { return collection({name}); }
+  ProgramBuilder& collection(std::initializer_list<std::string_view> names);
+  ProgramBuilder& rule_class(std::string_view name);  // The class's rewrite rules.
+  ProgramBuilder& converters() { return rules_of_kind(RuleKind::converter); }
+  ProgramBuilder& common_subexpressions() { return rules_of_kind(RuleKind::common_subexpression); }
+
+  // The rules added between these two fire as one collection.
+  ProgramBuilder& begin_group();
+  ProgramBuilder& end_group();
+
+  // Repeats the program until it changes nothing. It starts with the default order and no limit.
+  ProgramBuilder& subprogram(Program program);
+
+  // These hold for the rest of the program.
+  ProgramBuilder& match_order(MatchOrder order);
+  ProgramBuilder& match_limit(std::size_t limit);
+
+  Program build();
+
+ private:
+  ProgramBuilder& rules_of_kind(RuleKind kind);
+  ProgramBuilder& fire(const std::vector<const RuleEntry*>& rules);
+  Program::Instruction& add(Program::Instruction::Kind kind);
+
+  const Registry& registry_;
+  Program program_;
+  bool in_group_ = false;
+};
+
+}  // namespace optimizer::hep

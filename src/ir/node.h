@@ -1,0 +1,52 @@
+// A relation: an operator over inputs. Nodes are interned, so a Rel is its own digest.
+#pragma once
+
+#include "ir/operator.h"
+
+namespace optimizer {
+
+struct Facts;
+
+struct Node {
+  const Operator* op;
+  Span<Rel> inputs;
+  std::size_t hash = 0;
+
+  // Derived once.
+  std::uint32_t id = 0;  // Dense, for tables on the side.
+  ColumnSet columns;     // What it returns.
+  ColumnSet outer;       // What it reads from an enclosing query or Apply.
+  Traits traits;
+  mutable const Facts* known_facts = nullptr;
+
+  template <class Op>
+  bool is() const {
+    return std::holds_alternative<Op>(op->data);
+  }
+  template <class Op>
+  const Op& as() const {
+    return std::get<Op>(op->data);
+  }
+  template <class Op>
+  const Op* try_as() const {
+    return std::get_if<Op>(&op->data);
+  }
+  Rel input() const { return inputs[0]; }
+  Rel left() const { return inputs[0]; }
+  Rel right() const { return inputs[1]; }
+  bool has(unsigned any_trait) const { return traits.has(any_trait); }
+  bool is_empty() const { return is<Values>() && as<Values>().rows.empty(); }
+
+  // The dearer logical properties, derived on first use.
+  const Facts& facts() const;
+
+  bool operator==(const Node& other) const { return op == other.op && inputs == other.inputs; }
+};
+
+// Fills in the node's columns, outer columns and traits.
+void derive_columns(Node& node);
+
+// The kind and condition of a Join or an Apply.
+std::optional<JoinMember> as_any_join(Rel rel);
+
+}  // namespace optimizer

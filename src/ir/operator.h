@@ -1,0 +1,269 @@
+// Relational operators. Each holds its arguments only: inputs live in the Node or the memo expression.
+//
+// A ColumnId field always names a column of the operator or its inputs. Only scalars refer to outer columns.
+#pragma once
+
+#include <variant>
+
+#include "ir/scalar.h"
+
+namespace optimizer {
+
+// One mention of a table in the query. Attributes are the table's own column numbers.
+struct Table {
+  ObjectId id = 0;
+  const char* name = "";
+  const char* alias = "";
+  Vec<Vec<int>> unique_keys;
+  Vec<int> not_null;
+  // Hints that spare the search from asking the server for paths that cannot exist. In each list, an attribute is of
+  // use once the ones before it are bound, as in a B-tree.
+  Vec<Vec<int>> searchable;
+  Vec<Vec<int>> sorted;
+  Vec<int> sorted_expressions;  // An index may deliver an order on an expression of one of these.
+  Traits traits;
+};
+
+// Any other source of rows, such as a function in FROM or XMLTABLE, with its arguments cut out.
+struct Generator {
+  const char* name = "";
+  double rows = 1;
+  double cost = 0;
+  Traits traits;
+};
+
+struct Cte {
+  const char* name = "";
+  bool may_inline = false;
+};
+
+// A computed column.
+struct Item {
+  ColumnId column;
+  ScalarRef value;
+  bool operator==(const Item&) const = default;
+};
+
+// A column that is read from a position of something stored.
+struct Attribute {
+  ColumnId column;
+  int number;
+  bool operator==(const Attribute&) const = default;
+};
+
+struct Scan {
+  const Table* table;
+  Vec<Attribute> attributes;  // All that the query mentions.
+  ColumnSet output;
+  ScalarRef filter;    // May read outer columns, but has no subquery that runs per row.
+  Vec<Item> computed;  // Expressions that an index may deliver in order.
+  bool operator==(const Scan&) const = default;
+
+  // Whether an index might serve this further predicate, or deliver the rows sorted by this attribute.
+  bool may_search_by(ScalarRef predicate) const;
+  bool may_sort_by(int attribute) const;
+};
+
+struct Generate {
+  const Generator* generator;
+  Vec<Attribute> attributes;
+  Vec<ScalarRef> args;
+  bool operator==(const Generate&) const = default;
+};
+
+// With no rows, the empty relation. With one row and no columns, the input of a SELECT without FROM.
+struct Values {
+  Vec<ColumnId> columns;
+  Vec<Vec<ScalarRef>> rows;
+  bool operator==(const Values&) const = default;
+};
+
+// Reads a With's rows or, within a RecursiveUnion, the previous round's.
+struct CteScan {
+  const Cte* cte;
+  Vec<Attribute> attributes;  // Numbered from zero.
+  Vec<ScalarRef> depends_on;  // The outer values that those rows change with.
+  bool recursive = false;
+  bool operator==(const CteScan&) const = default;
+};
+
+// Stores its first input once, for the CteScans in its second, whose rows it returns.
+struct With {
+  const Cte* cte;
+  Vec<Attribute> attributes;  // The first input's columns, by the numbers that readers use.
+  bool operator==(const With&) const = default;
+};
+
+struct Filter {
+  ScalarRef predicate;
+  bool operator==(const Filter&) const = default;
+};
+
+// Adds columns, and passes on all of its input's. Dropping columns is left to emission, which knows who needs them.
+struct Project {
+  Vec<Item> items;
+  bool operator==(const Project&) const = default;
+};
+
+// Like Project, for set-returning calls, which run in step until the longest ends.
+struct ProjectSet {
+  Vec<Item> items;
+  bool operator==(const ProjectSet&) const = default;
+};
+
+// Hides columns, so that every expression of a memo group has the same ones. It costs nothing.
+struct Narrow {
+  ColumnSet columns;
+  bool operator==(const Narrow&) const = default;
+};
+
+enum class JoinKind : std::uint8_t { inner, left, full, semi, anti };
+constexpr bool returns_right(JoinKind kind) { return kind != JoinKind::semi && kind != JoinKind::anti; }
+
+struct Join {
+  JoinKind kind;
+  ScalarRef on;
+  bool reassociate = false;  // Whether the memo's rules search this join's order, which no enumerator has settled.
+  bool operator==(const Join&) const = default;
+};
+
+// A join whose right input reads columns of the left, and so runs again for each left row.
+struct Apply {
+  JoinKind kind;
+  ScalarRef on;
+  bool from_join = false;  // Made from a Join, so there is no point in unnesting it.
+  bool operator==(const Apply&) const = default;
+};
+
+// How one input takes part in a MultiJoin. An input that is not inner is the right side of a join of that kind.
+struct JoinMember {
+  JoinKind kind;
+  ScalarRef on;
+  bool operator==(const JoinMember&) const = default;
+};
+
+// A tree of joins whose order is open. An input may read the columns of earlier ones.
+struct MultiJoin {
+  Vec<JoinMember> members;
+  ScalarRef where;
+  Vec<SortKey> wanted_order;  // A hint: only the first rows in this order will be read.
+  bool stops_early = false;   // A hint: only the first rows will be read.
+  bool operator==(const MultiJoin&) const = default;
+};
+
+enum class AggregatePhase : std::uint8_t {
+  whole,
+  partial,             // Yields states for a `final` above. It may emit a group more than once.
+  partial_per_worker,  // The same, and worth running only on a share of the rows.
+  final,               // Each call's one argument is a state.
+};
+
+struct Aggregate {
+  Vec<ColumnId> keys;
+  ColumnSet carried;  // Columns that the keys determine, taken from any row of the group.
+  Vec<Item> calls;
+  Vec<ColumnSet> grouping_sets;  // If any: keys outside the row's set are null.
+  AggregatePhase phase = AggregatePhase::whole;
+  bool operator==(const Aggregate&) const = default;
+  bool is_plain() const { return phase == AggregatePhase::whole && grouping_sets.empty(); }
+  bool is_partial() const { return phase == AggregatePhase::partial || phase == AggregatePhase::partial_per_worker; }
+};
+
+struct WindowFrame {};  // The rest is the server's business.
+
+struct Window {
+  Vec<SortKey> partition;
+  Vec<SortKey> order;
+  const WindowFrame* frame;
+  ScalarRef start_offset;  // Either may be null.
+  ScalarRef end_offset;
+  Vec<Item> calls;
+  bool operator==(const Window&) const = default;
+};
+
+// The ORDER BY of a subquery, which its reader may rely on, as `array_agg` does.
+struct Sort {
+  Vec<SortKey> order;
+  bool operator==(const Sort&) const = default;
+};
+
+struct Limit {
+  Vec<SortKey> order;
+  ScalarRef count;  // Either may be null.
+  ScalarRef offset;
+  bool with_ties = false;
+  bool operator==(const Limit&) const = default;
+};
+
+// The first row for each value of the keys, which lead the order.
+struct DistinctOn {
+  ColumnSet keys;
+  Vec<SortKey> order;
+  bool operator==(const DistinctOn&) const = default;
+};
+
+// UNION without ALL is an Aggregate over `union_all`.
+enum class SetKind : std::uint8_t { union_all, intersect, intersect_all, except, except_all };
+
+struct SetOp {
+  SetKind kind;
+  Vec<ColumnId> columns;
+  Vec<Vec<ColumnId>> input_columns;
+  bool operator==(const SetOp&) const = default;
+};
+
+struct RecursiveUnion {
+  const Cte* cte;
+  bool distinct;
+  ColumnId round;  // Stands for the work table among the outer columns of the second input.
+  Vec<ColumnId> columns;
+  Vec<Vec<ColumnId>> input_columns;
+  bool operator==(const RecursiveUnion&) const = default;
+};
+
+// The edge of a security-barrier view. Only leakproof predicates cross it.
+struct Barrier {
+  bool operator==(const Barrier&) const = default;
+};
+
+// The root of a statement or a subquery.
+struct Output {
+  Vec<ColumnId> columns;
+  Vec<SortKey> order;
+  bool operator==(const Output&) const = default;
+};
+
+using OperatorData = std::variant<Scan, Generate, Values, CteScan, With, Filter, Project, ProjectSet, Narrow, Join,
+                                  Apply, MultiJoin, Aggregate, Window, Sort, Limit, DistinctOn, SetOp, RecursiveUnion,
+                                  Barrier, Output>;
+
+using OperatorKind = std::size_t;
+constexpr OperatorKind operator_kind_count = std::variant_size_v<OperatorData>;
+
+template <class Op, OperatorKind kind = 0>
+consteval OperatorKind kind_of() {
+  if constexpr (std::is_same_v<Op, std::variant_alternative_t<kind, OperatorData>>) {
+    return kind;
+  } else {
+    return kind_of<Op, kind + 1>();
+  }
+}
+
+struct Operator {
+  OperatorData data;
+  std::size_t hash = 0;
+
+  // Derived once, from its scalars.
+  Vec<ScalarRef> scalars;
+  ColumnSet reads;
+  Traits traits;
+
+  OperatorKind kind() const { return data.index(); }
+  bool operator==(const Operator& other) const;
+};
+
+ColumnSet columns_of(Span<Item> items);
+ColumnSet columns_of(Span<Attribute> attributes);
+ColumnSet columns_read_by(Span<Item> items);
+
+}  // namespace optimizer

@@ -1,0 +1,117 @@
+#include "ir/predicate.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+
+namespace optimizer {
+
+bool is_null_when(ScalarRef scalar, const ColumnSet& nulls) {
+  if (scalar->is(ScalarKind::null_value)) return true;
+  if (!scalar->columns.intersects(nulls)) return false;
+  check_interrupts();
+  const auto is_null = [&](ScalarRef arg) { return is_null_when(arg, nulls); };
+  switch (scalar->kind) {
+    case ScalarKind::column: return true;
+    case ScalarKind::and_of:
+    case ScalarKind::or_of:
+    case ScalarKind::not_of: return std::ranges::all_of(scalar->args, is_null);
+    case ScalarKind::relabel:
+    case ScalarKind::comparison:
+    case ScalarKind::call: return scalar->function->strict && std::ranges::any_of(scalar->args, is_null);
+    default: return false;
+  }
+}
+
+bool rejects_nulls(ScalarRef predicate, const ColumnSet& nulls) {
+  if (!predicate->columns.intersects(nulls)) return false;
+  check_interrupts();
+  const auto rejects = [&](ScalarRef arg) { return rejects_nulls(arg, nulls); };
+  if (predicate->is(ScalarKind::and_of)) return std::ranges::any_of(predicate->args, rejects);
+  if (predicate->is(ScalarKind::or_of)) return std::ranges::all_of(predicate->args, rejects);
+  // `NULL = ANY ('{}')` is false rather than null, so it is not strict, but it is never true either.
+  const bool in_list = predicate->is(ScalarKind::call) && predicate->function->in_list;
+  return is_null_when(in_list || predicate->is(ScalarKind::is_not_null) ? predicate->args[0] : predicate, nulls);
+}
+
+bool is_never_null(ScalarRef scalar, const ColumnSet& not_null) {
+  check_interrupts();
+  const auto args_never_null = [&] {
+    return std::ranges::all_of(scalar->args, [&](ScalarRef arg) { return is_never_null(arg, not_null); });
+  };
+  switch (scalar->kind) {
+    case ScalarKind::column: return not_null.contains(scalar->column);
+    case ScalarKind::true_value:
+    case ScalarKind::false_value:
+    case ScalarKind::constant:
+    case ScalarKind::is_null:
+    case ScalarKind::is_not_null: return true;
+    case ScalarKind::and_of:
+    case ScalarKind::or_of:
+    case ScalarKind::not_of: return args_never_null();
+    case ScalarKind::relabel:
+    case ScalarKind::comparison:
+    case ScalarKind::call: return scalar->function->never_null && args_never_null();
+    case ScalarKind::aggregate: return scalar->function->aggregate.on_no_rows == AggregateFacts::OnNoRows::zero;
+    case ScalarKind::window: return scalar->function->is_rank;
+    case ScalarKind::subquery: return scalar->subquery_kind == SubqueryKind::exists;
+    case ScalarKind::null_value: return false;
+  }
+  return false;
+}
+
+std::optional<ColumnId> compared_column(ScalarRef comparison, std::size_t operand) {
+  const Function* function = comparison->function;
+  if (function == nullptr || function->family == 0) return std::nullopt;
+  ScalarRef value = comparison->args[operand];
+  while (value->is(ScalarKind::relabel)) value = value->args[0];
+  if (!value->is(ScalarKind::column)) return std::nullopt;
+  if (value->type->family != function->family || value->type->collation != function->collation) return std::nullopt;
+  return value->column;
+}
+
+std::optional<ColumnEquality> column_equality(ScalarRef predicate) {
+  if (!predicate->is(ScalarKind::comparison) || predicate->function->comparison != Comparison::equal) return {};
+  const auto left = compared_column(predicate, 0);
+  const auto right = compared_column(predicate, 1);
+  if (!left || !right || *left == *right) return {};
+  return ColumnEquality{*left, *right};
+}
+
+std::optional<Restriction> restriction_on(ScalarRef predicate, const ColumnSet& columns) {
+  if (!predicate->is(ScalarKind::comparison) || predicate->has(Traits::is_volatile)) return {};
+  const Comparison comparison = predicate->function->comparison;
+  for (const std::size_t operand : {0, 1}) {
+    const auto column = compared_column(predicate, operand);
+    const ScalarRef value = predicate->args[1 - operand];
+    if (column && columns.contains(*column) && !value->columns.intersects(columns)) {
+      return Restriction{*column, operand == 0 ? comparison : commuted(comparison), value};
+    }
+  }
+  return {};
+}
+
+ColumnSet equated_columns(ScalarRef predicate, const ColumnSet& columns) {
+  ColumnSet equated;
+  for (const ScalarRef conjunct : conjuncts(predicate)) {
+    const auto restriction = restriction_on(conjunct, columns);
+    if (restriction && restriction->comparison == Comparison::equal) equated.add(restriction->column);
+  }
+  return equated;
+}
+
+std::optional<HashKey> hash_key(ScalarRef predicate, const ColumnSet& left, const ColumnSet& right) {
+  if (!predicate->is(ScalarKind::comparison) || !predicate->function->hashable) return {};
+  if (predicate->has(Traits::is_volatile)) return {};
+  for (const std::size_t operand : {0, 1}) {
+    const ScalarRef a = predicate->args[operand];
+    const ScalarRef b = predicate->args[1 - operand];
+    if (a->columns.intersects(left) && !a->columns.intersects(right) && b->columns.intersects(right) &&
+        !b->columns.intersects(left)) {
+      return HashKey{predicate, a, b};
+    }
+  }
+  return {};
+}
+
+}  // namespace optimizer

@@ -1,0 +1,99 @@
+#include "ir/push_down.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "ir/predicate.h"
+#include "ir/rewrite.h"
+
+namespace optimizer {
+namespace {
+
+struct CanFilterBelow {
+  const Builder& build;
+  Rel rel;
+  ScalarRef predicate;
+
+  ColumnSet read() const { return predicate->columns & rel->columns; }
+
+  // The operator treats rows that agree on `keys` as one unit, so the predicate must keep or drop whole units.
+  bool drops_whole_groups(const ColumnSet& keys) const {
+    return read().is_subset_of(keys) && respects_equality(build, predicate, read());
+  }
+
+  bool operator()(const Filter& filter) const { return !filter.predicate->has(Traits::is_volatile); }
+  bool operator()(const Narrow&) const { return true; }
+  bool operator()(const Sort&) const { return true; }
+  bool operator()(const Barrier&) const { return !predicate->has(Traits::leaky); }
+  bool operator()(const ProjectSet&) const { return read().is_subset_of(rel->input()->columns); }
+  bool operator()(const DistinctOn& distinct) const { return drops_whole_groups(distinct.keys); }
+
+  bool operator()(const Project& project) const {
+    return std::ranges::all_of(project.items, [&](const Item& item) { return !predicate->columns.contains(item.column) || can_inline(item); });
+  }
+
+  bool operator()(const Aggregate& aggregate) const {
+    // A set that omits a column shows it as null, and an empty one returns a row even for no input.
+    ColumnSet keys = ColumnSet(aggregate.keys) | aggregate.carried;
+    for (const ColumnSet& set : aggregate.grouping_sets) keys = keys & set;
+    return !keys.empty() && drops_whole_groups(keys);
+  }
+
+  bool operator()(const Window& window) const {
+    ColumnSet keys;
+    for (const SortKey& key : window.partition) {
+      if (key.custom_operator == 0) keys.add(key.column);
+    }
+    return drops_whole_groups(keys);
+  }
+
+  // Each arm would get its own copy of a subquery's plan.
+  bool operator()(const SetOp& set) const {
+    if (predicate->has(Traits::has_subplan)) return false;
+    return set.kind == SetKind::union_all || drops_whole_groups(rel->columns);
+  }
+
+  bool operator()(const auto&) const { return false; }
+};
+
+}  // namespace
+
+bool can_filter_below(const Builder& build, Rel rel, ScalarRef predicate) {
+  return !predicate->has(Traits::is_volatile) && std::visit(CanFilterBelow{build, rel, predicate}, rel->op->data);
+}
+
+ScalarRef restate_for_input(Builder& build, Rel rel, std::size_t input, ScalarRef predicate) {
+  if (const auto* project = rel->try_as<Project>()) return substitute(build, predicate, project->items);
+  const auto* set = rel->try_as<SetOp>();
+  if (set == nullptr) return predicate;
+  Vec<Item> arm;
+  for (std::size_t i = 0; i < set->columns.size(); ++i) {
+    if (predicate->columns.contains(set->columns[i])) arm.push_back({set->columns[i], build.column(set->input_columns[input][i])});
+  }
+  return substitute(build, predicate, arm);
+}
+
+bool can_inline(const Item& item) { return !item.value->has(Traits::is_volatile | Traits::has_subplan); }
+
+bool respects_equality(const Builder& build, ScalarRef predicate, const ColumnSet& columns) {
+  ColumnSet delicate;  // `scale(price) = 2` tells 1.00 from 1.0, though grouping does not.
+  for (const ColumnId column : predicate->columns & columns) {
+    if (!build.type(column).equal_is_identical) delicate.add(column);
+  }
+  if (delicate.empty()) return true;
+  check_interrupts();
+  if (predicate->is(ScalarKind::column) || predicate->is(ScalarKind::subquery)) return false;
+  const bool tests_null = predicate->is(ScalarKind::is_null) || predicate->is(ScalarKind::is_not_null);
+  for (std::size_t i = 0; i < predicate->args.size(); ++i) {
+    if (tests_null && predicate->args[i]->is(ScalarKind::column)) continue;
+    if (!compared_column(predicate, i) && !respects_equality(build, predicate->args[i], delicate)) return false;
+  }
+  return true;
+}
+
+Rel with_filter(Builder& build, Scan scan, ScalarRef predicate) {
+  scan.filter = build.all_of({scan.filter, substitute(build, predicate, scan.computed)});
+  return build.node(std::move(scan));
+}
+
+}  // namespace optimizer

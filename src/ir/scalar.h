@@ -1,0 +1,134 @@
+// Scalar expressions: immutable and interned, so equality is a pointer compare.
+#pragma once
+
+#include <optional>
+
+#include "ir/column.h"
+
+namespace optimizer {
+
+struct Node;
+using Rel = const Node*;
+struct Scalar;
+using ScalarRef = const Scalar*;
+
+// What an expression, or anything inside a relation, may do. A whole has the traits of all its parts.
+struct Traits {
+  enum Bit : std::uint16_t {
+    is_volatile = 1 << 0,     // Never duplicated, merged, or run a different number of times.
+    is_mutable = 1 << 1,      // Stable or volatile: never evaluated while planning.
+    fallible = 1 << 2,        // Never shown a row that the query guards it from.
+    leaky = 1 << 3,           // Never enters a security barrier.
+    leader_only = 1 << 4,     // Never runs in a parallel worker.
+    has_subquery = 1 << 5,
+    has_subplan = 1 << 6,     // Has a subquery that must run per row, rather than once for the statement.
+    reads_cte = 1 << 7,
+    has_outer_join = 1 << 8,
+    returns_set = 1 << 9,
+    unrepeatable = 1 << 10,  // May give other rows when run again, as a LIMIT without a total order does.
+  };
+  std::uint16_t bits = 0;
+
+  bool has(unsigned any_of) const { return (bits & any_of) != 0; }
+  void add(unsigned more) { bits |= more; }
+  void add(Traits more) { bits |= more.bits; }
+};
+
+// An expression has its own kind only where rules reason about it. Everything else is a `call`.
+enum class ScalarKind : std::uint8_t {
+  column,
+  true_value,
+  false_value,
+  null_value,
+  constant,
+  and_of,
+  or_of,
+  not_of,
+  is_null,
+  is_not_null,
+  relabel,     // The same bytes under another type or collation.
+  comparison,  // A binary operator that returns a boolean.
+  call,
+  aggregate,  // Only at the top of an Aggregate's call.
+  window,     // Only at the top of a Window's call.
+  subquery,
+};
+
+enum class Comparison : std::uint8_t { other, less, less_or_equal, equal, greater_or_equal, greater };
+
+// The comparison that holds with its operands swapped.
+Comparison commuted(Comparison comparison);
+
+struct AggregateFacts {
+  enum class Name : std::uint8_t { other, count_rows, count, min, max, grouping };
+  enum class OnNoRows : std::uint8_t { unknown, null, zero };
+  Name name = Name::other;
+  OnNoRows on_no_rows = OnNoRows::unknown;
+  bool distinct = false;
+  bool ordered = false;
+  bool filtered = false;  // If so, the FILTER is the last argument.
+  const Type* state = nullptr;  // The type of its partial result, or null if it cannot be split.
+  int state_bytes = 0;
+};
+
+// One of the server's expression nodes with its children cut out, and what we know about it. The catalog makes and
+// interns these, so every type, operator and extension works without a list of them.
+struct Function {
+  ScalarKind kind = ScalarKind::call;
+  const Type* type = nullptr;
+  Traits traits;
+  bool strict = false;      // Null if any argument is.
+  bool never_null = false;  // Not null if no argument is.
+  std::size_t eager_args = 0;  // How many leading arguments are always evaluated: one for CASE and COALESCE.
+  double rows = 1;  // Per call, if it returns a set.
+  double cost = 0;  // Per call.
+
+  // For comparisons, and for `x = ANY (array)`, which has `in_list` set: the meaning within `family`.
+  Comparison comparison = Comparison::other;
+  bool in_list = false;
+  bool is_inequality = false;  // `<>`, which belongs to no family.
+  ObjectId family = 0;
+  ObjectId collation = 0;
+  bool hashable = false;
+
+  std::optional<std::int64_t> integer;  // For integer constants.
+  AggregateFacts aggregate;
+  bool is_rank = false;  // A window function that never decreases within a partition, and starts at one.
+};
+
+enum class SubqueryKind : std::uint8_t { exists, value, array, any, all, row };
+
+struct Scalar {
+  ScalarKind kind;
+  SubqueryKind subquery_kind = SubqueryKind::exists;
+  ColumnId column{};
+  const Type* type = nullptr;
+  const Function* function = nullptr;
+  Rel subquery = nullptr;  // An Output. For any, all and row, the one argument is a test over its columns.
+  Span<ScalarRef> args;
+  std::size_t hash = 0;
+
+  // Derived once.
+  std::uint32_t id = 0;  // In order of creation, for breaking ties.
+  ScalarRef self = nullptr;
+  ColumnSet columns;  // The ones it reads, a subquery's outer references included.
+  Traits traits;
+  double cost = 0;  // Of one evaluation, leaving out subqueries.
+
+  bool is(ScalarKind wanted) const { return kind == wanted; }
+  bool has(unsigned any_trait) const { return traits.has(any_trait); }
+  bool is_literal() const { return kind >= ScalarKind::true_value && kind <= ScalarKind::constant; }
+  bool operator==(const Scalar& other) const {
+    return kind == other.kind && subquery_kind == other.subquery_kind && column == other.column &&
+           type == other.type && function == other.function && subquery == other.subquery && args == other.args;
+  }
+};
+
+// The parts of an AND. TRUE has none, and any other predicate is its own only conjunct.
+Span<ScalarRef> conjuncts(ScalarRef predicate);
+Span<ScalarRef> disjuncts(ScalarRef predicate);
+
+// The value of an integer constant. Takes a null pointer too.
+std::optional<std::int64_t> integer_value(ScalarRef scalar);
+
+}  // namespace optimizer

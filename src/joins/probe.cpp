@@ -1,0 +1,48 @@
+#include "joins/probe.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
+
+namespace optimizer {
+namespace {
+
+bool may_use_index(const Scan& scan, ScalarRef predicate) {
+  return !(predicate->is(ScalarKind::comparison) && predicate->function->is_inequality) && scan.may_search_by(predicate);
+}
+
+// Null unless the predicates reach an index in every branch.
+Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
+  check_interrupts();
+  if (const auto* scan = rel->try_as<Scan>()) {
+    if (std::ranges::none_of(conjuncts(predicate), [&](ScalarRef c) { return may_use_index(*scan, c); })) return nullptr;
+    return with_filter(build, *scan, predicate);
+  }
+  const bool is_union = rel->is<SetOp>() && rel->as<SetOp>().kind == SetKind::union_all;
+  if (rel->inputs.size() != 1 && !is_union) return nullptr;
+
+  Vec<Rel> inputs = to_vec(rel->inputs);
+  const Split split = split_conjuncts(predicate, [&](ScalarRef c) { return can_filter_below(build, rel, c); });
+  if (split.chosen.empty()) return nullptr;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const ScalarRef below = restate_for_input(build, rel, i, build.all_of(split.chosen));
+    inputs[i] = below->has(Traits::has_subplan) ? nullptr : push_to_scans(build, inputs[i], below);
+    if (inputs[i] == nullptr) return nullptr;
+  }
+  return build.filter(split.rest, build.with_inputs(rel, inputs));
+}
+
+}  // namespace
+
+ProbeInput make_probe(Builder& build, Rel input, ScalarRef on) {
+  if (input->has(Traits::is_volatile)) return {};
+  const Split split = split_conjuncts(on, [&](ScalarRef conjunct) {
+    return conjunct->columns.intersects(input->columns) && !conjunct->has(Traits::is_volatile | Traits::has_subplan);
+  });
+  if (split.chosen.empty()) return {};
+  return {push_to_scans(build, input, build.all_of(split.chosen)), build.all_of(split.rest)};
+}
+
+}  // namespace optimizer

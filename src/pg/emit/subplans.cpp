@@ -1,0 +1,119 @@
+// The subqueries that remain inside expressions, as initplans and subplans.
+#include "pg/emit/emitter.h"
+
+extern "C" {
+#include "executor/executor.h"
+}
+
+namespace pg {
+namespace {
+
+SubLinkType link_type(ir::SubqueryKind kind) {
+  constexpr SubLinkType types[] = {EXISTS_SUBLINK, EXPR_SUBLINK, ARRAY_SUBLINK, ANY_SUBLINK, ALL_SUBLINK, ROWCOMPARE_SUBLINK};
+  return types[static_cast<int>(kind)];
+}
+
+List* ids_of(Span<Param*> params) {
+  List* ids = NIL;
+  for (const Param* param : params) ids = lappend_int(ids, param->paramid);
+  return ids;
+}
+
+void set_results(SubPlan* initplan, Span<Param*> results) {
+  initplan->setParam = ids_of(results);
+#if PG_VERSION_NUM < 170000
+  initplan->plan_name = psprintf("%s (returns $%d%s)", initplan->plan_name, results[0]->paramid, results.size() > 1 ? ", ..." : "");
+#endif
+}
+
+}  // namespace
+
+Emitter::ParamSource& Emitter::source_of(ColumnId column) {
+  for (auto source = param_sources_.rbegin(); source != param_sources_.rend(); ++source) {
+    if ((*source)->columns.contains(column)) return **source;
+  }
+  throw ir::InternalError{"an expression reads a column that nothing supplies"};
+}
+
+int Emitter::add_subplan(Plan* plan) {
+  PlannerGlobal* glob = statement_.glob;
+  plan->parallel_safe = in_worker_;  // Only such subplans are sent to the workers.
+  glob->subplans = lappend(glob->subplans, plan);
+  glob->subroots = lappend(glob->subroots, statement_.root);
+#if PG_VERSION_NUM >= 170000
+  glob->subpaths = lappend(glob->subpaths, nullptr);
+#endif
+  return own_subplans_.emplace_back(list_length(glob->subplans));
+}
+
+SubPlan* Emitter::make_subplan(ScalarRef scalar, Plan* plan, bool is_initplan) {
+  SubPlan* subplan = makeNode(SubPlan);
+  subplan->subLinkType = link_type(scalar->subquery_kind);
+  subplan->plan_id = add_subplan(plan);
+  subplan->plan_name = psprintf("%s %d", is_initplan ? "InitPlan" : "SubPlan", subplan->plan_id);
+  subplan->parallel_safe = in_worker_;
+  const Node* first = plan->targetlist == NIL ? nullptr : as_node(nth<TargetEntry>(plan->targetlist, 0)->expr);
+  subplan->firstColType = first == nullptr ? VOIDOID : exprType(first);
+  subplan->firstColTypmod = exprTypmod(first);
+  subplan->firstColCollation = exprCollation(first);
+  return subplan;
+}
+
+// Such a subquery runs once, in the leader, however often it is mentioned.
+void Emitter::require_initplan(ScalarRef scalar) {
+  const Span<Param*> results = statement_.results_of(scalar);
+  for (const SubPlan* known : each<SubPlan>(statement_initplans_)) {
+    if (linitial_int(known->setParam) == results[0]->paramid) return;
+  }
+  const bool was_in_worker = std::exchange(in_worker_, false);
+  SubPlan* initplan = make_subplan(scalar, emit(*subqueries_.plan(scalar).plan, scalar->subquery->columns).plan, true);
+  in_worker_ = was_in_worker;
+  set_results(initplan, results);
+  statement_initplans_ = lappend(statement_initplans_, initplan);
+}
+
+Node* Emitter::subquery(ScalarRef scalar, const Inputs& inputs) {
+  const auto value_of = [&](Span<Param*> results) {
+    return statement_.result_expression(scalar, results, [&](ScalarRef leaf) { return expression(leaf, inputs); });
+  };
+  if (!scalar->has(Traits::has_subplan)) {
+    require_initplan(scalar);
+    return value_of(statement_.results_of(scalar));
+  }
+
+  const ir::SubqueryPlan& chosen = subqueries_.plan(scalar);
+  ParamSource source;
+  for (const Emitted* input : {inputs.outer, inputs.inner}) {
+    if (input != nullptr) source.columns |= ColumnSet(input->layout);
+  }
+  param_sources_.push_back(&source);
+  Emitted emitted = emit(*chosen.plan, scalar->subquery->columns);
+  param_sources_.pop_back();
+
+  // One that reads only columns from further out keeps its answer, or its rows, until those change.
+  const bool same_for_all_rows = source.uses.empty();
+  if (same_for_all_rows && scalar->args.empty() && !in_worker_) {
+    const Vec<Param*> results = statement_.new_results(scalar);
+    SubPlan* initplan = make_subplan(scalar, emitted.plan, true);
+    set_results(initplan, results);
+    local_initplans_ = lappend(local_initplans_, initplan);
+    return value_of(results);
+  }
+  const bool hashed = same_for_all_rows && chosen.hashable;
+  if (same_for_all_rows && !hashed && !ExecMaterializesOutput(nodeTag(emitted.plan))) emitted = materialize(emitted);
+  SubPlan* subplan = make_subplan(scalar, emitted.plan, false);
+  subplan->useHashTable = hashed;
+  if (same_for_all_rows && !hashed) statement_.glob->rewindPlanIDs = bms_add_member(statement_.glob->rewindPlanIDs, subplan->plan_id);
+  for (const auto& [column, param] : source.uses) {
+    subplan->parParam = lappend_int(subplan->parParam, param->paramid);
+    subplan->args = lappend(subplan->args, column_reference(column, inputs));
+  }
+  if (!scalar->args.empty()) {
+    const Vec<Param*> results = statement_.new_results(scalar);
+    subplan->paramIds = ids_of(results);
+    subplan->testexpr = value_of(results);
+  }
+  return as_node(subplan);
+}
+
+}  // namespace pg

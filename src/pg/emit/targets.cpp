@@ -1,0 +1,189 @@
+// Expressions, target lists and filters. A projection or a filter goes into the node below it wherever it can.
+#include "ir/rewrite.h"
+#include "pg/emit/emitter.h"
+
+namespace pg {
+namespace {
+
+bool is_cheap_to_repeat(Node* node) {
+  if (IsA(node, Var) || IsA(node, Const) || IsA(node, Param)) return true;
+  // The executor computes equal calls once.
+  const bool is_shared = IsA(node, Aggref) || IsA(node, WindowFunc) || IsA(node, GroupingFunc);
+  return is_shared && !contain_volatile_functions(node) && !contain_subplans(node);
+}
+
+// A Result, for one, ignores its `qual`.
+bool evaluates_qual(const Plan* plan) {
+  return ir::contains(Span<NodeTag>{T_SeqScan, T_SampleScan, T_IndexScan, T_IndexOnlyScan, T_BitmapHeapScan, T_TidScan,
+                                    T_TidRangeScan, T_SubqueryScan, T_FunctionScan, T_TableFuncScan, T_ValuesScan, T_CteScan,
+                                    T_NamedTuplestoreScan, T_WorkTableScan, T_NestLoop, T_MergeJoin, T_HashJoin, T_Agg, T_WindowAgg},
+                      plan->type);
+}
+
+// Where null means false, a hashed IN need not search its table for rows that match but for their nulls.
+void read_null_as_false(Node* node) {
+  if (IsA(node, SubPlan)) as<SubPlan>(node)->unknownEqFalse = true;
+  if (is_andclause(node) || is_orclause(node)) {
+    for (Node* arg : each<Node>(as<BoolExpr>(node)->args)) read_null_as_false(arg);
+  }
+}
+
+struct CoalesceToFalseFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, CoalesceExpr) && list_length(as<CoalesceExpr>(node)->args) == 2) {
+      const List* args = as<CoalesceExpr>(node)->args;
+      if (equal(lsecond(args), makeBoolConst(false, false))) read_null_as_false(nth<Node>(args, 0));
+    }
+    return walk_children(node, *this);
+  }
+};
+
+}  // namespace
+
+Node* Emitter::expression(ScalarRef scalar, const Inputs& inputs) {
+  Node* node = ServerCatalog::to_node(scalar, [&](ScalarRef leaf) {
+    return leaf->is(ScalarKind::column) ? column_reference(leaf->column, inputs) : subquery(leaf, inputs);
+  });
+  if (!scalar->args.empty()) convert_saop_to_hashed_saop(node);
+  if (scalar->has(Traits::has_subplan)) CoalesceToFalseFinder{}(node);
+  return node;
+}
+
+Node* Emitter::column_reference(ColumnId column, const Inputs& inputs) {
+  const ir::Type& type = build_.type(column);
+  for (const Emitted* input : {inputs.outer, inputs.inner}) {
+    if (input == nullptr || !ir::contains(input->layout, column)) continue;
+    const AttrNumber position = input->position(column);
+    if (inputs.fused) return as_node(nth<TargetEntry>(input->plan->targetlist, position - 1)->expr);
+    Var* var = makeVar(input == inputs.outer ? OUTER_VAR : INNER_VAR, position, type.id, type.modifier, type.collation, 0);
+    var->varnosyn = 0;
+    var->varattnosyn = 0;
+    return as_node(var);
+  }
+  Vec<ParamUse>& uses = source_of(column).uses;
+  auto use = std::ranges::find(uses, column, &ParamUse::column);
+  if (use == uses.end()) use = uses.insert(use, {column, statement_.new_param(&type)});
+  return as_node(flat_copy(use->param));
+}
+
+// The cheapest first, and otherwise in the written order, as the stock planner has them.
+List* Emitter::conditions(Span<ScalarRef> predicates, const Inputs& inputs) {
+  Vec<ScalarRef> ordered;
+  const auto rank = [](ScalarRef p) { return std::tuple(p->has(Traits::has_subplan), p->has(Traits::fallible), p->has(Traits::fallible) ? 0 : p->cost); };
+  for (const ScalarRef predicate : predicates) ordered.insert(std::ranges::upper_bound(ordered, rank(predicate), {}, rank), predicate);
+  List* quals = NIL;
+  for (const ScalarRef predicate : ordered) {
+    quals = lappend(quals, expression(predicate, inputs));
+    read_null_as_false(static_cast<Node*>(llast(quals)));
+  }
+  return quals;
+}
+
+Emitted Emitter::with_targets(Plan* plan, Span<ir::Item> outputs, const Inputs& inputs) {
+  Emitted emitted{plan};
+  emitted.layout.reserve(outputs.size());
+  List* targets = NIL;
+  for (const auto& [column, value] : outputs) {
+    emitted.layout.push_back(column);
+    const auto position = static_cast<AttrNumber>(emitted.layout.size());
+    targets = lappend(targets, makeTargetEntry(as<Expr>(expression(value, inputs)), position, nullptr, false));
+    emitted.sealed |= value->has(Traits::is_volatile);  // It must run even if nothing reads it.
+  }
+  plan->targetlist = targets;
+  return emitted;
+}
+
+// For a node that returns its input's rows as they are.
+Emitted Emitter::passing_through(Plan* plan, const Emitted& input) {
+  for (const TargetEntry* entry : each<TargetEntry>(input.plan->targetlist)) {
+    Var* var = makeVarFromTargetEntry(OUTER_VAR, const_cast<TargetEntry*>(entry));
+    var->varnosyn = 0;
+    var->varattnosyn = 0;
+    plan->targetlist = lappend(plan->targetlist, makeTargetEntry(as<Expr>(var), entry->resno, nullptr, false));
+  }
+  return {plan, input.layout};
+}
+
+Vec<ir::Item> Emitter::outputs_for(const ColumnSet& needed, Span<ir::Item> computed) const {
+  Vec<ir::Item> outputs;
+  for (const ColumnId column : needed - ir::columns_of(computed)) outputs.push_back({column, build_.column(column)});
+  for (const ir::Item& item : computed) {
+    if (needed.contains(item.column) || item.value->has(Traits::is_volatile | Traits::returns_set)) outputs.push_back(item);
+  }
+  return outputs;
+}
+
+// Whether the input's target list may be rewritten, with the expressions behind `repeated` appearing once more.
+bool Emitter::can_fuse(const Emitted& input, const ColumnSet& repeated) const {
+  if (input.sealed || !is_projection_capable_plan(input.plan)) return false;
+  for (std::size_t i = 0; i < input.layout.size(); ++i) {
+    if (repeated.contains(input.layout[i]) && !is_cheap_to_repeat(as_node(nth<TargetEntry>(input.plan->targetlist, static_cast<int>(i))->expr))) return false;
+  }
+  return true;
+}
+
+Emitted Emitter::project(Emitted input, Span<ir::Item> outputs) {
+  ColumnSet passed;
+  ColumnSet repeated;
+  bool unchanged = outputs.size() == input.layout.size();
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const ScalarRef value = outputs[i].value;
+    const bool is_column = value->is(ScalarKind::column);
+    unchanged = unchanged && is_column && value->column == input.layout[i];
+    (is_column && !passed.contains(value->column) ? passed : repeated) |= value->columns;
+  }
+  if (unchanged) {
+    for (std::size_t i = 0; i < outputs.size(); ++i) input.layout[i] = outputs[i].column;
+    return input;
+  }
+  if (can_fuse(input, repeated)) return with_targets(input.plan, outputs, {&input, nullptr, true});
+  return with_targets(as<Plan>(NEW_PLAN(Result, input.plan)), outputs, {&input});
+}
+
+Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
+  const ColumnSet available(input.layout);
+  const ir::Split split = ir::split_conjuncts(build_.all_of(predicates), [&](ScalarRef predicate) {
+    return predicate->columns.intersects(available) || predicate->has(Traits::is_volatile);
+  });
+  if (split.chosen.empty()) return gate(std::move(input), split.rest);
+  if (IsA(input.plan, WindowAgg) && !input.sealed) add_run_conditions(input, split.chosen);
+
+  // A run condition has sealed the window's target list, but not its filter.
+  const bool was_sealed = input.sealed;
+  input.sealed &= !IsA(input.plan, WindowAgg) || as<WindowAgg>(input.plan)->runCondition == NIL;
+  if (!evaluates_qual(input.plan) || !can_fuse(input, build_.all_of(split.chosen)->columns)) {
+    auto* scan = NEW_PLAN(SubqueryScan, input.plan);
+    scan->subplan = std::exchange(scan->scan.plan.lefttree, nullptr);
+    Vec<ir::Attribute> attributes;
+    for (const ColumnId column : input.layout) attributes.push_back({column, static_cast<int>(attributes.size() + 1)});
+    input = scanning(&scan->scan, make_entry(RTE_SUBQUERY, "subquery", input.layout), attributes);
+  } else {
+    input.sealed = was_sealed;
+    if (IsA(input.plan, WindowAgg)) as<WindowAgg>(input.plan)->topWindow = true;
+  }
+  // After the conditions that it has, which may be a row-security policy's.
+  input.plan->qual = list_concat_copy(input.plan->qual, conditions(split.chosen, {&input, nullptr, true}));
+  return gate(std::move(input), split.rest);
+}
+
+// Conditions that are the same for every row are tested once, before the input is read at all.
+Emitted Emitter::gate(Emitted input, Span<ScalarRef> predicates) {
+  if (predicates.empty()) return input;
+  auto* result = NEW_PLAN(Result, input.plan);
+  result->resconstantqual = as_node(conditions(predicates, {}));
+  return passing_through(&result->plan, input);
+}
+
+Emitted Emitter::emit_project(const PhysicalPlan& plan, const ColumnSet& needed) {
+  const Vec<ir::Item> outputs = outputs_for(needed, plan.rel->as<ir::Project>().items);
+  return project(emit_input(plan, 0, ir::columns_read_by(outputs)), outputs);
+}
+
+Emitted Emitter::emit_project_set(const PhysicalPlan& plan, const ColumnSet& needed) {
+  const Vec<ir::Item> outputs = outputs_for(needed, plan.rel->as<ir::ProjectSet>().items);
+  const Emitted input = emit_input(plan, 0, ir::columns_read_by(outputs));
+  return with_targets(as<Plan>(NEW_PLAN(ProjectSet, input.plan)), outputs, {&input});
+}
+
+}  // namespace pg

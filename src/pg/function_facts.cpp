@@ -1,0 +1,241 @@
+// What the catalogs say about one expression node: volatility, strictness, cost, whether it can fail, and so on.
+#include "pg/catalog.h"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "access/stratnum.h"
+#include "access/transam.h"
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_proc.h"
+#include "parser/parse_agg.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/numeric.h"
+#include "utils/syscache.h"
+}
+
+namespace pg {
+namespace {
+
+// From this length the executor hashes a constant IN list.
+constexpr int hashed_list_length = 9;
+
+bool is_built_in(Oid object) { return object < FirstGenbkiObjectId; }
+
+bool is_like(Oid function) { return ir::contains(Span<Oid>{F_TEXTLIKE, F_TEXTNLIKE, F_BPCHARLIKE, F_BPCHARNLIKE, F_TEXTICLIKE, F_TEXTICNLIKE}, function); }
+
+// Beside the leakproof ones. `numeric` has room for 131,072 digits, so its arithmetic counts as safe.
+bool cannot_fail(Oid function) {
+  return ir::contains(Span<Oid>{F_NUMERIC_ADD, F_NUMERIC_SUB, F_NUMERIC_MUL, F_NUMERIC_UMINUS, F_NUMERIC_ABS, F_ABS_NUMERIC,
+                                F_NUMERIC_INT2, F_NUMERIC_INT4, F_NUMERIC_INT8, F_TEXTCAT, F_LOWER_TEXT, F_UPPER_TEXT,
+                                F_LENGTH_TEXT, F_TEXT_BPCHAR, F_ROUND_NUMERIC, F_INT8SMALLER},
+                      function);
+}
+
+// pg_proc gives nearly every built-in function a cost of one. These take several times as long as an integer compare.
+double relative_cost(Oid function, const FormData_pg_proc* proc) {
+  if (!is_built_in(function)) return proc->procost;
+  if (is_like(function)) return 12;
+  if (proc->prorettype == NUMERICOID) return 10;
+  if (proc->pronargs > 0 && proc->proargtypes.values[proc->pronargs - 1] == NUMERICOID) return 4;
+  return proc->procost * (proc->prorettype == TEXTOID ? 6.0 : 1.0);
+}
+
+bool add_function_facts(Oid id, void* context) noexcept {
+  auto& function = *static_cast<ServerFunction*>(context);
+  HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(id));
+  if (!HeapTupleIsValid(tuple)) elog(ERROR, "cache lookup failed for function %u", id);
+  const auto* proc = as<FormData_pg_proc>(GETSTRUCT(tuple));
+  if (proc->provolatile != PROVOLATILE_IMMUTABLE) function.traits.add(Traits::is_mutable);
+  if (proc->provolatile == PROVOLATILE_VOLATILE) function.traits.add(Traits::is_volatile);
+  if (proc->proparallel != PROPARALLEL_SAFE) function.traits.add(Traits::leader_only);
+  if (!proc->proleakproof) function.traits.add(Traits::leaky);
+  if (!proc->proleakproof && !cannot_fail(id)) function.traits.add(Traits::fallible);
+  if (proc->proretset) function.traits.add(Traits::returns_set);
+  function.strict = proc->proisstrict && !proc->proretset;
+  function.cost += relative_cost(id, proc) * cpu_operator_cost;
+  ReleaseSysCache(tuple);
+  return false;
+}
+
+void drop_trait(ServerFunction& function, unsigned trait) { function.traits.bits &= ~trait; }
+
+void add_operator_facts(Oid id, Oid collation, const ServerType& operand, ServerFunction& function) {
+  const Oid negator = get_negator(id);
+  const int strategy = operand.family == InvalidOid ? 0 : get_op_opfamily_strategy(id, operand.family);
+  if (strategy != 0 && function.strict) {
+    function.comparison = static_cast<ir::Comparison>(strategy);
+    function.family = operand.family;
+    function.collation = collation;
+  }
+  function.is_inequality = operand.family != InvalidOid && OidIsValid(negator) &&
+                           get_op_opfamily_strategy(negator, operand.family) == BTEqualStrategyNumber;
+  if (is_built_in(id) && (strategy != 0 || function.is_inequality)) {
+    function.never_null = true;
+    // Comparing records or arrays fails if what they hold has no such operator.
+    if (!IsPolymorphicType(operand.operand) && operand.operand != RECORDOID) drop_trait(function, Traits::fallible);
+  }
+  function.hashable = function.strict && op_hashjoinable(id, operand.id) && OidIsValid(get_commutator(id));
+}
+
+void add_aggregate_facts(ServerCatalog& catalog, ServerFunction& function) {
+  using Name = ir::AggregateFacts::Name;
+  using OnNoRows = ir::AggregateFacts::OnNoRows;
+  auto* call = as<Aggref>(function.shell);
+  ir::AggregateFacts& facts = function.aggregate;
+  facts.distinct = call->aggdistinct != NIL;
+  facts.ordered = call->aggorder != NIL;
+  facts.filtered = call->aggfilter != nullptr;
+
+  HeapTuple tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(call->aggfnoid));
+  if (!HeapTupleIsValid(tuple)) elog(ERROR, "cache lookup failed for aggregate %u", call->aggfnoid);
+  const FormData_pg_aggregate form = *as<FormData_pg_aggregate>(GETSTRUCT(tuple));
+  ReleaseSysCache(tuple);
+  Oid inputs[FUNC_MAX_ARGS];
+  const int input_count = get_aggregate_argtypes(call, inputs);
+  call->aggtranstype = resolve_aggregate_transtype(call->aggfnoid, form.aggtranstype, inputs, input_count);
+
+  const bool opaque_state = call->aggtranstype == INTERNALOID;
+  // array_agg has the functions from PostgreSQL 16, but they fail for an element type without a binary form.
+  const bool can_pass_state = !opaque_state || (OidIsValid(form.aggserialfn) && OidIsValid(form.aggdeserialfn) && !type_is_array(call->aggtype));
+  if (OidIsValid(form.aggcombinefn) && can_pass_state && !facts.distinct && !facts.ordered) {
+    facts.state = catalog.type(opaque_state ? BYTEAOID : call->aggtranstype);
+  }
+  if (!get_typbyval(call->aggtranstype) || opaque_state) {
+    facts.state_bytes = form.aggtransspace > 0 ? form.aggtransspace : opaque_state ? 1024 : get_typavgwidth(call->aggtranstype, -1);
+  }
+  function.cost = cpu_operator_cost * (facts.state_bytes > 0 ? 6 : 2);
+
+  if (OidIsValid(form.aggsortop) && input_count == 1) {
+    const ServerType* input = catalog.type(inputs[0], -1, call->inputcollid);
+    if (call->inputcollid == call->aggcollid && form.aggsortop == input->less) facts.name = Name::min;
+    if (call->inputcollid == call->aggcollid && form.aggsortop == input->greater) facts.name = Name::max;
+  }
+  if (call->aggfnoid == F_COUNT_) facts.name = Name::count_rows;
+  if (call->aggfnoid == F_COUNT_ANY) facts.name = Name::count;
+  if (is_built_in(call->aggfnoid) && call->aggkind == AGGKIND_NORMAL) {
+    const bool counts = facts.name == Name::count_rows || facts.name == Name::count || call->aggfnoid == F_REGR_COUNT;
+    facts.on_no_rows = counts ? OnNoRows::zero : OnNoRows::null;
+  }
+  // Exact arithmetic cannot overflow here, and gives one answer in any order. array_agg and float sums do not.
+  const bool exact = facts.name != Name::other || ir::contains(Span<Oid>{INT8OID, NUMERICOID, BOOLOID}, call->aggtype);
+  if (is_built_in(call->aggfnoid) && call->aggkind == AGGKIND_NORMAL && exact) {
+    drop_trait(function, Traits::fallible);
+  } else {
+    function.traits.add(Traits::unrepeatable);
+  }
+}
+
+void add_constant_facts(const Const* constant, ServerFunction& function) {
+  function.kind = ScalarKind::constant;
+  if (constant->consttype == INT8OID) function.integer = DatumGetInt64(constant->constvalue);
+  if (constant->consttype == INT4OID) function.integer = DatumGetInt32(constant->constvalue);
+  if (constant->consttype == INT2OID) function.integer = DatumGetInt16(constant->constvalue);
+}
+
+const Const* last_constant(const List* args) {
+  const auto* last = static_cast<const Node*>(llast(args));
+  return IsA(last, Const) && !as<Const>(last)->constisnull ? as<Const>(last) : nullptr;
+}
+
+bool is_safe_with(Oid function, const Const* operand) {
+  switch (function) {
+    case F_INT4DIV:
+    case F_INT4MOD:
+    case F_INT84DIV: return DatumGetInt32(operand->constvalue) > 0;
+    case F_INT8DIV:
+    case F_INT8MOD: return DatumGetInt64(operand->constvalue) > 0;
+    case F_NUMERIC_DIV:
+      return !DatumGetBool(DirectFunctionCall2(numeric_eq, operand->constvalue, NumericGetDatum(int64_to_numeric(0))));
+    default: break;
+  }
+  // A pattern is in error only if it ends in the escape character.
+  return is_like(function) && !std::string_view(TextDatumGetCString(operand->constvalue)).ends_with('\\');
+}
+
+}  // namespace
+
+int variant_of(Node* node) {
+  if (IsA(node, OpExpr)) {
+    auto* call = as<OpExpr>(node);
+    set_opfuncid(call);
+    const Const* operand = last_constant(call->args);
+    return operand != nullptr && is_safe_with(call->opfuncid, operand) ? 1 : 0;
+  }
+  const Const* list = IsA(node, ScalarArrayOpExpr) ? last_constant(as<ScalarArrayOpExpr>(node)->args) : nullptr;
+  if (list == nullptr) return 0;
+  const ArrayType* array = DatumGetArrayTypeP(list->constvalue);
+  return std::min(ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)), hashed_list_length);
+}
+
+void find_facts(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span<ScalarRef> args, ServerFunction& function) {
+  check_functions_in_node(node, add_function_facts, &function);
+  const bool calls_strictly = std::exchange(function.strict, false);
+  function.eager_args = args.size();
+  switch (nodeTag(node)) {
+    case T_Const: add_constant_facts(as<Const>(node), function); break;
+    case T_OpExpr: {
+      const auto* call = as<OpExpr>(node);
+      function.strict = calls_strictly;
+      if (variant_of(node) != 0) drop_trait(function, Traits::fallible);
+      if (args.size() != 2 || call->opresulttype != BOOLOID || call->opretset) break;
+      function.kind = ScalarKind::comparison;
+      add_operator_facts(call->opno, call->inputcollid, server_type(args[0]->type), function);
+      break;
+    }
+    case T_ScalarArrayOpExpr: {
+      const auto* list = as<ScalarArrayOpExpr>(node);
+      function.strict = calls_strictly;
+      add_operator_facts(list->opno, list->inputcollid, server_type(args[0]->type), function);
+      function.in_list = list->useOr && function.comparison == ir::Comparison::equal;
+      function.strict = function.never_null = function.hashable = function.is_inequality = false;
+      if (!function.in_list) function.family = InvalidOid;
+      const int length = variant_of(node);
+      function.cost *= length == 0 || length == hashed_list_length ? 4 : (length + 1) / 2.0;
+      break;
+    }
+    case T_FuncExpr:
+    case T_CoerceViaIO: function.strict = IsA(node, CoerceViaIO) || calls_strictly; break;
+    case T_RelabelType:
+      function.kind = ScalarKind::relabel;
+      function.strict = function.never_null = true;
+      break;
+    case T_Aggref:
+      function.kind = ScalarKind::aggregate;
+      add_aggregate_facts(catalog, function);
+      break;
+    case T_GroupingFunc:
+      function.kind = ScalarKind::aggregate;
+      function.aggregate.name = ir::AggregateFacts::Name::grouping;
+      break;
+    case T_WindowFunc:
+      function.kind = ScalarKind::window;
+      function.is_rank = ir::contains(Span<Oid>{F_ROW_NUMBER, F_RANK_, F_DENSE_RANK_}, as<WindowFunc>(node)->winfnoid);
+      break;
+    case T_CoalesceExpr: function.never_null = true; [[fallthrough]];
+    case T_CaseExpr:
+    case T_RowCompareExpr: function.eager_args = 1; break;
+    case T_FieldSelect: function.strict = true; break;
+    case T_MinMaxExpr: function.traits.add(Traits::leaky); break;
+    case T_DistinctExpr:
+    case T_NullIfExpr:
+    case T_NullTest:
+    case T_BooleanTest:
+    case T_RowExpr: break;
+    case T_ArrayExpr: function.traits.add(as<ArrayExpr>(node)->multidims ? Traits::fallible : 0); break;
+    // A CaseTestExpr has a value only under its parent, so it must not be folded.
+    case T_CaseTestExpr:
+    case T_SQLValueFunction:
+    case T_Param: function.traits.add(Traits::is_mutable); break;
+    case T_NextValueExpr: function.traits.add(Traits::is_volatile); [[fallthrough]];
+    case T_CoerceToDomain: function.traits.add(Traits::leader_only); [[fallthrough]];
+    default:
+      function.traits.add(Traits::is_mutable | Traits::fallible | Traits::leaky);
+      function.eager_args = 0;
+      function.cost += cpu_operator_cost;
+  }
+  if (function.traits.has(Traits::returns_set)) function.rows = expression_returns_set_rows(root, node);
+}
+
+}  // namespace pg

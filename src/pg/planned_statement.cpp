@@ -1,0 +1,89 @@
+#include "pg/planned_statement.h"
+
+extern "C" {
+#include "jit/jit.h"
+#include "optimizer/pathnode.h"
+}
+
+namespace pg {
+namespace {
+
+int jit_flags(Cost cost) {
+  const auto exceeds = [&](double threshold) { return threshold >= 0 && cost > threshold; };
+  if (!jit_enabled || !exceeds(jit_above_cost)) return PGJIT_NONE;
+  return PGJIT_PERFORM | (exceeds(jit_optimize_above_cost) ? PGJIT_OPT3 : 0) | (exceeds(jit_inline_above_cost) ? PGJIT_INLINE : 0) |
+         (jit_expressions ? PGJIT_EXPR : 0) | (jit_tuple_deforming ? PGJIT_DEFORM : 0);
+}
+
+}  // namespace
+
+// The server does this for any subquery that it finds it has not planned.
+void add_mentioned_relations(Statement& statement) {
+  PlannerInfo* root = make_empty_root(statement.glob);
+  for (Query* query : statement.queries) {
+    RangeTblEntry* entry = makeNode(RangeTblEntry);
+    entry->rtekind = RTE_SUBQUERY;
+    entry->subquery = query;
+    entry->eref = makeAlias("query", NIL);
+    root->parse->rtable = lappend(root->parse->rtable, entry);
+  }
+  setup_simple_rel_arrays(root);
+  for (int index = 1; index < root->simple_rel_array_size; ++index) {
+    root->simple_rel_array[index] = makeNode(RelOptInfo);
+    root->simple_rel_array[index]->relid = index;
+  }
+  set_plan_references(root, nullptr);
+}
+
+void label_outputs(Plan* top, const Query* query) {
+  for (TargetEntry* output : each<TargetEntry>(top->targetlist)) {
+    const auto* wanted = nth<TargetEntry>(query->targetList, output->resno - 1);
+    output->resname = wanted->resname;
+    output->resorigtbl = wanted->resorigtbl;
+    output->resorigcol = wanted->resorigcol;
+    // A rewrite may have exposed a type modifier that the query hides, as one arm of a UNION does.
+    const Node* value = as_node(wanted->expr);
+    if (exprTypmod(as_node(output->expr)) == exprTypmod(value) && exprCollation(as_node(output->expr)) == exprCollation(value)) continue;
+    if (IsA(output->expr, Var)) {
+      Var* var = flat_copy(as<Var>(output->expr));
+      var->vartypmod = exprTypmod(value);
+      var->varcollid = exprCollation(value);
+      output->expr = as<Expr>(var);
+    } else if (!IsA(top, ProjectSet)) {
+      output->expr = as<Expr>(makeRelabelType(output->expr, exprType(value), exprTypmod(value), exprCollation(value), COERCE_IMPLICIT_CAST));
+    }
+  }
+}
+
+PlannedStmt* make_planned_statement(const PlannerGlobal* glob, const Query* query, Plan* top) {
+  PlannedStmt* result = makeNode(PlannedStmt);
+  result->commandType = query->commandType;
+  result->queryId = query->queryId;
+  result->canSetTag = query->canSetTag;
+  result->utilityStmt = query->utilityStmt;
+  result->stmt_location = query->stmt_location;
+  result->stmt_len = query->stmt_len;
+  result->planTree = top;
+  result->jitFlags = jit_flags(top->total_cost);
+  result->transientPlan = glob->transientPlan;
+  result->dependsOnRole = glob->dependsOnRole;
+  result->parallelModeNeeded = glob->parallelModeNeeded;
+  result->rtable = glob->finalrtable;
+  result->resultRelations = glob->resultRelations;
+  result->appendRelations = glob->appendRelations;
+  result->subplans = glob->subplans;
+  result->rewindPlanIDs = glob->rewindPlanIDs;
+  result->relationOids = glob->relationOids;
+  result->invalItems = glob->invalItems;
+  result->paramExecTypes = glob->paramExecTypes;
+#if PG_VERSION_NUM >= 160000
+  result->permInfos = glob->finalrteperminfos;
+#endif
+#if PG_VERSION_NUM >= 180000
+  result->partPruneInfos = glob->partPruneInfos;
+  result->unprunableRelids = bms_difference(glob->allRelids, glob->prunableRelids);
+#endif
+  return result;
+}
+
+}  // namespace pg

@@ -1,0 +1,43 @@
+#include "pg/run.h"
+
+#include "pg/emit/emitter.h"
+#include "pg/planned_statement.h"
+#include "pg/settings.h"
+#include "pg/translate/translate.h"
+
+extern "C" {
+#include "partitioning/partdesc.h"
+}
+
+namespace pg {
+
+Run::Run(const Request& request, PlannerGlobal* glob, ir::Tracer* tracer)
+    : request_(request),
+      statement_(glob),
+      settings_(current_settings(glob->parallelModeOK)),
+      tables_(statement_),
+      pipeline_({statement_.build, tables_, tables_, clock_}, settings_, disabled_rules(), tracer) {}
+
+Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, request_.query)); }
+
+const ir::PhysicalPlan& Run::best_plan(Rel normal_form) {
+  const bool starts_fast = (request_.cursor_options & CURSOR_OPT_FAST_PLAN) != 0;
+  return pipeline_.optimize(normal_form, starts_fast ? cursor_tuple_fraction : 1.0);
+}
+
+PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
+  add_mentioned_relations(statement_);
+  Emitter emitter(statement_, tables_, pipeline_.subqueries(), pipeline_.estimator());
+  Plan* top = emitter.emit_statement(plan, (request_.cursor_options & CURSOR_OPT_SCROLL) != 0);
+  label_outputs(top, request_.query);
+  return make_planned_statement(statement_.glob, request_.query, top);
+}
+
+std::optional<Fallback> with_run(const Request& request, FunctionRef<void(Run&)> use, ir::Tracer* tracer) {
+  PlannerGlobal* glob = make_planner_global(request.query, request.cursor_options, request.bound_params);
+  const std::optional<Fallback> fallback = run_guarded([&] { use(*ir::make<Run>(request, glob, tracer)); });
+  if (glob->partition_directory != nullptr) DestroyPartitionDirectory(glob->partition_directory);
+  return fallback;
+}
+
+}  // namespace pg

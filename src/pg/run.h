@@ -1,0 +1,40 @@
+// One run of the optimizer inside the server: its parts, wired together.
+#pragma once
+
+#include "pipeline/pipeline.h"
+#include "pg/guard.h"
+#include "pg/table_access.h"
+
+namespace pg {
+
+struct Request {
+  Query* query;
+  int cursor_options = 0;
+  ParamListInfo bound_params = nullptr;
+};
+
+class Run {
+ public:
+  Run(const Request& request, PlannerGlobal* glob, ir::Tracer* tracer);
+
+  // The phases, in order.
+  Rel normal_form();
+  const ir::PhysicalPlan& best_plan(Rel normal_form);
+  PlannedStmt* emit(const ir::PhysicalPlan& plan);
+
+  Statement& statement() { return statement_; }
+  ir::Estimator& estimator() { return pipeline_.estimator(); }
+
+ private:
+  const Request& request_;
+  ir::cascades::Clock clock_;
+  Statement statement_;
+  ir::Settings settings_;
+  TableAccess tables_;
+  ir::Pipeline pipeline_;
+};
+
+// Hands `use` a Run, under the guard.
+std::optional<Fallback> with_run(const Request& request, FunctionRef<void(Run&)> use, ir::Tracer* tracer = nullptr);
+
+}  // namespace pg

@@ -1,0 +1,54 @@
+#include "pg/screen.h"
+
+extern "C" {
+#include "catalog/pg_class.h"
+}
+
+namespace pg {
+namespace {
+
+// The one item of the block's FROM, if it has just one and that is no join.
+const RangeTblEntry* only_source(const Query* query) {
+  const List* from = query->jointree->fromlist;
+  if (list_length(from) != 1 || !IsA(linitial(from), RangeTblRef)) return nullptr;
+  return rt_fetch(nth<RangeTblRef>(from, 0)->rtindex, query->rtable);
+}
+
+// The server plans the reading of one table for us too, and no rule improves on its plain sorting and grouping.
+bool is_simple(const Query* query) {
+  while (!query->hasSubLinks && query->cteList == NIL && query->setOperations == nullptr && query->groupingSets == NIL) {
+    if (query->jointree->fromlist == NIL) return true;
+    const RangeTblEntry* source = only_source(query);
+    if (source == nullptr) return false;
+    if (source->rtekind != RTE_SUBQUERY) return true;
+    query = source->subquery;
+  }
+  return false;
+}
+
+// WHERE CURRENT OF must find the cursor's one scan right below the top of its plan, and FETCH BACKWARD works without
+// SCROLL on such a plan. Turning a subquery into a join would take both away.
+bool may_be_updated_through(const Query* query) {
+  bool has_subqueries = false;
+  while (!query->hasAggs && query->groupClause == NIL && query->distinctClause == NIL && !query->hasWindowFuncs) {
+    has_subqueries |= query->hasSubLinks;
+    const RangeTblEntry* source = only_source(query);
+    if (source == nullptr) return false;
+    if (source->rtekind != RTE_SUBQUERY) return source->rtekind == RTE_RELATION && has_subqueries;
+    query = source->subquery;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass) {
+  if (query->commandType != CMD_SELECT) return Reason::write;
+  if (query->hasModifyingCTE) return Reason::modifying_cte;
+  if (query->rowMarks != NIL) return Reason::row_locks;
+  if (bypass && is_simple(query)) return Reason::simple_statement;
+  if ((cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && may_be_updated_through(query)) return Reason::updatable_cursor;
+  return std::nullopt;
+}
+
+}  // namespace pg

@@ -1,0 +1,138 @@
+// The server's headers, and the differences between its versions.
+//
+// The server and the IR both have a Node, a Scan, a Join and more, and the server's macros name its own. So this
+// layer lives outside namespace `optimizer`: a bare name is the server's, and ours take `ir::`.
+#pragma once
+
+// The server redefines `snprintf` and more, so each standard or Boost header that ours use comes first, here.
+#include <algorithm>
+#include <bitset>
+#include <chrono>
+#include <cmath>
+#include <optional>
+
+#include "base/function_ref.h"
+#include "base/hash_map.h"
+#include "base/interrupt.h"
+#include "ir/builder.h"
+
+extern "C" {
+#include "postgres.h"
+// The rest need postgres.h first.
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "nodes/pathnodes.h"
+#include "nodes/plannodes.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/paramassign.h"
+#include "optimizer/planmain.h"
+#include "optimizer/planner.h"
+#include "parser/parsetree.h"
+#include "utils/lsyscache.h"
+}
+
+namespace pg {
+
+namespace ir = optimizer;
+using ir::ColumnId;
+using ir::ColumnSet;
+using ir::FunctionRef;
+using ir::Reason;
+using ir::Rel;
+using ir::ScalarKind;
+using ir::ScalarRef;
+using ir::SortKey;
+using ir::Span;
+using ir::Traits;
+using ir::Unsupported;
+using ir::Vec;
+
+template <class T>
+Node* as_node(T* node) {
+  return reinterpret_cast<Node*>(const_cast<std::remove_const_t<T>*>(node));
+}
+
+// The server's nodes inherit by nesting, which C++ cannot see.
+template <class T, class From>
+T* as(From* node) {
+  return reinterpret_cast<T*>(as_node(node));
+}
+
+template <class T>
+T* deep_copy(const T* node) {
+  return static_cast<T*>(copyObjectImpl(node));
+}
+
+template <class T>
+T* flat_copy(const T* node) {
+  return static_cast<T*>(memcpy(palloc(sizeof(T)), node, sizeof(T)));
+}
+
+template <class T>
+T* new_array(std::size_t count) {
+  return static_cast<T*>(palloc0(sizeof(T) * count));  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+}
+
+// `for (TargetEntry* entry : each<TargetEntry>(list))`. The list must not grow meanwhile.
+template <class T>
+struct each {
+  struct Iterator {
+    const ListCell* cell;
+    T* operator*() const { return static_cast<T*>(cell->ptr_value); }
+    void operator++() { ++cell; }
+    bool operator==(const Iterator&) const = default;
+  };
+  explicit each(const List* items) : list(items) {}
+  Iterator begin() const { return {list == NIL ? nullptr : list->elements}; }
+  Iterator end() const { return {list == NIL ? nullptr : list->elements + list->length}; }
+  const List* list;
+};
+
+template <class T>
+T* nth(const List* list, int index) {
+  return static_cast<T*>(list_nth(list, index));
+}
+
+// The server's tree walkers, over a lambda. It runs under C frames, so it must not throw: it may not touch the arena.
+#if PG_VERSION_NUM >= 160000
+using WalkerCallback = tree_walker_callback;
+using MutatorCallback = tree_mutator_callback;
+#else
+using WalkerCallback = bool (*)();
+using MutatorCallback = Node* (*)();
+#endif
+
+template <class Callback, class F>
+Callback callback_for() {
+  const auto call = +[](Node* node, void* f) noexcept { return (*static_cast<const F*>(f))(node); };
+  return reinterpret_cast<Callback>(reinterpret_cast<void (*)()>(call));
+}
+
+template <class F>
+bool walk_children(Node* node, const F& visit) {
+  return expression_tree_walker(node, (callback_for<WalkerCallback, F>()), const_cast<F*>(&visit));
+}
+
+template <class F>
+bool walk_query(Query* query, const F& visit, int flags = 0) {
+  return query_tree_walker(query, (callback_for<WalkerCallback, F>()), const_cast<F*>(&visit), flags);
+}
+
+template <class F>
+Node* map_children(Node* node, const F& map) {
+  return expression_tree_mutator(node, (callback_for<MutatorCallback, F>()), const_cast<F*>(&map));
+}
+
+inline PlannerInfo* plan_subquery(PlannerGlobal* glob, Query* query, PlannerInfo* parent, double fraction) {
+#if PG_VERSION_NUM >= 170000
+  return subquery_planner(glob, query, parent, false, fraction, nullptr);
+#else
+  return subquery_planner(glob, query, parent, false, fraction);
+#endif
+}
+
+}  // namespace pg

@@ -1,0 +1,147 @@
+#include "pg/settings.h"
+
+#include <climits>
+
+#include "pg/server.h"
+
+extern "C" {
+#include "executor/nodeHash.h"
+#include "utils/guc.h"
+#include "utils/plancache.h"
+#include "utils/varlena.h"
+}
+
+namespace pg {
+namespace {
+
+HookSettings hook;
+ir::JoinSettings joins;
+int timeout_ms = 3000;
+int chaos_seed = 0;
+char* disabled_rule_names = nullptr;
+ir::RuleMask disabled;
+
+constexpr config_enum_entry on_fallback_names[] = {{"silent", on_fallback_silent, false},
+                                                   {"log", on_fallback_log, false},
+                                                   {"notice", on_fallback_notice, false},
+                                                   {"error", on_fallback_error, false},
+                                                   {nullptr, 0, false}};
+
+// The server itself lets a cached plan outlive a change of settings.
+template <auto* variable>
+void reset_plans_on_change(std::remove_pointer_t<decltype(variable)> value, void*) {
+  if (value != *variable) ResetPlanCache();
+}
+
+const char* nearest_rule_name(const char* name) {
+  const char* nearest = "";
+  int shortest = INT_MAX;
+  for (const ir::RuleEntry* entry : ir::Registry::global().rules()) {
+    for (const char* known : {entry->name, entry->rule_class}) {
+      char* lower = pstrdup(known);
+      for (char* c = lower; *c != '\0'; ++c) *c = static_cast<char>(pg_ascii_tolower(*c));
+      const int distance = varstr_levenshtein(name, static_cast<int>(strlen(name)), lower, static_cast<int>(strlen(lower)), 1, 1, 1, true);
+      if (distance < std::exchange(shortest, std::min(shortest, distance))) nearest = known;
+    }
+  }
+  return nearest;
+}
+
+// Naming a class disables those of its rules that can be.
+bool add_rules_named(const char* name, ir::RuleMask& mask) {
+  bool found = false;
+  for (const ir::RuleEntry* entry : ir::Registry::global().rules()) {
+    const bool by_name = ir::equal_ignoring_case(entry->name, name);
+    if (!by_name && !ir::equal_ignoring_case(entry->rule_class, name)) continue;
+    if (by_name && entry->need == ir::Need::required) {
+      GUC_check_errdetail("Rule \"%s\" cannot be disabled, because no plan is valid without it.", entry->name);
+      GUC_check_errhint("The view optimizer.rules shows which rules are optional.");
+      return false;
+    }
+    found = true;
+    if (entry->need != ir::Need::required) mask.set(entry->index);
+  }
+  if (!found) {
+    GUC_check_errdetail("No rule or rule class is named \"%s\".", name);
+    GUC_check_errhint("Did you mean \"%s\"? The view optimizer.rules lists them all.", nearest_rule_name(name));
+  }
+  return found;
+}
+
+bool check_disabled_rules(char** value, void** extra, GucSource) {
+  List* names = NIL;
+  if (!SplitIdentifierString(pstrdup(*value), ',', &names)) {
+    GUC_check_errdetail("The list is malformed.");
+    GUC_check_errhint("Separate the names of rules or rule classes with commas.");
+    return false;
+  }
+  ir::RuleMask mask;
+  for (const char* name : each<char>(names)) {
+    if (!add_rules_named(name, mask)) return false;
+  }
+#if PG_VERSION_NUM >= 160000
+  *extra = guc_malloc(LOG, sizeof mask);
+#else
+  *extra = malloc(sizeof mask);
+#endif
+  if (*extra != nullptr) new (*extra) ir::RuleMask(mask);
+  return *extra != nullptr;
+}
+
+void assign_disabled_rules(const char*, void* extra) {
+  const ir::RuleMask& mask = *static_cast<const ir::RuleMask*>(extra);
+  if (std::exchange(disabled, mask) != mask) ResetPlanCache();
+}
+
+template <bool* variable>
+void define_switch(const char* name, const char* description) {
+  DefineCustomBoolVariable(name, description, nullptr, variable, *variable, PGC_USERSET, 0, nullptr, reset_plans_on_change<variable>, nullptr);
+}
+
+template <int* variable>
+void define_number(const char* name, const char* description, int flags = 0, GucContext context = PGC_USERSET) {
+  DefineCustomIntVariable(name, description, nullptr, variable, *variable, 0, INT_MAX, context, flags, nullptr, reset_plans_on_change<variable>, nullptr);
+}
+
+}  // namespace
+
+void define_settings() {
+  define_switch<&hook.enabled>("optimizer.enabled", "Plans statements with the optimizer instead of the stock planner.");
+  define_switch<&hook.bypass>("optimizer.bypass", "Sends statements too simple to gain straight to the stock planner.");
+  DefineCustomEnumVariable("optimizer.on_fallback", "What to do when the stock planner has to plan a statement.", nullptr, &hook.on_fallback,
+                           on_fallback_silent, on_fallback_names, PGC_USERSET, 0, nullptr, reset_plans_on_change<&hook.on_fallback>, nullptr);
+  define_number<&timeout_ms>("optimizer.timeout", "Time after which the search settles for the plans that it has. Zero means never.", GUC_UNIT_MS);
+  DefineCustomStringVariable("optimizer.disabled_rules", "Rules and rule classes that must not fire, separated by commas.", nullptr,
+                             &disabled_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_disabled_rules, assign_disabled_rules, nullptr);
+  define_switch<&joins.reorder>("optimizer.join_reorder", "Lets the optimizer change the order of joins.");
+  define_number<&joins.exhaustive_limit>("optimizer.join_exhaustive_limit", "Most inputs of a join whose orders are all tried in the memo.");
+  define_number<&joins.dp_limit>("optimizer.join_dp_limit", "Most inputs of a join that is ordered by dynamic programming.");
+  define_number<&joins.greedy_limit>("optimizer.join_greedy_limit", "Most inputs of a join that is ordered greedily into a bushy tree.");
+  define_number<&joins.reorder_limit>("optimizer.join_reorder_limit", "Most inputs of a join that is reordered at all.");
+  define_number<&chaos_seed>("optimizer.chaos_seed", "For tests: perturbs costs and drops optional rules, unless it is zero.", 0, PGC_SUSET);
+  MarkGUCPrefixReserved("optimizer");
+}
+
+const HookSettings& hook_settings() { return hook; }
+
+ir::RuleMask disabled_rules() { return disabled; }
+
+ir::Settings current_settings(bool may_be_parallel) {
+  ir::Settings settings{
+      .costs = {seq_page_cost, random_page_cost, cpu_tuple_cost, cpu_operator_cost, parallel_tuple_cost, parallel_setup_cost,
+                work_mem * 1024.0, static_cast<double>(get_hash_memory_limit()), parallel_leader_participation},
+      .enabled = {enable_nestloop, enable_hashjoin, enable_mergejoin, enable_hashagg, enable_sort, enable_incremental_sort,
+                  enable_material, enable_memoize, enable_gathermerge, enable_parallel_hash, enable_parallel_append},
+      .executor = {.right_anti_join = PG_VERSION_NUM >= 160000, .right_semi_join = PG_VERSION_NUM >= 180000, .parallel_right_join = PG_VERSION_NUM >= 160000},
+      .joins = joins,
+      .max_workers = may_be_parallel ? max_parallel_workers_per_gather : 0,
+      .recursive_worktable_factor = recursive_worktable_factor,
+      .timeout_ms = static_cast<double>(timeout_ms),
+      .chaos_seed = static_cast<std::uint32_t>(chaos_seed),
+  };
+  // Setting this to one is how users ask for the order that they wrote.
+  settings.joins.reorder &= join_collapse_limit > 1;
+  return settings;
+}
+
+}  // namespace pg

@@ -1,0 +1,25 @@
+// The `optimizer.*` settings.
+#pragma once
+
+#include "base/settings.h"
+#include "rule/registry.h"
+
+namespace pg {
+
+enum OnFallback { on_fallback_silent, on_fallback_log, on_fallback_notice, on_fallback_error };
+
+struct HookSettings {
+  bool enabled = false;
+  bool bypass = true;
+  int on_fallback = on_fallback_silent;
+};
+
+void define_settings();
+
+const HookSettings& hook_settings();
+optimizer::RuleMask disabled_rules();
+
+// Ours, and those of the server's that the search obeys.
+optimizer::Settings current_settings(bool may_be_parallel);
+
+}  // namespace pg

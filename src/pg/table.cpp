@@ -1,0 +1,198 @@
+#include "pg/table.h"
+
+extern "C" {
+#include "access/amapi.h"
+#include "access/genam.h"
+#include "access/table.h"
+#include "catalog/pg_inherits.h"
+#include "executor/executor.h"
+#include "parser/parse_relation.h"
+#include "rewrite/rewriteManip.h"
+#include "utils/acl.h"
+#include "utils/partcache.h"
+#include "utils/rel.h"
+}
+
+namespace pg {
+namespace {
+
+bool is_not_null(Relation relation, int index) {
+#if PG_VERSION_NUM >= 180000
+  return TupleDescCompactAttr(RelationGetDescr(relation), index)->attnullability == ATTNULLABLE_VALID;
+#else
+  return TupleDescAttr(RelationGetDescr(relation), index)->attnotnull;
+#endif
+}
+
+// The index must be enforced now, for every row, and by each column's own equality.
+bool proves_uniqueness(Statement& statement, Relation relation, Relation index) {
+  const Form_pg_index form = index->rd_index;
+  if (!form->indisunique || !form->indimmediate || form->indcheckxmin || RelationGetIndexPredicate(index) != NIL) return false;
+  for (int i = 0; i < form->indnkeyatts; ++i) {
+    if (form->indkey.values[i] <= 0) return false;
+    const auto* column = TupleDescAttr(RelationGetDescr(relation), form->indkey.values[i] - 1);
+    const ServerType* type = statement.catalog.type(column->atttypid, column->atttypmod, column->attcollation);
+    if (index->rd_opfamily[i] != type->family || index->rd_indcollation[i] != column->attcollation) return false;
+  }
+  return true;
+}
+
+// Gathers the hints about indexes and partition keys, from the table itself or from one of its descendants.
+class HintFinder {
+ public:
+  HintFinder(ServerTable& table, Relation relation) : table_(table), relation_(relation) {}
+
+  void add_index(Relation index) const {
+    const Form_pg_index form = index->rd_index;
+    const IndexAmRoutine* method = index->rd_indam != nullptr ? index->rd_indam : GetIndexAmRoutineByAmId(index->rd_rel->relam, false);
+    Vec<int> leading;
+    bool past_expression = false;
+    for (int i = 0; i < form->indnkeyatts; ++i) {
+      past_expression |= form->indkey.values[i] == 0;
+      if (form->indkey.values[i] == 0) continue;
+      const int attribute = own_number(form->indkey.values[i]);
+      if (method->amcanorder && !past_expression) {
+        leading.push_back(attribute);
+      } else {
+        table_.searchable.push_back({attribute});
+        if (method->amcanorder) table_.sorted.push_back({attribute});
+        if (method->amcanorderbyop) table_.sorted_expressions.push_back(attribute);
+      }
+    }
+    table_.searchable.push_back(leading);
+    table_.sorted.push_back(leading);
+    add_expressions(RelationGetIndexExpressions(index));
+  }
+
+  void add_partition_key() const {
+    const PartitionKey key = RelationGetPartitionKey(relation_);
+    for (int i = 0; i < key->partnatts; ++i) {
+      if (key->partattrs[i] == 0) continue;
+      table_.partition_key.push_back(own_number(key->partattrs[i]));
+      table_.searchable.push_back({table_.partition_key.back()});
+    }
+    add_expressions(key->partexprs);
+  }
+
+ private:
+  int own_number(AttrNumber number) const {
+    if (RelationGetRelid(relation_) == table_.id) return number;
+    return get_attnum(table_.id, NameStr(TupleDescAttr(RelationGetDescr(relation_), number - 1)->attname));
+  }
+
+  void add_expressions(List* expressions) const {
+    for (const Var* var : each<Var>(pull_var_clause(as_node(expressions), 0))) {
+      if (var->varattno <= 0) continue;
+      table_.searchable.push_back({own_number(var->varattno)});
+      table_.sorted_expressions.push_back(own_number(var->varattno));
+    }
+  }
+
+  ServerTable& table_;
+  Relation relation_;
+};
+
+void read_relation(Statement& statement, ServerTable& table, Oid id) {
+  const LOCKMODE lock = table.entry->rellockmode;
+  // A child that has just been dropped gives no hints.
+  Relation relation = id == table.id ? table_open(id, NoLock) : try_table_open(id, lock);
+  if (relation == nullptr) return;
+  const char kind = relation->rd_rel->relkind;
+  // Inheritance children need not keep their parent's constraints, and nobody enforces a foreign table's.
+  const bool binds_all_rows = id == table.id && kind != RELKIND_FOREIGN_TABLE && (!table.entry->inh || kind == RELKIND_PARTITIONED_TABLE);
+  if (kind == RELKIND_FOREIGN_TABLE || RelationUsesLocalBuffers(relation)) table.traits.add(Traits::leader_only);
+  if (id == table.id) {
+    table.name = pstrdup(RelationGetRelationName(relation));
+    table.stored_rows = relation->rd_rel->reltuples;
+  }
+  for (int i = 0; binds_all_rows && i < RelationGetNumberOfAttributes(relation); ++i) {
+    if (is_not_null(relation, i)) table.not_null.push_back(i + 1);
+  }
+  for (int i = 0; kind == RELKIND_FOREIGN_TABLE && id == table.id && i < RelationGetNumberOfAttributes(relation); ++i) {
+    table.searchable.push_back({i + 1});
+  }
+
+  const HintFinder hints(table, relation);
+  if (kind == RELKIND_PARTITIONED_TABLE) hints.add_partition_key();
+  const List* indexes = RelationGetIndexList(relation);
+  for (int i = 0; i < list_length(indexes); ++i) {
+    Relation index = index_open(list_nth_oid(indexes, i), lock);
+    const Form_pg_index form = index->rd_index;
+    if (form->indisvalid) hints.add_index(index);
+    if (form->indisvalid && binds_all_rows && proves_uniqueness(statement, relation, index)) {
+      table.unique_keys.emplace_back(form->indkey.values, form->indkey.values + form->indnkeyatts);
+    }
+    index_close(index, NoLock);
+  }
+  const bool has_children = table.entry->inh && relation->rd_rel->relhassubclass;
+  table_close(relation, NoLock);
+
+  // Children often have indexes that their parent lacks. The newest stands for them all.
+  const List* children = has_children ? find_inheritance_children(id, NoLock) : NIL;
+  if (children != NIL) read_relation(statement, table, llast_oid(children));
+}
+
+}  // namespace
+
+const ServerTable* make_table(Statement& statement, Query* query, int index) {
+  auto* table = ir::make<ServerTable>();
+  RangeTblEntry* entry = table->entry = flat_copy(rt_fetch(index, query->rtable));
+  entry->inh = entry->inh && has_subclass(entry->relid);
+  entry->lateral = false;
+  if (entry->securityQuals != NIL) {
+    entry->securityQuals = deep_copy(entry->securityQuals);
+    ChangeVarNodes(as_node(entry->securityQuals), index, 1, 0);
+  }
+#if PG_VERSION_NUM >= 160000
+  if (entry->perminfoindex != 0) {
+    table->permissions = list_make1(getRTEPermissionInfo(query->rteperminfos, entry));
+    entry->perminfoindex = 1;
+  }
+#endif
+  table->id = entry->relid;
+  table->alias = entry->eref->aliasname;
+  table->searchable.push_back({SelfItemPointerAttributeNumber});
+  read_relation(statement, *table, table->id);
+
+  if (const TableSampleClause* sample = entry->tablesample) {
+    if (contain_var_clause(as_node(sample)) || contain_vars_of_level(as_node(sample), 1) || checkExprHasSubLink(as_node(sample))) {
+      throw Unsupported{Reason::varying_tablesample};
+    }
+    // Each scan of it would draw a sample of its own.
+    table->traits.add(Traits::is_volatile | Traits::leader_only);
+  }
+  if (contain_volatile_functions(as_node(entry->securityQuals))) table->traits.add(Traits::is_volatile);
+  return table;
+}
+
+Query* ServerTable::make_query() const {
+  Query* query = makeNode(Query);
+  query->commandType = CMD_SELECT;
+  // The planner changes an entry's expressions, and leaves the rest alone.
+  RangeTblEntry* copy = flat_copy(entry);
+  copy->securityQuals = deep_copy(entry->securityQuals);
+  copy->tablesample = deep_copy(entry->tablesample);
+  query->rtable = list_make1(copy);
+#if PG_VERSION_NUM >= 160000
+  query->rteperminfos = list_copy(permissions);
+#endif
+  query->hasSubLinks = checkExprHasSubLink(as_node(entry->securityQuals));
+  RangeTblRef* reference = makeNode(RangeTblRef);
+  reference->rtindex = 1;
+  query->jointree = makeFromExpr(list_make1(reference), nullptr);
+  return query;
+}
+
+void check_view_permissions(Query* query) {
+  for (RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
+    if (entry->relkind != RELKIND_VIEW) continue;
+#if PG_VERSION_NUM >= 160000
+    const bool allowed = entry->perminfoindex == 0 || ExecCheckOneRelPerms(getRTEPermissionInfo(query->rteperminfos, entry));
+#else
+    const bool allowed = entry->rtekind != RTE_RELATION || ExecCheckRTEPerms(entry);
+#endif
+    if (!allowed) aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_VIEW, get_rel_name(entry->relid));
+  }
+}
+
+}  // namespace pg

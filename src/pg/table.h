@@ -1,0 +1,28 @@
+// A table of the query, with what its constraints and indexes promise.
+#pragma once
+
+#include "pg/statement.h"
+
+namespace pg {
+
+struct ServerTable : ir::Table {
+  RangeTblEntry* entry = nullptr;  // Its row-security conditions name it as relation 1.
+  List* permissions = NIL;         // From PostgreSQL 16: its one RTEPermissionInfo.
+  Vec<int> partition_key;
+  double stored_rows = 0;  // From pg_class, for a parent, whose rows the server does not add up.
+
+  // Some planned scan of it, through which the server's estimators find its statistics.
+  mutable PlannerInfo* statistics_root = nullptr;
+
+  // A new query that reads only this table.
+  Query* make_query() const;
+};
+
+inline const ServerTable& server_table(const ir::Table* table) { return *static_cast<const ServerTable*>(table); }
+
+const ServerTable* make_table(Statement& statement, Query* query, int index);
+
+// Raises the error that the executor would, before any statistics behind the query's views are read.
+void check_view_permissions(Query* query);
+
+}  // namespace pg

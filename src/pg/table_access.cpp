@@ -1,0 +1,176 @@
+#include "pg/table_access.h"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "catalog/pg_statistic.h"
+#include "optimizer/pathnode.h"
+#include "utils/selfuncs.h"
+}
+
+namespace pg {
+namespace {
+
+// Any fraction makes the server keep the paths that start fast beside those that finish first.
+constexpr double keep_fast_starts = 0.5;
+
+// Writes scalars over one table, which is relation 1. Other columns become Params.
+class ScanExpressions {
+ public:
+  ScanExpressions(Statement& statement, Span<ir::Attribute> attributes) : statement_(statement), attributes_(attributes) {}
+
+  Vec<ParamUse> outer_params;
+  Vec<Param*> all_params;
+
+  Node* operator()(ScalarRef scalar) {
+    return ServerCatalog::to_node(scalar, [&](ScalarRef leaf) { return special(leaf); });
+  }
+
+ private:
+  Node* special(ScalarRef leaf) {
+    if (leaf->is(ScalarKind::subquery)) {
+      const Span<Param*> results = statement_.results_of(leaf);
+      ir::append(all_params, results);
+      return statement_.result_expression(leaf, results, [&](ScalarRef inner) { return special(inner); });
+    }
+    const auto attribute = std::ranges::find(attributes_, leaf->column, &ir::Attribute::column);
+    if (attribute != attributes_.end()) return as_node(make_table_var(attribute->number, *leaf->type));
+    auto use = std::ranges::find(outer_params, leaf->column, &ParamUse::column);
+    if (use == outer_params.end()) {
+      use = outer_params.insert(use, {leaf->column, statement_.new_param(leaf->type)});
+      all_params.push_back(use->param);
+    }
+    return as_node(flat_copy(use->param));
+  }
+
+  Statement& statement_;
+  Span<ir::Attribute> attributes_;
+};
+
+SortGroupClause* make_sort_clause(const ir::Builder& build, const SortKey& key, TargetEntry* entry) {
+  SortGroupClause* clause = makeNode(SortGroupClause);
+  clause->tleSortGroupRef = entry->ressortgroupref = entry->resno;
+  clause->sortop = sort_operator(build, key);
+  clause->eqop = equality_operator(build, key);
+  clause->nulls_first = key.nulls_first;
+#if PG_VERSION_NUM >= 180000
+  clause->reverse_sort = key.descending;
+#endif
+  return clause;
+}
+
+bool may_be_sorted(const ir::Scan& scan, ColumnId column) {
+  const auto attribute = std::ranges::find(scan.attributes, column, &ir::Attribute::column);
+  return attribute == scan.attributes.end() || scan.may_sort_by(attribute->number);
+}
+
+}  // namespace
+
+Var* make_table_var(int attribute, const ir::Type& type) {
+  return makeVar(1, static_cast<AttrNumber>(attribute), type.id, type.modifier, type.collation, 0);
+}
+
+Oid sort_operator(const ir::Builder& build, const SortKey& key) {
+  const ServerType& type = server_type(&build.type(key.column));
+  return key.custom_operator != InvalidOid ? key.custom_operator : key.descending ? type.greater : type.less;
+}
+
+Oid equality_operator(const ir::Builder& build, const SortKey& key) {
+  if (key.custom_operator != InvalidOid) return get_equality_op_for_ordering_op(key.custom_operator, nullptr);
+  return server_type(&build.type(key.column)).equal;
+}
+
+PlannedScan& TableAccess::planned(const ir::Scan& scan, Span<SortKey> order) {
+  for (PlannedScan* known : planned_[&scan]) {
+    if (known->order == order) return *known;
+  }
+  PlannedScan* made = plan(scan, order);
+  planned_[&scan].push_back(made);
+  return *made;
+}
+
+PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
+  const ServerTable& table = server_table(scan.table);
+  auto* planned = ir::make<PlannedScan>(&scan, order);
+  ScanExpressions expression(statement_, scan.attributes);
+  Query* query = table.make_query();
+  const auto add_output = [&](ColumnId column, ScalarRef value) {
+    planned->layout.push_back(column);
+    const auto position = static_cast<AttrNumber>(planned->layout.size());
+    query->targetList = lappend(query->targetList, makeTargetEntry(as<Expr>(expression(value)), position, nullptr, false));
+  };
+  for (const ColumnId column : scan.output) add_output(column, statement_.build.column(column));
+  for (const ir::Item& item : scan.computed) add_output(item.column, item.value);
+  if (!scan.filter->is(ScalarKind::true_value)) query->jointree->quals = expression(scan.filter);
+  for (const SortKey& key : order) {
+    auto* entry = nth<TargetEntry>(query->targetList, static_cast<int>(ir::index_of(planned->layout, key.column)));
+    query->sortClause = lappend(query->sortClause, make_sort_clause(statement_.build, key, entry));
+  }
+
+  planned->params = expression.outer_params;
+  planned->stock = ir::make<StockPlan>(statement_, query, expression.all_params, keep_fast_starts);
+  collect_paths(*planned);
+  if (table.statistics_root == nullptr) {
+    table.statistics_root = planned->stock->root();
+    RelOptInfo* rel = find_base_rel(table.statistics_root, 1);
+    if (table.entry->inh) rel->tuples = std::max(rel->tuples, table.stored_rows);
+  }
+  return planned;
+}
+
+const ir::AccessPath* TableAccess::best_path(const ir::Scan& scan, const ir::Required& required) {
+  if (!required.order.empty() && !may_be_sorted(scan, required.order[0].column)) return nullptr;
+  PlannedScan& found = planned(scan, required.order);
+  const bool partial = required.distribution == ir::Distribution::share;
+  const Vec<Path*>& paths = partial ? found.partial_paths : found.serial_paths;
+  const auto rank = [&](const ir::AccessPath& path) { return std::pair(path.disabled, path.cost.at(required.fraction)); };
+  std::optional<ServerPath> best;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const ir::AccessPath priced = price_path(found, paths[i], required);
+    if (!best || rank(priced) < rank(*best)) best = ServerPath{priced, &found, partial, i};
+  }
+  return best ? ir::make<ServerPath>(*best) : nullptr;
+}
+
+TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
+  const auto& path = static_cast<const ServerPath&>(chosen);
+  // A scan that appears twice in the plan needs its own range-table entry and Params each time.
+  const PlannedScan& planned = path.planned->stock->is_finished() ? *plan(*path.planned->scan, path.planned->order) : *path.planned;
+  const Vec<Path*>& paths = path.partial ? planned.partial_paths : planned.serial_paths;
+  return {planned.stock->finish(paths.at(std::min(path.index, paths.size() - 1))), planned};
+}
+
+ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
+  const PlannedScan& found = planned(scan, {});
+  ir::ScanEstimate estimate{found.stock->final_rel()->cheapest_total_path->rows};
+  estimate.table_rows = std::max({find_base_rel(statistics_root(*scan.table), 1)->tuples, estimate.rows, 1.0});
+  for (const Path* path : found.partial_paths) estimate.workers = std::max(estimate.workers, path->parallel_workers);
+  return estimate;
+}
+
+PlannerInfo* TableAccess::statistics_root(const ir::Table& table) {
+  if (server_table(&table).statistics_root == nullptr) {
+    planned(statement_.build.node(ir::Scan{&table, {}, {}, statement_.build.boolean(true)})->as<ir::Scan>(), {});
+  }
+  return server_table(&table).statistics_root;
+}
+
+ir::StoredStatistics TableAccess::column(const ir::Table& table, int attribute) {
+  PlannerInfo* root = statistics_root(table);
+  VariableStatData data;
+  const Oid type = attribute > 0 ? get_atttype(table.id, static_cast<AttrNumber>(attribute)) : InvalidOid;
+  examine_variable(root, as_node(make_table_var(attribute, {type})), 0, &data);
+  bool is_guess = false;
+  ir::StoredStatistics stored{get_variable_numdistinct(&data, &is_guess)};
+  if (HeapTupleIsValid(data.statsTuple)) {
+    stored.null_fraction = std::min(as<FormData_pg_statistic>(GETSTRUCT(data.statsTuple))->stanullfrac, 0.9999F);
+  }
+  ReleaseVariableStats(data);
+  return stored;
+}
+
+double TableAccess::selectivity(const ir::Table& table, ScalarRef predicate, Span<ir::Attribute> attributes) {
+  ScanExpressions expression(statement_, attributes);
+  return clauselist_selectivity(statistics_root(table), make_ands_implicit(as<Expr>(expression(predicate))), 0, JOIN_INNER, nullptr);
+}
+
+}  // namespace pg

@@ -1,0 +1,154 @@
+// The expression nodes whose meaning depends on the query around them. The catalog translates the rest.
+#include "pg/translate/scope.h"
+
+namespace pg {
+namespace {
+
+ir::SubqueryKind kind_of(const SubLink* link) {
+  switch (link->subLinkType) {
+    case EXISTS_SUBLINK: return ir::SubqueryKind::exists;
+    case ALL_SUBLINK: return ir::SubqueryKind::all;
+    case ANY_SUBLINK: return ir::SubqueryKind::any;
+    case ROWCOMPARE_SUBLINK: return ir::SubqueryKind::row;
+    case EXPR_SUBLINK: return ir::SubqueryKind::value;
+    case ARRAY_SUBLINK: return ir::SubqueryKind::array;
+    default: throw Unsupported{Reason::unknown_construct};
+  }
+}
+
+#if PG_VERSION_NUM >= 160000
+// JSON_ARRAYAGG and its kin wrap an ordinary aggregate, and EXPLAIN insists on finding it right there. Ours may be
+// computed by a node further down, so the wrapper is replaced by what it does: an optional cast.
+struct PlaceholderFiller {
+  Node* value;
+  Node* operator()(Node* node) const {
+    if (node == nullptr) return nullptr;
+    return IsA(node, CaseTestExpr) ? value : map_children(node, *this);
+  }
+};
+
+Node* unwrap_json_aggregate(const JsonConstructorExpr* wrapper) {
+  return wrapper->coercion == nullptr ? as_node(wrapper->func) : PlaceholderFiller{as_node(wrapper->func)}(as_node(wrapper->coercion));
+}
+#endif
+
+}  // namespace
+
+Scope& Scope::ancestor(Index levels_up) {
+  Scope* scope = this;
+  for (; levels_up > 0 && scope != nullptr; --levels_up) scope = scope->parent_;
+  if (scope == nullptr) throw Unsupported{Reason::unknown_construct};
+  return *scope;
+}
+
+ScalarRef Scope::expression(Node* node) { return folded_expression(IsA(node, Var) ? node : fold(node)); }
+
+ScalarRef Scope::condition(Node* node) {
+  if (node == nullptr) return build_.boolean(true);
+  // This also takes what the arms of an OR have in common out of it, where it may well be a join's equality.
+  return folded_expression(as_node(canonicalize_qual(as<Expr>(fold(node)), false)));
+}
+
+ScalarRef Scope::folded_expression(Node* node) {
+  return statement_.catalog.to_scalar(build_, node, [&](Node* part) { return special(part); });
+}
+
+ScalarRef Scope::special(Node* node) {
+  if (IsA(node, Var)) return ancestor(as<Var>(node)->varlevelsup).variable(as<Var>(node));
+#if PG_VERSION_NUM < 180000
+  for (std::size_t i = 0; grouped_ && !IsA(node, Const) && i < group_keys_.size(); ++i) {
+    if (equal(node, group_keys_[i].expression)) return build_.column(group_keys_[i].column);
+  }
+#endif
+  switch (nodeTag(node)) {
+    case T_Aggref: return aggregate(node, as<Aggref>(node)->agglevelsup);
+    case T_GroupingFunc: return aggregate(node, as<GroupingFunc>(node)->agglevelsup);
+    case T_WindowFunc: return window_call(as<WindowFunc>(node));
+    case T_SubLink: return sublink(as<SubLink>(node));
+    case T_Param:
+      if (as<Param>(node)->paramkind == PARAM_EXTERN) return nullptr;
+      if (as<Param>(node)->paramkind != PARAM_SUBLINK) throw Unsupported{Reason::unknown_construct};
+      return build_.column(sublink_outputs_.at(as<Param>(node)->paramid - 1));
+#if PG_VERSION_NUM >= 160000
+    case T_JsonConstructorExpr:
+      return as<JsonConstructorExpr>(node)->func == nullptr ? nullptr : folded_expression(unwrap_json_aggregate(as<JsonConstructorExpr>(node)));
+#endif
+    case T_CurrentOfExpr:
+    case T_PlaceHolderVar: throw Unsupported{Reason::unknown_construct};
+    default: return nullptr;
+  }
+}
+
+ScalarRef Scope::variable(const Var* var) {
+#if PG_VERSION_NUM >= 180000
+  if (entry(var->varno)->rtekind == RTE_GROUP) return build_.column(group_keys_.at(var->varattno - 1).column);
+#else
+  for (std::size_t i = 0; grouped_ && i < group_keys_.size(); ++i) {
+    const auto* key = IsA(group_keys_[i].expression, Var) ? as<Var>(group_keys_[i].expression) : nullptr;
+    if (key != nullptr && key->varlevelsup == 0 && key->varno == var->varno && key->varattno == var->varattno) {
+      return build_.column(group_keys_[i].column);
+    }
+  }
+#endif
+  for (const auto& [attribute, column] : source(var->varno).columns) {
+    if (attribute != var->varattno) continue;
+    if (grouped_) carried_.add(column);  // The parser has checked that the keys determine it.
+    return build_.column(column);
+  }
+  throw Unsupported{Reason::unknown_construct};
+}
+
+// An aggregate belongs to the block whose columns it reads, which may be an enclosing one.
+ScalarRef Scope::aggregate(Node* call, Index levels_up) {
+  Scope& owner = ancestor(levels_up);
+  const bool was_grouped = std::exchange(owner.grouped_, false);
+  const bool was_grouped_here = &owner == this ? was_grouped : std::exchange(grouped_, false);
+  if (IsA(call, Aggref)) {
+    Aggref* copy = flat_copy(as<Aggref>(call));
+    copy->agglevelsup = 0;
+    call = as_node(copy);
+  } else {
+    GroupingFunc* copy = flat_copy(as<GroupingFunc>(call));
+    copy->agglevelsup = 0;
+    copy->args = NIL;
+    for (int i = 0; i < list_length(copy->refs); ++i) {
+      const auto key = std::ranges::find(owner.group_keys_, Index(list_nth_int(copy->refs, i)), &GroupKey::reference);
+      copy->args = lappend(copy->args, statement_.catalog.stand_in(build_.column(key->column)));
+    }
+    call = as_node(copy);
+  }
+  const ScalarRef value = statement_.catalog.to_call(build_, call, [&](Node* part) { return special(part); });
+  grouped_ = was_grouped_here;
+  owner.grouped_ = was_grouped;
+
+  auto known = std::ranges::find(owner.aggregates_, value, &ir::Item::value);
+  if (known == owner.aggregates_.end()) known = owner.aggregates_.insert(known, build_.new_item(value, statement_.catalog.describe(value->function)));
+  return build_.column(known->column);
+}
+
+ScalarRef Scope::window_call(WindowFunc* call) {
+  const ScalarRef value = statement_.catalog.to_call(build_, as_node(call), [&](Node* part) { return special(part); });
+  for (const WindowCall& known : window_calls_) {
+    if (known.item.value == value) return build_.column(known.item.column);
+  }
+  window_calls_.push_back({call->winref, build_.new_item(value, statement_.catalog.describe(value->function))});
+  return build_.column(window_calls_.back().item.column);
+}
+
+ScalarRef Scope::sublink(SubLink* link) {
+  const ir::SubqueryKind kind = kind_of(link);
+  const bool exists = kind == ir::SubqueryKind::exists;
+  Block block = Scope(statement_, as<Query>(link->subselect), this).translate(exists ? Wanted{} : Wanted{0}, exists);
+  ir::Output output{exists ? Vec<ColumnId>() : block.columns()};
+  if (kind == ir::SubqueryKind::array) output.order = block.order;
+
+  ScalarRef test = nullptr;
+  if (link->testexpr != nullptr) {
+    Vec<ColumnId> enclosing = std::exchange(sublink_outputs_, output.columns);
+    test = folded_expression(link->testexpr);
+    sublink_outputs_ = std::move(enclosing);
+  }
+  return build_.subquery(kind, statement_.catalog.type_of(as_node(link)), build_.node(std::move(output), {block.rel}), test);
+}
+
+}  // namespace pg

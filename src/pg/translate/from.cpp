@@ -1,0 +1,190 @@
+// FROM: joins, and each kind of range-table entry.
+#include "pg/generator.h"
+#include "pg/table.h"
+#include "pg/translate/scope.h"
+
+extern "C" {
+#include "parser/parse_relation.h"
+#include "utils/typcache.h"
+}
+
+namespace pg {
+namespace {
+
+const char* column_name(const RangeTblEntry* entry, int attribute) {
+  if (attribute > 0 && attribute <= list_length(entry->eref->colnames)) return strVal(list_nth(entry->eref->colnames, attribute - 1));
+  return attribute == 0 ? "*" : get_rte_attribute_name(const_cast<RangeTblEntry*>(entry), static_cast<AttrNumber>(attribute));
+}
+
+// The value of a whole-row reference to a subquery or a join. A null field stands for a dropped column.
+Node* make_row(const RangeTblEntry* entry, const Var* var, List* fields) {
+  RowExpr* row = makeNode(RowExpr);
+  row->row_typeid = var->vartype;
+  row->row_format = COERCE_IMPLICIT_CAST;
+  row->location = -1;
+  int position = 0;
+  for (Node* field : each<Node>(fields)) {
+    void* name = list_nth(entry->eref->colnames, position++);
+    if (field == nullptr) continue;
+    row->args = lappend(row->args, field);
+    if (var->vartype == RECORDOID) row->colnames = lappend(row->colnames, name);
+  }
+  return as_node(row);
+}
+
+constexpr double table_function_rows = 100;  // The stock planner's guess.
+
+}  // namespace
+
+Rel Scope::from_item(Node* item) {
+  ir::check_interrupts();
+  if (IsA(item, RangeTblRef)) return range_entry(as<RangeTblRef>(item)->rtindex);
+  if (IsA(item, JoinExpr)) return join(as<JoinExpr>(item));
+  Rel rel = nullptr;
+  for (Node* child : each<Node>(as<FromExpr>(item)->fromlist)) {
+    const Rel next = from_item(child);
+    rel = rel == nullptr ? next : build_.join(ir::JoinKind::inner, build_.boolean(true), rel, next);
+  }
+  if (rel == nullptr) rel = build_.one_row();
+  return build_.filter(condition(as<FromExpr>(item)->quals), rel);
+}
+
+Rel Scope::join(JoinExpr* join) {
+  const Rel left = from_item(join->larg);
+  const Rel right = from_item(join->rarg);
+  const ScalarRef on = condition(join->quals);
+  Rel rel = nullptr;
+  switch (join->jointype) {
+    // As a filter, the condition's subqueries can become joins.
+    case JOIN_INNER: rel = build_.filter(on, build_.join(ir::JoinKind::inner, build_.boolean(true), left, right)); break;
+    case JOIN_LEFT: rel = build_.join(ir::JoinKind::left, on, left, right); break;
+    case JOIN_RIGHT: rel = build_.join(ir::JoinKind::left, on, right, left); break;
+    case JOIN_FULL: rel = build_.join(ir::JoinKind::full, on, left, right); break;
+    default: throw Unsupported{Reason::unknown_construct};
+  }
+
+  // The join's own columns are computed right above it, so that an outer join further up can make them null.
+  const RangeTblEntry* joined = entry(join->rtindex);
+  Vec<ir::Item> items;
+  for (const Var* var : each<Var>(source(join->rtindex).mentions)) {
+    Node* value = var->varattno == 0 ? make_row(joined, var, joined->joinaliasvars) : nth<Node>(joined->joinaliasvars, var->varattno - 1);
+    items.push_back(build_.new_item(expression(value), column_name(joined, var->varattno)));
+    source(join->rtindex).columns.emplace_back(var->varattno, items.back().column);
+  }
+  return build_.project(std::move(items), rel);
+}
+
+Rel Scope::range_entry(int index) {
+  source_order_.clear();
+  switch (entry(index)->rtekind) {
+    case RTE_RELATION: return table(index);
+    case RTE_SUBQUERY: return subquery(index, entry(index)->subquery, this);
+    case RTE_CTE: return cte_reference(index);
+    case RTE_VALUES: return values(index);
+    case RTE_FUNCTION:
+    case RTE_TABLEFUNC:
+    case RTE_NAMEDTUPLESTORE: return generator(index);
+    case RTE_RESULT: return build_.one_row();
+    default: throw Unsupported{Reason::unknown_construct};
+  }
+}
+
+Vec<ir::Attribute> Scope::new_attributes(int index) {
+  const RangeTblEntry* item = entry(index);
+  Vec<const Var*> vars;
+  for (const Var* var : each<Var>(source(index).mentions)) vars.push_back(var);
+  std::ranges::sort(vars, {}, &Var::varattno);
+  Vec<ir::Attribute> attributes;
+  for (const Var* var : vars) {
+    const int width = item->rtekind == RTE_RELATION && var->varattno > 0 ? get_attavgwidth(item->relid, var->varattno) : 0;
+    const ir::Column column{statement_.catalog.type_of(as_node(var)), column_name(item, var->varattno), item->eref->aliasname, width};
+    attributes.push_back({build_.new_column(column), var->varattno});
+    source(index).columns.emplace_back(var->varattno, attributes.back().column);
+  }
+  return attributes;
+}
+
+Rel Scope::table(int index) {
+  Vec<ir::Attribute> attributes = new_attributes(index);
+  const ColumnSet output = ir::columns_of(attributes);
+  return build_.node(ir::Scan{make_table(statement_, query_, index), std::move(attributes), output, build_.boolean(true)});
+}
+
+Rel Scope::values(int index) {
+  const RangeTblEntry* item = entry(index);
+  ir::Values values;
+  for (const List* row : each<List>(item->values_lists)) {
+    Vec<ScalarRef>& cells = values.rows.emplace_back();
+    for (Node* cell : each<Node>(row)) cells.push_back(expression(cell));
+  }
+  Block block;
+  Vec<ir::Item> items;
+  for (int i = 0; i < list_length(item->coltypes); ++i) {
+    const ir::Type* type = statement_.catalog.type(list_nth_oid(item->coltypes, i), list_nth_int(item->coltypmods, i), list_nth_oid(item->colcollations, i));
+    values.columns.push_back(build_.new_column({type, column_name(item, i + 1), item->eref->aliasname}));
+    block.outputs.emplace_back(values.columns.back());
+    items.push_back({values.columns.back(), values.rows[0][i]});
+  }
+  block.rel = values.rows.size() == 1 ? build_.project(std::move(items), build_.one_row()) : build_.node(std::move(values));
+  return bind_outputs(index, std::move(block));
+}
+
+Rel Scope::generator(int index) {
+  RangeTblEntry* item = flat_copy(entry(index));
+  auto* generator = ir::make<ServerGenerator>(ir::Generator{item->eref->aliasname}, item);
+  List* arguments = NIL;
+  if (item->rtekind == RTE_FUNCTION) {
+    item->functions = as<List>(fold(as_node(item->functions)));
+    if (Query* body = inline_set_returning_function(statement_.root, item)) {
+      statement_.queries.push_back(body);
+      return subquery(index, body, this);
+    }
+    for (const RangeTblFunction* function : each<RangeTblFunction>(item->functions)) {
+      generator->rows = std::max(generator->rows, expression_returns_set_rows(statement_.root, function->funcexpr));
+    }
+    generator->shell = cut_children(as_node(item->functions), &arguments);
+  } else if (item->rtekind == RTE_TABLEFUNC) {
+    generator->shell = cut_children(fold(as_node(item->tablefunc)), &arguments);
+    generator->rows = table_function_rows;
+    generator->traits.add(Traits::leader_only | Traits::fallible);
+  } else {
+    generator->rows = item->enrtuples >= 0 ? item->enrtuples : 10 * table_function_rows;
+    generator->traits.add(Traits::leader_only);
+  }
+  ir::Generate generate{generator, new_attributes(index)};
+  for (Node* argument : each<Node>(arguments)) generate.args.push_back(folded_expression(argument));
+  return build_.node(std::move(generate));
+}
+
+Wanted Scope::wanted_from(int index) const {
+  Wanted wanted;
+  for (const Var* var : each<Var>(sources_[index - 1].mentions)) wanted.push_back(var->varattno);
+  return wanted;
+}
+
+Rel Scope::subquery(int index, Query* query, Scope* parent) {
+  Block block = Scope(statement_, query, parent).translate(wanted_from(index));
+  if (!block.order.empty()) block.rel = build_.node(ir::Sort{block.order}, {block.rel});
+  if (entry(index)->security_barrier) block.rel = build_.node(ir::Barrier{}, {block.rel});
+  source_order_ = block.order;
+  return bind_outputs(index, std::move(block));
+}
+
+Rel Scope::bind_outputs(int index, Block block) {
+  for (const Var* var : each<Var>(source(index).mentions)) {
+    if (var->varattno != 0) {
+      source(index).columns.emplace_back(var->varattno, block.outputs.at(var->varattno - 1).value());
+      continue;
+    }
+    List* fields = NIL;
+    for (const ColumnId column : block.columns()) fields = lappend(fields, statement_.catalog.stand_in(build_.column(column)));
+    // A view that has gained columns since this query was stored has more than the entry knows of.
+    fields = list_truncate(fields, list_length(entry(index)->eref->colnames));
+    const ir::Item row = build_.new_item(statement_.catalog.to_scalar(build_, make_row(entry(index), var, fields)), entry(index)->eref->aliasname);
+    block.rel = build_.project({row}, block.rel);
+    source(index).columns.emplace_back(0, row.column);
+  }
+  return block.rel;
+}
+
+}  // namespace pg

@@ -1,0 +1,55 @@
+// Finds the columns that a block reads from each item of its FROM, so that only those get ids and expressions.
+#include "pg/translate/scope.h"
+
+namespace pg {
+namespace {
+
+struct MentionFinder {
+  const Query* query;
+  List** mentions;  // By range-table index.
+  Index depth = 0;
+
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, Query)) return walk_query(as<Query>(node), MentionFinder{query, mentions, depth + 1}, QTW_IGNORE_JOINALIASES);
+    if (!IsA(node, Var)) return walk_children(node, *this);
+    if (as<Var>(node)->varlevelsup == depth) add(as<Var>(node));
+    return false;
+  }
+
+  void add(Var* var) const {
+    List*& known = mentions[var->varno];
+    for (const Var* other : each<Var>(known)) {
+      if (other->varattno == var->varattno) return;
+    }
+    known = lappend(known, var);
+    const RangeTblEntry* entry = rt_fetch(var->varno, query->rtable);
+    if (entry->rtekind != RTE_JOIN) return;
+    // A join's own column, such as a merged one of USING, is an expression over its inputs'.
+    const MentionFinder at_top{query, mentions};
+    at_top(var->varattno == 0 ? as_node(entry->joinaliasvars) : nth<Node>(entry->joinaliasvars, var->varattno - 1));
+  }
+};
+
+}  // namespace
+
+void Scope::find_mentions(const Vec<bool>& needed_targets) {
+  const int count = list_length(query_->rtable);
+  const MentionFinder find{query_, new_array<List*>(count + 1)};
+  for (TargetEntry* target : each<TargetEntry>(query_->targetList)) {
+    if (needed_targets[target->resno - 1]) find(as_node(target));
+  }
+  find(as_node(query_->jointree));
+  find(query_->havingQual);
+  for (const RangeTblEntry* item : each<RangeTblEntry>(query_->rtable)) {
+#if PG_VERSION_NUM >= 180000
+    find(as_node(item->groupexprs));
+#endif
+    if (!item->lateral) continue;
+    for (Node* part : {as_node(item->subquery), as_node(item->functions), as_node(item->tablefunc), as_node(item->values_lists)}) find(part);
+  }
+  sources_.resize(count);
+  for (int index = 1; index <= count; ++index) source(index).mentions = find.mentions[index];
+}
+
+}  // namespace pg

@@ -1,0 +1,100 @@
+// UNION, INTERSECT and EXCEPT, and the UNION of a recursive CTE.
+#include "pg/translate/scope.h"
+
+extern "C" {
+#include "parser/parse_coerce.h"
+}
+
+namespace pg {
+namespace {
+
+ir::SetKind kind_of(const SetOperationStmt* set) {
+  if (set->op == SETOP_INTERSECT) return set->all ? ir::SetKind::intersect_all : ir::SetKind::intersect;
+  if (set->op == SETOP_EXCEPT) return set->all ? ir::SetKind::except_all : ir::SetKind::except;
+  return ir::SetKind::union_all;
+}
+
+}  // namespace
+
+// The arm's columns get exactly the operation's types and collations, so that a filter or an order means the same
+// above it and below.
+Block Scope::set_operation_arm(Node* node, const SetOperationStmt* parent) {
+  Block arm = set_operation(node);
+  Vec<ir::Item> casts;
+  for (int i = 0; i < list_length(parent->colTypes); ++i) {
+    const ColumnId column = *arm.outputs[i];
+    const Oid type = list_nth_oid(parent->colTypes, i);
+    const Oid collation = list_nth_oid(parent->colCollations, i);
+    if (build_.type(column).id == type && build_.type(column).collation == collation) continue;
+    Node* value = coerce_to_common_type(nullptr, statement_.catalog.stand_in(build_.column(column)), type, "UNION/INTERSECT/EXCEPT");
+    value = applyRelabelType(value, type, exprTypmod(value), collation, COERCE_IMPLICIT_CAST, -1, false);
+    casts.push_back(build_.new_item(statement_.catalog.to_scalar(build_, fold(value)), build_.info(column).name));
+    arm.outputs[i] = casts.back().column;
+  }
+  arm.rel = build_.project(std::move(casts), arm.rel);
+  return arm;
+}
+
+void Scope::add_union_arms(Node* node, const SetOperationStmt* top, Vec<Block>& arms) {
+  ir::check_interrupts();
+  const auto* set = IsA(node, SetOperationStmt) ? as<SetOperationStmt>(node) : nullptr;
+  if (set == nullptr || set->op != SETOP_UNION || (top->all && !set->all) || !equal(set->colTypes, top->colTypes) ||
+      !equal(set->colCollations, top->colCollations)) {
+    return arms.push_back(set_operation_arm(node, top));
+  }
+  add_union_arms(set->larg, top, arms);
+  add_union_arms(set->rarg, top, arms);
+}
+
+Block Scope::set_operation(Node* node) {
+  ir::check_interrupts();
+  if (IsA(node, RangeTblRef)) {
+    Block arm = Scope(statement_, entry(as<RangeTblRef>(node)->rtindex)->subquery, this).translate({0});
+    if (!arm.order.empty()) arm.rel = build_.node(ir::Sort{std::exchange(arm.order, {})}, {arm.rel});
+    return arm;
+  }
+
+  const auto* set = as<SetOperationStmt>(node);
+  CteState* recursion = node == query_->setOperations ? defines_recursion_ : nullptr;
+  Vec<Block> arms;
+  if (set->op == SETOP_UNION && recursion == nullptr) {
+    add_union_arms(node, set, arms);
+  } else {
+    arms.push_back(set_operation_arm(set->larg, set));
+    if (recursion != nullptr) recursion->round = build_.new_column({statement_.catalog.boolean_type(), "round"});
+    arms.push_back(set_operation_arm(set->rarg, set));
+  }
+
+  Block block;
+  ir::SetOp op{kind_of(set)};
+  for (int i = 0; i < list_length(set->colTypes); ++i) {
+    const ir::Type* type = statement_.catalog.type(list_nth_oid(set->colTypes, i), list_nth_int(set->colTypmods, i), list_nth_oid(set->colCollations, i));
+    const ir::Column& first = build_.info(*arms[0].outputs[i]);
+    op.columns.push_back(build_.new_column({type, first.name, nullptr, first.width}));
+    block.outputs.emplace_back(op.columns.back());
+  }
+  // Rows without columns are all equal, but grouping by nothing would turn no rows into one.
+  const bool needs_key = op.columns.empty() && !(set->op == SETOP_UNION && set->all);
+  if (needs_key) op.columns.push_back(build_.new_column({statement_.catalog.boolean_type(), "present"}));
+  Vec<Rel> inputs;
+  for (const Block& arm : arms) {
+    inputs.push_back(arm.rel);
+    op.input_columns.push_back(arm.columns());
+    if (!needs_key) continue;
+    const ir::Item key = build_.new_item(build_.boolean(true), "present");
+    inputs.back() = build_.project({key}, arm.rel);
+    op.input_columns.back().push_back(key.column);
+  }
+
+  if (recursion != nullptr) {
+    const bool hashable = std::ranges::all_of(op.columns, [&](ColumnId column) { return build_.type(column).hashable; });
+    if (!set->all && !hashable) throw Unsupported{Reason::no_plan};
+    block.rel = build_.node(ir::RecursiveUnion{recursion->cte, !set->all, *recursion->round, op.columns, op.input_columns}, inputs);
+    return block;
+  }
+  block.rel = build_.node(op, inputs);
+  if (set->op == SETOP_UNION && !set->all) block.rel = build_.distinct(op.columns, block.rel);
+  return block;
+}
+
+}  // namespace pg

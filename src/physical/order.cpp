@@ -1,0 +1,52 @@
+#include "physical/order.h"
+
+#include <algorithm>
+
+#include "ir/facts.h"
+
+namespace optimizer {
+
+Span<SortKey> simplify_order(Rel rel, Span<SortKey> order) {
+  if (order.empty()) return order;
+  const Facts& facts = rel->facts();
+  Vec<SortKey> kept;
+  ColumnSet seen;
+  for (SortKey key : order) {
+    if (facts.is_key(seen)) break;
+    // A custom operator may tell apart values that the type's own equality does not, and the other way round.
+    if (key.custom_operator == 0) {
+      if (facts.closure(seen).contains(key.column)) continue;
+      key.column = (facts.equivalents(key.column) & rel->columns).first();
+      seen.add(key.column);
+    }
+    kept.push_back(key);
+  }
+  return Span<SortKey>(kept) == order ? order : keep(kept);
+}
+
+bool order_satisfies(Rel rel, Span<SortKey> given, Span<SortKey> wanted) {
+  if (wanted.empty()) return true;
+  given = simplify_order(rel, given);
+  wanted = simplify_order(rel, wanted);
+  return wanted.size() <= given.size() && std::equal(wanted.begin(), wanted.end(), given.begin());
+}
+
+std::optional<Span<SortKey>> order_for_input(Rel rel, Span<SortKey> order, Rel input) {
+  if (columns_of(order).is_subset_of(input->columns)) return order;
+  Vec<SortKey> restated = to_vec(order);
+  for (SortKey& key : restated) {
+    if (input->columns.contains(key.column)) continue;
+    const ColumnSet twins = rel->facts().equivalents(key.column) & input->columns;
+    if (twins.empty() || key.custom_operator != 0) return std::nullopt;
+    key.column = twins.first();
+  }
+  return keep(restated);
+}
+
+Vec<SortKey> ascending(Span<ColumnId> columns) {
+  Vec<SortKey> order;
+  for (const ColumnId column : columns) order.push_back({column});
+  return order;
+}
+
+}  // namespace optimizer

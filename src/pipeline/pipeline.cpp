@@ -1,0 +1,61 @@
+#include "pipeline/pipeline.h"
+
+#include "base/interrupt.h"
+#include "hep/planner.h"
+#include "pipeline/program.h"
+
+namespace optimizer {
+namespace {
+
+const cascades::RuleIndex& memo_rules() {
+  static const cascades::RuleIndex index(Registry::global());
+  return index;
+}
+
+// Under a chaos seed, one optional rule in five is dropped.
+RuleMask with_chaos(RuleMask disabled, std::uint32_t seed) {
+  if (seed == 0) return disabled;
+  for (const RuleEntry* entry : Registry::global().rules()) {
+    std::size_t hash = seed;
+    boost::hash_combine(hash, std::string_view(entry->name));
+    if (entry->need == Need::optional && hash % 5 == 0) disabled.set(entry->index);
+  }
+  return disabled;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Host& host, const Settings& settings, RuleMask disabled, Tracer* tracer)
+    : estimator_(host.build, host.statistics, settings),
+      subqueries_(*this, estimator_, settings),
+      cost_model_(estimator_, host.access_paths, subqueries_, settings),
+      context_{host.build, estimator_, settings, *this, *this},
+      search_(memo_rules(), context_, cost_model_, host.clock, {with_chaos(disabled, settings.chaos_seed), tracer}) {}
+
+Rel Pipeline::normalize(Rel rel) {
+  if (const auto known = normal_forms_.find(rel); known != normal_forms_.end()) return known->second;
+  // The program's passes from the root need an Output, which says what is read.
+  const Rel result = rel->is<Output>() ? run_program(rel) : run_program(context_.build.node(Output{rel->columns.list()}, {rel}))->input();
+  normal_forms_[rel] = result;
+  return normal_forms_[result] = result;
+}
+
+Rel Pipeline::run_program(Rel output) {
+  const hep::Options options{.disabled = search_.options.disabled, .tracer = search_.options.tracer};
+  const hep::Outcome outcome = hep::run(built_in_program(), output, context_, options);
+  if (!outcome.cycling.empty()) {
+    auto* names = make<String>();
+    for (const RuleEntry* entry : outcome.cycling) *names += (names->empty() ? "" : ", ") + String(entry->name);
+    throw Unsupported{Reason::rewrite_budget, names->c_str()};
+  }
+  estimator_.find_ctes(outcome.tree);
+  return outcome.tree;
+}
+
+const PhysicalPlan& Pipeline::optimize(Rel normal_form, double fraction) {
+  const PhysicalPlan* plan = search_.best_plan(normal_form, {.fraction = round_fraction(fraction)});
+  if (plan == nullptr) throw Unsupported{Reason::no_plan};
+  return *plan;
+}
+
+}  // namespace optimizer

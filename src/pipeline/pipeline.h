@@ -1,0 +1,47 @@
+// One statement's way from a logical tree to a physical plan. Start reading here.
+//
+//   tree --normalize: the heuristic program--> normal form --optimize: the memo--> plan
+//
+// pg/ translates the Query before, and emits the PlannedStmt after.
+#pragma once
+
+#include "base/hash_map.h"
+#include "cascades/search.h"
+#include "cost/executor_model.h"
+
+namespace optimizer {
+
+// What the core needs from its host.
+struct Host {
+  Builder& build;
+  Statistics& statistics;
+  AccessPaths& access_paths;
+  cascades::Clock& clock;
+};
+
+class Pipeline final : Normalizer, Subplanner {
+ public:
+  Pipeline(const Host& host, const Settings& settings, RuleMask disabled, Tracer* tracer);
+
+  Rel normalize(Rel rel) override;
+
+  // `fraction` of the rows are expected to be read. Throws Unsupported if there is no plan.
+  const PhysicalPlan& optimize(Rel normal_form, double fraction);
+
+  SubqueryPlans& subqueries() { return subqueries_; }
+  Estimator& estimator() { return estimator_; }
+
+ private:
+  const PhysicalPlan* best_plan(Rel rel, const Required& required) override { return search_.best_plan(rel, required); }
+  bool is_hurried() const override { return search_.scheduler.is_hurried(); }
+  Rel run_program(Rel output);
+
+  Estimator estimator_;
+  SubqueryPlans subqueries_;
+  ExecutorModel cost_model_;
+  RuleContext context_;
+  cascades::Search search_;
+  HashMap<Rel, Rel> normal_forms_;
+};
+
+}  // namespace optimizer

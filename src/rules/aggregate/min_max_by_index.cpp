@@ -1,0 +1,52 @@
+//   Aggregate[min(x)](R)  =>  (SELECT x FROM R WHERE x IS NOT NULL ORDER BY x LIMIT 1),    for each call
+// No rows give null either way. Every call must be a MIN or MAX of a column under its own order, or R is read anyway.
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
+  Builder& build = context.build;
+  const AggregateFacts& facts = call->function->aggregate;
+  if ((facts.name != AggregateFacts::Name::min && facts.name != AggregateFacts::Name::max) || facts.filtered || facts.ordered) return nullptr;
+  const ScalarRef argument = call->args[0];
+  const ColumnSet read = argument->columns & input->columns;
+  if (read.size() != 1 || argument->has(Traits::is_volatile | Traits::has_subquery)) return nullptr;
+  const ColumnStats stats = context.estimator.column(input, read.first());
+  const ScalarRef bare = argument->is(ScalarKind::relabel) ? argument->args[0] : argument;
+  const bool is_column = bare->is(ScalarKind::column) && bare->type->family == argument->type->family && bare->type->collation == argument->type->collation;
+  if (input->is<Scan>() && !(is_column ? input->as<Scan>().may_sort_by(stats.attribute) : contains(input->as<Scan>().table->sorted_expressions, stats.attribute))) return nullptr;
+
+  const Copy copy = copy_tree(build, input);
+  const Item value = build.new_item(substitute(build, argument, copy.renamed), build.catalog().describe(call->function));
+  const ScalarRef key = is_column ? substitute(build, bare, copy.renamed) : value.value;
+  const bool descending = facts.name == AggregateFacts::Name::max;
+  const SortKey order{is_column ? key->column : value.column, descending, descending};
+  const Rel present = build.project({value}, build.filter(build.is_not_null(key), copy.rel));
+  const Rel first = build.node(Output{{value.column}}, {build.node(Limit{{order}, build.bigint(1), nullptr}, {present})});
+  return build.subquery(SubqueryKind::value, call->type, context.normalizer.normalize(first));
+}
+
+struct MinMaxByIndex final : Rule {
+  Pattern pattern() const override { return match<Aggregate>(match<Scan, SetOp>()); }
+  bool check(Rel rel, RuleContext&) const override {
+    const auto& aggregate = rel->as<Aggregate>();
+    return aggregate.is_plain() && aggregate.keys.empty() && !aggregate.calls.empty() && !rel->has(Traits::is_volatile);
+  }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    Vec<Item> items;
+    for (const Item& call : rel->as<Aggregate>().calls) {
+      items.push_back({call.column, first_value(context, call.value, rel->input())});
+      if (items.back().value == nullptr) return;
+    }
+    out.add(build.project(std::move(items), build.one_row()));
+  }
+};
+
+const Register<MinMaxByIndex> entry({"MinMaxByIndex", "aggregate", RuleKind::exploration, "Reads MIN and MAX from the ends of an index."});
+
+}  // namespace
+}  // namespace optimizer

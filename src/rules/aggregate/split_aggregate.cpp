@@ -1,0 +1,30 @@
+//   Aggregate[f by k](R)  =>  FinalAggregate[f by k](PartialAggregate[f by k](R))
+// Every call needs a combine function, and a way to pass its state between processes. DISTINCT and ordered calls have
+// neither.
+#include "rule/registry.h"
+#include "rules/aggregate/phases.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+// With fewer rows to a group than this, the partial step does not repay itself.
+constexpr double least_rows_per_group = 1.5;
+
+struct SplitAggregate final : Rule {
+  Pattern pattern() const override { return match<Aggregate>(any_input()); }
+  bool check(Rel rel, RuleContext& context) const override {
+    const Stats& input = context.estimator.stats(rel->input());
+    return input.workers > 0 && can_split(rel->as<Aggregate>()) && input.rows >= least_rows_per_group * context.estimator.rows(rel);
+  }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    Phases phases = split_phases(build, rel->as<Aggregate>(), AggregatePhase::partial_per_worker);
+    out.add(build.node(std::move(phases.final), {build.node(std::move(phases.partial), rel->inputs)}));
+  }
+};
+
+const Register<SplitAggregate> entry({"SplitAggregate", "aggregate", RuleKind::exploration, "Aggregates each worker's share, and combines the results above the Gather."});
+
+}  // namespace
+}  // namespace optimizer

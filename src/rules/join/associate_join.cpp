@@ -1,0 +1,50 @@
+//   Join(Join(A, B), C)  =>  Join(A, Join(B, C))
+// With CommuteJoin it reaches every order. The predicates are dealt out anew, implied equalities included: from
+// `a = b AND a = c`, B and C join on `b = c`. It makes no new cross product.
+#include "graph/join_graph.h"
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+// Restates an equality over one fixed choice among each input's equal columns, so that one set of tables always
+// gets the same condition, and so the same group.
+ScalarRef canonical(Builder& build, ScalarRef predicate, Span<Rel> inputs) {
+  const auto equality = column_equality(predicate);
+  if (!equality) return predicate;
+  const auto first_twin = [&](ColumnId column) {
+    for (const Rel input : inputs) {
+      if (input->columns.contains(column)) return (input->facts().equivalents(column) & input->columns).first();
+    }
+    return column;
+  };
+  const ScalarRef restated = build.equate(first_twin(equality->left), first_twin(equality->right));
+  return restated != nullptr ? restated : predicate;
+}
+
+struct AssociateJoin final : Rule {
+  Pattern pattern() const override { return match<Join>(match<Join>(any_input(), any_input()), any_input()); }
+  bool check(Rel rel, RuleContext&) const override { return rel->as<Join>().reassociate && rel->left()->as<Join>().reassociate; }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    FlatJoin flat{{rel->left()->left(), rel->left()->right(), rel->right()}};
+    flat.members.assign(3, {JoinKind::inner, build.boolean(true)});
+    for (const Rel join : {rel->left(), rel}) {
+      for (const ScalarRef conjunct : conjuncts(join->as<Join>().on)) flat.where.push_back(canonical(build, conjunct, flat.inputs));
+    }
+    const JoinGraph graph(build, std::move(flat));
+    const InputSet a = InputSet::only(0);
+    const InputSet b = InputSet::only(1);
+    const InputSet c = InputSet::only(2);
+    if (!graph.neighbours(b).intersects(c)) return;
+    const Rel lower = graph.join(b, graph.vertex(1).rel, c, graph.vertex(2).rel, true);
+    out.add(graph.join(a, graph.vertex(0).rel, b | c, lower, true));
+  }
+};
+
+const Register<AssociateJoin> entry({"AssociateJoin", "join", RuleKind::exploration, "Regroups two inner joins.", Need::essential, 1});
+
+}  // namespace
+}  // namespace optimizer

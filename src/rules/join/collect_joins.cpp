@@ -1,0 +1,23 @@
+//   Join(Join(A, B), C)  =>  MultiJoin(A, B, C)
+// Only the top of a tree is converted, since it takes in the rest. graph/flatten.h says what may be taken in, and why.
+#include "graph/flatten.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+struct CollectJoins final : Rule {
+  Pattern pattern() const override { return match<Join, Apply, Filter>(); }
+  bool is_needed_by(Rel parent, std::size_t input) const override { return !flattens_input(parent, input); }
+  bool check(Rel rel, RuleContext& context) const override { return context.settings.joins.reorder && is_flattenable(rel); }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const FlatJoin flat = flatten_joins(build, rel);
+    if (flat.inputs.size() > 2) out.add(build.node(MultiJoin{flat.members, build.all_of(flat.where)}, flat.inputs));
+  }
+};
+
+const Register<CollectJoins> entry({"CollectJoins", "join", RuleKind::converter, "Gathers a tree of joins into one multi-join, whose order is then open.", Need::essential});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,115 @@
+//   Join[a = b](Filter[a < 5](A), B)  =>  Join[a = b](Filter[a < 5](A), Filter[b < 5](B))
+// Valid when `a < 5` and `a = b` use one operator family and collation. Any other predicate stays where it is: from
+// `scale(a) = 2` and `a = b`, nothing follows about `scale(b)`. One pass from the root, as nothing in the result shows
+// that the rule has already fired.
+#include "base/interrupt.h"
+#include "ir/predicate.h"
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+// A comparison of one column with values from outside, which all rows pass.
+struct Bound {
+  ColumnId column;
+  ScalarRef predicate;
+  bool operator==(const Bound&) const = default;
+};
+
+void add_bounds(Vec<Bound>& bounds, ScalarRef predicate, const ColumnSet& own) {
+  for (const ScalarRef conjunct : conjuncts(predicate)) {
+    if (conjunct->has(Traits::is_volatile | Traits::has_subplan)) continue;
+    if (const auto restriction = restriction_on(conjunct, own)) {
+      if (restriction->comparison != Comparison::other) bounds.push_back({restriction->column, conjunct});
+    } else if (conjunct->is(ScalarKind::call) && conjunct->function->in_list && !conjunct->args[1]->columns.intersects(own)) {
+      if (const auto column = compared_column(conjunct, 0); column && own.contains(*column)) bounds.push_back({*column, conjunct});
+    }
+  }
+}
+
+// Adds the bounds that hold for `columns` of the relation.
+void find_bounds(Rel rel, const ColumnSet& columns, Vec<Bound>& bounds) {
+  if (!columns.intersects(rel->columns)) return;
+  check_interrupts();
+  const std::size_t before = bounds.size();
+  if (const auto* scan = rel->try_as<Scan>()) add_bounds(bounds, scan->filter, columns_of(scan->attributes));
+  if (const auto* filter = rel->try_as<Filter>()) add_bounds(bounds, filter->predicate, rel->columns);
+  for (std::size_t i = bounds.size(); i-- > before;) {
+    if (!columns.contains(bounds[i].column)) bounds.erase(bounds.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+  if (const auto join = as_any_join(rel)) {
+    if (join->kind != JoinKind::full) find_bounds(rel->left(), columns, bounds);
+    if (join->kind == JoinKind::inner && rel->is<Join>()) find_bounds(rel->right(), columns, bounds);
+  } else if (rel->inputs.size() == 1 && !rel->is<SetOp>() && !rel->is<Barrier>()) {
+    if (!rel->is<Aggregate>() || rel->as<Aggregate>().grouping_sets.empty()) find_bounds(rel->input(), columns, bounds);
+  }
+}
+
+ScalarRef transfer(Builder& build, const Bound& bound, ColumnId to) {
+  if (build.type(bound.column).id == build.type(to).id) return substitute(build, bound.predicate, {{bound.column, build.column(to)}});
+  const auto restriction = restriction_on(bound.predicate, {bound.column});
+  return restriction ? build.compare(restriction->comparison, to, restriction->value) : nullptr;
+}
+
+class Inference {
+ public:
+  explicit Inference(Builder& build) : build_(build) {}
+
+  // `derived` are bounds from above that the result must enforce.
+  Rel infer(Rel rel, Vec<Bound> derived) {
+    const auto join = as_any_join(rel);
+    if (!join || join->kind == JoinKind::full) {
+      Vec<ScalarRef> predicates;
+      for (const Bound& bound : derived) predicates.push_back(bound.predicate);
+      return build_.filter(predicates, map_inputs(build_, rel, [&](Rel input) { return infer(input, {}); }));
+    }
+    Vec<Bound> sides[2];
+    Vec<ScalarRef> above;
+    for (const Bound& bound : derived) {
+      const bool on_left = rel->left()->columns.contains(bound.column);
+      if (on_left || join->kind == JoinKind::inner) {
+        sides[on_left ? 0 : 1].push_back(bound);
+      } else {
+        above.push_back(bound.predicate);
+      }
+    }
+    // The left side first, so that what it learns within itself can cross this join too.
+    const bool both_ways = rel->is<Join>() && (join->kind == JoinKind::inner || join->kind == JoinKind::semi);
+    if (both_ways) cross(join->on, rel->right(), sides[1], rel->left(), sides[0]);
+    const Rel left = infer(rel->left(), sides[0]);
+    cross(join->on, left, {}, rel->right(), sides[1]);
+    return build_.filter(above, build_.with_inputs(rel, {left, infer(rel->right(), sides[1])}));
+  }
+
+ private:
+  void cross(ScalarRef on, Rel from, Vec<Bound> known, Rel to, Vec<Bound>& derived) {
+    find_bounds(from, on->columns, known);
+    if (known.empty()) return;
+    Vec<Bound> present;
+    find_bounds(to, on->columns, present);
+    for (const ScalarRef conjunct : conjuncts(on)) {
+      const auto equality = column_equality(conjunct);
+      if (!equality) continue;
+      for (const Bound& bound : known) {
+        const ColumnId other = bound.column == equality->left ? equality->right : equality->left;
+        if (!conjunct->columns.contains(bound.column) || !to->columns.contains(other)) continue;
+        const Bound moved{other, transfer(build_, bound, other)};
+        if (moved.predicate != nullptr && !contains(present, moved) && !contains(derived, moved)) derived.push_back(moved);
+      }
+    }
+  }
+
+  Builder& build_;
+};
+
+struct InferPredicates final : Rule {
+  Pattern pattern() const override { return match<Output>(any_input()); }
+  void transform(Rel rel, RuleContext& context, Results& out) const override { out.add(Inference(context.build).infer(rel, {})); }
+};
+
+const Register<InferPredicates> entry({"InferPredicates", "predicate", RuleKind::rewrite, "Carries equalities, ranges and IN lists from one side of an equality join to the other."});
+
+}  // namespace
+}  // namespace optimizer

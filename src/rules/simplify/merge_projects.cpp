@@ -1,0 +1,35 @@
+//   Project[b := f(a)](Project[a := g(x)](R))  =>  Project[a := g(x), b := f(g(x))](R)
+// Not if `a` is volatile or holds a subquery that runs per row, which must not run twice. Nor if it is dear: chains of
+// views that each mention their input twice would double in size with every level.
+#include <algorithm>
+
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+constexpr double dearest_inlined_operators = 200;
+
+struct MergeProjects final : Rule {
+  Pattern pattern() const override { return match<Project>(match<Project>(any_input())); }
+  bool check(Rel rel, RuleContext& context) const override {
+    const double limit = dearest_inlined_operators * context.settings.costs.cpu_operator;
+    return std::ranges::all_of(rel->input()->as<Project>().items, [&](const Item& item) {
+      return !rel->op->reads.contains(item.column) || (can_inline(item) && item.value->cost <= limit);
+    });
+  }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const Vec<Item>& lower = rel->input()->as<Project>().items;
+    Vec<Item> items = lower;
+    for (const Item& item : rel->as<Project>().items) items.push_back({item.column, substitute(build, item.value, lower)});
+    out.add(build.project(std::move(items), rel->input()->input()));
+  }
+};
+
+const Register<MergeProjects> entry({"MergeProjects", "simplify", RuleKind::rewrite, "Makes one projection of two."});
+
+}  // namespace
+}  // namespace optimizer

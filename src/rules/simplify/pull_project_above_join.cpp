@@ -1,0 +1,53 @@
+//   Join[p(a)](Project[a := f(x)](L), R)  =>  Project[a := f(x)](Join[p(f(x))](L, R))
+// On the nullable side of an outer join, f must be null when its input is: `coalesce(x, 100)` must be computed below, or
+// an unmatched row would get 100. A volatile f stays, as it would run a different number of times.
+// A fallible f stays inside a correlated subquery. Outside, a filter on it could reach rows that no outer row asks for.
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+bool can_pull(Rel join, std::size_t side, const Item& item) {
+  const JoinKind kind = as_any_join(join)->kind;
+  const Rel below = join->inputs[side]->input();
+  const bool is_read = join->op->reads.contains(item.column) || (side == 0 && join->right()->outer.contains(item.column));
+  if (item.value->has(Traits::is_volatile) || (is_read && !can_inline(item))) return false;
+  if (side == 1 && join->is<Apply>() && item.value->has(Traits::fallible)) {
+    if (kind != JoinKind::inner || (!below->is<Values>() && below->facts().is_one_row())) return false;
+  }
+  const bool nullable = kind == JoinKind::full || (kind == JoinKind::left && side == 1);
+  if (!nullable) return true;
+  // The columns stay null, but what f does with its other arguments must be harmless on the added rows too.
+  return is_null_when(item.value, below->columns) && !item.value->has(Traits::has_subplan) &&
+         (item.value->columns.is_subset_of(below->columns) || !item.value->has(Traits::fallible));
+}
+
+struct PullProjectAboveJoin final : Rule {
+  Pattern pattern() const override { return match<Join, Apply>(any_input(), any_input()); }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    for (const std::size_t side : {0, 1}) {
+      const auto* project = rel->inputs[side]->try_as<Project>();
+      if (project == nullptr) continue;
+      Vec<Item> pulled;
+      Vec<Item> kept;
+      for (const Item& item : project->items) (can_pull(rel, side, item) ? pulled : kept).push_back(item);
+      if (pulled.empty()) continue;
+
+      Rel inputs[] = {rel->left(), substitute(build, rel->right(), pulled)};
+      inputs[side] = build.project(std::move(kept), rel->inputs[side]->input());
+      const JoinMember join = *as_any_join(rel);
+      const Rel joined = build.join(join.kind, substitute(build, join.on, pulled), inputs[0], inputs[1]);
+      return out.add(side == 0 || returns_right(join.kind) ? build.project(std::move(pulled), joined) : joined);
+    }
+  }
+};
+
+const Register<PullProjectAboveJoin> entry({"PullProjectAboveJoin", "simplify", RuleKind::rewrite, "Computes a join input's expressions after the join, so that joins become neighbours.", Need::essential});
+
+}  // namespace
+}  // namespace optimizer

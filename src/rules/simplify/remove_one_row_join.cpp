@@ -1,0 +1,26 @@
+//   InnerJoin[p](R, one row)  =>  Filter[p](R)
+// A VALUES list of one row is translated as a projection over that row, so it ends up as plain constants.
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+bool is_unit(Rel input) { return input->is<Values>() && input->columns.empty() && input->as<Values>().rows.size() == 1; }
+
+struct RemoveOneRowJoin final : Rule {
+  Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const Join& join = rel->as<Join>();
+    if (is_unit(rel->right()) && (join.kind == JoinKind::inner || join.kind == JoinKind::semi)) {
+      out.add(build.filter(join.on, rel->left()));
+    } else if (is_unit(rel->left()) && join.kind == JoinKind::inner) {
+      out.add(build.filter(join.on, rel->right()));
+    }
+  }
+};
+
+const Register<RemoveOneRowJoin> entry({"RemoveOneRowJoin", "simplify", RuleKind::rewrite, "Removes a join with the single empty row of a SELECT without FROM."});
+
+}  // namespace
+}  // namespace optimizer

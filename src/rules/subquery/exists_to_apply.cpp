@@ -1,0 +1,51 @@
+//   Filter[EXISTS S](R)    =>  SemiApply(R, S)           Filter[NOT EXISTS S](R)  =>  AntiApply(R, S)
+//   Filter[x IN S(y)](R)   =>  SemiApply[x = y](R, S)    Filter[x NOT IN S(y)](R) =>  AntiApply[x = y](R, S)
+// NOT IN and ALL qualify only if their test cannot be null: one null `y` makes NOT IN reject every row, where an anti
+// join would keep them. A volatile subquery is left alone, and so is one that gives the same answer for every row.
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+Rel to_apply(Builder& build, ScalarRef conjunct, Span<ScalarRef> others, Rel input) {
+  const bool negated = conjunct->is(ScalarKind::not_of);
+  const ScalarRef subquery = negated ? conjunct->args[0] : conjunct;
+  if (!subquery->is(ScalarKind::subquery) || subquery->has(Traits::is_volatile)) return nullptr;
+  if (!subquery->columns.intersects(input->columns)) return nullptr;
+  const SubqueryKind kind = subquery->subquery_kind;
+  if (kind != SubqueryKind::exists && kind != SubqueryKind::any && kind != SubqueryKind::all) return nullptr;
+
+  const Rel left = build.filter(others, input);
+  const Rel right = subquery->subquery->input();
+  ScalarRef on = kind == SubqueryKind::exists ? build.boolean(true) : subquery->args[0];
+  // `ALL (test)` is `NOT ANY (NOT test)`.
+  const bool anti = negated != (kind == SubqueryKind::all);
+  if (kind == SubqueryKind::all) on = build.negate(on);
+  if (anti && kind != SubqueryKind::exists && !is_never_null(on, left->facts().not_null | right->facts().not_null)) return nullptr;
+  return build.join(anti ? JoinKind::anti : JoinKind::semi, on, left, right);
+}
+
+struct ExistsToApply final : Rule {
+  Pattern pattern() const override { return match<Filter>(any_input()); }
+  bool check(Rel rel, RuleContext&) const override { return rel->op->traits.has(Traits::has_subplan); }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const ScalarRef predicate = rel->as<Filter>().predicate;
+    const Span<ScalarRef> all = conjuncts(predicate);
+    // The last one goes on top, which keeps the written order.
+    for (auto conjunct = all.rbegin(); conjunct != all.rend(); ++conjunct) {
+      if (!(*conjunct)->has(Traits::has_subplan)) continue;
+      const Split split = split_conjuncts(predicate, [&](ScalarRef c) { return c != *conjunct; });
+      const Split others = split_conjuncts(build.all_of(split.chosen), [](ScalarRef c) { return !c->has(Traits::is_volatile); });
+      if (const Rel apply = to_apply(build, *conjunct, others.chosen, rel->input())) return out.add(build.filter(others.rest, apply));
+    }
+  }
+};
+
+const Register<ExistsToApply> entry({"ExistsToApply", "subquery", RuleKind::rewrite, "Turns EXISTS, IN and their negations in a filter into semi and anti joins.", Need::essential});
+
+}  // namespace
+}  // namespace optimizer

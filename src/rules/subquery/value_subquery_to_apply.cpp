@@ -1,0 +1,68 @@
+//   Project[f((SELECT y FROM S))](R)  =>  Project[f(y)](LeftApply(R, S)),    and likewise in a Filter
+// S must provably return at most one row, or its "more than one row" error would be lost. It must not sit under a CASE
+// branch or an OR, which decide whether it runs at all.
+// Why: as a join it can be cached, run in parallel, moved, and unnested.
+#include "base/interrupt.h"
+#include "ir/facts.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+ScalarRef find_unguarded(ScalarRef scalar, const ColumnSet& columns) {
+  if (!scalar->has(Traits::has_subplan)) return nullptr;
+  check_interrupts();
+  if (scalar->is(ScalarKind::subquery)) {
+    const bool suits = scalar->subquery_kind == SubqueryKind::value && scalar->columns.intersects(columns);
+    return suits && scalar->subquery->facts().max_rows <= 1 ? scalar : nullptr;
+  }
+  const std::size_t eager = scalar->function != nullptr ? scalar->function->eager_args : 1;
+  for (std::size_t i = 0; i < std::min(eager, scalar->args.size()); ++i) {
+    if (const ScalarRef found = find_unguarded(scalar->args[i], columns)) return found;
+  }
+  return nullptr;
+}
+
+Rel apply(Builder& build, Rel input, ScalarRef subquery) {
+  const Rel right = subquery->subquery->input();
+  return build.join(right->facts().is_one_row() ? JoinKind::inner : JoinKind::left, build.boolean(true), input, right);
+}
+
+ScalarRef with_column(Builder& build, ScalarRef scalar, ScalarRef subquery) {
+  return replace(build, scalar, subquery, build.column(subquery->subquery->as<Output>().columns[0]));
+}
+
+struct ValueSubqueryToApply final : Rule {
+  Pattern pattern() const override { return match<Filter, Project>(any_input()); }
+  bool check(Rel rel, RuleContext&) const override {
+    return rel->op->traits.has(Traits::has_subplan) && !rel->op->traits.has(Traits::is_volatile);
+  }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const Rel input = rel->input();
+    if (const auto* filter = rel->try_as<Filter>()) {
+      const Span<ScalarRef> all = conjuncts(filter->predicate);
+      for (auto conjunct = all.rbegin(); conjunct != all.rend(); ++conjunct) {
+        const ScalarRef subquery = find_unguarded(*conjunct, input->columns);
+        if (subquery == nullptr) continue;
+        const Split split = split_conjuncts(filter->predicate, [&](ScalarRef c) { return with_column(build, c, subquery) != c; });
+        const ScalarRef above = with_column(build, build.all_of(split.chosen), subquery);
+        return out.add(build.filter(above, apply(build, build.filter(split.rest, input), subquery)));
+      }
+      return;
+    }
+    for (const ScalarRef value : rel->op->scalars) {
+      const ScalarRef subquery = find_unguarded(value, input->columns);
+      if (subquery == nullptr) continue;
+      Vec<Item> items = rel->as<Project>().items;
+      for (Item& item : items) item.value = with_column(build, item.value, subquery);
+      return out.add(build.project(std::move(items), apply(build, input, subquery)));
+    }
+  }
+};
+
+const Register<ValueSubqueryToApply> entry({"ValueSubqueryToApply", "subquery", RuleKind::rewrite, "Turns a correlated subquery that returns at most one row into a join."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,182 @@
+// The statistics of each operator's columns, and the number of groups that they form.
+#include <algorithm>
+#include <cmath>
+
+#include "base/interrupt.h"
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "ir/rewrite.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+template <class Range>
+auto* find_column_in(const Range& items, ColumnId column) {
+  const auto found = std::ranges::find(items, column, &Range::value_type::column);
+  return found == items.end() ? nullptr : &*found;
+}
+
+ColumnStats with_distinct(double distinct, Rel source) { return {.distinct = distinct, .domain = distinct, .source = source}; }
+
+}  // namespace
+
+struct Estimator::ColumnOf {
+  Estimator& self;
+  Rel rel;
+  ColumnId id;
+
+  ColumnStats made_here(double distinct = 200) const { return with_distinct(distinct, rel); }
+
+  // A column that some input passes through, or else one about which nothing is known.
+  ColumnStats operator()(const auto&) const {
+    for (const Rel input : rel->inputs) {
+      if (input->columns.contains(id)) return self.column(input, id);
+    }
+    return made_here(self.rows(rel));
+  }
+
+  ColumnStats operator()(const Scan& scan) const {
+    const Attribute* attribute = find_column_in(scan.attributes, id);
+    if (attribute == nullptr) return made_here(self.rows(rel));
+    const StoredStatistics stored = self.statistics_.column(*scan.table, attribute->number);
+    ColumnStats stats{stored.distinct, stored.distinct, stored.null_fraction, rel, scan.table, attribute->number};
+    if (scan.filter->is(ScalarKind::true_value)) return stats;
+
+    // Filters on the column itself narrow its domain. The others only thin its values.
+    double rows = self.table_rows(scan);
+    const ColumnSet others = columns_of(scan.attributes) - ColumnSet{id};
+    const Split own = split_conjuncts(
+        scan.filter, [&](ScalarRef c) { return c->columns.contains(id) && !c->columns.intersects(others); });
+    if (!own.chosen.empty()) {
+      const ScalarRef predicate = self.build_.all_of(own.chosen);
+      const double kept = own.rest.empty() ? self.rows(rel) / rows
+                                           : self.statistics_.selectivity(*scan.table, predicate, scan.attributes);
+      stats.domain = equated_columns(predicate, {id}).empty() ? std::max(1.0, stats.domain * kept) : 1;
+      if (rejects_nulls(predicate, {id})) stats.null_fraction = 0;
+      rows = std::max(1.0, rows * kept);
+    }
+    stats.distinct = surviving_values(stats.domain, rows, self.rows(rel) / rows);
+    return stats;
+  }
+
+  ColumnStats operator()(const CteScan& scan) const {
+    const CteSource* source = self.source_of(scan.cte, scan.recursive);
+    if (source == nullptr) return made_here();
+    const auto stored = std::ranges::find(source->attributes, find_column_in(scan.attributes, id)->number, &Attribute::number);
+    if (stored == source->attributes.end()) return made_here();
+    ColumnStats stats = self.column(source->rel, stored->column);
+    stats.source = rel;
+    return stats;
+  }
+
+  ColumnStats operator()(const Filter& filter) const {
+    ColumnStats stats = self.column(rel->input(), id);
+    const double rows = self.rows(rel->input());
+    stats.distinct = surviving_values(stats.distinct, rows, self.rows(rel) / rows);
+    if (equated_columns(filter.predicate, rel->columns).contains(id)) stats.distinct = stats.domain = 1;
+    if (rejects_nulls(filter.predicate, {id})) stats.null_fraction = 0;
+    return stats;
+  }
+
+  ColumnStats operator()(const Project& project) const {
+    const Item* item = find_column_in(project.items, id);
+    return item == nullptr ? self.column(rel->input(), id) : self.expression(rel->input(), item->value);
+  }
+
+  ColumnStats operator()(const Barrier&) const {
+    ColumnStats stats = self.column(rel->input(), id);
+    stats.table = nullptr;
+    return stats;
+  }
+
+  ColumnStats operator()(const SetOp& set) const {
+    // Arms over like tables share most of their values, but an arm's literal is its own.
+    ColumnStats stats = made_here(0);
+    double literals = 0;
+    const std::size_t position = index_of(set.columns, id);
+    for (std::size_t i = 0; i < rel->inputs.size(); ++i) {
+      const ColumnStats arm = self.column(rel->inputs[i], set.input_columns[i][position]);
+      if (arm.domain <= 1) literals += 1;
+      stats.distinct = std::max({stats.distinct, arm.distinct, literals});
+      stats.domain = std::max({stats.domain, arm.domain, literals});
+      stats.null_fraction += arm.null_fraction / static_cast<double>(rel->inputs.size());
+    }
+    return stats;
+  }
+
+  // A join that keeps few of an input's rows keeps few of its values.
+  ColumnStats joined() const {
+    const Rel input = *std::ranges::find_if(rel->inputs, [&](Rel candidate) { return candidate->columns.contains(id); });
+    ColumnStats stats = self.column(input, id);
+    if (input->outer.intersects(rel->columns)) stats.distinct = stats.domain = std::max(stats.domain, self.rows(rel));
+    stats.distinct = surviving_values(stats.distinct, self.rows(input), self.rows(rel) / self.rows(input));
+    return stats;
+  }
+  ColumnStats operator()(const Join&) const { return joined(); }
+  ColumnStats operator()(const Apply&) const { return joined(); }
+  ColumnStats operator()(const MultiJoin&) const { return joined(); }
+};
+
+ColumnStats Estimator::column(Rel rel, ColumnId column) {
+  for (const auto& [id, stats] : slot(columns_, rel->id)) {
+    if (id == column) return stats;
+  }
+  check_interrupts();
+  ColumnStats stats = std::visit(ColumnOf{*this, rel, column}, rel->op->data);
+  stats.distinct = std::clamp(stats.distinct, 1.0, rows(rel));
+  stats.domain = std::max(stats.domain, stats.distinct);
+  slot(columns_, rel->id).emplace_back(column, stats);
+  return stats;
+}
+
+ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {
+  if (const auto stats = find_column({input}, scalar)) return *stats;
+  if (scalar->has(Traits::is_volatile)) return with_distinct(rows(input), input);
+  // A function has at most as many values as its arguments.
+  ColumnStats stats = with_distinct(1, input);
+  for (const ColumnId id : scalar->columns & input->columns) {
+    const ColumnStats argument = column(input, id);
+    stats.distinct = std::min(stats.distinct * argument.distinct, rows(input));
+    stats.domain = std::max({stats.domain, argument.domain, stats.distinct});
+    stats.source = argument.source;
+  }
+  if (scalar->type == build_.boolean(true)->type) stats.distinct = stats.domain = std::min(stats.distinct, 2.0);
+  return stats;
+}
+
+double Estimator::groups(Rel rel, const ColumnSet& keys) {
+  if (keys.empty()) return 1;
+  const Facts& facts = rel->facts();
+  if (facts.is_key(keys)) return rows(rel);
+  ColumnSet independent = keys;
+  for (const ColumnId key : keys) {
+    if (facts.closure(independent - ColumnSet{key}).contains(key)) independent = independent - ColumnSet{key};
+  }
+
+  struct Source {
+    Rel rel;
+    double product;
+    double largest;
+  };
+  Vec<Source> sources;
+  for (const ColumnId key : independent) {
+    ColumnStats stats = column(rel, key);
+    for (const ColumnId twin : facts.equivalents(key) & rel->columns) {
+      stats.distinct = std::min(stats.distinct, column(rel, twin).distinct);
+    }
+    auto source = std::ranges::find(sources, stats.source, &Source::rel);
+    if (source == sources.end()) source = sources.insert(source, {stats.source, 1, 1});
+    source->product = clamp_rows(source->product * stats.distinct);
+    source->largest = std::max(source->largest, stats.distinct);
+  }
+  double combinations = 1;
+  for (const Source& source : sources) {
+    combinations = clamp_rows(combinations * std::max(source.largest, std::min(source.product, rows(source.rel))));
+  }
+  // Rows fall into combinations of several sources at random, and so leave some empty.
+  if (sources.size() > 1) combinations *= -std::expm1(-rows(rel) / combinations);
+  return clamp_rows(std::min(combinations, rows(rel)));
+}
+
+}  // namespace optimizer

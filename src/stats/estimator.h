@@ -1,0 +1,89 @@
+// Estimates rows, and carries column statistics from the tables up through every operator.
+#pragma once
+
+#include "base/settings.h"
+#include "ir/builder.h"
+#include "stats/statistics.h"
+
+namespace optimizer {
+
+// For one execution, over all processes.
+struct Stats {
+  double rows = 1;
+  double width = 0;
+  int workers = 0;  // How many could each produce a share of the rows.
+};
+
+struct ColumnStats {
+  double distinct = 200;
+  double domain = 200;  // Its distinct values before filters on other columns, and joins, thinned them.
+  double null_fraction = 0;
+  Rel source = nullptr;  // The operator that made it. Columns of one source are likely to be correlated.
+  // Where the server's estimators may look it up. A security barrier clears this, as they run the user's operators
+  // on the stored values.
+  const Table* table = nullptr;
+  int attribute = 0;
+};
+
+class Estimator {
+ public:
+  Estimator(Builder& build, Statistics& statistics, const Settings& settings);
+
+  // Learns where the tree's CTE scans get their rows.
+  void find_ctes(Rel rel);
+
+  const Stats& stats(Rel rel);
+  double rows(Rel rel) { return stats(rel).rows; }
+
+  // Records an estimate that the caller has already made, unless there is one.
+  void suggest_rows(Rel rel, double rows);
+
+  // The rows of the whole tree added up: a cost that needs no physical plan.
+  double cumulative_rows(Rel rel);
+
+  ColumnStats column(Rel rel, ColumnId column);
+  ColumnStats expression(Rel input, ScalarRef scalar);
+  double groups(Rel rel, const ColumnSet& keys);
+
+  // Over the product of the inputs.
+  double selectivity(ScalarRef predicate, Span<Rel> inputs);
+
+  double table_rows(const Scan& scan) { return statistics_.estimate(scan).table_rows; }
+  double width(const ColumnSet& columns) const;
+  Builder& builder() const { return build_; }
+
+ private:
+  struct RowsOf;
+  struct ColumnOf;
+  struct CteSource {
+    const Cte* cte;
+    bool recursive;
+    Rel rel;
+    Vec<Attribute> attributes;
+  };
+
+  const CteSource* source_of(const Cte* cte, bool recursive) const;
+  const Stats& remember(Rel rel, double rows);
+  int workers(Rel rel);
+  std::optional<ColumnStats> find_column(Span<Rel> inputs, ScalarRef scalar);
+  std::optional<double> ask_server(ScalarRef predicate, Span<Rel> inputs);
+  double comparison_selectivity(ScalarRef predicate, Span<Rel> inputs);
+
+  Builder& build_;
+  Statistics& statistics_;
+  const Settings& settings_;
+  Vec<const Stats*> stats_;  // By node id.
+  Vec<Vec<std::pair<ColumnId, ColumnStats>>> columns_;
+  Vec<CteSource> ctes_;
+};
+
+// The share of the work that falls on one process is one over this.
+double parallel_divisor(int workers, const CostSettings& costs);
+
+// How many of `distinct` values survive when `fraction` of `rows` rows is kept at random (Yao, 1977).
+double surviving_values(double distinct, double rows, double fraction);
+
+// At least one, and small enough that products stay finite.
+double clamp_rows(double rows);
+
+}  // namespace optimizer

@@ -1,0 +1,167 @@
+#include "stats/join_estimate.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "ir/rewrite.h"
+
+namespace optimizer {
+namespace {
+
+// An anti join that is expected to return nothing often returns something, and a plan made for one row is ruinous.
+constexpr double least_unmatched_fraction = 0.1;
+
+}  // namespace
+
+JoinEstimate::JoinEstimate(const JoinGraph& graph, Estimator& estimator) : graph_(graph), estimator_(estimator) {
+  for (std::size_t i = 0; i < graph.size(); ++i) {
+    const JoinGraph::Vertex& vertex = graph.vertex(i);
+    const bool inner = vertex.kind == JoinKind::inner;
+    input_factors_.push_back(inner ? estimator.rows(vertex.rel) : dependent_factor(vertex, vertex.needs));
+  }
+  for (const JoinGraph::Predicate& predicate : graph.predicates()) {
+    predicate_factors_.push_back(predicate_factor(predicate));
+  }
+  for (const JoinGraph::Equivalence& equivalence : graph.equivalences()) {
+    Vec<Member>& members = equivalences_.emplace_back();
+    for (const auto& [column, input] : equivalence.members) {
+      const ColumnStats stats = estimator.column(graph.vertex(input).rel, column);
+      members.push_back({input, stats.distinct, stats.domain, 1 - stats.null_fraction});
+    }
+  }
+  if (equivalences_.size() < 2) return;
+  for (std::size_t i = 0; i < graph.size(); ++i) find_composite_keys(i);
+}
+
+// How many rows come out of a left, semi or anti join for each that goes in on the left.
+double JoinEstimate::dependent_factor(const JoinGraph::Vertex& vertex, InputSet needs) {
+  const Rel right = vertex.rel;
+  double matches = estimator_.rows(right);
+  double matched = vertex.lateral ? 0.5 : 1;  // The share of left rows that have a match.
+  for (const ScalarRef conjunct : conjuncts(vertex.on)) {
+    const InputSet read = graph_.inputs_of(conjunct->columns) & needs;
+    const Rel left = read.is_single() ? graph_.vertex(read.first()).rel : nullptr;
+    if (const auto key = left == nullptr ? std::nullopt : hash_key(conjunct, left->columns, right->columns)) {
+      const ColumnStats a = estimator_.expression(left, key->left);
+      const ColumnStats b = estimator_.expression(right, key->right);
+      const double values = std::max({std::min(a.domain, b.domain), a.distinct, b.distinct});
+      matches *= (1 - a.null_fraction) * (1 - b.null_fraction) / values;
+      matched = std::min(matched, (1 - a.null_fraction) * b.distinct / values);
+    } else {
+      matches *= estimator_.selectivity(conjunct, graph_.inputs());
+    }
+  }
+  matched = std::min(matched, matches);
+  switch (vertex.kind) {
+    case JoinKind::semi: return matched;
+    case JoinKind::anti: return std::max(1 - matched, least_unmatched_fraction);
+    default: return matches_at_most_once(right, vertex.on) ? 1 : matches + 1 - matched;
+  }
+}
+
+double JoinEstimate::predicate_factor(const JoinGraph::Predicate& predicate) {
+  double selectivity = estimator_.selectivity(predicate.scalar, graph_.inputs());
+  if (!predicate.scalar->is(ScalarKind::or_of)) return selectivity;
+  // The filters that were derived from an OR have already been counted in the scans.
+  for (const std::size_t input : predicate.inputs) {
+    const Rel rel = graph_.vertex(input).rel;
+    if (!rel->is<Scan>()) continue;
+    for (const ScalarRef implied : conjuncts(implied_filter(estimator_.builder(), predicate.scalar, rel->columns))) {
+      if (contains(conjuncts(rel->as<Scan>().filter), implied)) {
+        selectivity /= std::max(estimator_.selectivity(implied, {rel}), 1e-9);
+      }
+    }
+  }
+  return std::min(selectivity, 1.0);
+}
+
+void JoinEstimate::find_composite_keys(std::size_t input) {
+  const Rel rel = graph_.vertex(input).rel;
+  const Span<JoinGraph::Equivalence> classes = graph_.equivalences();
+  if (std::ranges::count_if(classes, [&](const auto& c) { return c.inputs.contains(input); }) < 2) return;
+
+  // Each earlier input that shares several classes with this one. Later ones will find this one in their turn.
+  for (const std::size_t partner : graph_.vertex(input).neighbours & InputSet::first_n(input)) {
+    const InputSet pair = InputSet::only(input) | InputSet::only(partner);
+    ColumnSet mine;
+    ColumnSet theirs;
+    double independent = 1;
+    double strongest = 1;
+    for (std::size_t c = 0; c < classes.size(); ++c) {
+      if (!pair.is_subset_of(classes[c].inputs)) continue;
+      for (const auto& member : classes[c].members) {
+        if (pair.contains(member.input)) (member.input == input ? mine : theirs).add(member.column);
+      }
+      independent *= equality_factor(equivalences_[c], pair);
+      strongest = std::min(strongest, equality_factor(equivalences_[c], pair));
+    }
+    if (mine.size() < 2) continue;
+    const auto unfiltered = [&](Rel side) {
+      return side->is<Scan>() ? estimator_.table_rows(side->as<Scan>()) : estimator_.rows(side);
+    };
+    // A side on which the columns are a key holds all the combinations that can match.
+    const Rel other = graph_.vertex(partner).rel;
+    double combinations = std::max(unfiltered(rel), unfiltered(other));
+    if (rel->facts().has_one_match(mine)) combinations = std::min(combinations, unfiltered(rel));
+    if (other->facts().has_one_match(theirs)) combinations = std::min(combinations, unfiltered(other));
+    const double correction = std::min(1 / combinations, strongest) / independent;
+    if (correction > 1) composite_keys_.push_back({input, partner, mine, correction});
+  }
+}
+
+// Every value of the member with the fewest is taken to be among those of the others. A filter on a member is taken
+// to pick values from the smallest domain: `d_year = 2000` picks dates on which there were sales, however long the
+// calendar is.
+double JoinEstimate::equality_factor(Span<Member> members, InputSet set) {
+  double smallest_domain = INFINITY;
+  int count = 0;
+  for (const Member& member : members) {
+    if (!set.contains(member.input)) continue;
+    smallest_domain = std::min(smallest_domain, member.domain);
+    ++count;
+  }
+  if (count < 2) return 1;
+  double factor = 1;
+  double fewest = INFINITY;
+  for (const Member& member : members) {
+    if (!set.contains(member.input)) continue;
+    const double values = std::max(smallest_domain, member.distinct);
+    factor *= member.not_null / values;
+    fewest = std::min(fewest, values);
+  }
+  return factor * fewest;
+}
+
+double JoinEstimate::rows(InputSet set) const {
+  if (set.is_single()) return estimator_.rows(graph_.vertex(set.first()).rel);
+  // Kept as a mantissa and an exponent, as the product of a hundred tables overflows before their joins shrink it.
+  double product = 1;
+  int exponent = 0;
+  const auto multiply = [&](double factor) {
+    product *= factor;
+    if (product > 1e-100 && product < 1e100) return;
+    int shift = 0;
+    product = std::frexp(product, &shift);
+    exponent += shift;
+  };
+  for (const std::size_t input : set) multiply(input_factors_[input]);
+  for (std::size_t i = 0; i < predicate_factors_.size(); ++i) {
+    if (graph_.predicates()[i].inputs.is_subset_of(set)) multiply(predicate_factors_[i]);
+  }
+  for (std::size_t i = 0; i < equivalences_.size(); ++i) {
+    const InputSet present = graph_.equivalences()[i].inputs & set;
+    if (!present.empty() && !present.is_single()) multiply(equality_factor(equivalences_[i], set));
+  }
+  const CompositeKey* last = nullptr;
+  for (const CompositeKey& key : composite_keys_) {
+    if (!set.contains(key.input) || !set.contains(key.partner)) continue;
+    // Three inputs joined on one composite key make two joins, not three.
+    if (last == nullptr || last->input != key.input || last->columns != key.columns) multiply(key.correction);
+    last = &key;
+  }
+  return clamp_rows(exponent == 0 ? product : std::ldexp(product, exponent));
+}
+
+}  // namespace optimizer

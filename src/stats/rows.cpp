@@ -1,0 +1,164 @@
+// The rows that each operator returns.
+#include <algorithm>
+#include <cmath>
+
+#include "base/interrupt.h"
+#include "ir/facts.h"
+#include "ir/rewrite.h"
+#include "stats/estimator.h"
+#include "stats/join_estimate.h"
+
+namespace optimizer {
+namespace {
+
+// The stock planner's guesses, where nothing better is known.
+constexpr double unknown_limit_fraction = 0.1;
+constexpr double recursion_rounds = 10;
+constexpr double unknown_cte_rows = 1000;
+
+}  // namespace
+
+double parallel_divisor(int workers, const CostSettings& costs) {
+  if (workers == 0) return 1;
+  constexpr double leader_time_per_worker = 0.3;  // Spent reading its queue, as the stock planner assumes.
+  return workers + (costs.leader_participates ? std::max(0.0, 1 - leader_time_per_worker * workers) : 0);
+}
+
+double surviving_values(double distinct, double rows, double fraction) {
+  if (fraction >= 1) return distinct;
+  return std::max(1.0, -distinct * std::expm1(std::max(1.0, rows / distinct) * std::log1p(-fraction)));
+}
+
+double clamp_rows(double rows) { return std::isnan(rows) ? 1 : std::clamp(rows, 1.0, 1e100); }
+
+struct Estimator::RowsOf {
+  Estimator& self;
+  Rel rel;
+
+  double input() const { return self.rows(rel->input()); }
+  double joined() const {
+    const JoinGraph graph(self.build_, flatten_joins(self.build_, rel));
+    return JoinEstimate(graph, self).rows(graph.all());
+  }
+
+  double operator()(const Scan& scan) const { return self.statistics_.estimate(scan).rows; }
+  double operator()(const Generate& generate) const { return generate.generator->rows; }
+  double operator()(const Values& values) const { return static_cast<double>(values.rows.size()); }
+  double operator()(const With&) const { return self.rows(rel->right()); }
+  double operator()(const Apply&) const { return joined(); }
+  double operator()(const MultiJoin&) const { return joined(); }
+  double operator()(const DistinctOn& distinct) const { return self.groups(rel->input(), distinct.keys); }
+  double operator()(const RecursiveUnion&) const { return input() + recursion_rounds * self.rows(rel->right()); }
+  double operator()(const auto&) const { return input(); }
+
+  double operator()(const CteScan& scan) const {
+    const CteSource* source = self.source_of(scan.cte, scan.recursive);
+    if (source == nullptr) return unknown_cte_rows;
+    return self.rows(source->rel) * (scan.recursive ? self.settings_.recursive_worktable_factor : 1);
+  }
+
+  double operator()(const Filter& filter) const { return input() * self.selectivity(filter.predicate, rel->inputs); }
+
+  double operator()(const ProjectSet& project) const {
+    double longest = 1;
+    for (const Item& item : project.items) {
+      if (item.value->function != nullptr) longest = std::max(longest, item.value->function->rows);
+    }
+    return input() * longest;
+  }
+
+  double operator()(const Join& join) const {
+    if (join.kind != JoinKind::full) return joined();
+    const double right = self.rows(rel->right());
+    return std::max({input(), right, input() * right * self.selectivity(join.on, rel->inputs)});
+  }
+
+  double operator()(const Aggregate& aggregate) const {
+    double groups = aggregate.grouping_sets.empty() ? self.groups(rel->input(), ColumnSet(aggregate.keys)) : 0;
+    for (const ColumnSet& set : aggregate.grouping_sets) groups += self.groups(rel->input(), set);
+    if (aggregate.phase != AggregatePhase::partial_per_worker) return groups;
+    const double processes = parallel_divisor(self.stats(rel->input()).workers, self.settings_.costs);
+    return processes * surviving_values(groups, input(), 1 / processes);
+  }
+
+  double operator()(const Limit& limit) const {
+    const double rows = input() - static_cast<double>(integer_value(limit.offset).value_or(0));
+    if (limit.count == nullptr || limit.count->is(ScalarKind::null_value)) return rows;
+    const auto count = integer_value(limit.count);
+    return count ? std::min(rows, static_cast<double>(*count)) : rows * unknown_limit_fraction;
+  }
+
+  double operator()(const SetOp& set) const {
+    if (set.kind == SetKind::intersect || set.kind == SetKind::except) {
+      return self.groups(rel->input(), ColumnSet(set.input_columns[0]));
+    }
+    if (set.kind != SetKind::union_all) return input();
+    double rows = 0;
+    for (const Rel arm : rel->inputs) rows += self.rows(arm);
+    return rows;
+  }
+};
+
+Estimator::Estimator(Builder& build, Statistics& statistics, const Settings& settings)
+    : build_(build), statistics_(statistics), settings_(settings) {}
+
+void Estimator::find_ctes(Rel rel) {
+  if (!rel->has(Traits::reads_cte)) return;
+  check_interrupts();
+  if (const auto* with = rel->try_as<With>()) ctes_.push_back({with->cte, false, rel->left(), with->attributes});
+  if (const auto* recursion = rel->try_as<RecursiveUnion>()) {
+    ctes_.push_back({recursion->cte, true, rel->left(), {}});
+    for (const ColumnId column : recursion->input_columns[0]) {
+      ctes_.back().attributes.push_back({column, static_cast<int>(ctes_.back().attributes.size())});
+    }
+  }
+  for (const Rel input : rel->inputs) find_ctes(input);
+  for (const ScalarRef scalar : rel->op->scalars) {
+    visit_subqueries(scalar, [&](ScalarRef found) { find_ctes(found->subquery); });
+  }
+}
+
+const Estimator::CteSource* Estimator::source_of(const Cte* cte, bool recursive) const {
+  for (auto source = ctes_.rbegin(); source != ctes_.rend(); ++source) {
+    if (source->cte == cte && source->recursive == recursive) return &*source;
+  }
+  return nullptr;
+}
+
+const Stats& Estimator::stats(Rel rel) {
+  if (const Stats* known = slot(stats_, rel->id)) return *known;
+  check_interrupts();
+  return remember(rel, std::visit(RowsOf{*this, rel}, rel->op->data));
+}
+
+void Estimator::suggest_rows(Rel rel, double rows) {
+  if (slot(stats_, rel->id) == nullptr) remember(rel, rows);
+}
+
+const Stats& Estimator::remember(Rel rel, double rows) {
+  const Stats* stats = make<Stats>(clamp_rows(rows), width(rel->columns), workers(rel));
+  return *(slot(stats_, rel->id) = stats);
+}
+
+int Estimator::workers(Rel rel) {
+  if (settings_.max_workers == 0 || !rel->outer.empty() || rel->has(Traits::leader_only)) return 0;
+  if (const auto* scan = rel->try_as<Scan>()) return statistics_.estimate(*scan).workers;
+  if (rel->is<Sort>() || (rel->is<Aggregate>() && !rel->as<Aggregate>().is_partial())) return 0;
+  int most = 0;
+  for (const Rel input : rel->inputs) most = std::max(most, stats(input).workers);
+  return most;
+}
+
+double Estimator::cumulative_rows(Rel rel) {
+  double total = rows(rel);
+  for (const Rel input : rel->inputs) total += cumulative_rows(input);
+  return total;
+}
+
+double Estimator::width(const ColumnSet& columns) const {
+  double bytes = 0;
+  for (const ColumnId column : columns) bytes += build_.info(column).width;
+  return bytes;
+}
+
+}  // namespace optimizer
