@@ -12,6 +12,8 @@ server_objects := $(patsubst src/pg/%.cpp,$(server_build)/%.o,$(filter src/pg/%,
 unit_objects := $(patsubst test/unit/%.cpp,$(BUILD)/unit/%.o,$(filter test/unit/%,$(sources)))
 
 CCACHE ?= $(shell command -v ccache)
+export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
+precompiled := $(BUILD)/core/precompiled.h
 announce = $(if $(V),,@echo '$1';)
 
 # $(call record,TEXT) rewrites the target only when TEXT changes, so that new flags or a deleted source rebuild.
@@ -19,7 +21,7 @@ record = @mkdir -p $(@D); text='$(subst ','\'',$1)'; [ "$$text" = "$$(cat $@ 2>/
 
 define compile
 @mkdir -p $(@D)
-$(call announce,compile $<) $(CCACHE) $(CXX) $1 -MMD -MP -c $< -o $@
+$(call announce,compile $<) $(CCACHE) $(CXX) $1 -include $(precompiled) -fpch-preprocess -MMD -MP -c $< -o $@
 endef
 
 .PHONY: FORCE library core unit-tests
@@ -36,6 +38,14 @@ $(server_build)/optimizer.so: $(core_objects) $(server_objects) $(server_build)/
 
 $(BUILD)/unit/run: $(core_objects) $(unit_objects) $(BUILD)/unit/objects
 	$(call announce,link $@) $(CXX) $(core_flags) $(filter %.o,$^) -lgtest_main -lgtest -pthread -o $@
+
+$(precompiled): mk/precompiled.h
+	@mkdir -p $(@D); cp $< $@
+
+$(precompiled).gch: $(precompiled) $(BUILD)/core/flags
+	$(call announce,precompile $<) $(CCACHE) $(CXX) $(core_flags) -x c++-header -MMD -MP -MF $@.d -c $< -o $@
+
+$(core_objects) $(server_objects) $(unit_objects): $(precompiled).gch
 
 $(BUILD)/core/%.o: src/%.cpp $(BUILD)/core/flags
 	$(call compile,$(core_flags))
@@ -58,4 +68,4 @@ $(server_build)/objects: FORCE
 $(BUILD)/unit/objects: FORCE
 	$(call record,$(core_objects) $(unit_objects))
 
--include $(patsubst %.o,%.d,$(core_objects) $(server_objects) $(unit_objects))
+-include $(precompiled).gch.d $(patsubst %.o,%.d,$(core_objects) $(server_objects) $(unit_objects))

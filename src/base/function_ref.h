@@ -14,7 +14,7 @@ class FunctionRef<Result(Args...)> {
  public:
   template <class F>
   requires(!std::is_same_v<F, FunctionRef> && std::is_invocable_r_v<Result, const F&, Args...>)
-  FunctionRef(const F& callable)  // NOLINT(google-explicit-constructor)
+      FunctionRef(const F& callable)  // NOLINT(google-explicit-constructor)
       : callable_(&callable),
         call_([](const void* f, Args... args) -> Result { return (*static_cast<const F*>(f))(args...); }) {}
 

@@ -48,7 +48,8 @@ void OptimizeGroup::run(Search& search) {
   if (group->stats == nullptr) return then_resume(make<DeriveStats>(group));
   while (next_logical_ < group->logical.size()) {
     Expression* expression = group->logical[next_logical_++];
-    if (!expression->implemented && !expression->retired) return then_resume(make<OptimizeExpression>(expression, false));
+    if (!expression->implemented && !expression->retired)
+      return then_resume(make<OptimizeExpression>(expression, false));
   }
   // An enforcer's plan is cheap to find and gives a first bound, under which most ordered plans fail at once.
   const bool enforce_first = !goal_.winner.required.order.empty();
@@ -160,9 +161,9 @@ void EnforceAndCost::record(Search& search, Step& step, double cost) {
   }
   const Required& required = goal_.winner.required;
   const Cost total = total_cost(step, inputs);
-  goal_.winner.plan = make<PhysicalPlan>(std::move(step), expression_.logical != nullptr ? expression_.logical->rel : group,
-                                         keep(inputs), required, search.cost_model.rows_per_process(group, required),
-                                         total, cost, parallel_safe);
+  goal_.winner.plan = make<PhysicalPlan>(
+      std::move(step), expression_.logical != nullptr ? expression_.logical->rel : group, keep(inputs), required,
+      search.cost_model.rows_per_process(group, required), total, cost, parallel_safe);
   goal_.upper_bound = cost;
 }
 

@@ -20,7 +20,8 @@ void ExploreGroup::run(Search& search) {
   Group* group = group_->live();
   if (!started_ && group->exploring) return;
   started_ = true;
-  const auto next = std::ranges::find_if(group->logical, [](const Expression* e) { return !e->explored && !e->retired; });
+  const auto next =
+      std::ranges::find_if(group->logical, [](const Expression* e) { return !e->explored && !e->retired; });
   group->exploring = next != group->logical.end();
   if (!group->exploring) return;
   search.scheduler.push(this);

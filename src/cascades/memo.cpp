@@ -39,7 +39,8 @@ Group* Memo::copy_in(Rel rel, Group* target) {
     const Rel key = over_representatives(rel->op, inputs);
     group = group_of(key);
     if (group == nullptr) {
-      group = target != nullptr ? target->live() : groups_.emplace_back(make<Group>(std::uint32_t(groups_.size()), key));
+      group =
+          target != nullptr ? target->live() : groups_.emplace_back(make<Group>(std::uint32_t(groups_.size()), key));
       auto* expression = make<Expression>(key, group, std::move(inputs));
       for (Group* input : expression->inputs) input->live()->parents.push_back(expression);
       group->logical.push_back(expression);

@@ -46,7 +46,8 @@ class ExploreGroup final : public Task {
 // Schedules the rules that an expression has not had yet, by promise, each after the inputs that it looks into.
 class OptimizeExpression final : public Task {
  public:
-  OptimizeExpression(Expression* expression, bool explore_only) : expression_(expression), explore_only_(explore_only) {}
+  OptimizeExpression(Expression* expression, bool explore_only)
+      : expression_(expression), explore_only_(explore_only) {}
   void run(Search& search) override;
 
  private:

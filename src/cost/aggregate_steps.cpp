@@ -28,7 +28,8 @@ void charge_calls(const Costing& costing, Step& step, const Aggregate& aggregate
     if (facts.distinct || facts.ordered) {
       constexpr double sort_setup_tuples = 20;
       const Size group{input_rows * set_count(aggregate) / costing.rows(), double(call.value->type->width)};
-      step.cost.total += costing.rows() * (costing.model.formulas.sort(group).total + sort_setup_tuples * costing.costs().cpu_tuple);
+      step.cost.total +=
+          costing.rows() * (costing.model.formulas.sort(group).total + sort_setup_tuples * costing.costs().cpu_tuple);
     }
   }
   step.cost.total += costing.rows() * costing.costs().cpu_tuple;
@@ -66,7 +67,8 @@ void add_hash_aggregate_steps(const Costing& costing) {
 
   const Size lookups{input.rows * set_count(aggregate), input.width};
   const double grouping = model.formulas.hash_grouping(lookups, double(aggregate.keys.size()), groups);
-  Step& step = costing.add(Algorithm::hash_aggregate, {0, grouping}, {{costing.required.read_whole(), InputUse::consumed}});
+  Step& step =
+      costing.add(Algorithm::hash_aggregate, {0, grouping}, {{costing.required.read_whole(), InputUse::consumed}});
   charge_calls(costing, step, aggregate, input.rows);
   step.cost.startup = step.cost.total - groups.rows * costing.costs().cpu_tuple;
   step.disabled = !costing.enabled().hash_aggregate;

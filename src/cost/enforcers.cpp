@@ -43,7 +43,8 @@ void add_incremental_sort(const Costing& costing) {
   // A whole group is read before its first row comes out.
   Required input = required.ordered_by(prefix);
   input.fraction = std::max(required.fraction, round_fraction(1 / groups));
-  Step& step = costing.add(Algorithm::incremental_sort, costing.model.formulas.incremental_sort(size, groups), {{input}});
+  Step& step =
+      costing.add(Algorithm::incremental_sort, costing.model.formulas.incremental_sort(size, groups), {{input}});
   step.presorted_keys = presorted;
 }
 

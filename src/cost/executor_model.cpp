@@ -16,7 +16,8 @@ double ExecutorModel::rows_per_process(Rel group, const Required& required) {
   return clamp_rows(estimator.rows(group) / processes(required));
 }
 
-void ExecutorModel::add_steps(Algorithm algorithm, Rel expression, Rel group, const Required& required, Vec<Step>& out) {
+void ExecutorModel::add_steps(Algorithm algorithm, Rel expression, Rel group, const Required& required,
+                              Vec<Step>& out) {
   if (required.distribution == Distribution::share && estimator.stats(group).workers == 0) return;
   const Costing costing{*this, expression, group, required, out};
   switch (algorithm) {

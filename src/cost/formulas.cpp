@@ -67,7 +67,8 @@ Formulas::Memoized Formulas::memoize(double calls, double distinct_keys, Size pe
   const double entries = std::min(distinct_keys, std::max(1.0, costs_.hash_mem_bytes / entry_bytes));
   const double misses = distinct_keys + (calls - distinct_keys) * (1 - entries / distinct_keys);
   const double lookup = 2 * costs_.cpu_tuple * cache_miss_factor(entries * entry_bytes);
-  return {misses, calls * (lookup + per_call.rows * costs_.cpu_operator) + misses * (8 + per_call.rows) * costs_.cpu_tuple,
+  return {misses,
+          calls * (lookup + per_call.rows * costs_.cpu_operator) + misses * (8 + per_call.rows) * costs_.cpu_tuple,
           entries};
 }
 
@@ -77,7 +78,8 @@ Cost Formulas::sort(Size input, double wanted) const {
   double startup = 0;
   if (2 * wanted < rows && bytes({wanted, input.width}, hash_entry_overhead) <= costs_.work_mem_bytes) {
     // Most rows lose to the top of the heap at the first comparison.
-    startup = rows * (costs_.cpu_tuple + comparison) + wanted * std::log(rows / wanted) * std::log2(2 * wanted) * comparison;
+    startup =
+        rows * (costs_.cpu_tuple + comparison) + wanted * std::log(rows / wanted) * std::log2(2 * wanted) * comparison;
   } else {
     startup = rows * (costs_.cpu_tuple + comparison * std::log2(rows));
     if (bytes(input, hash_entry_overhead) > costs_.work_mem_bytes) startup += spill(input);
@@ -87,7 +89,8 @@ Cost Formulas::sort(Size input, double wanted) const {
 
 Cost Formulas::incremental_sort(Size input, double groups) const {
   const Cost one = sort({input.rows / groups, input.width});
-  return {one.startup, groups * (one.total + 2 * costs_.cpu_tuple) + input.rows * (costs_.cpu_tuple + costs_.cpu_operator)};
+  return {one.startup,
+          groups * (one.total + 2 * costs_.cpu_tuple) + input.rows * (costs_.cpu_tuple + costs_.cpu_operator)};
 }
 
 double Formulas::hash_grouping(Size input, double keys, Size groups) const {

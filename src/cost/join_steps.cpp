@@ -11,13 +11,16 @@ namespace {
 
 // An estimate of a row or two is often far too low, and a loop over a whole inner side is ruinous when it is. So such
 // a loop is priced for more outer rows, unless there provably are not more.
-double cautious_rows(Rel outer, double estimate) { return std::max(estimate, std::min(outer->facts().max_rows, 4 * estimate + 8)); }
+double cautious_rows(Rel outer, double estimate) {
+  return std::max(estimate, std::min(outer->facts().max_rows, 4 * estimate + 8));
+}
 
 void add_plain_loops(const Costing& costing, JoinMember join, const Required& outer_required) {
   ExecutorModel& model = costing.model;
   const Required inner_required = costing.required.all_rows();
   const Size inner = model.size(costing.rel->right(), inner_required);
-  const double outer_rows = cautious_rows(costing.rel->left(), model.rows_per_process(costing.rel->left(), outer_required));
+  const double outer_rows =
+      cautious_rows(costing.rel->left(), model.rows_per_process(costing.rel->left(), outer_required));
   const double looping = model.formulas.nested_loop(outer_rows, costing.rows());
   const double pairs = outer_rows * inner.rows;
 
@@ -56,8 +59,9 @@ void add_parameterised_loops(const Costing& costing, JoinMember join, const Requ
     Required inner_required = costing.required.all_rows();
     inner_required.loops = round_loops(costing.required.loops * std::max(1.0, runs * costing.required.fraction));
     if (!returns_right(join.kind)) inner_required.fraction = round_fraction(1 / inner.rows);
-    Step& step = costing.add(Algorithm::nested_loop, {0, model.formulas.nested_loop(outer_rows, costing.rows()) + overhead},
-                             {{outer_required}, {inner_required, InputUse::repeated, runs}});
+    Step& step =
+        costing.add(Algorithm::nested_loop, {0, model.formulas.nested_loop(outer_rows, costing.rows()) + overhead},
+                    {{outer_required}, {inner_required, InputUse::repeated, runs}});
     costing.charge(step, join.on, outer_rows * inner.rows * inner_required.fraction);
     return step;
   };
@@ -65,8 +69,8 @@ void add_parameterised_loops(const Costing& costing, JoinMember join, const Requ
 
   const ColumnSet keys = right->outer & left->columns;
   if (outer_rows < 2 || !can_memoize(costing, join, keys)) return;
-  const double distinct =
-      surviving_values(model.estimator.groups(left, keys), model.estimator.rows(left), 1 / model.processes(outer_required));
+  const double distinct = surviving_values(model.estimator.groups(left, keys), model.estimator.rows(left),
+                                           1 / model.processes(outer_required));
   if (distinct > 0.8 * outer_rows) return;
   const Formulas::Memoized memoized = model.formulas.memoize(outer_rows, distinct, inner);
   Step& step = add_loop(memoized.misses, memoized.overhead);
@@ -170,9 +174,11 @@ void add_hash_join_steps(const Costing& costing, Algorithm algorithm) {
   }
 
   const auto add_join = [&](const Required& build_required, double processes) {
-    Cost cost = model.formulas.hash_join({probe_size, model.size(build, build_required), matches, condition.keys, processes});
+    Cost cost =
+        model.formulas.hash_join({probe_size, model.size(build, build_required), matches, condition.keys, processes});
     // A table that does not depend on the outer row is kept from one run to the next.
-    const double builds = build->outer.empty() && model.formulas.hash_table_fits(model.size(build, {})) ? 1 / costing.required.loops : 1;
+    const double builds =
+        build->outer.empty() && model.formulas.hash_table_fits(model.size(build, {})) ? 1 / costing.required.loops : 1;
     cost = {cost.startup * builds, cost.total - cost.startup * (1 - builds)};
     InputUse uses[] = {{costing.required}, {build_required, InputUse::consumed, builds}};
     if (swapped && join.kind == JoinKind::anti) {
@@ -220,8 +226,10 @@ void add_merge_join_steps(const Costing& costing) {
   Required right_required = costing.required.all_rows().ordered_by(keep(keys.right));
   right_required.fraction = costing.required.fraction;
   const double input_rows = model.rows_per_process(left, costing.required) + model.estimator.rows(right);
-  const double matches = residual.empty() ? costing.rows() : std::max(costing.rows(), key_matches(costing, left, right));
-  Step& step = costing.add(Algorithm::merge_join, {0, model.formulas.merge_join(input_rows, double(keys.clauses.size()), matches)},
+  const double matches =
+      residual.empty() ? costing.rows() : std::max(costing.rows(), key_matches(costing, left, right));
+  Step& step = costing.add(Algorithm::merge_join,
+                           {0, model.formulas.merge_join(input_rows, double(keys.clauses.size()), matches)},
                            {{costing.required.ordered_by(keep(keys.left))}, {right_required}});
   for (const ScalarRef conjunct : residual) costing.charge(step, conjunct, matches);
   step.merge_clauses = keep(keys.clauses);

@@ -11,8 +11,9 @@ bool has_hashable_test(ScalarRef subquery) {
   if (subquery->subquery_kind != SubqueryKind::any || conjuncts(subquery->args[0]).empty()) return false;
   const ColumnSet& outputs = subquery->subquery->columns;
   return std::ranges::all_of(conjuncts(subquery->args[0]), [&](ScalarRef test) {
-    return test->is(ScalarKind::comparison) && test->function->hashable && !test->args[0]->columns.intersects(outputs) &&
-           !test->args[1]->columns.empty() && test->args[1]->columns.is_subset_of(outputs);
+    return test->is(ScalarKind::comparison) && test->function->hashable &&
+           !test->args[0]->columns.intersects(outputs) && !test->args[1]->columns.empty() &&
+           test->args[1]->columns.is_subset_of(outputs);
   });
 }
 

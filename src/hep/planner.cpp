@@ -82,7 +82,8 @@ class Planner {
       }
       const std::size_t before = firings_;
       // By index, because a firing below replaces the entry.
-      for (std::size_t i = 0; i < vertex->inputs.size(); ++i) settle(vertex->inputs[i]);  // NOLINT(modernize-loop-convert)
+      for (std::size_t i = 0; i < vertex->inputs.size(); ++i)
+        settle(vertex->inputs[i]);  // NOLINT(modernize-loop-convert)
       if (firings_ == before) {
         if (may_fire()) vertex->settled |= settled_bit_;
         return;

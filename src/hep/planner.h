@@ -14,7 +14,7 @@ struct Options {
 };
 
 struct Outcome {
-  Rel tree;  // Valid even if the program did not settle.
+  Rel tree;                       // Valid even if the program did not settle.
   Vec<const RuleEntry*> cycling;  // Empty, or the rules that were still firing when the budget ran out.
 };
 

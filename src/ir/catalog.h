@@ -8,11 +8,11 @@ namespace optimizer {
 class Builder;
 
 enum class Builtin : std::uint8_t {
-  coalesce,    // Two arguments of one type.
-  least,       // Two bigints.
-  subtract,    // Two bigints.
-  series,      // The bigints from the first argument to the second.
-  count,       // The aggregate: rows in which the argument is not null.
+  coalesce,  // Two arguments of one type.
+  least,     // Two bigints.
+  subtract,  // Two bigints.
+  series,    // The bigints from the first argument to the second.
+  count,     // The aggregate: rows in which the argument is not null.
 };
 
 class Catalog {

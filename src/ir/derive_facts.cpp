@@ -53,7 +53,7 @@ Facts join_facts(const Facts& left, const ColumnSet& left_columns, Rel right_inp
     Facts facts = left;
     facts.min_rows = 0;
     if (join.kind == JoinKind::anti) return facts;
-    for (const ColumnId column : join.on->columns & left_columns) {
+    for (const ColumnId column : join.on->columns& left_columns) {
       if (rejects_nulls(join.on, {column})) facts.not_null.add(column);
     }
     return facts;

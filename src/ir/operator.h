@@ -233,9 +233,9 @@ struct Output {
   bool operator==(const Output&) const = default;
 };
 
-using OperatorData = std::variant<Scan, Generate, Values, CteScan, With, Filter, Project, ProjectSet, Narrow, Join,
-                                  Apply, MultiJoin, Aggregate, Window, Sort, Limit, DistinctOn, SetOp, RecursiveUnion,
-                                  Barrier, Output>;
+using OperatorData =
+    std::variant<Scan, Generate, Values, CteScan, With, Filter, Project, ProjectSet, Narrow, Join, Apply, MultiJoin,
+                 Aggregate, Window, Sort, Limit, DistinctOn, SetOp, RecursiveUnion, Barrier, Output>;
 
 using OperatorKind = std::size_t;
 constexpr OperatorKind operator_kind_count = std::variant_size_v<OperatorData>;

@@ -79,12 +79,16 @@ struct Printer {
     return "scan " + (scan.table->name + clause(" ", alias)) + condition(" where ", scan.filter) +
            clause(" computing ", list(scan.computed));
   }
-  String operator()(const Generate& op) const { return "generate " + (op.generator->name + clause(" from ", list(op.args))); }
+  String operator()(const Generate& op) const {
+    return "generate " + (op.generator->name + clause(" from ", list(op.args)));
+  }
   String operator()(const Values& op) const {
     if (op.rows.empty()) return "no-rows";
     return op.columns.empty() && op.rows.size() == 1 ? "one-row" : "values " + list(op.columns);
   }
-  String operator()(const CteScan& op) const { return String(op.recursive ? "work-table " : "cte-scan ") + op.cte->name; }
+  String operator()(const CteScan& op) const {
+    return String(op.recursive ? "work-table " : "cte-scan ") + op.cte->name;
+  }
   String operator()(const With& op) const { return String("with ") + op.cte->name; }
   String operator()(const Filter& op) const { return "filter " + show(op.predicate); }
   String operator()(const Project& op) const { return "project " + list(op.items); }

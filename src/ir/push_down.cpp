@@ -29,7 +29,8 @@ struct CanFilterBelow {
   bool operator()(const DistinctOn& distinct) const { return drops_whole_groups(distinct.keys); }
 
   bool operator()(const Project& project) const {
-    return std::ranges::all_of(project.items, [&](const Item& item) { return !predicate->columns.contains(item.column) || can_inline(item); });
+    return std::ranges::all_of(
+        project.items, [&](const Item& item) { return !predicate->columns.contains(item.column) || can_inline(item); });
   }
 
   bool operator()(const Aggregate& aggregate) const {
@@ -68,7 +69,8 @@ ScalarRef restate_for_input(Builder& build, Rel rel, std::size_t input, ScalarRe
   if (set == nullptr) return predicate;
   Vec<Item> arm;
   for (std::size_t i = 0; i < set->columns.size(); ++i) {
-    if (predicate->columns.contains(set->columns[i])) arm.push_back({set->columns[i], build.column(set->input_columns[input][i])});
+    if (predicate->columns.contains(set->columns[i]))
+      arm.push_back({set->columns[i], build.column(set->input_columns[input][i])});
   }
   return substitute(build, predicate, arm);
 }
@@ -77,7 +79,7 @@ bool can_inline(const Item& item) { return !item.value->has(Traits::is_volatile 
 
 bool respects_equality(const Builder& build, ScalarRef predicate, const ColumnSet& columns) {
   ColumnSet delicate;  // `scale(price) = 2` tells 1.00 from 1.0, though grouping does not.
-  for (const ColumnId column : predicate->columns & columns) {
+  for (const ColumnId column : predicate->columns& columns) {
     if (!build.type(column).equal_is_identical) delicate.add(column);
   }
   if (delicate.empty()) return true;

@@ -173,7 +173,8 @@ std::size_t shape_digest(Rel rel) { return ShapeHasher(rel->outer).tree(rel); }
 ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& columns) {
   if (!predicate->columns.intersects(columns)) return build.boolean(true);
   if (predicate->is(ScalarKind::and_of) || predicate->is(ScalarKind::or_of)) {
-    return build.with_args(predicate, map_args(predicate, [&](ScalarRef arg) { return implied_filter(build, arg, columns); }));
+    return build.with_args(predicate,
+                           map_args(predicate, [&](ScalarRef arg) { return implied_filter(build, arg, columns); }));
   }
   // A fallible part may owe its safety to a neighbour that is being left out.
   const bool usable = !predicate->has(Traits::is_volatile | Traits::fallible | Traits::has_subplan);
@@ -182,7 +183,8 @@ ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& c
 
 Split split_conjuncts(ScalarRef predicate, FunctionRef<bool(ScalarRef)> choose) {
   Split split;
-  for (const ScalarRef conjunct : conjuncts(predicate)) (choose(conjunct) ? split.chosen : split.rest).push_back(conjunct);
+  for (const ScalarRef conjunct : conjuncts(predicate))
+    (choose(conjunct) ? split.chosen : split.rest).push_back(conjunct);
   return split;
 }
 

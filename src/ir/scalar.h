@@ -15,13 +15,13 @@ using ScalarRef = const Scalar*;
 // What an expression, or anything inside a relation, may do. A whole has the traits of all its parts.
 struct Traits {
   enum Bit : std::uint16_t {
-    is_volatile = 1 << 0,     // Never duplicated, merged, or run a different number of times.
-    is_mutable = 1 << 1,      // Stable or volatile: never evaluated while planning.
-    fallible = 1 << 2,        // Never shown a row that the query guards it from.
-    leaky = 1 << 3,           // Never enters a security barrier.
-    leader_only = 1 << 4,     // Never runs in a parallel worker.
+    is_volatile = 1 << 0,  // Never duplicated, merged, or run a different number of times.
+    is_mutable = 1 << 1,   // Stable or volatile: never evaluated while planning.
+    fallible = 1 << 2,     // Never shown a row that the query guards it from.
+    leaky = 1 << 3,        // Never enters a security barrier.
+    leader_only = 1 << 4,  // Never runs in a parallel worker.
     has_subquery = 1 << 5,
-    has_subplan = 1 << 6,     // Has a subquery that must run per row, rather than once for the statement.
+    has_subplan = 1 << 6,  // Has a subquery that must run per row, rather than once for the statement.
     reads_cte = 1 << 7,
     has_outer_join = 1 << 8,
     returns_set = 1 << 9,
@@ -66,7 +66,7 @@ struct AggregateFacts {
   OnNoRows on_no_rows = OnNoRows::unknown;
   bool distinct = false;
   bool ordered = false;
-  bool filtered = false;  // If so, the FILTER is the last argument.
+  bool filtered = false;        // If so, the FILTER is the last argument.
   const Type* state = nullptr;  // The type of its partial result, or null if it cannot be split.
   int state_bytes = 0;
 };
@@ -77,11 +77,11 @@ struct Function {
   ScalarKind kind = ScalarKind::call;
   const Type* type = nullptr;
   Traits traits;
-  bool strict = false;      // Null if any argument is.
-  bool never_null = false;  // Not null if no argument is.
+  bool strict = false;         // Null if any argument is.
+  bool never_null = false;     // Not null if no argument is.
   std::size_t eager_args = 0;  // How many leading arguments are always evaluated: one for CASE and COALESCE.
-  double rows = 1;  // Per call, if it returns a set.
-  double cost = 0;  // Per call.
+  double rows = 1;             // Per call, if it returns a set.
+  double cost = 0;             // Per call.
 
   // For comparisons, and for `x = ANY (array)`, which has `in_list` set: the meaning within `family`.
   Comparison comparison = Comparison::other;
@@ -119,8 +119,8 @@ struct Scalar {
   bool has(unsigned any_trait) const { return traits.has(any_trait); }
   bool is_literal() const { return kind >= ScalarKind::true_value && kind <= ScalarKind::constant; }
   bool operator==(const Scalar& other) const {
-    return kind == other.kind && subquery_kind == other.subquery_kind && column == other.column &&
-           type == other.type && function == other.function && subquery == other.subquery && args == other.args;
+    return kind == other.kind && subquery_kind == other.subquery_kind && column == other.column && type == other.type &&
+           function == other.function && subquery == other.subquery && args == other.args;
   }
 };
 

@@ -30,7 +30,8 @@ class PairEnumerator {
     check_interrupts();
     const InputSet next = graph_.neighbours(set) - excluded;
     const auto each_extension = [&](const auto& action) {
-      for (InputSet more = InputSet().next_subset_of(next); !more.empty() && within_budget(); more = more.next_subset_of(next)) {
+      for (InputSet more = InputSet().next_subset_of(next); !more.empty() && within_budget();
+           more = more.next_subset_of(next)) {
         action(set | more);
       }
     };

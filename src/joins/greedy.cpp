@@ -48,7 +48,8 @@ void enumerate_greedily(JoinTable& table) {
   };
   for (const std::size_t input : graph.all()) add_tree(InputSet::only(input));
   while (trees.size() > 1) {
-    const Candidate best = std::ranges::min(candidates, {}, [](const Candidate& c) { return std::pair(!c.connected, c.rows); });
+    const Candidate best =
+        std::ranges::min(candidates, {}, [](const Candidate& c) { return std::pair(!c.connected, c.rows); });
     const InputSet joined = best.a | best.b;
     table.combine(best.a, best.b);
     std::erase_if(trees, [&](InputSet set) { return set.intersects(joined); });

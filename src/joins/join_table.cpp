@@ -52,7 +52,8 @@ JoinTable::JoinTable(const JoinGraph& graph, Estimator& estimator, Subplanner& s
   for (const JoinGraph::Predicate& predicate : graph.predicates()) {
     auto& sides = hashable_sides_.emplace_back();
     if (predicate.scalar->is(ScalarKind::comparison) && predicate.scalar->function->hashable) {
-      sides = {graph.inputs_of(predicate.scalar->args[0]->columns), graph.inputs_of(predicate.scalar->args[1]->columns)};
+      sides = {graph.inputs_of(predicate.scalar->args[0]->columns),
+               graph.inputs_of(predicate.scalar->args[1]->columns)};
     }
   }
 }
@@ -75,8 +76,9 @@ JoinTable::Link JoinTable::link_between(InputSet left, InputSet right) const {
     const auto& [scalar, inputs] = graph_.predicates()[i];
     if (!inputs.intersects(left) || !inputs.intersects(right) || !inputs.is_subset_of(left | right)) continue;
     const auto [a, b] = hashable_sides_[i];
-    const bool hashes = !a.empty() && !b.empty() &&
-                        ((a.is_subset_of(left) && b.is_subset_of(right)) || (a.is_subset_of(right) && b.is_subset_of(left)));
+    const bool hashes =
+        !a.empty() && !b.empty() &&
+        ((a.is_subset_of(left) && b.is_subset_of(right)) || (a.is_subset_of(right) && b.is_subset_of(left)));
     (hashes ? link.keys : link.filter_cost) += hashes ? 1 : scalar->cost;
   }
   return link;
@@ -114,7 +116,8 @@ void JoinTable::consider(Entry& joined, const Entry& left, const Entry& right, c
   consider_index_loop(joined, left, right, false);
 }
 
-void JoinTable::consider_hash_join(Entry& joined, const Entry& probe, const Entry& build, const Link& link, bool swapped) {
+void JoinTable::consider_hash_join(Entry& joined, const Entry& probe, const Entry& build, const Link& link,
+                                   bool swapped) {
   const auto try_modes = [&](Mode probe_mode, Mode build_mode) {
     const double inputs = probe.best[probe_mode].cost + build.best[build_mode].cost;
     Choice& best = joined.best[probe_mode];
@@ -122,11 +125,14 @@ void JoinTable::consider_hash_join(Entry& joined, const Entry& probe, const Entr
     const double output = joined.rows / processes(probe_mode);
     const HashJoinShape shape{{probe.rows / processes(probe_mode), probe.width},
                               {build.rows / processes(build_mode), build.width},
-                              output, link.keys, processes(build_mode)};
+                              output,
+                              link.keys,
+                              processes(build_mode)};
     const double cost = inputs + formulas_.hash_join(shape).total + output * link.filter_cost +
                         penalty(settings_.enabled.hash_join || settings_.enabled.merge_join);
     if (cost >= best.cost) return;
-    best = swapped ? Choice{cost, &build, &probe, build_mode, probe_mode} : Choice{cost, &probe, &build, probe_mode, build_mode};
+    best = swapped ? Choice{cost, &build, &probe, build_mode, probe_mode}
+                   : Choice{cost, &probe, &build, probe_mode, build_mode};
   };
   try_modes(serial, serial);
   if (!swapped) try_modes(parallel, serial);
@@ -162,7 +168,8 @@ void JoinTable::consider_index_loop(Entry& joined, const Entry& outer, const Ent
     cost += misses * probe_cost(*probe, misses, !returns_right(vertex.kind));
     if (misses < loops) cost += formulas_.memoize(loops, misses, {1, inner.width}).overhead;
     if (cost >= joined.best[mode].cost) continue;
-    joined.best[mode] = swapped ? Choice{cost, &inner, &outer, serial, mode} : Choice{cost, &outer, &inner, mode, serial};
+    joined.best[mode] =
+        swapped ? Choice{cost, &inner, &outer, serial, mode} : Choice{cost, &outer, &inner, mode, serial};
   }
 }
 
@@ -173,17 +180,19 @@ JoinTable::Probe* JoinTable::probe_for(InputSet outer, std::size_t input) {
   std::uint64_t edges = graph_.is_dependent(outer) ? std::rotl(std::uint64_t{1}, 32 + int(outer.first())) : 0;
   int edge = 0;
   for (const JoinGraph::Equivalence& equivalence : graph_.equivalences()) {
-    if (equivalence.inputs.contains(input)) edges |= std::rotl<std::uint64_t>(equivalence.inputs.intersects(outer), edge++);
+    if (equivalence.inputs.contains(input))
+      edges |= std::rotl<std::uint64_t>(equivalence.inputs.intersects(outer), edge++);
   }
   for (const JoinGraph::Predicate& predicate : graph_.predicates()) {
-    if (predicate.inputs.contains(input)) edges |= std::rotl<std::uint64_t>(predicate.inputs.is_subset_of(outer | self), edge++);
+    if (predicate.inputs.contains(input))
+      edges |= std::rotl<std::uint64_t>(predicate.inputs.is_subset_of(outer | self), edge++);
   }
   if (vertex.lateral) edges = 0;
 
   auto known = std::ranges::find(probes_[input], edges, &Probe::edges);
   if (known == probes_[input].end()) {
     Builder& build = estimator_.builder();
-    const ScalarRef on = graph_.is_dependent(outer) ? graph_.vertex(outer.first()).on
+    const ScalarRef on = graph_.is_dependent(outer)       ? graph_.vertex(outer.first()).on
                          : vertex.kind != JoinKind::inner ? vertex.on
                                                           : build.all_of(graph_.predicates_between(outer, self));
     const Rel rel = vertex.lateral ? vertex.rel : make_probe(build, vertex.rel, on).rel;

@@ -79,8 +79,8 @@ class JoinTable {
   JoinEstimate estimate_;
   double processes_ = 1;
   HashMap<InputSet, Entry*> entries_;
-  Vec<Vec<Probe*>> probes_;  // By input.
-  Vec<Link> own_links_;      // By input: a dependent vertex's condition.
+  Vec<Vec<Probe*>> probes_;                            // By input.
+  Vec<Link> own_links_;                                // By input: a dependent vertex's condition.
   Vec<std::pair<InputSet, InputSet>> hashable_sides_;  // By predicate; empty if it is no hashable equality.
 };
 

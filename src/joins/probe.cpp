@@ -10,14 +10,16 @@ namespace optimizer {
 namespace {
 
 bool may_use_index(const Scan& scan, ScalarRef predicate) {
-  return !(predicate->is(ScalarKind::comparison) && predicate->function->is_inequality) && scan.may_search_by(predicate);
+  return !(predicate->is(ScalarKind::comparison) && predicate->function->is_inequality) &&
+         scan.may_search_by(predicate);
 }
 
 // Null unless the predicates reach an index in every branch.
 Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
   check_interrupts();
   if (const auto* scan = rel->try_as<Scan>()) {
-    if (std::ranges::none_of(conjuncts(predicate), [&](ScalarRef c) { return may_use_index(*scan, c); })) return nullptr;
+    if (std::ranges::none_of(conjuncts(predicate), [&](ScalarRef c) { return may_use_index(*scan, c); }))
+      return nullptr;
     return with_filter(build, *scan, predicate);
   }
   const bool is_union = rel->is<SetOp>() && rel->as<SetOp>().kind == SetKind::union_all;

@@ -16,7 +16,8 @@ bool equal_is_identical(const TypeCacheEntry* entry, Oid collation) {
   if (entry->btree_opintype == BPCHAROID) return false;
   const Oid test = get_opfamily_proc(entry->btree_opf, entry->btree_opintype, entry->btree_opintype, BTEQUALIMAGE_PROC);
   if (test == F_BTVARSTREQUALIMAGE) return OidIsValid(collation) && get_collation_isdeterministic(collation);
-  return OidIsValid(test) && DatumGetBool(OidFunctionCall1Coll(test, collation, ObjectIdGetDatum(entry->btree_opintype)));
+  return OidIsValid(test) &&
+         DatumGetBool(OidFunctionCall1Coll(test, collation, ObjectIdGetDatum(entry->btree_opintype)));
 }
 
 Node* make_count(List* args) {
@@ -31,7 +32,9 @@ Node* make_count(List* args) {
 }
 
 Node* make_builtin(ir::Builtin function, List* args) {
-  const auto call = [&](Oid id) { return makeFuncExpr(id, INT8OID, args, InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL); };
+  const auto call = [&](Oid id) {
+    return makeFuncExpr(id, INT8OID, args, InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
+  };
   switch (function) {
     case ir::Builtin::count: return make_count(args);
     case ir::Builtin::least: return as_node(call(F_INT8SMALLER));
@@ -65,7 +68,8 @@ const ServerType* ServerCatalog::type(Oid id, int32 modifier, Oid collation) {
   if (const auto known = types_.find({id, modifier, collation}); known != types_.end()) return known->second;
   const TypeCacheEntry* entry =
       lookup_type_cache(id, TYPECACHE_LT_OPR | TYPECACHE_GT_OPR | TYPECACHE_EQ_OPR | TYPECACHE_BTREE_OPFAMILY);
-  auto* type = ir::make<ServerType>(ir::Type{id, modifier, collation}, entry->lt_opr, entry->gt_opr, entry->eq_opr, entry->btree_opintype);
+  auto* type = ir::make<ServerType>(ir::Type{id, modifier, collation}, entry->lt_opr, entry->gt_opr, entry->eq_opr,
+                                    entry->btree_opintype);
   if (OidIsValid(type->less)) {
     type->family = entry->btree_opf;
     type->equal_is_identical = equal_is_identical(entry, collation);
@@ -76,7 +80,8 @@ const ServerType* ServerCatalog::type(Oid id, int32 modifier, Oid collation) {
 }
 
 ScalarRef ServerCatalog::bigint(ir::Builder& build, std::int64_t value) {
-  return to_scalar(build, as_node(makeConst(INT8OID, -1, InvalidOid, sizeof(int64), Int64GetDatum(value), false, FLOAT8PASSBYVAL)));
+  return to_scalar(
+      build, as_node(makeConst(INT8OID, -1, InvalidOid, sizeof(int64), Int64GetDatum(value), false, FLOAT8PASSBYVAL)));
 }
 
 ScalarRef ServerCatalog::builtin(ir::Builder& build, ir::Builtin function, Span<ScalarRef> args) {
@@ -95,11 +100,13 @@ ScalarRef ServerCatalog::compare(ir::Builder& build, ir::Comparison comparison, 
   if (!OidIsValid(id)) return nullptr;
 
   const auto operand = [&](ScalarRef value, const ServerType& type) {
-    const Oid wanted = IsPolymorphicType(type.operand) || type.operand == RECORDOID ? getBaseType(type.id) : type.operand;
+    const Oid wanted =
+        IsPolymorphicType(type.operand) || type.operand == RECORDOID ? getBaseType(type.id) : type.operand;
     auto* node = as<Expr>(stand_in(value));
     return wanted == type.id ? node : as<Expr>(makeRelabelType(node, wanted, -1, type.collation, COERCE_IMPLICIT_CAST));
   };
-  return to_scalar(build, as_node(make_opclause(id, BOOLOID, false, operand(left, a), operand(right, b), InvalidOid, a.collation)));
+  return to_scalar(
+      build, as_node(make_opclause(id, BOOLOID, false, operand(left, a), operand(right, b), InvalidOid, a.collation)));
 }
 
 const ir::Function* ServerCatalog::without_distinct(const ir::Function* aggregate) {
@@ -112,7 +119,8 @@ const ir::Function* ServerCatalog::without_distinct(const ir::Function* aggregat
 
 ScalarRef ServerCatalog::evaluate(ir::Builder& build, ScalarRef call) {
   Node* node = to_node(call, [](ScalarRef) -> Node* { throw ir::InternalError{"only literals can be evaluated"}; });
-  return to_scalar(build, as_node(evaluate_expr(as<Expr>(node), call->type->id, call->type->modifier, call->type->collation)));
+  return to_scalar(build,
+                   as_node(evaluate_expr(as<Expr>(node), call->type->id, call->type->modifier, call->type->collation)));
 }
 
 const char* ServerCatalog::describe(const ir::Function* function) {

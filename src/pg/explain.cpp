@@ -20,23 +20,27 @@ namespace {
 constexpr int note_cache_id = -0x4f50;
 
 const PlanInvalItem* find_note(const PlannedStmt* statement) {
-  const auto* last = statement->invalItems == NIL ? nullptr : static_cast<const PlanInvalItem*>(llast(statement->invalItems));
+  const auto* last =
+      statement->invalItems == NIL ? nullptr : static_cast<const PlanInvalItem*>(llast(statement->invalItems));
   return last != nullptr && last->cacheId == note_cache_id ? last : nullptr;
 }
 
 const char* describe_note(uint32 note) {
   const auto planner = static_cast<PlannedBy>(note >> 8);
   if (planner == PlannedBy::cascades) return "cascades";
-  return psprintf("%s (%s)", planner == PlannedBy::mixed ? "mixed" : "postgres", ir::describe(static_cast<Reason>(note & 0xff)));
+  return psprintf("%s (%s)", planner == PlannedBy::mixed ? "mixed" : "postgres",
+                  ir::describe(static_cast<Reason>(note & 0xff)));
 }
 
 #if PG_VERSION_NUM >= 180000
 
 explain_per_plan_hook_type previous_explain = nullptr;
 
-void explain_plan(PlannedStmt* statement, IntoClause* into, ExplainState* state, const char* text, ParamListInfo params, QueryEnvironment* environment) {
+void explain_plan(PlannedStmt* statement, IntoClause* into, ExplainState* state, const char* text, ParamListInfo params,
+                  QueryEnvironment* environment) {
   if (previous_explain != nullptr) previous_explain(statement, into, state, text, params, environment);
-  if (const PlanInvalItem* note = find_note(statement)) ExplainPropertyText("Optimizer", describe_note(note->hashValue), state);
+  if (const PlanInvalItem* note = find_note(statement))
+    ExplainPropertyText("Optimizer", describe_note(note->hashValue), state);
 }
 
 #else
@@ -60,7 +64,9 @@ struct LineAppender {
   std::optional<uint32> note;
 
   static LineAppender& of(DestReceiver* receiver) { return *reinterpret_cast<LineAppender*>(receiver); }
-  static bool receive(TupleTableSlot* row, DestReceiver* receiver) { return of(receiver).target->receiveSlot(row, of(receiver).target); }
+  static bool receive(TupleTableSlot* row, DestReceiver* receiver) {
+    return of(receiver).target->receiveSlot(row, of(receiver).target);
+  }
   static void destroy(DestReceiver*) {}
 
   static void start(DestReceiver* receiver, int operation, TupleDesc columns) {
@@ -91,14 +97,18 @@ bool is_text_explain(Node* statement) {
   return text;
 }
 
-void process_utility(PlannedStmt* statement, const char* text, bool read_only, ProcessUtilityContext context, ParamListInfo params,
-                     QueryEnvironment* environment, DestReceiver* destination, QueryCompletion* completion) {
-  LineAppender appender{{LineAppender::receive, LineAppender::start, LineAppender::shut_down, LineAppender::destroy, destination->mydest}, destination};
+void process_utility(PlannedStmt* statement, const char* text, bool read_only, ProcessUtilityContext context,
+                     ParamListInfo params, QueryEnvironment* environment, DestReceiver* destination,
+                     QueryCompletion* completion) {
+  LineAppender appender{
+      {LineAppender::receive, LineAppender::start, LineAppender::shut_down, LineAppender::destroy, destination->mydest},
+      destination};
   if (is_text_explain(statement->utilityStmt)) {
     last_note.reset();
     destination = &appender.self;
   }
-  (previous_utility != nullptr ? previous_utility : standard_ProcessUtility)(statement, text, read_only, context, params, environment, destination, completion);
+  (previous_utility != nullptr ? previous_utility : standard_ProcessUtility)(
+      statement, text, read_only, context, params, environment, destination, completion);
 }
 
 #endif

@@ -57,7 +57,8 @@ std::size_t hash_of(Node* shell) {
       const auto* constant = as<Const>(shell);
       if (constant->constbyval) return constant->constvalue;
       const Size bytes = datumGetSize(constant->constvalue, false, constant->constlen);
-      return hash_bytes(reinterpret_cast<const unsigned char*>(DatumGetPointer(constant->constvalue)), static_cast<int>(bytes));
+      return hash_bytes(reinterpret_cast<const unsigned char*>(DatumGetPointer(constant->constvalue)),
+                        static_cast<int>(bytes));
     }
     case T_Param: return as<Param>(shell)->paramid;
     case T_OpExpr: return as<OpExpr>(shell)->opno;
@@ -113,7 +114,9 @@ ScalarRef ServerCatalog::to_scalar(ir::Builder& build, Node* node, FunctionRef<S
     Vec<ScalarRef> args;
     for (Node* arg : each<Node>(as<BoolExpr>(node)->args)) args.push_back(to_scalar(build, arg, special));
     const BoolExprType connective = as<BoolExpr>(node)->boolop;
-    return connective == NOT_EXPR ? build.negate(args[0]) : connective == AND_EXPR ? build.all_of(args) : build.any_of(args);
+    return connective == NOT_EXPR   ? build.negate(args[0])
+           : connective == AND_EXPR ? build.all_of(args)
+                                    : build.any_of(args);
   }
   return to_call(build, node, special);
 }
@@ -129,7 +132,8 @@ ScalarRef ServerCatalog::to_call(ir::Builder& build, Node* node, FunctionRef<Sca
 
 const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<ScalarRef> args) {
   const ServerType* result_type = type_of(node);
-  const Oid operand_type = args.empty() ? InvalidOid : args[0]->type->id;  // A polymorphic operator's facts vary with it.
+  const Oid operand_type =
+      args.empty() ? InvalidOid : args[0]->type->id;  // A polymorphic operator's facts vary with it.
   const int variant = variant_of(node);
   std::size_t hash = hash_of(shell);
   boost::hash_combine(hash, std::tuple(static_cast<int>(nodeTag(shell)), args.size(), result_type));
@@ -162,7 +166,8 @@ Node* ServerCatalog::to_node(ScalarRef scalar, FunctionRef<Node*(ScalarRef)> spe
   switch (scalar->kind) {
     case ScalarKind::true_value:
     case ScalarKind::false_value: return makeBoolConst(scalar->is(ScalarKind::true_value), false);
-    case ScalarKind::null_value: return as_node(makeNullConst(scalar->type->id, scalar->type->modifier, scalar->type->collation));
+    case ScalarKind::null_value:
+      return as_node(makeNullConst(scalar->type->id, scalar->type->modifier, scalar->type->collation));
     case ScalarKind::and_of: return connective(AND_EXPR);
     case ScalarKind::or_of: return connective(OR_EXPR);
     case ScalarKind::not_of: return connective(NOT_EXPR);

@@ -23,13 +23,16 @@ constexpr int hashed_list_length = 9;
 
 bool is_built_in(Oid object) { return object < FirstGenbkiObjectId; }
 
-bool is_like(Oid function) { return ir::contains(Span<Oid>{F_TEXTLIKE, F_TEXTNLIKE, F_BPCHARLIKE, F_BPCHARNLIKE, F_TEXTICLIKE, F_TEXTICNLIKE}, function); }
+bool is_like(Oid function) {
+  return ir::contains(Span<Oid>{F_TEXTLIKE, F_TEXTNLIKE, F_BPCHARLIKE, F_BPCHARNLIKE, F_TEXTICLIKE, F_TEXTICNLIKE},
+                      function);
+}
 
 // Beside the leakproof ones. `numeric` has room for 131,072 digits, so its arithmetic counts as safe.
 bool cannot_fail(Oid function) {
-  return ir::contains(Span<Oid>{F_NUMERIC_ADD, F_NUMERIC_SUB, F_NUMERIC_MUL, F_NUMERIC_UMINUS, F_NUMERIC_ABS, F_ABS_NUMERIC,
-                                F_NUMERIC_INT2, F_NUMERIC_INT4, F_NUMERIC_INT8, F_TEXTCAT, F_LOWER_TEXT, F_UPPER_TEXT,
-                                F_LENGTH_TEXT, F_TEXT_BPCHAR, F_ROUND_NUMERIC, F_INT8SMALLER},
+  return ir::contains(Span<Oid>{F_NUMERIC_ADD, F_NUMERIC_SUB, F_NUMERIC_MUL, F_NUMERIC_UMINUS, F_NUMERIC_ABS,
+                                F_ABS_NUMERIC, F_NUMERIC_INT2, F_NUMERIC_INT4, F_NUMERIC_INT8, F_TEXTCAT, F_LOWER_TEXT,
+                                F_UPPER_TEXT, F_LENGTH_TEXT, F_TEXT_BPCHAR, F_ROUND_NUMERIC, F_INT8SMALLER},
                       function);
 }
 
@@ -98,12 +101,15 @@ void add_aggregate_facts(ServerCatalog& catalog, ServerFunction& function) {
 
   const bool opaque_state = call->aggtranstype == INTERNALOID;
   // array_agg has the functions from PostgreSQL 16, but they fail for an element type without a binary form.
-  const bool can_pass_state = !opaque_state || (OidIsValid(form.aggserialfn) && OidIsValid(form.aggdeserialfn) && !type_is_array(call->aggtype));
+  const bool can_pass_state = !opaque_state || (OidIsValid(form.aggserialfn) && OidIsValid(form.aggdeserialfn) &&
+                                                !type_is_array(call->aggtype));
   if (OidIsValid(form.aggcombinefn) && can_pass_state && !facts.distinct && !facts.ordered) {
     facts.state = catalog.type(opaque_state ? BYTEAOID : call->aggtranstype);
   }
   if (!get_typbyval(call->aggtranstype) || opaque_state) {
-    facts.state_bytes = form.aggtransspace > 0 ? form.aggtransspace : opaque_state ? 1024 : get_typavgwidth(call->aggtranstype, -1);
+    facts.state_bytes = form.aggtransspace > 0 ? form.aggtransspace
+                        : opaque_state         ? 1024
+                                               : get_typavgwidth(call->aggtranstype, -1);
   }
   function.cost = cpu_operator_cost * (facts.state_bytes > 0 ? 6 : 2);
 

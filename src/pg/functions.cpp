@@ -1,8 +1,8 @@
 // The SQL functions of schema `optimizer`, which show what the planners do. None of them runs its query.
 #include "ir/print.h"
+#include "pg/run.h"
 #include "pg/settings.h"
 #include "pipeline/trace.h"
-#include "pg/run.h"
 
 extern "C" {
 #include "executor/executor.h"
@@ -13,11 +13,11 @@ extern "C" {
 #include "utils/tuplestore.h"
 }
 
-#define SQL_FUNCTION(name)                       \
-  extern "C" {                                   \
-  PGDLLEXPORT Datum name(FunctionCallInfo);      \
-  PG_FUNCTION_INFO_V1(name);                     \
-  }                                              \
+#define SQL_FUNCTION(name)                  \
+  extern "C" {                              \
+  PGDLLEXPORT Datum name(FunctionCallInfo); \
+  PG_FUNCTION_INFO_V1(name);                \
+  }                                         \
   Datum name(FunctionCallInfo fcinfo)
 
 namespace pg {
@@ -26,7 +26,8 @@ namespace {
 Query* parse_query(const char* text) {
   const List* statements = pg_parse_query(text);
   if (list_length(statements) != 1) {
-    ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("expected one query, but found %d statements", list_length(statements))));
+    ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                    errmsg("expected one query, but found %d statements", list_length(statements))));
   }
   const List* queries = NIL;
   if (IsA(nth<RawStmt>(statements, 0)->stmt, SelectStmt)) {
@@ -57,19 +58,24 @@ void inspect(FunctionCallInfo fcinfo, ir::Trace* trace, FunctionRef<void(Run&, R
     show(run, normal_form, plan);
   };
   if (const auto fallback = with_run(request, plan_and_show, trace)) {
-    ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED), errmsg("optimizer fell back: %s", ir::describe(fallback->reason))));
+    ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                    errmsg("optimizer fell back: %s", ir::describe(fallback->reason))));
   }
 }
 
-Datum to_datum(std::string_view text) { return PointerGetDatum(cstring_to_text_with_len(text.data(), static_cast<int>(text.size()))); }
+Datum to_datum(std::string_view text) {
+  return PointerGetDatum(cstring_to_text_with_len(text.data(), static_cast<int>(text.size())));
+}
 
 void add_row(FunctionCallInfo fcinfo, std::initializer_list<Datum> values) {
   const auto* result = as<ReturnSetInfo>(fcinfo->resultinfo);
   if (static_cast<std::size_t>(result->setDesc->natts) != values.size()) {
-    ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE), errmsg("the optimizer library and extension are of different versions"),
+    ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                    errmsg("the optimizer library and extension are of different versions"),
                     errhint("Run ALTER EXTENSION optimizer UPDATE.")));
   }
-  tuplestore_putvalues(result->setResult, result->setDesc, const_cast<Datum*>(values.begin()), new_array<bool>(values.size()));
+  tuplestore_putvalues(result->setResult, result->setDesc, const_cast<Datum*>(values.begin()),
+                       new_array<bool>(values.size()));
 }
 
 }  // namespace
@@ -77,8 +83,9 @@ void add_row(FunctionCallInfo fcinfo, std::initializer_list<Datum> values) {
 SQL_FUNCTION(optimizer_rules) {
   InitMaterializedSRF(fcinfo, 0);
   for (const ir::RuleEntry* rule : ir::Registry::global().rules()) {
-    add_row(fcinfo, {to_datum(rule->name), to_datum(rule->rule_class), to_datum(ir::name_of(rule->kind)), to_datum(rule->description),
-                     BoolGetDatum(rule->need != ir::Need::required), BoolGetDatum(!disabled_rules().test(rule->index))});
+    add_row(fcinfo, {to_datum(rule->name), to_datum(rule->rule_class), to_datum(ir::name_of(rule->kind)),
+                     to_datum(rule->description), BoolGetDatum(rule->need != ir::Need::required),
+                     BoolGetDatum(!disabled_rules().test(rule->index))});
   }
   PG_RETURN_VOID();
 }
@@ -89,8 +96,9 @@ SQL_FUNCTION(optimizer_trace) {
   inspect(fcinfo, &trace, [&](Run& run, Rel, const ir::PhysicalPlan&) {
     int step = 0;
     for (const ir::Trace::Firing& firing : trace.firings()) {
-      add_row(fcinfo, {Int32GetDatum(++step), to_datum(firing.phase), to_datum(firing.rule->name),
-                       to_datum(ir::before_text(firing, run.estimator())), to_datum(ir::after_text(firing, run.estimator()))});
+      add_row(fcinfo,
+              {Int32GetDatum(++step), to_datum(firing.phase), to_datum(firing.rule->name),
+               to_datum(ir::before_text(firing, run.estimator())), to_datum(ir::after_text(firing, run.estimator()))});
     }
   });
   PG_RETURN_VOID();
@@ -98,13 +106,17 @@ SQL_FUNCTION(optimizer_trace) {
 
 SQL_FUNCTION(optimizer_logical_plan) {
   Datum text = 0;
-  inspect(fcinfo, nullptr, [&](Run& run, Rel tree, const ir::PhysicalPlan&) { text = to_datum(ir::to_text(run.statement().build, tree)); });
+  inspect(fcinfo, nullptr, [&](Run& run, Rel tree, const ir::PhysicalPlan&) {
+    text = to_datum(ir::to_text(run.statement().build, tree));
+  });
   return text;
 }
 
 SQL_FUNCTION(optimizer_physical_plan) {
   Datum text = 0;
-  inspect(fcinfo, nullptr, [&](Run& run, Rel, const ir::PhysicalPlan& plan) { text = to_datum(ir::to_text(run.statement().build, plan)); });
+  inspect(fcinfo, nullptr, [&](Run& run, Rel, const ir::PhysicalPlan& plan) {
+    text = to_datum(ir::to_text(run.statement().build, plan));
+  });
   return text;
 }
 

@@ -13,6 +13,8 @@ struct ServerGenerator : ir::Generator {
   StockPlan* planned_block = nullptr;
 };
 
-inline const ServerGenerator& server_generator(const ir::Generator* generator) { return *static_cast<const ServerGenerator*>(generator); }
+inline const ServerGenerator& server_generator(const ir::Generator* generator) {
+  return *static_cast<const ServerGenerator*>(generator);
+}
 
 }  // namespace pg

@@ -71,9 +71,11 @@ std::optional<Fallback> run_guarded(FunctionRef<void()> work) {
 
   switch (caught.kind) {
     case Caught::Kind::nothing: break;
-    case Caught::Kind::unsupported: return Fallback{caught.reason, caught.text[0] == '\0' ? nullptr : pstrdup(caught.text)};
+    case Caught::Kind::unsupported:
+      return Fallback{caught.reason, caught.text[0] == '\0' ? nullptr : pstrdup(caught.text)};
     case Caught::Kind::out_of_memory:
-      ereport(ERROR, (errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"), errdetail("The optimizer could not grow its search.")));
+      ereport(ERROR, (errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
+                      errdetail("The optimizer could not grow its search.")));
       break;
     case Caught::Kind::internal:
       ereport(ERROR, (errcode(ERRCODE_INTERNAL_ERROR), errmsg("optimizer: %s", caught.text),

@@ -1,8 +1,8 @@
 // The library's entry point, and the planner hook.
-#include "pg/settings.h"
-#include "pg/run.h"
 #include "pg/explain.h"
+#include "pg/run.h"
 #include "pg/screen.h"
+#include "pg/settings.h"
 
 extern "C" {
 #include "fmgr.h"
@@ -18,7 +18,9 @@ planner_hook_type previous_planner = nullptr;
 
 void report(const Fallback& fallback) {
   // Nobody expects us to plan these, so they are no cause for a message.
-  if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::write, Reason::row_locks, Reason::modifying_cte}, fallback.reason)) return;
+  if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::write, Reason::row_locks, Reason::modifying_cte},
+                   fallback.reason))
+    return;
   constexpr int levels[] = {DEBUG1, LOG, NOTICE, ERROR};
   const int level = levels[hook_settings().on_fallback];
   ereport(level, (errcode(level == ERROR ? ERRCODE_FEATURE_NOT_SUPPORTED : ERRCODE_SUCCESSFUL_COMPLETION),

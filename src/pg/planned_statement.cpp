@@ -11,8 +11,9 @@ namespace {
 int jit_flags(Cost cost) {
   const auto exceeds = [&](double threshold) { return threshold >= 0 && cost > threshold; };
   if (!jit_enabled || !exceeds(jit_above_cost)) return PGJIT_NONE;
-  return PGJIT_PERFORM | (exceeds(jit_optimize_above_cost) ? PGJIT_OPT3 : 0) | (exceeds(jit_inline_above_cost) ? PGJIT_INLINE : 0) |
-         (jit_expressions ? PGJIT_EXPR : 0) | (jit_tuple_deforming ? PGJIT_DEFORM : 0);
+  return PGJIT_PERFORM | (exceeds(jit_optimize_above_cost) ? PGJIT_OPT3 : 0) |
+         (exceeds(jit_inline_above_cost) ? PGJIT_INLINE : 0) | (jit_expressions ? PGJIT_EXPR : 0) |
+         (jit_tuple_deforming ? PGJIT_DEFORM : 0);
 }
 
 }  // namespace
@@ -43,14 +44,17 @@ void label_outputs(Plan* top, const Query* query) {
     output->resorigcol = wanted->resorigcol;
     // A rewrite may have exposed a type modifier that the query hides, as one arm of a UNION does.
     const Node* value = as_node(wanted->expr);
-    if (exprTypmod(as_node(output->expr)) == exprTypmod(value) && exprCollation(as_node(output->expr)) == exprCollation(value)) continue;
+    if (exprTypmod(as_node(output->expr)) == exprTypmod(value) &&
+        exprCollation(as_node(output->expr)) == exprCollation(value))
+      continue;
     if (IsA(output->expr, Var)) {
       Var* var = flat_copy(as<Var>(output->expr));
       var->vartypmod = exprTypmod(value);
       var->varcollid = exprCollation(value);
       output->expr = as<Expr>(var);
     } else if (!IsA(top, ProjectSet)) {
-      output->expr = as<Expr>(makeRelabelType(output->expr, exprType(value), exprTypmod(value), exprCollation(value), COERCE_IMPLICIT_CAST));
+      output->expr = as<Expr>(makeRelabelType(output->expr, exprType(value), exprTypmod(value), exprCollation(value),
+                                              COERCE_IMPLICIT_CAST));
     }
   }
 }

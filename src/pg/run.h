@@ -1,9 +1,9 @@
 // One run of the optimizer inside the server: its parts, wired together.
 #pragma once
 
-#include "pipeline/pipeline.h"
 #include "pg/guard.h"
 #include "pg/table_access.h"
+#include "pipeline/pipeline.h"
 
 namespace pg {
 

@@ -1,7 +1,7 @@
 // Picks the paths that we can use out of a scan that the server planned, and prices them for how they will be used.
 #include "ir/predicate.h"
-#include "stats/estimator.h"
 #include "pg/table_access.h"
+#include "stats/estimator.h"
 
 extern "C" {
 #include "catalog/pg_am.h"
@@ -25,8 +25,12 @@ bool is_bare_scan(Path* path) {
 void add_index_paths(PlannedScan& planned) {
   PlannerInfo* root = planned.stock->root();
   RelOptInfo* rel = find_base_rel(root, 1);
-  if (rel->indexlist == NIL || root->simple_rte_array[1]->inh || root->simple_rte_array[1]->tablesample != nullptr || IS_DUMMY_REL(rel)) return;
-  const auto has = [&](NodeTag type) { return std::ranges::any_of(planned.serial_paths, [&](Path* p) { return without_projection(p)->type == type; }); };
+  if (rel->indexlist == NIL || root->simple_rte_array[1]->inh || root->simple_rte_array[1]->tablesample != nullptr ||
+      IS_DUMMY_REL(rel))
+    return;
+  const auto has = [&](NodeTag type) {
+    return std::ranges::any_of(planned.serial_paths, [&](Path* p) { return without_projection(p)->type == type; });
+  };
   if (!has(T_IndexPath) && !has(T_BitmapHeapPath)) {
     List* const serial = std::exchange(rel->pathlist, NIL);
     List* const partial = std::exchange(rel->partial_pathlist, NIL);
@@ -39,7 +43,8 @@ void add_index_paths(PlannedScan& planned) {
     path = without_projection(path);
     Path* index = IsA(path, BitmapHeapPath) ? as<BitmapHeapPath>(path)->bitmapqual : nullptr;
     if (index == nullptr || !IsA(index, IndexPath) || as<IndexPath>(index)->indexinfo->relam != BTREE_AM_OID) continue;
-    planned.serial_paths.push_back(as<Path>(create_projection_path(root, rel, index, root->upper_targets[UPPERREL_FINAL])));
+    planned.serial_paths.push_back(
+        as<Path>(create_projection_path(root, rel, index, root->upper_targets[UPPERREL_FINAL])));
   }
 }
 
@@ -75,12 +80,14 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
       Selectivity selectivity = 0;
       cost_bitmap_tree_node(bitmap, &unused, &selectivity);
       const double setup = 50 * cpu_tuple_cost;  // A new bitmap for each run.
-      return {heap.startup_cost + setup, heap.total_cost + setup + std::max(1.0, selectivity * rel->tuples) * page_visit_cost(rel)};
+      return {heap.startup_cost + setup,
+              heap.total_cost + setup + std::max(1.0, selectivity * rel->tuples) * page_visit_cost(rel)};
     }
     case T_ProjectionPath: return cost_in_loop(root, as<ProjectionPath>(path)->subpath, loops);
     case T_AppendPath: {
       ir::Cost sum;
-      for (Path* child : each<Path>(as<AppendPath>(path)->subpaths)) sum.total += cost_in_loop(root, child, loops).total;
+      for (Path* child : each<Path>(as<AppendPath>(path)->subpaths))
+        sum.total += cost_in_loop(root, child, loops).total;
       return sum;
     }
     default: return {path->startup_cost, path->total_cost};
@@ -91,9 +98,11 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
 double partitions_per_run(const PlannedScan& planned, Path* path) {
   const ir::Scan& scan = *planned.scan;
   const ColumnSet equated = ir::equated_columns(scan.filter, ir::columns_of(scan.attributes));
-  const bool prunes = enable_partition_pruning && std::ranges::any_of(scan.attributes, [&](const ir::Attribute& attribute) {
-    return equated.contains(attribute.column) && ir::contains(server_table(scan.table).partition_key, attribute.number);
-  });
+  const bool prunes =
+      enable_partition_pruning && std::ranges::any_of(scan.attributes, [&](const ir::Attribute& attribute) {
+        return equated.contains(attribute.column) &&
+               ir::contains(server_table(scan.table).partition_key, attribute.number);
+      });
   return prunes && IsA(path, AppendPath) ? std::max(1, list_length(as<AppendPath>(path)->subpaths)) : 1;
 }
 
@@ -110,7 +119,8 @@ void collect_paths(PlannedScan& planned) {
   // The final relation keeps no partial paths once there is an ORDER BY.
   const RelOptInfo* rel = planned.order.empty() ? planned.stock->final_rel() : find_base_rel(root, 1);
   for (Path* path : each<Path>(rel->partial_pathlist)) {
-    if (pathkeys_contained_in(root->sort_pathkeys, path->pathkeys) && equal(path->pathtarget->exprs, root->upper_targets[UPPERREL_FINAL]->exprs)) {
+    if (pathkeys_contained_in(root->sort_pathkeys, path->pathkeys) &&
+        equal(path->pathtarget->exprs, root->upper_targets[UPPERREL_FINAL]->exprs)) {
       planned.partial_paths.push_back(path);
     }
   }
@@ -132,7 +142,8 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
 #endif
   if (required.workers != 0 && required.workers != path->parallel_workers) {
     const ir::CostSettings costs{.leader_participates = parallel_leader_participation};
-    const double scale = ir::parallel_divisor(path->parallel_workers, costs) / ir::parallel_divisor(required.workers, costs);
+    const double scale =
+        ir::parallel_divisor(path->parallel_workers, costs) / ir::parallel_divisor(required.workers, costs);
     priced.cost.total = priced.cost.startup + (priced.cost.total - priced.cost.startup) * scale;
   }
   return priced;

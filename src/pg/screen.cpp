@@ -16,7 +16,8 @@ const RangeTblEntry* only_source(const Query* query) {
 
 // The server plans the reading of one table for us too, and no rule improves on its plain sorting and grouping.
 bool is_simple(const Query* query) {
-  while (!query->hasSubLinks && query->cteList == NIL && query->setOperations == nullptr && query->groupingSets == NIL) {
+  while (!query->hasSubLinks && query->cteList == NIL && query->setOperations == nullptr &&
+         query->groupingSets == NIL) {
     if (query->jointree->fromlist == NIL) return true;
     const RangeTblEntry* source = only_source(query);
     if (source == nullptr) return false;

@@ -40,7 +40,8 @@ const char* nearest_rule_name(const char* name) {
     for (const char* known : {entry->name, entry->rule_class}) {
       char* lower = pstrdup(known);
       for (char* c = lower; *c != '\0'; ++c) *c = static_cast<char>(pg_ascii_tolower(*c));
-      const int distance = varstr_levenshtein(name, static_cast<int>(strlen(name)), lower, static_cast<int>(strlen(lower)), 1, 1, 1, true);
+      const int distance = varstr_levenshtein(name, static_cast<int>(strlen(name)), lower,
+                                              static_cast<int>(strlen(lower)), 1, 1, 1, true);
       if (distance < std::exchange(shortest, std::min(shortest, distance))) nearest = known;
     }
   }
@@ -95,30 +96,42 @@ void assign_disabled_rules(const char*, void* extra) {
 
 template <bool* variable>
 void define_switch(const char* name, const char* description) {
-  DefineCustomBoolVariable(name, description, nullptr, variable, *variable, PGC_USERSET, 0, nullptr, reset_plans_on_change<variable>, nullptr);
+  DefineCustomBoolVariable(name, description, nullptr, variable, *variable, PGC_USERSET, 0, nullptr,
+                           reset_plans_on_change<variable>, nullptr);
 }
 
 template <int* variable>
 void define_number(const char* name, const char* description, int flags = 0, GucContext context = PGC_USERSET) {
-  DefineCustomIntVariable(name, description, nullptr, variable, *variable, 0, INT_MAX, context, flags, nullptr, reset_plans_on_change<variable>, nullptr);
+  DefineCustomIntVariable(name, description, nullptr, variable, *variable, 0, INT_MAX, context, flags, nullptr,
+                          reset_plans_on_change<variable>, nullptr);
 }
 
 }  // namespace
 
 void define_settings() {
-  define_switch<&hook.enabled>("optimizer.enabled", "Plans statements with the optimizer instead of the stock planner.");
+  define_switch<&hook.enabled>("optimizer.enabled",
+                               "Plans statements with the optimizer instead of the stock planner.");
   define_switch<&hook.bypass>("optimizer.bypass", "Sends statements too simple to gain straight to the stock planner.");
-  DefineCustomEnumVariable("optimizer.on_fallback", "What to do when the stock planner has to plan a statement.", nullptr, &hook.on_fallback,
-                           on_fallback_silent, on_fallback_names, PGC_USERSET, 0, nullptr, reset_plans_on_change<&hook.on_fallback>, nullptr);
-  define_number<&timeout_ms>("optimizer.timeout", "Time after which the search settles for the plans that it has. Zero means never.", GUC_UNIT_MS);
-  DefineCustomStringVariable("optimizer.disabled_rules", "Rules and rule classes that must not fire, separated by commas.", nullptr,
-                             &disabled_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_disabled_rules, assign_disabled_rules, nullptr);
+  DefineCustomEnumVariable("optimizer.on_fallback", "What to do when the stock planner has to plan a statement.",
+                           nullptr, &hook.on_fallback, on_fallback_silent, on_fallback_names, PGC_USERSET, 0, nullptr,
+                           reset_plans_on_change<&hook.on_fallback>, nullptr);
+  define_number<&timeout_ms>("optimizer.timeout",
+                             "Time after which the search settles for the plans that it has. Zero means never.",
+                             GUC_UNIT_MS);
+  DefineCustomStringVariable(
+      "optimizer.disabled_rules", "Rules and rule classes that must not fire, separated by commas.", nullptr,
+      &disabled_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_disabled_rules, assign_disabled_rules, nullptr);
   define_switch<&joins.reorder>("optimizer.join_reorder", "Lets the optimizer change the order of joins.");
-  define_number<&joins.exhaustive_limit>("optimizer.join_exhaustive_limit", "Most inputs of a join whose orders are all tried in the memo.");
-  define_number<&joins.dp_limit>("optimizer.join_dp_limit", "Most inputs of a join that is ordered by dynamic programming.");
-  define_number<&joins.greedy_limit>("optimizer.join_greedy_limit", "Most inputs of a join that is ordered greedily into a bushy tree.");
-  define_number<&joins.reorder_limit>("optimizer.join_reorder_limit", "Most inputs of a join that is reordered at all.");
-  define_number<&chaos_seed>("optimizer.chaos_seed", "For tests: perturbs costs and drops optional rules, unless it is zero.", 0, PGC_SUSET);
+  define_number<&joins.exhaustive_limit>("optimizer.join_exhaustive_limit",
+                                         "Most inputs of a join whose orders are all tried in the memo.");
+  define_number<&joins.dp_limit>("optimizer.join_dp_limit",
+                                 "Most inputs of a join that is ordered by dynamic programming.");
+  define_number<&joins.greedy_limit>("optimizer.join_greedy_limit",
+                                     "Most inputs of a join that is ordered greedily into a bushy tree.");
+  define_number<&joins.reorder_limit>("optimizer.join_reorder_limit",
+                                      "Most inputs of a join that is reordered at all.");
+  define_number<&chaos_seed>("optimizer.chaos_seed",
+                             "For tests: perturbs costs and drops optional rules, unless it is zero.", 0, PGC_SUSET);
   MarkGUCPrefixReserved("optimizer");
 }
 
@@ -128,11 +141,15 @@ ir::RuleMask disabled_rules() { return disabled; }
 
 ir::Settings current_settings(bool may_be_parallel) {
   ir::Settings settings{
-      .costs = {seq_page_cost, random_page_cost, cpu_tuple_cost, cpu_operator_cost, parallel_tuple_cost, parallel_setup_cost,
-                work_mem * 1024.0, static_cast<double>(get_hash_memory_limit()), parallel_leader_participation},
-      .enabled = {enable_nestloop, enable_hashjoin, enable_mergejoin, enable_hashagg, enable_sort, enable_incremental_sort,
-                  enable_material, enable_memoize, enable_gathermerge, enable_parallel_hash, enable_parallel_append},
-      .executor = {.right_anti_join = PG_VERSION_NUM >= 160000, .right_semi_join = PG_VERSION_NUM >= 180000, .parallel_right_join = PG_VERSION_NUM >= 160000},
+      .costs = {seq_page_cost, random_page_cost, cpu_tuple_cost, cpu_operator_cost, parallel_tuple_cost,
+                parallel_setup_cost, work_mem * 1024.0, static_cast<double>(get_hash_memory_limit()),
+                parallel_leader_participation},
+      .enabled = {enable_nestloop, enable_hashjoin, enable_mergejoin, enable_hashagg, enable_sort,
+                  enable_incremental_sort, enable_material, enable_memoize, enable_gathermerge, enable_parallel_hash,
+                  enable_parallel_append},
+      .executor = {.right_anti_join = PG_VERSION_NUM >= 160000,
+                   .right_semi_join = PG_VERSION_NUM >= 180000,
+                   .parallel_right_join = PG_VERSION_NUM >= 160000},
       .joins = joins,
       .max_workers = may_be_parallel ? max_parallel_workers_per_gather : 0,
       .recursive_worktable_factor = recursive_worktable_factor,

@@ -11,7 +11,8 @@ PlannerGlobal* make_planner_global(Query* query, int cursor_options, ParamListIn
   PlannerGlobal* glob = makeNode(PlannerGlobal);
   glob->boundParams = bound_params;
   const bool may_be_parallel = (cursor_options & CURSOR_OPT_PARALLEL_OK) != 0 && IsUnderPostmaster &&
-                               query->commandType == CMD_SELECT && max_parallel_workers_per_gather > 0 && !IsParallelWorker();
+                               query->commandType == CMD_SELECT && max_parallel_workers_per_gather > 0 &&
+                               !IsParallelWorker();
   glob->maxParallelHazard = may_be_parallel ? max_parallel_hazard(query) : PROPARALLEL_UNSAFE;
   glob->parallelModeOK = glob->maxParallelHazard != PROPARALLEL_UNSAFE;
   return glob;
@@ -31,7 +32,8 @@ PlannerInfo* make_empty_root(PlannerGlobal* glob) {
 Vec<Param*> Statement::new_results(ScalarRef subquery) const {
   if (subquery->args.empty()) return {new_param(subquery->type)};
   Vec<Param*> params;
-  for (const ColumnId column : subquery->subquery->as<ir::Output>().columns) params.push_back(new_param(&build.type(column)));
+  for (const ColumnId column : subquery->subquery->as<ir::Output>().columns)
+    params.push_back(new_param(&build.type(column)));
   return params;
 }
 
@@ -41,7 +43,8 @@ Span<Param*> Statement::results_of(ScalarRef subquery) {
   return results;
 }
 
-Node* Statement::result_expression(ScalarRef subquery, Span<Param*> results, FunctionRef<Node*(ScalarRef)> special) const {
+Node* Statement::result_expression(ScalarRef subquery, Span<Param*> results,
+                                   FunctionRef<Node*(ScalarRef)> special) const {
   if (subquery->args.empty()) return as_node(flat_copy(results[0]));
   const Vec<ColumnId>& outputs = subquery->subquery->as<ir::Output>().columns;
   return ServerCatalog::to_node(subquery->args[0], [&](ScalarRef leaf) {

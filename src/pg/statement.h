@@ -15,7 +15,9 @@ class Statement {
  public:
   explicit Statement(PlannerGlobal* glob) : glob(glob), root(make_empty_root(glob)), catalog(root), build(catalog) {}
 
-  Param* new_param(const ir::Type* type) const { return generate_new_exec_param(root, type->id, type->modifier, type->collation); }
+  Param* new_param(const ir::Type* type) const {
+    return generate_new_exec_param(root, type->id, type->modifier, type->collation);
+  }
 
   // The Params that a subquery sets, if it runs once for the statement. They exist before its plan does, so that a
   // scan can use them as index keys.

@@ -30,21 +30,24 @@ RelOptInfo* StockPlan::final_rel() const { return fetch_upper_rel(root_, UPPERRE
 Plan* StockPlan::finish(Path* path) {
   finished_ = true;
   PlannerGlobal* glob = root_->glob;
-  for (int i = first_subplan_; i < end_subplan_; ++i) lfirst(list_nth_cell(glob->subplans, i)) = list_nth(subplans_, i - first_subplan_);
+  for (int i = first_subplan_; i < end_subplan_; ++i)
+    lfirst(list_nth_cell(glob->subplans, i)) = list_nth(subplans_, i - first_subplan_);
   const int before = list_length(glob->subplans);
   Plan* plan = create_plan(root_, path);
 
   // Making the plan may add more, as MIN and MAX do.
   const auto each_subplan = [&](auto action) {
     for (int i = first_subplan_; i < list_length(glob->subplans); ++i) {
-      if (i < end_subplan_ || i >= before) action(nth<PlannerInfo>(glob->subroots, i), lfirst(list_nth_cell(glob->subplans, i)));
+      if (i < end_subplan_ || i >= before)
+        action(nth<PlannerInfo>(glob->subroots, i), lfirst(list_nth_cell(glob->subplans, i)));
     }
   };
   each_subplan([](PlannerInfo* root, void* subplan) { SS_finalize_plan(root, static_cast<Plan*>(subplan)); });
   // A partial scan can only be finalised below its Gather, which is still to come.
   if (path->parallel_workers == 0) SS_finalize_plan(root_, plan);
   plan = set_plan_references(root_, plan);
-  each_subplan([](PlannerInfo* root, void*& subplan) { subplan = set_plan_references(root, static_cast<Plan*>(subplan)); });
+  each_subplan(
+      [](PlannerInfo* root, void*& subplan) { subplan = set_plan_references(root, static_cast<Plan*>(subplan)); });
   return plan;
 }
 

@@ -27,7 +27,8 @@ bool is_not_null(Relation relation, int index) {
 // The index must be enforced now, for every row, and by each column's own equality.
 bool proves_uniqueness(Statement& statement, Relation relation, Relation index) {
   const Form_pg_index form = index->rd_index;
-  if (!form->indisunique || !form->indimmediate || form->indcheckxmin || RelationGetIndexPredicate(index) != NIL) return false;
+  if (!form->indisunique || !form->indimmediate || form->indcheckxmin || RelationGetIndexPredicate(index) != NIL)
+    return false;
   for (int i = 0; i < form->indnkeyatts; ++i) {
     if (form->indkey.values[i] <= 0) return false;
     const auto* column = TupleDescAttr(RelationGetDescr(relation), form->indkey.values[i] - 1);
@@ -44,7 +45,8 @@ class HintFinder {
 
   void add_index(Relation index) const {
     const Form_pg_index form = index->rd_index;
-    const IndexAmRoutine* method = index->rd_indam != nullptr ? index->rd_indam : GetIndexAmRoutineByAmId(index->rd_rel->relam, false);
+    const IndexAmRoutine* method =
+        index->rd_indam != nullptr ? index->rd_indam : GetIndexAmRoutineByAmId(index->rd_rel->relam, false);
     Vec<int> leading;
     bool past_expression = false;
     for (int i = 0; i < form->indnkeyatts; ++i) {
@@ -99,7 +101,8 @@ void read_relation(Statement& statement, ServerTable& table, Oid id) {
   if (relation == nullptr) return;
   const char kind = relation->rd_rel->relkind;
   // Inheritance children need not keep their parent's constraints, and nobody enforces a foreign table's.
-  const bool binds_all_rows = id == table.id && kind != RELKIND_FOREIGN_TABLE && (!table.entry->inh || kind == RELKIND_PARTITIONED_TABLE);
+  const bool binds_all_rows =
+      id == table.id && kind != RELKIND_FOREIGN_TABLE && (!table.entry->inh || kind == RELKIND_PARTITIONED_TABLE);
   if (kind == RELKIND_FOREIGN_TABLE || RelationUsesLocalBuffers(relation)) table.traits.add(Traits::leader_only);
   if (id == table.id) {
     table.name = pstrdup(RelationGetRelationName(relation));
@@ -155,7 +158,8 @@ const ServerTable* make_table(Statement& statement, Query* query, int index) {
   read_relation(statement, *table, table->id);
 
   if (const TableSampleClause* sample = entry->tablesample) {
-    if (contain_var_clause(as_node(sample)) || contain_vars_of_level(as_node(sample), 1) || checkExprHasSubLink(as_node(sample))) {
+    if (contain_var_clause(as_node(sample)) || contain_vars_of_level(as_node(sample), 1) ||
+        checkExprHasSubLink(as_node(sample))) {
       throw Unsupported{Reason::varying_tablesample};
     }
     // Each scan of it would draw a sample of its own.
@@ -187,7 +191,8 @@ void check_view_permissions(Query* query) {
   for (RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
     if (entry->relkind != RELKIND_VIEW) continue;
 #if PG_VERSION_NUM >= 160000
-    const bool allowed = entry->perminfoindex == 0 || ExecCheckOneRelPerms(getRTEPermissionInfo(query->rteperminfos, entry));
+    const bool allowed =
+        entry->perminfoindex == 0 || ExecCheckOneRelPerms(getRTEPermissionInfo(query->rteperminfos, entry));
 #else
     const bool allowed = entry->rtekind != RTE_RELATION || ExecCheckRTEPerms(entry);
 #endif

@@ -16,7 +16,8 @@ constexpr double keep_fast_starts = 0.5;
 // Writes scalars over one table, which is relation 1. Other columns become Params.
 class ScanExpressions {
  public:
-  ScanExpressions(Statement& statement, Span<ir::Attribute> attributes) : statement_(statement), attributes_(attributes) {}
+  ScanExpressions(Statement& statement, Span<ir::Attribute> attributes)
+      : statement_(statement), attributes_(attributes) {}
 
   Vec<ParamUse> outer_params;
   Vec<Param*> all_params;
@@ -96,7 +97,8 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
   const auto add_output = [&](ColumnId column, ScalarRef value) {
     planned->layout.push_back(column);
     const auto position = static_cast<AttrNumber>(planned->layout.size());
-    query->targetList = lappend(query->targetList, makeTargetEntry(as<Expr>(expression(value)), position, nullptr, false));
+    query->targetList =
+        lappend(query->targetList, makeTargetEntry(as<Expr>(expression(value)), position, nullptr, false));
   };
   for (const ColumnId column : scan.output) add_output(column, statement_.build.column(column));
   for (const ir::Item& item : scan.computed) add_output(item.column, item.value);
@@ -122,7 +124,9 @@ const ir::AccessPath* TableAccess::best_path(const ir::Scan& scan, const ir::Req
   PlannedScan& found = planned(scan, required.order);
   const bool partial = required.distribution == ir::Distribution::share;
   const Vec<Path*>& paths = partial ? found.partial_paths : found.serial_paths;
-  const auto rank = [&](const ir::AccessPath& path) { return std::pair(path.disabled, path.cost.at(required.fraction)); };
+  const auto rank = [&](const ir::AccessPath& path) {
+    return std::pair(path.disabled, path.cost.at(required.fraction));
+  };
   std::optional<ServerPath> best;
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const ir::AccessPath priced = price_path(found, paths[i], required);
@@ -134,7 +138,8 @@ const ir::AccessPath* TableAccess::best_path(const ir::Scan& scan, const ir::Req
 TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
   const auto& path = static_cast<const ServerPath&>(chosen);
   // A scan that appears twice in the plan needs its own range-table entry and Params each time.
-  const PlannedScan& planned = path.planned->stock->is_finished() ? *plan(*path.planned->scan, path.planned->order) : *path.planned;
+  const PlannedScan& planned =
+      path.planned->stock->is_finished() ? *plan(*path.planned->scan, path.planned->order) : *path.planned;
   const Vec<Path*>& paths = path.partial ? planned.partial_paths : planned.serial_paths;
   return {planned.stock->finish(paths.at(std::min(path.index, paths.size() - 1))), planned};
 }
@@ -170,7 +175,8 @@ ir::StoredStatistics TableAccess::column(const ir::Table& table, int attribute) 
 
 double TableAccess::selectivity(const ir::Table& table, ScalarRef predicate, Span<ir::Attribute> attributes) {
   ScanExpressions expression(statement_, attributes);
-  return clauselist_selectivity(statistics_root(table), make_ands_implicit(as<Expr>(expression(predicate))), 0, JOIN_INNER, nullptr);
+  return clauselist_selectivity(statistics_root(table), make_ands_implicit(as<Expr>(expression(predicate))), 0,
+                                JOIN_INNER, nullptr);
 }
 
 }  // namespace pg

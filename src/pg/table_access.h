@@ -5,9 +5,9 @@
 #pragma once
 
 #include "cost/access_paths.h"
-#include "stats/statistics.h"
 #include "pg/stock_plan.h"
 #include "pg/table.h"
+#include "stats/statistics.h"
 
 namespace pg {
 

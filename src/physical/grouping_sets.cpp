@@ -17,7 +17,8 @@ Vec<Rollup> sorted_rollups(Span<ColumnSet> sets) {
   Vec<Rollup> rollups;
   for (const Vec<ColumnSet>& chain : chains) {
     Rollup& rollup = rollups.emplace_back();
-    for (auto set = chain.rbegin(); set != chain.rend(); ++set) append(rollup.order, (*set - ColumnSet(rollup.order)).list());
+    for (auto set = chain.rbegin(); set != chain.rend(); ++set)
+      append(rollup.order, (*set - ColumnSet(rollup.order)).list());
     for (const ColumnSet& set : chain) rollup.prefix_lengths.push_back(set.size());
   }
   return rollups;

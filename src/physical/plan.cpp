@@ -58,8 +58,8 @@ Cost total_cost(const Step& step, Span<const PhysicalPlan*> inputs) {
 }
 
 const char* name_of(Algorithm algorithm) {
-  constexpr const char* names[] = {"direct",     "nested-loop", "hash", "right-hash",       "merge",  "hashed",
-                                   "sorted",     "sort",        "incremental-sort", "gather", "gather-merge"};
+  constexpr const char* names[] = {"direct", "nested-loop",      "hash",   "right-hash",  "merge", "hashed", "sorted",
+                                   "sort",   "incremental-sort", "gather", "gather-merge"};
   return names[static_cast<int>(algorithm)];
 }
 

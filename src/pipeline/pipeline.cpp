@@ -35,7 +35,8 @@ Pipeline::Pipeline(const Host& host, const Settings& settings, RuleMask disabled
 Rel Pipeline::normalize(Rel rel) {
   if (const auto known = normal_forms_.find(rel); known != normal_forms_.end()) return known->second;
   // The program's passes from the root need an Output, which says what is read.
-  const Rel result = rel->is<Output>() ? run_program(rel) : run_program(context_.build.node(Output{rel->columns.list()}, {rel}))->input();
+  const Rel result = rel->is<Output>() ? run_program(rel)
+                                       : run_program(context_.build.node(Output{rel->columns.list()}, {rel}))->input();
   normal_forms_[rel] = result;
   return normal_forms_[result] = result;
 }

@@ -16,7 +16,8 @@ String annotated(Rel tree, Estimator& estimator) {
 }  // namespace
 
 String before_text(const Trace::Firing& firing, Estimator& estimator) {
-  return firing.after == nullptr ? to_text(estimator.builder(), *firing.before->op) : annotated(firing.before, estimator);
+  return firing.after == nullptr ? to_text(estimator.builder(), *firing.before->op)
+                                 : annotated(firing.before, estimator);
 }
 
 String after_text(const Trace::Firing& firing, Estimator& estimator) {

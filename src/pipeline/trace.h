@@ -15,8 +15,12 @@ class Trace final : public Tracer {
     Algorithm algorithm;  // For an implementation.
   };
 
-  void rewrote(const RuleEntry& rule, Rel before, Rel after) override { firings_.push_back({&rule, "heuristic", before, after}); }
-  void explored(const RuleEntry& rule, Rel match, Rel result) override { firings_.push_back({&rule, "explore", match, result}); }
+  void rewrote(const RuleEntry& rule, Rel before, Rel after) override {
+    firings_.push_back({&rule, "heuristic", before, after});
+  }
+  void explored(const RuleEntry& rule, Rel match, Rel result) override {
+    firings_.push_back({&rule, "explore", match, result});
+  }
   void implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) override {
     firings_.push_back({&rule, "implement", match, nullptr, algorithm});
   }

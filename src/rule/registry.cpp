@@ -21,7 +21,8 @@ void Registry::add(const RuleInfo& info, std::unique_ptr<const Rule> rule) {
 }
 
 const RuleEntry* Registry::find(std::string_view name) const {
-  const auto found = std::ranges::find_if(sorted_, [&](const RuleEntry* e) { return equal_ignoring_case(e->name, name); });
+  const auto found =
+      std::ranges::find_if(sorted_, [&](const RuleEntry* e) { return equal_ignoring_case(e->name, name); });
   return found == sorted_.end() ? nullptr : *found;
 }
 

@@ -17,7 +17,9 @@ auto* find_column_in(const Range& items, ColumnId column) {
   return found == items.end() ? nullptr : &*found;
 }
 
-ColumnStats with_distinct(double distinct, Rel source) { return {.distinct = distinct, .domain = distinct, .source = source}; }
+ColumnStats with_distinct(double distinct, Rel source) {
+  return {.distinct = distinct, .domain = distinct, .source = source};
+}
 
 }  // namespace
 
@@ -63,7 +65,8 @@ struct Estimator::ColumnOf {
   ColumnStats operator()(const CteScan& scan) const {
     const CteSource* source = self.source_of(scan.cte, scan.recursive);
     if (source == nullptr) return made_here();
-    const auto stored = std::ranges::find(source->attributes, find_column_in(scan.attributes, id)->number, &Attribute::number);
+    const auto stored =
+        std::ranges::find(source->attributes, find_column_in(scan.attributes, id)->number, &Attribute::number);
     if (stored == source->attributes.end()) return made_here();
     ColumnStats stats = self.column(source->rel, stored->column);
     stats.source = rel;
@@ -107,7 +110,8 @@ struct Estimator::ColumnOf {
 
   // A join that keeps few of an input's rows keeps few of its values.
   ColumnStats joined() const {
-    const Rel input = *std::ranges::find_if(rel->inputs, [&](Rel candidate) { return candidate->columns.contains(id); });
+    const Rel input =
+        *std::ranges::find_if(rel->inputs, [&](Rel candidate) { return candidate->columns.contains(id); });
     ColumnStats stats = self.column(input, id);
     if (input->outer.intersects(rel->columns)) stats.distinct = stats.domain = std::max(stats.domain, self.rows(rel));
     stats.distinct = surviving_values(stats.distinct, self.rows(input), self.rows(rel) / self.rows(input));

@@ -83,7 +83,7 @@ void JoinEstimate::find_composite_keys(std::size_t input) {
   if (std::ranges::count_if(classes, [&](const auto& c) { return c.inputs.contains(input); }) < 2) return;
 
   // Each earlier input that shares several classes with this one. Later ones will find this one in their turn.
-  for (const std::size_t partner : graph_.vertex(input).neighbours & InputSet::first_n(input)) {
+  for (const std::size_t partner : graph_.vertex(input).neighbours& InputSet::first_n(input)) {
     const InputSet pair = InputSet::only(input) | InputSet::only(partner);
     ColumnSet mine;
     ColumnSet theirs;

@@ -46,7 +46,8 @@ double Estimator::comparison_selectivity(ScalarRef predicate, Span<Rel> inputs) 
   double distinct = 1;
   for (const ScalarRef operand : predicate->args) {
     for (const Rel input : inputs) {
-      if (operand->columns.intersects(input->columns)) distinct = std::max(distinct, expression(input, operand).distinct);
+      if (operand->columns.intersects(input->columns))
+        distinct = std::max(distinct, expression(input, operand).distinct);
     }
   }
   return 1 / distinct;

@@ -1,9 +1,9 @@
 // Grouping, with grouping sets, and windows.
 #include "ir/predicate.h"
-#include "physical/grouping_sets.h"
-#include "physical/order.h"
 #include "pg/emit/emitter.h"
 #include "pg/frame.h"
+#include "physical/grouping_sets.h"
+#include "physical/order.h"
 
 namespace pg {
 namespace {
@@ -26,13 +26,18 @@ Emitted Emitter::emit_aggregate(const PhysicalPlan& plan, const ColumnSet& neede
   const auto& op = plan.rel->as<ir::Aggregate>();
   const bool hashed = plan.step.algorithm == ir::Algorithm::hash_aggregate;
   const Vec<ir::Item> outputs = outputs_for(needed, op.calls);
-  const bool calls_nothing = std::ranges::all_of(outputs, [](const ir::Item& item) { return item.value->is(ScalarKind::column); });
+  const bool calls_nothing =
+      std::ranges::all_of(outputs, [](const ir::Item& item) { return item.value->is(ScalarKind::column); });
   const ColumnSet read = ColumnSet(op.keys) | ir::columns_read_by(outputs);
-  if (!hashed && calls_nothing && !op.keys.empty() && op.grouping_sets.empty()) return unique(emit_narrow(plan, 0, read), op.keys);
+  if (!hashed && calls_nothing && !op.keys.empty() && op.grouping_sets.empty())
+    return unique(emit_narrow(plan, 0, read), op.keys);
 
   Emitted input = emit_narrow(plan, 0, read);
   if (op.keys.empty() || (hashed && op.grouping_sets.empty())) skip_projection(input);
-  Agg* node = op.grouping_sets.empty() ? make_grouping(hashed ? AGG_HASHED : op.keys.empty() ? AGG_PLAIN : AGG_SORTED, op.keys, input, plan.step.groups)
+  Agg* node = op.grouping_sets.empty() ? make_grouping(hashed            ? AGG_HASHED
+                                                       : op.keys.empty() ? AGG_PLAIN
+                                                                         : AGG_SORTED,
+                                                       op.keys, input, plan.step.groups)
                                        : make_grouping_sets(plan, input);
   node->plan.lefttree = input.plan;
   node->aggsplit = split_of(op.phase);
@@ -40,10 +45,13 @@ Emitted Emitter::emit_aggregate(const PhysicalPlan& plan, const ColumnSet& neede
 
   Emitted emitted{&node->plan};
   for (const auto& [column, value] : outputs) {
-    Node* target = value->is(ScalarKind::aggregate) ? aggregate_call(value, op.phase, input) : expression(value, {&input});
+    Node* target =
+        value->is(ScalarKind::aggregate) ? aggregate_call(value, op.phase, input) : expression(value, {&input});
     emitted.layout.push_back(column);
     emitted.sealed |= value->has(Traits::is_volatile);
-    node->plan.targetlist = lappend(node->plan.targetlist, makeTargetEntry(as<Expr>(target), static_cast<AttrNumber>(emitted.layout.size()), nullptr, false));
+    node->plan.targetlist =
+        lappend(node->plan.targetlist,
+                makeTargetEntry(as<Expr>(target), static_cast<AttrNumber>(emitted.layout.size()), nullptr, false));
     if (value->is(ScalarKind::aggregate)) node->transitionSpace += value->function->aggregate.state_bytes;
   }
   return emitted;
@@ -128,7 +136,8 @@ Emitted Emitter::unique(const Emitted& input, Span<ColumnId> keys) {
 Emitted Emitter::emit_window(const PhysicalPlan& plan, const ColumnSet& needed) {
   const auto& op = plan.rel->as<ir::Window>();
   const Vec<ir::Item> outputs = outputs_for(needed, op.calls);
-  const Emitted input = emit_narrow(plan, 0, ir::columns_read_by(outputs) | ir::columns_of(op.partition) | ir::columns_of(op.order));
+  const Emitted input =
+      emit_narrow(plan, 0, ir::columns_read_by(outputs) | ir::columns_of(op.partition) | ir::columns_of(op.order));
   auto* node = NEW_PLAN(WindowAgg, input.plan);
   node->winref = ++windows_;
 #if PG_VERSION_NUM >= 180000
@@ -171,15 +180,21 @@ void Emitter::add_run_conditions(Emitted& window, Span<ScalarRef> predicates) {
   const ColumnSet available(window.layout);
   for (const ScalarRef predicate : predicates) {
     const auto bound = ir::restriction_on(predicate, available);
-    if (!bound || !ranks_.contains(bound->column) || bound->value->has(Traits::has_subquery) || bound->comparison > ir::Comparison::equal) continue;
+    if (!bound || !ranks_.contains(bound->column) || bound->value->has(Traits::has_subquery) ||
+        bound->comparison > ir::Comparison::equal)
+      continue;
     const AttrNumber position = window.position(bound->column);
     if (!IsA(nth<TargetEntry>(node->plan.targetlist, position - 1)->expr, WindowFunc)) continue;  // A lower window's.
-    const ScalarRef condition = bound->comparison == ir::Comparison::equal ? build_.compare(ir::Comparison::less_or_equal, bound->column, bound->value) : predicate;
+    const ScalarRef condition = bound->comparison == ir::Comparison::equal
+                                    ? build_.compare(ir::Comparison::less_or_equal, bound->column, bound->value)
+                                    : predicate;
     if (condition == nullptr) continue;
     // The executor tests it on the row that the node has just projected.
     node->runCondition = lappend(node->runCondition, ServerCatalog::to_node(condition, [&](ScalarRef leaf) {
-      return leaf->column == bound->column ? as_node(makeVar(0, position, INT8OID, -1, InvalidOid, 0)) : column_reference(leaf->column, {});
-    }));
+                                   return leaf->column == bound->column
+                                              ? as_node(makeVar(0, position, INT8OID, -1, InvalidOid, 0))
+                                              : column_reference(leaf->column, {});
+                                 }));
     node->runConditionOrig = lappend(node->runConditionOrig, expression(condition, {&window, nullptr, true}));
     window.sealed = true;
   }

@@ -129,10 +129,12 @@ void Emitter::find_param_dependencies(Plan* top) {
 
   Bitmapset* initplan_results = nullptr;
   for (const SubPlan* initplan : each<SubPlan>(statement_initplans_)) {
-    for (int i = 0; i < list_length(initplan->setParam); ++i) initplan_results = bms_add_member(initplan_results, list_nth_int(initplan->setParam, i));
+    for (int i = 0; i < list_length(initplan->setParam); ++i)
+      initplan_results = bms_add_member(initplan_results, list_nth_int(initplan->setParam, i));
   }
   for (Plan* gather : gathers_) {
-    (IsA(gather, Gather) ? as<Gather>(gather)->initParam : as<GatherMerge>(gather)->initParam) = bms_intersect(gather->lefttree->extParam, initplan_results);
+    (IsA(gather, Gather) ? as<Gather>(gather)->initParam : as<GatherMerge>(gather)->initParam) =
+        bms_intersect(gather->lefttree->extParam, initplan_results);
   }
 }
 

@@ -31,7 +31,11 @@ struct Inputs {
 class Emitter {
  public:
   Emitter(Statement& statement, TableAccess& tables, ir::SubqueryPlans& subqueries, ir::Estimator& estimator)
-      : statement_(statement), build_(statement.build), tables_(tables), subqueries_(subqueries), estimator_(estimator) {}
+      : statement_(statement),
+        build_(statement.build),
+        tables_(tables),
+        subqueries_(subqueries),
+        estimator_(estimator) {}
 
   // The statement's top node, complete with its subplans and the Params that each node depends on.
   Plan* emit_statement(const PhysicalPlan& plan, bool scrolls);

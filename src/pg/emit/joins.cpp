@@ -59,11 +59,14 @@ struct Emitter::JoinParts {
 Emitted Emitter::emit_join(const PhysicalPlan& plan, const ColumnSet& needed) {
   const ir::JoinMember logical = *ir::as_any_join(plan.rel);
   const ir::Split split = ir::split_conjuncts(logical.on, [&](ScalarRef conjunct) {
-    return logical.kind != ir::JoinKind::inner || conjunct->columns.intersects(plan.rel->columns) || conjunct->has(Traits::is_volatile);
+    return logical.kind != ir::JoinKind::inner || conjunct->columns.intersects(plan.rel->columns) ||
+           conjunct->has(Traits::is_volatile);
   });
   JoinParts parts{plan, logical.kind, needed | logical.on->columns | plan.rel->right()->outer, split.chosen};
   const ir::Algorithm algorithm = plan.step.algorithm;
-  Join* join = algorithm == ir::Algorithm::nested_loop ? nested_loop(parts) : algorithm == ir::Algorithm::merge_join ? merge_join(parts) : hash_join(parts);
+  Join* join = algorithm == ir::Algorithm::nested_loop  ? nested_loop(parts)
+               : algorithm == ir::Algorithm::merge_join ? merge_join(parts)
+                                                        : hash_join(parts);
   join->plan.lefttree = parts.outer.plan;
   join->plan.righttree = parts.inner.plan;
   join->jointype = join_type(logical.kind, algorithm == ir::Algorithm::right_hash_join);
@@ -95,7 +98,9 @@ Join* Emitter::nested_loop(JoinParts& parts) {
   return &loop->join;
 }
 
-Emitted Emitter::materialize(const Emitted& input) { return passing_through(as<Plan>(NEW_PLAN(Material, input.plan)), input); }
+Emitted Emitter::materialize(const Emitted& input) {
+  return passing_through(as<Plan>(NEW_PLAN(Material, input.plan)), input);
+}
 
 Emitted Emitter::memoize(const Emitted& input, const PhysicalPlan& join) {
   const Vec<ParamUse>& uses = param_sources_.back()->uses;
@@ -135,7 +140,8 @@ Join* Emitter::hash_join(JoinParts& parts) {
   hash->plan.parallel_aware = join->join.plan.parallel_aware = plan.step.parallel_aware;
 
   for (const ScalarRef conjunct : std::exchange(parts.residual, {})) {
-    const auto key = ir::hash_key(conjunct, plan.rel->inputs[1 - build_side]->columns, plan.rel->inputs[build_side]->columns);
+    const auto key =
+        ir::hash_key(conjunct, plan.rel->inputs[1 - build_side]->columns, plan.rel->inputs[build_side]->columns);
     if (!key) {
       parts.residual.push_back(conjunct);
       continue;
@@ -172,7 +178,8 @@ Join* Emitter::merge_join(JoinParts& parts) {
   for (std::size_t i = 0; i < clauses.size(); ++i) {
     const SortKey& key = plan.step.merge_order[i];
     const bool outer_first = clauses[i]->args[0]->columns.contains(key.column);
-    join->mergeclauses = lappend(join->mergeclauses, with_outer_first(expression(clauses[i], parts.inputs()), outer_first));
+    join->mergeclauses =
+        lappend(join->mergeclauses, with_outer_first(expression(clauses[i], parts.inputs()), outer_first));
     join->mergeFamilies[i] = clauses[i]->function->family;
     join->mergeCollations[i] = clauses[i]->function->collation;
     join->mergeNullsFirst[i] = key.nulls_first;

@@ -11,7 +11,8 @@ extern "C" {
 namespace pg {
 
 Emitted Emitter::emit_scan(const PhysicalPlan& plan) {
-  for (const ScalarRef scalar : plan.rel->op->scalars) ir::visit_subqueries(scalar, [&](ScalarRef found) { require_initplan(found); });
+  for (const ScalarRef scalar : plan.rel->op->scalars)
+    ir::visit_subqueries(scalar, [&](ScalarRef found) { require_initplan(found); });
   const auto [node, planned] = tables_.finish(*plan.step.path);
   for (const ParamUse& use : planned.params) source_of(use.column).uses.push_back(use);
   return {node, planned.layout};
@@ -31,7 +32,8 @@ void Emitter::skip_projection(Emitted& scan) const {
   for (int i = 0; i < columns->natts; ++i) {
     const auto* column = TupleDescAttr(columns, i);
     if (column->attisdropped || column->atthasmissing || column->attgenerated != '\0') break;
-    Var* var = makeVar(static_cast<int>(index), column->attnum, column->atttypid, column->atttypmod, column->attcollation, 0);
+    Var* var =
+        makeVar(static_cast<int>(index), column->attnum, column->atttypid, column->atttypmod, column->attcollation, 0);
     targets = lappend(targets, makeTargetEntry(as<Expr>(var), column->attnum, nullptr, false));
   }
   const bool complete = list_length(targets) == columns->natts;
@@ -39,7 +41,8 @@ void Emitter::skip_projection(Emitted& scan) const {
   if (!complete) return;
 
   Vec<ColumnId> layout(list_length(targets), build_.new_column({statement_.catalog.boolean_type(), "unread"}));
-  for (const TargetEntry* entry : each<TargetEntry>(scan.plan->targetlist)) layout[as<Var>(entry->expr)->varattno - 1] = scan.layout[entry->resno - 1];
+  for (const TargetEntry* entry : each<TargetEntry>(scan.plan->targetlist))
+    layout[as<Var>(entry->expr)->varattno - 1] = scan.layout[entry->resno - 1];
   // Two columns may be one attribute under different names.
   if (!ColumnSet(scan.layout).is_subset_of(ColumnSet(layout))) return;
   scan.plan->targetlist = targets;
@@ -51,7 +54,8 @@ RangeTblEntry* Emitter::make_entry(RTEKind kind, const char* name, Span<ColumnId
   RangeTblEntry* entry = makeNode(RangeTblEntry);
   entry->rtekind = kind;
   entry->eref = makeAlias(name, NIL);
-  for (const ColumnId column : columns) entry->eref->colnames = lappend(entry->eref->colnames, makeString(pstrdup(build_.info(column).name)));
+  for (const ColumnId column : columns)
+    entry->eref->colnames = lappend(entry->eref->colnames, makeString(pstrdup(build_.info(column).name)));
   return entry;
 }
 
@@ -61,7 +65,8 @@ Emitted Emitter::scanning(Scan* scan, RangeTblEntry* entry, Span<ir::Attribute> 
   Emitted emitted{&scan->plan};
   for (const auto& [column, number] : attributes) {
     const ir::Type& type = build_.type(column);
-    Var* var = makeVar(static_cast<int>(scan->scanrelid), static_cast<AttrNumber>(number), type.id, type.modifier, type.collation, 0);
+    Var* var = makeVar(static_cast<int>(scan->scanrelid), static_cast<AttrNumber>(number), type.id, type.modifier,
+                       type.collation, 0);
     emitted.layout.push_back(column);
     const auto position = static_cast<AttrNumber>(emitted.layout.size());
     scan->plan.targetlist = lappend(scan->plan.targetlist, makeTargetEntry(as<Expr>(var), position, nullptr, false));
@@ -73,7 +78,8 @@ Emitted Emitter::emit_generate(const ir::Generate& generate) {
   const ServerGenerator& generator = server_generator(generate.generator);
   if (generator.block != nullptr) {
     StockPlan* planned = generator.planned_block;
-    if (planned->is_finished()) planned = ir::make<StockPlan>(statement_, deep_copy(generator.block), Span<Param*>(), 0.0);
+    if (planned->is_finished())
+      planned = ir::make<StockPlan>(statement_, deep_copy(generator.block), Span<Param*>(), 0.0);
     auto* scan = NEW_PLAN(SubqueryScan, nullptr);
     scan->subplan = planned->finish(planned->final_rel()->cheapest_total_path);
     Vec<ColumnId> columns;
@@ -108,7 +114,8 @@ Emitted Emitter::emit_values(const ir::Values& values) {
     if (values.rows.empty()) result->resconstantqual = as_node(list_make1(makeBoolConst(false, false)));
     Vec<ir::Item> outputs;
     for (std::size_t i = 0; i < values.columns.size(); ++i) {
-      outputs.push_back({values.columns[i], values.rows.empty() ? build_.null(&build_.type(values.columns[i])) : values.rows[0][i]});
+      outputs.push_back(
+          {values.columns[i], values.rows.empty() ? build_.null(&build_.type(values.columns[i])) : values.rows[0][i]});
     }
     return with_targets(&result->plan, outputs, {});
   }
@@ -124,7 +131,8 @@ Emitted Emitter::emit_values(const ir::Values& values) {
 }
 
 Emitted Emitter::emit_cte_scan(const ir::CteScan& op, const ColumnSet& needed) {
-  const auto slot = std::find_if(ctes_.rbegin(), ctes_.rend(), [&](const CteSlot& s) { return s.cte == op.cte && s.recursive == op.recursive; });
+  const auto slot = std::find_if(ctes_.rbegin(), ctes_.rend(),
+                                 [&](const CteSlot& s) { return s.cte == op.cte && s.recursive == op.recursive; });
   if (slot == ctes_.rend()) throw ir::InternalError{"a CTE is read outside its WITH"};
   const char* alias = op.attributes.empty() ? op.cte->name : build_.info(op.attributes[0].column).qualifier;
   Vec<ColumnId> names(slot->stored.size(), build_.new_column({statement_.catalog.boolean_type(), "unread"}));

@@ -1,6 +1,6 @@
 // UNION ALL, recursion and stored CTEs.
-#include "physical/order.h"
 #include "pg/emit/emitter.h"
+#include "physical/order.h"
 
 namespace pg {
 

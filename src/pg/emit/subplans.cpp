@@ -9,7 +9,8 @@ namespace pg {
 namespace {
 
 SubLinkType link_type(ir::SubqueryKind kind) {
-  constexpr SubLinkType types[] = {EXISTS_SUBLINK, EXPR_SUBLINK, ARRAY_SUBLINK, ANY_SUBLINK, ALL_SUBLINK, ROWCOMPARE_SUBLINK};
+  constexpr SubLinkType types[] = {EXISTS_SUBLINK, EXPR_SUBLINK, ARRAY_SUBLINK,
+                                   ANY_SUBLINK,    ALL_SUBLINK,  ROWCOMPARE_SUBLINK};
   return types[static_cast<int>(kind)];
 }
 
@@ -22,7 +23,8 @@ List* ids_of(Span<Param*> params) {
 void set_results(SubPlan* initplan, Span<Param*> results) {
   initplan->setParam = ids_of(results);
 #if PG_VERSION_NUM < 170000
-  initplan->plan_name = psprintf("%s (returns $%d%s)", initplan->plan_name, results[0]->paramid, results.size() > 1 ? ", ..." : "");
+  initplan->plan_name =
+      psprintf("%s (returns $%d%s)", initplan->plan_name, results[0]->paramid, results.size() > 1 ? ", ..." : "");
 #endif
 }
 
@@ -103,7 +105,8 @@ Node* Emitter::subquery(ScalarRef scalar, const Inputs& inputs) {
   if (same_for_all_rows && !hashed && !ExecMaterializesOutput(nodeTag(emitted.plan))) emitted = materialize(emitted);
   SubPlan* subplan = make_subplan(scalar, emitted.plan, false);
   subplan->useHashTable = hashed;
-  if (same_for_all_rows && !hashed) statement_.glob->rewindPlanIDs = bms_add_member(statement_.glob->rewindPlanIDs, subplan->plan_id);
+  if (same_for_all_rows && !hashed)
+    statement_.glob->rewindPlanIDs = bms_add_member(statement_.glob->rewindPlanIDs, subplan->plan_id);
   for (const auto& [column, param] : source.uses) {
     subplan->parParam = lappend_int(subplan->parParam, param->paramid);
     subplan->args = lappend(subplan->args, column_reference(column, inputs));

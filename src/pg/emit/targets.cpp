@@ -14,10 +14,11 @@ bool is_cheap_to_repeat(Node* node) {
 
 // A Result, for one, ignores its `qual`.
 bool evaluates_qual(const Plan* plan) {
-  return ir::contains(Span<NodeTag>{T_SeqScan, T_SampleScan, T_IndexScan, T_IndexOnlyScan, T_BitmapHeapScan, T_TidScan,
-                                    T_TidRangeScan, T_SubqueryScan, T_FunctionScan, T_TableFuncScan, T_ValuesScan, T_CteScan,
-                                    T_NamedTuplestoreScan, T_WorkTableScan, T_NestLoop, T_MergeJoin, T_HashJoin, T_Agg, T_WindowAgg},
-                      plan->type);
+  return ir::contains(
+      Span<NodeTag>{T_SeqScan, T_SampleScan, T_IndexScan, T_IndexOnlyScan, T_BitmapHeapScan, T_TidScan, T_TidRangeScan,
+                    T_SubqueryScan, T_FunctionScan, T_TableFuncScan, T_ValuesScan, T_CteScan, T_NamedTuplestoreScan,
+                    T_WorkTableScan, T_NestLoop, T_MergeJoin, T_HashJoin, T_Agg, T_WindowAgg},
+      plan->type);
 }
 
 // Where null means false, a hashed IN need not search its table for rows that match but for their nulls.
@@ -56,7 +57,8 @@ Node* Emitter::column_reference(ColumnId column, const Inputs& inputs) {
     if (input == nullptr || !ir::contains(input->layout, column)) continue;
     const AttrNumber position = input->position(column);
     if (inputs.fused) return as_node(nth<TargetEntry>(input->plan->targetlist, position - 1)->expr);
-    Var* var = makeVar(input == inputs.outer ? OUTER_VAR : INNER_VAR, position, type.id, type.modifier, type.collation, 0);
+    Var* var =
+        makeVar(input == inputs.outer ? OUTER_VAR : INNER_VAR, position, type.id, type.modifier, type.collation, 0);
     var->varnosyn = 0;
     var->varattnosyn = 0;
     return as_node(var);
@@ -70,8 +72,11 @@ Node* Emitter::column_reference(ColumnId column, const Inputs& inputs) {
 // The cheapest first, and otherwise in the written order, as the stock planner has them.
 List* Emitter::conditions(Span<ScalarRef> predicates, const Inputs& inputs) {
   Vec<ScalarRef> ordered;
-  const auto rank = [](ScalarRef p) { return std::tuple(p->has(Traits::has_subplan), p->has(Traits::fallible), p->has(Traits::fallible) ? 0 : p->cost); };
-  for (const ScalarRef predicate : predicates) ordered.insert(std::ranges::upper_bound(ordered, rank(predicate), {}, rank), predicate);
+  const auto rank = [](ScalarRef p) {
+    return std::tuple(p->has(Traits::has_subplan), p->has(Traits::fallible), p->has(Traits::fallible) ? 0 : p->cost);
+  };
+  for (const ScalarRef predicate : predicates)
+    ordered.insert(std::ranges::upper_bound(ordered, rank(predicate), {}, rank), predicate);
   List* quals = NIL;
   for (const ScalarRef predicate : ordered) {
     quals = lappend(quals, expression(predicate, inputs));
@@ -109,7 +114,8 @@ Vec<ir::Item> Emitter::outputs_for(const ColumnSet& needed, Span<ir::Item> compu
   Vec<ir::Item> outputs;
   for (const ColumnId column : needed - ir::columns_of(computed)) outputs.push_back({column, build_.column(column)});
   for (const ir::Item& item : computed) {
-    if (needed.contains(item.column) || item.value->has(Traits::is_volatile | Traits::returns_set)) outputs.push_back(item);
+    if (needed.contains(item.column) || item.value->has(Traits::is_volatile | Traits::returns_set))
+      outputs.push_back(item);
   }
   return outputs;
 }
@@ -118,7 +124,9 @@ Vec<ir::Item> Emitter::outputs_for(const ColumnSet& needed, Span<ir::Item> compu
 bool Emitter::can_fuse(const Emitted& input, const ColumnSet& repeated) const {
   if (input.sealed || !is_projection_capable_plan(input.plan)) return false;
   for (std::size_t i = 0; i < input.layout.size(); ++i) {
-    if (repeated.contains(input.layout[i]) && !is_cheap_to_repeat(as_node(nth<TargetEntry>(input.plan->targetlist, static_cast<int>(i))->expr))) return false;
+    if (repeated.contains(input.layout[i]) &&
+        !is_cheap_to_repeat(as_node(nth<TargetEntry>(input.plan->targetlist, static_cast<int>(i))->expr)))
+      return false;
   }
   return true;
 }

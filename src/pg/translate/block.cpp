@@ -14,7 +14,8 @@ namespace pg {
 namespace {
 
 bool mentions(const List* clauses, const TargetEntry* entry) {
-  return entry->ressortgroupref != 0 && get_sortgroupref_clause_noerr(entry->ressortgroupref, const_cast<List*>(clauses)) != nullptr;
+  return entry->ressortgroupref != 0 &&
+         get_sortgroupref_clause_noerr(entry->ressortgroupref, const_cast<List*>(clauses)) != nullptr;
 }
 
 // Adds the set-returning calls that have no other among their arguments.
@@ -32,7 +33,8 @@ bool runs_before(const WindowClause* a, const WindowClause* b) {
   const auto keys = [](const WindowClause* window) {
     Vec<std::tuple<Index, Oid, bool>> all;
     for (const List* clauses : {window->partitionClause, window->orderClause}) {
-      for (const SortGroupClause* key : each<SortGroupClause>(clauses)) all.emplace_back(key->tleSortGroupRef, key->sortop, key->nulls_first);
+      for (const SortGroupClause* key : each<SortGroupClause>(clauses))
+        all.emplace_back(key->tleSortGroupRef, key->sortop, key->nulls_first);
     }
     return all;
   };
@@ -41,9 +43,11 @@ bool runs_before(const WindowClause* a, const WindowClause* b) {
 
 // Ranks ignore the frame, and the default one makes the executor look ahead for peers.
 int frame_options(const WindowClause* clause, Span<ir::Item> calls) {
-  const bool ranks_only = std::ranges::all_of(calls, [](const ir::Item& call) { return call.value->function->is_rank; });
+  const bool ranks_only =
+      std::ranges::all_of(calls, [](const ir::Item& call) { return call.value->function->is_rank; });
   if (!ranks_only || clause->frameOptions != FRAMEOPTION_DEFAULTS) return clause->frameOptions;
-  return FRAMEOPTION_NONDEFAULT | FRAMEOPTION_ROWS | FRAMEOPTION_START_UNBOUNDED_PRECEDING | FRAMEOPTION_END_CURRENT_ROW;
+  return FRAMEOPTION_NONDEFAULT | FRAMEOPTION_ROWS | FRAMEOPTION_START_UNBOUNDED_PRECEDING |
+         FRAMEOPTION_END_CURRENT_ROW;
 }
 
 }  // namespace
@@ -79,34 +83,41 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
     rel = from_item(as_node(query_->jointree));
   }
 
-  const bool groups = query_->hasAggs || query_->groupClause != NIL || query_->groupingSets != NIL || query_->havingQual != nullptr;
+  const bool groups =
+      query_->hasAggs || query_->groupClause != NIL || query_->groupingSets != NIL || query_->havingQual != nullptr;
   if (groups) rel = group_keys(rel);
   for (TargetEntry* entry : each<TargetEntry>(query_->targetList)) {
     Target& target = targets_.emplace_back(Target{entry});
     const auto key = std::ranges::find(group_keys_, entry->ressortgroupref, &GroupKey::reference);
-    if (needed[entry->resno - 1]) target.value = key != group_keys_.end() ? build_.column(key->column) : expression(as_node(entry->expr));
+    if (needed[entry->resno - 1])
+      target.value = key != group_keys_.end() ? build_.column(key->column) : expression(as_node(entry->expr));
   }
   if (groups) rel = grouping(rel, condition(query_->havingQual));
   rel = windows(rel);
 
   Block block;
-  if (!existence || query_->limitOffset != nullptr || query_->hasTargetSRFs || query_->limitOption == LIMIT_OPTION_WITH_TIES) {
+  if (!existence || query_->limitOffset != nullptr || query_->hasTargetSRFs ||
+      query_->limitOption == LIMIT_OPTION_WITH_TIES) {
     rel = distinct(compute_keys(rel, query_->sortClause), block.order);
   }
   // `SELECT * FROM (... ORDER BY x) s` promises no order, but people count on it.
-  const bool only_passes_rows = !groups && !query_->hasWindowFuncs && query_->distinctClause == NIL && query_->sortClause == NIL &&
-                                list_length(query_->jointree->fromlist) == 1 && IsA(linitial(query_->jointree->fromlist), RangeTblRef);
+  const bool only_passes_rows = !groups && !query_->hasWindowFuncs && query_->distinctClause == NIL &&
+                                query_->sortClause == NIL && list_length(query_->jointree->fromlist) == 1 &&
+                                IsA(linitial(query_->jointree->fromlist), RangeTblRef);
   if (only_passes_rows) block.order = source_order_;
 
   // The remaining outputs are computed last, for the rows that survive. Calls that have effects or multiply rows go
   // between the sort and the limit.
   const auto all = [](const Target&) { return true; };
-  if (std::ranges::any_of(targets_, [](const Target& t) { return t.value != nullptr && t.value->has(Traits::is_volatile | Traits::returns_set); })) {
+  if (std::ranges::any_of(targets_, [](const Target& t) {
+        return t.value != nullptr && t.value->has(Traits::is_volatile | Traits::returns_set);
+      })) {
     rel = compute_targets(block.order.empty() ? rel : build_.node(ir::Sort{block.order}, {rel}), all);
   }
   block.rel = wrap_in_ctes(compute_targets(limit(rel, block.order), all));
   for (const Target& target : targets_) {
-    if (!target.entry->resjunk) block.outputs.push_back(target.value == nullptr ? std::nullopt : std::optional(target.value->column));
+    if (!target.entry->resjunk)
+      block.outputs.push_back(target.value == nullptr ? std::nullopt : std::optional(target.value->column));
   }
   return block;
 }
@@ -153,8 +164,11 @@ Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names) 
 
 Rel Scope::compute_targets(Rel input, FunctionRef<bool(const Target&)> choose) {
   // Set-returning calls run in step, so if one is computed now, all are.
-  const auto has_sets = [](const Target& target) { return target.value != nullptr && target.value->has(Traits::returns_set); };
-  const bool sets_now = std::ranges::any_of(targets_, [&](const Target& target) { return has_sets(target) && choose(target); });
+  const auto has_sets = [](const Target& target) {
+    return target.value != nullptr && target.value->has(Traits::returns_set);
+  };
+  const bool sets_now =
+      std::ranges::any_of(targets_, [&](const Target& target) { return has_sets(target) && choose(target); });
   Vec<ScalarRef*> values;
   Vec<const char*> names;
   for (Target& target : targets_) {
@@ -166,7 +180,8 @@ Rel Scope::compute_targets(Rel input, FunctionRef<bool(const Target&)> choose) {
 }
 
 Rel Scope::compute_keys(Rel input, List* clauses) {
-  return clauses == NIL ? input : compute_targets(input, [&](const Target& target) { return mentions(clauses, target.entry); });
+  return clauses == NIL ? input
+                        : compute_targets(input, [&](const Target& target) { return mentions(clauses, target.entry); });
 }
 
 Vec<SortKey> Scope::sort_keys(List* clauses) const {
@@ -245,7 +260,8 @@ Rel Scope::windows(Rel input) {
   }
   const auto offset = [&](Node* node) { return node == nullptr ? nullptr : expression(node); };
   for (const WindowClause* clause : used) {
-    ir::Window window{sort_keys(clause->partitionClause), sort_keys(clause->orderClause), nullptr, offset(clause->startOffset), offset(clause->endOffset)};
+    ir::Window window{sort_keys(clause->partitionClause), sort_keys(clause->orderClause), nullptr,
+                      offset(clause->startOffset), offset(clause->endOffset)};
     for (const WindowCall& call : window_calls_) {
       if (call.window == clause->winref) window.calls.push_back(call.item);
     }
@@ -259,7 +275,8 @@ Rel Scope::windows(Rel input) {
 Rel Scope::distinct(Rel input, Vec<SortKey>& order) {
   // Without an ORDER BY, nothing is put off until after the sort.
   if (query_->hasDistinctOn && query_->sortClause == NIL) {
-    input = compute_targets(input, [](const Target& target) { return target.value->has(Traits::is_volatile | Traits::returns_set); });
+    input = compute_targets(
+        input, [](const Target& target) { return target.value->has(Traits::is_volatile | Traits::returns_set); });
   }
   input = compute_keys(input, query_->distinctClause);
   order = sort_keys(query_->sortClause);
@@ -274,7 +291,8 @@ Rel Scope::distinct(Rel input, Vec<SortKey>& order) {
   if (!query_->hasDistinctOn) return build_.distinct(std::move(keys), input);
   // The parser has made the shorter of the two lists a prefix of the longer.
   const bool order_is_longer = list_length(query_->sortClause) >= list_length(query_->distinctClause);
-  return build_.node(ir::DistinctOn{ColumnSet(keys), order_is_longer ? order : sort_keys(query_->distinctClause)}, {input});
+  return build_.node(ir::DistinctOn{ColumnSet(keys), order_is_longer ? order : sort_keys(query_->distinctClause)},
+                     {input});
 }
 
 Rel Scope::limit(Rel input, const Vec<SortKey>& order) {
@@ -283,7 +301,9 @@ Rel Scope::limit(Rel input, const Vec<SortKey>& order) {
     const ScalarRef value = node == nullptr ? nullptr : expression(node);
     return value != nullptr && value->is(ScalarKind::null_value) ? nullptr : value;
   };
-  return build_.node(ir::Limit{order, amount(query_->limitCount), amount(query_->limitOffset), query_->limitOption == LIMIT_OPTION_WITH_TIES}, {input});
+  return build_.node(ir::Limit{order, amount(query_->limitCount), amount(query_->limitOffset),
+                               query_->limitOption == LIMIT_OPTION_WITH_TIES},
+                     {input});
 }
 
 }  // namespace pg

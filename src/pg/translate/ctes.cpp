@@ -15,7 +15,8 @@ Vec<ir::Attribute> numbered(Span<ColumnId> columns) {
 void Scope::define_ctes() {
   // A work table can be read only once in each round, so a CTE that may read one is never copied.
   bool within_recursion = false;
-  for (const Scope* scope = this; scope != nullptr; scope = scope->parent_) within_recursion |= scope->defines_recursion_ != nullptr;
+  for (const Scope* scope = this; scope != nullptr; scope = scope->parent_)
+    within_recursion |= scope->defines_recursion_ != nullptr;
 
   ctes_.reserve(list_length(query_->cteList));
   for (CommonTableExpr* definition : each<CommonTableExpr>(query_->cteList)) {
@@ -24,14 +25,16 @@ void Scope::define_ctes() {
     CteState& state = ctes_.emplace_back(CteState{definition});
     if (definition->cterefcount == 0) continue;
     const bool may_inline = definition->ctematerialized != CTEMaterializeAlways && !definition->cterecursive &&
-                            (definition->cterefcount == 1 || !within_recursion) && !contain_volatile_functions(as_node(body));
+                            (definition->cterefcount == 1 || !within_recursion) &&
+                            !contain_volatile_functions(as_node(body));
     if (may_inline && (definition->cterefcount == 1 || definition->ctematerialized == CTEMaterializeNever)) continue;
 
     state.cte = ir::make<ir::Cte>(definition->ctename, may_inline);
     Scope inner(statement_, body, this);
     if (definition->cterecursive) inner.defines_recursion_ = &state;
     state.producer = inner.translate({0});
-    if (!state.producer.order.empty()) state.producer.rel = build_.node(ir::Sort{state.producer.order}, {state.producer.rel});
+    if (!state.producer.order.empty())
+      state.producer.rel = build_.node(ir::Sort{state.producer.order}, {state.producer.rel});
     state.round.reset();
   }
 }
@@ -39,15 +42,19 @@ void Scope::define_ctes() {
 Rel Scope::cte_reference(int index) {
   const RangeTblEntry* item = entry(index);
   Scope& owner = ancestor(item->ctelevelsup);
-  const auto state = std::ranges::find_if(owner.ctes_, [&](const CteState& c) { return strcmp(c.definition->ctename, item->ctename) == 0; });
-  if (state == owner.ctes_.end() || (item->self_reference && !state->round)) throw Unsupported{Reason::unknown_construct};
+  const auto state = std::ranges::find_if(
+      owner.ctes_, [&](const CteState& c) { return strcmp(c.definition->ctename, item->ctename) == 0; });
+  if (state == owner.ctes_.end() || (item->self_reference && !state->round))
+    throw Unsupported{Reason::unknown_construct};
   if (state->cte == nullptr) return subquery(index, as<Query>(state->definition->ctequery), &owner);
 
   Block block;
   for (int i = 0; i < list_length(item->coltypes); ++i) {
-    const ir::Type* type = statement_.catalog.type(list_nth_oid(item->coltypes, i), list_nth_int(item->coltypmods, i), list_nth_oid(item->colcollations, i));
+    const ir::Type* type = statement_.catalog.type(list_nth_oid(item->coltypes, i), list_nth_int(item->coltypmods, i),
+                                                   list_nth_oid(item->colcollations, i));
     const int width = item->self_reference ? 0 : build_.info(*state->producer.outputs[i]).width;
-    block.outputs.emplace_back(build_.new_column({type, strVal(list_nth(item->eref->colnames, i)), item->eref->aliasname, width}));
+    block.outputs.emplace_back(
+        build_.new_column({type, strVal(list_nth(item->eref->colnames, i)), item->eref->aliasname, width}));
   }
   ir::CteScan scan{state->cte, numbered(block.columns()), {}, item->self_reference};
   for (const ColumnId column : item->self_reference ? ColumnSet{*state->round} : state->producer.rel->outer) {
@@ -59,7 +66,8 @@ Rel Scope::cte_reference(int index) {
 
 Rel Scope::wrap_in_ctes(Rel body) const {
   for (auto state = ctes_.rbegin(); state != ctes_.rend(); ++state) {
-    if (state->cte != nullptr) body = build_.node(ir::With{state->cte, numbered(state->producer.columns())}, {state->producer.rel, body});
+    if (state->cte != nullptr)
+      body = build_.node(ir::With{state->cte, numbered(state->producer.columns())}, {state->producer.rel, body});
   }
   return body;
 }

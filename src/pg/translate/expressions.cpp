@@ -28,7 +28,8 @@ struct PlaceholderFiller {
 };
 
 Node* unwrap_json_aggregate(const JsonConstructorExpr* wrapper) {
-  return wrapper->coercion == nullptr ? as_node(wrapper->func) : PlaceholderFiller{as_node(wrapper->func)}(as_node(wrapper->coercion));
+  return wrapper->coercion == nullptr ? as_node(wrapper->func)
+                                      : PlaceholderFiller{as_node(wrapper->func)}(as_node(wrapper->coercion));
 }
 #endif
 
@@ -71,7 +72,9 @@ ScalarRef Scope::special(Node* node) {
       return build_.column(sublink_outputs_.at(as<Param>(node)->paramid - 1));
 #if PG_VERSION_NUM >= 160000
     case T_JsonConstructorExpr:
-      return as<JsonConstructorExpr>(node)->func == nullptr ? nullptr : folded_expression(unwrap_json_aggregate(as<JsonConstructorExpr>(node)));
+      return as<JsonConstructorExpr>(node)->func == nullptr
+                 ? nullptr
+                 : folded_expression(unwrap_json_aggregate(as<JsonConstructorExpr>(node)));
 #endif
     case T_CurrentOfExpr:
     case T_PlaceHolderVar: throw Unsupported{Reason::unknown_construct};
@@ -122,7 +125,8 @@ ScalarRef Scope::aggregate(Node* call, Index levels_up) {
   owner.grouped_ = was_grouped;
 
   auto known = std::ranges::find(owner.aggregates_, value, &ir::Item::value);
-  if (known == owner.aggregates_.end()) known = owner.aggregates_.insert(known, build_.new_item(value, statement_.catalog.describe(value->function)));
+  if (known == owner.aggregates_.end())
+    known = owner.aggregates_.insert(known, build_.new_item(value, statement_.catalog.describe(value->function)));
   return build_.column(known->column);
 }
 
@@ -148,7 +152,8 @@ ScalarRef Scope::sublink(SubLink* link) {
     test = folded_expression(link->testexpr);
     sublink_outputs_ = std::move(enclosing);
   }
-  return build_.subquery(kind, statement_.catalog.type_of(as_node(link)), build_.node(std::move(output), {block.rel}), test);
+  return build_.subquery(kind, statement_.catalog.type_of(as_node(link)), build_.node(std::move(output), {block.rel}),
+                         test);
 }
 
 }  // namespace pg

@@ -12,8 +12,10 @@ namespace pg {
 namespace {
 
 const char* column_name(const RangeTblEntry* entry, int attribute) {
-  if (attribute > 0 && attribute <= list_length(entry->eref->colnames)) return strVal(list_nth(entry->eref->colnames, attribute - 1));
-  return attribute == 0 ? "*" : get_rte_attribute_name(const_cast<RangeTblEntry*>(entry), static_cast<AttrNumber>(attribute));
+  if (attribute > 0 && attribute <= list_length(entry->eref->colnames))
+    return strVal(list_nth(entry->eref->colnames, attribute - 1));
+  return attribute == 0 ? "*"
+                        : get_rte_attribute_name(const_cast<RangeTblEntry*>(entry), static_cast<AttrNumber>(attribute));
 }
 
 // The value of a whole-row reference to a subquery or a join. A null field stands for a dropped column.
@@ -56,7 +58,9 @@ Rel Scope::join(JoinExpr* join) {
   Rel rel = nullptr;
   switch (join->jointype) {
     // As a filter, the condition's subqueries can become joins.
-    case JOIN_INNER: rel = build_.filter(on, build_.join(ir::JoinKind::inner, build_.boolean(true), left, right)); break;
+    case JOIN_INNER:
+      rel = build_.filter(on, build_.join(ir::JoinKind::inner, build_.boolean(true), left, right));
+      break;
     case JOIN_LEFT: rel = build_.join(ir::JoinKind::left, on, left, right); break;
     case JOIN_RIGHT: rel = build_.join(ir::JoinKind::left, on, right, left); break;
     case JOIN_FULL: rel = build_.join(ir::JoinKind::full, on, left, right); break;
@@ -67,7 +71,8 @@ Rel Scope::join(JoinExpr* join) {
   const RangeTblEntry* joined = entry(join->rtindex);
   Vec<ir::Item> items;
   for (const Var* var : each<Var>(source(join->rtindex).mentions)) {
-    Node* value = var->varattno == 0 ? make_row(joined, var, joined->joinaliasvars) : nth<Node>(joined->joinaliasvars, var->varattno - 1);
+    Node* value = var->varattno == 0 ? make_row(joined, var, joined->joinaliasvars)
+                                     : nth<Node>(joined->joinaliasvars, var->varattno - 1);
     items.push_back(build_.new_item(expression(value), column_name(joined, var->varattno)));
     source(join->rtindex).columns.emplace_back(var->varattno, items.back().column);
   }
@@ -96,8 +101,10 @@ Vec<ir::Attribute> Scope::new_attributes(int index) {
   std::ranges::sort(vars, {}, &Var::varattno);
   Vec<ir::Attribute> attributes;
   for (const Var* var : vars) {
-    const int width = item->rtekind == RTE_RELATION && var->varattno > 0 ? get_attavgwidth(item->relid, var->varattno) : 0;
-    const ir::Column column{statement_.catalog.type_of(as_node(var)), column_name(item, var->varattno), item->eref->aliasname, width};
+    const int width =
+        item->rtekind == RTE_RELATION && var->varattno > 0 ? get_attavgwidth(item->relid, var->varattno) : 0;
+    const ir::Column column{statement_.catalog.type_of(as_node(var)), column_name(item, var->varattno),
+                            item->eref->aliasname, width};
     attributes.push_back({build_.new_column(column), var->varattno});
     source(index).columns.emplace_back(var->varattno, attributes.back().column);
   }
@@ -107,7 +114,8 @@ Vec<ir::Attribute> Scope::new_attributes(int index) {
 Rel Scope::table(int index) {
   Vec<ir::Attribute> attributes = new_attributes(index);
   const ColumnSet output = ir::columns_of(attributes);
-  return build_.node(ir::Scan{make_table(statement_, query_, index), std::move(attributes), output, build_.boolean(true)});
+  return build_.node(
+      ir::Scan{make_table(statement_, query_, index), std::move(attributes), output, build_.boolean(true)});
 }
 
 Rel Scope::values(int index) {
@@ -120,12 +128,14 @@ Rel Scope::values(int index) {
   Block block;
   Vec<ir::Item> items;
   for (int i = 0; i < list_length(item->coltypes); ++i) {
-    const ir::Type* type = statement_.catalog.type(list_nth_oid(item->coltypes, i), list_nth_int(item->coltypmods, i), list_nth_oid(item->colcollations, i));
+    const ir::Type* type = statement_.catalog.type(list_nth_oid(item->coltypes, i), list_nth_int(item->coltypmods, i),
+                                                   list_nth_oid(item->colcollations, i));
     values.columns.push_back(build_.new_column({type, column_name(item, i + 1), item->eref->aliasname}));
     block.outputs.emplace_back(values.columns.back());
     items.push_back({values.columns.back(), values.rows[0][i]});
   }
-  block.rel = values.rows.size() == 1 ? build_.project(std::move(items), build_.one_row()) : build_.node(std::move(values));
+  block.rel =
+      values.rows.size() == 1 ? build_.project(std::move(items), build_.one_row()) : build_.node(std::move(values));
   return bind_outputs(index, std::move(block));
 }
 
@@ -177,10 +187,12 @@ Rel Scope::bind_outputs(int index, Block block) {
       continue;
     }
     List* fields = NIL;
-    for (const ColumnId column : block.columns()) fields = lappend(fields, statement_.catalog.stand_in(build_.column(column)));
+    for (const ColumnId column : block.columns())
+      fields = lappend(fields, statement_.catalog.stand_in(build_.column(column)));
     // A view that has gained columns since this query was stored has more than the entry knows of.
     fields = list_truncate(fields, list_length(entry(index)->eref->colnames));
-    const ir::Item row = build_.new_item(statement_.catalog.to_scalar(build_, make_row(entry(index), var, fields)), entry(index)->eref->aliasname);
+    const ir::Item row = build_.new_item(statement_.catalog.to_scalar(build_, make_row(entry(index), var, fields)),
+                                         entry(index)->eref->aliasname);
     block.rel = build_.project({row}, block.rel);
     source(index).columns.emplace_back(0, row.column);
   }

@@ -11,7 +11,8 @@ struct MentionFinder {
 
   bool operator()(Node* node) const {
     if (node == nullptr) return false;
-    if (IsA(node, Query)) return walk_query(as<Query>(node), MentionFinder{query, mentions, depth + 1}, QTW_IGNORE_JOINALIASES);
+    if (IsA(node, Query))
+      return walk_query(as<Query>(node), MentionFinder{query, mentions, depth + 1}, QTW_IGNORE_JOINALIASES);
     if (!IsA(node, Var)) return walk_children(node, *this);
     if (as<Var>(node)->varlevelsup == depth) add(as<Var>(node));
     return false;
@@ -46,7 +47,9 @@ void Scope::find_mentions(const Vec<bool>& needed_targets) {
     find(as_node(item->groupexprs));
 #endif
     if (!item->lateral) continue;
-    for (Node* part : {as_node(item->subquery), as_node(item->functions), as_node(item->tablefunc), as_node(item->values_lists)}) find(part);
+    for (Node* part :
+         {as_node(item->subquery), as_node(item->functions), as_node(item->tablefunc), as_node(item->values_lists)})
+      find(part);
   }
   sources_.resize(count);
   for (int index = 1; index <= count; ++index) source(index).mentions = find.mentions[index];

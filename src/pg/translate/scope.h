@@ -18,7 +18,8 @@ struct Block {
 
 class Scope {
  public:
-  Scope(Statement& statement, Query* query, Scope* parent) : statement_(statement), build_(statement.build), query_(query), parent_(parent) {}
+  Scope(Statement& statement, Query* query, Scope* parent)
+      : statement_(statement), build_(statement.build), query_(query), parent_(parent) {}
 
   // `existence` says that only the presence of a row matters, as under EXISTS.
   Block translate(const Wanted& wanted, bool existence = false);

@@ -26,7 +26,8 @@ Block Scope::set_operation_arm(Node* node, const SetOperationStmt* parent) {
     const Oid type = list_nth_oid(parent->colTypes, i);
     const Oid collation = list_nth_oid(parent->colCollations, i);
     if (build_.type(column).id == type && build_.type(column).collation == collation) continue;
-    Node* value = coerce_to_common_type(nullptr, statement_.catalog.stand_in(build_.column(column)), type, "UNION/INTERSECT/EXCEPT");
+    Node* value = coerce_to_common_type(nullptr, statement_.catalog.stand_in(build_.column(column)), type,
+                                        "UNION/INTERSECT/EXCEPT");
     value = applyRelabelType(value, type, exprTypmod(value), collation, COERCE_IMPLICIT_CAST, -1, false);
     casts.push_back(build_.new_item(statement_.catalog.to_scalar(build_, fold(value)), build_.info(column).name));
     arm.outputs[i] = casts.back().column;
@@ -68,7 +69,8 @@ Block Scope::set_operation(Node* node) {
   Block block;
   ir::SetOp op{kind_of(set)};
   for (int i = 0; i < list_length(set->colTypes); ++i) {
-    const ir::Type* type = statement_.catalog.type(list_nth_oid(set->colTypes, i), list_nth_int(set->colTypmods, i), list_nth_oid(set->colCollations, i));
+    const ir::Type* type = statement_.catalog.type(list_nth_oid(set->colTypes, i), list_nth_int(set->colTypmods, i),
+                                                   list_nth_oid(set->colCollations, i));
     const ir::Column& first = build_.info(*arms[0].outputs[i]);
     op.columns.push_back(build_.new_column({type, first.name, nullptr, first.width}));
     block.outputs.emplace_back(op.columns.back());
@@ -87,9 +89,11 @@ Block Scope::set_operation(Node* node) {
   }
 
   if (recursion != nullptr) {
-    const bool hashable = std::ranges::all_of(op.columns, [&](ColumnId column) { return build_.type(column).hashable; });
+    const bool hashable =
+        std::ranges::all_of(op.columns, [&](ColumnId column) { return build_.type(column).hashable; });
     if (!set->all && !hashable) throw Unsupported{Reason::no_plan};
-    block.rel = build_.node(ir::RecursiveUnion{recursion->cte, !set->all, *recursion->round, op.columns, op.input_columns}, inputs);
+    block.rel = build_.node(
+        ir::RecursiveUnion{recursion->cte, !set->all, *recursion->round, op.columns, op.input_columns}, inputs);
     return block;
   }
   block.rel = build_.node(op, inputs);

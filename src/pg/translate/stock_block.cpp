@@ -22,7 +22,8 @@ struct Census {
 
 bool takes_more_than_scans(Oid table) {
   if (get_rel_relkind(table) != RELKIND_FOREIGN_TABLE) return false;
-  if (!OidIsValid(GetForeignDataWrapper(GetForeignServer(GetForeignServerIdByRelId(table))->fdwid)->fdwhandler)) return false;
+  if (!OidIsValid(GetForeignDataWrapper(GetForeignServer(GetForeignServerIdByRelId(table))->fdwid)->fdwhandler))
+    return false;
   const FdwRoutine* wrapper = GetFdwRoutineByRelId(table);
   return wrapper->GetForeignJoinPaths != nullptr || wrapper->GetForeignUpperPaths != nullptr;
 }
@@ -31,14 +32,16 @@ bool is_remote(const RangeTblEntry* entry) {
   if (entry->relkind == RELKIND_FOREIGN_TABLE) return takes_more_than_scans(entry->relid);
   if (!entry->inh || entry->relkind != RELKIND_PARTITIONED_TABLE) return false;
   const List* children = find_inheritance_children(entry->relid, NoLock);
-  return children != NIL && (takes_more_than_scans(linitial_oid(children)) || takes_more_than_scans(llast_oid(children)));
+  return children != NIL &&
+         (takes_more_than_scans(linitial_oid(children)) || takes_more_than_scans(llast_oid(children)));
 }
 
 // Counts through plain views, which the stock planner would merge into the block.
 void count_tables(const Query* query, Census& census) {
   ir::check_interrupts();
   for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
-    if (entry->rtekind == RTE_SUBQUERY && !entry->subquery->hasAggs && entry->subquery->groupClause == NIL && query->setOperations == nullptr) {
+    if (entry->rtekind == RTE_SUBQUERY && !entry->subquery->hasAggs && entry->subquery->groupClause == NIL &&
+        query->setOperations == nullptr) {
       count_tables(entry->subquery, census);
     }
     if (entry->rtekind != RTE_RELATION || entry->relkind == RELKIND_VIEW) continue;
@@ -55,7 +58,8 @@ std::optional<Reason> stock_advantage(const Query* query) {
   const bool finishes = groups || query->limitCount != nullptr || query->sortClause != NIL;
   if (census.remote > 1 || (census.remote == 1 && census.tables == 1 && finishes)) return Reason::foreign_pushdown;
   if (enable_partitionwise_join && census.partitioned > 1) return Reason::partitionwise;
-  if (enable_partitionwise_aggregate && groups && census.partitioned == 1 && census.tables == 1) return Reason::partitionwise;
+  if (enable_partitionwise_aggregate && groups && census.partitioned == 1 && census.tables == 1)
+    return Reason::partitionwise;
   return std::nullopt;
 }
 
@@ -65,7 +69,8 @@ struct OuterReferenceFinder {
   bool operator()(Node* node) const {
     if (node == nullptr) return false;
     if (IsA(node, Query)) return walk_query(as<Query>(node), OuterReferenceFinder{depth + 1}, QTW_EXAMINE_RTES_BEFORE);
-    if (IsA(node, RangeTblEntry)) return as<RangeTblEntry>(node)->rtekind == RTE_CTE && as<RangeTblEntry>(node)->ctelevelsup >= depth;
+    if (IsA(node, RangeTblEntry))
+      return as<RangeTblEntry>(node)->rtekind == RTE_CTE && as<RangeTblEntry>(node)->ctelevelsup >= depth;
     if (IsA(node, Var)) return as<Var>(node)->varlevelsup >= depth;
     if (IsA(node, Aggref) && as<Aggref>(node)->agglevelsup >= depth) return true;
     if (IsA(node, GroupingFunc) && as<GroupingFunc>(node)->agglevelsup >= depth) return true;
@@ -91,7 +96,8 @@ std::optional<Block> Scope::hand_to_stock_planner() {
 
   auto* planned = ir::make<StockPlan>(statement_, deep_copy(query_), Span<Param*>(), 0.0);
   const Path* best = planned->final_rel()->cheapest_total_path;
-  auto* generator = ir::make<ServerGenerator>(ir::Generator{"stock planner", best->rows, best->total_cost}, nullptr, nullptr, query_, planned);
+  auto* generator = ir::make<ServerGenerator>(ir::Generator{"stock planner", best->rows, best->total_cost}, nullptr,
+                                              nullptr, query_, planned);
   generator->traits.add(Traits::leader_only | Traits::fallible | Traits::unrepeatable);
   if (contain_volatile_functions(as_node(query_))) generator->traits.add(Traits::is_volatile);
 
@@ -99,7 +105,8 @@ std::optional<Block> Scope::hand_to_stock_planner() {
   ir::Generate generate{generator};
   for (const TargetEntry* target : each<TargetEntry>(query_->targetList)) {
     if (target->resjunk) continue;
-    const ColumnId column = build_.new_column({statement_.catalog.type_of(as_node(target->expr)), target->resname != nullptr ? target->resname : "?column?"});
+    const ColumnId column = build_.new_column(
+        {statement_.catalog.type_of(as_node(target->expr)), target->resname != nullptr ? target->resname : "?column?"});
     generate.attributes.push_back({column, target->resno});
     block.outputs.emplace_back(column);
   }

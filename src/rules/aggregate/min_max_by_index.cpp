@@ -10,22 +10,29 @@ namespace {
 ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
   Builder& build = context.build;
   const AggregateFacts& facts = call->function->aggregate;
-  if ((facts.name != AggregateFacts::Name::min && facts.name != AggregateFacts::Name::max) || facts.filtered || facts.ordered) return nullptr;
+  if ((facts.name != AggregateFacts::Name::min && facts.name != AggregateFacts::Name::max) || facts.filtered ||
+      facts.ordered)
+    return nullptr;
   const ScalarRef argument = call->args[0];
   const ColumnSet read = argument->columns & input->columns;
   if (read.size() != 1 || argument->has(Traits::is_volatile | Traits::has_subquery)) return nullptr;
   const ColumnStats stats = context.estimator.column(input, read.first());
   const ScalarRef bare = argument->is(ScalarKind::relabel) ? argument->args[0] : argument;
-  const bool is_column = bare->is(ScalarKind::column) && bare->type->family == argument->type->family && bare->type->collation == argument->type->collation;
-  if (input->is<Scan>() && !(is_column ? input->as<Scan>().may_sort_by(stats.attribute) : contains(input->as<Scan>().table->sorted_expressions, stats.attribute))) return nullptr;
+  const bool is_column = bare->is(ScalarKind::column) && bare->type->family == argument->type->family &&
+                         bare->type->collation == argument->type->collation;
+  if (input->is<Scan>() && !(is_column ? input->as<Scan>().may_sort_by(stats.attribute)
+                                       : contains(input->as<Scan>().table->sorted_expressions, stats.attribute)))
+    return nullptr;
 
   const Copy copy = copy_tree(build, input);
-  const Item value = build.new_item(substitute(build, argument, copy.renamed), build.catalog().describe(call->function));
+  const Item value =
+      build.new_item(substitute(build, argument, copy.renamed), build.catalog().describe(call->function));
   const ScalarRef key = is_column ? substitute(build, bare, copy.renamed) : value.value;
   const bool descending = facts.name == AggregateFacts::Name::max;
   const SortKey order{is_column ? key->column : value.column, descending, descending};
   const Rel present = build.project({value}, build.filter(build.is_not_null(key), copy.rel));
-  const Rel first = build.node(Output{{value.column}}, {build.node(Limit{{order}, build.bigint(1), nullptr}, {present})});
+  const Rel first =
+      build.node(Output{{value.column}}, {build.node(Limit{{order}, build.bigint(1), nullptr}, {present})});
   return build.subquery(SubqueryKind::value, call->type, context.normalizer.normalize(first));
 }
 
@@ -46,7 +53,8 @@ struct MinMaxByIndex final : Rule {
   }
 };
 
-const Register<MinMaxByIndex> entry({"MinMaxByIndex", "aggregate", RuleKind::exploration, "Reads MIN and MAX from the ends of an index."});
+const Register<MinMaxByIndex> entry({"MinMaxByIndex", "aggregate", RuleKind::exploration,
+                                     "Reads MIN and MAX from the ends of an index."});
 
 }  // namespace
 }  // namespace optimizer

@@ -5,8 +5,9 @@
 namespace optimizer {
 
 bool can_split(const Aggregate& aggregate) {
-  return aggregate.is_plain() &&
-         std::ranges::all_of(aggregate.calls, [](const Item& call) { return call.value->function->aggregate.state != nullptr; });
+  return aggregate.is_plain() && std::ranges::all_of(aggregate.calls, [](const Item& call) {
+           return call.value->function->aggregate.state != nullptr;
+         });
 }
 
 Phases split_phases(Builder& build, const Aggregate& aggregate, AggregatePhase partial_phase) {

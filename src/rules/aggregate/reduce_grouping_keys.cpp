@@ -11,7 +11,9 @@ namespace {
 
 struct ReduceGroupingKeys final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
-  bool check(Rel rel, RuleContext&) const override { return rel->as<Aggregate>().is_plain() && rel->as<Aggregate>().keys.size() > 1; }
+  bool check(Rel rel, RuleContext&) const override {
+    return rel->as<Aggregate>().is_plain() && rel->as<Aggregate>().keys.size() > 1;
+  }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     Aggregate aggregate = rel->as<Aggregate>();
@@ -27,7 +29,8 @@ struct ReduceGroupingKeys final : Rule {
   }
 };
 
-const Register<ReduceGroupingKeys> entry({"ReduceGroupingKeys", "aggregate", RuleKind::rewrite, "Stops comparing grouping keys that the other keys determine."});
+const Register<ReduceGroupingKeys> entry({"ReduceGroupingKeys", "aggregate", RuleKind::rewrite,
+                                          "Stops comparing grouping keys that the other keys determine."});
 
 }  // namespace
 }  // namespace optimizer

@@ -15,7 +15,8 @@ struct SplitAggregate final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
   bool check(Rel rel, RuleContext& context) const override {
     const Stats& input = context.estimator.stats(rel->input());
-    return input.workers > 0 && can_split(rel->as<Aggregate>()) && input.rows >= least_rows_per_group * context.estimator.rows(rel);
+    return input.workers > 0 && can_split(rel->as<Aggregate>()) &&
+           input.rows >= least_rows_per_group * context.estimator.rows(rel);
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -24,7 +25,8 @@ struct SplitAggregate final : Rule {
   }
 };
 
-const Register<SplitAggregate> entry({"SplitAggregate", "aggregate", RuleKind::exploration, "Aggregates each worker's share, and combines the results above the Gather."});
+const Register<SplitAggregate> entry({"SplitAggregate", "aggregate", RuleKind::exploration,
+                                      "Aggregates each worker's share, and combines the results above the Gather."});
 
 }  // namespace
 }  // namespace optimizer

@@ -19,13 +19,16 @@ struct ImplementHashJoin final : Rule {
     out.implement(Algorithm::hash_join);
     const JoinKind kind = rel->as<Join>().kind;
     const ExecutorAbilities& executor = context.settings.executor;
-    if (kind == JoinKind::left || (kind == JoinKind::anti && executor.right_anti_join) || (kind == JoinKind::semi && executor.right_semi_join)) {
+    if (kind == JoinKind::left || (kind == JoinKind::anti && executor.right_anti_join) ||
+        (kind == JoinKind::semi && executor.right_semi_join)) {
       out.implement(Algorithm::right_hash_join);
     }
   }
 };
 
-const Register<ImplementHashJoin> entry({"ImplementHashJoin", "implement", RuleKind::implementation, "Runs a join by hashing its right input, or for an outer, semi or anti join its left.", Need::essential, 10});
+const Register<ImplementHashJoin> entry(
+    {"ImplementHashJoin", "implement", RuleKind::implementation,
+     "Runs a join by hashing its right input, or for an outer, semi or anti join its left.", Need::essential, 10});
 
 }  // namespace
 }  // namespace optimizer

@@ -12,12 +12,14 @@ struct ImplementMergeJoin final : Rule {
   Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
   bool check(Rel rel, RuleContext&) const override {
     const Join& join = rel->as<Join>();
-    return join.kind == JoinKind::full || std::ranges::any_of(conjuncts(join.on), [](ScalarRef c) { return column_equality(c).has_value(); });
+    return join.kind == JoinKind::full ||
+           std::ranges::any_of(conjuncts(join.on), [](ScalarRef c) { return column_equality(c).has_value(); });
   }
   void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::merge_join); }
 };
 
-const Register<ImplementMergeJoin> entry({"ImplementMergeJoin", "implement", RuleKind::implementation, "Runs a join by merging two sorted inputs.", Need::essential, 8});
+const Register<ImplementMergeJoin> entry({"ImplementMergeJoin", "implement", RuleKind::implementation,
+                                          "Runs a join by merging two sorted inputs.", Need::essential, 8});
 
 }  // namespace
 }  // namespace optimizer

@@ -10,7 +10,9 @@ struct ImplementNestedLoop final : Rule {
   void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::nested_loop); }
 };
 
-const Register<ImplementNestedLoop> entry({"ImplementNestedLoop", "implement", RuleKind::implementation, "Runs a join as a nested loop, with its inner side stored, memoized or neither.", Need::required, 7});
+const Register<ImplementNestedLoop> entry(
+    {"ImplementNestedLoop", "implement", RuleKind::implementation,
+     "Runs a join as a nested loop, with its inner side stored, memoized or neither.", Need::required, 7});
 
 }  // namespace
 }  // namespace optimizer

@@ -26,13 +26,16 @@ ScalarRef canonical(Builder& build, ScalarRef predicate, Span<Rel> inputs) {
 
 struct AssociateJoin final : Rule {
   Pattern pattern() const override { return match<Join>(match<Join>(any_input(), any_input()), any_input()); }
-  bool check(Rel rel, RuleContext&) const override { return rel->as<Join>().reassociate && rel->left()->as<Join>().reassociate; }
+  bool check(Rel rel, RuleContext&) const override {
+    return rel->as<Join>().reassociate && rel->left()->as<Join>().reassociate;
+  }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     FlatJoin flat{{rel->left()->left(), rel->left()->right(), rel->right()}};
     flat.members.assign(3, {JoinKind::inner, build.boolean(true)});
     for (const Rel join : {rel->left(), rel}) {
-      for (const ScalarRef conjunct : conjuncts(join->as<Join>().on)) flat.where.push_back(canonical(build, conjunct, flat.inputs));
+      for (const ScalarRef conjunct : conjuncts(join->as<Join>().on))
+        flat.where.push_back(canonical(build, conjunct, flat.inputs));
     }
     const JoinGraph graph(build, std::move(flat));
     const InputSet a = InputSet::only(0);
@@ -44,7 +47,8 @@ struct AssociateJoin final : Rule {
   }
 };
 
-const Register<AssociateJoin> entry({"AssociateJoin", "join", RuleKind::exploration, "Regroups two inner joins.", Need::essential, 1});
+const Register<AssociateJoin> entry({"AssociateJoin", "join", RuleKind::exploration, "Regroups two inner joins.",
+                                     Need::essential, 1});
 
 }  // namespace
 }  // namespace optimizer

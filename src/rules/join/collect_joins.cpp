@@ -9,7 +9,9 @@ namespace {
 struct CollectJoins final : Rule {
   Pattern pattern() const override { return match<Join, Apply, Filter>(); }
   bool is_needed_by(Rel parent, std::size_t input) const override { return !flattens_input(parent, input); }
-  bool check(Rel rel, RuleContext& context) const override { return context.settings.joins.reorder && is_flattenable(rel); }
+  bool check(Rel rel, RuleContext& context) const override {
+    return context.settings.joins.reorder && is_flattenable(rel);
+  }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const FlatJoin flat = flatten_joins(build, rel);
@@ -17,7 +19,9 @@ struct CollectJoins final : Rule {
   }
 };
 
-const Register<CollectJoins> entry({"CollectJoins", "join", RuleKind::converter, "Gathers a tree of joins into one multi-join, whose order is then open.", Need::essential});
+const Register<CollectJoins> entry({"CollectJoins", "join", RuleKind::converter,
+                                    "Gathers a tree of joins into one multi-join, whose order is then open.",
+                                    Need::essential});
 
 }  // namespace
 }  // namespace optimizer

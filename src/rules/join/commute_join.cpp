@@ -7,12 +7,17 @@ namespace {
 
 struct CommuteJoin final : Rule {
   Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
-  bool check(Rel rel, RuleContext&) const override { return rel->as<Join>().kind == JoinKind::inner || rel->as<Join>().kind == JoinKind::full; }
+  bool check(Rel rel, RuleContext&) const override {
+    return rel->as<Join>().kind == JoinKind::inner || rel->as<Join>().kind == JoinKind::full;
+  }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
-    Builder& build = context.build; out.add(build.with_inputs(rel, {rel->right(), rel->left()})); }
+    Builder& build = context.build;
+    out.add(build.with_inputs(rel, {rel->right(), rel->left()}));
+  }
 };
 
-const Register<CommuteJoin> entry({"CommuteJoin", "join", RuleKind::exploration, "Swaps the inputs of an inner or full join.", Need::essential, 2});
+const Register<CommuteJoin> entry({"CommuteJoin", "join", RuleKind::exploration,
+                                   "Swaps the inputs of an inner or full join.", Need::essential, 2});
 
 }  // namespace
 }  // namespace optimizer

@@ -56,18 +56,23 @@ struct EnumerateJoins final : Rule {
     const JoinGraph graph(build, {to_vec(rel->inputs), join.members, to_vec(conjuncts(join.where))});
     bool all_inner = true;
     for (const std::size_t input : graph.all()) all_inner &= !graph.vertex(input).is_dependent();
-    if (all_inner && static_cast<int>(graph.size()) <= context.settings.joins.exhaustive_limit) return out.add(seed_for_rules(graph));
+    if (all_inner && static_cast<int>(graph.size()) <= context.settings.joins.exhaustive_limit)
+      return out.add(seed_for_rules(graph));
 
     JoinTable table(graph, context.estimator, context.subplanner, context.settings);
     search(table, context.settings.joins, context.subplanner.is_hurried());
     for (const Rel tree : table.trees(graph.all())) out.add(tree);
     if (!join.stops_early) return;
-    const InputSet leaders = join.wanted_order.empty() ? graph.all() : graph.inputs_of(rel->facts().equivalents(join.wanted_order[0].column));
+    const InputSet leaders = join.wanted_order.empty()
+                                 ? graph.all()
+                                 : graph.inputs_of(rel->facts().equivalents(join.wanted_order[0].column));
     if (const auto first = best_start(table, leaders)) out.add(streaming_tree(table, *first));
   }
 };
 
-const Register<EnumerateJoins> entry({"EnumerateJoins", "join", RuleKind::exploration, "Chooses the order of a multi-join, by a strategy that suits its size.", Need::required});
+const Register<EnumerateJoins> entry({"EnumerateJoins", "join", RuleKind::exploration,
+                                      "Chooses the order of a multi-join, by a strategy that suits its size.",
+                                      Need::required});
 
 }  // namespace
 }  // namespace optimizer

@@ -11,7 +11,9 @@ struct ExpandMultiJoin final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override { out.add(unflatten(context.build, rel)); }
 };
 
-const Register<ExpandMultiJoin> entry({"ExpandMultiJoin", "join", RuleKind::rewrite, "Turns a multi-join back into binary joins, in a tree that is rewritten again."});
+const Register<ExpandMultiJoin> entry(
+    {"ExpandMultiJoin", "join", RuleKind::rewrite,
+     "Turns a multi-join back into binary joins, in a tree that is rewritten again."});
 
 }  // namespace
 }  // namespace optimizer

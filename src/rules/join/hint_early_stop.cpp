@@ -22,10 +22,13 @@ struct HintEarlyStop final : Rule {
   Pattern pattern() const override { return match<Limit>(any_input()); }
   bool check(Rel rel, RuleContext&) const override { return rel->as<Limit>().count != nullptr; }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
-    Builder& build = context.build; out.add(build.with_inputs(rel, {with_hint(build, rel->input(), rel->as<Limit>())})); }
+    Builder& build = context.build;
+    out.add(build.with_inputs(rel, {with_hint(build, rel->input(), rel->as<Limit>())}));
+  }
 };
 
-const Register<HintEarlyStop> entry({"HintEarlyStop", "join", RuleKind::rewrite, "Tells a multi-join that only its first rows will be read, and in which order."});
+const Register<HintEarlyStop> entry({"HintEarlyStop", "join", RuleKind::rewrite,
+                                     "Tells a multi-join that only its first rows will be read, and in which order."});
 
 }  // namespace
 }  // namespace optimizer

@@ -18,7 +18,9 @@ struct JoinToIndexLoop final : Rule {
   }
 };
 
-const Register<JoinToIndexLoop> entry({"JoinToIndexLoop", "join", RuleKind::exploration, "Looks up each left row's matches by an index, through grouping and UNION ALL too.", Need::essential});
+const Register<JoinToIndexLoop> entry(
+    {"JoinToIndexLoop", "join", RuleKind::exploration,
+     "Looks up each left row's matches by an index, through grouping and UNION ALL too.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -18,7 +18,8 @@ struct LeftToAntiJoin final : Rule {
     const Split split = split_conjuncts(rel->as<Filter>().predicate, [&](ScalarRef conjunct) {
       if (!conjunct->is(ScalarKind::is_null) || !conjunct->args[0]->is(ScalarKind::column)) return false;
       const ColumnSet& tested = conjunct->columns;
-      return tested.is_subset_of(join->right()->columns) && (rejects_nulls(on, tested) || tested.is_subset_of(join->right()->facts().not_null));
+      return tested.is_subset_of(join->right()->columns) &&
+             (rejects_nulls(on, tested) || tested.is_subset_of(join->right()->facts().not_null));
     });
     if (split.chosen.empty()) return;
     // The old ids now name the nulls, so the right side gets new ones.
@@ -30,7 +31,8 @@ struct LeftToAntiJoin final : Rule {
   }
 };
 
-const Register<LeftToAntiJoin> entry({"LeftToAntiJoin", "join", RuleKind::rewrite, "Turns a left join that keeps only its unmatched rows into an anti join."});
+const Register<LeftToAntiJoin> entry({"LeftToAntiJoin", "join", RuleKind::rewrite,
+                                      "Turns a left join that keeps only its unmatched rows into an anti join."});
 
 }  // namespace
 }  // namespace optimizer

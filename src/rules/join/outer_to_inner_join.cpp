@@ -1,7 +1,7 @@
 //   Filter[R.x > 0](LeftJoin(L, R))  =>  Filter[R.x > 0](InnerJoin(L, R))
-// The predicate must be unable to hold when all of R is null, which `IS DISTINCT FROM` and `coalesce` are not. It may be
-// the condition of a join further up, for an input whose unmatched rows that join drops. A full join loses one side or
-// both.
+// The predicate must be unable to hold when all of R is null, which `IS DISTINCT FROM` and `coalesce` are not. It may
+// be the condition of a join further up, for an input whose unmatched rows that join drops. A full join loses one side
+// or both.
 #include "base/interrupt.h"
 #include "ir/predicate.h"
 #include "rule/registry.h"
@@ -12,18 +12,21 @@ namespace {
 Rel strengthen(Builder& build, Rel rel, ScalarRef predicate) {
   if (!rel->has(Traits::has_outer_join) || !predicate->columns.intersects(rel->columns)) return rel;
   check_interrupts();
-  if (rel->is<Filter>() || rel->is<Project>()) return build.with_inputs(rel, {strengthen(build, rel->input(), predicate)});
+  if (rel->is<Filter>() || rel->is<Project>())
+    return build.with_inputs(rel, {strengthen(build, rel->input(), predicate)});
   const auto join = as_any_join(rel);
   if (!join) return rel;
   Rel left = rel->left();
   Rel right = rel->right();
   const bool pads_left = join->kind == JoinKind::full && !rejects_nulls(predicate, left->columns);
-  const bool pads_right = (join->kind == JoinKind::full || join->kind == JoinKind::left) && !rejects_nulls(predicate, right->columns);
+  const bool pads_right =
+      (join->kind == JoinKind::full || join->kind == JoinKind::left) && !rejects_nulls(predicate, right->columns);
   if (!pads_left) left = strengthen(build, left, predicate);
   if (!pads_right && returns_right(join->kind)) right = strengthen(build, right, predicate);
 
   JoinKind kind = join->kind;
-  if (returns_right(kind) && !(pads_left && pads_right)) kind = pads_left || pads_right ? JoinKind::left : JoinKind::inner;
+  if (returns_right(kind) && !(pads_left && pads_right))
+    kind = pads_left || pads_right ? JoinKind::left : JoinKind::inner;
   if (kind == join->kind) return build.with_inputs(rel, {left, right});
   return pads_left ? build.join(kind, join->on, right, left) : build.join(kind, join->on, left, right);
 }
@@ -33,7 +36,8 @@ struct OuterToInnerJoin final : Rule {
   bool check(Rel rel, RuleContext&) const override { return rel->has(Traits::has_outer_join); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    if (rel->is<Filter>()) return out.add(build.with_inputs(rel, {strengthen(build, rel->input(), rel->as<Filter>().predicate)}));
+    if (rel->is<Filter>())
+      return out.add(build.with_inputs(rel, {strengthen(build, rel->input(), rel->as<Filter>().predicate)}));
     const JoinMember join = *as_any_join(rel);
     if (join.kind == JoinKind::full) return;
     const bool drops_left = join.kind == JoinKind::inner || join.kind == JoinKind::semi;
@@ -42,7 +46,9 @@ struct OuterToInnerJoin final : Rule {
   }
 };
 
-const Register<OuterToInnerJoin> entry({"OuterToInnerJoin", "join", RuleKind::rewrite, "Makes an outer join inner when a predicate above it rejects its unmatched rows.", Need::essential});
+const Register<OuterToInnerJoin> entry(
+    {"OuterToInnerJoin", "join", RuleKind::rewrite,
+     "Makes an outer join inner when a predicate above it rejects its unmatched rows.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -11,7 +11,9 @@ namespace {
 
 struct SemiToDistinctJoin final : Rule {
   Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
-  bool check(Rel rel, RuleContext&) const override { return rel->as<Join>().kind == JoinKind::semi && !rel->op->traits.has(Traits::is_volatile); }
+  bool check(Rel rel, RuleContext&) const override {
+    return rel->as<Join>().kind == JoinKind::semi && !rel->op->traits.has(Traits::is_volatile);
+  }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const ScalarRef on = rel->as<Join>().on;
@@ -25,13 +27,16 @@ struct SemiToDistinctJoin final : Rule {
     }
     if (keys.empty()) return;
     const double distinct = context.estimator.groups(right, keys);
-    const bool drives_index = distinct < context.estimator.rows(rel->left()) && make_probe(build, rel->left(), on).rel != nullptr;
+    const bool drives_index =
+        distinct < context.estimator.rows(rel->left()) && make_probe(build, rel->left(), on).rel != nullptr;
     if (!drives_index && 2 * distinct > context.estimator.rows(right)) return;
     out.add(build.join(JoinKind::inner, on, rel->left(), build.distinct(keys.list(), right)));
   }
 };
 
-const Register<SemiToDistinctJoin> entry({"SemiToDistinctJoin", "join", RuleKind::exploration, "Runs a semi join as an inner join with the distinct keys of its right side."});
+const Register<SemiToDistinctJoin> entry(
+    {"SemiToDistinctJoin", "join", RuleKind::exploration,
+     "Runs a semi join as an inner join with the distinct keys of its right side."});
 
 }  // namespace
 }  // namespace optimizer

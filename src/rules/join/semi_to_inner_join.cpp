@@ -11,13 +11,17 @@ struct SemiToInnerJoin final : Rule {
   Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
   bool check(Rel rel, RuleContext&) const override {
     const Join& join = rel->as<Join>();
-    return join.kind == JoinKind::semi && !join.on->has(Traits::is_volatile) && matches_at_most_once(rel->right(), join.on);
+    return join.kind == JoinKind::semi && !join.on->has(Traits::is_volatile) &&
+           matches_at_most_once(rel->right(), join.on);
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
-    Builder& build = context.build; out.add(build.join(JoinKind::inner, rel->as<Join>().on, rel->left(), rel->right())); }
+    Builder& build = context.build;
+    out.add(build.join(JoinKind::inner, rel->as<Join>().on, rel->left(), rel->right()));
+  }
 };
 
-const Register<SemiToInnerJoin> entry({"SemiToInnerJoin", "join", RuleKind::rewrite, "Turns a semi join that can match only once into an inner join."});
+const Register<SemiToInnerJoin> entry({"SemiToInnerJoin", "join", RuleKind::rewrite,
+                                       "Turns a semi join that can match only once into an inner join."});
 
 }  // namespace
 }  // namespace optimizer

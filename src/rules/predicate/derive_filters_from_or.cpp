@@ -27,7 +27,8 @@ struct DeriveFiltersFromOr final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override { out.add(derive(context.build, rel)); }
 };
 
-const Register<DeriveFiltersFromOr> entry({"DeriveFiltersFromOr", "predicate", RuleKind::rewrite, "Filters each input of a join by what an OR across both implies about it."});
+const Register<DeriveFiltersFromOr> entry({"DeriveFiltersFromOr", "predicate", RuleKind::rewrite,
+                                           "Filters each input of a join by what an OR across both implies about it."});
 
 }  // namespace
 }  // namespace optimizer

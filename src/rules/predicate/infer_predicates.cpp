@@ -23,8 +23,10 @@ void add_bounds(Vec<Bound>& bounds, ScalarRef predicate, const ColumnSet& own) {
     if (conjunct->has(Traits::is_volatile | Traits::has_subplan)) continue;
     if (const auto restriction = restriction_on(conjunct, own)) {
       if (restriction->comparison != Comparison::other) bounds.push_back({restriction->column, conjunct});
-    } else if (conjunct->is(ScalarKind::call) && conjunct->function->in_list && !conjunct->args[1]->columns.intersects(own)) {
-      if (const auto column = compared_column(conjunct, 0); column && own.contains(*column)) bounds.push_back({*column, conjunct});
+    } else if (conjunct->is(ScalarKind::call) && conjunct->function->in_list &&
+               !conjunct->args[1]->columns.intersects(own)) {
+      if (const auto column = compared_column(conjunct, 0); column && own.contains(*column))
+        bounds.push_back({*column, conjunct});
     }
   }
 }
@@ -48,7 +50,8 @@ void find_bounds(Rel rel, const ColumnSet& columns, Vec<Bound>& bounds) {
 }
 
 ScalarRef transfer(Builder& build, const Bound& bound, ColumnId to) {
-  if (build.type(bound.column).id == build.type(to).id) return substitute(build, bound.predicate, {{bound.column, build.column(to)}});
+  if (build.type(bound.column).id == build.type(to).id)
+    return substitute(build, bound.predicate, {{bound.column, build.column(to)}});
   const auto restriction = restriction_on(bound.predicate, {bound.column});
   return restriction ? build.compare(restriction->comparison, to, restriction->value) : nullptr;
 }
@@ -96,7 +99,8 @@ class Inference {
         const ColumnId other = bound.column == equality->left ? equality->right : equality->left;
         if (!conjunct->columns.contains(bound.column) || !to->columns.contains(other)) continue;
         const Bound moved{other, transfer(build_, bound, other)};
-        if (moved.predicate != nullptr && !contains(present, moved) && !contains(derived, moved)) derived.push_back(moved);
+        if (moved.predicate != nullptr && !contains(present, moved) && !contains(derived, moved))
+          derived.push_back(moved);
       }
     }
   }
@@ -106,10 +110,14 @@ class Inference {
 
 struct InferPredicates final : Rule {
   Pattern pattern() const override { return match<Output>(any_input()); }
-  void transform(Rel rel, RuleContext& context, Results& out) const override { out.add(Inference(context.build).infer(rel, {})); }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    out.add(Inference(context.build).infer(rel, {}));
+  }
 };
 
-const Register<InferPredicates> entry({"InferPredicates", "predicate", RuleKind::rewrite, "Carries equalities, ranges and IN lists from one side of an equality join to the other."});
+const Register<InferPredicates> entry(
+    {"InferPredicates", "predicate", RuleKind::rewrite,
+     "Carries equalities, ranges and IN lists from one side of an equality join to the other."});
 
 }  // namespace
 }  // namespace optimizer

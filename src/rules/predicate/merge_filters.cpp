@@ -15,7 +15,8 @@ struct MergeFilters final : Rule {
   }
 };
 
-const Register<MergeFilters> entry({"MergeFilters", "predicate", RuleKind::rewrite, "Makes one filter of two.", Need::essential});
+const Register<MergeFilters> entry({"MergeFilters", "predicate", RuleKind::rewrite, "Makes one filter of two.",
+                                    Need::essential});
 
 }  // namespace
 }  // namespace optimizer

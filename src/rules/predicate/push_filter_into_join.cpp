@@ -27,7 +27,9 @@ struct PushFilterIntoJoin final : Rule {
   }
 };
 
-const Register<PushFilterIntoJoin> entry({"PushFilterIntoJoin", "predicate", RuleKind::rewrite, "Moves a predicate into an inner join's condition, or below the left side of another join.", Need::essential});
+const Register<PushFilterIntoJoin> entry(
+    {"PushFilterIntoJoin", "predicate", RuleKind::rewrite,
+     "Moves a predicate into an inner join's condition, or below the left side of another join.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -30,11 +30,14 @@ struct PushJoinCondition final : Rule {
       }
     }
     if (left.empty() && right.empty()) return;
-    out.add(build.join(join.kind, build.all_of(rest), build.filter(left, rel->left()), build.filter(right, rel->right())));
+    out.add(
+        build.join(join.kind, build.all_of(rest), build.filter(left, rel->left()), build.filter(right, rel->right())));
   }
 };
 
-const Register<PushJoinCondition> entry({"PushJoinCondition", "predicate", RuleKind::rewrite, "Tests the parts of a join's condition that read one input on that input.", Need::essential});
+const Register<PushJoinCondition> entry({"PushJoinCondition", "predicate", RuleKind::rewrite,
+                                         "Tests the parts of a join's condition that read one input on that input.",
+                                         Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -18,7 +18,8 @@ struct SetOpToAggregate final : Rule {
     Vec<Item> marks[2];
     for (const std::size_t side : {0, 1}) {
       both.columns.push_back(build.new_column({boolean, side == 0 ? "in_left" : "in_right"}));
-      counts.calls.push_back(build.new_item(build.builtin(Builtin::count, {build.column(both.columns.back())}), side == 0 ? "left_rows" : "right_rows"));
+      counts.calls.push_back(build.new_item(build.builtin(Builtin::count, {build.column(both.columns.back())}),
+                                            side == 0 ? "left_rows" : "right_rows"));
       for (const std::size_t arm : {0, 1}) {
         marks[arm].push_back(build.new_item(arm == side ? build.boolean(true) : build.null(boolean), "mark"));
         both.input_columns[arm].push_back(marks[arm].back().column);
@@ -26,19 +27,26 @@ struct SetOpToAggregate final : Rule {
     }
     const ColumnId left = counts.calls[0].column;
     const ColumnId right = counts.calls[1].column;
-    const Rel marked = build.node(std::move(both), {build.project(marks[0], rel->left()), build.project(marks[1], rel->right())});
+    const Rel marked =
+        build.node(std::move(both), {build.project(marks[0], rel->left()), build.project(marks[1], rel->right())});
     const Rel counted = build.node(std::move(counts), {marked});
 
     if (kind == SetKind::intersect || kind == SetKind::except) {
       const Comparison test = kind == SetKind::intersect ? Comparison::greater : Comparison::equal;
-      return out.add(build.filter({build.compare(Comparison::greater, left, build.bigint(0)), build.compare(test, right, build.bigint(0))}, counted));
+      return out.add(build.filter(
+          {build.compare(Comparison::greater, left, build.bigint(0)), build.compare(test, right, build.bigint(0))},
+          counted));
     }
-    const ScalarRef times = build.builtin(kind == SetKind::intersect_all ? Builtin::least : Builtin::subtract, {build.column(left), build.column(right)});
-    out.add(build.node(ProjectSet{{build.new_item(build.builtin(Builtin::series, {build.bigint(1), times}), "copy")}}, {counted}));
+    const ScalarRef times = build.builtin(kind == SetKind::intersect_all ? Builtin::least : Builtin::subtract,
+                                          {build.column(left), build.column(right)});
+    out.add(build.node(ProjectSet{{build.new_item(build.builtin(Builtin::series, {build.bigint(1), times}), "copy")}},
+                       {counted}));
   }
 };
 
-const Register<SetOpToAggregate> entry({"SetOpToAggregate", "setop", RuleKind::exploration, "Runs INTERSECT and EXCEPT by counting each row on both sides.", Need::required});
+const Register<SetOpToAggregate> entry({"SetOpToAggregate", "setop", RuleKind::exploration,
+                                        "Runs INTERSECT and EXCEPT by counting each row on both sides.",
+                                        Need::required});
 
 }  // namespace
 }  // namespace optimizer

@@ -24,7 +24,8 @@ struct MergeProjects final : Rule {
     Builder& build = context.build;
     const Vec<Item>& lower = rel->input()->as<Project>().items;
     Vec<Item> items = lower;
-    for (const Item& item : rel->as<Project>().items) items.push_back({item.column, substitute(build, item.value, lower)});
+    for (const Item& item : rel->as<Project>().items)
+      items.push_back({item.column, substitute(build, item.value, lower)});
     out.add(build.project(std::move(items), rel->input()->input()));
   }
 };

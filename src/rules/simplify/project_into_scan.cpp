@@ -20,7 +20,8 @@ struct ProjectIntoScan final : Rule {
     Vec<Item> rest;
     for (const Item& item : rel->as<Project>().items) {
       const bool indexed = std::ranges::any_of(scan.attributes, [&](const Attribute& attribute) {
-        return item.value->columns.contains(attribute.column) && contains(scan.table->sorted_expressions, attribute.number);
+        return item.value->columns.contains(attribute.column) &&
+               contains(scan.table->sorted_expressions, attribute.number);
       });
       (indexed && !item.value->has(Traits::is_volatile | Traits::has_subplan) ? scan.computed : rest).push_back(item);
     }
@@ -28,7 +29,9 @@ struct ProjectIntoScan final : Rule {
   }
 };
 
-const Register<ProjectIntoScan> entry({"ProjectIntoScan", "simplify", RuleKind::exploration, "Has a scan compute an expression that an index can deliver in order, such as a distance."});
+const Register<ProjectIntoScan> entry(
+    {"ProjectIntoScan", "simplify", RuleKind::exploration,
+     "Has a scan compute an expression that an index can deliver in order, such as a distance."});
 
 }  // namespace
 }  // namespace optimizer

@@ -20,7 +20,8 @@ Rel simplify_join(Builder& build, Rel rel, JoinMember join) {
   }
   if (!no_match) return nullptr;
   Vec<Item> nulls;
-  for (const ColumnId column : rel->columns - rel->left()->columns) nulls.push_back({column, build.null(&build.type(column))});
+  for (const ColumnId column : rel->columns - rel->left()->columns)
+    nulls.push_back({column, build.null(&build.type(column))});
   return build.project(std::move(nulls), rel->left());
 }
 
@@ -29,11 +30,14 @@ bool returns_nothing(Rel rel) {
   if (rel->is<Filter>() && is_never_true(rel->as<Filter>().predicate)) return true;
   if (!rel->input()->is_empty()) return false;
   const auto* aggregate = rel->try_as<Aggregate>();
-  return aggregate == nullptr || (!aggregate->keys.empty() && std::ranges::none_of(aggregate->grouping_sets, &ColumnSet::empty));
+  return aggregate == nullptr ||
+         (!aggregate->keys.empty() && std::ranges::none_of(aggregate->grouping_sets, &ColumnSet::empty));
 }
 
 struct PropagateEmptyInput final : Rule {
-  Pattern pattern() const override { return match<Scan, Filter, Project, ProjectSet, Join, Apply, Aggregate, Window, Sort, DistinctOn, Barrier>(); }
+  Pattern pattern() const override {
+    return match<Scan, Filter, Project, ProjectSet, Join, Apply, Aggregate, Window, Sort, DistinctOn, Barrier>();
+  }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     if (const auto join = as_any_join(rel)) {
@@ -44,7 +48,8 @@ struct PropagateEmptyInput final : Rule {
   }
 };
 
-const Register<PropagateEmptyInput> entry({"PropagateEmptyInput", "simplify", RuleKind::rewrite, "Replaces an operator that can return no rows by an empty relation."});
+const Register<PropagateEmptyInput> entry({"PropagateEmptyInput", "simplify", RuleKind::rewrite,
+                                           "Replaces an operator that can return no rows by an empty relation."});
 
 }  // namespace
 }  // namespace optimizer

@@ -35,7 +35,9 @@ class Pruner {
   }
 
   static void drop_unread(Vec<Item>& items, const ColumnSet& needed) {
-    std::erase_if(items, [&](const Item& item) { return !needed.contains(item.column) && !item.value->has(Traits::is_volatile); });
+    std::erase_if(items, [&](const Item& item) {
+      return !needed.contains(item.column) && !item.value->has(Traits::is_volatile);
+    });
   }
 
   Rel prune(const auto&, Rel rel, const ColumnSet& needed) { return rebuild(rel->op, rel->inputs, needed); }
@@ -48,12 +50,14 @@ class Pruner {
 
   Rel prune(Project project, Rel rel, const ColumnSet& needed) {
     drop_unread(project.items, needed);
-    return project.items.empty() ? prune(rel->input(), needed) : rebuild(build_.intern(std::move(project)), rel->inputs, needed);
+    return project.items.empty() ? prune(rel->input(), needed)
+                                 : rebuild(build_.intern(std::move(project)), rel->inputs, needed);
   }
 
   Rel prune(Window window, Rel rel, const ColumnSet& needed) {
     drop_unread(window.calls, needed);
-    return window.calls.empty() ? prune(rel->input(), needed) : rebuild(build_.intern(std::move(window)), rel->inputs, needed);
+    return window.calls.empty() ? prune(rel->input(), needed)
+                                : rebuild(build_.intern(std::move(window)), rel->inputs, needed);
   }
 
   Rel prune(Aggregate aggregate, Rel rel, const ColumnSet& needed) {
@@ -62,14 +66,20 @@ class Pruner {
     return rebuild(build_.intern(std::move(aggregate)), rel->inputs, {});
   }
 
-  Rel prune(const Join& join, Rel rel, const ColumnSet& needed) { return prune_join({join.kind, join.on}, rel, needed); }
-  Rel prune(const Apply& join, Rel rel, const ColumnSet& needed) { return prune_join({join.kind, join.on}, rel, needed); }
+  Rel prune(const Join& join, Rel rel, const ColumnSet& needed) {
+    return prune_join({join.kind, join.on}, rel, needed);
+  }
+  Rel prune(const Apply& join, Rel rel, const ColumnSet& needed) {
+    return prune_join({join.kind, join.on}, rel, needed);
+  }
 
   Rel prune_join(JoinMember join, Rel rel, const ColumnSet& needed) {
     const Rel right = rel->right();
     if (!needed.intersects(right->columns) && !right->has(Traits::is_volatile) && !join.on->has(Traits::is_volatile)) {
-      const bool always_matches = join.kind == JoinKind::inner && join.on->is(ScalarKind::true_value) && right->facts().is_one_row();
-      if (always_matches || (join.kind == JoinKind::left && matches_at_most_once(right, join.on))) return prune(rel->left(), needed);
+      const bool always_matches =
+          join.kind == JoinKind::inner && join.on->is(ScalarKind::true_value) && right->facts().is_one_row();
+      if (always_matches || (join.kind == JoinKind::left && matches_at_most_once(right, join.on)))
+        return prune(rel->left(), needed);
     }
     return rebuild(rel->op, rel->inputs, needed);
   }
@@ -109,7 +119,8 @@ class Pruner {
   // Subqueries are pruned when they are normalised. What they read of a CTE still counts here.
   void note_subqueries(const Operator& op) {
     if (!op.traits.has(Traits::reads_cte)) return;
-    for (const ScalarRef scalar : op.scalars) visit_subqueries(scalar, [&](ScalarRef found) { note_readers(found->subquery); });
+    for (const ScalarRef scalar : op.scalars)
+      visit_subqueries(scalar, [&](ScalarRef found) { note_readers(found->subquery); });
   }
 
   void note_readers(Rel rel) {
@@ -126,10 +137,14 @@ class Pruner {
 
 struct PruneColumns final : Rule {
   Pattern pattern() const override { return match<Output>(any_input()); }
-  void transform(Rel rel, RuleContext& context, Results& out) const override { out.add(Pruner(context.build).prune(rel, {})); }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    out.add(Pruner(context.build).prune(rel, {}));
+  }
 };
 
-const Register<PruneColumns> entry({"PruneColumns", "simplify", RuleKind::rewrite, "Drops the columns that nothing reads, and the left joins, windows and CTEs that only made those."});
+const Register<PruneColumns> entry(
+    {"PruneColumns", "simplify", RuleKind::rewrite,
+     "Drops the columns that nothing reads, and the left joins, windows and CTEs that only made those."});
 
 }  // namespace
 }  // namespace optimizer

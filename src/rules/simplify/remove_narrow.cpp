@@ -10,7 +10,8 @@ struct RemoveNarrow final : Rule {
   void transform(Rel rel, RuleContext&, Results& out) const override { out.add(rel->input()); }
 };
 
-const Register<RemoveNarrow> entry({"RemoveNarrow", "simplify", RuleKind::rewrite, "Drops the memo's column hiding from a tree that is rewritten again."});
+const Register<RemoveNarrow> entry({"RemoveNarrow", "simplify", RuleKind::rewrite,
+                                    "Drops the memo's column hiding from a tree that is rewritten again."});
 
 }  // namespace
 }  // namespace optimizer

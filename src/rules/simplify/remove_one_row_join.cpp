@@ -5,7 +5,9 @@
 namespace optimizer {
 namespace {
 
-bool is_unit(Rel input) { return input->is<Values>() && input->columns.empty() && input->as<Values>().rows.size() == 1; }
+bool is_unit(Rel input) {
+  return input->is<Values>() && input->columns.empty() && input->as<Values>().rows.size() == 1;
+}
 
 struct RemoveOneRowJoin final : Rule {
   Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
@@ -20,7 +22,8 @@ struct RemoveOneRowJoin final : Rule {
   }
 };
 
-const Register<RemoveOneRowJoin> entry({"RemoveOneRowJoin", "simplify", RuleKind::rewrite, "Removes a join with the single empty row of a SELECT without FROM."});
+const Register<RemoveOneRowJoin> entry({"RemoveOneRowJoin", "simplify", RuleKind::rewrite,
+                                        "Removes a join with the single empty row of a SELECT without FROM."});
 
 }  // namespace
 }  // namespace optimizer

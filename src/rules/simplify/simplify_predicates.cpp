@@ -1,7 +1,7 @@
 //   Filter[a IS NOT NULL AND p](R)  =>  Filter[p](R)    where a cannot be null in R
 // A row passes only if the predicate is true, so through ANDs and ORs a null may be read as false.
-#include "base/interrupt.h"
 #include "base/function_ref.h"
+#include "base/interrupt.h"
 #include "ir/facts.h"
 #include "ir/predicate.h"
 #include "rule/registry.h"
@@ -38,7 +38,9 @@ struct SimplifyPredicates final : Rule {
   }
 };
 
-const Register<SimplifyPredicates> entry({"SimplifyPredicates", "simplify", RuleKind::rewrite, "Removes null tests that constraints decide, and reads a null condition as false."});
+const Register<SimplifyPredicates> entry(
+    {"SimplifyPredicates", "simplify", RuleKind::rewrite,
+     "Removes null tests that constraints decide, and reads a null condition as false."});
 
 }  // namespace
 }  // namespace optimizer

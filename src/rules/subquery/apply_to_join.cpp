@@ -13,11 +13,14 @@ struct ApplyToJoin final : Rule {
     const auto hoisted = hoist_correlation(build, rel->right(), rel->left()->columns);
     if (!hoisted) return;
     const Apply& apply = rel->as<Apply>();
-    out.add(build.join(apply.kind, build.all_of({build.all_of(hoisted->predicates), apply.on}), rel->left(), hoisted->rel));
+    out.add(
+        build.join(apply.kind, build.all_of({build.all_of(hoisted->predicates), apply.on}), rel->left(), hoisted->rel));
   }
 };
 
-const Register<ApplyToJoin> entry({"ApplyToJoin", "subquery", RuleKind::rewrite, "Turns a subquery that is correlated only through filters into a plain join.", Need::essential});
+const Register<ApplyToJoin> entry({"ApplyToJoin", "subquery", RuleKind::rewrite,
+                                   "Turns a subquery that is correlated only through filters into a plain join.",
+                                   Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -48,7 +48,8 @@ class Hoister {
 
   Rel hoist_from_join(Rel rel, JoinMember join) {
     const bool inner = join.kind == JoinKind::inner;
-    if (!inner && (join.kind == JoinKind::full || (join.on->columns | rel->right()->outer).intersects(outer_))) return nullptr;
+    if (!inner && (join.kind == JoinKind::full || (join.on->columns | rel->right()->outer).intersects(outer_)))
+      return nullptr;
     // A lateral right side would run for left rows that the lifted filter kept from it.
     if (rel->is<Apply>() && rel->right()->has(Traits::fallible)) return nullptr;
     const Rel left = hoist(rel->left());

@@ -24,7 +24,8 @@ Rel to_apply(Builder& build, ScalarRef conjunct, Span<ScalarRef> others, Rel inp
   // `ALL (test)` is `NOT ANY (NOT test)`.
   const bool anti = negated != (kind == SubqueryKind::all);
   if (kind == SubqueryKind::all) on = build.negate(on);
-  if (anti && kind != SubqueryKind::exists && !is_never_null(on, left->facts().not_null | right->facts().not_null)) return nullptr;
+  if (anti && kind != SubqueryKind::exists && !is_never_null(on, left->facts().not_null | right->facts().not_null))
+    return nullptr;
   return build.join(anti ? JoinKind::anti : JoinKind::semi, on, left, right);
 }
 
@@ -39,13 +40,17 @@ struct ExistsToApply final : Rule {
     for (auto conjunct = all.rbegin(); conjunct != all.rend(); ++conjunct) {
       if (!(*conjunct)->has(Traits::has_subplan)) continue;
       const Split split = split_conjuncts(predicate, [&](ScalarRef c) { return c != *conjunct; });
-      const Split others = split_conjuncts(build.all_of(split.chosen), [](ScalarRef c) { return !c->has(Traits::is_volatile); });
-      if (const Rel apply = to_apply(build, *conjunct, others.chosen, rel->input())) return out.add(build.filter(others.rest, apply));
+      const Split others =
+          split_conjuncts(build.all_of(split.chosen), [](ScalarRef c) { return !c->has(Traits::is_volatile); });
+      if (const Rel apply = to_apply(build, *conjunct, others.chosen, rel->input()))
+        return out.add(build.filter(others.rest, apply));
     }
   }
 };
 
-const Register<ExistsToApply> entry({"ExistsToApply", "subquery", RuleKind::rewrite, "Turns EXISTS, IN and their negations in a filter into semi and anti joins.", Need::essential});
+const Register<ExistsToApply> entry({"ExistsToApply", "subquery", RuleKind::rewrite,
+                                     "Turns EXISTS, IN and their negations in a filter into semi and anti joins.",
+                                     Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,6 +1,6 @@
 //   EXISTS (SELECT FROM S WHERE S.y = x)  =>  coalesce(x IN (SELECT y FROM S), false)
-// IN is null where EXISTS is false for want of a value. Why: under an OR the subquery runs once instead of once per row,
-// which wins unless the rows are few and an index serves them.
+// IN is null where EXISTS is false for want of a value. Why: under an OR the subquery runs once instead of once per
+// row, which wins unless the rows are few and an index serves them.
 #include "base/interrupt.h"
 #include "ir/fields.h"
 #include "ir/predicate.h"
@@ -27,13 +27,15 @@ ScalarRef to_in(RuleContext& context, ScalarRef exists) {
     if (tests.back() == nullptr) return exists;
   }
   const Rel output = context.normalizer.normalize(build.node(Output{outputs}, {hoisted->rel}));
-  return build.builtin(Builtin::coalesce, {build.subquery(SubqueryKind::any, exists->type, output, build.all_of(tests)), build.boolean(false)});
+  return build.builtin(Builtin::coalesce, {build.subquery(SubqueryKind::any, exists->type, output, build.all_of(tests)),
+                                           build.boolean(false)});
 }
 
 ScalarRef convert(RuleContext& context, ScalarRef scalar) {
   if (!scalar->has(Traits::has_subplan)) return scalar;
   check_interrupts();
-  if (scalar->is(ScalarKind::subquery)) return scalar->subquery_kind == SubqueryKind::exists ? to_in(context, scalar) : scalar;
+  if (scalar->is(ScalarKind::subquery))
+    return scalar->subquery_kind == SubqueryKind::exists ? to_in(context, scalar) : scalar;
   Vec<ScalarRef> args = to_vec(scalar->args);
   for (ScalarRef& arg : args) arg = convert(context, arg);
   return context.build.with_args(scalar, args);
@@ -44,12 +46,15 @@ struct ExistsToHashedIn final : Rule {
   bool check(Rel rel, RuleContext&) const override { return rel->op->traits.has(Traits::has_subplan); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    const Rel result = build.node(map_scalars(rel->op->data, [&](ScalarRef s) { return convert(context, s); }), rel->inputs);
+    const Rel result =
+        build.node(map_scalars(rel->op->data, [&](ScalarRef s) { return convert(context, s); }), rel->inputs);
     if (result != rel) out.add(result);
   }
 };
 
-const Register<ExistsToHashedIn> entry({"ExistsToHashedIn", "subquery", RuleKind::exploration, "Answers a correlated EXISTS that could not become a join from one hash table."});
+const Register<ExistsToHashedIn> entry(
+    {"ExistsToHashedIn", "subquery", RuleKind::exploration,
+     "Answers a correlated EXISTS that could not become a join from one hash table."});
 
 }  // namespace
 }  // namespace optimizer

@@ -12,7 +12,9 @@ struct NormalizeSubqueries final : Rule {
   }
 };
 
-const Register<NormalizeSubqueries> entry({"NormalizeSubqueries", "subquery", RuleKind::rewrite, "Runs the heuristic program on each subquery that stays inside an expression.", Need::essential});
+const Register<NormalizeSubqueries> entry(
+    {"NormalizeSubqueries", "subquery", RuleKind::rewrite,
+     "Runs the heuristic program on each subquery that stays inside an expression.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -8,7 +8,9 @@ namespace optimizer {
 namespace {
 
 struct SimplifyExistenceTest final : Rule {
-  Pattern pattern() const override { return match<Join, Apply>(any_input(), match<Sort, Limit, Aggregate>(any_input())); }
+  Pattern pattern() const override {
+    return match<Join, Apply>(any_input(), match<Sort, Limit, Aggregate>(any_input()));
+  }
   bool check(Rel rel, RuleContext& context) const override {
     const JoinMember join = *as_any_join(rel);
     const Rel right = rel->right();
@@ -16,7 +18,8 @@ struct SimplifyExistenceTest final : Rule {
     if (right->is<Sort>()) return true;
     if (!rel->is<Apply>()) return false;
     if (const auto* limit = right->try_as<Limit>()) {
-      return integer_value(limit->count).value_or(0) > 0 && limit->offset == nullptr && !join.on->columns.intersects(right->columns);
+      return integer_value(limit->count).value_or(0) > 0 && limit->offset == nullptr &&
+             !join.on->columns.intersects(right->columns);
     }
     const auto& aggregate = right->as<Aggregate>();
     return aggregate.is_plain() && aggregate.calls.empty() && !aggregate.keys.empty() &&
@@ -29,7 +32,9 @@ struct SimplifyExistenceTest final : Rule {
   }
 };
 
-const Register<SimplifyExistenceTest> entry({"SimplifyExistenceTest", "subquery", RuleKind::rewrite, "Strips the sorting, DISTINCT and LIMIT that cannot matter to a semi or anti join."});
+const Register<SimplifyExistenceTest> entry(
+    {"SimplifyExistenceTest", "subquery", RuleKind::rewrite,
+     "Strips the sorting, DISTINCT and LIMIT that cannot matter to a semi or anti join."});
 
 }  // namespace
 }  // namespace optimizer

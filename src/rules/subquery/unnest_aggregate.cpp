@@ -35,10 +35,12 @@ std::optional<Subquery> take_apart(Builder& build, Rel right, const ColumnSet& o
   ColumnSet keys;
   for (const ScalarRef predicate : hoisted->predicates) {
     const auto restriction = restriction_on(predicate, hoisted->rel->columns);
-    if (!restriction || restriction->comparison != Comparison::equal || predicate->has(Traits::has_subplan)) return std::nullopt;
+    if (!restriction || restriction->comparison != Comparison::equal || predicate->has(Traits::has_subplan))
+      return std::nullopt;
     keys.add(restriction->column);
   }
-  return Subquery{above, aggregate, hoisted->rel, build.all_of(hoisted->predicates), keys, right->op->traits.has(Traits::fallible)};
+  return Subquery{
+      above, aggregate, hoisted->rel, build.all_of(hoisted->predicates), keys, right->op->traits.has(Traits::fallible)};
 }
 
 // Null if this combination of join and subquery has no such form.
@@ -66,19 +68,26 @@ Rel unnest(RuleContext& context, Rel rel, const Subquery& subquery, Rel source) 
   if (apply.kind != JoinKind::inner) {
     // The join decides on the finished rows, so they must be finished before it.
     groups = finish(groups);
-    const bool fallible = std::ranges::any_of(subquery.above, [](Rel op) { return op->op->traits.has(Traits::fallible); });
-    if (one_row || fallible || apply.on->has(Traits::fallible) || groups->outer.intersects(rel->left()->columns)) return nullptr;
-    return build.join(apply.kind, build.all_of({subquery.correlation, apply.on}), rel->left(), context.normalizer.normalize(groups));
+    const bool fallible =
+        std::ranges::any_of(subquery.above, [](Rel op) { return op->op->traits.has(Traits::fallible); });
+    if (one_row || fallible || apply.on->has(Traits::fallible) || groups->outer.intersects(rel->left()->columns))
+      return nullptr;
+    return build.join(apply.kind, build.all_of({subquery.correlation, apply.on}), rel->left(),
+                      context.normalizer.normalize(groups));
   }
   groups = context.normalizer.normalize(groups);
-  const bool keeps_unmatched = one_row && !(repairs.empty() && subquery.above.empty() && rejects_nulls(apply.on, groups->columns));
-  const Rel joined = build.join(keeps_unmatched ? JoinKind::left : JoinKind::inner, subquery.correlation, rel->left(), groups);
+  const bool keeps_unmatched =
+      one_row && !(repairs.empty() && subquery.above.empty() && rejects_nulls(apply.on, groups->columns));
+  const Rel joined =
+      build.join(keeps_unmatched ? JoinKind::left : JoinKind::inner, subquery.correlation, rel->left(), groups);
   return build.filter(apply.on, finish(build.project(std::move(repairs), joined)));
 }
 
 struct UnnestAggregate final : Rule {
   Pattern pattern() const override { return match<Apply>(any_input(), any_input()); }
-  bool check(Rel rel, RuleContext&) const override { return !rel->as<Apply>().from_join && !rel->right()->has(Traits::is_volatile); }
+  bool check(Rel rel, RuleContext&) const override {
+    return !rel->as<Apply>().from_join && !rel->right()->has(Traits::is_volatile);
+  }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Rel left = rel->left();
@@ -91,13 +100,17 @@ struct UnnestAggregate final : Rule {
 
     if (left->has(Traits::is_volatile | Traits::unrepeatable)) return;
     const double wanted = context.estimator.groups(left, subquery->correlation->columns & left->columns);
-    if (!subquery->fallible && 2 * wanted > context.estimator.groups(context.normalizer.normalize(subquery->source), subquery->keys)) return;
+    if (!subquery->fallible &&
+        2 * wanted > context.estimator.groups(context.normalizer.normalize(subquery->source), subquery->keys))
+      return;
     const Copy copy = copy_tree(build, left);
     add(build.join(JoinKind::semi, substitute(build, subquery->correlation, copy.renamed), subquery->source, copy.rel));
   }
 };
 
-const Register<UnnestAggregate> entry({"UnnestAggregate", "subquery", RuleKind::exploration, "Computes a correlated aggregate once for all keys, or for the wanted ones, and joins it."});
+const Register<UnnestAggregate> entry(
+    {"UnnestAggregate", "subquery", RuleKind::exploration,
+     "Computes a correlated aggregate once for all keys, or for the wanted ones, and joins it."});
 
 }  // namespace
 }  // namespace optimizer

@@ -46,7 +46,8 @@ struct ValueSubqueryToApply final : Rule {
       for (auto conjunct = all.rbegin(); conjunct != all.rend(); ++conjunct) {
         const ScalarRef subquery = find_unguarded(*conjunct, input->columns);
         if (subquery == nullptr) continue;
-        const Split split = split_conjuncts(filter->predicate, [&](ScalarRef c) { return with_column(build, c, subquery) != c; });
+        const Split split =
+            split_conjuncts(filter->predicate, [&](ScalarRef c) { return with_column(build, c, subquery) != c; });
         const ScalarRef above = with_column(build, build.all_of(split.chosen), subquery);
         return out.add(build.filter(above, apply(build, build.filter(split.rest, input), subquery)));
       }
@@ -62,7 +63,8 @@ struct ValueSubqueryToApply final : Rule {
   }
 };
 
-const Register<ValueSubqueryToApply> entry({"ValueSubqueryToApply", "subquery", RuleKind::rewrite, "Turns a correlated subquery that returns at most one row into a join."});
+const Register<ValueSubqueryToApply> entry({"ValueSubqueryToApply", "subquery", RuleKind::rewrite,
+                                            "Turns a correlated subquery that returns at most one row into a join."});
 
 }  // namespace
 }  // namespace optimizer
