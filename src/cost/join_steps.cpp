@@ -102,9 +102,7 @@ double key_matches(const Costing& costing, Rel probe, Rel build) {
   double values = 1;
   for (const ScalarRef conjunct : conjuncts(costing.rel->as<Join>().on)) {
     if (const auto key = hash_key(conjunct, probe->columns, build->columns)) {
-      const ColumnStats a = estimator.expression(probe, key->left);
-      const ColumnStats b = estimator.expression(build, key->right);
-      values *= std::max({a.distinct, b.distinct, std::min(a.domain, b.domain)});
+      values *= joined_values(estimator.expression(probe, key->left), estimator.expression(build, key->right));
     }
   }
   return estimator.rows(probe) * estimator.rows(build) / values / costing.model.processes(costing.required);

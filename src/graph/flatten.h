@@ -27,7 +27,11 @@ struct FlatJoin {
 // `root` is a Join, an Apply or a MultiJoin, or a Filter over one. A full join is not.
 FlatJoin flatten_joins(Builder& build, Rel root);
 
+// The same for any tree: one that is no join is its own only member.
+FlatJoin flatten_or_wrap(Builder& build, Rel rel);
+
 // The members joined from left to right, under one Filter.
 Rel unflatten(Builder& build, Rel multi_join);
+Rel unflatten(Builder& build, const FlatJoin& flat);
 
 }  // namespace optimizer

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hash_map.h"
+#include "ir/facts.h"
 #include "ir/fields.h"
 
 namespace optimizer {
@@ -29,9 +30,8 @@ void derive_subquery(Scalar& scalar) {
     scalar.traits.add(output->traits.bits & (Traits::fallible | Traits::reads_cte));
   }
   scalar.traits.add(Traits::has_subquery | Traits::is_mutable);
-  if (scalar.subquery_kind == SubqueryKind::value || scalar.subquery_kind == SubqueryKind::row) {
-    scalar.traits.add(Traits::fallible);  // It may return more than one row.
-  }
+  const bool wants_one_row = scalar.subquery_kind == SubqueryKind::value || scalar.subquery_kind == SubqueryKind::row;
+  if (wants_one_row && output->facts().max_rows > 1) scalar.traits.add(Traits::fallible);
 }
 
 void derive_operator(Operator& op) {
@@ -43,7 +43,10 @@ void derive_operator(Operator& op) {
   if (const auto* scan = std::get_if<Scan>(&op.data)) op.traits.add(scan->table->traits);
   if (const auto* generate = std::get_if<Generate>(&op.data)) op.traits.add(generate->generator->traits);
   switch (op.kind()) {
-    case kind_of<CteScan>(): op.traits.add(Traits::reads_cte); [[fallthrough]];
+    case kind_of<CteScan>():
+      // Two scans of one work table would share its read pointer.
+      op.traits.add(Traits::reads_cte | (std::get<CteScan>(op.data).recursive ? Traits::unrepeatable : 0));
+      [[fallthrough]];
     case kind_of<With>():
     case kind_of<RecursiveUnion>(): op.traits.add(Traits::leader_only); break;
     // These three may pick different rows in each process, and the workers would disagree.
@@ -82,8 +85,8 @@ ScalarRef Builder::intern(Scalar scalar) {
       kept.cost += arg->cost;
     }
     if (kept.function != nullptr) {
-      // A function can only leak the values that it is given.
-      kept.traits.add(kept.function->traits.bits & (kept.columns.empty() ? ~Traits::leaky : ~0));
+      // A call that reads no column can neither leak a row nor fail because of one.
+      kept.traits.add(kept.function->traits.bits & (kept.columns.empty() ? ~(Traits::leaky | Traits::fallible) : ~0));
       kept.cost += kept.function->cost;
     }
     if (kept.subquery != nullptr) derive_subquery(kept);
@@ -170,7 +173,7 @@ ScalarRef Builder::with_args(ScalarRef scalar, Span<ScalarRef> args) {
     default: break;
   }
   const ScalarRef result = call(scalar->function, args);
-  const bool foldable = !result->has(Traits::is_mutable | Traits::fallible | Traits::returns_set) &&
+  const bool foldable = !scalar->function->traits.has(Traits::is_mutable | Traits::fallible | Traits::returns_set) &&
                         std::ranges::all_of(args, &Scalar::is_literal);
   return foldable ? catalog_.evaluate(*this, result) : result;
 }

@@ -11,6 +11,10 @@ enum class Builtin : std::uint8_t {
   coalesce,  // Two arguments of one type.
   least,     // Two bigints.
   subtract,  // Two bigints.
+  multiply,  // Two bigints.
+  count_rows,
+  sum,  // The aggregate, of a bigint. It is a numeric.
+  to_bigint,  // Of a numeric.
   series,    // The bigints from the first argument to the second.
   count,     // The aggregate: rows in which the argument is not null.
 };
@@ -26,6 +30,9 @@ class Catalog {
 
   // The same aggregate without its DISTINCT.
   virtual const Function* without_distinct(const Function* aggregate) = 0;
+
+  // The same aggregate, which has no FILTER, with one as a further argument.
+  virtual const Function* with_filter(const Function* aggregate, std::size_t arguments) = 0;
 
   // The value of an immutable call on literals.
   virtual ScalarRef evaluate(Builder& build, ScalarRef call) = 0;

@@ -22,6 +22,9 @@ struct Table {
   Vec<Vec<int>> sorted;
   Vec<int> sorted_expressions;  // An index may deliver an order on an expression of one of these.
   Traits traits;
+  bool is_whole = false;  // No policy, sample or ONLY hides any of its rows.
+
+  bool has_same_rows(const Table& other) const { return id == other.id && is_whole && other.is_whole; }
 };
 
 // Any other source of rows, such as a function in FROM or XMLTABLE, with its arguments cut out.
@@ -221,8 +224,11 @@ struct RecursiveUnion {
   bool operator==(const RecursiveUnion&) const = default;
 };
 
-// The edge of a security-barrier view. Only leakproof predicates cross it.
+// An edge that joins do not merge across, and that only some predicates cross.
 struct Barrier {
+  // For a security-barrier view, the leakproof ones. For a CTE that the stock planner would store, and whose filters
+  // people therefore count on as guards, the infallible ones.
+  bool for_security = true;
   bool operator==(const Barrier&) const = default;
 };
 

@@ -53,7 +53,7 @@ bool is_never_null(ScalarRef scalar, const ColumnSet& not_null) {
     case ScalarKind::comparison:
     case ScalarKind::call: return scalar->function->never_null && args_never_null();
     case ScalarKind::aggregate: return scalar->function->aggregate.on_no_rows == AggregateFacts::OnNoRows::zero;
-    case ScalarKind::window: return scalar->function->is_rank;
+    case ScalarKind::window: return scalar->function->rank != Rank::none;
     case ScalarKind::subquery: return scalar->subquery_kind == SubqueryKind::exists;
     case ScalarKind::null_value: return false;
   }

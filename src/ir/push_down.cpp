@@ -22,9 +22,8 @@ struct CanFilterBelow {
   }
 
   bool operator()(const Filter& filter) const { return !filter.predicate->has(Traits::is_volatile); }
-  bool operator()(const Narrow&) const { return true; }
   bool operator()(const Sort&) const { return true; }
-  bool operator()(const Barrier&) const { return !predicate->has(Traits::leaky); }
+  bool operator()(const Barrier& barrier) const { return !predicate->has(barrier.for_security ? Traits::leaky : Traits::fallible); }
   bool operator()(const ProjectSet&) const { return read().is_subset_of(rel->input()->columns); }
   bool operator()(const DistinctOn& distinct) const { return drops_whole_groups(distinct.keys); }
 
@@ -51,6 +50,8 @@ struct CanFilterBelow {
   // Each arm would get its own copy of a subquery's plan.
   bool operator()(const SetOp& set) const {
     if (predicate->has(Traits::has_subplan)) return false;
+    // The rows of EXCEPT's second arm are ones that the result never has.
+    if (predicate->has(Traits::fallible) && (set.kind == SetKind::except || set.kind == SetKind::except_all)) return false;
     return set.kind == SetKind::union_all || drops_whole_groups(rel->columns);
   }
 

@@ -71,6 +71,9 @@ struct AggregateFacts {
   int state_bytes = 0;
 };
 
+// The window functions that start at one, and never decrease within a partition.
+enum class Rank : std::uint8_t { none, row_number, rank, dense_rank };
+
 // One of the server's expression nodes with its children cut out, and what we know about it. The catalog makes and
 // interns these, so every type, operator and extension works without a list of them.
 struct Function {
@@ -93,7 +96,7 @@ struct Function {
 
   std::optional<std::int64_t> integer;  // For integer constants.
   AggregateFacts aggregate;
-  bool is_rank = false;  // A window function that never decreases within a partition, and starts at one.
+  Rank rank = Rank::none;
 };
 
 enum class SubqueryKind : std::uint8_t { exists, value, array, any, all, row };

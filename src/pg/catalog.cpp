@@ -20,15 +20,18 @@ bool equal_is_identical(const TypeCacheEntry* entry, Oid collation) {
          DatumGetBool(OidFunctionCall1Coll(test, collation, ObjectIdGetDatum(entry->btree_opintype)));
 }
 
-Node* make_count(List* args) {
-  Aggref* count = makeNode(Aggref);
-  count->aggfnoid = F_COUNT_ANY;
-  count->aggtype = INT8OID;
-  count->aggargtypes = list_make1_oid(exprType(nth<Node>(args, 0)));
-  count->args = list_make1(makeTargetEntry(nth<Expr>(args, 0), 1, nullptr, false));
-  count->aggkind = AGGKIND_NORMAL;
-  count->aggno = count->aggtransno = count->location = -1;
-  return as_node(count);
+Node* make_aggregate(Oid function, Oid type, List* args) {
+  Aggref* call = makeNode(Aggref);
+  call->aggfnoid = function;
+  call->aggtype = type;
+  call->aggstar = args == NIL;
+  if (args != NIL) {
+    call->aggargtypes = list_make1_oid(exprType(nth<Node>(args, 0)));
+    call->args = list_make1(makeTargetEntry(nth<Expr>(args, 0), 1, nullptr, false));
+  }
+  call->aggkind = AGGKIND_NORMAL;
+  call->aggno = call->aggtransno = call->location = -1;
+  return as_node(call);
 }
 
 Node* make_builtin(ir::Builtin function, List* args) {
@@ -36,7 +39,11 @@ Node* make_builtin(ir::Builtin function, List* args) {
     return makeFuncExpr(id, INT8OID, args, InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
   };
   switch (function) {
-    case ir::Builtin::count: return make_count(args);
+    case ir::Builtin::count: return make_aggregate(F_COUNT_ANY, INT8OID, args);
+    case ir::Builtin::count_rows: return make_aggregate(F_COUNT_, INT8OID, args);
+    case ir::Builtin::sum: return make_aggregate(F_SUM_INT8, NUMERICOID, args);
+    case ir::Builtin::multiply: return as_node(call(F_INT8MUL));
+    case ir::Builtin::to_bigint: return as_node(call(F_INT8_NUMERIC));
     case ir::Builtin::least: return as_node(call(F_INT8SMALLER));
     case ir::Builtin::subtract: return as_node(call(F_INT8MI));
     case ir::Builtin::series: {
@@ -112,8 +119,18 @@ ScalarRef ServerCatalog::compare(ir::Builder& build, ir::Comparison comparison, 
 const ir::Function* ServerCatalog::without_distinct(const ir::Function* aggregate) {
   Aggref* plain = flat_copy(as<Aggref>(shell_of(aggregate)));
   plain->aggdistinct = NIL;
-  auto* function = ir::make<ServerFunction>(ir::Function{.type = aggregate->type}, as_node(plain));
-  find_facts(*this, root_, as_node(plain), {}, *function);
+  return changed_aggregate(aggregate, plain);
+}
+
+const ir::Function* ServerCatalog::with_filter(const ir::Function* aggregate, std::size_t arguments) {
+  Aggref* filtered = flat_copy(as<Aggref>(shell_of(aggregate)));
+  filtered->aggfilter = as<Expr>(make_slot(static_cast<int>(arguments)));
+  return changed_aggregate(aggregate, filtered);
+}
+
+const ServerFunction* ServerCatalog::changed_aggregate(const ir::Function* aggregate, Aggref* shell) {
+  auto* function = ir::make<ServerFunction>(ir::Function{.type = aggregate->type}, as_node(shell));
+  find_facts(*this, root_, as_node(shell), {}, *function);
   return function;
 }
 

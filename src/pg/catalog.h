@@ -25,6 +25,7 @@ inline Node* shell_of(const ir::Function* function) { return static_cast<const S
 
 // A copy of the node with numbered slots for its child expressions, which are added to `children`.
 Node* cut_children(Node* node, List** children);
+Node* make_slot(int index);
 Node* fill_slots(Node* shell, Span<Node*> children);
 
 class ServerCatalog final : public ir::Catalog {
@@ -53,6 +54,7 @@ class ServerCatalog final : public ir::Catalog {
   ScalarRef builtin(ir::Builder& build, ir::Builtin function, Span<ScalarRef> args) override;
   ScalarRef compare(ir::Builder& build, ir::Comparison comparison, ScalarRef left, ScalarRef right) override;
   const ir::Function* without_distinct(const ir::Function* aggregate) override;
+  const ir::Function* with_filter(const ir::Function* aggregate, std::size_t arguments) override;
   ScalarRef evaluate(ir::Builder& build, ScalarRef call) override;
   const char* describe(const ir::Function* function) override;
 
@@ -64,6 +66,8 @@ class ServerCatalog final : public ir::Catalog {
   };
 
   const ServerFunction* function_for(Node* node, Node* shell, Span<ScalarRef> args);
+
+  const ServerFunction* changed_aggregate(const ir::Function* aggregate, Aggref* shell);
 
   PlannerInfo* root_;
   ir::HashMap<std::tuple<Oid, int32, Oid>, const ServerType*> types_;

@@ -30,16 +30,13 @@ bool is_structural(const Node* node) {
   }
 }
 
-// A slot is a Var of relation zero, which no real Var is.
 struct Cutter {
   List** children;
   Node* operator()(Node* node) const {
     if (node == nullptr) return nullptr;
     if (is_structural(node)) return map_children(node, *this);
     *children = lappend(*children, node);
-    Var* slot = makeVar(0, 0, InvalidOid, -1, InvalidOid, 0);
-    slot->vartypmod = list_length(*children) - 1;  // An attribute number would be too small for a long list.
-    return as_node(slot);
+    return make_slot(list_length(*children) - 1);
   }
 };
 
@@ -77,6 +74,9 @@ Node* make_null_test(Node* arg, NullTestType type) {
 }
 
 }  // namespace
+
+// A Var of relation zero, which no real Var is. Its attribute number would be too small for a long list's index.
+Node* make_slot(int index) { return as_node(makeVar(0, 0, InvalidOid, index, InvalidOid, 0)); }
 
 Node* cut_children(Node* node, List** children) { return map_children(node, Cutter{children}); }
 

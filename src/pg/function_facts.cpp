@@ -10,6 +10,7 @@ extern "C" {
 #include "parser/parse_agg.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/datum.h"
 #include "utils/fmgroids.h"
 #include "utils/numeric.h"
 #include "utils/syscache.h"
@@ -140,6 +141,15 @@ void add_constant_facts(const Const* constant, ServerFunction& function) {
   if (constant->consttype == INT2OID) function.integer = DatumGetInt16(constant->constvalue);
 }
 
+ir::Rank rank_of(Oid function) {
+  switch (function) {
+    case F_ROW_NUMBER: return ir::Rank::row_number;
+    case F_RANK_: return ir::Rank::rank;
+    case F_DENSE_RANK_: return ir::Rank::dense_rank;
+    default: return ir::Rank::none;
+  }
+}
+
 const Const* last_constant(const List* args) {
   const auto* last = static_cast<const Node*>(llast(args));
   return IsA(last, Const) && !as<Const>(last)->constisnull ? as<Const>(last) : nullptr;
@@ -160,9 +170,30 @@ bool is_safe_with(Oid function, const Const* operand) {
   return is_like(function) && !std::string_view(TextDatumGetCString(operand->constvalue)).ends_with('\\');
 }
 
+// A support function would look up a column's statistics in a query that it does not have, so it gets Params.
+double estimate_set_rows(PlannerInfo* root, Node* shell, Span<ScalarRef> args) {
+  const auto unknown = [](ScalarRef value) {
+    Param* param = makeNode(Param);
+    param->paramkind = PARAM_EXEC;
+    param->paramtype = value->type->id;
+    return as_node(param);
+  };
+  Vec<Node*> nodes;
+  for (const ScalarRef arg : args) nodes.push_back(ServerCatalog::to_node(arg, unknown));
+  return expression_returns_set_rows(root, fill_slots(shell, nodes));
+}
+
 }  // namespace
 
 int variant_of(Node* node) {
+  if (is_funcclause(node) && as<FuncExpr>(node)->funcretset) {
+    std::size_t constants = 0;  // They decide how many rows to expect.
+    for (const Node* arg : each<Node>(as<FuncExpr>(node)->args)) {
+      const auto* constant = IsA(arg, Const) && !as<Const>(arg)->constisnull ? as<Const>(arg) : nullptr;
+      if (constant != nullptr) boost::hash_combine(constants, datum_image_hash(constant->constvalue, constant->constbyval, constant->constlen));
+    }
+    return static_cast<int>(constants);
+  }
   if (IsA(node, OpExpr)) {
     auto* call = as<OpExpr>(node);
     set_opfuncid(call);
@@ -217,7 +248,7 @@ void find_facts(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span<Scal
       break;
     case T_WindowFunc:
       function.kind = ScalarKind::window;
-      function.is_rank = ir::contains(Span<Oid>{F_ROW_NUMBER, F_RANK_, F_DENSE_RANK_}, as<WindowFunc>(node)->winfnoid);
+      function.rank = rank_of(as<WindowFunc>(node)->winfnoid);
       break;
     case T_CoalesceExpr: function.never_null = true; [[fallthrough]];
     case T_CaseExpr:
@@ -241,7 +272,7 @@ void find_facts(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span<Scal
       function.eager_args = 0;
       function.cost += cpu_operator_cost;
   }
-  if (function.traits.has(Traits::returns_set)) function.rows = expression_returns_set_rows(root, node);
+  if (function.traits.has(Traits::returns_set)) function.rows = estimate_set_rows(root, function.shell, args);
 }
 
 }  // namespace pg

@@ -16,11 +16,12 @@ namespace {
 
 planner_hook_type previous_planner = nullptr;
 
-void report(const Fallback& fallback) {
+void report(const Query* query, const Fallback& fallback) {
   // Nobody expects us to plan these, so they are no cause for a message.
-  if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::write, Reason::row_locks, Reason::modifying_cte},
+  if (ir::contains(Span<Reason>{Reason::simple_statement,  Reason::row_locks, Reason::modifying_cte},
                    fallback.reason))
     return;
+  if (query->commandType != CMD_SELECT) return;
   constexpr int levels[] = {DEBUG1, LOG, NOTICE, ERROR};
   const int level = levels[hook_settings().on_fallback];
   ereport(level, (errcode(level == ERROR ? ERRCODE_FEATURE_NOT_SUPPORTED : ERRCODE_SUCCESSFUL_COMPLETION),
@@ -45,11 +46,11 @@ PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListI
   }
 
   if (fallback) {
-    report(*fallback);
+    report(query, *fallback);
     result = stock_planner(query, text, cursor_options, bound_params);
     note_planner(result, PlannedBy::postgres, fallback->reason);
   } else if (stock_block) {
-    report({*stock_block});
+    report(query, {*stock_block});
     note_planner(result, PlannedBy::mixed, *stock_block);
   } else {
     note_planner(result, PlannedBy::cascades);

@@ -42,6 +42,8 @@ void label_outputs(Plan* top, const Query* query) {
     output->resname = wanted->resname;
     output->resorigtbl = wanted->resorigtbl;
     output->resorigcol = wanted->resorigcol;
+    // INSERT insists on seeing the null that it stores in a dropped or generated column.
+    if (IsA(wanted->expr, Const) && as<Const>(wanted->expr)->constisnull) output->expr = wanted->expr;
     // A rewrite may have exposed a type modifier that the query hides, as one arm of a UNION does.
     const Node* value = as_node(wanted->expr);
     if (exprTypmod(as_node(output->expr)) == exprTypmod(value) &&

@@ -1,6 +1,7 @@
 #include "pg/run.h"
 
 #include "pg/emit/emitter.h"
+#include "pg/insert.h"
 #include "pg/planned_statement.h"
 #include "pg/settings.h"
 #include "pg/translate/translate.h"
@@ -15,10 +16,14 @@ Run::Run(const Request& request, PlannerGlobal* glob, ir::Tracer* tracer)
     : request_(request),
       statement_(glob),
       settings_(current_settings(glob->parallelModeOK)),
+      select_(request.query->commandType == CMD_INSERT ? rows_to_insert(statement_, request.query) : request.query),
       tables_(statement_),
       pipeline_({statement_.build, tables_, tables_, clock_}, settings_, disabled_rules(), tracer) {}
 
-Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, request_.query)); }
+Rel Run::normal_form() {
+  statement_.queries.push_back(request_.query);
+  return pipeline_.normalize(translate(statement_, select_));
+}
 
 const ir::PhysicalPlan& Run::best_plan(Rel normal_form) {
   const bool starts_fast = (request_.cursor_options & CURSOR_OPT_FAST_PLAN) != 0;
@@ -29,7 +34,8 @@ PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   add_mentioned_relations(statement_);
   Emitter emitter(statement_, tables_, pipeline_.subqueries(), pipeline_.estimator());
   Plan* top = emitter.emit_statement(plan, (request_.cursor_options & CURSOR_OPT_SCROLL) != 0);
-  label_outputs(top, request_.query);
+  label_outputs(top, select_);
+  if (select_ != request_.query) top = make_insert_node(statement_, request_.query, top);
   return make_planned_statement(statement_.glob, request_.query, top);
 }
 

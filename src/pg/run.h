@@ -30,6 +30,7 @@ class Run {
   ir::cascades::Clock clock_;
   Statement statement_;
   ir::Settings settings_;
+  Query* select_;  // The query itself, or the rows of an INSERT.
   TableAccess tables_;
   ir::Pipeline pipeline_;
 };

@@ -48,6 +48,8 @@ void add_index_paths(PlannedScan& planned) {
   }
 }
 
+double processes(int workers) { return ir::parallel_divisor(workers, {.leader_participates = parallel_leader_participation}); }
+
 // Finding a page in the buffer pool and missing the processor's cache on it, which the server does not count. Once a
 // loop's page reads are spread over its runs, that is most of what an index lookup costs.
 double page_visit_cost(const RelOptInfo* rel) {
@@ -55,43 +57,57 @@ double page_visit_cost(const RelOptInfo* rel) {
   return cpu_tuple_cost * std::clamp(1.5 * std::log2(rel->pages / cached_pages + 1), 1.0, 15.0);
 }
 
+// Rows that the table holds in the index's order share their pages.
+double page_visits(PlannerInfo* root, IndexPath* path) {
+  IndexOptInfo* index = path->indexinfo;
+  const double rows = path->indexselectivity * index->rel->tuples;
+  const double heap_share = path->path.pathtype == T_IndexOnlyScan ? 1 - index->rel->allvisfrac : 1;
+  if (rows <= 1 || heap_share == 0) return heap_share;
+  using Estimator = void (*)(PlannerInfo*, IndexPath*, double, Cost*, Cost*, Selectivity*, double*, double*);
+  double unused = 0;
+  double correlation = 0;
+  reinterpret_cast<Estimator>(index->amcostestimate)(root, path, 1, &unused, &unused, &unused, &correlation, &unused);
+  if (index->relam == BTREE_AM_OID && index->nkeycolumns > 1) correlation /= 0.75;  // The server's discount for further columns.
+  return heap_share * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
+}
+
 // The average over many runs, of which the later find their pages cached.
 ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
   const RelOptInfo* rel = path->parent;
+  const List* children = NIL;
   switch (nodeTag(path)) {
     case T_IndexPath: {
       IndexPath index = *as<IndexPath>(path);
-      cost_index(&index, root, loops, false);
-      const double heap_share = path->pathtype == T_IndexOnlyScan ? 1 - rel->allvisfrac : 1;
-      const double visits = std::max(1.0, index.indexselectivity * rel->tuples) * heap_share;
+      if (loops > 1) cost_index(&index, root, loops, false);
+      const double visits = page_visits(root, &index) / processes(path->parallel_workers);
       return {index.path.startup_cost, index.path.total_cost + visits * page_visit_cost(rel)};
     }
     case T_BitmapHeapPath: {
       Path heap = *path;
       Path* bitmap = as<BitmapHeapPath>(path)->bitmapqual;
       IndexPath index;
-      if (IsA(bitmap, IndexPath)) {
+      if (loops > 1 && IsA(bitmap, IndexPath)) {
         index = *as<IndexPath>(bitmap);
         cost_index(&index, root, loops, false);
         bitmap = &index.path;
       }
-      cost_bitmap_heap_scan(&heap, root, path->parent, nullptr, bitmap, loops);
+      if (loops > 1) cost_bitmap_heap_scan(&heap, root, path->parent, nullptr, bitmap, loops);
       Cost unused = 0;
       Selectivity selectivity = 0;
       cost_bitmap_tree_node(bitmap, &unused, &selectivity);
       const double setup = 50 * cpu_tuple_cost;  // A new bitmap for each run.
-      return {heap.startup_cost + setup,
-              heap.total_cost + setup + std::max(1.0, selectivity * rel->tuples) * page_visit_cost(rel)};
+      const double visits = std::clamp<double>(selectivity * rel->tuples, 1, rel->pages + 1) / processes(path->parallel_workers);
+      return {heap.startup_cost + setup, heap.total_cost + setup + visits * page_visit_cost(rel)};
     }
-    case T_ProjectionPath: return cost_in_loop(root, as<ProjectionPath>(path)->subpath, loops);
-    case T_AppendPath: {
-      ir::Cost sum;
-      for (Path* child : each<Path>(as<AppendPath>(path)->subpaths))
-        sum.total += cost_in_loop(root, child, loops).total;
-      return sum;
-    }
-    default: return {path->startup_cost, path->total_cost};
+    case T_ProjectionPath: children = list_make1(as<ProjectionPath>(path)->subpath); break;
+    case T_AppendPath: children = as<AppendPath>(path)->subpaths; break;
+    case T_MergeAppendPath: children = as<MergeAppendPath>(path)->subpaths; break;
+    default: break;
   }
+  ir::Cost cost{path->startup_cost, path->total_cost};
+  for (Path* child : each<Path>(children)) cost.total += cost_in_loop(root, child, loops).total - child->total_cost;
+  cost.total = std::max(cost.total, cost.startup);
+  return cost;
 }
 
 // Run-time pruning leaves one partition when the outer row gives its key, but the server charges for them all.
@@ -127,13 +143,11 @@ void collect_paths(PlannedScan& planned) {
 }
 
 ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required) {
-  ir::AccessPath priced{{path->startup_cost, path->total_cost}};
+  const double partitions = planned.params.empty() ? 1 : partitions_per_run(planned, without_projection(path));
+  ir::AccessPath priced{cost_in_loop(planned.stock->root(), path, required.loops / partitions)};
+  priced.cost = {priced.cost.startup / partitions, priced.cost.total / partitions};
   priced.parallel_safe = path->parallel_safe && !planned.stock->has_subplans();
-  if (!planned.params.empty()) {
-    const double partitions = partitions_per_run(planned, without_projection(path));
-    priced.cost = cost_in_loop(planned.stock->root(), path, std::max(1.0, required.loops / partitions));
-    priced.cost.total = std::max(priced.cost.startup, priced.cost.total / partitions);
-  }
+  
 #if PG_VERSION_NUM >= 180000
   priced.disabled = path->disabled_nodes > 0;
 #else
@@ -141,9 +155,7 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
   priced.cost = {std::fmod(priced.cost.startup, disable_cost), std::fmod(priced.cost.total, disable_cost)};
 #endif
   if (required.workers != 0 && required.workers != path->parallel_workers) {
-    const ir::CostSettings costs{.leader_participates = parallel_leader_participation};
-    const double scale =
-        ir::parallel_divisor(path->parallel_workers, costs) / ir::parallel_divisor(required.workers, costs);
+    const double scale = processes(path->parallel_workers) / processes(required.workers);
     priced.cost.total = priced.cost.startup + (priced.cost.total - priced.cost.startup) * scale;
   }
   return priced;

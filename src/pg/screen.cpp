@@ -1,8 +1,6 @@
 #include "pg/screen.h"
 
-extern "C" {
-#include "catalog/pg_class.h"
-}
+#include "pg/insert.h"
 
 namespace pg {
 namespace {
@@ -44,7 +42,7 @@ bool may_be_updated_through(const Query* query) {
 }  // namespace
 
 std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass) {
-  if (query->commandType != CMD_SELECT) return Reason::write;
+  if (query->commandType != CMD_SELECT && !is_plain_insert_select(query)) return Reason::write;
   if (query->hasModifyingCTE) return Reason::modifying_cte;
   if (query->rowMarks != NIL) return Reason::row_locks;
   if (bypass && is_simple(query)) return Reason::simple_statement;

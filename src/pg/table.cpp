@@ -7,6 +7,7 @@ extern "C" {
 #include "catalog/pg_inherits.h"
 #include "executor/executor.h"
 #include "parser/parse_relation.h"
+#include "rewrite/rewriteHandler.h"
 #include "rewrite/rewriteManip.h"
 #include "utils/acl.h"
 #include "utils/partcache.h"
@@ -23,6 +24,13 @@ bool is_not_null(Relation relation, int index) {
   return TupleDescAttr(RelationGetDescr(relation), index)->attnotnull;
 #endif
 }
+
+struct QueryDependenceFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    return IsA(node, Var) || IsA(node, Aggref) || IsA(node, GroupingFunc) || IsA(node, SubLink) || walk_children(node, *this);
+  }
+};
 
 // The index must be enforced now, for every row, and by each column's own equality.
 bool proves_uniqueness(Statement& statement, Relation relation, Relation index) {
@@ -107,6 +115,9 @@ void read_relation(Statement& statement, ServerTable& table, Oid id) {
   if (id == table.id) {
     table.name = pstrdup(RelationGetRelationName(relation));
     table.stored_rows = relation->rd_rel->reltuples;
+#if PG_VERSION_NUM >= 180000
+    table.has_virtual_columns = RelationGetDescr(relation)->constr != nullptr && RelationGetDescr(relation)->constr->has_generated_virtual;
+#endif
   }
   for (int i = 0; binds_all_rows && i < RelationGetNumberOfAttributes(relation); ++i) {
     if (is_not_null(relation, i)) table.not_null.push_back(i + 1);
@@ -140,7 +151,10 @@ void read_relation(Statement& statement, ServerTable& table, Oid id) {
 const ServerTable* make_table(Statement& statement, Query* query, int index) {
   auto* table = ir::make<ServerTable>();
   RangeTblEntry* entry = table->entry = flat_copy(rt_fetch(index, query->rtable));
-  entry->inh = entry->inh && has_subclass(entry->relid);
+  const bool has_children = has_subclass(entry->relid);
+  // A foreign table's rows may depend on the user that a view reads it as.
+  table->is_whole = (entry->inh || !has_children) && entry->securityQuals == NIL && entry->tablesample == nullptr && entry->relkind != RELKIND_FOREIGN_TABLE;
+  entry->inh = entry->inh && has_children;
   entry->lateral = false;
   if (entry->securityQuals != NIL) {
     entry->securityQuals = deep_copy(entry->securityQuals);
@@ -158,8 +172,7 @@ const ServerTable* make_table(Statement& statement, Query* query, int index) {
   read_relation(statement, *table, table->id);
 
   if (const TableSampleClause* sample = entry->tablesample) {
-    if (contain_var_clause(as_node(sample)) || contain_vars_of_level(as_node(sample), 1) ||
-        checkExprHasSubLink(as_node(sample))) {
+    if (QueryDependenceFinder{}(as_node(sample))) {
       throw Unsupported{Reason::varying_tablesample};
     }
     // Each scan of it would draw a sample of its own.
@@ -185,6 +198,20 @@ Query* ServerTable::make_query() const {
   reference->rtindex = 1;
   query->jointree = makeFromExpr(list_make1(reference), nullptr);
   return query;
+}
+
+Node* ServerTable::virtual_column([[maybe_unused]] int attribute, [[maybe_unused]] int index) const {
+  Node* definition = nullptr;
+#if PG_VERSION_NUM >= 180000
+  if (!has_virtual_columns || attribute <= 0) return nullptr;
+  Relation relation = table_open(id, NoLock);
+  if (TupleDescAttr(RelationGetDescr(relation), attribute - 1)->attgenerated == ATTRIBUTE_GENERATED_VIRTUAL) {
+    definition = build_generation_expression(relation, attribute);
+    ChangeVarNodes(definition, 1, index, 0);
+  }
+  table_close(relation, NoLock);
+#endif
+  return definition;
 }
 
 void check_view_permissions(Query* query) {

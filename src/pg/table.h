@@ -9,6 +9,7 @@ struct ServerTable : ir::Table {
   RangeTblEntry* entry = nullptr;  // Its row-security conditions name it as relation 1.
   List* permissions = NIL;         // From PostgreSQL 16: its one RTEPermissionInfo.
   Vec<int> partition_key;
+  bool has_virtual_columns = false;
   double stored_rows = 0;  // From pg_class, for a parent, whose rows the server does not add up.
 
   // Some planned scan of it, through which the server's estimators find its statistics.
@@ -16,6 +17,9 @@ struct ServerTable : ir::Table {
 
   // A new query that reads only this table.
   Query* make_query() const;
+
+  // The definition of a virtual generated column, over relation `index`. Null for any other column.
+  Node* virtual_column(int attribute, int index) const;
 };
 
 inline const ServerTable& server_table(const ir::Table* table) { return *static_cast<const ServerTable*>(table); }

@@ -87,9 +87,16 @@ struct Estimator::ColumnOf {
     return item == nullptr ? self.column(rel->input(), id) : self.expression(rel->input(), item->value);
   }
 
-  ColumnStats operator()(const Barrier&) const {
+  ColumnStats operator()(const Aggregate& aggregate) const {
+    const Item* call = find_column_in(aggregate.calls, id);
+    if (call == nullptr) return self.column(rel->input(), id);
+    const bool counts = call->value->function->aggregate.on_no_rows == AggregateFacts::OnNoRows::zero;
+    return counts ? made_here() : made_here(self.rows(rel));
+  }
+
+  ColumnStats operator()(const Barrier& barrier) const {
     ColumnStats stats = self.column(rel->input(), id);
-    stats.table = nullptr;
+    if (barrier.for_security) stats.table = nullptr;
     return stats;
   }
 

@@ -11,7 +11,10 @@ namespace optimizer {
 struct Stats {
   double rows = 1;
   double width = 0;
-  int workers = 0;  // How many could each produce a share of the rows.
+    int workers = 0;  // How many could each produce a share of the rows.
+  // The least share of its work that a plan for its first rows must be expected to do. Filtered rows may sit at the
+  // far end of an index, or be far fewer than estimated, and a plan that bets on meeting them early may read all.
+  double doubt = 0;
 };
 
 struct ColumnStats {
@@ -65,6 +68,7 @@ class Estimator {
   const CteSource* source_of(const Cte* cte, bool recursive) const;
   const Stats& remember(Rel rel, double rows);
   int workers(Rel rel);
+  double doubt(Rel rel, double rows);
   std::optional<ColumnStats> find_column(Span<Rel> inputs, ScalarRef scalar);
   std::optional<double> ask_server(ScalarRef predicate, Span<Rel> inputs);
   double comparison_selectivity(ScalarRef predicate, Span<Rel> inputs);
@@ -79,6 +83,10 @@ class Estimator {
 
 // The share of the work that falls on one process is one over this.
 double parallel_divisor(int workers, const CostSettings& costs);
+
+// How many values one side of an equality is taken to range over, when `smallest_domain` is the least of all sides'.
+double joined_values(double distinct, double domain, double smallest_domain);
+double joined_values(const ColumnStats& a, const ColumnStats& b);  // For the side that has more.
 
 // How many of `distinct` values survive when `fraction` of `rows` rows is kept at random (Yao, 1977).
 double surviving_values(double distinct, double rows, double fraction);

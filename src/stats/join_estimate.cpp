@@ -46,7 +46,7 @@ double JoinEstimate::dependent_factor(const JoinGraph::Vertex& vertex, InputSet 
     if (const auto key = left == nullptr ? std::nullopt : hash_key(conjunct, left->columns, right->columns)) {
       const ColumnStats a = estimator_.expression(left, key->left);
       const ColumnStats b = estimator_.expression(right, key->right);
-      const double values = std::max({std::min(a.domain, b.domain), a.distinct, b.distinct});
+      const double values = joined_values(a, b);
       matches *= (1 - a.null_fraction) * (1 - b.null_fraction) / values;
       matched = std::min(matched, (1 - a.null_fraction) * b.distinct / values);
     } else {
@@ -111,9 +111,7 @@ void JoinEstimate::find_composite_keys(std::size_t input) {
   }
 }
 
-// Every value of the member with the fewest is taken to be among those of the others. A filter on a member is taken
-// to pick values from the smallest domain: `d_year = 2000` picks dates on which there were sales, however long the
-// calendar is.
+// Every value of the member with the fewest is taken to be among those of the others.
 double JoinEstimate::equality_factor(Span<Member> members, InputSet set) {
   double smallest_domain = INFINITY;
   int count = 0;
@@ -127,7 +125,7 @@ double JoinEstimate::equality_factor(Span<Member> members, InputSet set) {
   double fewest = INFINITY;
   for (const Member& member : members) {
     if (!set.contains(member.input)) continue;
-    const double values = std::max(smallest_domain, member.distinct);
+    const double values = joined_values(member.distinct, member.domain, smallest_domain);
     factor *= member.not_null / values;
     fewest = std::min(fewest, values);
   }

@@ -29,6 +29,18 @@ double surviving_values(double distinct, double rows, double fraction) {
   return std::max(1.0, -distinct * std::expm1(std::max(1.0, rows / distinct) * std::log1p(-fraction)));
 }
 
+// A filter is taken to pick its values from the smallest domain: `d_year = 2000` picks dates on which there were
+// sales, however long the calendar is. That needs a domain small enough for ANALYZE's sample to have seen all of it.
+double joined_values(double distinct, double domain, double smallest_domain) {
+  constexpr double largest_counted_domain = 10000;
+  return smallest_domain <= largest_counted_domain ? std::max(smallest_domain, distinct) : domain;
+}
+
+double joined_values(const ColumnStats& a, const ColumnStats& b) {
+  const double smallest = std::min(a.domain, b.domain);
+  return std::max(joined_values(a.distinct, a.domain, smallest), joined_values(b.distinct, b.domain, smallest));
+}
+
 double clamp_rows(double rows) { return std::isnan(rows) ? 1 : std::clamp(rows, 1.0, 1e100); }
 
 struct Estimator::RowsOf {
@@ -136,7 +148,7 @@ void Estimator::suggest_rows(Rel rel, double rows) {
 }
 
 const Stats& Estimator::remember(Rel rel, double rows) {
-  const Stats* stats = make<Stats>(clamp_rows(rows), width(rel->columns), workers(rel));
+  const Stats* stats = make<Stats>(clamp_rows(rows), width(rel->columns), workers(rel), doubt(rel, rows));
   return *(slot(stats_, rel->id) = stats);
 }
 
@@ -146,6 +158,19 @@ int Estimator::workers(Rel rel) {
   if (rel->is<Sort>() || (rel->is<Aggregate>() && !rel->as<Aggregate>().is_partial())) return 0;
   int most = 0;
   for (const Rel input : rel->inputs) most = std::max(most, stats(input).workers);
+  return most;
+}
+
+double Estimator::doubt(Rel rel, double rows) {
+  constexpr double mild = 1.0 / 64;
+  constexpr double selective = 1.0 / 16;
+  constexpr double guessed = 1.0 / 4;
+  if (const auto* scan = rel->try_as<Scan>()) {
+    if (scan->filter->is(ScalarKind::true_value)) return 0;
+    return rows < 0.05 * table_rows(*scan) ? selective : mild;
+  }
+  double most = rel->is<Filter>() ? guessed : 0;
+  for (const Rel input : rel->inputs) most = std::max(most, stats(input).doubt);
   return most;
 }
 

@@ -169,7 +169,7 @@ Emitted Emitter::emit_window(const PhysicalPlan& plan, const ColumnSet& needed) 
     if (IsA(entry->expr, WindowFunc)) as<WindowFunc>(entry->expr)->winref = node->winref;
   }
   for (const ir::Item& call : op.calls) {
-    if (call.value->function->is_rank) ranks_.add(call.column);
+    if (call.value->function->rank != ir::Rank::none) ranks_.add(call.column);
   }
   return emitted;
 }

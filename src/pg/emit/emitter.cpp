@@ -71,14 +71,17 @@ Emitted Emitter::emit_input(const PhysicalPlan& plan, std::size_t index, const C
 Emitted Emitter::emit_narrow(const PhysicalPlan& plan, std::size_t index, const ColumnSet& needed) {
   Emitted input = emit_input(plan, index, needed);
   const ColumnSet kept = needed & plan.input(index).rel->columns;
-  if (input.layout.size() == kept.size() || !can_fuse(input, {})) return input;
+  if (!can_fuse(input, {})) return input;
   return project(std::move(input), outputs_for(kept));
 }
 
 Emitted Emitter::emit_exactly(const PhysicalPlan& plan, Span<ColumnId> columns) {
   Vec<ir::Item> outputs;
   for (const ColumnId column : columns) outputs.push_back({column, build_.column(column)});
-  return project(emit(plan, ColumnSet(columns)), outputs);
+  const Span<ColumnId> enclosing = std::exchange(result_columns_, columns);
+  Emitted emitted = emit(plan, ColumnSet(columns));
+  result_columns_ = enclosing;
+  return project(std::move(emitted), outputs);
 }
 
 Plan* Emitter::allocate_node(std::size_t bytes, NodeTag tag, Plan* input) {

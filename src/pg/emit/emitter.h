@@ -136,6 +136,7 @@ class Emitter {
 
   Vec<ParamSource*> param_sources_;  // Innermost last.
   Vec<CteSlot> ctes_;
+  Span<ColumnId> result_columns_;
   bool in_worker_ = false;
   List* statement_initplans_ = NIL;
   List* local_initplans_ = NIL;  // For the node that is being made.

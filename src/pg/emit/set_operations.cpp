@@ -6,7 +6,9 @@ namespace pg {
 
 Emitted Emitter::emit_union(const PhysicalPlan& plan, const ColumnSet& needed) {
   const auto& op = plan.rel->as<ir::SetOp>();
-  const Vec<ColumnId> layout = (needed | ir::columns_of(plan.required.order)).list();
+  const Vec<ir::Item> outputs = outputs_for(needed | ir::columns_of(plan.required.order));
+  Vec<ColumnId> layout;
+  for (const ir::Item& output : outputs) layout.push_back(output.column);
   // A Parallel Append wants the arms that one process runs alone before those that all share.
   List* whole = NIL;
   List* shared = NIL;
@@ -24,7 +26,7 @@ Emitted Emitter::emit_union(const PhysicalPlan& plan, const ColumnSet& needed) {
     node->part_prune_index = -1;
 #endif
     const Emitted first{nth<Plan>(arms, 0), layout};
-    return with_targets(&node->plan, outputs_for(ColumnSet(layout)), {&first});
+    return with_targets(&node->plan, outputs, {&first});
   };
   if (plan.required.order.empty()) {
     auto* append = NEW_PLAN(Append, nullptr);

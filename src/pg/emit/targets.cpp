@@ -117,12 +117,15 @@ Vec<ir::Item> Emitter::outputs_for(const ColumnSet& needed, Span<ir::Item> compu
     if (needed.contains(item.column) || item.value->has(Traits::is_volatile | Traits::returns_set))
       outputs.push_back(item);
   }
+  // In the order of the nearest result, which then often needs no projection of its own.
+  std::ranges::stable_sort(outputs, {}, [&](const ir::Item& item) { return ir::index_of(result_columns_, item.column); });
   return outputs;
 }
 
 // Whether the input's target list may be rewritten, with the expressions behind `repeated` appearing once more.
 bool Emitter::can_fuse(const Emitted& input, const ColumnSet& repeated) const {
-  if (input.sealed || !is_projection_capable_plan(input.plan)) return false;
+  // The server's list forgets that an incremental sort cannot project.
+  if (input.sealed || !is_projection_capable_plan(input.plan) || IsA(input.plan, IncrementalSort)) return false;
   for (std::size_t i = 0; i < input.layout.size(); ++i) {
     if (repeated.contains(input.layout[i]) &&
         !is_cheap_to_repeat(as_node(nth<TargetEntry>(input.plan->targetlist, static_cast<int>(i))->expr)))

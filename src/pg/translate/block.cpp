@@ -44,7 +44,7 @@ bool runs_before(const WindowClause* a, const WindowClause* b) {
 // Ranks ignore the frame, and the default one makes the executor look ahead for peers.
 int frame_options(const WindowClause* clause, Span<ir::Item> calls) {
   const bool ranks_only =
-      std::ranges::all_of(calls, [](const ir::Item& call) { return call.value->function->is_rank; });
+      std::ranges::all_of(calls, [](const ir::Item& call) { return call.value->function->rank != ir::Rank::none; });
   if (!ranks_only || clause->frameOptions != FRAMEOPTION_DEFAULTS) return clause->frameOptions;
   return FRAMEOPTION_NONDEFAULT | FRAMEOPTION_ROWS | FRAMEOPTION_START_UNBOUNDED_PRECEDING |
          FRAMEOPTION_END_CURRENT_ROW;
@@ -59,7 +59,7 @@ Vec<ColumnId> Block::columns() const {
 }
 
 Rel translate(Statement& statement, Query* query) {
-  statement.queries.push_back(query);
+  
   const Block block = Scope(statement, query, nullptr).translate({0});
   return statement.build.node(ir::Output{block.columns(), block.order}, {block.rel});
 }
@@ -248,6 +248,8 @@ Rel Scope::grouping(Rel input, ScalarRef having) {
       if (list_member_int(set, static_cast<int>(key.reference))) columns.add(key.column);
     }
   }
+  // With nothing to compute, the one group exists whatever the input holds, and the stock planner does not read it.
+  if (aggregate.keys.empty() && aggregate.calls.empty() && aggregate.grouping_sets.empty()) return build_.filter(having, build_.one_row());
   return build_.filter(having, build_.node(std::move(aggregate), {input}));
 }
 

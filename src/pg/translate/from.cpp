@@ -112,10 +112,26 @@ Vec<ir::Attribute> Scope::new_attributes(int index) {
 }
 
 Rel Scope::table(int index) {
+  const ServerTable* table = make_table(statement_, query_, index);
+  // A virtual generated column is an expression over the others, to be computed only for the rows that need it.
+  Vec<std::pair<const Var*, Node*>> generated;
+  List*& mentions = source(index).mentions;
+  for (Var* var : each<Var>(std::exchange(mentions, NIL))) {
+    Node* definition = table->virtual_column(var->varattno, index);
+    if (definition != nullptr) generated.emplace_back(var, definition);
+    for (Var* stored : each<Var>(definition != nullptr ? pull_var_clause(definition, 0) : list_make1(var))) {
+      if (!ir::contains(wanted_from(index), stored->varattno)) mentions = lappend(mentions, stored);
+    }
+  }
   Vec<ir::Attribute> attributes = new_attributes(index);
   const ColumnSet output = ir::columns_of(attributes);
-  return build_.node(
-      ir::Scan{make_table(statement_, query_, index), std::move(attributes), output, build_.boolean(true)});
+  Vec<ir::Item> items;
+  for (const auto& [var, definition] : generated) {
+    const ir::Column column{statement_.catalog.type_of(as_node(var)), column_name(entry(index), var->varattno), table->alias};
+    items.push_back({build_.new_column(column), expression(definition)});
+    source(index).columns.emplace_back(var->varattno, items.back().column);
+  }
+  return build_.project(std::move(items), build_.node(ir::Scan{table, std::move(attributes), output, build_.boolean(true)}));
 }
 
 Rel Scope::values(int index) {
@@ -149,9 +165,6 @@ Rel Scope::generator(int index) {
       statement_.queries.push_back(body);
       return subquery(index, body, this);
     }
-    for (const RangeTblFunction* function : each<RangeTblFunction>(item->functions)) {
-      generator->rows = std::max(generator->rows, expression_returns_set_rows(statement_.root, function->funcexpr));
-    }
     generator->shell = cut_children(as_node(item->functions), &arguments);
   } else if (item->rtekind == RTE_TABLEFUNC) {
     generator->shell = cut_children(fold(as_node(item->tablefunc)), &arguments);
@@ -162,7 +175,10 @@ Rel Scope::generator(int index) {
     generator->traits.add(Traits::leader_only);
   }
   ir::Generate generate{generator, new_attributes(index)};
-  for (Node* argument : each<Node>(arguments)) generate.args.push_back(folded_expression(argument));
+  for (Node* argument : each<Node>(arguments)) {
+    const ScalarRef value = generate.args.emplace_back(folded_expression(argument));
+    if (value->function != nullptr) generator->rows = std::max(generator->rows, value->function->rows);
+  }
   return build_.node(std::move(generate));
 }
 

@@ -1,8 +1,29 @@
 // Finds the columns that a block reads from each item of its FROM, so that only those get ids and expressions.
 #include "pg/translate/scope.h"
 
+extern "C" {
+#include "parser/parse_relation.h"
+}
+
 namespace pg {
 namespace {
+
+List* all_columns(RangeTblEntry* entry, int index) {
+  List* vars = NIL;
+  if (entry->rtekind == RTE_JOIN) {
+    // The server would give the inputs' Vars in place of the join's own.
+    for (int i = 0; i < list_length(entry->joinaliasvars); ++i) {
+      if (list_nth(entry->joinaliasvars, i) != nullptr) vars = lappend(vars, makeVar(index, static_cast<AttrNumber>(i + 1), InvalidOid, -1, InvalidOid, 0));
+    }
+    return vars;
+  }
+#if PG_VERSION_NUM >= 180000
+  expandRTE(entry, index, 0, VAR_RETURNING_DEFAULT, -1, false, nullptr, &vars);
+#else
+  expandRTE(entry, index, 0, -1, false, nullptr, &vars);
+#endif
+  return vars;
+}
 
 struct MentionFinder {
   const Query* query;
@@ -24,7 +45,9 @@ struct MentionFinder {
       if (other->varattno == var->varattno) return;
     }
     known = lappend(known, var);
-    const RangeTblEntry* entry = rt_fetch(var->varno, query->rtable);
+    RangeTblEntry* entry = rt_fetch(var->varno, query->rtable);
+    // Folding may turn a field of the whole row into a plain column.
+    if (var->varattno == 0) MentionFinder{query, mentions}(as_node(all_columns(entry, var->varno)));
     if (entry->rtekind != RTE_JOIN) return;
     // A join's own column, such as a merged one of USING, is an expression over its inputs'.
     const MentionFinder at_top{query, mentions};

@@ -2,6 +2,7 @@
 #include "pg/translate/scope.h"
 
 extern "C" {
+#include "optimizer/tlist.h"
 #include "parser/parse_coerce.h"
 }
 
@@ -89,9 +90,7 @@ Block Scope::set_operation(Node* node) {
   }
 
   if (recursion != nullptr) {
-    const bool hashable =
-        std::ranges::all_of(op.columns, [&](ColumnId column) { return build_.type(column).hashable; });
-    if (!set->all && !hashable) throw Unsupported{Reason::no_plan};
+    if (!grouping_is_hashable(set->groupClauses)) throw Unsupported{Reason::no_plan};
     block.rel = build_.node(
         ir::RecursiveUnion{recursion->cte, !set->all, *recursion->round, op.columns, op.input_columns}, inputs);
     return block;

@@ -44,7 +44,7 @@ void count_tables(const Query* query, Census& census) {
         query->setOperations == nullptr) {
       count_tables(entry->subquery, census);
     }
-    if (entry->rtekind != RTE_RELATION || entry->relkind == RELKIND_VIEW) continue;
+    if (entry->rtekind != RTE_RELATION || !entry->inFromCl) continue;
     census.tables += 1;
     census.partitioned += entry->inh && entry->relkind == RELKIND_PARTITIONED_TABLE ? 1 : 0;
     census.remote += is_remote(entry) ? 1 : 0;

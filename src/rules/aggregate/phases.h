@@ -1,7 +1,7 @@
-// Splits an aggregate into a partial step, which yields transition states, and a final one, which combines them.
+// What the rules that split an aggregate share. The partial step yields transition states, and the final one combines them.
 #pragma once
 
-#include "ir/builder.h"
+#include "rule/rule.h"
 
 namespace optimizer {
 
@@ -12,5 +12,12 @@ struct Phases {
 
 bool can_split(const Aggregate& aggregate);
 Phases split_phases(Builder& build, const Aggregate& aggregate, AggregatePhase partial_phase);
+
+// Carries the keys that the others determine in `input`, the widest first. One key always stays: without keys an
+// aggregate returns a row even for no input.
+void reduce_keys(const Builder& build, Aggregate& aggregate, Rel input);
+
+// Whether a join is large enough to repay planning it a second time in another form.
+bool is_worth_rewriting(RuleContext& context, Rel join);
 
 }  // namespace optimizer

@@ -1,10 +1,7 @@
 //   Aggregate[by id, name](R)  =>  Aggregate[by id, carrying name](R)    where id determines name
-// The groups are the same, and any row of a group has its `name`. One key always stays: without keys an aggregate
-// returns a row even for no input.
-#include <algorithm>
-
-#include "ir/facts.h"
+// The groups are the same, and any row of a group has its `name`.
 #include "rule/registry.h"
+#include "rules/aggregate/phases.h"
 
 namespace optimizer {
 namespace {
@@ -17,14 +14,7 @@ struct ReduceGroupingKeys final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     Aggregate aggregate = rel->as<Aggregate>();
-    Vec<ColumnId> widest_first = aggregate.keys;
-    std::ranges::stable_sort(widest_first, std::greater(), [&](ColumnId key) { return build.info(key).width; });
-    for (const ColumnId key : widest_first) {
-      const ColumnSet others = ColumnSet(aggregate.keys) - ColumnSet{key};
-      if (others.empty() || !rel->input()->facts().closure(others).contains(key)) continue;
-      std::erase(aggregate.keys, key);
-      aggregate.carried.add(key);
-    }
+    reduce_keys(build, aggregate, rel->input());
     out.add(build.node(std::move(aggregate), rel->inputs));
   }
 };

@@ -1,7 +1,7 @@
 //   Join[p(a)](Project[a := f(x)](L), R)  =>  Project[a := f(x)](Join[p(f(x))](L, R))
 // On the nullable side of an outer join, f must be null when its input is: `coalesce(x, 100)` must be computed below,
 // or an unmatched row would get 100. A volatile f stays, as it would run a different number of times. A fallible f
-// stays inside a correlated subquery. Outside, a filter on it could reach rows that no outer row asks for.
+// stays inside a correlated IN or aggregate. Outside, a filter on it could reach rows that no outer row asks for.
 #include "ir/facts.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"
@@ -18,7 +18,7 @@ bool can_pull(Rel join, std::size_t side, const Item& item) {
       join->op->reads.contains(item.column) || (side == 0 && join->right()->outer.contains(item.column));
   if (item.value->has(Traits::is_volatile) || (is_read && !can_inline(item))) return false;
   if (side == 1 && join->is<Apply>() && item.value->has(Traits::fallible)) {
-    if (kind != JoinKind::inner || (!below->is<Values>() && below->facts().is_one_row())) return false;
+    if (!returns_right(kind) || (!below->is<Values>() && below->facts().is_one_row())) return false;
   }
   const bool nullable = kind == JoinKind::full || (kind == JoinKind::left && side == 1);
   if (!nullable) return true;

@@ -18,7 +18,6 @@ class Hoister {
     if (!rel->outer.intersects(outer_)) return rel;
     check_interrupts();
     if (rel->is<MultiJoin>()) return hoist(unflatten(build_, rel));
-    if (rel->is<Narrow>()) return hoist(rel->input());
     if (const auto* scan = rel->try_as<Scan>()) return hoist_from_scan(*scan);
     if (const auto join = as_any_join(rel)) return hoist_from_join(rel, *join);
     if (!rel->is<Filter>() && !rel->is<Project>()) return nullptr;

@@ -2,7 +2,7 @@
 //                                             or  LeftJoin[k = x](L, Aggregate[f by k](SemiJoin[k = x](R, L)))
 // An outer row without matches gets nulls from the join, where the aggregate of no rows might be something else. So
 // `count` is wrapped in COALESCE, and an aggregate whose empty value is unknown is left alone (Kim's "count bug").
-// The first form aggregates keys that nobody asked for, so nothing in it may be fallible. The second reads L twice, so
+// R's other filters now see every key's rows, so they must be infallible, and in the first form so must f. The second reads L twice, so
 // L must give the same rows twice. What the subquery does with the aggregate's result is done after the join.
 #include <algorithm>
 
@@ -31,7 +31,7 @@ std::optional<Subquery> take_apart(Builder& build, Rel right, const ColumnSet& o
   const auto* aggregate = right->try_as<Aggregate>();
   if (aggregate == nullptr || !aggregate->is_plain() || right->op->reads.intersects(outer)) return std::nullopt;
   const auto hoisted = hoist_correlation(build, right->input(), outer);
-  if (!hoisted || hoisted->predicates.empty()) return std::nullopt;
+  if (!hoisted || hoisted->predicates.empty() || hoisted->rel->has(Traits::fallible)) return std::nullopt;
   ColumnSet keys;
   for (const ScalarRef predicate : hoisted->predicates) {
     const auto restriction = restriction_on(predicate, hoisted->rel->columns);

@@ -1,6 +1,7 @@
 //   Project[f((SELECT y FROM S))](R)  =>  Project[f(y)](LeftApply(R, S)),    and likewise in a Filter
 // S must provably return at most one row, or its "more than one row" error would be lost. It must not sit under a CASE
-// branch or an OR, which decide whether it runs at all.
+// branch or an OR, which decide whether it runs at all. If it is fallible it must be an aggregate, whose insides no
+// later rewrite exposes to other rows.
 // Why: as a join it can be cached, run in parallel, moved, and unnested.
 #include "base/interrupt.h"
 #include "ir/facts.h"
@@ -15,7 +16,8 @@ ScalarRef find_unguarded(ScalarRef scalar, const ColumnSet& columns) {
   check_interrupts();
   if (scalar->is(ScalarKind::subquery)) {
     const bool suits = scalar->subquery_kind == SubqueryKind::value && scalar->columns.intersects(columns);
-    return suits && scalar->subquery->facts().max_rows <= 1 ? scalar : nullptr;
+    const Facts& facts = scalar->subquery->facts();
+    return suits && (scalar->has(Traits::fallible) ? facts.is_one_row() : facts.max_rows <= 1) ? scalar : nullptr;
   }
   const std::size_t eager = scalar->function != nullptr ? scalar->function->eager_args : 1;
   for (std::size_t i = 0; i < std::min(eager, scalar->args.size()); ++i) {

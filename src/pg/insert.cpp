@@ -1,0 +1,48 @@
+#include "pg/insert.h"
+
+#include "pg/stock_plan.h"
+
+extern "C" {
+#include "optimizer/prep.h"
+}
+
+namespace pg {
+
+bool is_plain_insert_select(const Query* query) {
+  if (query->commandType != CMD_INSERT || query->onConflict != nullptr || query->returningList != NIL) return false;
+  const List* from = query->jointree->fromlist;
+  if (list_length(from) != 1 || !IsA(linitial(from), RangeTblRef)) return false;
+  return rt_fetch(nth<RangeTblRef>(from, 0)->rtindex, query->rtable)->rtekind == RTE_SUBQUERY;
+}
+
+Query* rows_to_insert(Statement& statement, const Query* insert) {
+  PlannerInfo* root = make_empty_root(statement.glob);
+  Query* select = root->parse = flat_copy(insert);
+  preprocess_targetlist(root);
+  select->targetList = root->processed_tlist;
+  select->commandType = CMD_SELECT;
+  select->resultRelation = 0;
+  select->withCheckOptions = NIL;
+  return select;
+}
+
+// The server plans the same INSERT without its source, which settles checks, policies and foreign tables.
+Plan* make_insert_node(Statement& statement, const Query* insert, Plan* rows) {
+  Query* stub = flat_copy(insert);
+  RangeTblEntry* nothing = makeNode(RangeTblEntry);
+  nothing->rtekind = RTE_RESULT;
+  nothing->eref = makeAlias("source", NIL);
+  stub->rtable = list_copy(insert->rtable);
+  lfirst(list_nth_cell(stub->rtable, nth<RangeTblRef>(insert->jointree->fromlist, 0)->rtindex - 1)) = nothing;
+  stub->targetList = NIL;
+  stub->cteList = NIL;
+
+  StockPlan planned(statement, deep_copy(stub), {}, 0);
+  Plan* node = planned.finish(planned.final_rel()->cheapest_total_path);
+  node->lefttree = rows;
+  node->startup_cost = rows->startup_cost;
+  node->total_cost = rows->total_cost;
+  return node;
+}
+
+}  // namespace pg

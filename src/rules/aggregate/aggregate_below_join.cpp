@@ -1,0 +1,110 @@
+//   Aggregate[f(a) by g](Join[p(k)](A, B))  =>  FinalAggregate[f by g](Join[p(k)](PartialAggregate[f(a) by k](A), B))
+// After Yan and Larson, "Eager Aggregation and Lazy Aggregation", 1995. A state that the join repeats is combined as
+// often, just as its rows would have been. The calls see rows that the join would drop, so they must be infallible. On
+// the nullable side of a left join they must ignore null rows, as the final step ignores the null state of an unmatched
+// one: `count(*)` does not.
+// Tried are the inputs that the calls read, and those together with the neighbours that filter them.
+#include <algorithm>
+
+#include "ir/predicate.h"
+#include "rule/registry.h"
+#include "rules/aggregate/grouped_join.h"
+#include "rules/aggregate/phases.h"
+#include "stats/join_estimate.h"
+
+namespace optimizer {
+namespace {
+
+// With fewer rows to a group, the further step costs more than it saves.
+constexpr double least_rows_per_group = 3;
+
+InputSet with_filtering_neighbours(const JoinGraph& graph, const JoinEstimate& estimate, InputSet set) {
+  for (InputSet before; before != set;) {
+    before = set;
+    for (const std::size_t input : graph.neighbours(set)) {
+      const InputSet larger = set | InputSet::only(input);
+      if (!graph.vertex(input).is_dependent() && estimate.rows(larger) < 0.7 * estimate.rows(set)) set = larger;
+    }
+  }
+  return set;
+}
+
+Rel aggregate_first(RuleContext& context, const GroupedJoin& parts, const JoinGraph& graph, InputSet set) {
+  Builder& build = context.build;
+  Phases phases = split_phases(build, parts.aggregate, AggregatePhase::partial);
+  const JoinGraph::Vertex& first = graph.vertex(set.first());
+  ColumnSet own;
+  FlatJoin inner;
+  for (const std::size_t input : set) {
+    const JoinGraph::Vertex& vertex = graph.vertex(input);
+    if (vertex.lateral || (vertex.kind != JoinKind::inner && !(vertex.kind == JoinKind::left && set.is_single()))) return nullptr;
+    own |= vertex.rel->columns;
+    inner.inputs.push_back(vertex.rel);
+    inner.members.push_back({JoinKind::inner, build.boolean(true)});
+  }
+  const auto ignores_null_rows = [&](const Item& call) {
+    const AggregateFacts& facts = call.value->function->aggregate;
+    return facts.name != AggregateFacts::Name::count_rows && is_null_when(call.value->args[0], own);
+  };
+  if (first.kind == JoinKind::left && !std::ranges::all_of(phases.partial.calls, ignores_null_rows)) return nullptr;
+
+  // A predicate on a nullable side waits for the join.
+  GroupedJoin rest = parts;
+  std::erase_if(rest.join.where, [&](ScalarRef predicate) {
+    const bool within = predicate->columns.is_subset_of(own);
+    if (within) inner.where.push_back(predicate);
+    return within;
+  });
+  if (first.kind == JoinKind::left && !inner.where.empty()) return nullptr;
+  const auto keys = rest.columns_to_keep(build, own);
+  if (!keys) return nullptr;
+  const Rel source = set.is_single() ? unflatten(build, inner) : build.node(MultiJoin{inner.members, build.all_of(inner.where)}, inner.inputs);
+  if (context.estimator.rows(source) < least_rows_per_group * context.estimator.groups(source, *keys)) return nullptr;
+
+  phases.partial.keys = keys->list();
+  phases.partial.carried = {};
+  // The keys that follow from the others, such as a dimension's names, need not be compared.
+  reduce_keys(build, phases.partial, source);
+  rest.join.inputs[set.first()] = build.node(std::move(phases.partial), {source});
+  for (std::size_t input = graph.size(); input-- > set.first() + 1;) {
+    if (!set.contains(input)) continue;
+    rest.join.inputs.erase(rest.join.inputs.begin() + static_cast<std::ptrdiff_t>(input));
+    rest.join.members.erase(rest.join.members.begin() + static_cast<std::ptrdiff_t>(input));
+  }
+  return build.node(std::move(phases.final), {build.project(parts.keys, unflatten(build, rest.join))});
+}
+
+struct AggregateBelowJoin final : Rule {
+  Pattern pattern() const override { return match<Aggregate>(any_input()); }
+  bool check(Rel rel, RuleContext& context) const override {
+    return can_split(rel->as<Aggregate>()) && is_worth_rewriting(context, rel->input());
+  }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const auto parts = take_apart_grouped_join(build, rel);
+    if (!parts) return;
+    const JoinGraph graph(build, parts->join);
+    InputSet read;
+    for (const Item& call : parts->aggregate.calls) {
+      if (call.value->has(Traits::fallible | Traits::has_subplan)) return;
+      if (call.value->function->aggregate.name != AggregateFacts::Name::grouping) read |= graph.inputs_of(call.value->columns);
+    }
+    if (read.empty()) {
+      const auto rows = [&](Rel input) { return context.estimator.rows(input); };
+      read = InputSet::only(index_of(graph.inputs(), std::ranges::max(graph.inputs(), {}, rows)));
+    }
+    const auto add = [&](InputSet set) {
+      if (set == graph.all()) return;
+      if (const Rel result = aggregate_first(context, *parts, graph, set)) out.add_draft(result);
+    };
+    if (read.is_single()) add(read);
+    if (graph.is_dependent(read)) return;
+    const InputSet filtered = with_filtering_neighbours(graph, JoinEstimate(graph, context.estimator), read);
+    if (!filtered.is_single()) add(filtered);
+  }
+};
+
+const Register<AggregateBelowJoin> entry({"AggregateBelowJoin", "aggregate", RuleKind::exploration, "Aggregates part of a join first, so that fewer and narrower rows are joined."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,50 @@
+//   Limit[n, by L.x](LeftJoin(L, R))  =>  Limit[n, by L.x](LeftJoin(Limit[n + offset, by L.x](L), R))
+// Each row of L gives at least one joined row, so the first n come from L's first n. Neither the order nor a filter may
+// read R.
+#include "graph/flatten.h"
+#include "ir/facts.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+struct LimitBelowLeftJoin final : Rule {
+  Pattern pattern() const override { return match<Limit>(any_input()); }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const Limit& limit = rel->as<Limit>();
+    const auto count = integer_value(limit.count);
+    const auto offset = limit.offset == nullptr ? 0 : integer_value(limit.offset);
+    constexpr std::int64_t largest = std::int64_t{1} << 40;
+    if (!count || !offset || *count <= 0 || *offset < 0 || std::max(*count, *offset) > largest || limit.with_ties) return;
+    const Project* project = rel->input()->try_as<Project>();
+    if (rel->has(Traits::is_volatile)) return;
+    const FlatJoin flat = flatten_or_wrap(build, project != nullptr ? rel->input()->input() : rel->input());
+
+    ColumnSet read = columns_of(limit.order) | build.all_of(flat.where)->columns;
+    Vec<Item> keys;
+    Vec<Item> later;
+    for (const Item& item : project != nullptr ? project->items : later) (read.contains(item.column) ? keys : later).push_back(item);
+    read |= columns_read_by(keys);
+    FlatJoin first{{}, {}, flat.where};
+    FlatJoin details;
+    for (std::size_t i = flat.inputs.size(); i-- > 0;) {
+      const bool is_detail = flat.members[i].kind == JoinKind::left && !flat.inputs[i]->columns.intersects(read);
+      FlatJoin& part = is_detail ? details : first;
+      part.inputs.insert(part.inputs.begin(), flat.inputs[i]);
+      part.members.insert(part.members.begin(), flat.members[i]);
+      if (!is_detail) read |= flat.members[i].on->columns | flat.inputs[i]->outer;
+    }
+    if (details.inputs.empty()) return;
+    const Rel core = build.project(std::move(keys), unflatten(build, first));
+    if (core->facts().max_rows <= static_cast<double>(*count + *offset)) return;
+    details.inputs.insert(details.inputs.begin(), build.node(Limit{limit.order, build.bigint(*count + *offset), nullptr}, {core}));
+    details.members.insert(details.members.begin(), flat.members[0]);
+    out.add_draft(build.with_inputs(rel, {build.project(std::move(later), unflatten(build, details))}));
+  }
+};
+
+const Register<LimitBelowLeftJoin> entry({"LimitBelowLeftJoin", "limit", RuleKind::exploration, "Picks the first rows before looking up their left-joined details."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,26 @@
+//   Limit[by k](Project[k := f(x), y := g(x)](R))  =>  Project[y := g(x)](Limit[by k](Project[k := f(x)](R)))
+// A volatile g stays, as the rows that an OFFSET skips have always run it too.
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+struct PullProjectAboveLimit final : Rule {
+  Pattern pattern() const override { return match<Limit>(match<Project>(any_input())); }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const ColumnSet keys = columns_of(rel->as<Limit>().order);
+    Vec<Item> below;
+    Vec<Item> above;
+    for (const Item& item : rel->input()->as<Project>().items) {
+      (keys.contains(item.column) || item.value->has(Traits::is_volatile) ? below : above).push_back(item);
+    }
+    if (above.empty()) return;
+    out.add(build.project(std::move(above), build.with_inputs(rel, {build.project(std::move(below), rel->input()->input())})));
+  }
+};
+
+const Register<PullProjectAboveLimit> entry({"PullProjectAboveLimit", "limit", RuleKind::rewrite, "Computes a subquery's expressions only for the rows that its reader's LIMIT keeps.", Need::essential});
+
+}  // namespace
+}  // namespace optimizer

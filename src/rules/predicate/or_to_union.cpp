@@ -1,0 +1,65 @@
+//   Filter[p OR q](R)  =>  Filter[p](R) UNION ALL Filter[q AND p IS NOT TRUE](R)
+// The second arm leaves out the first one's rows, so no key is needed and duplicates survive. R is read once for each
+// arm, so it must give the same rows each time. A fallible q might owe its safety to p, and is left alone.
+#include <algorithm>
+
+#include "graph/flatten.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+constexpr std::size_t most_arms = 4;
+
+// An arm is worth a query of its own if an index can start it, or if it can become a semi join.
+bool is_promising(ScalarRef arm, Span<Rel> inputs) {
+  return std::ranges::any_of(conjuncts(arm), [&](ScalarRef conjunct) {
+    if (conjunct->is(ScalarKind::subquery)) return conjunct->has(Traits::has_subplan);
+    return std::ranges::any_of(inputs, [&](Rel input) { return input->is<Scan>() && input->as<Scan>().may_search_by(conjunct); });
+  });
+}
+
+struct OrToUnion final : Rule {
+  Pattern pattern() const override { return match<Filter, Join, MultiJoin>(); }
+  bool check(Rel rel, RuleContext&) const override {
+    const auto has_or = [](ScalarRef predicate) {
+      return std::ranges::any_of(conjuncts(predicate), [](ScalarRef conjunct) { return conjunct->is(ScalarKind::or_of); });
+    };
+    // A Join that is a group's first expression has two inputs. Any other was made from a MultiJoin, which had its turn.
+    return std::ranges::any_of(rel->op->scalars, has_or) && !rel->has(Traits::is_volatile | Traits::unrepeatable) &&
+           !(rel->is<Join>() && (is_flattenable(rel->left()) || is_flattenable(rel->right())));
+  }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const bool plain_filter = rel->is<Filter>() && !is_flattenable(rel);
+    FlatJoin flat = flatten_or_wrap(build, plain_filter ? rel->input() : rel);
+    if (plain_filter) append(flat.where, conjuncts(rel->as<Filter>().predicate));
+    const auto splits = [&](ScalarRef predicate) {
+      return predicate->is(ScalarKind::or_of) && predicate->args.size() <= most_arms && !predicate->has(Traits::fallible) &&
+             std::ranges::all_of(predicate->args, [&](ScalarRef arm) { return is_promising(arm, flat.inputs); });
+    };
+    // With two such ORs, each arm would split again.
+    if (std::ranges::count_if(flat.where, splits) != 1) return;
+    Vec<ScalarRef> arms = to_vec((*std::ranges::find_if(flat.where, splits))->args);
+    std::erase_if(flat.where, splits);
+    // Later arms repeat the earlier ones' tests, so the dear ones go last.
+    std::ranges::stable_sort(arms, {}, [](ScalarRef arm) { return arm->has(Traits::has_subplan); });
+
+    SetOp all{SetKind::union_all, rel->columns.list()};
+    Vec<Rel> inputs;
+    for (const ScalarRef arm : arms) {
+      const Copy copy = copy_tree(build, build.filter(arm, unflatten(build, flat)));
+      inputs.push_back(copy.rel);
+      Vec<ColumnId>& columns = all.input_columns.emplace_back();
+      for (const ColumnId column : all.columns) columns.push_back(copy.of(column));
+      flat.where.push_back(build.negate(build.builtin(Builtin::coalesce, {arm, build.boolean(false)})));
+    }
+    out.add_draft(build.node(std::move(all), inputs));
+  }
+};
+
+const Register<OrToUnion> entry({"OrToUnion", "predicate", RuleKind::exploration, "Runs each arm of an OR across tables or subqueries as a query of its own, with its own index."});
+
+}  // namespace
+}  // namespace optimizer
