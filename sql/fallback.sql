@@ -1,0 +1,52 @@
+-- What we cannot plan goes to the stock planner untouched, as loudly as optimizer.on_fallback asks.
+\i sql/include/setup.sql
+
+-- The sample comes last, so the CTE, the view, the function and the join have been translated by then.
+CREATE VIEW zoned AS SELECT * FROM ports WHERE zone = 5 + 5;
+CREATE FUNCTION doubled(n int, extra int DEFAULT 1) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT 2 * n + extra';
+SELECT $$WITH heavy AS (SELECT * FROM ships WHERE tons > doubled(n => 2))
+  SELECT id, count(*), (SELECT count(*) FROM ships TABLESAMPLE BERNOULLI ((SELECT 100)))
+  FROM heavy JOIN zoned USING (id) GROUP BY ROLLUP (id) ORDER BY 1$$ AS query \gset
+:query;
+\echo :SQLSTATE
+
+SET optimizer.on_fallback = notice;
+:query;
+
+SET optimizer.on_fallback = log;
+:query;
+SET client_min_messages = log;
+:query;
+SET optimizer.on_fallback = silent;
+:query;
+RESET client_min_messages;
+
+SELECT planner(:'query');
+SELECT plan_text(:'query', 'VERBOSE') AS fallen_back \gset
+SET optimizer.enabled = off;
+SELECT plan_text(:'query', 'VERBOSE') = regexp_replace(:'fallen_back', 'Optimizer: [^\n]*\n', '');
+
+-- Writes and row locks show in EXPLAIN, and never raise the error.
+SET optimizer.enabled = on;
+SET optimizer.on_fallback = error;
+SELECT planner('UPDATE ships SET tons = 1');
+SELECT planner('DELETE FROM ships');
+SELECT planner('SELECT * FROM ships FOR UPDATE');
+SELECT planner('SELECT * FROM (SELECT * FROM ships FOR SHARE) s');
+SELECT planner('WITH gone AS (DELETE FROM ships RETURNING id) SELECT * FROM gone');
+UPDATE ships SET tons = zone FROM ports p WHERE p.id = port_id AND ships.id = 3 RETURNING tons;
+DELETE FROM ships WHERE port_id IS NULL RETURNING id;
+INSERT INTO ports VALUES (3, 30) ON CONFLICT (id) DO UPDATE SET zone = excluded.zone RETURNING *;
+MERGE INTO ports p USING ships s ON p.id = s.id WHEN MATCHED THEN UPDATE SET zone = s.tons;
+SELECT * FROM ports ORDER BY id FOR UPDATE;
+SELECT count(*) FROM ships WHERE port_id IN (SELECT id FROM ports FOR KEY SHARE);
+WITH gone AS (DELETE FROM ships RETURNING id) SELECT count(*) FROM gone;
+
+-- A block that the stock planner plans is reported like a whole statement.
+CREATE TABLE trips (day int) PARTITION BY LIST (day);
+CREATE TABLE trips_1 PARTITION OF trips FOR VALUES IN (1);
+INSERT INTO trips VALUES (1), (1);
+SET enable_partitionwise_aggregate = on;
+SELECT day, count(*) FROM trips GROUP BY day;
+SET optimizer.on_fallback = notice;
+SELECT day, count(*) FROM trips GROUP BY day;

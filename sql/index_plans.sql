@@ -1,0 +1,24 @@
+-- An index supplies extremes, orders and lookups, so that a query for a few rows reads a few rows.
+\i sql/include/setup.sql
+
+CREATE TABLE crates (id int PRIMARY KEY, ship_id int, kilos int, label text);
+INSERT INTO crates SELECT g, g / 100, g % 7, repeat('x', 50) FROM generate_series(1, 20000) g;
+CREATE INDEX ON crates (ship_id);
+ANALYZE crates;
+SET max_parallel_workers_per_gather = 0;
+
+SELECT check_plan('SELECT min(id), max(ship_id) FROM crates', 'Limit.*Backward', 'Seq Scan|Aggregate');
+SELECT min(id), max(ship_id) FROM crates;
+SELECT check_plan('SELECT * FROM crates ORDER BY id DESC LIMIT 3', 'Index Scan Backward', 'Sort');
+SELECT check_plan('SELECT * FROM crates a JOIN crates b ON b.id = a.ship_id ORDER BY a.id LIMIT 3', 'Nested Loop|Merge Join', 'Sort|Seq Scan');
+SELECT check_plan('SELECT * FROM crates ORDER BY ship_id, kilos LIMIT 3', 'Incremental Sort');
+SELECT check_plan('SELECT * FROM ships s JOIN crates c ON c.id = s.tons', 'Index Cond: \(id = s.tons\)');
+SELECT check_plan('SELECT id FROM crates UNION ALL SELECT ship_id FROM crates ORDER BY 1 LIMIT 3', 'Merge Append', '->  Sort');
+
+CREATE TABLE buoys AS SELECT g AS id, point(g, g % 100) AS at FROM generate_series(1, 10000) g;
+CREATE INDEX ON buoys USING gist (at);
+CREATE INDEX negated ON buoys ((-id));
+ANALYZE buoys;
+SELECT check_plan('SELECT id FROM buoys ORDER BY at <-> point(50.2, 50) LIMIT 2', 'Order By: ', 'Sort');
+SELECT id FROM buoys ORDER BY at <-> point(50.2, 50) LIMIT 2;
+SELECT check_plan('SELECT id FROM buoys ORDER BY -id LIMIT 2', 'negated', 'Sort');

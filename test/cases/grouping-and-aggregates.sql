@@ -1,0 +1,44 @@
+-- about: Grouping sets, DISTINCT and each kind of aggregate call agree with their definitions, hashed, sorted or split.
+-- setup
+CREATE TABLE ports (id int PRIMARY KEY, zone int, name text, fee numeric);
+CREATE TABLE ships (id int PRIMARY KEY, port_id int, tons int NOT NULL, flag text);
+CREATE TABLE wrecks (id int, port_id int);
+INSERT INTO ports SELECT g, nullif(g % 5, 0), 'port ' || g % 9, nullif(g % 4, 3) * 1.5 FROM generate_series(1, 30) g;
+INSERT INTO ships SELECT g, nullif(g % 37, 0), g % 11, nullif(chr(97 + g % 4), 'd') FROM generate_series(1, 600) g;
+CREATE INDEX ON ships (port_id);
+ANALYZE ports, ships, wrecks;
+CREATE AGGREGATE sum_from_ten(int) (SFUNC = int4pl, STYPE = int, INITCOND = '10');
+-- query
+SELECT count(*), count(id), sum(id), min(id), array_agg(id) FROM wrecks;
+SELECT port_id, count(*) FROM wrecks GROUP BY port_id;
+SELECT 1 FROM wrecks HAVING true;
+SELECT count(*) FROM ships WHERE false GROUP BY ();
+SELECT count(*) FROM wrecks GROUP BY GROUPING SETS ((), (), (id));
+SELECT flag, sum(tons), avg(tons), sum(tons::numeric), stddev(tons), bool_or(port_id > 35), max(flag) FROM ships GROUP BY flag;
+SELECT flag, count(DISTINCT port_id), sum(DISTINCT tons), count(*) FILTER (WHERE tons > 5), count(port_id) FROM ships GROUP BY flag;
+SELECT zone, string_agg(name, ',' ORDER BY id DESC), array_agg(DISTINCT fee ORDER BY fee) FROM ports GROUP BY zone;
+SELECT flag, percentile_cont(0.3) WITHIN GROUP (ORDER BY port_id), mode() WITHIN GROUP (ORDER BY tons), rank(4) WITHIN GROUP (ORDER BY tons) FROM ships GROUP BY flag;
+SELECT zone, rank(zone) WITHIN GROUP (ORDER BY id) FROM ports GROUP BY ROLLUP (zone);
+SELECT id, (SELECT sum_from_ten(tons) FROM ships WHERE port_id = p.zone) FROM ports p;
+SELECT zone, fee, grouping(zone, fee), count(*), sum(zone) FROM ports GROUP BY ROLLUP (zone, fee);
+SELECT zone, fee, name, grouping(name, zone), count(DISTINCT id) FROM ports GROUP BY CUBE (zone, fee, name);
+SELECT zone, zone + 1, count(*) FROM ports GROUP BY GROUPING SETS (zone, zone + 1, zone) HAVING zone IS NULL OR grouping(zone) = 0;
+SELECT zone, fee, count(*) FROM ports GROUP BY DISTINCT ROLLUP (zone, fee), ROLLUP (zone) ORDER BY grouping(zone, fee), 1, 2;
+SELECT a, b, count(*) FROM (SELECT zone a, zone b FROM ports WHERE zone = 1) s GROUP BY CUBE (a, b);
+SELECT zone, (SELECT grouping(zone)), (SELECT count(*) FROM ships WHERE tons = zone) FROM ports GROUP BY ROLLUP (zone);
+SELECT * FROM (SELECT id, count(*) FROM ports GROUP BY ROLLUP (id)) s WHERE id IS NULL;
+SELECT p.id, p.name, count(s.id) FROM ports p LEFT JOIN ships s ON s.port_id = p.id GROUP BY p.id;
+SELECT zone::text::xid, count(*) FROM ports GROUP BY 1;
+SELECT DISTINCT flag, tons % 2 FROM ships;
+SELECT DISTINCT zone FROM ports WHERE zone = 9;
+SELECT DISTINCT ON (flag) flag, id FROM ships ORDER BY flag DESC, tons, id;
+SELECT * FROM (SELECT DISTINCT ON (zone) zone, id FROM ports ORDER BY zone, id) s WHERE id > 2;
+SELECT min(port_id), max(port_id), max(id) FROM ships WHERE port_id IS NULL OR port_id > 40;
+SELECT array_agg(id) FROM (SELECT id FROM ships ORDER BY tons, id DESC) s;
+SET enable_hashagg = off;
+SELECT zone, fee, name, grouping(fee), sum(id) FROM ports GROUP BY GROUPING SETS ((zone, fee), (name), (fee), ());
+SELECT DISTINCT port_id, flag FROM ships;
+RESET enable_hashagg;
+SET enable_sort = off;
+SET work_mem = '64kB';
+SELECT count(*), sum(n) FROM (SELECT a.id * b.id, sum(a.tons::numeric) n FROM ships a, ports b GROUP BY ROLLUP (1)) s;

@@ -1,0 +1,44 @@
+-- about: Each kind of join keeps its own unmatched rows, with nulls, duplicates and an empty side, under every algorithm.
+-- setup
+CREATE TABLE ports (id int PRIMARY KEY, zone int, name text, fee numeric);
+CREATE TABLE ships (id int PRIMARY KEY, port_id int, tons int NOT NULL, flag text);
+CREATE TABLE wrecks (id int, port_id int);
+INSERT INTO ports SELECT g, nullif(g % 5, 0), 'port ' || g % 9, nullif(g % 4, 3) * 1.5 FROM generate_series(1, 30) g;
+INSERT INTO ships SELECT g, nullif(g % 37, 0), g % 11, nullif(chr(97 + g % 4), 'd') FROM generate_series(1, 600) g;
+CREATE INDEX ON ships (port_id);
+ANALYZE ports, ships, wrecks;
+-- query
+SELECT p.id, s.id FROM ports p JOIN ships s ON s.port_id = p.zone;
+SELECT p.id, s.id FROM ports p LEFT JOIN ships s ON s.port_id = p.id AND p.zone = 2 AND s.tons > 8;
+SELECT p.id, s.id FROM ports p LEFT JOIN ships s ON s.port_id = p.id AND s.tons > 9 WHERE s.flag IS DISTINCT FROM 'a';
+SELECT p.id, s.id FROM ports p RIGHT JOIN ships s ON s.port_id = p.id AND p.zone > s.tons;
+SELECT p.id, s.id FROM ports p FULL JOIN ships s ON s.port_id = p.zone AND s.tons < p.id;
+SELECT p.id, w.id FROM ports p FULL JOIN wrecks w ON true;
+SELECT p.id, q.id FROM ports p FULL JOIN ports q ON false;
+SELECT * FROM ports FULL JOIN wrecks USING (id) FULL JOIN ships USING (id) WHERE id < 40;
+SELECT j FROM (ports NATURAL LEFT JOIN wrecks) j;
+SELECT u.id, u FROM ports JOIN ships USING (id) AS u;
+SELECT p.id, q.id FROM ports p JOIN ports q ON p.zone IS NOT DISTINCT FROM q.zone;
+SELECT p.id, q.id FROM ports p CROSS JOIN ports q WHERE p.zone < q.zone AND q.id < 4;
+SELECT p.id, c, coalesce(c, 7) FROM ports p LEFT JOIN (SELECT id, coalesce(port_id, 7) c FROM ships WHERE tons = 4) s USING (id);
+SELECT p.id, s.id, q.id FROM ports p LEFT JOIN (ships s JOIN ports q ON q.id = s.tons) ON s.port_id = p.id AND q.zone = p.zone;
+SELECT p.id, s.id, q.id FROM ports p LEFT JOIN ships s ON s.id = p.id * 25 LEFT JOIN ports q ON q.id = coalesce(s.tons, 3);
+SELECT s.id, p.id FROM ships s LEFT JOIN ports p ON p.zone = s.port_id WHERE p.zone IS NULL;
+SELECT s.id FROM ships s LEFT JOIN ports p ON p.id = s.port_id WHERE p.zone IS NULL;
+SELECT p.id, s.id FROM ports p LEFT JOIN ships s ON s.port_id = p.id AND s.tons = (SELECT max(tons) FROM ships t WHERE t.port_id = p.zone);
+SELECT p.id, s.id FROM ports p FULL JOIN ships s ON s.id = (SELECT min(t.id) FROM ships t WHERE t.port_id = p.id);
+SELECT p.id, s.id FROM ports p JOIN ships s ON s.port_id = p.id::bigint AND s.tons = p.id;
+SELECT p.id, s.id FROM ports p JOIN ships s ON (s.tons = 1 AND p.zone = 2) OR (s.port_id IS NULL AND p.zone IS NULL);
+SET enable_hashjoin = off;
+SET enable_nestloop = off;
+SELECT p.id, s.id FROM ports p JOIN ships s ON s.tons = p.zone ORDER BY p.zone DESC NULLS LAST, 1, 2;
+SELECT p.id, s.id FROM ports p FULL JOIN ships s ON s.port_id = p.zone AND s.tons = p.zone;
+SELECT p.id, g.n FROM ports p LEFT JOIN (SELECT tons, flag, count(*) n FROM ships GROUP BY 1, 2) g ON g.tons = p.zone AND g.n > p.id / 2;
+SELECT id FROM ports p WHERE NOT EXISTS (SELECT FROM ships s WHERE s.tons = p.zone AND s.id < p.id);
+SET enable_mergejoin = off;
+RESET enable_nestloop;
+SELECT p.id, s.id FROM ports p RIGHT JOIN ships s ON s.port_id = p.zone;
+SELECT id FROM ports p WHERE EXISTS (SELECT FROM ships s WHERE s.port_id = p.zone AND s.tons > p.id);
+RESET enable_hashjoin;
+SET work_mem = '64kB';
+SELECT count(*), sum(a.id), sum(b.g) FROM ships a FULL JOIN generate_series(300, 9000) b(g) ON a.id = b.g;

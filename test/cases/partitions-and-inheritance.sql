@@ -1,0 +1,45 @@
+-- about: Pruning, at planning or at run time, skips only partitions that cannot match, and children keep their own layout.
+-- setup
+CREATE TABLE ports (id int PRIMARY KEY, zone int, name text, fee numeric);
+CREATE TABLE ships (id int PRIMARY KEY, port_id int, tons int NOT NULL, flag text);
+CREATE TABLE wrecks (id int, port_id int);
+INSERT INTO ports SELECT g, nullif(g % 5, 0), 'port ' || g % 9, nullif(g % 4, 3) * 1.5 FROM generate_series(1, 30) g;
+INSERT INTO ships SELECT g, nullif(g % 37, 0), g % 11, nullif(chr(97 + g % 4), 'd') FROM generate_series(1, 600) g;
+CREATE INDEX ON ships (port_id);
+ANALYZE ports, ships, wrecks;
+CREATE TABLE trips (day int, port_id int, cargo text) PARTITION BY RANGE (day);
+CREATE TABLE trips_early PARTITION OF trips FOR VALUES FROM (0) TO (10);
+CREATE TABLE trips_late PARTITION OF trips FOR VALUES FROM (10) TO (20) PARTITION BY HASH (port_id);
+CREATE TABLE trips_late_0 PARTITION OF trips_late FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+CREATE TABLE trips_late_1 PARTITION OF trips_late FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+CREATE TABLE trips_other PARTITION OF trips DEFAULT;
+CREATE INDEX ON trips (day);
+INSERT INTO trips SELECT nullif(g % 25, 24), nullif(g % 7, 0), 'c' || g % 3 FROM generate_series(1, 900) g;
+CREATE TABLE barren (k int) PARTITION BY LIST (k);
+CREATE TABLE craft (id int, size int);
+CREATE TABLE yachts (sails int, size int CHECK (size < 5), id int);
+ALTER TABLE yachts INHERIT craft;
+INSERT INTO craft VALUES (1, 9), (2, NULL);
+INSERT INTO yachts VALUES (2, 3, 1), (1, NULL, 3);
+ANALYZE trips, craft, yachts;
+PREPARE on_day(int) AS SELECT t.port_id, count(*) FROM trips t JOIN ports p ON p.id = t.port_id WHERE day = $1 GROUP BY 1;
+-- query
+SELECT tableoid::regclass, count(*) FROM trips WHERE day BETWEEN 8 AND 12 OR day IS NULL GROUP BY 1;
+SELECT count(*) FROM trips WHERE day = (SELECT max(tons) FROM ships) AND port_id = (SELECT min(zone) FROM ports);
+SELECT count(*) FROM trips WHERE day = (SELECT max(id) FROM wrecks);
+SELECT p.id, (SELECT count(*) FROM trips WHERE day = p.id AND port_id = p.zone) FROM ports p;
+SELECT p.id, t FROM ports p LEFT JOIN trips t ON t.day = p.id AND t.port_id = p.zone WHERE p.id IN (3, 12, 22, 29);
+SELECT p.id, l.* FROM ports p, LATERAL (SELECT day FROM trips WHERE day > p.id ORDER BY day LIMIT 2) l;
+SELECT day FROM trips ORDER BY day DESC LIMIT 60;
+SELECT min(day), max(day) FROM trips;
+SELECT a.day, count(*) FROM trips a JOIN trips b USING (day, port_id) GROUP BY 1;
+SELECT p.id, b.k FROM ports p LEFT JOIN barren b ON b.k = p.id;
+SELECT count(*), max(k) FROM barren;
+SELECT count(*) FROM ONLY trips;
+SELECT c, c.tableoid::regclass, p.id FROM craft c LEFT JOIN ports p ON p.id = c.size;
+SELECT * FROM craft WHERE size > 5 OR size IS NULL;
+SELECT y::craft FROM yachts y JOIN ONLY craft c USING (id);
+SET plan_cache_mode = force_generic_plan;
+EXECUTE on_day(3);
+EXECUTE on_day(15);
+EXECUTE on_day(NULL);

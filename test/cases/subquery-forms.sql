@@ -1,0 +1,44 @@
+-- about: Each kind of subquery, in each clause and at depth, keeps its three-valued logic and its errors.
+-- setup
+CREATE TABLE ports (id int PRIMARY KEY, zone int, name text, fee numeric);
+CREATE TABLE ships (id int PRIMARY KEY, port_id int, tons int NOT NULL, flag text);
+CREATE TABLE wrecks (id int, port_id int);
+INSERT INTO ports SELECT g, nullif(g % 5, 0), 'port ' || g % 9, nullif(g % 4, 3) * 1.5 FROM generate_series(1, 30) g;
+INSERT INTO ships SELECT g, nullif(g % 37, 0), g % 11, nullif(chr(97 + g % 4), 'd') FROM generate_series(1, 600) g;
+CREATE INDEX ON ships (port_id);
+ANALYZE ports, ships, wrecks;
+-- query
+SELECT id, zone IN (SELECT port_id FROM ships WHERE port_id > 2 OR port_id IS NULL), zone NOT IN (SELECT id FROM wrecks) FROM ports;
+SELECT id, zone > ALL (SELECT port_id FROM ships WHERE id % 37 < 2), zone < ANY (SELECT tons FROM ships WHERE id = ports.id) FROM ports;
+SELECT id FROM ports WHERE id NOT IN (SELECT tons FROM ships);
+SELECT id FROM ports WHERE zone NOT IN (SELECT tons FROM ships WHERE tons > 2);
+SELECT id FROM ports p WHERE id >= ALL (SELECT tons FROM ships WHERE port_id = p.zone);
+SELECT id, (id, zone) IN (SELECT port_id, nullif(tons, 1) FROM ships WHERE id < 99) FROM ports;
+SELECT id, (zone, zone) NOT IN (SELECT tons, tons FROM ships WHERE tons > 2) FROM ports;
+SELECT id, (id, zone) < (SELECT port_id, tons FROM ships WHERE id = 12), (id, zone) = (SELECT port_id, tons FROM ships WHERE id = p.id) FROM ports p;
+SELECT id FROM ports WHERE (id, zone) > (SELECT id, port_id FROM wrecks) OR id = 1;
+SELECT id, ARRAY(SELECT id FROM ships WHERE port_id = p.zone ORDER BY tons, id DESC) FROM ports p;
+SELECT id, (SELECT id FROM ships WHERE port_id = p.id) FROM ports p;
+SELECT id FROM ports p WHERE zone = (SELECT tons FROM ships WHERE port_id = p.id LIMIT 2);
+SELECT id, (SELECT id FROM ships) FROM wrecks;
+SELECT id, (SELECT p.zone FROM ships WHERE id = p.id * 25), (SELECT 1 FROM wrecks WHERE id = p.id) FROM ports p;
+SELECT id FROM ports p WHERE zone IS NULL OR EXISTS (SELECT FROM ships WHERE tons = p.id AND port_id = p.zone);
+SELECT id, NOT EXISTS (SELECT FROM ships WHERE port_id = p.zone) FROM ports p;
+SELECT id FROM ports p WHERE EXISTS (SELECT count(*) FROM wrecks WHERE port_id = p.id);
+SELECT id FROM ports p WHERE EXISTS (SELECT DISTINCT flag FROM ships WHERE port_id = p.id AND tons < 3 OFFSET 2);
+SELECT id FROM ports p WHERE NOT EXISTS (SELECT FROM ships WHERE port_id = p.id LIMIT 0);
+SELECT id, (SELECT count(*) FROM ships WHERE port_id = p.zone HAVING count(*) < 17), (SELECT count(*) FROM ships WHERE port_id = p.zone GROUP BY port_id) FROM ports p;
+SELECT id, (SELECT coalesce(sum(tons), -1) + count(flag) + p.id FROM ships WHERE port_id = p.zone) FROM ports p;
+SELECT (SELECT count(*) FROM ships WHERE tons = p.zone) n, count(*) FROM ports p GROUP BY 1;
+SELECT zone FROM ports p GROUP BY zone HAVING sum(id) > (SELECT count(*) FROM ships WHERE tons = p.zone) + 35;
+SELECT zone, (SELECT count(*) FROM ships WHERE id < max(p.id)), (SELECT sum(p.id)) FROM ports p GROUP BY zone;
+SELECT sum((SELECT tons FROM ships WHERE id = p.id)) FILTER (WHERE zone IN (SELECT tons FROM ships WHERE tons > 1)) FROM ports p;
+SELECT id FROM ports p ORDER BY (SELECT max(id) FROM ships WHERE port_id = p.zone), id LIMIT (SELECT max(tons) FROM ships) OFFSET (SELECT count(*) FROM wrecks);
+SELECT id, rank() OVER (PARTITION BY (SELECT flag FROM ships WHERE id = p.id) ORDER BY id) FROM ports p;
+SELECT id, (SELECT count(*) FROM ships s WHERE s.tons IN (SELECT q.id FROM ports q WHERE q.zone = p.zone)) FROM ports p;
+SELECT id, (SELECT count(*) FROM ships s WHERE s.flag IS NULL OR s.tons NOT IN (SELECT q.id FROM ports q WHERE q.zone = p.zone)) FROM ports p;
+SELECT id, (SELECT count(*) FROM ships s WHERE s.tons > (SELECT min(q.id) FROM ports q WHERE q.zone = p.zone)) FROM ports p;
+SELECT id FROM ports p WHERE EXISTS (SELECT FROM ships s WHERE s.port_id = p.id AND NOT EXISTS (SELECT FROM ports q WHERE q.id = s.tons AND q.zone <> p.zone));
+SELECT id, (SELECT (SELECT (SELECT p.id + s.tons + q.zone) FROM ports q WHERE q.id = s.tons) FROM ships s WHERE s.id = p.id) FROM ports p;
+SELECT id, (SELECT min(port_id) + max(port_id) FROM ships WHERE port_id > p.id + 10) FROM ports p;
+SELECT id, CASE zone WHEN (SELECT tons FROM ships WHERE id = p.id) THEN 'same' WHEN (SELECT 2) THEN 'two' END FROM ports p;
