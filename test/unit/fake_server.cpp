@@ -1,0 +1,109 @@
+#include "fake_server.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "ir/predicate.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+constexpr double range_selectivity = 1.0 / 3;
+constexpr double sequential_row_cost = 0.02;
+constexpr double indexed_row_cost = 0.1;
+constexpr double index_descent_cost = 0.3;
+
+const FakeTable& fake(const Table& table) { return static_cast<const FakeTable&>(table); }
+
+}  // namespace
+
+const Function* FakeServer::opaque_predicate(const std::string& name) {
+  Function& function = functions_[name];
+  function.type = &boolean_;
+  return &function;
+}
+
+ScalarRef FakeServer::bigint(Builder& build, std::int64_t value) {
+  Function& constant = functions_[std::to_string(value)];
+  constant.kind = ScalarKind::constant;
+  constant.type = &integer_;
+  constant.integer = value;
+  return build.call(&constant, {});
+}
+
+ScalarRef FakeServer::builtin(Builder&, Builtin, Span<ScalarRef>) {
+  throw InternalError{"the fake server has no built-in functions"};
+}
+
+ScalarRef FakeServer::compare(Builder& build, Comparison comparison, ScalarRef left, ScalarRef right) {
+  constexpr const char* symbols[] = {"?", "<", "<=", "=", ">=", ">"};
+  Function& function = functions_[symbols[static_cast<int>(comparison)]];
+  function.kind = ScalarKind::comparison;
+  function.type = &boolean_;
+  function.strict = function.never_null = true;
+  function.eager_args = 2;
+  function.cost = CostSettings().cpu_operator;
+  function.comparison = comparison;
+  function.family = integer_.family;
+  function.hashable = comparison == Comparison::equal;
+  return build.call(&function, {left, right});
+}
+
+const char* FakeServer::describe(const Function* function) {
+  for (const auto& [name, known] : functions_) {
+    if (&known == function) return name.c_str();
+  }
+  throw InternalError{"the fake server did not make this function"};
+}
+
+ScanEstimate FakeServer::estimate(const Scan& scan) {
+  ScanEstimate estimate;
+  estimate.table_rows = fake(*scan.table).rows;
+  estimate.rows = clamp_rows(estimate.table_rows * selectivity(*scan.table, scan.filter, scan.attributes));
+  estimate.workers = estimate.table_rows >= 1e6 ? 4 : estimate.table_rows >= 1e5 ? 2 : 0;
+  return estimate;
+}
+
+StoredStatistics FakeServer::column(const Table& table, int attribute) {
+  StoredStatistics stored;
+  stored.distinct = fake(table).distinct[attribute];
+  return stored;
+}
+
+double FakeServer::selectivity(const Table& table, ScalarRef predicate, Span<Attribute> attributes) {
+  double kept = 1;
+  for (const ScalarRef conjunct : conjuncts(predicate)) {
+    const ColumnSet equated = equated_columns(conjunct, columns_of(attributes));
+    if (equated.empty()) {
+      kept *= range_selectivity;
+    } else {
+      kept /= fake(table).distinct[std::ranges::find(attributes, equated.first(), &Attribute::column)->number];
+    }
+  }
+  return kept;
+}
+
+// A sequential scan, or an index on one column that serves an equality or an ascending order.
+const AccessPath* FakeServer::best_path(const Scan& scan, const Required& required) {
+  const FakeTable& table = fake(*scan.table);
+  AccessPath* best = nullptr;
+  const auto offer = [&](double startup, double reading) {
+    const Cost cost{startup, startup + reading / parallel_divisor(required.workers, {})};
+    if (best != nullptr && best->cost.at(required.fraction) <= cost.at(required.fraction)) return;
+    best = make<AccessPath>();
+    best->cost = cost;
+    best->parallel_safe = true;
+  };
+  if (required.order.empty()) offer(0, table.rows * sequential_row_cost);
+  const ColumnSet equated = equated_columns(scan.filter, columns_of(scan.attributes));
+  for (const Attribute& attribute : scan.attributes) {
+    if (!contains(table.searchable, Vec<int>{attribute.number})) continue;
+    if (!required.order.empty() && required.order != Span<SortKey>{SortKey{attribute.column}}) continue;
+    const double rows = table.rows / (equated.contains(attribute.column) ? table.distinct[attribute.number] : 1);
+    offer(index_descent_cost, rows * indexed_row_cost);
+  }
+  return best;
+}
+
+}  // namespace optimizer

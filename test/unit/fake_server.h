@@ -1,0 +1,46 @@
+// All that the core asks of a server, for tables of integers with evenly spread values.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "cost/access_paths.h"
+#include "stats/statistics.h"
+
+namespace optimizer {
+
+// Attributes are numbered from zero.
+struct FakeTable : Table {
+  double rows = 1;
+  Vec<double> distinct;  // By attribute.
+};
+
+class FakeServer final : public Catalog, public Statistics, public AccessPaths {
+ public:
+  const Type* integer_type() const { return &integer_; }
+
+  // A boolean function about which nothing is known.
+  const Function* opaque_predicate(const std::string& name);
+
+  const Type* boolean_type() override { return &boolean_; }
+  ScalarRef bigint(Builder& build, std::int64_t value) override;
+  ScalarRef builtin(Builder& build, Builtin function, Span<ScalarRef> args) override;
+  ScalarRef compare(Builder& build, Comparison comparison, ScalarRef left, ScalarRef right) override;
+  const Function* without_distinct(const Function* aggregate) override { return aggregate; }
+  const Function* with_filter(const Function* aggregate, std::size_t) override { return aggregate; }
+  ScalarRef evaluate(Builder&, ScalarRef call) override { return call; }
+  const char* describe(const Function* function) override;
+
+  ScanEstimate estimate(const Scan& scan) override;
+  StoredStatistics column(const Table& table, int attribute) override;
+  double selectivity(const Table& table, ScalarRef predicate, Span<Attribute> attributes) override;
+
+  const AccessPath* best_path(const Scan& scan, const Required& required) override;
+
+ private:
+  Type boolean_{.id = 1, .family = 1, .hashable = true, .equal_is_identical = true};
+  Type integer_{.id = 2, .family = 2, .hashable = true, .equal_is_identical = true};
+  std::map<std::string, Function> functions_;  // By name.
+};
+
+}  // namespace optimizer
