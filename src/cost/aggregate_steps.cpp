@@ -24,7 +24,8 @@ void charge_calls(const Costing& costing, Step& step, const Aggregate& aggregate
     step.cost.total += costing.rows() * call.value->function->cost;
     // Packing a state into bytes, or unpacking it, costs a few transitions.
     if (aggregate.is_partial()) step.cost.total += 3 * costing.rows() * call.value->function->cost;
-    if (aggregate.phase == AggregatePhase::final && facts.state_bytes > 0) step.cost.total += 3 * input_rows * call.value->function->cost;
+    if (aggregate.phase == AggregatePhase::final && facts.state_bytes > 0)
+      step.cost.total += 3 * input_rows * call.value->function->cost;
     if (facts.distinct || facts.ordered) {
       constexpr double sort_setup_tuples = 20;
       const Size group{input_rows * set_count(aggregate) / costing.rows(), double(call.value->type->width)};

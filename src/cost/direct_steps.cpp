@@ -65,7 +65,9 @@ struct DirectSteps : Costing {
   }
 
   void operator()(const Project& project) const {
-    if (Step* step = pass_through(0, true)) charge(*step, project.items, rows());
+    // Above a Sort it needs a node of its own.
+    const double own_node = required.order.empty() ? 0 : rows() * costs().cpu_operator;
+    if (Step* step = pass_through(own_node, true)) charge(*step, project.items, rows());
   }
 
   void operator()(const ProjectSet& project) const {
@@ -103,7 +105,8 @@ struct DirectSteps : Costing {
     const auto skipped = static_cast<double>(integer_value(limit.offset).value_or(0));
     InputUse& input = step->inputs[0];
     input.mode = InputUse::repeated;
-    input.required.fraction = round_fraction(std::max((skipped + rows() * required.fraction) / input_rows(), model.estimator.stats(rel->input()).doubt));
+    input.required.fraction = round_fraction(
+        std::max((skipped + rows() * required.fraction) / input_rows(), model.estimator.stats(rel->input()).doubt));
     input.required.bounded = limit.count != nullptr && !limit.with_ties;
     for (const ScalarRef scalar : rel->op->scalars) charge(*step, scalar, 1);
   }

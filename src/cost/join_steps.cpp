@@ -57,7 +57,8 @@ void add_parameterised_loops(const Costing& costing, JoinMember join, const Requ
   const Size inner = model.size(right, {});
   const auto add_loop = [&](double runs, double overhead) -> Step& {
     Required inner_required = costing.required.all_rows();
-    inner_required.loops = round_loops(costing.required.loops * std::max(1.0, runs * costing.required.fraction));
+    const double all_runs = runs * model.processes(costing.required);  // The processes warm the cache for each other.
+    inner_required.loops = round_loops(costing.required.loops * std::max(1.0, all_runs * costing.required.fraction));
     if (!returns_right(join.kind)) inner_required.fraction = round_fraction(1 / inner.rows);
     Step& step =
         costing.add(Algorithm::nested_loop, {0, model.formulas.nested_loop(outer_rows, costing.rows()) + overhead},

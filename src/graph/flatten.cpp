@@ -76,14 +76,16 @@ FlatJoin flatten_joins(Builder& build, Rel root) {
 }
 
 FlatJoin flatten_or_wrap(Builder& build, Rel rel) {
-  return is_flattenable(rel) ? flatten_joins(build, rel) : FlatJoin{{rel}, {{JoinKind::inner, build.boolean(true)}}, {}};
+  return is_flattenable(rel) ? flatten_joins(build, rel)
+                             : FlatJoin{{rel}, {{JoinKind::inner, build.boolean(true)}}, {}};
 }
 
 Rel unflatten(Builder& build, Rel multi_join) { return unflatten(build, flatten_joins(build, multi_join)); }
 
 Rel unflatten(Builder& build, const FlatJoin& flat) {
   Rel tree = flat.inputs[0];
-  for (std::size_t i = 1; i < flat.inputs.size(); ++i) tree = build.join(flat.members[i].kind, flat.members[i].on, tree, flat.inputs[i]);
+  for (std::size_t i = 1; i < flat.inputs.size(); ++i)
+    tree = build.join(flat.members[i].kind, flat.members[i].on, tree, flat.inputs[i]);
   return build.filter(flat.where, tree);
 }
 

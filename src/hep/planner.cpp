@@ -132,9 +132,19 @@ class Planner {
   }
 
   bool is_needed(const Rule& converter, Vertex* vertex) {
-    return vertex == graph_.root() || std::ranges::any_of(vertex->parents, [&](Vertex* parent) {
-             return converter.is_needed_by(graph_.tree_of(parent), index_of(parent->inputs, vertex));
-           });
+    for (Vertex* parent : vertex->parents) {
+      for (std::size_t i = 0; i < parent->inputs.size(); ++i) {
+        if (parent->inputs[i] != vertex || !converter.is_needed_by(graph_.tree_of(parent), i)) continue;
+        if (is_reachable(parent)) return true;
+      }
+    }
+    return vertex == graph_.root();
+  }
+
+  // A vertex that was replaced stays among its inputs' parents until the next sweep.
+  bool is_reachable(const Vertex* vertex) const {
+    check_interrupts();
+    return vertex == graph_.root() || std::ranges::any_of(vertex->parents, [&](Vertex* p) { return is_reachable(p); });
   }
 
   // Two copies of a subplan define different column ids, so they are two vertices even in a DAG.

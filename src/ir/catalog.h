@@ -13,10 +13,10 @@ enum class Builtin : std::uint8_t {
   subtract,  // Two bigints.
   multiply,  // Two bigints.
   count_rows,
-  sum,  // The aggregate, of a bigint. It is a numeric.
+  sum,        // The aggregate, of a bigint. It is a numeric.
   to_bigint,  // Of a numeric.
-  series,    // The bigints from the first argument to the second.
-  count,     // The aggregate: rows in which the argument is not null.
+  series,     // The bigints from the first argument to the second.
+  count,      // The aggregate: rows in which the argument is not null.
 };
 
 class Catalog {

@@ -23,7 +23,9 @@ struct CanFilterBelow {
 
   bool operator()(const Filter& filter) const { return !filter.predicate->has(Traits::is_volatile); }
   bool operator()(const Sort&) const { return true; }
-  bool operator()(const Barrier& barrier) const { return !predicate->has(barrier.for_security ? Traits::leaky : Traits::fallible); }
+  bool operator()(const Barrier& barrier) const {
+    return !predicate->has(barrier.for_security ? Traits::leaky : Traits::fallible);
+  }
   bool operator()(const ProjectSet&) const { return read().is_subset_of(rel->input()->columns); }
   bool operator()(const DistinctOn& distinct) const { return drops_whole_groups(distinct.keys); }
 
@@ -47,11 +49,12 @@ struct CanFilterBelow {
     return drops_whole_groups(keys);
   }
 
-  // Each arm would get its own copy of a subquery's plan.
   bool operator()(const SetOp& set) const {
-    if (predicate->has(Traits::has_subplan)) return false;
+    // Each arm gets its own copy of a subquery's plan, which only guarding a fallible output is worth.
+    if (predicate->has(Traits::has_subplan) && !rel->has(Traits::fallible)) return false;
     // The rows of EXCEPT's second arm are ones that the result never has.
-    if (predicate->has(Traits::fallible) && (set.kind == SetKind::except || set.kind == SetKind::except_all)) return false;
+    if (predicate->has(Traits::fallible) && (set.kind == SetKind::except || set.kind == SetKind::except_all))
+      return false;
     return set.kind == SetKind::union_all || drops_whole_groups(rel->columns);
   }
 
@@ -61,7 +64,10 @@ struct CanFilterBelow {
 }  // namespace
 
 bool can_filter_below(const Builder& build, Rel rel, ScalarRef predicate) {
-  return !predicate->has(Traits::is_volatile) && std::visit(CanFilterBelow{build, rel, predicate}, rel->op->data);
+  // Below a projection a volatile predicate meets the same rows, and spares it those that it rejects.
+  if (predicate->has(Traits::is_volatile) && (!rel->is<Project>() || rel->op->traits.has(Traits::is_volatile)))
+    return false;
+  return std::visit(CanFilterBelow{build, rel, predicate}, rel->op->data);
 }
 
 ScalarRef restate_for_input(Builder& build, Rel rel, std::size_t input, ScalarRef predicate) {

@@ -160,13 +160,15 @@ void JoinTable::consider_index_loop(Entry& joined, const Entry& outer, const Ent
     const double loops = clamp_rows(outer.rows / processes(mode));
     double cost = outer.best[mode].cost + formulas_.nested_loop(loops, joined.rows / processes(mode)) +
                   penalty(settings_.enabled.nested_loop || vertex.lateral);
-    if (cost + loops * cheapest_probe >= joined.best[mode].cost) continue;
+    if (cost >= joined.best[mode].cost) continue;
     Probe* probe = probe_for(outer.set, inner.set.first());
     if (probe == nullptr) return;
     // The memo will put a Memoize above a probe whose keys repeat.
     const double misses = settings_.enabled.memoize ? std::min(loops, probe->distinct_keys) : loops;
-    cost += misses * probe_cost(*probe, misses, !returns_right(vertex.kind));
     if (misses < loops) cost += formulas_.memoize(loops, misses, {1, inner.width}).overhead;
+    if (cost + misses * cheapest_probe >= joined.best[mode].cost) continue;
+    cost +=
+        misses * std::max(cheapest_probe, probe_cost(*probe, misses * processes(mode), !returns_right(vertex.kind)));
     if (cost >= joined.best[mode].cost) continue;
     joined.best[mode] =
         swapped ? Choice{cost, &inner, &outer, serial, mode} : Choice{cost, &outer, &inner, mode, serial};

@@ -190,7 +190,9 @@ int variant_of(Node* node) {
     std::size_t constants = 0;  // They decide how many rows to expect.
     for (const Node* arg : each<Node>(as<FuncExpr>(node)->args)) {
       const auto* constant = IsA(arg, Const) && !as<Const>(arg)->constisnull ? as<Const>(arg) : nullptr;
-      if (constant != nullptr) boost::hash_combine(constants, datum_image_hash(constant->constvalue, constant->constbyval, constant->constlen));
+      if (constant != nullptr)
+        boost::hash_combine(constants,
+                            datum_image_hash(constant->constvalue, constant->constbyval, constant->constlen));
     }
     return static_cast<int>(constants);
   }

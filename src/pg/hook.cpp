@@ -18,8 +18,7 @@ planner_hook_type previous_planner = nullptr;
 
 void report(const Query* query, const Fallback& fallback) {
   // Nobody expects us to plan these, so they are no cause for a message.
-  if (ir::contains(Span<Reason>{Reason::simple_statement,  Reason::row_locks, Reason::modifying_cte},
-                   fallback.reason))
+  if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::row_locks, Reason::modifying_cte}, fallback.reason))
     return;
   if (query->commandType != CMD_SELECT) return;
   constexpr int levels[] = {DEBUG1, LOG, NOTICE, ERROR};

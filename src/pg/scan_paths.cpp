@@ -7,6 +7,7 @@ extern "C" {
 #include "catalog/pg_am.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "utils/spccache.h"
 }
 
 namespace pg {
@@ -48,7 +49,9 @@ void add_index_paths(PlannedScan& planned) {
   }
 }
 
-double processes(int workers) { return ir::parallel_divisor(workers, {.leader_participates = parallel_leader_participation}); }
+double processes(int workers) {
+  return ir::parallel_divisor(workers, {.leader_participates = parallel_leader_participation});
+}
 
 // Finding a page in the buffer pool and missing the processor's cache on it, which the server does not count. Once a
 // loop's page reads are spread over its runs, that is most of what an index lookup costs.
@@ -67,7 +70,8 @@ double page_visits(PlannerInfo* root, IndexPath* path) {
   double unused = 0;
   double correlation = 0;
   reinterpret_cast<Estimator>(index->amcostestimate)(root, path, 1, &unused, &unused, &unused, &correlation, &unused);
-  if (index->relam == BTREE_AM_OID && index->nkeycolumns > 1) correlation /= 0.75;  // The server's discount for further columns.
+  if (index->relam == BTREE_AM_OID && index->nkeycolumns > 1)
+    correlation /= 0.75;  // The server's discount for further columns.
   return heap_share * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
 }
 
@@ -96,8 +100,17 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
       Selectivity selectivity = 0;
       cost_bitmap_tree_node(bitmap, &unused, &selectivity);
       const double setup = 50 * cpu_tuple_cost;  // A new bitmap for each run.
-      const double visits = std::clamp<double>(selectivity * rel->tuples, 1, rel->pages + 1) / processes(path->parallel_workers);
+      const double visits =
+          std::clamp<double>(selectivity * rel->tuples, 1, rel->pages + 1) / processes(path->parallel_workers);
       return {heap.startup_cost + setup, heap.total_cost + setup + visits * page_visit_cost(rel)};
+    }
+    case T_Path: {
+      // The server takes a disk to be shared among the workers. Cached pages they read side by side.
+      const bool cached = path->pathtype == T_SeqScan && rel->pages <= static_cast<BlockNumber>(effective_cache_size);
+      double page_cost = 0;
+      if (cached) get_tablespace_page_costs(rel->reltablespace, nullptr, &page_cost);
+      return {path->startup_cost,
+              path->total_cost - page_cost * rel->pages * (1 - 1 / processes(path->parallel_workers))};
     }
     case T_ProjectionPath: children = list_make1(as<ProjectionPath>(path)->subpath); break;
     case T_AppendPath: children = as<AppendPath>(path)->subpaths; break;
@@ -105,7 +118,11 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
     default: break;
   }
   ir::Cost cost{path->startup_cost, path->total_cost};
-  for (Path* child : each<Path>(children)) cost.total += cost_in_loop(root, child, loops).total - child->total_cost;
+  for (Path* child : each<Path>(children)) {
+    if (child->parallel_workers == 0 && path->parallel_workers != 0) continue;  // Its cost is only partly in the sum.
+    cost.total += (cost_in_loop(root, child, loops).total - child->total_cost) * processes(child->parallel_workers) /
+                  processes(path->parallel_workers);
+  }
   cost.total = std::max(cost.total, cost.startup);
   return cost;
 }
@@ -147,7 +164,7 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
   ir::AccessPath priced{cost_in_loop(planned.stock->root(), path, required.loops / partitions)};
   priced.cost = {priced.cost.startup / partitions, priced.cost.total / partitions};
   priced.parallel_safe = path->parallel_safe && !planned.stock->has_subplans();
-  
+
 #if PG_VERSION_NUM >= 180000
   priced.disabled = path->disabled_nodes > 0;
 #else

@@ -12,10 +12,25 @@ const RangeTblEntry* only_source(const Query* query) {
   return rt_fetch(nth<RangeTblRef>(from, 0)->rtindex, query->rtable);
 }
 
+struct DistinctAggregateFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    return (IsA(node, Aggref) && as<Aggref>(node)->aggdistinct != NIL) || walk_children(node, *this);
+  }
+};
+
+// What we may do better even over one table.
+bool can_gain(const Query* query) {
+  const bool may_walk_wrong_index =
+      query->limitCount != nullptr && query->sortClause != NIL && query->jointree->quals != nullptr;
+  return query->hasSubLinks || query->cteList != NIL || query->setOperations != nullptr || query->groupingSets != NIL ||
+         query->hasWindowFuncs || may_walk_wrong_index ||
+         (query->hasAggs && DistinctAggregateFinder{}(as_node(query->targetList)));
+}
+
 // The server plans the reading of one table for us too, and no rule improves on its plain sorting and grouping.
 bool is_simple(const Query* query) {
-  while (!query->hasSubLinks && query->cteList == NIL && query->setOperations == nullptr &&
-         query->groupingSets == NIL) {
+  while (!can_gain(query)) {
     if (query->jointree->fromlist == NIL) return true;
     const RangeTblEntry* source = only_source(query);
     if (source == nullptr) return false;

@@ -28,7 +28,8 @@ bool is_not_null(Relation relation, int index) {
 struct QueryDependenceFinder {
   bool operator()(Node* node) const {
     if (node == nullptr) return false;
-    return IsA(node, Var) || IsA(node, Aggref) || IsA(node, GroupingFunc) || IsA(node, SubLink) || walk_children(node, *this);
+    return IsA(node, Var) || IsA(node, Aggref) || IsA(node, GroupingFunc) || IsA(node, SubLink) ||
+           walk_children(node, *this);
   }
 };
 
@@ -70,6 +71,8 @@ class HintFinder {
       }
     }
     table_.searchable.push_back(leading);
+    // From 18, a B-tree can skip through the values of a first column that nothing binds.
+    if (PG_VERSION_NUM >= 180000 && leading.size() > 1) table_.searchable.push_back({leading[1]});
     table_.sorted.push_back(leading);
     add_expressions(RelationGetIndexExpressions(index));
   }
@@ -115,8 +118,10 @@ void read_relation(Statement& statement, ServerTable& table, Oid id) {
   if (id == table.id) {
     table.name = pstrdup(RelationGetRelationName(relation));
     table.stored_rows = relation->rd_rel->reltuples;
+    table.has_checks = relation->rd_rel->relchecks > 0;
 #if PG_VERSION_NUM >= 180000
-    table.has_virtual_columns = RelationGetDescr(relation)->constr != nullptr && RelationGetDescr(relation)->constr->has_generated_virtual;
+    table.has_virtual_columns =
+        RelationGetDescr(relation)->constr != nullptr && RelationGetDescr(relation)->constr->has_generated_virtual;
 #endif
   }
   for (int i = 0; binds_all_rows && i < RelationGetNumberOfAttributes(relation); ++i) {
@@ -148,12 +153,13 @@ void read_relation(Statement& statement, ServerTable& table, Oid id) {
 
 }  // namespace
 
-const ServerTable* make_table(Statement& statement, Query* query, int index) {
+ServerTable* make_table(Statement& statement, Query* query, int index) {
   auto* table = ir::make<ServerTable>();
   RangeTblEntry* entry = table->entry = flat_copy(rt_fetch(index, query->rtable));
   const bool has_children = has_subclass(entry->relid);
   // A foreign table's rows may depend on the user that a view reads it as.
-  table->is_whole = (entry->inh || !has_children) && entry->securityQuals == NIL && entry->tablesample == nullptr && entry->relkind != RELKIND_FOREIGN_TABLE;
+  table->is_whole = (entry->inh || !has_children) && entry->securityQuals == NIL && entry->tablesample == nullptr &&
+                    entry->relkind != RELKIND_FOREIGN_TABLE;
   entry->inh = entry->inh && has_children;
   entry->lateral = false;
   if (entry->securityQuals != NIL) {

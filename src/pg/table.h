@@ -10,6 +10,8 @@ struct ServerTable : ir::Table {
   List* permissions = NIL;         // From PostgreSQL 16: its one RTEPermissionInfo.
   Vec<int> partition_key;
   bool has_virtual_columns = false;
+  bool has_checks = false;
+  bool in_union = false;   // The default `constraint_exclusion` applies to the arms of a UNION ALL too.
   double stored_rows = 0;  // From pg_class, for a parent, whose rows the server does not add up.
 
   // Some planned scan of it, through which the server's estimators find its statistics.
@@ -24,7 +26,7 @@ struct ServerTable : ir::Table {
 
 inline const ServerTable& server_table(const ir::Table* table) { return *static_cast<const ServerTable*>(table); }
 
-const ServerTable* make_table(Statement& statement, Query* query, int index);
+ServerTable* make_table(Statement& statement, Query* query, int index);
 
 // Raises the error that the executor would, before any statistics behind the query's views are read.
 void check_view_permissions(Query* query);

@@ -4,6 +4,7 @@ extern "C" {
 #include "access/htup_details.h"
 #include "catalog/pg_statistic.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/plancat.h"
 #include "utils/selfuncs.h"
 }
 
@@ -59,6 +60,12 @@ SortGroupClause* make_sort_clause(const ir::Builder& build, const SortKey& key, 
   return clause;
 }
 
+bool is_excluded_as_arm(PlannerInfo* root) {
+  RelOptInfo member = *find_base_rel(root, 1);
+  member.reloptkind = RELOPT_OTHER_MEMBER_REL;
+  return relation_excluded_by_constraints(root, &member, root->simple_rte_array[1]);
+}
+
 bool may_be_sorted(const ir::Scan& scan, ColumnId column) {
   const auto attribute = std::ranges::find(scan.attributes, column, &ir::Attribute::column);
   return attribute == scan.attributes.end() || scan.may_sort_by(attribute->number);
@@ -110,6 +117,11 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
 
   planned->params = expression.outer_params;
   planned->stock = ir::make<StockPlan>(statement_, query, expression.all_params, keep_fast_starts);
+  if (table.in_union && table.has_checks && !scan.filter->is_literal() && is_excluded_as_arm(planned->stock->root())) {
+    ir::Scan nothing = scan;
+    nothing.filter = statement_.build.boolean(false);
+    return plan(statement_.build.node(std::move(nothing))->as<ir::Scan>(), order);
+  }
   collect_paths(*planned);
   if (table.statistics_root == nullptr) {
     table.statistics_root = planned->stock->root();

@@ -7,21 +7,23 @@ namespace {
 // this order.
 hep::ProgramBuilder& add_local_rewrites(hep::ProgramBuilder& program) {
   return program.begin_group()
-      .collection({"KeepGuards",  "ExpandMultiJoin", "PropagateEmptyInput", "SimplifyPredicates", "MergeFilters"})
+      .collection({"KeepGuards", "ExpandMultiJoin", "PropagateEmptyInput", "SimplifyPredicates", "MergeFilters"})
       // A subquery must be seen while it is still in a filter, before that becomes part of a join's condition.
       .collection({"ExistsToApply", "ValueSubqueryToApply", "SimplifyExistenceTest"})
       // A filter passes more of an inner join than of an outer one.
       .collection({"OuterToInnerJoin", "LeftToAntiJoin"})
       .collection({"PushFilterIntoJoin", "PushFilterDown", "PushFilterIntoScan", "PushJoinCondition"})
       // With projections out of the way, joins are neighbours, and a correlated filter is within reach of its Apply.
-      .collection({"MergeProjects", "PullProjectAboveJoin", "PullProjectAboveLimit", "RemoveOneRowJoin", "ApplyToJoin", "FlattenUnion"})
+      .collection({"MergeProjects", "PullProjectAboveJoin", "PullProjectAboveLimit", "RemoveOneRowJoin", "ApplyToJoin",
+                   "FlattenUnion"})
       .end_group();
 }
 
 hep::Program make_program() {
   hep::ProgramBuilder program;
   // Views merge into their readers before any subquery becomes a join, so that a reader's CASE still guards it.
-  program.collection({"KeepGuards", "MergeProjects", "PushFilterDown", "PullProjectAboveJoin", "PullProjectAboveLimit"});
+  program.collection(
+      {"KeepGuards", "MergeProjects", "PushFilterDown", "PullProjectAboveJoin", "PullProjectAboveLimit"});
   add_local_rewrites(program);
 
   // Now that each predicate is as low as it goes, derive new ones. These rules cannot see that they have fired.

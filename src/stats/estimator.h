@@ -11,7 +11,7 @@ namespace optimizer {
 struct Stats {
   double rows = 1;
   double width = 0;
-    int workers = 0;  // How many could each produce a share of the rows.
+  int workers = 0;  // How many could each produce a share of the rows.
   // The least share of its work that a plan for its first rows must be expected to do. Filtered rows may sit at the
   // far end of an index, or be far fewer than estimated, and a plan that bets on meeting them early may read all.
   double doubt = 0;

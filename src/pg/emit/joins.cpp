@@ -37,7 +37,9 @@ OpExpr* with_outer_first(Node* clause, bool is_already) {
   return as<OpExpr>(clause);
 }
 
-bool can_mark_and_restore(const Plan* plan) {
+// Going back in a scan runs its expressions again.
+bool can_mark_and_restore(const Plan* plan, bool is_volatile) {
+  if (is_volatile) return IsA(plan, Sort) || IsA(plan, Material);
   if (IsA(plan, IndexScan)) return as<IndexScan>(plan)->indexorderby == NIL;
   if (IsA(plan, IndexOnlyScan)) return as<IndexOnlyScan>(plan)->indexorderby == NIL;
   return IsA(plan, Sort) || IsA(plan, Material);
@@ -165,7 +167,8 @@ Join* Emitter::merge_join(JoinParts& parts) {
   join->skip_mark_restore = parts.residual.empty() && (plan.step.inner_unique || !ir::returns_right(parts.kind));
   parts.outer = emit_input(plan, 0, parts.needed);
   parts.inner = emit_narrow(plan, 1, parts.needed);
-  if (!join->skip_mark_restore && !can_mark_and_restore(parts.inner.plan)) parts.inner = materialize(parts.inner);
+  if (!join->skip_mark_restore && !can_mark_and_restore(parts.inner.plan, plan.rel->right()->has(Traits::is_volatile)))
+    parts.inner = materialize(parts.inner);
 
   join->mergeFamilies = new_array<Oid>(clauses.size());
   join->mergeCollations = new_array<Oid>(clauses.size());

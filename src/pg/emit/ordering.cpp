@@ -55,7 +55,10 @@ Emitted Emitter::emit_enforcer(const PhysicalPlan& plan, const ColumnSet& needed
 Emitted Emitter::emit_limit(const PhysicalPlan& plan, const ColumnSet& needed) {
   const auto& op = plan.rel->as<ir::Limit>();
   const Span<SortKey> tie_keys = op.with_ties ? Span<SortKey>(op.order) : Span<SortKey>();
+  const std::size_t gathers_before = gathers_.size();
   Emitted input = emit_narrow(plan, 0, needed | ir::columns_of(tie_keys));
+  // Workers keep the bound of their first run. A Material stops a bound that varies from reaching them.
+  if (gathers_.size() > gathers_before && !plan.rel->op->reads.empty()) input = materialize(input);
   if (op.count == nullptr && (op.offset == nullptr || ir::integer_value(op.offset) == 0)) return input;
 
   auto* limit = NEW_PLAN(Limit, input.plan);

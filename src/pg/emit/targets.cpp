@@ -118,7 +118,8 @@ Vec<ir::Item> Emitter::outputs_for(const ColumnSet& needed, Span<ir::Item> compu
       outputs.push_back(item);
   }
   // In the order of the nearest result, which then often needs no projection of its own.
-  std::ranges::stable_sort(outputs, {}, [&](const ir::Item& item) { return ir::index_of(result_columns_, item.column); });
+  std::ranges::stable_sort(outputs, {},
+                           [&](const ir::Item& item) { return ir::index_of(result_columns_, item.column); });
   return outputs;
 }
 

@@ -59,7 +59,6 @@ Vec<ColumnId> Block::columns() const {
 }
 
 Rel translate(Statement& statement, Query* query) {
-  
   const Block block = Scope(statement, query, nullptr).translate({0});
   return statement.build.node(ir::Output{block.columns(), block.order}, {block.rel});
 }
@@ -249,7 +248,8 @@ Rel Scope::grouping(Rel input, ScalarRef having) {
     }
   }
   // With nothing to compute, the one group exists whatever the input holds, and the stock planner does not read it.
-  if (aggregate.keys.empty() && aggregate.calls.empty() && aggregate.grouping_sets.empty()) return build_.filter(having, build_.one_row());
+  if (aggregate.keys.empty() && aggregate.calls.empty() && aggregate.grouping_sets.empty())
+    return build_.filter(having, build_.one_row());
   return build_.filter(having, build_.node(std::move(aggregate), {input}));
 }
 

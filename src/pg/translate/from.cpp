@@ -4,8 +4,8 @@
 #include "pg/translate/scope.h"
 
 extern "C" {
+#include "parser/parse_coerce.h"
 #include "parser/parse_relation.h"
-#include "utils/typcache.h"
 }
 
 namespace pg {
@@ -112,7 +112,8 @@ Vec<ir::Attribute> Scope::new_attributes(int index) {
 }
 
 Rel Scope::table(int index) {
-  const ServerTable* table = make_table(statement_, query_, index);
+  ServerTable* table = make_table(statement_, query_, index);
+  table->in_union = parent_ != nullptr && parent_->query_->setOperations != nullptr;
   // A virtual generated column is an expression over the others, to be computed only for the rows that need it.
   Vec<std::pair<const Var*, Node*>> generated;
   List*& mentions = source(index).mentions;
@@ -127,11 +128,13 @@ Rel Scope::table(int index) {
   const ColumnSet output = ir::columns_of(attributes);
   Vec<ir::Item> items;
   for (const auto& [var, definition] : generated) {
-    const ir::Column column{statement_.catalog.type_of(as_node(var)), column_name(entry(index), var->varattno), table->alias};
+    const ir::Column column{statement_.catalog.type_of(as_node(var)), column_name(entry(index), var->varattno),
+                            table->alias};
     items.push_back({build_.new_column(column), expression(definition)});
     source(index).columns.emplace_back(var->varattno, items.back().column);
   }
-  return build_.project(std::move(items), build_.node(ir::Scan{table, std::move(attributes), output, build_.boolean(true)}));
+  return build_.project(std::move(items),
+                        build_.node(ir::Scan{table, std::move(attributes), output, build_.boolean(true)}));
 }
 
 Rel Scope::values(int index) {
@@ -191,15 +194,40 @@ Wanted Scope::wanted_from(int index) const {
 Rel Scope::subquery(int index, Query* query, Scope* parent) {
   Block block = Scope(statement_, query, parent).translate(wanted_from(index));
   if (!block.order.empty()) block.rel = build_.node(ir::Sort{block.order}, {block.rel});
+  if (entry(index)->lateral && block.rel->has(Traits::is_volatile)) block.rel = keep_lateral(block.rel, query);
   if (entry(index)->security_barrier) block.rel = build_.node(ir::Barrier{}, {block.rel});
   source_order_ = block.order;
   return bind_outputs(index, std::move(block));
 }
 
+// People mention an outer column just to make a volatile subquery run for each row. A test that is always true keeps
+// the mention alive when folding or pruning removes the original.
+Rel Scope::keep_lateral(Rel subquery, Query* query) {
+  Vec<ScalarRef> tests;
+  for (const Var* var : each<Var>(pull_vars_of_level(as_node(query), 1))) {
+    const ScalarRef outer = variable(var);
+    tests.push_back(build_.any_of({build_.is_null(outer), build_.is_not_null(outer)}));
+  }
+  return build_.filter(tests, subquery);
+}
+
+ColumnId Scope::as_type(ColumnId column, Oid type, Oid collation, Vec<ir::Item>& casts) {
+  if (build_.type(column).id == type && build_.type(column).collation == collation) return column;
+  Node* value = coerce_to_common_type(nullptr, statement_.catalog.stand_in(build_.column(column)), type,
+                                      "UNION/INTERSECT/EXCEPT");
+  value = applyRelabelType(value, type, exprTypmod(value), collation, COERCE_IMPLICIT_CAST, -1, false);
+  return casts
+      .emplace_back(build_.new_item(statement_.catalog.to_scalar(build_, fold(value)), build_.info(column).name))
+      .column;
+}
+
 Rel Scope::bind_outputs(int index, Block block) {
+  Vec<ir::Item> casts;
   for (const Var* var : each<Var>(source(index).mentions)) {
     if (var->varattno != 0) {
-      source(index).columns.emplace_back(var->varattno, block.outputs.at(var->varattno - 1).value());
+      // Folding may have changed the collation that the reader was promised.
+      const ColumnId column = block.outputs.at(var->varattno - 1).value();
+      source(index).columns.emplace_back(var->varattno, as_type(column, build_.type(column).id, var->varcollid, casts));
       continue;
     }
     List* fields = NIL;
@@ -212,7 +240,7 @@ Rel Scope::bind_outputs(int index, Block block) {
     block.rel = build_.project({row}, block.rel);
     source(index).columns.emplace_back(0, row.column);
   }
-  return block.rel;
+  return build_.project(std::move(casts), block.rel);
 }
 
 }  // namespace pg

@@ -13,7 +13,8 @@ List* all_columns(RangeTblEntry* entry, int index) {
   if (entry->rtekind == RTE_JOIN) {
     // The server would give the inputs' Vars in place of the join's own.
     for (int i = 0; i < list_length(entry->joinaliasvars); ++i) {
-      if (list_nth(entry->joinaliasvars, i) != nullptr) vars = lappend(vars, makeVar(index, static_cast<AttrNumber>(i + 1), InvalidOid, -1, InvalidOid, 0));
+      if (list_nth(entry->joinaliasvars, i) != nullptr)
+        vars = lappend(vars, makeVar(index, static_cast<AttrNumber>(i + 1), InvalidOid, -1, InvalidOid, 0));
     }
     return vars;
   }

@@ -61,6 +61,8 @@ class Scope {
   Rel values(int index);
   Rel generator(int index);
   Rel subquery(int index, Query* query, Scope* parent);
+  Rel keep_lateral(Rel subquery, Query* query);
+  ColumnId as_type(ColumnId column, Oid type, Oid collation, Vec<ir::Item>& casts);
   Rel bind_outputs(int index, Block block);
   Wanted wanted_from(int index) const;
   Vec<ir::Attribute> new_attributes(int index);

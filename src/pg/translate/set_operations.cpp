@@ -3,7 +3,6 @@
 
 extern "C" {
 #include "optimizer/tlist.h"
-#include "parser/parse_coerce.h"
 }
 
 namespace pg {
@@ -23,15 +22,8 @@ Block Scope::set_operation_arm(Node* node, const SetOperationStmt* parent) {
   Block arm = set_operation(node);
   Vec<ir::Item> casts;
   for (int i = 0; i < list_length(parent->colTypes); ++i) {
-    const ColumnId column = *arm.outputs[i];
-    const Oid type = list_nth_oid(parent->colTypes, i);
-    const Oid collation = list_nth_oid(parent->colCollations, i);
-    if (build_.type(column).id == type && build_.type(column).collation == collation) continue;
-    Node* value = coerce_to_common_type(nullptr, statement_.catalog.stand_in(build_.column(column)), type,
-                                        "UNION/INTERSECT/EXCEPT");
-    value = applyRelabelType(value, type, exprTypmod(value), collation, COERCE_IMPLICIT_CAST, -1, false);
-    casts.push_back(build_.new_item(statement_.catalog.to_scalar(build_, fold(value)), build_.info(column).name));
-    arm.outputs[i] = casts.back().column;
+    arm.outputs[i] =
+        as_type(*arm.outputs[i], list_nth_oid(parent->colTypes, i), list_nth_oid(parent->colCollations, i), casts);
   }
   arm.rel = build_.project(std::move(casts), arm.rel);
   return arm;

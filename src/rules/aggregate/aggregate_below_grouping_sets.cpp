@@ -1,6 +1,6 @@
 //   Aggregate[f by ROLLUP(a, b)](R)  =>  FinalAggregate[f by ROLLUP(a, b)](PartialAggregate[f by a, b](R))
-// Each set's groups are unions of the finest ones. Why: each row is grouped once rather than once for each set, and that
-// step can run in parallel. An empty set still returns its row for no input, from the final step.
+// Each set's groups are unions of the finest ones. Why: each row is grouped once rather than once for each set, and
+// that step can run in parallel. An empty set still returns its row for no input, from the final step.
 #include "rule/registry.h"
 #include "rules/aggregate/phases.h"
 #include "stats/estimator.h"
@@ -24,7 +24,9 @@ struct AggregateBelowGroupingSets final : Rule {
   }
 };
 
-const Register<AggregateBelowGroupingSets> entry({"AggregateBelowGroupingSets", "aggregate", RuleKind::exploration, "Aggregates once by all keys, and forms the grouping sets from those groups."});
+const Register<AggregateBelowGroupingSets> entry(
+    {"AggregateBelowGroupingSets", "aggregate", RuleKind::exploration,
+     "Aggregates once by all keys, and forms the grouping sets from those groups."});
 
 }  // namespace
 }  // namespace optimizer

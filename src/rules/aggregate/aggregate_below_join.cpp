@@ -37,7 +37,8 @@ Rel aggregate_first(RuleContext& context, const GroupedJoin& parts, const JoinGr
   FlatJoin inner;
   for (const std::size_t input : set) {
     const JoinGraph::Vertex& vertex = graph.vertex(input);
-    if (vertex.lateral || (vertex.kind != JoinKind::inner && !(vertex.kind == JoinKind::left && set.is_single()))) return nullptr;
+    if (vertex.lateral || (vertex.kind != JoinKind::inner && !(vertex.kind == JoinKind::left && set.is_single())))
+      return nullptr;
     own |= vertex.rel->columns;
     inner.inputs.push_back(vertex.rel);
     inner.members.push_back({JoinKind::inner, build.boolean(true)});
@@ -58,7 +59,8 @@ Rel aggregate_first(RuleContext& context, const GroupedJoin& parts, const JoinGr
   if (first.kind == JoinKind::left && !inner.where.empty()) return nullptr;
   const auto keys = rest.columns_to_keep(build, own);
   if (!keys) return nullptr;
-  const Rel source = set.is_single() ? unflatten(build, inner) : build.node(MultiJoin{inner.members, build.all_of(inner.where)}, inner.inputs);
+  const Rel source = set.is_single() ? unflatten(build, inner)
+                                     : build.node(MultiJoin{inner.members, build.all_of(inner.where)}, inner.inputs);
   if (context.estimator.rows(source) < least_rows_per_group * context.estimator.groups(source, *keys)) return nullptr;
 
   phases.partial.keys = keys->list();
@@ -87,7 +89,8 @@ struct AggregateBelowJoin final : Rule {
     InputSet read;
     for (const Item& call : parts->aggregate.calls) {
       if (call.value->has(Traits::fallible | Traits::has_subplan)) return;
-      if (call.value->function->aggregate.name != AggregateFacts::Name::grouping) read |= graph.inputs_of(call.value->columns);
+      if (call.value->function->aggregate.name != AggregateFacts::Name::grouping)
+        read |= graph.inputs_of(call.value->columns);
     }
     if (read.empty()) {
       const auto rows = [&](Rel input) { return context.estimator.rows(input); };
@@ -104,7 +107,9 @@ struct AggregateBelowJoin final : Rule {
   }
 };
 
-const Register<AggregateBelowJoin> entry({"AggregateBelowJoin", "aggregate", RuleKind::exploration, "Aggregates part of a join first, so that fewer and narrower rows are joined."});
+const Register<AggregateBelowJoin> entry(
+    {"AggregateBelowJoin", "aggregate", RuleKind::exploration,
+     "Aggregates part of a join first, so that fewer and narrower rows are joined."});
 
 }  // namespace
 }  // namespace optimizer

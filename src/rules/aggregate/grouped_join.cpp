@@ -15,7 +15,8 @@ std::optional<GroupedJoin> take_apart_grouped_join(Builder& build, Rel aggregate
     if (!std::ranges::all_of(project->items, can_inline)) return std::nullopt;
     const ColumnSet grouped = ColumnSet(parts.aggregate.keys) | parts.aggregate.carried;
     for (Item& call : parts.aggregate.calls) {
-      if (call.value->function->aggregate.name != AggregateFacts::Name::grouping) call.value = substitute(build, call.value, project->items);
+      if (call.value->function->aggregate.name != AggregateFacts::Name::grouping)
+        call.value = substitute(build, call.value, project->items);
     }
     for (const Item& item : project->items) {
       if (grouped.contains(item.column)) parts.keys.push_back(item);
@@ -46,7 +47,7 @@ std::optional<ColumnSet> GroupedJoin::columns_to_keep(const Builder& build, cons
   }
   for (std::size_t i = 0; i < join.inputs.size(); ++i) {
     note(join.members[i].on);
-    for (const ColumnId column : join.inputs[i]->outer & own) safe &= build.type(column).equal_is_identical;
+    for (const ColumnId column : join.inputs[i]->outer& own) safe &= build.type(column).equal_is_identical;
     kept |= join.inputs[i]->outer;
   }
   kept = kept & own;

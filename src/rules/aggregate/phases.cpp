@@ -15,7 +15,9 @@ bool is_grouping(const Item& call) { return call.value->function->aggregate.name
 }  // namespace
 
 bool can_split(const Aggregate& aggregate) {
-  return aggregate.phase == AggregatePhase::whole && std::ranges::all_of(aggregate.calls, [](const Item& call) { return is_grouping(call) || call.value->function->aggregate.state != nullptr; });
+  return aggregate.phase == AggregatePhase::whole && std::ranges::all_of(aggregate.calls, [](const Item& call) {
+           return is_grouping(call) || call.value->function->aggregate.state != nullptr;
+         });
 }
 
 Phases split_phases(Builder& build, const Aggregate& aggregate, AggregatePhase partial_phase) {

@@ -1,4 +1,5 @@
-// What the rules that split an aggregate share. The partial step yields transition states, and the final one combines them.
+// What the rules that split an aggregate share. The partial step yields transition states, and the final one combines
+// them.
 #pragma once
 
 #include "rule/rule.h"

@@ -12,9 +12,11 @@ struct SplitDistinctAggregate final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
   bool check(Rel rel, RuleContext&) const override {
     const auto& aggregate = rel->as<Aggregate>();
-    return aggregate.is_plain() && !aggregate.calls.empty() && std::ranges::all_of(aggregate.calls, [&](const Item& call) {
+    return aggregate.is_plain() && !aggregate.calls.empty() &&
+           std::ranges::all_of(aggregate.calls, [&](const Item& call) {
              const AggregateFacts& facts = call.value->function->aggregate;
-             return facts.distinct && !facts.ordered && call.value->args.size() == 1 && call.value->args == aggregate.calls[0].value->args &&
+             return facts.distinct && !facts.ordered && call.value->args.size() == 1 &&
+                    call.value->args == aggregate.calls[0].value->args &&
                     !call.value->has(Traits::is_volatile | Traits::unrepeatable);
            });
   }
@@ -26,13 +28,16 @@ struct SplitDistinctAggregate final : Rule {
     const Item value = is_column ? Item{argument->column, argument} : build.new_item(argument, "value");
     Aggregate lower{upper.keys, upper.carried - ColumnSet{value.column}};
     if (!contains(lower.keys, value.column)) lower.keys.push_back(value.column);
-    for (Item& call : upper.calls) call.value = build.call(build.catalog().without_distinct(call.value->function), {build.column(value.column)});
+    for (Item& call : upper.calls)
+      call.value = build.call(build.catalog().without_distinct(call.value->function), {build.column(value.column)});
     const Rel input = is_column ? rel->input() : build.project({value}, rel->input());
     out.add(build.node(std::move(upper), {build.node(std::move(lower), {input})}));
   }
 };
 
-const Register<SplitDistinctAggregate> entry({"SplitDistinctAggregate", "aggregate", RuleKind::exploration, "Runs DISTINCT aggregates as a grouping of their own, which can be hashed and parallel."});
+const Register<SplitDistinctAggregate> entry(
+    {"SplitDistinctAggregate", "aggregate", RuleKind::exploration,
+     "Runs DISTINCT aggregates as a grouping of their own, which can be hashed and parallel."});
 
 }  // namespace
 }  // namespace optimizer

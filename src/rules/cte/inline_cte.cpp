@@ -1,6 +1,6 @@
 //   With[c](P, body reading c)  =>  body with a copy of P for each reader
-// Not for MATERIALIZED, recursive or volatile CTEs, nor for one that may give other rows when run again. Why: a copy can
-// use indexes and parallel workers, which can beat computing all of P once.
+// Not for MATERIALIZED, recursive or volatile CTEs, nor for one that may give other rows when run again. Why: a copy
+// can use indexes and parallel workers, which can beat computing all of P once.
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 
@@ -38,7 +38,8 @@ struct Inliner {
 struct InlineCte final : Rule {
   Pattern pattern() const override { return match<With>(any_input(), any_input()); }
   bool check(Rel rel, RuleContext&) const override {
-    return rel->as<With>().cte->may_inline && !rel->left()->has(Traits::is_volatile | Traits::unrepeatable) && count_ctes(rel) <= most_nested_ctes;
+    return rel->as<With>().cte->may_inline && !rel->left()->has(Traits::is_volatile | Traits::unrepeatable) &&
+           count_ctes(rel) <= most_nested_ctes;
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -48,7 +49,8 @@ struct InlineCte final : Rule {
   }
 };
 
-const Register<InlineCte> entry({"InlineCte", "cte", RuleKind::exploration, "Gives each reader of a CTE its own copy, specialised by its filters."});
+const Register<InlineCte> entry({"InlineCte", "cte", RuleKind::exploration,
+                                 "Gives each reader of a CTE its own copy, specialised by its filters."});
 
 }  // namespace
 }  // namespace optimizer

@@ -16,7 +16,8 @@ struct LimitBelowLeftJoin final : Rule {
     const auto count = integer_value(limit.count);
     const auto offset = limit.offset == nullptr ? 0 : integer_value(limit.offset);
     constexpr std::int64_t largest = std::int64_t{1} << 40;
-    if (!count || !offset || *count <= 0 || *offset < 0 || std::max(*count, *offset) > largest || limit.with_ties) return;
+    if (!count || !offset || *count <= 0 || *offset < 0 || std::max(*count, *offset) > largest || limit.with_ties)
+      return;
     const Project* project = rel->input()->try_as<Project>();
     if (rel->has(Traits::is_volatile)) return;
     const FlatJoin flat = flatten_or_wrap(build, project != nullptr ? rel->input()->input() : rel->input());
@@ -24,7 +25,8 @@ struct LimitBelowLeftJoin final : Rule {
     ColumnSet read = columns_of(limit.order) | build.all_of(flat.where)->columns;
     Vec<Item> keys;
     Vec<Item> later;
-    for (const Item& item : project != nullptr ? project->items : later) (read.contains(item.column) ? keys : later).push_back(item);
+    for (const Item& item : project != nullptr ? project->items : later)
+      (read.contains(item.column) ? keys : later).push_back(item);
     read |= columns_read_by(keys);
     FlatJoin first{{}, {}, flat.where};
     FlatJoin details;
@@ -38,13 +40,15 @@ struct LimitBelowLeftJoin final : Rule {
     if (details.inputs.empty()) return;
     const Rel core = build.project(std::move(keys), unflatten(build, first));
     if (core->facts().max_rows <= static_cast<double>(*count + *offset)) return;
-    details.inputs.insert(details.inputs.begin(), build.node(Limit{limit.order, build.bigint(*count + *offset), nullptr}, {core}));
+    details.inputs.insert(details.inputs.begin(),
+                          build.node(Limit{limit.order, build.bigint(*count + *offset), nullptr}, {core}));
     details.members.insert(details.members.begin(), flat.members[0]);
     out.add_draft(build.with_inputs(rel, {build.project(std::move(later), unflatten(build, details))}));
   }
 };
 
-const Register<LimitBelowLeftJoin> entry({"LimitBelowLeftJoin", "limit", RuleKind::exploration, "Picks the first rows before looking up their left-joined details."});
+const Register<LimitBelowLeftJoin> entry({"LimitBelowLeftJoin", "limit", RuleKind::exploration,
+                                          "Picks the first rows before looking up their left-joined details."});
 
 }  // namespace
 }  // namespace optimizer

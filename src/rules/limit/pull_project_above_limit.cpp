@@ -16,11 +16,14 @@ struct PullProjectAboveLimit final : Rule {
       (keys.contains(item.column) || item.value->has(Traits::is_volatile) ? below : above).push_back(item);
     }
     if (above.empty()) return;
-    out.add(build.project(std::move(above), build.with_inputs(rel, {build.project(std::move(below), rel->input()->input())})));
+    out.add(build.project(std::move(above),
+                          build.with_inputs(rel, {build.project(std::move(below), rel->input()->input())})));
   }
 };
 
-const Register<PullProjectAboveLimit> entry({"PullProjectAboveLimit", "limit", RuleKind::rewrite, "Computes a subquery's expressions only for the rows that its reader's LIMIT keeps.", Need::essential});
+const Register<PullProjectAboveLimit> entry(
+    {"PullProjectAboveLimit", "limit", RuleKind::rewrite,
+     "Computes a subquery's expressions only for the rows that its reader's LIMIT keeps.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -16,7 +16,10 @@ struct RankFilterToLimit final : Rule {
     const Window& window = rel->input()->as<Window>();
     const Rel source = rel->input()->input();
     return !window.order.empty() && !source->is<Limit>() && !source->has(Traits::is_volatile) &&
-           std::ranges::all_of(window.partition, [&](const SortKey& key) { return key.custom_operator == 0 && source->facts().constant.contains(key.column); }) &&
+           std::ranges::all_of(window.partition,
+                               [&](const SortKey& key) {
+                                 return key.custom_operator == 0 && source->facts().constant.contains(key.column);
+                               }) &&
            std::ranges::all_of(window.calls, [](const Item& call) { return call.value->function->rank != Rank::none; });
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -35,7 +38,9 @@ struct RankFilterToLimit final : Rule {
   }
 };
 
-const Register<RankFilterToLimit> entry({"RankFilterToLimit", "limit", RuleKind::exploration, "Reads only the first rows of a single partition when a filter keeps only the top ranks."});
+const Register<RankFilterToLimit> entry(
+    {"RankFilterToLimit", "limit", RuleKind::exploration,
+     "Reads only the first rows of a single partition when a filter keeps only the top ranks."});
 
 }  // namespace
 }  // namespace optimizer

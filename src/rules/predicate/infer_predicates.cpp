@@ -20,7 +20,7 @@ struct Bound {
 
 void add_bounds(Vec<Bound>& bounds, ScalarRef predicate, const ColumnSet& own) {
   for (const ScalarRef conjunct : conjuncts(predicate)) {
-    if (conjunct->has(Traits::is_volatile | Traits::has_subplan)) continue;
+    if (conjunct->has(Traits::is_volatile | Traits::fallible | Traits::has_subplan)) continue;
     if (const auto restriction = restriction_on(conjunct, own)) {
       if (restriction->comparison != Comparison::other) bounds.push_back({restriction->column, conjunct});
     } else if (conjunct->is(ScalarKind::call) && conjunct->function->in_list &&

@@ -16,7 +16,8 @@ constexpr std::size_t most_arms = 4;
 bool is_promising(ScalarRef arm, Span<Rel> inputs) {
   return std::ranges::any_of(conjuncts(arm), [&](ScalarRef conjunct) {
     if (conjunct->is(ScalarKind::subquery)) return conjunct->has(Traits::has_subplan);
-    return std::ranges::any_of(inputs, [&](Rel input) { return input->is<Scan>() && input->as<Scan>().may_search_by(conjunct); });
+    return std::ranges::any_of(
+        inputs, [&](Rel input) { return input->is<Scan>() && input->as<Scan>().may_search_by(conjunct); });
   });
 }
 
@@ -24,9 +25,11 @@ struct OrToUnion final : Rule {
   Pattern pattern() const override { return match<Filter, Join, MultiJoin>(); }
   bool check(Rel rel, RuleContext&) const override {
     const auto has_or = [](ScalarRef predicate) {
-      return std::ranges::any_of(conjuncts(predicate), [](ScalarRef conjunct) { return conjunct->is(ScalarKind::or_of); });
+      return std::ranges::any_of(conjuncts(predicate),
+                                 [](ScalarRef conjunct) { return conjunct->is(ScalarKind::or_of); });
     };
-    // A Join that is a group's first expression has two inputs. Any other was made from a MultiJoin, which had its turn.
+    // A Join that is a group's first expression has two inputs. Any other was made from a MultiJoin, which had its
+    // turn.
     return std::ranges::any_of(rel->op->scalars, has_or) && !rel->has(Traits::is_volatile | Traits::unrepeatable) &&
            !(rel->is<Join>() && (is_flattenable(rel->left()) || is_flattenable(rel->right())));
   }
@@ -36,7 +39,8 @@ struct OrToUnion final : Rule {
     FlatJoin flat = flatten_or_wrap(build, plain_filter ? rel->input() : rel);
     if (plain_filter) append(flat.where, conjuncts(rel->as<Filter>().predicate));
     const auto splits = [&](ScalarRef predicate) {
-      return predicate->is(ScalarKind::or_of) && predicate->args.size() <= most_arms && !predicate->has(Traits::fallible) &&
+      return predicate->is(ScalarKind::or_of) && predicate->args.size() <= most_arms &&
+             !predicate->has(Traits::fallible) &&
              std::ranges::all_of(predicate->args, [&](ScalarRef arm) { return is_promising(arm, flat.inputs); });
     };
     // With two such ORs, each arm would split again.
@@ -59,7 +63,9 @@ struct OrToUnion final : Rule {
   }
 };
 
-const Register<OrToUnion> entry({"OrToUnion", "predicate", RuleKind::exploration, "Runs each arm of an OR across tables or subqueries as a query of its own, with its own index."});
+const Register<OrToUnion> entry(
+    {"OrToUnion", "predicate", RuleKind::exploration,
+     "Runs each arm of an OR across tables or subqueries as a query of its own, with its own index."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,4 +1,5 @@
-//   Aggregate[sum(y) FILTER (WHERE x <> 0)](Project[y := 10 / x](R))  =>  Aggregate[sum(10 / x) FILTER (WHERE x <> 0)](R)
+//   Aggregate[sum(y) FILTER (WHERE x <> 0)](Project[y := 10 / x](R))  =>  Aggregate[sum(10 / x) FILTER (WHERE x <>
+//   0)](R)
 // The stock planner merges a view into its reader, so a query like this has always worked, and must not fail now. The
 // projection stays for other readers, and is not computed if there are none.
 #include <algorithm>
@@ -37,14 +38,17 @@ struct KeepGuards final : Rule {
     for (const ScalarRef scalar : rel->op->scalars) reads.add(scalar);
     Vec<Item> moved = rel->input()->as<Project>().items;
     std::erase_if(moved, [&](const Item& item) {
-      return !reads.guarded.contains(item.column) || !item.value->has(Traits::fallible) || item.value->has(Traits::is_volatile) ||
+      return !reads.guarded.contains(item.column) || !item.value->has(Traits::fallible) ||
+             item.value->has(Traits::is_volatile) ||
              (item.value->has(Traits::has_subplan) && reads.in_subqueries.contains(item.column));
     });
     if (!moved.empty()) out.add(build.node(substitute(build, rel->op->data, moved), rel->inputs));
   }
 };
 
-const Register<KeepGuards> entry({"KeepGuards", "simplify", RuleKind::rewrite, "Moves a fallible expression under the CASE or FILTER that guards its only use.", Need::required});
+const Register<KeepGuards> entry({"KeepGuards", "simplify", RuleKind::rewrite,
+                                  "Moves a fallible expression under the CASE or FILTER that guards its only use.",
+                                  Need::required});
 
 }  // namespace
 }  // namespace optimizer

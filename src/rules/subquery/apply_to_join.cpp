@@ -13,7 +13,7 @@ struct ApplyToJoin final : Rule {
     const auto hoisted = hoist_correlation(build, rel->right(), rel->left()->columns);
     if (!hoisted) return;
     const Apply& apply = rel->as<Apply>();
-    
+
     out.add(
         build.join(apply.kind, build.all_of({build.all_of(hoisted->predicates), apply.on}), rel->left(), hoisted->rel));
   }

@@ -2,6 +2,7 @@
 //   Filter[x IN S(y)](R)   =>  SemiApply[x = y](R, S)    Filter[x NOT IN S(y)](R) =>  AntiApply[x = y](R, S)
 // NOT IN and ALL qualify only if their test cannot be null: one null `y` makes NOT IN reject every row, where an anti
 // join would keep them. A volatile subquery is left alone, and so is one that gives the same answer for every row.
+// So is a correlated one whose `y` is fallible: as a join it would compute `y` for rows that no outer row asks for.
 #include "ir/facts.h"
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
@@ -17,6 +18,10 @@ Rel to_apply(Builder& build, ScalarRef conjunct, Span<ScalarRef> others, Rel inp
   if (!subquery->columns.intersects(input->columns)) return nullptr;
   const SubqueryKind kind = subquery->subquery_kind;
   if (kind != SubqueryKind::exists && kind != SubqueryKind::any && kind != SubqueryKind::all) return nullptr;
+
+  const bool output_may_fail =
+      subquery->subquery->input()->is<Project>() && subquery->subquery->input()->op->traits.has(Traits::fallible);
+  if (output_may_fail && subquery->subquery->outer.intersects(input->columns)) return nullptr;
 
   const Rel left = build.filter(others, input);
   const Rel right = subquery->subquery->input();

@@ -19,10 +19,13 @@ struct Member {
 
 std::optional<Member> as_member(ScalarRef scalar) {
   const Rel aggregate = scalar->subquery->input();
-  if (scalar->subquery_kind != SubqueryKind::value || scalar->has(Traits::has_subplan) || !aggregate->is<Aggregate>()) return std::nullopt;
+  if (scalar->subquery_kind != SubqueryKind::value || scalar->has(Traits::has_subplan) || !aggregate->is<Aggregate>())
+    return std::nullopt;
   const auto& op = aggregate->as<Aggregate>();
-  if (!op.is_plain() || !op.keys.empty() || op.calls.size() != 1 || !aggregate->input()->is<Scan>()) return std::nullopt;
-  if (aggregate->has(Traits::is_volatile | Traits::fallible) || op.calls[0].value->function->aggregate.filtered) return std::nullopt;
+  if (!op.is_plain() || !op.keys.empty() || op.calls.size() != 1 || !aggregate->input()->is<Scan>())
+    return std::nullopt;
+  if (aggregate->has(Traits::is_volatile | Traits::fallible) || op.calls[0].value->function->aggregate.filtered)
+    return std::nullopt;
   return Member{scalar, &aggregate->input()->as<Scan>(), op.calls[0].value};
 }
 
@@ -33,15 +36,17 @@ Rel one_pass(Builder& build, Span<Member> members, Vec<std::pair<ScalarRef, Colu
   for (const Member& member : members) {
     for (const auto& [column, number] : member.scan->attributes) {
       auto shared = std::ranges::find(scan.attributes, number, &Attribute::number);
-      if (shared == scan.attributes.end()) shared = scan.attributes.insert(shared, {build.new_column_like(column), number});
+      if (shared == scan.attributes.end())
+        shared = scan.attributes.insert(shared, {build.new_column_like(column), number});
       renamed.push_back({column, build.column(shared->column)});
     }
   }
   Vec<ScalarRef> filters;
   for (const Member& member : members) filters.push_back(substitute(build, member.scan->filter, renamed));
-  const Vec<ScalarRef> common = split_conjuncts(filters[0], [&](ScalarRef conjunct) {
-    return std::ranges::all_of(filters, [&](ScalarRef filter) { return contains(conjuncts(filter), conjunct); });
-  }).chosen;
+  const Vec<ScalarRef> common =
+      split_conjuncts(filters[0], [&](ScalarRef conjunct) {
+        return std::ranges::all_of(filters, [&](ScalarRef filter) { return contains(conjuncts(filter), conjunct); });
+      }).chosen;
 
   Aggregate aggregate;
   for (std::size_t i = 0; i < members.size(); ++i) {
@@ -70,7 +75,8 @@ struct MergeScalarAggregates final : Rule {
       visit_subqueries(value, [&](ScalarRef subquery) {
         const auto member = as_member(subquery);
         if (!member) return;
-        auto peers = std::ranges::find_if(by_table, [&](const Vec<Member>& m) { return m[0].scan->table->has_same_rows(*member->scan->table); });
+        auto peers = std::ranges::find_if(
+            by_table, [&](const Vec<Member>& m) { return m[0].scan->table->has_same_rows(*member->scan->table); });
         if (peers == by_table.end()) peers = by_table.emplace(peers);
         peers->push_back(*member);
       });
@@ -78,7 +84,8 @@ struct MergeScalarAggregates final : Rule {
     Rel input = rel->input();
     Vec<std::pair<ScalarRef, ColumnId>> results;
     for (const Vec<Member>& members : by_table) {
-      if (members.size() > 1) input = build.join(JoinKind::inner, build.boolean(true), input, one_pass(build, members, results));
+      if (members.size() > 1)
+        input = build.join(JoinKind::inner, build.boolean(true), input, one_pass(build, members, results));
     }
     if (results.empty()) return;
     const auto use_results = [&](ScalarRef value) {
@@ -89,7 +96,8 @@ struct MergeScalarAggregates final : Rule {
   }
 };
 
-const Register<MergeScalarAggregates> entry({"MergeScalarAggregates", "subquery", RuleKind::exploration, "Answers several aggregate subqueries over one table in one pass."});
+const Register<MergeScalarAggregates> entry({"MergeScalarAggregates", "subquery", RuleKind::exploration,
+                                             "Answers several aggregate subqueries over one table in one pass."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,8 +1,8 @@
 //   Filter[x NOT IN S(y)](R)  =>  AntiJoin[x = y](Filter[NOT EXISTS (S WHERE y IS NULL)
 //                                                        AND (x IS NOT NULL OR NOT EXISTS S)](R), S)
 // One null in S rejects every row, and a null x passes only an empty S. S is read three times, so it must be
-// uncorrelated and give the same rows each time. Why: a hashed subplan cannot spill, and one that does not fit in memory
-// compares every row of R with every row of S.
+// uncorrelated and give the same rows each time. Why: a hashed subplan cannot spill, and one that does not fit in
+// memory compares every row of R with every row of S.
 #include "cost/formulas.h"
 #include "ir/facts.h"
 #include "ir/rewrite.h"
@@ -13,7 +13,8 @@ namespace optimizer {
 namespace {
 
 ScalarRef is_empty(Builder& build, Rel source) {
-  return build.negate(build.subquery(SubqueryKind::exists, build.boolean(true)->type, build.node(Output{}, {copy_tree(build, source).rel})));
+  return build.negate(build.subquery(SubqueryKind::exists, build.boolean(true)->type,
+                                     build.node(Output{}, {copy_tree(build, source).rel})));
 }
 
 struct NotInToAntiJoin final : Rule {
@@ -26,7 +27,9 @@ struct NotInToAntiJoin final : Rule {
     const ScalarRef predicate = rel->as<Filter>().predicate;
     for (const ScalarRef conjunct : conjuncts(predicate)) {
       const ScalarRef in = conjunct->is(ScalarKind::not_of) ? conjunct->args[0] : conjunct;
-      if (in == conjunct || !in->is(ScalarKind::subquery) || in->subquery_kind != SubqueryKind::any || !in->subquery->outer.empty()) continue;
+      if (in == conjunct || !in->is(ScalarKind::subquery) || in->subquery_kind != SubqueryKind::any ||
+          !in->subquery->outer.empty())
+        continue;
       const ScalarRef test = in->args[0];
       if (!test->is(ScalarKind::comparison) || !test->function->hashable || !test->function->never_null) continue;
       const Stats& stats = context.estimator.stats(in->subquery);
@@ -41,7 +44,9 @@ struct NotInToAntiJoin final : Rule {
   }
 };
 
-const Register<NotInToAntiJoin> entry({"NotInToAntiJoin", "subquery", RuleKind::exploration, "Runs NOT IN over nullable columns as an anti join, with its null cases tested apart."});
+const Register<NotInToAntiJoin> entry(
+    {"NotInToAntiJoin", "subquery", RuleKind::exploration,
+     "Runs NOT IN over nullable columns as an anti join, with its null cases tested apart."});
 
 }  // namespace
 }  // namespace optimizer

@@ -2,8 +2,9 @@
 //                                             or  LeftJoin[k = x](L, Aggregate[f by k](SemiJoin[k = x](R, L)))
 // An outer row without matches gets nulls from the join, where the aggregate of no rows might be something else. So
 // `count` is wrapped in COALESCE, and an aggregate whose empty value is unknown is left alone (Kim's "count bug").
-// R's other filters now see every key's rows, so they must be infallible, and in the first form so must f. The second reads L twice, so
-// L must give the same rows twice. What the subquery does with the aggregate's result is done after the join.
+// R's other filters now see every key's rows, so they must be infallible, and in the first form so must f. The second
+// reads L twice, so L must give the same rows twice. What the subquery does with the aggregate's result is done after
+// the join.
 #include <algorithm>
 
 #include "ir/facts.h"
