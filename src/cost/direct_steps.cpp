@@ -114,7 +114,10 @@ struct DirectSteps : Costing {
   void operator()(const SetOp& set) const {
     if (set.kind != SetKind::union_all) return;
     const double merging = required.order.empty() ? 0 : 2 * costs().cpu_operator * std::log2(rel->inputs.size());
-    Step step{Algorithm::direct, {0, rows() * (costs().cpu_tuple / 2 + merging)}};
+    const double setup = required.order.empty() ? 0
+                                                : double(rel->inputs.size()) * 5 *
+                                                      costs().cpu_tuple;  // The heap, and a sort for most arms.
+    Step step{Algorithm::direct, {setup, setup + rows() * (costs().cpu_tuple / 2 + merging)}};
     step.parallel_aware = is_share() && required.order.empty() && enabled().parallel_append;
     for (std::size_t i = 0; i < rel->inputs.size(); ++i) {
       Vec<SortKey> order = to_vec(required.order);

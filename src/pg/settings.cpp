@@ -14,8 +14,16 @@ extern "C" {
 namespace pg {
 namespace {
 
-HookSettings hook;
-ir::JoinSettings joins;
+constexpr ir::JoinSettings join_defaults;
+
+bool enabled = false;
+bool bypass = true;
+int on_fallback = on_fallback_silent;
+bool join_reorder = join_defaults.reorder;
+int join_exhaustive_limit = join_defaults.exhaustive_limit;
+int join_dp_limit = join_defaults.dp_limit;
+int join_greedy_limit = join_defaults.greedy_limit;
+int join_reorder_limit = join_defaults.reorder_limit;
 int timeout_ms = 3000;
 int chaos_seed = 0;
 char* disabled_rule_names = nullptr;
@@ -109,33 +117,31 @@ void define_number(const char* name, const char* description, int flags = 0, Guc
 }  // namespace
 
 void define_settings() {
-  define_switch<&hook.enabled>("optimizer.enabled",
-                               "Plans statements with the optimizer instead of the stock planner.");
-  define_switch<&hook.bypass>("optimizer.bypass", "Sends statements too simple to gain straight to the stock planner.");
+  define_switch<&enabled>("optimizer.enabled", "Plans statements with the optimizer instead of the stock planner.");
+  define_switch<&bypass>("optimizer.bypass", "Sends statements too simple to gain straight to the stock planner.");
   DefineCustomEnumVariable("optimizer.on_fallback", "What to do when the stock planner has to plan a statement.",
-                           nullptr, &hook.on_fallback, on_fallback_silent, on_fallback_names, PGC_USERSET, 0, nullptr,
-                           reset_plans_on_change<&hook.on_fallback>, nullptr);
+                           nullptr, &on_fallback, on_fallback_silent, on_fallback_names, PGC_USERSET, 0, nullptr,
+                           reset_plans_on_change<&on_fallback>, nullptr);
   define_number<&timeout_ms>("optimizer.timeout",
                              "Time after which the search settles for the plans that it has. Zero means never.",
                              GUC_UNIT_MS);
   DefineCustomStringVariable(
       "optimizer.disabled_rules", "Rules and rule classes that must not fire, separated by commas.", nullptr,
       &disabled_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_disabled_rules, assign_disabled_rules, nullptr);
-  define_switch<&joins.reorder>("optimizer.join_reorder", "Lets the optimizer change the order of joins.");
-  define_number<&joins.exhaustive_limit>("optimizer.join_exhaustive_limit",
-                                         "Most inputs of a join whose orders are all tried in the memo.");
-  define_number<&joins.dp_limit>("optimizer.join_dp_limit",
-                                 "Most inputs of a join that is ordered by dynamic programming.");
-  define_number<&joins.greedy_limit>("optimizer.join_greedy_limit",
-                                     "Most inputs of a join that is ordered greedily into a bushy tree.");
-  define_number<&joins.reorder_limit>("optimizer.join_reorder_limit",
-                                      "Most inputs of a join that is reordered at all.");
+  define_switch<&join_reorder>("optimizer.join_reorder", "Lets the optimizer change the order of joins.");
+  define_number<&join_exhaustive_limit>("optimizer.join_exhaustive_limit",
+                                        "Most inputs of a join whose orders are all tried in the memo.");
+  define_number<&join_dp_limit>("optimizer.join_dp_limit",
+                                "Most inputs of a join that is ordered by dynamic programming.");
+  define_number<&join_greedy_limit>("optimizer.join_greedy_limit",
+                                    "Most inputs of a join that is ordered greedily into a bushy tree.");
+  define_number<&join_reorder_limit>("optimizer.join_reorder_limit", "Most inputs of a join that is reordered at all.");
   define_number<&chaos_seed>("optimizer.chaos_seed",
                              "For tests: perturbs costs and drops optional rules, unless it is zero.", 0, PGC_SUSET);
   MarkGUCPrefixReserved("optimizer");
 }
 
-const HookSettings& hook_settings() { return hook; }
+HookSettings hook_settings() { return {enabled, bypass, on_fallback}; }
 
 ir::RuleMask disabled_rules() { return disabled; }
 
@@ -150,7 +156,7 @@ ir::Settings current_settings(bool may_be_parallel) {
       .executor = {.right_anti_join = PG_VERSION_NUM >= 160000,
                    .right_semi_join = PG_VERSION_NUM >= 180000,
                    .parallel_right_join = PG_VERSION_NUM >= 160000},
-      .joins = joins,
+      .joins = {join_reorder, join_exhaustive_limit, join_dp_limit, join_greedy_limit, join_reorder_limit},
       .max_workers = may_be_parallel ? max_parallel_workers_per_gather : 0,
       .recursive_worktable_factor = recursive_worktable_factor,
       .timeout_ms = static_cast<double>(timeout_ms),

@@ -9,14 +9,14 @@ namespace pg {
 enum OnFallback { on_fallback_silent, on_fallback_log, on_fallback_notice, on_fallback_error };
 
 struct HookSettings {
-  bool enabled = false;
-  bool bypass = true;
-  int on_fallback = on_fallback_silent;
+  bool enabled;
+  bool bypass;
+  int on_fallback;
 };
 
 void define_settings();
 
-const HookSettings& hook_settings();
+HookSettings hook_settings();
 optimizer::RuleMask disabled_rules();
 
 // Ours, and those of the server's that the search obeys.

@@ -36,6 +36,8 @@ SELECT count(DISTINCT n) FROM a, LATERAL (SELECT nextval('ticket') n WHERE a.id 
 SELECT x FROM (SELECT CASE WHEN true THEN s ELSE s COLLATE "C" END x FROM a OFFSET 0) s ORDER BY x;
 SELECT k, id, lower(s) FROM a ORDER BY k, id;
 SELECT (SELECT count(*) FROM unnest(string_to_array(a.s, ','))) FROM a;
+SELECT x, x, count(*) FROM a GROUP BY CUBE (1, 2);
+SELECT c.id, e.n FROM (SELECT a.id, s.n FROM a LEFT JOIN (SELECT v AS n FROM b WHERE false) s ON true) e FULL JOIN c ON c.id = e.n;
 SET enable_hashjoin = off;
 SET enable_nestloop = off;
 SET enable_sort = off;

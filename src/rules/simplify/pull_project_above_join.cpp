@@ -17,6 +17,7 @@ bool can_pull(Rel join, std::size_t side, const Item& item) {
   const bool is_read =
       join->op->reads.contains(item.column) || (side == 0 && join->right()->outer.contains(item.column));
   if (item.value->has(Traits::is_volatile) || (is_read && !can_inline(item))) return false;
+  if (is_read && kind == JoinKind::full) return false;  // It can only run on an equality between its two sides.
   if (side == 1 && join->is<Apply>() && item.value->has(Traits::fallible)) {
     if (!returns_right(kind) || (!below->is<Values>() && below->facts().is_one_row())) return false;
   }
