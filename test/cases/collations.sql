@@ -15,6 +15,8 @@ SELECT a.id, b.id FROM words a JOIN words b ON a.exact = b.exact COLLATE caseles
 SELECT a.id, b.id FROM words a JOIN words b ON a.loose = b.loose WHERE a.loose = 'a' COLLATE "C";
 SELECT a.id, b.id FROM words a JOIN words b ON a.exact = b.sorted COLLATE "C" WHERE a.exact < 'a';
 SELECT count(*) FROM words GROUP BY loose;
+-- Earlier stock planners push this filter below the window, and count too few rows.
+-- needs PostgreSQL 18
 SELECT id, n FROM (SELECT id, loose, count(*) OVER (PARTITION BY loose) n FROM words) s WHERE loose = 'a' COLLATE "C";
 SELECT id, (SELECT count(*) FROM words b WHERE b.exact = a.exact COLLATE caseless) FROM words a;
 SELECT id, l.* FROM words a, LATERAL (SELECT count(*) FROM words b WHERE ascii(b.exact) <= ascii(a.loose)) l;
