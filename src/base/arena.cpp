@@ -10,6 +10,7 @@ void* Arena::allocate_in_new_block(std::size_t bytes) {
   const bool alone = bytes > block_bytes_ / 4;
   char* block = static_cast<char*>(source_(owner_, alone ? bytes : block_bytes_));
   if (block == nullptr) throw std::bad_alloc();
+  bytes_held_ += alone ? bytes : block_bytes_;
   if (!alone) {
     next_ = block + bytes;
     left_ = block_bytes_ - bytes;

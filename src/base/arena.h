@@ -28,6 +28,8 @@ class Arena {
     return std::exchange(next_, next_ + bytes);
   }
 
+  std::size_t bytes_held() const { return bytes_held_; }
+
   // Like the server's CurrentMemoryContext: whoever starts a run sets it, and restores it on every way out.
   static inline Arena* current = nullptr;
   static constexpr std::size_t alignment = 8;
@@ -39,6 +41,7 @@ class Arena {
   void* owner_;
   char* next_ = nullptr;
   std::size_t left_ = 0;
+  std::size_t bytes_held_ = 0;
   std::size_t block_bytes_ = 32768;
 };
 

@@ -17,6 +17,7 @@ const char* describe(Reason reason) {
     case Reason::too_deep: return "query is nested too deeply";
     case Reason::rewrite_budget: return "rewrite rules did not settle";
     case Reason::timeout: return "optimizer.timeout reached";
+    case Reason::memory_limit: return "optimizer.memory_limit reached";
     case Reason::no_plan: return "no executable plan found";
   }
   return "unknown reason";

@@ -28,6 +28,7 @@ enum class Reason : std::uint8_t {
   too_deep,
   rewrite_budget,
   timeout,
+  memory_limit,
   no_plan,
 };
 

@@ -57,6 +57,7 @@ struct Settings {
   int max_workers = 0;  // Per Gather. Zero when this statement may not run in parallel.
   double recursive_worktable_factor = 10.0;
   double timeout_ms = 0;  // Zero for none.
+  std::size_t memory_limit_bytes = SIZE_MAX;
   std::uint32_t chaos_seed = 0;
 };
 

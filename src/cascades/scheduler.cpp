@@ -10,18 +10,19 @@ void Scheduler::run(Task* task, Search& search) {
   push(task);
   while (stack_.size() > floor) {
     check_interrupts();
-    if (tasks_run_++ % tasks_per_clock_reading == 0) check_clock();
+    if (tasks_run_++ % tasks_per_clock_reading == 0) check_limits();
     Task* next = stack_.back();
     stack_.pop_back();
     next->run(search);
   }
 }
 
-void Scheduler::check_clock() {
+void Scheduler::check_limits() {
+  hurried_ |= Arena::current->bytes_held() >= memory_limit_bytes_ / 2;
   if (timeout_ms_ <= 0) return;
   const double elapsed = clock_.elapsed_ms();
   if (elapsed >= 2 * timeout_ms_) throw Unsupported{Reason::timeout};
-  hurried_ = elapsed >= timeout_ms_;
+  hurried_ |= elapsed >= timeout_ms_;
 }
 
 }  // namespace optimizer::cascades

@@ -30,10 +30,11 @@ class Clock {
 };
 
 // At the timeout the search is hurried: it adds no more alternatives, and completes the best plan among those it
-// has. If that takes as long again, it gives up.
+// has. If that takes as long again, it gives up. Half of the memory limit hurries it too.
 class Scheduler {
  public:
-  Scheduler(Clock& clock, double timeout_ms) : clock_(clock), timeout_ms_(timeout_ms) {}
+  Scheduler(Clock& clock, double timeout_ms, std::size_t memory_limit_bytes = SIZE_MAX)
+      : clock_(clock), timeout_ms_(timeout_ms), memory_limit_bytes_(memory_limit_bytes) {}
 
   void push(Task* task) { stack_.push_back(task); }
 
@@ -43,10 +44,11 @@ class Scheduler {
   bool is_hurried() const { return hurried_; }
 
  private:
-  void check_clock();
+  void check_limits();
 
   Clock& clock_;
   double timeout_ms_;
+  std::size_t memory_limit_bytes_;
   Vec<Task*> stack_;
   std::size_t tasks_run_ = 0;
   bool hurried_ = false;

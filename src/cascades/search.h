@@ -28,7 +28,7 @@ class Search {
         cost_model(cost_model),
         options(options),
         memo(context.build),
-        scheduler(clock, context.settings.timeout_ms) {}
+        scheduler(clock, context.settings.timeout_ms, context.settings.memory_limit_bytes) {}
 
   // Copies the tree in and searches its group. Null if nothing meets the requirement. Tasks may call this too, for
   // a subquery or a join's input, and share the memo with their caller.

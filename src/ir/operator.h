@@ -23,8 +23,11 @@ struct Table {
   Vec<int> sorted_expressions;  // An index may deliver an order on an expression of one of these.
   Traits traits;
   bool is_whole = false;  // No policy, sample or ONLY hides any of its rows.
+  ObjectId read_as = 0;   // The owner of the view that it is read through, whose rights open its statistics.
 
-  bool has_same_rows(const Table& other) const { return id == other.id && is_whole && other.is_whole; }
+  bool is_interchangeable_with(const Table& other) const {
+    return id == other.id && read_as == other.read_as && is_whole && other.is_whole;
+  }
 };
 
 // Any other source of rows, such as a function in FROM or XMLTABLE, with its arguments cut out.

@@ -1,5 +1,7 @@
 #include "pg/guard.h"
 
+#include "pg/settings.h"
+
 extern "C" {
 #include "tcop/tcopprot.h"
 #include "utils/memutils.h"
@@ -9,11 +11,13 @@ namespace pg {
 namespace {
 
 const char* stack_start = nullptr;  // Of the innermost run.
+std::size_t memory_limit = 0;
 
 // We give up at half of the stack. The server's own check would raise an error, where the stock planner, whose frames
 // are smaller, might well succeed.
-void check_cancel_and_stack() {
+void check_cancel_and_limits() {
   CHECK_FOR_INTERRUPTS();
+  if (ir::Arena::current->bytes_held() > memory_limit) throw Unsupported{Reason::memory_limit};
   const auto* here = static_cast<const char*>(__builtin_frame_address(0));
   if (std::abs(stack_start - here) > std::ptrdiff_t{max_stack_depth} * 512) throw Unsupported{Reason::too_deep};
 }
@@ -57,7 +61,8 @@ std::optional<Fallback> run_guarded(FunctionRef<void()> work) {
   ir::Arena arena(allocate_block, memory);
   ir::Arena* const outer_arena = std::exchange(ir::Arena::current, &arena);
   const char* const outer_stack = std::exchange(stack_start, static_cast<const char*>(__builtin_frame_address(0)));
-  ir::interrupt_check = check_cancel_and_stack;
+  ir::interrupt_check = check_cancel_and_limits;
+  memory_limit = memory_limit_bytes();
   Caught caught;
   PG_TRY();
   { catch_exceptions(work, caught); }

@@ -25,6 +25,7 @@ int join_dp_limit = join_defaults.dp_limit;
 int join_greedy_limit = join_defaults.greedy_limit;
 int join_reorder_limit = join_defaults.reorder_limit;
 int timeout_ms = 3000;
+int memory_limit_kb = 256 * 1024;
 int chaos_seed = 0;
 char* disabled_rule_names = nullptr;
 ir::RuleMask disabled;
@@ -125,6 +126,9 @@ void define_settings() {
   define_number<&timeout_ms>("optimizer.timeout",
                              "Time after which the search settles for the plans that it has. Zero means never.",
                              GUC_UNIT_MS);
+  DefineCustomIntVariable("optimizer.memory_limit", "Most memory that the search may use for one statement.", nullptr,
+                          &memory_limit_kb, memory_limit_kb, 64, MAX_KILOBYTES, PGC_SUSET, GUC_UNIT_KB, nullptr,
+                          reset_plans_on_change<&memory_limit_kb>, nullptr);
   DefineCustomStringVariable(
       "optimizer.disabled_rules", "Rules and rule classes that must not fire, separated by commas.", nullptr,
       &disabled_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_disabled_rules, assign_disabled_rules, nullptr);
@@ -145,6 +149,8 @@ HookSettings hook_settings() { return {enabled, bypass, on_fallback}; }
 
 ir::RuleMask disabled_rules() { return disabled; }
 
+std::size_t memory_limit_bytes() { return static_cast<std::size_t>(memory_limit_kb) * 1024; }
+
 ir::Settings current_settings(bool may_be_parallel) {
   ir::Settings settings{
       .costs = {seq_page_cost, random_page_cost, cpu_tuple_cost, cpu_operator_cost, parallel_tuple_cost,
@@ -160,6 +166,7 @@ ir::Settings current_settings(bool may_be_parallel) {
       .max_workers = may_be_parallel ? max_parallel_workers_per_gather : 0,
       .recursive_worktable_factor = recursive_worktable_factor,
       .timeout_ms = static_cast<double>(timeout_ms),
+      .memory_limit_bytes = memory_limit_bytes(),
       .chaos_seed = static_cast<std::uint32_t>(chaos_seed),
   };
   // Setting this to one is how users ask for the order that they wrote.

@@ -157,9 +157,7 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
   auto* table = ir::make<ServerTable>();
   RangeTblEntry* entry = table->entry = flat_copy(rt_fetch(index, query->rtable));
   const bool has_children = has_subclass(entry->relid);
-  // A foreign table's rows may depend on the user that a view reads it as.
-  table->is_whole = (entry->inh || !has_children) && entry->securityQuals == NIL && entry->tablesample == nullptr &&
-                    entry->relkind != RELKIND_FOREIGN_TABLE;
+  table->is_whole = (entry->inh || !has_children) && entry->securityQuals == NIL && entry->tablesample == nullptr;
   entry->inh = entry->inh && has_children;
   entry->lateral = false;
   if (entry->securityQuals != NIL) {
@@ -169,8 +167,11 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
 #if PG_VERSION_NUM >= 160000
   if (entry->perminfoindex != 0) {
     table->permissions = list_make1(getRTEPermissionInfo(query->rteperminfos, entry));
+    table->read_as = nth<RTEPermissionInfo>(table->permissions, 0)->checkAsUser;
     entry->perminfoindex = 1;
   }
+#else
+  table->read_as = entry->checkAsUser;
 #endif
   table->id = entry->relid;
   table->alias = entry->eref->aliasname;

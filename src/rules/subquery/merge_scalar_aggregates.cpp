@@ -75,8 +75,9 @@ struct MergeScalarAggregates final : Rule {
       visit_subqueries(value, [&](ScalarRef subquery) {
         const auto member = as_member(subquery);
         if (!member) return;
-        auto peers = std::ranges::find_if(
-            by_table, [&](const Vec<Member>& m) { return m[0].scan->table->has_same_rows(*member->scan->table); });
+        auto peers = std::ranges::find_if(by_table, [&](const Vec<Member>& m) {
+          return m[0].scan->table->is_interchangeable_with(*member->scan->table);
+        });
         if (peers == by_table.end()) peers = by_table.emplace(peers);
         peers->push_back(*member);
       });
