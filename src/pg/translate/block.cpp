@@ -87,10 +87,8 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
   if (groups) rel = group_keys(rel);
   for (TargetEntry* entry : each<TargetEntry>(query_->targetList)) {
     Target& target = targets_.emplace_back(Target{entry});
-    // From 18 the parser has already replaced each grouped expression by a reference to its key.
-    const auto key = PG_VERSION_NUM >= 180000
-                         ? group_keys_.end()
-                         : std::ranges::find(group_keys_, entry->ressortgroupref, &GroupKey::reference);
+    // By reference, not by expression: in `SELECT x, x ... GROUP BY CUBE (1, 2)` each has nulls of its own.
+    const auto key = std::ranges::find(group_keys_, entry->ressortgroupref, &GroupKey::reference);
     if (needed[entry->resno - 1])
       target.value = key != group_keys_.end() ? build_.column(key->column) : expression(as_node(entry->expr));
   }
