@@ -11,7 +11,7 @@ const char* describe(Reason reason) {
     case Reason::updatable_cursor: return "cursor over one table";
     case Reason::foreign_pushdown: return "work that a foreign server can do";
     case Reason::partitionwise: return "partition-wise join or aggregate";
-    case Reason::varying_tablesample: return "TABLESAMPLE with a column or subquery as its argument";
+    case Reason::varying_tablesample: return "TABLESAMPLE with a subquery as its argument";
     case Reason::unusual_grouping: return "grouping by an equality that is not the type's own";
     case Reason::unknown_construct: return "unknown query construct";
     case Reason::too_deep: return "query is nested too deeply";

@@ -41,7 +41,7 @@ void charge_calls(const Costing& costing, Step& step, const Aggregate& aggregate
 std::optional<Vec<SortKey>> grouping_order(const Costing& costing, const Aggregate& aggregate) {
   if (!aggregate.grouping_sets.empty()) {
     if (!costing.required.order.empty()) return std::nullopt;
-    return ascending(sorted_rollups(aggregate.grouping_sets)[0].order);
+    return ascending(sorted_rollups(costing.model.estimator.builder(), aggregate.grouping_sets)[0].order);
   }
   Vec<SortKey> order;
   const ColumnSet keys(aggregate.keys);
@@ -90,7 +90,8 @@ void add_sorted_aggregate_steps(const Costing& costing) {
   Step& step = costing.add(Algorithm::sorted_aggregate, {0, comparing}, {use});
   charge_calls(costing, step, aggregate, input.rows);
   if (!aggregate.grouping_sets.empty()) {
-    const auto further_sorts = static_cast<double>(sorted_rollups(aggregate.grouping_sets).size() - 1);
+    const auto further_sorts =
+        static_cast<double>(sorted_rollups(model.estimator.builder(), aggregate.grouping_sets).size() - 1);
     step.cost.total += further_sorts * (model.formulas.sort(input).total + comparing);
   }
   if (blocks) step.cost.startup = step.cost.total;

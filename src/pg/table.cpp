@@ -25,14 +25,6 @@ bool is_not_null(Relation relation, int index) {
 #endif
 }
 
-struct QueryDependenceFinder {
-  bool operator()(Node* node) const {
-    if (node == nullptr) return false;
-    return IsA(node, Var) || IsA(node, Aggref) || IsA(node, GroupingFunc) || IsA(node, SubLink) ||
-           walk_children(node, *this);
-  }
-};
-
 // The index must be enforced now, for every row, and by each column's own equality.
 bool proves_uniqueness(Statement& statement, Relation relation, Relation index) {
   const Form_pg_index form = index->rd_index;
@@ -178,12 +170,11 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
   table->searchable.push_back({SelfItemPointerAttributeNumber});
   read_relation(statement, *table, table->id);
 
-  if (const TableSampleClause* sample = entry->tablesample) {
-    if (QueryDependenceFinder{}(as_node(sample))) {
-      throw Unsupported{Reason::varying_tablesample};
-    }
-    // Each scan of it would draw a sample of its own.
+  if (entry->tablesample != nullptr) {
+    if (checkExprHasSubLink(as_node(entry->tablesample))) throw Unsupported{Reason::varying_tablesample};
+    // Each scan of it would draw a sample of its own. The clause travels in the scan's filter.
     table->traits.add(Traits::is_volatile | Traits::leader_only);
+    entry->tablesample = nullptr;
   }
   if (contain_volatile_functions(as_node(entry->securityQuals))) table->traits.add(Traits::is_volatile);
   return table;
@@ -195,7 +186,6 @@ Query* ServerTable::make_query() const {
   // The planner changes an entry's expressions, and leaves the rest alone.
   RangeTblEntry* copy = flat_copy(entry);
   copy->securityQuals = deep_copy(entry->securityQuals);
-  copy->tablesample = deep_copy(entry->tablesample);
   query->rtable = list_make1(copy);
 #if PG_VERSION_NUM >= 160000
   query->rteperminfos = list_copy(permissions);

@@ -109,7 +109,14 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
   };
   for (const ColumnId column : scan.output) add_output(column, statement_.build.column(column));
   for (const ir::Item& item : scan.computed) add_output(item.column, item.value);
-  if (!scan.filter->is(ScalarKind::true_value)) query->jointree->quals = expression(scan.filter);
+  for (const ScalarRef conjunct : ir::conjuncts(scan.filter)) {
+    Node* condition = expression(conjunct);
+    if (IsA(condition, TableSampleClause)) {
+      rt_fetch(1, query->rtable)->tablesample = as<TableSampleClause>(condition);
+    } else {
+      query->jointree->quals = make_and_qual(query->jointree->quals, condition);
+    }
+  }
   for (const SortKey& key : order) {
     auto* entry = nth<TargetEntry>(query->targetList, static_cast<int>(ir::index_of(planned->layout, key.column)));
     query->sortClause = lappend(query->sortClause, make_sort_clause(statement_.build, key, entry));

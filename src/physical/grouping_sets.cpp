@@ -4,8 +4,22 @@
 
 namespace optimizer {
 
-Vec<Rollup> sorted_rollups(Span<ColumnSet> sets) {
+bool can_sort(const Builder& build, const ColumnSet& keys) {
+  return std::ranges::all_of(keys.list(), [&](ColumnId key) { return build.type(key).family != 0; });
+}
+
+// A DISTINCT or ordered call sorts its group's rows, which the executor does only for one group at a time.
+bool can_hash(const Builder& build, const ColumnSet& keys, Span<Item> calls) {
+  const auto sorts = [](const Item& call) {
+    return call.value->function->aggregate.distinct || call.value->function->aggregate.ordered;
+  };
+  return !keys.empty() && std::ranges::none_of(calls, sorts) &&
+         std::ranges::all_of(keys.list(), [&](ColumnId key) { return build.type(key).hashable; });
+}
+
+Vec<Rollup> sorted_rollups(const Builder& build, Span<ColumnSet> sets) {
   Vec<ColumnSet> by_size = to_vec(sets);
+  std::erase_if(by_size, [&](const ColumnSet& set) { return !can_sort(build, set); });
   std::ranges::stable_sort(by_size, std::greater(), &ColumnSet::size);
   Vec<Vec<ColumnSet>> chains;
   for (const ColumnSet& set : by_size) {

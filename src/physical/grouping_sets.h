@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/operator.h"
+#include "ir/builder.h"
 
 namespace optimizer {
 
@@ -10,7 +10,10 @@ struct Rollup {
   Vec<std::size_t> prefix_lengths;  // Longest first.
 };
 
-// Covers the sets with few rollups, greedily.
-Vec<Rollup> sorted_rollups(Span<ColumnSet> sets);
+bool can_sort(const Builder& build, const ColumnSet& keys);
+bool can_hash(const Builder& build, const ColumnSet& keys, Span<Item> calls);
+
+// Covers the sets that can be sorted with few rollups, greedily. The others have to be hashed.
+Vec<Rollup> sorted_rollups(const Builder& build, Span<ColumnSet> sets);
 
 }  // namespace optimizer

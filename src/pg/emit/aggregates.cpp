@@ -99,26 +99,25 @@ Agg* Emitter::make_grouping_sets(const PhysicalPlan& plan, const Emitted& input)
     return node;
   };
 
-  if (plan.step.algorithm == ir::Algorithm::hash_aggregate) {
-    Vec<std::size_t> empty_sets;
-    for (const ColumnSet& set : op.grouping_sets) {
-      if (set.empty()) empty_sets.push_back(0);
-      if (!set.empty()) add(AGG_HASHED, set.list(), {set.size()});
-    }
-    if (!empty_sets.empty()) {
-      nth<Agg>(nodes, 0)->aggstrategy = AGG_MIXED;
-      add(AGG_PLAIN, {}, empty_sets);
-    }
-  } else {
-    for (const ir::Rollup& rollup : ir::sorted_rollups(op.grouping_sets)) {
-      Agg* node = add(rollup.order.empty() ? AGG_PLAIN : AGG_SORTED, rollup.order, rollup.prefix_lengths);
-      if (list_length(nodes) == 1) continue;
-      auto* sort = NEW_PLAN(Sort, nullptr);
-      KeyArrays(build_, ir::ascending(rollup.order), input).describe(sort);
-      node->plan.lefttree = &sort->plan;
+  const bool prefers_hashing = plan.step.algorithm == ir::Algorithm::hash_aggregate;
+  Vec<ColumnSet> to_sort;
+  for (const ColumnSet& set : op.grouping_sets) {
+    if (set.empty() || (!prefers_hashing && ir::can_sort(build_, set))) {
+      to_sort.push_back(set);
+    } else {
+      add(AGG_HASHED, set.list(), {set.size()});
     }
   }
+  const int hashed = list_length(nodes);
+  for (const ir::Rollup& rollup : ir::sorted_rollups(build_, to_sort)) {
+    Agg* node = add(rollup.order.empty() ? AGG_PLAIN : AGG_SORTED, rollup.order, rollup.prefix_lengths);
+    if (list_length(nodes) == hashed + 1) continue;  // The input arrives in the first order.
+    auto* sort = NEW_PLAN(Sort, nullptr);
+    KeyArrays(build_, ir::ascending(rollup.order), input).describe(sort);
+    node->plan.lefttree = &sort->plan;
+  }
   auto* first = nth<Agg>(nodes, 0);
+  if (hashed > 0 && !to_sort.empty()) first->aggstrategy = AGG_MIXED;
   first->chain = list_delete_first(nodes);
   return first;
 }

@@ -134,7 +134,19 @@ Rel Scope::table(int index) {
     source(index).columns.emplace_back(var->varattno, items.back().column);
   }
   return build_.project(std::move(items),
-                        build_.node(ir::Scan{table, std::move(attributes), output, build_.boolean(true)}));
+                        build_.node(ir::Scan{table, std::move(attributes), output, sample(entry(index)->tablesample)}));
+}
+
+// TABLESAMPLE as a condition, so that rewrites see the outer columns among its arguments. It is taken out again when
+// the scan is planned.
+ScalarRef Scope::sample(TableSampleClause* clause) {
+  if (clause == nullptr) return build_.boolean(true);
+  List* arguments = NIL;
+  const ir::Function facts{.type = statement_.catalog.boolean_type(), .traits = {Traits::is_mutable}};
+  const auto* function = ir::make<ServerFunction>(facts, cut_children(as_node(clause), &arguments));
+  Vec<ScalarRef> args;
+  for (Node* argument : each<Node>(arguments)) args.push_back(expression(argument));
+  return build_.call(function, args);
 }
 
 Rel Scope::values(int index) {

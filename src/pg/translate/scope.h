@@ -58,6 +58,7 @@ class Scope {
   Rel join(JoinExpr* join);
   Rel range_entry(int index);
   Rel table(int index);
+  ScalarRef sample(TableSampleClause* clause);
   Rel values(int index);
   Rel generator(int index);
   Rel subquery(int index, Query* query, Scope* parent);

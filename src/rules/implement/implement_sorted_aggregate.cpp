@@ -1,6 +1,7 @@
-// Every key must be sortable.
+// Every key must be sortable. With grouping sets, one set will do, if those that are not can be hashed beside it.
 #include <algorithm>
 
+#include "physical/grouping_sets.h"
 #include "rule/registry.h"
 
 namespace optimizer {
@@ -9,8 +10,13 @@ namespace {
 struct ImplementSortedAggregate final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
   bool check(Rel rel, RuleContext& context) const override {
-    return std::ranges::all_of(rel->as<Aggregate>().keys,
-                               [&](ColumnId key) { return context.build.type(key).family != 0; });
+    const auto& aggregate = rel->as<Aggregate>();
+    const auto sorts = [&](const ColumnSet& keys) { return can_sort(context.build, keys); };
+    const auto runs = [&](const ColumnSet& keys) {
+      return sorts(keys) || can_hash(context.build, keys, aggregate.calls);
+    };
+    if (aggregate.grouping_sets.empty()) return sorts(ColumnSet(aggregate.keys));
+    return std::ranges::any_of(aggregate.grouping_sets, sorts) && std::ranges::all_of(aggregate.grouping_sets, runs);
   }
   void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::sorted_aggregate); }
 };
