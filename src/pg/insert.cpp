@@ -1,5 +1,6 @@
 #include "pg/insert.h"
 
+#include "pg/only_source.h"
 #include "pg/stock_plan.h"
 
 extern "C" {
@@ -10,9 +11,8 @@ namespace pg {
 
 bool is_plain_insert_select(const Query* query) {
   if (query->commandType != CMD_INSERT || query->onConflict != nullptr || query->returningList != NIL) return false;
-  const List* from = query->jointree->fromlist;
-  if (list_length(from) != 1 || !IsA(linitial(from), RangeTblRef)) return false;
-  return rt_fetch(nth<RangeTblRef>(from, 0)->rtindex, query->rtable)->rtekind == RTE_SUBQUERY;
+  const RangeTblEntry* source = only_source(query);
+  return source != nullptr && source->rtekind == RTE_SUBQUERY;
 }
 
 Query* rows_to_insert(Statement& statement, const Query* insert) {

@@ -1,16 +1,10 @@
 #include "pg/screen.h"
 
 #include "pg/insert.h"
+#include "pg/only_source.h"
 
 namespace pg {
 namespace {
-
-// The one item of the block's FROM, if it has just one and that is no join.
-const RangeTblEntry* only_source(const Query* query) {
-  const List* from = query->jointree->fromlist;
-  if (list_length(from) != 1 || !IsA(linitial(from), RangeTblRef)) return nullptr;
-  return rt_fetch(nth<RangeTblRef>(from, 0)->rtindex, query->rtable);
-}
 
 struct DistinctAggregateFinder {
   bool operator()(Node* node) const {

@@ -1,13 +1,13 @@
 // A block's clauses, in the order in which SQL applies them.
 #include "ir/rewrite.h"
 #include "pg/frame.h"
+#include "pg/only_source.h"
 #include "pg/table.h"
 #include "pg/translate/scope.h"
 #include "pg/translate/translate.h"
 
 extern "C" {
 #include "parser/parse_agg.h"
-#include "utils/fmgroids.h"
 }
 
 namespace pg {
@@ -102,8 +102,7 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
   }
   // `SELECT * FROM (... ORDER BY x) s` promises no order, but people count on it.
   const bool only_passes_rows = !groups && !query_->hasWindowFuncs && query_->distinctClause == NIL &&
-                                query_->sortClause == NIL && list_length(query_->jointree->fromlist) == 1 &&
-                                IsA(linitial(query_->jointree->fromlist), RangeTblRef);
+                                query_->sortClause == NIL && only_source(query_) != nullptr;
   if (only_passes_rows) block.order = source_order_;
 
   // The remaining outputs are computed last, for the rows that survive. Calls that have effects or multiply rows go

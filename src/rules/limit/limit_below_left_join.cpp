@@ -25,8 +25,9 @@ struct LimitBelowLeftJoin final : Rule {
     ColumnSet read = columns_of(limit.order) | build.all_of(flat.where)->columns;
     Vec<Item> keys;
     Vec<Item> later;
-    for (const Item& item : project != nullptr ? project->items : later)
-      (read.contains(item.column) ? keys : later).push_back(item);
+    if (project != nullptr) {
+      for (const Item& item : project->items) (read.contains(item.column) ? keys : later).push_back(item);
+    }
     read |= columns_read_by(keys);
     FlatJoin first{{}, {}, flat.where};
     FlatJoin details;
