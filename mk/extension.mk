@@ -8,6 +8,9 @@ endif
 
 EXTENSION = optimizer
 MODULES = $(server_build)/optimizer
+# The script that creates the extension is the files of sql/extension/, in the order of their names.
+script := $(BUILD)/optimizer--$(shell sed -n "s/^default_version *= *'\(.*\)'/\1/p" optimizer.control).sql
+DATA_built = $(script)
 DATA = $(wildcard sql/optimizer--*.sql)
 REGRESS = $(sort $(basename $(notdir $(filter-out $(DATA),$(wildcard sql/*.sql)))))
 EXTRA_CLEAN = $(BUILD)
@@ -23,6 +26,9 @@ PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 .PHONY: FORCE core unit-tests
+$(script): FORCE
+	@mkdir -p $(@D); cat $(sort $(wildcard sql/extension/*.sql)) >$@
+
 $(server_build)/optimizer.so: FORCE
 	+@$(compile) library
 

@@ -56,6 +56,8 @@ struct Settings {
   JoinSettings joins;
   int max_workers = 0;  // Per Gather. Zero when this statement may not run in parallel.
   double recursive_worktable_factor = 10.0;
+  bool sampling = true;
+  bool materialized_views = true;
   double timeout_ms = 0;  // Zero for none.
   std::size_t memory_limit_bytes = SIZE_MAX;
   std::uint32_t chaos_seed = 0;

@@ -9,6 +9,16 @@
 
 namespace optimizer {
 
+// Where none of `attributes` is null, one row of `parent` has equal values in `parent_attributes`.
+struct ForeignKey {
+  ObjectId parent;
+  Vec<int> attributes;
+  Vec<int> parent_attributes;
+  // Whether it may be used for more than estimates: `trust_foreign_keys` is on, and it is validated, checked at once
+  // under each column's own equality, and no check of it is under way.
+  bool is_trusted;
+};
+
 // One mention of a table in the query. Attributes are the table's own column numbers.
 struct Table {
   ObjectId id = 0;
@@ -16,6 +26,7 @@ struct Table {
   const char* alias = "";
   Vec<Vec<int>> unique_keys;
   Vec<int> not_null;
+  Vec<ForeignKey> foreign_keys;
   // Hints that spare the search from asking the server for paths that cannot exist. In each list, an attribute is of
   // use once the ones before it are bound, as in a B-tree.
   Vec<Vec<int>> searchable;

@@ -38,7 +38,7 @@ PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListI
   if (const auto reason = screen(query, cursor_options, hook_settings().bypass)) {
     fallback = Fallback{*reason};
   } else {
-    fallback = with_run({query, cursor_options, bound_params}, [&](Run& run) {
+    fallback = with_run({query, cursor_options, bound_params}, {disabled_rules()}, [&](Run& run) {
       result = run.emit(run.best_plan(run.normal_form()));
       stock_block = run.statement().stock_block;
     });

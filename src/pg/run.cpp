@@ -12,13 +12,13 @@ extern "C" {
 
 namespace pg {
 
-Run::Run(const Request& request, PlannerGlobal* glob, ir::Tracer* tracer)
+Run::Run(const Request& request, PlannerGlobal* glob, const ir::Steering& steering)
     : request_(request),
       statement_(glob),
       settings_(current_settings(glob->parallelModeOK)),
       select_(request.query->commandType == CMD_INSERT ? rows_to_insert(statement_, request.query) : request.query),
       tables_(statement_),
-      pipeline_({statement_.build, tables_, tables_, clock_}, settings_, disabled_rules(), tracer) {}
+      pipeline_({statement_.build, tables_, tables_, clock_}, settings_, steering) {}
 
 Rel Run::normal_form() {
   statement_.queries.push_back(request_.query);
@@ -39,9 +39,9 @@ PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   return make_planned_statement(statement_.glob, request_.query, top);
 }
 
-std::optional<Fallback> with_run(const Request& request, FunctionRef<void(Run&)> use, ir::Tracer* tracer) {
+std::optional<Fallback> with_run(const Request& request, const ir::Steering& steering, FunctionRef<void(Run&)> use) {
   PlannerGlobal* glob = make_planner_global(request.query, request.cursor_options, request.bound_params);
-  const std::optional<Fallback> fallback = run_guarded([&] { use(*ir::make<Run>(request, glob, tracer)); });
+  const std::optional<Fallback> fallback = run_guarded([&] { use(*ir::make<Run>(request, glob, steering)); });
   if (glob->partition_directory != nullptr) DestroyPartitionDirectory(glob->partition_directory);
   return fallback;
 }

@@ -15,7 +15,7 @@ struct Request {
 
 class Run {
  public:
-  Run(const Request& request, PlannerGlobal* glob, ir::Tracer* tracer);
+  Run(const Request& request, PlannerGlobal* glob, const ir::Steering& steering);
 
   // The phases, in order.
   Rel normal_form();
@@ -24,6 +24,7 @@ class Run {
 
   Statement& statement() { return statement_; }
   ir::Estimator& estimator() { return pipeline_.estimator(); }
+  ir::Pipeline& pipeline() { return pipeline_; }
 
  private:
   const Request& request_;
@@ -36,6 +37,6 @@ class Run {
 };
 
 // Hands `use` a Run, under the guard.
-std::optional<Fallback> with_run(const Request& request, FunctionRef<void(Run&)> use, ir::Tracer* tracer = nullptr);
+std::optional<Fallback> with_run(const Request& request, const ir::Steering& steering, FunctionRef<void(Run&)> use);
 
 }  // namespace pg

@@ -19,6 +19,9 @@ constexpr ir::JoinSettings join_defaults;
 bool enabled = false;
 bool bypass = true;
 int on_fallback = on_fallback_silent;
+bool sampling = true;
+bool trust_foreign_keys = false;
+bool materialized_views = true;
 bool join_reorder = join_defaults.reorder;
 int join_exhaustive_limit = join_defaults.exhaustive_limit;
 int join_dp_limit = join_defaults.dp_limit;
@@ -104,8 +107,8 @@ void assign_disabled_rules(const char*, void* extra) {
 }
 
 template <bool* variable>
-void define_switch(const char* name, const char* description) {
-  DefineCustomBoolVariable(name, description, nullptr, variable, *variable, PGC_USERSET, 0, nullptr,
+void define_switch(const char* name, const char* description, GucContext context = PGC_USERSET) {
+  DefineCustomBoolVariable(name, description, nullptr, variable, *variable, context, 0, nullptr,
                            reset_plans_on_change<variable>, nullptr);
 }
 
@@ -140,6 +143,11 @@ void define_settings() {
   define_number<&join_greedy_limit>("optimizer.join_greedy_limit",
                                     "Most inputs of a join that is ordered greedily into a bushy tree.");
   define_number<&join_reorder_limit>("optimizer.join_reorder_limit", "Most inputs of a join that is reordered at all.");
+  define_switch<&sampling>("optimizer.sampling", "Lets a costly query's estimates use a small sample or index probe.");
+  define_switch<&trust_foreign_keys>("optimizer.trust_foreign_keys", "Lets a validated foreign key remove a join.",
+                                     PGC_SUSET);
+  define_switch<&materialized_views>("optimizer.materialized_views",
+                                     "Lets enabled materialized views answer queries that do not name them.");
   define_number<&chaos_seed>("optimizer.chaos_seed",
                              "For tests: perturbs costs and drops optional rules, unless it is zero.", 0, PGC_SUSET);
   MarkGUCPrefixReserved("optimizer");
@@ -150,6 +158,8 @@ HookSettings hook_settings() { return {enabled, bypass, on_fallback}; }
 ir::RuleMask disabled_rules() { return disabled; }
 
 std::size_t memory_limit_bytes() { return static_cast<std::size_t>(memory_limit_kb) * 1024; }
+
+bool trusts_foreign_keys() { return trust_foreign_keys; }
 
 ir::Settings current_settings(bool may_be_parallel) {
   ir::Settings settings{
@@ -165,6 +175,8 @@ ir::Settings current_settings(bool may_be_parallel) {
       .joins = {join_reorder, join_exhaustive_limit, join_dp_limit, join_greedy_limit, join_reorder_limit},
       .max_workers = may_be_parallel ? max_parallel_workers_per_gather : 0,
       .recursive_worktable_factor = recursive_worktable_factor,
+      .sampling = sampling,
+      .materialized_views = materialized_views,
       .timeout_ms = static_cast<double>(timeout_ms),
       .memory_limit_bytes = memory_limit_bytes(),
       .chaos_seed = static_cast<std::uint32_t>(chaos_seed),

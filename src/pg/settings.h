@@ -19,6 +19,7 @@ void define_settings();
 HookSettings hook_settings();
 optimizer::RuleMask disabled_rules();
 std::size_t memory_limit_bytes();
+bool trusts_foreign_keys();
 
 // Ours, and those of the server's that the search obeys.
 optimizer::Settings current_settings(bool may_be_parallel);

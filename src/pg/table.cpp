@@ -1,5 +1,7 @@
 #include "pg/table.h"
 
+#include "pg/foreign_keys.h"
+
 extern "C" {
 #include "access/amapi.h"
 #include "access/genam.h"
@@ -122,6 +124,8 @@ void read_relation(Statement& statement, ServerTable& table, Oid id) {
   for (int i = 0; kind == RELKIND_FOREIGN_TABLE && id == table.id && i < RelationGetNumberOfAttributes(relation); ++i) {
     table.searchable.push_back({i + 1});
   }
+
+  if (binds_all_rows) table.foreign_keys = read_foreign_keys(statement, relation);
 
   const HintFinder hints(table, relation);
   if (kind == RELKIND_PARTITIONED_TABLE) hints.add_partition_key();

@@ -25,12 +25,14 @@ RuleMask with_chaos(RuleMask disabled, std::uint32_t seed) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Host& host, const Settings& settings, RuleMask disabled, Tracer* tracer)
-    : estimator_(host.build, host.statistics, settings),
+Pipeline::Pipeline(const Host& host, const Settings& settings, const Steering& steering)
+    : program_(steering.program != nullptr ? *steering.program : built_in_program()),
+      estimator_(host.build, host.statistics, settings),
       subqueries_(*this, estimator_, settings),
       cost_model_(estimator_, host.access_paths, subqueries_, settings),
       context_{host.build, estimator_, settings, *this, *this},
-      search_(memo_rules(), context_, cost_model_, host.clock, {with_chaos(disabled, settings.chaos_seed), tracer}) {}
+      search_(memo_rules(), context_, cost_model_, host.clock,
+              {with_chaos(steering.disabled, settings.chaos_seed), steering.tracer}) {}
 
 Rel Pipeline::normalize(Rel rel) {
   if (const auto known = normal_forms_.find(rel); known != normal_forms_.end()) return known->second;
@@ -43,7 +45,7 @@ Rel Pipeline::normalize(Rel rel) {
 
 Rel Pipeline::run_program(Rel output) {
   const hep::Options options{.disabled = search_.options.disabled, .tracer = search_.options.tracer};
-  const hep::Outcome outcome = hep::run(built_in_program(), output, context_, options);
+  const hep::Outcome outcome = hep::run(program_, output, context_, options);
   if (!outcome.cycling.empty()) {
     auto* names = make<String>();
     for (const RuleEntry* entry : outcome.cycling) *names += (names->empty() ? "" : ", ") + String(entry->name);

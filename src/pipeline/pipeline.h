@@ -8,6 +8,7 @@
 #include "base/hash_map.h"
 #include "cascades/search.h"
 #include "cost/executor_model.h"
+#include "hep/program.h"
 
 namespace optimizer {
 
@@ -19,9 +20,16 @@ struct Host {
   cascades::Clock& clock;
 };
 
+// How the user has steered this run, and who watches it.
+struct Steering {
+  RuleMask disabled;
+  const hep::Program* program = nullptr;  // In place of the built-in one.
+  Tracer* tracer = nullptr;
+};
+
 class Pipeline final : Normalizer, Subplanner {
  public:
-  Pipeline(const Host& host, const Settings& settings, RuleMask disabled, Tracer* tracer);
+  Pipeline(const Host& host, const Settings& settings, const Steering& steering);
 
   Rel normalize(Rel rel) override;
 
@@ -30,12 +38,14 @@ class Pipeline final : Normalizer, Subplanner {
 
   SubqueryPlans& subqueries() { return subqueries_; }
   Estimator& estimator() { return estimator_; }
+  cascades::Memo& memo() { return search_.memo; }
 
  private:
   const PhysicalPlan* best_plan(Rel rel, const Required& required) override { return search_.best_plan(rel, required); }
   bool is_hurried() const override { return search_.scheduler.is_hurried(); }
   Rel run_program(Rel output);
 
+  const hep::Program& program_;
   Estimator estimator_;
   SubqueryPlans subqueries_;
   ExecutorModel cost_model_;

@@ -80,7 +80,7 @@ Rel as_multi_join(Builder& build, const FlatJoin& join) {
 }
 
 RealSearch::RealSearch(Fixture& fixture, const cascades::Options& options)
-    : pipeline_({fixture.build, fixture.server, fixture.server, fixture.clock}, fixture.settings, {}, nullptr),
+    : pipeline_({fixture.build, fixture.server, fixture.server, fixture.clock}, fixture.settings, {}),
       subqueries_(*this, pipeline_.estimator(), fixture.settings),
       cost_model_(pipeline_.estimator(), fixture.server, subqueries_, fixture.settings),
       context_{fixture.build, pipeline_.estimator(), fixture.settings, *this, *this},

@@ -97,7 +97,7 @@ TEST_F(HurriedPipelineTest, StillJoinsEveryTableWithRequiredRulesAlone) {
   settings.timeout_ms = clock.now_ms = 100;
   for (int inputs = 2; inputs <= 12; ++inputs) {
     const Rel join = as_multi_join(build, random_join(*this, inputs, {.inputs = inputs}));
-    Pipeline pipeline({build, server, server, clock}, settings, {}, &only_required_rules);
+    Pipeline pipeline({build, server, server, clock}, settings, {.tracer = &only_required_rules});
     const PhysicalPlan& plan =
         pipeline.optimize(pipeline.normalize(build.node(Output{join->columns.list()}, {join})), 1);
     EXPECT_EQ(count_steps(plan, [](const PhysicalPlan& step) { return step.inputs.empty(); }), inputs);

@@ -1,5 +1,3 @@
-\echo Use "CREATE EXTENSION optimizer" to load this file. \quit
-
 -- Creating the first function loads the library into this connection.
 CREATE FUNCTION list_rules(
   OUT name text, OUT class text, OUT kind text, OUT description text, OUT optional boolean, OUT enabled boolean)
@@ -20,5 +18,4 @@ CREATE FUNCTION physical_plan(query text)
 RETURNS text AS 'MODULE_PATHNAME', 'optimizer_physical_plan' LANGUAGE C STRICT;
 COMMENT ON FUNCTION physical_plan IS 'the plan that the cost-based search chooses';
 
-GRANT USAGE ON SCHEMA optimizer TO PUBLIC;
 GRANT SELECT ON rules TO PUBLIC;

@@ -2,51 +2,11 @@
 #include "ir/print.h"
 #include "pg/run.h"
 #include "pg/settings.h"
+#include "pg/sql/function.h"
 #include "pipeline/trace.h"
-
-extern "C" {
-#include "executor/executor.h"
-#include "fmgr.h"
-#include "funcapi.h"
-#include "tcop/tcopprot.h"
-#include "utils/builtins.h"
-#include "utils/tuplestore.h"
-}
-
-#define SQL_FUNCTION(name)                  \
-  extern "C" {                              \
-  PGDLLEXPORT Datum name(FunctionCallInfo); \
-  PG_FUNCTION_INFO_V1(name);                \
-  }                                         \
-  Datum name(FunctionCallInfo fcinfo)
 
 namespace pg {
 namespace {
-
-Query* parse_query(const char* text) {
-  const List* statements = pg_parse_query(text);
-  if (list_length(statements) != 1) {
-    ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                    errmsg("expected one query, but found %d statements", list_length(statements))));
-  }
-  const List* queries = NIL;
-  if (IsA(nth<RawStmt>(statements, 0)->stmt, SelectStmt)) {
-    queries = pg_analyze_and_rewrite_fixedparams(nth<RawStmt>(statements, 0), text, nullptr, 0, nullptr);
-  }
-  if (list_length(queries) != 1 || nth<Query>(queries, 0)->commandType != CMD_SELECT) {
-    ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the statement is not a query")));
-  }
-  return nth<Query>(queries, 0);
-}
-
-// As EXPLAIN does: estimates say something about the rows, so the caller must be allowed to read them.
-void check_permissions(const PlannedStmt* statement) {
-#if PG_VERSION_NUM >= 160000
-  ExecCheckPermissions(statement->rtable, statement->permInfos, true);
-#else
-  ExecCheckRTPerms(statement->rtable, true);
-#endif
-}
 
 // Plans the function's first argument, and then lets `show` look at the run.
 void inspect(FunctionCallInfo fcinfo, ir::Trace* trace, FunctionRef<void(Run&, Rel, const ir::PhysicalPlan&)> show) {
@@ -57,25 +17,10 @@ void inspect(FunctionCallInfo fcinfo, ir::Trace* trace, FunctionRef<void(Run&, R
     check_permissions(run.emit(plan));
     show(run, normal_form, plan);
   };
-  if (const auto fallback = with_run(request, plan_and_show, trace)) {
+  if (const auto fallback = with_run(request, {.disabled = disabled_rules(), .tracer = trace}, plan_and_show)) {
     ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                     errmsg("optimizer fell back: %s", ir::describe(fallback->reason))));
   }
-}
-
-Datum to_datum(std::string_view text) {
-  return PointerGetDatum(cstring_to_text_with_len(text.data(), static_cast<int>(text.size())));
-}
-
-void add_row(FunctionCallInfo fcinfo, std::initializer_list<Datum> values) {
-  const auto* result = as<ReturnSetInfo>(fcinfo->resultinfo);
-  if (static_cast<std::size_t>(result->setDesc->natts) != values.size()) {
-    ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-                    errmsg("the optimizer library and extension are of different versions"),
-                    errhint("Run ALTER EXTENSION optimizer UPDATE.")));
-  }
-  tuplestore_putvalues(result->setResult, result->setDesc, const_cast<Datum*>(values.begin()),
-                       new_array<bool>(values.size()));
 }
 
 }  // namespace

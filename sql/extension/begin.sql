@@ -1,0 +1,3 @@
+\echo Use "CREATE EXTENSION optimizer" to load this file. \quit
+
+GRANT USAGE ON SCHEMA optimizer TO PUBLIC;
