@@ -1,6 +1,6 @@
 # The commands of docs/testing.md and docs/benchmarks.md. Each installs what it lacks, then builds for its own server.
 
-commands := demo test test-all-versions check-corpora bench psql lint format
+commands := demo test test-all-versions check-corpora bench psql docs check-docs lint format
 .PHONY: $(commands)
 
 PYTHON ?= python3
@@ -46,6 +46,10 @@ bench:
 psql:
 	@$(call setup,$(call server,pg_config))
 	+@$(python) bench.shell $(call workload_options,pg_config)
+
+docs check-docs:
+	@$(call setup,$(call server,pg_config))
+	+@$(python) tools.rule_docs --server='$(call server,pg_config)' $(if $(filter check-docs,$@),--check)
 
 lint format:
 	@$(call setup,$(call server,pg_config),lint)

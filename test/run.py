@@ -12,6 +12,7 @@ class Run:
     build: Path
     wanted: list[str]  # Parts of file names. Empty means everything.
     accept: bool = False  # Whether to overwrite expected output instead of comparing with it.
+    server: str = "pg_config"  # The first of those chosen, for a suite that only builds with it.
     passed: int = 0
     failed: list[str] = field(default_factory=list)
     skipped: int = 0

@@ -6,12 +6,13 @@ from typing import Any
 
 from test.run import Run
 from tools.command import ROOT, Failure, make
+from tools.installation import find_pg_config
 
 _PATIENCE_SECONDS = 600
 
 
-def run_suite(run: Run, pg_config: str) -> None:
-    make("unit-tests", f"PG_CONFIG={pg_config}")
+def run_suite(run: Run) -> None:
+    make("unit-tests", f"PG_CONFIG={find_pg_config(run.server)}")
     listed = _run_tests(run, "--gtest_list_tests")
     names = [name for name, test in listed.items() if run.wants(f"{test['file']} {name}")]
     if not names:
