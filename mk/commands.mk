@@ -1,15 +1,15 @@
 # The commands of docs/testing.md and docs/benchmarks.md. Each installs what it lacks, then builds for its own server.
 
-commands := demo test test-all-versions check-corpora bench psql docs check-docs lint format
+commands := demo test test-all-versions check-corpora fuzz bench calibrate psql docs check-docs lint format
 .PHONY: $(commands)
 
 PYTHON ?= python3
 VERSIONS ?= pg_config conda-15 conda-16 conda-17 conda-18
 python = exec $(PYTHON) -B -m
 
-# A server is a pg_config, or conda-N for conda-forge's version N. $(call server,DEFAULT) gives the chosen one.
+# A server is a pg_config, conda-N for conda-forge's version N, or cassert. $(call server,DEFAULT) gives the chosen one.
 server = $(or $(SERVER),$(PG_CONFIG),$1)
-setup = tools/setup.sh build $2 $(if $(filter pg_config,$1),server)
+setup = tools/setup.sh build $2 $(if $(filter pg_config,$1),server) $(filter cassert,$1)
 option = $(if $2,--$1='$2')
 switch = $(if $(filter 1,$2),--$1)
 
@@ -34,6 +34,11 @@ check-corpora:
 	  $(call option,suites,$(SUITES)) $(call option,files,$(FILES)) $(call switch,quick,$(QUICK)) \
 	  $(call option,seed,$(SEED)) $(call option,scale,$(SCALE)) $(call switch,keep,$(KEEP))
 
+fuzz:
+	@$(call setup,$(call server,conda-18))
+	+@$(python) test.fuzz --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,seed,$(SEED)) \
+	  $(call option,queries,$(QUERIES)) $(call option,faults,$(FAULTS)) $(call switch,no-shrink,$(NO_SHRINK))
+
 workload_options = --server='$(call server,$1)' $(call option,workload,$(WORKLOAD)) $(call option,scale,$(SCALE)) \
   $(call switch,keep,$(KEEP))
 
@@ -41,7 +46,11 @@ bench:
 	@$(call setup,$(call server,conda-18))
 	+@$(python) bench $(call workload_options,conda-18) --build='$(BUILD)' $(call option,queries,$(QUERIES)) \
 	  $(call switch,rows-only,$(ROWS_ONLY)) $(call option,seeds,$(SEEDS)) $(call option,stop,$(STOP)) \
-	  $(call option,json,$(JSON))
+	  $(call option,json,$(JSON)) $(call option,corpora,$(CORPORA)) $(call switch,plan-only,$(PLAN_ONLY))
+
+calibrate:
+	@$(call setup,$(call server,conda-18))
+	+@$(python) bench.calibrate --server='$(call server,conda-18)'
 
 psql:
 	@$(call setup,$(call server,pg_config))

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools import conda
+from tools import assertion_server, conda
 from tools.command import Failure, make, output_of, uninterrupted
 
 
@@ -25,7 +25,9 @@ class Installation:
 
 
 def find_pg_config(server: str) -> str:
-    """`server` is a pg_config, or `conda-18` for that version from conda-forge."""
+    """`server` is a pg_config, `conda-18` for that version from conda-forge, or `cassert` for one with assertions."""
+    if server == "cassert":
+        return str(assertion_server.prefix() / "bin" / "pg_config")
     if server.startswith("conda-"):
         return str(conda.environment("postgresql", server.removeprefix("conda-")) / "bin" / "pg_config")
     return server

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that a command lacks, or names them when not run as root.
-# Usage: tools/setup.sh [build] [server] [test] [lint]
+# Usage: tools/setup.sh [build] [server] [test] [cassert] [sqlsmith] [libfuzzer] [deb] [lint]
 set -eu
 
 server_version=15
@@ -19,6 +19,10 @@ has_header() {
 
 has_boost() {
   printf '#include <boost/version.hpp>\nstatic_assert(BOOST_VERSION >= 108100);\n' | "${CXX:-g++}" -x c++ -fsyntax-only -
+}
+
+has_libfuzzer() {
+  ls "$(clang++ -print-resource-dir)"/lib/*/libclang_rt.fuzzer-*.a
 }
 
 has_server_file() {
@@ -40,6 +44,24 @@ for group; do
       ;;
     test)
       need libgtest-dev has_header gtest/gtest.h
+      ;;
+    cassert)
+      need bison command -v bison
+      need flex command -v flex
+      need pkg-config command -v pkg-config
+      need libicu-dev has_header unicode/ucol.h
+      need libxml2-dev command -v xml2-config
+      ;;
+    sqlsmith)
+      need sqlsmith command -v sqlsmith
+      ;;
+    libfuzzer)
+      need clang command -v clang++
+      need libclang-rt-dev has_libfuzzer
+      ;;
+    deb)
+      need debhelper command -v dh
+      need dpkg-dev command -v dpkg-buildpackage
       ;;
     lint)
       for program in ccache clang-format clang-tidy flake8 git mypy shellcheck; do

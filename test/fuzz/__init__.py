@@ -1,0 +1,1 @@
+"""The differential tester: random schemas and queries, run under both planners."""

@@ -1,0 +1,54 @@
+"""`make fuzz`."""
+
+import argparse
+import itertools
+import shutil
+import time
+from contextlib import closing
+from pathlib import Path
+
+from test.fuzz.campaign import Campaign
+from test.fuzz.judge import Judge, Kind
+from tools.cluster import running_cluster
+from tools.command import Failure, run_command
+from tools.installation import staged_installation
+from tools.planners import PRELOADED
+
+_LEAST_SHARE_WITH_ROWS = 0.5  # Two empty results agree too easily.
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="make fuzz")
+    parser.add_argument("--server", required=True)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--seed", type=int, default=int(time.time()))
+    parser.add_argument("--queries", type=int, default=100_000)
+    parser.add_argument("--faults", type=int, default=10)
+    parser.add_argument("--no-shrink", action="store_true")
+    return parser.parse_args()
+
+
+def main() -> bool:
+    arguments = parse_arguments()
+    folder = arguments.build / "fuzz" / str(arguments.seed)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    with (staged_installation(arguments.server) as installation, running_cluster(installation, PRELOADED) as cluster,
+          closing(Judge(cluster)) as judge):
+        print(f"Fuzzing PostgreSQL {installation.version} with SEED={arguments.seed}; findings go to {folder}")
+        campaign = Campaign(judge, folder, not arguments.no_shrink)
+        try:
+            for number in itertools.count():
+                campaign.run_round(arguments.seed, number, arguments.faults)
+                if campaign.count(*Kind) >= arguments.queries or campaign.count(Kind.FAULT) >= arguments.faults:
+                    break
+        finally:
+            campaign.report()
+    if campaign.count(Kind.FAULT):
+        return False
+    if campaign.share_with_rows < _LEAST_SHARE_WITH_ROWS:
+        raise Failure("too few queries return rows for their agreement to mean much")
+    return True
+
+
+run_command(main)

@@ -1,0 +1,102 @@
+"""Runs rounds of trials, keeps the score, and writes a script for each finding."""
+
+import textwrap
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from test.fuzz.judge import Judge, Kind, Verdict
+from test.fuzz.shrink import shrink
+from test.fuzz.trial import Trial, round_of_trials
+from tools.planners import NO_FALLBACK, OURS, set_statements
+
+_TRACE_ONE_IN = 10  # A trace prints every tree, and costs several plannings.
+_SCRIPTS_PER_REASON = 5
+_SHRINKING_EFFORT = 1500  # In trials.
+_EFFORT_OF_CRASH = 30  # The server has to restart.
+
+
+class Campaign:
+    def __init__(self, judge: Judge, folder: Path, shrinks: bool) -> None:
+        self._judge = judge
+        self._folder = folder
+        self._shrinks = shrinks
+        self._outcomes: Counter[tuple[Kind, str]] = Counter()
+        self._with_rows = 0
+        self._rules: dict[str, bool] = {}
+        self._fired: Counter[str] = Counter()
+
+    def count(self, *kinds: Kind) -> int:
+        return sum(count for (kind, _), count in self._outcomes.items() if kind in kinds)
+
+    @property
+    def compared(self) -> int:
+        return self.count(Kind.AGREED, Kind.PLAN_DEPENDENT, Kind.FAULT)
+
+    @property
+    def share_with_rows(self) -> float:
+        return self._with_rows / max(self.compared, 1)
+
+    def run_round(self, seed: int, number: int, most_faults: int) -> None:
+        self._judge.start_afresh()
+        self._rules = self._judge.optional_rules()
+        for position, trial in enumerate(round_of_trials(seed, number)):
+            verdict = self._judge.verdict(trial)
+            self._outcomes[verdict.kind, verdict.reason] += 1
+            self._with_rows += verdict.has_rows
+            if verdict.account and self._outcomes[verdict.kind, verdict.reason] <= _SCRIPTS_PER_REASON:
+                self._write_script(f"{seed}-{number}-{position}", trial, verdict)
+            elif verdict.kind is Kind.AGREED and position % _TRACE_ONE_IN == 0:
+                self._fired.update(self._judge.fired_rules(trial))
+            if self.count(Kind.FAULT) >= most_faults:
+                return
+
+    def report(self) -> None:
+        print(f"{self.compared} queries compared, {self.share_with_rows:.0%} of them with rows")
+        for kind in (Kind.INVALID, Kind.PLAN_DEPENDENT, Kind.FAULT):
+            print(f"  {kind.value}: {self.count(kind)}")
+            for (of_kind, reason), count in self._outcomes.most_common():
+                if of_kind is kind:
+                    print(f"    {count:>6} {reason}")
+        never = [rule for rule in self._rules if not self._fired[rule]]
+        print(f"  rules that fired in the one query in {_TRACE_ONE_IN} that was traced:"
+              f" {len(self._rules) - len(never)} of {len(self._rules)}")
+        if never:
+            print(textwrap.fill(", ".join(never), 120, initial_indent="    never: ", subsequent_indent="      "))
+        (self._folder / "rules.txt").write_text("".join(f"{self._fired[rule]}\t{rule}\n" for rule in self._rules))
+
+    def _write_script(self, name: str, trial: Trial, verdict: Verdict) -> None:
+        notes = []
+        if verdict.kind is Kind.FAULT and self._shrinks:
+            trial, verdict = self._shrunk(trial, verdict)
+            notes.append(f"It goes away without any one of these rules: {', '.join(self._suspects(trial)) or 'none'}")
+        heading = "\n\n".join([verdict.reason, verdict.account, *notes, self._judge.plans(trial)])
+        steps = [*trial.setup, f"SET optimizer.enabled = off; SET role = {trial.role}", str(trial.query),
+                 f"RESET role; {set_statements({**OURS, **NO_FALLBACK, **trial.settings})} SET role = {trial.role}",
+                 str(trial.query)]
+        script = self._folder / f"{verdict.kind.name.lower()}-{name}.sql"
+        script.write_text(textwrap.indent(heading, "-- ", lambda _: True) + "\n\nSET optimizer.enabled = off;\n"
+                          + "".join(f"{step};\n" for step in steps))
+        if verdict.kind is Kind.FAULT:
+            print(f"FAULT {verdict.reason}\n    {trial.query}\n    make psql < {script}")
+
+    def _shrunk(self, trial: Trial, verdict: Verdict) -> tuple[Trial, Verdict]:
+        effort = 0
+
+        def fails(smaller: Trial) -> bool:
+            nonlocal effort, verdict
+            if effort > _SHRINKING_EFFORT:
+                return False
+            found = self._judge.verdict(smaller)
+            effort += _EFFORT_OF_CRASH if found.reason == "crash" or "out of time" in found.reason else 1
+            if same := (found.kind, found.reason) == (verdict.kind, verdict.reason):
+                verdict = found
+            return same
+
+        smallest = shrink(trial, fails)
+        self._judge.verdict(smallest)  # Loads its schema again.
+        return smallest, verdict
+
+    def _suspects(self, trial: Trial) -> list[str]:
+        return [rule for rule in self._judge.fired_rules(trial) if self._rules.get(rule) and self._judge.verdict(
+            replace(trial, settings={**trial.settings, "optimizer.disabled_rules": rule})).kind is Kind.AGREED]

@@ -1,0 +1,134 @@
+"""Runs a trial under both planners, and says what their answers mean."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+
+from test.fuzz.trial import Trial
+from tools import rows
+from tools.cluster import Cluster
+from tools.connection import Connection, Crash, Settings, literal
+from tools.planners import NO_FALLBACK, OURS, STOCK, explain, require_optimizer, run_and_undo
+from tools.result import Result
+
+_DATABASE = "fuzz"
+_SESSION = {**NO_FALLBACK, "statement_timeout": "20s", "optimizer.timeout": "0", "jit": "off",
+            "client_min_messages": "error", "log_min_messages": "fatal"}
+_STOCK = {**STOCK, "max_parallel_workers_per_gather": "0"}
+_OTHER_STOCK_PLANS = [{"enable_hashjoin": "off", "enable_hashagg": "off", "enable_memoize": "off"},
+                      {"enable_nestloop": "off", "enable_mergejoin": "off", "enable_sort": "off"},
+                      {"enable_hashjoin": "off", "enable_mergejoin": "off", "join_collapse_limit": "1"}]
+_DATA_ERRORS = ("21", "22")
+_DIVISION_BY_ZERO = "22012"
+
+
+class Kind(Enum):
+    AGREED = "agreed"
+    INVALID = "not run by the stock planner"
+    PLAN_DEPENDENT = "left to the plan"
+    FAULT = "faults"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind
+    reason: str = ""  # The same for two findings that may have one cause.
+    account: str = ""
+    has_rows: bool = False
+
+
+class Judge:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._loaded: list[str] | None = None
+        self._connection = cluster.connect()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def start_afresh(self) -> None:
+        self.close()
+        self._cluster.create_database(_DATABASE)
+        self._connection, self._loaded = self._connect(), None
+        self._connection.run("CREATE EXTENSION optimizer")
+        require_optimizer(self._connection)
+
+    def _connect(self) -> Connection:
+        return self._cluster.connect(_DATABASE, _SESSION)
+
+    def verdict(self, trial: Trial) -> Verdict:
+        try:
+            if error := self._load(trial.setup):
+                return Verdict(Kind.INVALID, f"set-up: {_generalised(error)}", error)
+            return self._compare(trial)
+        except Crash as crash:
+            return Verdict(Kind.FAULT, "crash", self._recover(crash))
+
+    def optional_rules(self) -> dict[str, bool]:
+        """Every rule, and whether it can be turned off."""
+        listed = self._connection.run("SELECT name, optional FROM optimizer.rules")
+        return {name or "": is_optional == "t" for name, is_optional in listed.rows}
+
+    def fired_rules(self, trial: Trial) -> list[str]:
+        query = f"SELECT DISTINCT rule FROM optimizer.trace({literal(str(trial.query))})"
+        try:
+            return run_and_undo(self._connection, query, {**trial.settings, **STOCK}).first_column
+        except Crash as crash:
+            self._recover(crash)
+            return []
+
+    def plans(self, trial: Trial) -> str:
+        try:
+            return "\n\n".join(f"{whose} plan:\n{explain(self._connection, f'(COSTS OFF) {trial.query}', settings)}"
+                               for whose, settings in (("stock", _STOCK), ("our", {**OURS, **trial.settings})))
+        except Crash as crash:
+            return self._recover(crash)
+
+    def _recover(self, crash: Crash) -> str:
+        self.close()
+        cause = self._cluster.recover()
+        self._connection = self._connect()
+        return f"{crash}\n{cause}"
+
+    def _load(self, setup: list[str]) -> str:
+        if setup is self._loaded:
+            return ""
+        result = self._connection.attempt(";".join(["DROP SCHEMA public CASCADE", "CREATE SCHEMA public", *setup]))
+        if not result.sqlstate:
+            self._loaded = setup
+        return result.error
+
+    def _compare(self, trial: Trial) -> Verdict:
+        def run(sql: str, settings: Settings) -> Result:
+            return run_and_undo(self._connection, sql, {**settings, "role": trial.role})
+
+        def agree(stock: Result, ours: Result) -> bool:
+            if stock.sqlstate or ours.sqlstate:
+                return stock.sqlstate == ours.sqlstate
+            return rows.same_rows(stock, ours, rows.FLOATS) and rows.same_sort_keys(sql, stock, ours)
+
+        sql, our_settings = str(trial.query), {**OURS, **trial.settings}
+        stock = run(sql, _STOCK)
+        if stock.sqlstate and not stock.sqlstate.startswith(_DATA_ERRORS):
+            return Verdict(Kind.INVALID, _generalised(stock.error), stock.outcome)
+        ours = run(sql, our_settings)
+        if agree(stock, ours):
+            return Verdict(Kind.AGREED, has_rows=bool(stock.packed_rows))
+        account = rows.describe_difference(stock, ours)
+        if ours.timed_out:
+            return Verdict(Kind.FAULT, "our plan ran out of time", account)
+        if ours.sqlstate and not ours.sqlstate.startswith(_DATA_ERRORS):
+            return Verdict(Kind.FAULT, _generalised(ours.error), account)
+        if stock.sqlstate and (ours.sqlstate or stock.sqlstate == _DIVISION_BY_ZERO):
+            return Verdict(Kind.PLAN_DEPENDENT, "a data error that our plan does not meet", account)
+        if not stock.sqlstate and not ours.sqlstate and rows.limit_cuts_ties(
+                sql, stock, ours, lambda whole: (run(whole, _STOCK), run(whole, our_settings))):
+            return Verdict(Kind.PLAN_DEPENDENT, "ties under the final LIMIT", has_rows=True)
+        if any(agree(run(sql, {**_STOCK, **other}), ours) for other in _OTHER_STOCK_PLANS):
+            return Verdict(Kind.PLAN_DEPENDENT, "another stock plan gives our answer", account)
+        reason = f"new error: {ours.error}" if ours.sqlstate else "missing error" if stock.sqlstate else "wrong rows"
+        return Verdict(Kind.FAULT, reason, account)
+
+
+def _generalised(message: str) -> str:
+    return re.sub(r'"[^"]*"|\d+', "_", message.partition("\n")[0])

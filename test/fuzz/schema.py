@@ -1,0 +1,156 @@
+"""Random tables. They hold a few rows, so that queries are quick, and claim to hold many, so that plans vary."""
+
+from dataclasses import dataclass, field
+
+from test.fuzz.dice import Dice
+from test.fuzz.model import VALUES, Field, ForeignKey, Relation, Type
+
+_TABLES = 5
+_FIELDS = [Field("id", Type.INTEGER), Field("r", Type.INTEGER), Field("a", Type.INTEGER), Field("b", Type.INTEGER),
+           Field("n", Type.NUMERIC), Field("s", Type.TEXT), Field("f", Type.FOLDED), Field("p", Type.BOOLEAN),
+           Field("d", Type.DATE)]
+
+_PRELUDE = [
+    "CREATE COLLATION folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
+    # Neither can be inlined, and both give the same answers however often they are called.
+    "CREATE FUNCTION noisy(x numeric) RETURNS int VOLATILE LANGUAGE plpgsql AS 'BEGIN RETURN x; END'",
+    "CREATE FUNCTION steady(x numeric) RETURNS int STABLE PARALLEL SAFE LANGUAGE plpgsql AS 'BEGIN RETURN x; END'",
+]
+
+_CHECKS = ["a > 0", "a BETWEEN 1 AND 3", "a <> 2", "a IN (1, 2, 4)", "b < 4", "a <= b", "a > 1 OR b > 1",
+           "b IS NOT NULL OR p", "s <> 'b'", "n >= 1", "r IS NOT NULL"]
+_INDEXES = ["(a)", "(b)", "(r)", "(a, b)", "(r, a DESC)", "(a, id)", "(b NULLS FIRST, a)", "(s)", "(f)", "(n)", "(d)",
+            "(r, d)", "(a) INCLUDE (b)", "((a + b))", "(a) WHERE b > 1", "USING hash (a)", "(s COLLATE folded)"]
+_PARTITIONS = {"RANGE": ["FROM (MINVALUE) TO (2)", "FROM (2) TO (4)"], "LIST": ["IN (1, 3)", "IN (2, NULL)"]}
+
+
+@dataclass
+class Schema:
+    statements: list[str] = field(default_factory=lambda: list(_PRELUDE))
+    relations: list[Relation] = field(default_factory=list)
+
+
+def random_schema(dice: Dice) -> Schema:
+    schema = Schema()
+    for number in range(_TABLES):
+        _Table(dice, schema, f"t{number}").create()
+    return schema
+
+
+class _Table:
+    def __init__(self, dice: Dice, schema: Schema, name: str) -> None:
+        self._dice = dice
+        self._schema = schema
+        self._name = name
+        self._relation = Relation(name, _FIELDS)
+        self._layout = dice.weighted((78, "plain"), (15, "partitioned"), (7, "inherited"))
+        self._has_id_key = dice.chance(80)
+        self._not_null = {each.name for each in _FIELDS if dice.chance(80 if each.name == "id" else 30)}
+        self._parts = [name]
+
+    def create(self) -> None:
+        self._define()
+        self._fill()
+        self._add_keys()
+        self._add_foreign_keys()
+        self._add_checks()
+        for index in self._dice.some(_INDEXES, 0, 4):
+            self._run(f"CREATE INDEX ON {self._name} {index}")
+        if self._layout == "inherited":
+            self._add_child()
+        if self._dice.chance(8):
+            self._alter("ENABLE ROW LEVEL SECURITY")
+            self._run(f"CREATE POLICY visible ON {self._name} USING ({self._dice.pick(_CHECKS)})")
+        self._invent_statistics()
+        self._schema.relations.append(self._relation)
+
+    def _run(self, statement: str) -> None:
+        self._schema.statements.append(statement)
+
+    def _alter(self, action: str) -> None:
+        self._run(f"ALTER TABLE {self._name} {action}")
+
+    def _define(self) -> None:
+        dice = self._dice
+        columns = [f"{each.name} {'bigint' if each.name == 'b' and dice.chance(30) else each.type.value}"
+                   + (" NOT NULL" if each.name in self._not_null else "") for each in _FIELDS]
+        definition = f"CREATE TABLE {self._name} ({', '.join(dice.some(columns, len(columns), len(columns)))})"
+        if self._layout != "partitioned":
+            return self._run(definition)
+        method = dice.pick(list(_PARTITIONS))
+        self._run(f"{definition} PARTITION BY {method} ({'id' if self._has_id_key else dice.pick(['a', 'r'])})")
+        for number, bound in enumerate([*(f"FOR VALUES {bound}" for bound in _PARTITIONS[method]), "DEFAULT"]):
+            self._parts.append(f"{self._name}_{number}")
+            self._run(f"CREATE TABLE {self._parts[-1]} PARTITION OF {self._name} {bound}")
+
+    def _fill(self) -> None:
+        count = self._dice.weighted((2, 0), (2, 1), (96, self._dice.between(6, 12)))
+        for row_id in self._dice.some(range(count + 1), count, count):
+            self._insert(self._name, row_id)
+
+    def _insert(self, table: str, row_id: int) -> None:
+        row = {each.name: self._value(each) for each in _FIELDS}
+        if self._has_id_key and row["id"] != "NULL":
+            row["id"] = str(row_id)
+        self._run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join(row.values())})")
+
+    def _value(self, of: Field) -> str:
+        if of.name not in self._not_null and self._dice.chance(18):
+            return "NULL"
+        values = VALUES[of.type]
+        return values[min(self._dice.between(0, len(values) - 1), self._dice.between(0, len(values)))]  # Skewed.
+
+    def _add_keys(self) -> None:
+        if self._has_id_key:
+            self._alter("ADD PRIMARY KEY (id)" if "id" in self._not_null else "ADD UNIQUE (id)")
+            self._relation.keys.append(("id",))
+        if self._layout == "partitioned" or self._dice.chance(55):
+            return
+        key = self._dice.pick([("a", "b"), ("a", "b"), ("r", "a"), ("r",), ("s",), ("n",), ("f",)])
+        where = " WHERE p" if self._dice.chance(20) else ""
+        same = " AND ".join(f"other.{name} = {self._name}.{name}" for name in key)
+        self._run(f"DELETE FROM {self._name} WHERE EXISTS (SELECT FROM {self._name} other"
+                  f" WHERE {same} AND other.ctid < {self._name}.ctid){where.replace('WHERE', 'AND')}")
+        self._run(f"CREATE UNIQUE INDEX ON {self._name} ({', '.join(key)}){where}")
+        if not where:
+            self._relation.keys.append(key)
+
+    def _add_foreign_keys(self) -> None:
+        for columns, key, percent in ((("r",), ("id",), 75), (("a", "b"), ("a", "b"), 25)):
+            parents = [each.name for each in self._schema.relations if key in each.keys]
+            if parents and self._dice.chance(percent):
+                parent = self._dice.pick(parents)
+                self._relation.foreign_keys.append(ForeignKey(columns, parent, key))
+                ours, theirs = ", ".join(columns), ", ".join(key)
+                self._constrain(f"FOREIGN KEY ({ours}) REFERENCES {parent} ({theirs})",
+                                f"({ours}) IS NOT NULL AND (({ours}) IN (SELECT {theirs} FROM {parent})) IS NOT TRUE")
+
+    def _add_checks(self) -> None:
+        for check in self._dice.some(_CHECKS, 0, self._dice.between(0, 2)):
+            self._constrain(f"CHECK ({check})", f"NOT ({check})")
+
+    def _constrain(self, constraint: str, violation: str) -> None:
+        """Either the rows obey the constraint, or it is marked as not to be trusted."""
+        if self._layout == "plain" and self._dice.chance(15):
+            return self._alter(f"ADD {constraint} NOT VALID")
+        self._run(f"DELETE FROM {self._name} WHERE {violation}")
+        self._alter(f"ADD {constraint}{' NO INHERIT' if self._layout == 'inherited' and 'CHECK' in constraint else ''}")
+
+    def _add_child(self) -> None:
+        """Its rows break the parent's keys and constraints."""
+        self._parts.append(f"{self._name}_child")
+        self._run(f"CREATE TABLE {self._parts[-1]} (extra int) INHERITS ({self._name})")
+        for row_id in range(3):
+            self._insert(self._parts[-1], row_id)
+        self._relation.keys.clear()
+
+    def _invent_statistics(self) -> None:
+        dice = self._dice
+        if dice.chance(10):
+            return
+        for name in dice.some(["r", "a", "b", "s"], 0, 3):
+            self._alter(f"ALTER {name} SET (n_distinct = {dice.pick([2, 10, 100, -0.1, -1])})")
+        self._run(f"ANALYZE {', '.join(self._parts)}")
+        if rows := dice.pick([0, 100, 1000, 10000, 50000, 300000]):
+            self._run(f"UPDATE pg_class SET reltuples = {rows}, relpages = 1, relallvisible = {dice.between(0, 1)}"
+                      f" WHERE relname ~ '^{self._name}(_|$)' AND relkind IN ('r', 'i')")

@@ -1,0 +1,65 @@
+"""A query with its schema and settings, and the rounds of them that a seed gives."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from test.differential import FREE_PARALLELISM
+from test.fuzz.dice import Dice
+from test.fuzz.model import Relation
+from test.fuzz.queries import Queries
+from test.fuzz.schema import Schema, random_schema
+from test.fuzz.syntax import Node
+from tools.connection import Settings
+
+QUERIES_PER_ROUND = 250
+
+_METHODS = ["hashjoin", "mergejoin", "nestloop", "hashagg", "sort", "seqscan", "indexscan", "bitmapscan", "material",
+            "memoize", "incremental_sort"]
+
+
+@dataclass
+class Trial:
+    setup: list[str]
+    query: Node
+    settings: Settings  # For our planner.
+    role: str  # For both. Row security binds any but the owner.
+
+
+def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
+    """They share one schema."""
+    dice = Dice(f"{seed}/{number}")
+    schema = random_schema(dice)
+    _add_views(dice, schema)
+    queries = Queries(dice, schema.relations)
+    for _ in range(QUERIES_PER_ROUND):
+        yield Trial(schema.statements, queries.statement(), _settings(dice), dice.pick(["none", "pg_read_all_data"]))
+
+
+def _add_views(dice: Dice, schema: Schema) -> None:
+    queries = Queries(dice, list(schema.relations))
+    for name in ["v0", "v1"][:dice.between(0, 2)]:
+        view = queries.view()
+        options = " WITH (security_barrier)" if dice.chance(40) else ""
+        schema.statements.append(f"CREATE VIEW {name}{options} AS {view.sql}")
+        schema.relations.append(Relation(name, view.fields))
+
+
+def _settings(dice: Dice) -> Settings:
+    settings = {}
+    if dice.chance(70):
+        settings["optimizer.chaos_seed"] = str(dice.between(1, 9999))
+    if dice.chance(50):
+        settings["optimizer.trust_foreign_keys"] = "on"
+    if dice.chance(25):
+        settings |= {f"enable_{method}": "off" for method in dice.some(_METHODS, 1, 3)}
+    if dice.chance(10):
+        settings["work_mem"] = "64kB"
+    if dice.chance(15):
+        limits = ["exhaustive", "dp", "greedy", "reorder"][:dice.between(1, 4)]
+        settings |= {f"optimizer.join_{limit}_limit": "2" for limit in limits}
+    if dice.chance(15):
+        (free,) = FREE_PARALLELISM.values()
+        # Starting workers takes longer than all the rest, so most parallel plans run in the leader alone.
+        settings |= {**free, "max_parallel_workers": "2" if dice.chance(20) else "0",
+                     "parallel_leader_participation": dice.pick(["on", "off"])}
+    return settings
