@@ -134,9 +134,9 @@ struct DirectSteps : Costing {
     out.push_back(std::move(step));
   }
 
-  void operator()(const RecursiveUnion&) const {
+  void operator()(const RecursiveUnion& op) const {
     if (!is_plain_request()) return;
-    constexpr double rounds = 10;
+    const double rounds = op.cte->rounds;
     Required round = required.all_rows();
     round.loops = round_loops(required.loops * rounds);
     add({0, rows() * costs().cpu_tuple}, {{required.all_rows()}, {round, InputUse::repeated, rounds}});

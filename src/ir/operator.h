@@ -27,6 +27,7 @@ struct Table {
   Vec<Vec<int>> unique_keys;
   Vec<int> not_null;
   Vec<ForeignKey> foreign_keys;
+  bool has_binding_checks = false;  // CHECK constraints that hold for all of its rows.
   // Hints that spare the search from asking the server for paths that cannot exist. In each list, an attribute is of
   // use once the ones before it are bound, as in a B-tree.
   Vec<Vec<int>> searchable;
@@ -52,6 +53,9 @@ struct Generator {
 struct Cte {
   const char* name = "";
   bool may_inline = false;
+  // For a recursive one. Unless they are known, the stock planner's guess at the rounds, which then fan out.
+  double rounds = 10;
+  bool fans_out = true;
 };
 
 // A computed column.
@@ -108,6 +112,7 @@ struct CteScan {
 struct With {
   const Cte* cte;
   Vec<Attribute> attributes;  // The first input's columns, by the numbers that readers use.
+  bool is_filtered = false;   // It stores only the rows that some reader wants.
   bool operator==(const With&) const = default;
 };
 
@@ -141,6 +146,7 @@ struct Join {
   JoinKind kind;
   ScalarRef on;
   bool reassociate = false;  // Whether the memo's rules search this join's order, which no enumerator has settled.
+  bool is_reduced = false;   // Its right input has been cut down to the keys of its left.
   bool operator==(const Join&) const = default;
 };
 
@@ -181,6 +187,8 @@ struct Aggregate {
   Vec<Item> calls;
   Vec<ColumnSet> grouping_sets;  // If any: keys outside the row's set are null.
   AggregatePhase phase = AggregatePhase::whole;
+  bool was_moved = false;    // A rule has moved it across a join or a union, and none is to move it again.
+  bool is_repeated = false;  // A hint: the statement computes the same rows elsewhere. Digests do not see it.
   bool operator==(const Aggregate&) const = default;
   bool is_plain() const { return phase == AggregatePhase::whole && grouping_sets.empty(); }
   bool is_partial() const { return phase == AggregatePhase::partial || phase == AggregatePhase::partial_per_worker; }

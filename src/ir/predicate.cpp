@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "ir/builder.h"
 
 namespace optimizer {
 
@@ -112,6 +113,13 @@ std::optional<HashKey> hash_key(ScalarRef predicate, const ColumnSet& left, cons
     }
   }
   return {};
+}
+
+ScalarRef same_value(Builder& build, ScalarRef a, ScalarRef b, const ColumnSet& not_null) {
+  if (a->type->collation != b->type->collation) return nullptr;
+  if (is_never_null(a, not_null) || is_never_null(b, not_null))
+    return build.catalog().compare(build, Comparison::equal, a, b);
+  return build.builtin(Builtin::same_value, {a, b});
 }
 
 }  // namespace optimizer

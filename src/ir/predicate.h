@@ -5,6 +5,8 @@
 
 namespace optimizer {
 
+class Builder;
+
 // Whether the expression is null whenever all of `nulls` are.
 bool is_null_when(ScalarRef scalar, const ColumnSet& nulls);
 
@@ -43,5 +45,9 @@ struct HashKey {
   ScalarRef right;
 };
 std::optional<HashKey> hash_key(ScalarRef predicate, const ColumnSet& left, const ColumnSet& right);
+
+// A hashable test that two values are equal or both null, for a join. It is a plain equality if one of them is never
+// null. Null if their type has no such test.
+ScalarRef same_value(Builder& build, ScalarRef a, ScalarRef b, const ColumnSet& not_null);
 
 }  // namespace optimizer

@@ -60,7 +60,8 @@ enum class Comparison : std::uint8_t { other, less, less_or_equal, equal, greate
 Comparison commuted(Comparison comparison);
 
 struct AggregateFacts {
-  enum class Name : std::uint8_t { other, count_rows, count, min, max, grouping };
+  // `sum` and `avg` are those of integers and `numeric`, which are exact.
+  enum class Name : std::uint8_t { other, count_rows, count, sum, avg, min, max, grouping };
   enum class OnNoRows : std::uint8_t { unknown, null, zero };
   Name name = Name::other;
   OnNoRows on_no_rows = OnNoRows::unknown;
@@ -89,7 +90,8 @@ struct Function {
   // For comparisons, and for `x = ANY (array)`, which has `in_list` set: the meaning within `family`.
   Comparison comparison = Comparison::other;
   bool in_list = false;
-  bool is_inequality = false;  // `<>`, which belongs to no family.
+  bool is_inequality = false;     // `<>`, which belongs to no family.
+  bool is_distinct_test = false;  // IS DISTINCT FROM, by its left operand's own equality.
   ObjectId family = 0;
   ObjectId collation = 0;
   bool hashable = false;

@@ -2,7 +2,6 @@
 
 extern "C" {
 #include "access/nbtree.h"
-#include "catalog/pg_aggregate.h"
 #include "catalog/pg_collation.h"
 #include "utils/fmgroids.h"
 #include "utils/typcache.h"
@@ -18,47 +17,6 @@ bool equal_is_identical(const TypeCacheEntry* entry, Oid collation) {
   if (test == F_BTVARSTREQUALIMAGE) return OidIsValid(collation) && get_collation_isdeterministic(collation);
   return OidIsValid(test) &&
          DatumGetBool(OidFunctionCall1Coll(test, collation, ObjectIdGetDatum(entry->btree_opintype)));
-}
-
-Node* make_aggregate(Oid function, Oid type, List* args) {
-  Aggref* call = makeNode(Aggref);
-  call->aggfnoid = function;
-  call->aggtype = type;
-  call->aggstar = args == NIL;
-  if (args != NIL) {
-    call->aggargtypes = list_make1_oid(exprType(nth<Node>(args, 0)));
-    call->args = list_make1(makeTargetEntry(nth<Expr>(args, 0), 1, nullptr, false));
-  }
-  call->aggkind = AGGKIND_NORMAL;
-  call->aggno = call->aggtransno = call->location = -1;
-  return as_node(call);
-}
-
-Node* make_builtin(ir::Builtin function, List* args) {
-  const auto call = [&](Oid id) {
-    return makeFuncExpr(id, INT8OID, args, InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
-  };
-  switch (function) {
-    case ir::Builtin::count: return make_aggregate(F_COUNT_ANY, INT8OID, args);
-    case ir::Builtin::count_rows: return make_aggregate(F_COUNT_, INT8OID, args);
-    case ir::Builtin::sum: return make_aggregate(F_SUM_INT8, NUMERICOID, args);
-    case ir::Builtin::multiply: return as_node(call(F_INT8MUL));
-    case ir::Builtin::to_bigint: return as_node(call(F_INT8_NUMERIC));
-    case ir::Builtin::least: return as_node(call(F_INT8SMALLER));
-    case ir::Builtin::subtract: return as_node(call(F_INT8MI));
-    case ir::Builtin::series: {
-      FuncExpr* series = call(F_GENERATE_SERIES_INT8_INT8);
-      series->funcretset = true;
-      return as_node(series);
-    }
-    case ir::Builtin::coalesce: break;
-  }
-  CoalesceExpr* coalesce = makeNode(CoalesceExpr);
-  coalesce->coalescetype = exprType(nth<Node>(args, 0));
-  coalesce->coalescecollid = exprCollation(nth<Node>(args, 0));
-  coalesce->args = args;
-  coalesce->location = -1;
-  return as_node(coalesce);
 }
 
 const char* constant_text(const Const* constant) {
@@ -84,54 +42,6 @@ const ServerType* ServerCatalog::type(Oid id, int32 modifier, Oid collation) {
   type->hashable = OidIsValid(type->equal) && op_hashjoinable(type->equal, id);
   type->width = get_typavgwidth(id, modifier);
   return types_[{id, modifier, collation}] = type;
-}
-
-ScalarRef ServerCatalog::bigint(ir::Builder& build, std::int64_t value) {
-  return to_scalar(
-      build, as_node(makeConst(INT8OID, -1, InvalidOid, sizeof(int64), Int64GetDatum(value), false, FLOAT8PASSBYVAL)));
-}
-
-ScalarRef ServerCatalog::builtin(ir::Builder& build, ir::Builtin function, Span<ScalarRef> args) {
-  List* nodes = NIL;
-  for (const ScalarRef arg : args) nodes = lappend(nodes, stand_in(arg));
-  return to_scalar(build, make_builtin(function, nodes));
-}
-
-ScalarRef ServerCatalog::compare(ir::Builder& build, ir::Comparison comparison, ScalarRef left, ScalarRef right) {
-  const ServerType& a = server_type(left->type);
-  const ServerType& b = server_type(right->type);
-  if (a.family == InvalidOid || a.family != b.family) return nullptr;
-  if (IsPolymorphicType(a.operand) && getBaseType(a.id) != getBaseType(b.id)) return nullptr;
-  static_assert(static_cast<int>(ir::Comparison::equal) == BTEqualStrategyNumber);
-  const Oid id = get_opfamily_member(a.family, a.operand, b.operand, static_cast<int16>(comparison));
-  if (!OidIsValid(id)) return nullptr;
-
-  const auto operand = [&](ScalarRef value, const ServerType& type) {
-    const Oid wanted =
-        IsPolymorphicType(type.operand) || type.operand == RECORDOID ? getBaseType(type.id) : type.operand;
-    auto* node = as<Expr>(stand_in(value));
-    return wanted == type.id ? node : as<Expr>(makeRelabelType(node, wanted, -1, type.collation, COERCE_IMPLICIT_CAST));
-  };
-  return to_scalar(
-      build, as_node(make_opclause(id, BOOLOID, false, operand(left, a), operand(right, b), InvalidOid, a.collation)));
-}
-
-const ir::Function* ServerCatalog::without_distinct(const ir::Function* aggregate) {
-  Aggref* plain = flat_copy(as<Aggref>(shell_of(aggregate)));
-  plain->aggdistinct = NIL;
-  return changed_aggregate(aggregate, plain);
-}
-
-const ir::Function* ServerCatalog::with_filter(const ir::Function* aggregate, std::size_t arguments) {
-  Aggref* filtered = flat_copy(as<Aggref>(shell_of(aggregate)));
-  filtered->aggfilter = as<Expr>(make_slot(static_cast<int>(arguments)));
-  return changed_aggregate(aggregate, filtered);
-}
-
-const ServerFunction* ServerCatalog::changed_aggregate(const ir::Function* aggregate, Aggref* shell) {
-  auto* function = ir::make<ServerFunction>(ir::Function{.type = aggregate->type}, as_node(shell));
-  find_facts(*this, root_, as_node(shell), {}, *function);
-  return function;
 }
 
 ScalarRef ServerCatalog::evaluate(ir::Builder& build, ScalarRef call) {

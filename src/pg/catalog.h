@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/hash_map.h"
-#include "pg/server.h"
+#include "pg/prover.h"
 
 namespace pg {
 
@@ -50,11 +50,19 @@ class ServerCatalog final : public ir::Catalog {
   Node* stand_in(ScalarRef scalar);
 
   const ir::Type* boolean_type() override { return type(BOOLOID); }
+  const ir::Type* numeric_type() override { return type(NUMERICOID); }
   ScalarRef bigint(ir::Builder& build, std::int64_t value) override;
   ScalarRef builtin(ir::Builder& build, ir::Builtin function, Span<ScalarRef> args) override;
   ScalarRef compare(ir::Builder& build, ir::Comparison comparison, ScalarRef left, ScalarRef right) override;
+  ScalarRef compare_rows(ir::Builder& build, ir::Comparison comparison, Span<ScalarRef> left,
+                         Span<ScalarRef> right) override;
+  ScalarRef cast(ir::Builder& build, ScalarRef value, const ir::Type* type) override;
   const ir::Function* without_distinct(const ir::Function* aggregate) override;
   const ir::Function* with_filter(const ir::Function* aggregate, std::size_t arguments) override;
+  const ir::Function* without_filter(const ir::Function* aggregate) override;
+  ScalarRef as_window(ir::Builder& build, ScalarRef aggregate) override;
+  const ir::WindowFrame* frame(bool whole_partition) override;
+  ir::Prover& prover() override { return prover_; }
   ScalarRef evaluate(ir::Builder& build, ScalarRef call) override;
   const char* describe(const ir::Function* function) override;
 
@@ -67,12 +75,16 @@ class ServerCatalog final : public ir::Catalog {
 
   const ServerFunction* function_for(Node* node, Node* shell, Span<ScalarRef> args);
 
-  const ServerFunction* changed_aggregate(const ir::Function* aggregate, Aggref* shell);
+  List* stand_ins(Span<ScalarRef> scalars);
+  const ServerFunction* changed_aggregate(const ir::Function* aggregate, FunctionRef<void(Aggref&)> change);
 
   PlannerInfo* root_;
   ir::HashMap<std::tuple<Oid, int32, Oid>, const ServerType*> types_;
   ir::HashMap<std::size_t, Vec<Interned>> functions_;  // By hash.
   Vec<ScalarRef> stood_in_;
+  Vec<const ServerFunction*> changed_aggregates_;
+  const ir::WindowFrame* frames_[2] = {};
+  ServerProver prover_{*this};
 };
 
 // What an operation's constant arguments change about it: a divisor that is not zero, the length of an IN list.

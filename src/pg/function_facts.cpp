@@ -65,6 +65,15 @@ bool add_function_facts(Oid id, void* context) noexcept {
 
 void drop_trait(ServerFunction& function, unsigned trait) { function.traits.bits &= ~trait; }
 
+// Comparing records or arrays fails if what they hold has no such operator.
+bool is_scalar(const ServerType& type) { return !IsPolymorphicType(type.operand) && type.operand != RECORDOID; }
+
+// The array type has a family only if its elements have.
+bool holds_built_in_scalars(const ServerType& type) {
+  const Oid element = type.operand == ANYARRAYOID ? get_element_type(type.id) : InvalidOid;
+  return element != InvalidOid && is_built_in(element) && get_typtype(element) == TYPTYPE_BASE;
+}
+
 void add_operator_facts(Oid id, Oid collation, const ServerType& operand, ServerFunction& function) {
   const Oid negator = get_negator(id);
   const int strategy = operand.family == InvalidOid ? 0 : get_op_opfamily_strategy(id, operand.family);
@@ -77,8 +86,7 @@ void add_operator_facts(Oid id, Oid collation, const ServerType& operand, Server
                            get_op_opfamily_strategy(negator, operand.family) == BTEqualStrategyNumber;
   if (is_built_in(id) && (strategy != 0 || function.is_inequality)) {
     function.never_null = true;
-    // Comparing records or arrays fails if what they hold has no such operator.
-    if (!IsPolymorphicType(operand.operand) && operand.operand != RECORDOID) drop_trait(function, Traits::fallible);
+    if (is_scalar(operand) || holds_built_in_scalars(operand)) drop_trait(function, Traits::fallible);
   }
   function.hashable = function.strict && op_hashjoinable(id, operand.id) && OidIsValid(get_commutator(id));
 }
@@ -121,6 +129,10 @@ void add_aggregate_facts(ServerCatalog& catalog, ServerFunction& function) {
   }
   if (call->aggfnoid == F_COUNT_) facts.name = Name::count_rows;
   if (call->aggfnoid == F_COUNT_ANY) facts.name = Name::count;
+  if (ir::contains(Span<Oid>{F_SUM_INT2, F_SUM_INT4, F_SUM_INT8, F_SUM_NUMERIC}, call->aggfnoid))
+    facts.name = Name::sum;
+  if (ir::contains(Span<Oid>{F_AVG_INT2, F_AVG_INT4, F_AVG_INT8, F_AVG_NUMERIC}, call->aggfnoid))
+    facts.name = Name::avg;
   if (is_built_in(call->aggfnoid) && call->aggkind == AGGKIND_NORMAL) {
     const bool counts = facts.name == Name::count_rows || facts.name == Name::count || call->aggfnoid == F_REGR_COUNT;
     facts.on_no_rows = counts ? OnNoRows::zero : OnNoRows::null;
@@ -251,13 +263,22 @@ void find_facts(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span<Scal
     case T_WindowFunc:
       function.kind = ScalarKind::window;
       function.rank = rank_of(as<WindowFunc>(node)->winfnoid);
+      if (function.rank != ir::Rank::none) drop_trait(function, Traits::fallible);
       break;
     case T_CoalesceExpr: function.never_null = true; [[fallthrough]];
     case T_CaseExpr:
     case T_RowCompareExpr: function.eager_args = 1; break;
     case T_FieldSelect: function.strict = true; break;
     case T_MinMaxExpr: function.traits.add(Traits::leaky); break;
-    case T_DistinctExpr:
+    case T_DistinctExpr: {
+      const auto* test = as<DistinctExpr>(node);
+      const ServerType& operand = server_type(args[0]->type);
+      function.is_distinct_test = operand.family != InvalidOid && test->inputcollid == operand.collation &&
+                                  get_op_opfamily_strategy(test->opno, operand.family) == BTEqualStrategyNumber;
+      if (function.is_distinct_test && is_built_in(test->opno) && is_scalar(operand))
+        drop_trait(function, Traits::fallible);
+      break;
+    }
     case T_NullIfExpr:
     case T_NullTest:
     case T_BooleanTest:

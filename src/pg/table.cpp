@@ -113,6 +113,7 @@ void read_relation(Statement& statement, ServerTable& table, Oid id) {
     table.name = pstrdup(RelationGetRelationName(relation));
     table.stored_rows = relation->rd_rel->reltuples;
     table.has_checks = relation->rd_rel->relchecks > 0;
+    table.has_binding_checks = table.has_checks && binds_all_rows;
 #if PG_VERSION_NUM >= 180000
     table.has_virtual_columns =
         RelationGetDescr(relation)->constr != nullptr && RelationGetDescr(relation)->constr->has_generated_virtual;

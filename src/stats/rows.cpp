@@ -13,7 +13,6 @@ namespace {
 
 // The stock planner's guesses, where nothing better is known.
 constexpr double unknown_limit_fraction = 0.1;
-constexpr double recursion_rounds = 10;
 constexpr double unknown_cte_rows = 1000;
 
 }  // namespace
@@ -60,13 +59,14 @@ struct Estimator::RowsOf {
   double operator()(const Apply&) const { return joined(); }
   double operator()(const MultiJoin&) const { return joined(); }
   double operator()(const DistinctOn& distinct) const { return self.groups(rel->input(), distinct.keys); }
-  double operator()(const RecursiveUnion&) const { return input() + recursion_rounds * self.rows(rel->right()); }
+  double operator()(const RecursiveUnion& op) const { return input() + op.cte->rounds * self.rows(rel->right()); }
   double operator()(const auto&) const { return input(); }
 
   double operator()(const CteScan& scan) const {
     const CteSource* source = self.source_of(scan.cte, scan.recursive);
     if (source == nullptr) return unknown_cte_rows;
-    return self.rows(source->rel) * (scan.recursive ? self.settings_.recursive_worktable_factor : 1);
+    return self.rows(source->rel) *
+           (scan.recursive && scan.cte->fans_out ? self.settings_.recursive_worktable_factor : 1);
   }
 
   double operator()(const Filter& filter) const { return input() * self.selectivity(filter.predicate, rel->inputs); }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cost/access_paths.h"
+#include "ir/prover.h"
 #include "stats/statistics.h"
 
 namespace optimizer {
@@ -28,6 +29,13 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
   ScalarRef compare(Builder& build, Comparison comparison, ScalarRef left, ScalarRef right) override;
   const Function* without_distinct(const Function* aggregate) override { return aggregate; }
   const Function* with_filter(const Function* aggregate, std::size_t) override { return aggregate; }
+  const Function* without_filter(const Function* aggregate) override { return aggregate; }
+  const Type* numeric_type() override { return nullptr; }
+  ScalarRef compare_rows(Builder&, Comparison, Span<ScalarRef>, Span<ScalarRef>) override { return nullptr; }
+  ScalarRef cast(Builder&, ScalarRef, const Type*) override { return nullptr; }
+  ScalarRef as_window(Builder&, ScalarRef) override { return nullptr; }
+  const WindowFrame* frame(bool) override { return nullptr; }
+  Prover& prover() override { return prover_; }
   ScalarRef evaluate(Builder&, ScalarRef call) override { return call; }
   const char* describe(const Function* function) override;
 
@@ -38,6 +46,14 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
   const AccessPath* best_path(const Scan& scan, const Required& required) override;
 
  private:
+  struct ProvesNothing final : Prover {
+    bool implies(Span<ScalarRef>, ScalarRef) override { return false; }
+    bool excludes(Span<ScalarRef>, ScalarRef) override { return false; }
+    bool violates(Span<ScalarRef>, ScalarRef) override { return false; }
+    Vec<ScalarRef> checks(Builder&, const Scan&) override { return {}; }
+    std::optional<Preimage> preimage(Builder&, ScalarRef, ScalarRef) override { return {}; }
+  } prover_;
+
   Type boolean_{.id = 1, .family = 1, .hashable = true, .equal_is_identical = true};
   Type integer_{.id = 2, .family = 2, .hashable = true, .equal_is_identical = true};
   std::map<std::string, Function> functions_;  // By name.

@@ -45,8 +45,9 @@ struct CountBelowJoin final : Rule {
     Aggregate total = parts->aggregate;
     const Item sum = build.new_item(build.builtin(Builtin::sum, {product}), "rows");
     const ColumnId result = std::exchange(total.calls[0], sum).column;
-    const ScalarRef value = build.builtin(
-        Builtin::coalesce, {build.builtin(Builtin::to_bigint, {build.column(sum.column)}), build.bigint(0)});
+    const ScalarRef value =
+        build.builtin(Builtin::coalesce,
+                      {build.catalog().cast(build, build.column(sum.column), &build.type(result)), build.bigint(0)});
     out.add_draft(build.project({{result, value}},
                                 build.node(std::move(total), {build.project(parts->keys, unflatten(build, join))})));
   }

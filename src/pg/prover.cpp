@@ -1,0 +1,74 @@
+#include "pg/prover.h"
+
+#include "pg/catalog.h"
+
+extern "C" {
+#include "access/table.h"
+#include "utils/rel.h"
+}
+
+namespace pg {
+namespace {
+
+// The server's prover takes two equal calls to have equal results, so it is shown only immutable ones.
+List* provable(Span<ScalarRef> predicates) {
+  const auto variable = [](ScalarRef column) {
+    const ir::Type& type = *column->type;
+    return as_node(makeVar(static_cast<int>(number(column->column)) + 1, 1, type.id, type.modifier, type.collation, 0));
+  };
+  List* nodes = NIL;
+  for (const ScalarRef predicate : predicates) {
+    if (!predicate->has(Traits::is_mutable)) nodes = lappend(nodes, ServerCatalog::to_node(predicate, variable));
+  }
+  return nodes;
+}
+
+}  // namespace
+
+bool ServerProver::implies(Span<ScalarRef> premises, ScalarRef predicate) {
+  List* claim = provable({predicate});
+  return claim != NIL && predicate_implied_by(claim, provable(premises), false);
+}
+
+bool ServerProver::excludes(Span<ScalarRef> premises, ScalarRef predicate) {
+  return predicate_refuted_by(provable({predicate}), provable(premises), true);
+}
+
+bool ServerProver::violates(Span<ScalarRef> premises, ScalarRef constraint) {
+  return predicate_refuted_by(provable({constraint}), provable(premises), false);
+}
+
+List* ServerProver::constraints_of(Oid table) {
+  if (const auto known = constraints_.find(table); known != constraints_.end()) return known->second;
+  Relation relation = table_open(table, NoLock);
+  const TupleConstr* all = RelationGetDescr(relation)->constr;
+  List* stored = NIL;
+  for (int i = 0; all != nullptr && i < all->num_check; ++i) {
+    // One that is NOT ENFORCED is never marked valid.
+    if (all->check[i].ccvalid) stored = lappend(stored, stringToNode(all->check[i].ccbin));
+  }
+  table_close(relation, NoLock);
+  List* constraints = NIL;
+  for (Node* check : each<Node>(stored)) {
+    Expr* folded = canonicalize_qual(as<Expr>(eval_const_expressions(nullptr, check)), true);
+    constraints = list_concat(constraints, make_ands_implicit(folded));
+  }
+  return constraints_[table] = constraints;
+}
+
+Vec<ScalarRef> ServerProver::checks(ir::Builder& build, const ir::Scan& scan) {
+  Vec<ScalarRef> found;
+  for (Node* constraint : each<Node>(constraints_of(scan.table->id))) {
+    bool is_complete = true;
+    const ScalarRef check = catalog_.to_scalar(build, constraint, [&](Node* node) -> ScalarRef {
+      if (!IsA(node, Var)) return nullptr;
+      const auto attribute = std::ranges::find(scan.attributes, as<Var>(node)->varattno, &ir::Attribute::number);
+      is_complete &= attribute != scan.attributes.end();
+      return is_complete ? build.column(attribute->column) : build.null(catalog_.type_of(node));
+    });
+    if (is_complete) found.push_back(check);
+  }
+  return found;
+}
+
+}  // namespace pg
