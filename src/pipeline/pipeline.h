@@ -38,7 +38,7 @@ class Pipeline final : Normalizer, Subplanner {
 
   SubqueryPlans& subqueries() { return subqueries_; }
   Estimator& estimator() { return estimator_; }
-  cascades::Memo& memo() { return search_.memo; }
+  cascades::Search& search() { return search_; }
 
  private:
   const PhysicalPlan* best_plan(Rel rel, const Required& required) override { return search_.best_plan(rel, required); }
