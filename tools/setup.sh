@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that a command lacks, or names them when not run as root.
-# Usage: tools/setup.sh [build] [server] [test] [cassert] [sqlsmith] [libfuzzer] [deb] [lint]
+# Usage: tools/setup.sh [build] [server] [test] [browser] [cassert] [sqlsmith] [libfuzzer] [deb] [lint]
 set -eu
 
 server_version=15
@@ -44,6 +44,10 @@ for group; do
       ;;
     test)
       need libgtest-dev has_header gtest/gtest.h
+      ;;
+    browser)
+      need chromium command -v chromium
+      need fonts-dejavu-core test -d /usr/share/fonts/truetype/dejavu
       ;;
     cassert)
       need bison command -v bison

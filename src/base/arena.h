@@ -19,7 +19,9 @@ class Arena {
   // Returns a block that outlives the arena, or null when memory has run out.
   using BlockSource = void* (*)(void* owner, std::size_t bytes);
 
-  Arena(BlockSource source, void* owner) : source_(source), owner_(owner) {}
+  // Without pooling each allocation is a block of its own, which a sanitizer can fence and a test can refuse.
+  Arena(BlockSource source, void* owner, bool pools = true)
+      : source_(source), owner_(owner), block_bytes_(pools ? 32768 : 0) {}
 
   void* allocate(std::size_t bytes) {
     bytes = (bytes + alignment - 1) & ~(alignment - 1);
@@ -28,7 +30,9 @@ class Arena {
     return std::exchange(next_, next_ + bytes);
   }
 
-  std::size_t bytes_held() const { return bytes_held_; }
+  // Includes what the host says that it has allocated elsewhere for this run.
+  std::size_t bytes_held() const { return bytes_held_ + host_bytes_; }
+  void set_host_bytes(std::size_t bytes) { host_bytes_ = bytes; }
 
   // Like the server's CurrentMemoryContext: whoever starts a run sets it, and restores it on every way out.
   static inline Arena* current = nullptr;
@@ -42,7 +46,8 @@ class Arena {
   char* next_ = nullptr;
   std::size_t left_ = 0;
   std::size_t bytes_held_ = 0;
-  std::size_t block_bytes_ = 32768;
+  std::size_t host_bytes_ = 0;
+  std::size_t block_bytes_;
 };
 
 template <class T>

@@ -1,5 +1,6 @@
 #include "pg/guard.h"
 
+#include "pg/debug/faults.h"
 #include "pg/settings.h"
 
 extern "C" {
@@ -10,20 +11,50 @@ extern "C" {
 namespace pg {
 namespace {
 
-const char* stack_start = nullptr;  // Of the innermost run.
-std::size_t memory_limit = 0;
+// What the innermost run may use.
+struct Limits {
+  const char* stack_start = nullptr;
+  MemoryContext server_memory = nullptr;  // Where the server allocates for it, as when it plans a scan.
+  std::size_t server_bytes_before = 0;
+  std::size_t bytes = 0;
+};
+Limits limits;
 
 // We give up at half of the stack. The server's own check would raise an error, where the stock planner, whose frames
-// are smaller, might well succeed.
-void check_cancel_and_limits() {
-  CHECK_FOR_INTERRUPTS();
-  if (ir::Arena::current->bytes_held() > memory_limit) throw Unsupported{Reason::memory_limit};
+// are smaller, might well succeed. A run that starts deep in the stack meets the server's limit first.
+bool is_too_deep() {
   const auto* here = static_cast<const char*>(__builtin_frame_address(0));
-  if (std::abs(stack_start - here) > std::ptrdiff_t{max_stack_depth} * 512) throw Unsupported{Reason::too_deep};
+  return std::abs(limits.stack_start - here) > std::ptrdiff_t{max_stack_depth} * 512 || stack_is_too_deep();
 }
 
-void* allocate_block(void* context, std::size_t bytes) {
-  return MemoryContextAllocExtended(static_cast<MemoryContext>(context), bytes, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
+void check_cancel_and_limits() {
+  pass_checkpoint();
+  CHECK_FOR_INTERRUPTS();
+  const std::size_t server_bytes = limits.server_memory->mem_allocated;
+  ir::Arena::current->set_host_bytes(server_bytes - std::min(server_bytes, limits.server_bytes_before));
+  if (ir::Arena::current->bytes_held() > limits.bytes) throw Unsupported{Reason::memory_limit};
+  if (is_too_deep()) throw Unsupported{Reason::too_deep};
+}
+
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool is_sanitized = true;
+#else
+constexpr bool is_sanitized = false;
+#endif
+
+// AddressSanitizer sees the edges of a block, and its use after the run, only if it comes from malloc.
+void* allocate_watched_block(MemoryContext context, std::size_t bytes) {
+  auto* release = static_cast<MemoryContextCallback*>(MemoryContextAlloc(context, sizeof(MemoryContextCallback)));
+  *release = {free, malloc(bytes), nullptr};
+  MemoryContextRegisterResetCallback(context, release);
+  return release->arg;
+}
+
+void* allocate_block(void* owner, std::size_t bytes) {
+  auto* context = static_cast<MemoryContext>(owner);
+  if (this_allocation_fails()) return nullptr;
+  if (is_sanitized) return allocate_watched_block(context, bytes);
+  return MemoryContextAllocExtended(context, bytes, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
 }
 
 // Plain data, as nothing may be allocated or raised inside a catch block.
@@ -58,18 +89,20 @@ void catch_exceptions(FunctionRef<void()> work, Caught& caught) noexcept {
 
 std::optional<Fallback> run_guarded(FunctionRef<void()> work) {
   MemoryContext memory = AllocSetContextCreate(CurrentMemoryContext, "optimizer", ALLOCSET_DEFAULT_SIZES);
-  ir::Arena arena(allocate_block, memory);
+  ir::Arena arena(allocate_block, memory, !is_sanitized && !allocations_may_fail());
   ir::Arena* const outer_arena = std::exchange(ir::Arena::current, &arena);
-  const char* const outer_stack = std::exchange(stack_start, static_cast<const char*>(__builtin_frame_address(0)));
+  const Limits outer_limits =
+      std::exchange(limits, {static_cast<const char*>(__builtin_frame_address(0)), CurrentMemoryContext,
+                             CurrentMemoryContext->mem_allocated, memory_limit_bytes()});
+  if (outer_arena == nullptr) start_counting_points();
   ir::interrupt_check = check_cancel_and_limits;
-  memory_limit = memory_limit_bytes();
   Caught caught;
   PG_TRY();
   { catch_exceptions(work, caught); }
   PG_FINALLY();
   {
     ir::Arena::current = outer_arena;
-    stack_start = outer_stack;
+    limits = outer_limits;
     MemoryContextDelete(memory);
   }
   PG_END_TRY();

@@ -1,0 +1,189 @@
+#include "ir/verify.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+
+namespace optimizer {
+namespace {
+
+using Fault = const char*;
+
+Fault unless(bool holds, Fault fault) { return holds ? nullptr : fault; }
+
+Fault first_of(Span<Fault> faults) {
+  const auto found = std::ranges::find_if(faults, [](Fault fault) { return fault != nullptr; });
+  return found == faults.end() ? nullptr : *found;
+}
+
+// What each operator demands of its own fields and of its inputs.
+struct OperatorCheck {
+  const Builder& build;
+  Rel rel;
+
+  Fault supplied(const ColumnSet& columns, std::size_t input = 0) const {
+    return unless(columns.is_subset_of(rel->inputs[input]->columns), "an operator names a column that its input lacks");
+  }
+
+  Fault boolean(ScalarRef predicate) const {
+    return unless(predicate != nullptr && predicate->type->id == build.boolean(true)->type->id,
+                  "a predicate is not a boolean");
+  }
+
+  Fault fresh(Span<Item> items) const {
+    const ColumnSet columns = columns_of(items);
+    const bool is_taken = !rel->inputs.empty() && columns.intersects(rel->input()->columns);
+    return unless(columns.size() == items.size() && !is_taken, "a column is defined twice");
+  }
+
+  Fault defines(Span<Item> items) const {
+    const auto fits = [&](const Item& item) { return build.type(item.column).id == item.value->type->id; };
+    return first_of({fresh(items), unless(std::ranges::all_of(items, fits), "a column and its value differ in type"),
+                     unless(!columns_read_by(items).intersects(columns_of(items)), "an item reads one beside it")});
+  }
+
+  Fault calls_are(ScalarKind kind, Span<Item> calls) const {
+    return unless(std::ranges::all_of(calls, [&](const Item& call) { return call.value->is(kind); }),
+                  "an aggregate or a window computes something that is not a call of its kind");
+  }
+
+  // Each input may read the earlier ones if `lateral`, and never the later.
+  Fault separate_inputs(bool lateral) const {
+    ColumnSet earlier;
+    ColumnSet read;
+    for (const Rel input : rel->inputs) {
+      if (input->columns.intersects(earlier)) return "two inputs of a join return the same column";
+      if (input->columns.intersects(read) || (!lateral && input->outer.intersects(earlier)))
+        return "an input of a join reads another that does not run first";
+      earlier |= input->columns;
+      read |= input->outer;
+    }
+    return nullptr;
+  }
+
+  Fault arms(Span<ColumnId> columns, Span<Vec<ColumnId>> input_columns) const {
+    if (input_columns.size() != rel->inputs.size()) return "a set operation has no column list for an input";
+    for (std::size_t arm = 0; arm < input_columns.size(); ++arm) {
+      const auto same_type = [&](ColumnId a, ColumnId b) { return build.type(a).id == build.type(b).id; };
+      if (!std::ranges::equal(columns, input_columns[arm], same_type)) return "a set operation's arms differ in type";
+      if (const Fault fault = supplied(ColumnSet(input_columns[arm]), arm)) return fault;
+    }
+    return unless(ColumnSet(columns).size() == columns.size(), "a column is defined twice");
+  }
+
+  Fault operator()(const Scan& scan) const {
+    return first_of({boolean(scan.filter), defines(scan.computed),
+                     unless(scan.output.is_subset_of(columns_of(scan.attributes)), "a scan returns a foreign column")});
+  }
+  Fault operator()(const Values& values) const {
+    const auto fits = [&](const Vec<ScalarRef>& row) {
+      return std::ranges::equal(values.columns, row, [&](ColumnId column, ScalarRef cell) {
+        return build.type(column).id == cell->type->id;
+      });
+    };
+    return unless(std::ranges::all_of(values.rows, fits), "a row of VALUES does not fit its columns");
+  }
+  Fault operator()(const With& with) const { return supplied(columns_of(with.attributes)); }
+  Fault operator()(const Filter& filter) const { return boolean(filter.predicate); }
+  Fault operator()(const Project& project) const {
+    return first_of({defines(project.items),
+                     unless(std::ranges::none_of(project.items,
+                                                 [](const Item& item) { return item.value->has(Traits::returns_set); }),
+                            "a plain projection calls a function that returns a set")});
+  }
+  Fault operator()(const ProjectSet& project) const { return defines(project.items); }
+  Fault operator()(const Narrow& narrow) const { return supplied(narrow.columns); }
+  Fault operator()(const Join& join) const { return first_of({boolean(join.on), separate_inputs(false)}); }
+  Fault operator()(const Apply& apply) const { return first_of({boolean(apply.on), separate_inputs(true)}); }
+  Fault operator()(const MultiJoin& join) const {
+    return first_of({unless(join.members.size() == rel->inputs.size(), "a multi-join has no member for an input"),
+                     boolean(join.where), separate_inputs(true)});
+  }
+  Fault operator()(const Aggregate& aggregate) const {
+    const ColumnSet keys(aggregate.keys);
+    const auto is_of_keys = [&](const ColumnSet& set) { return set.is_subset_of(keys); };
+    // A partial call's column holds its state, which has a type of its own.
+    return first_of(
+        {supplied(keys | aggregate.carried), calls_are(ScalarKind::aggregate, aggregate.calls),
+         aggregate.is_partial() ? fresh(aggregate.calls) : defines(aggregate.calls),
+         unless(std::ranges::all_of(aggregate.grouping_sets, is_of_keys), "a grouping set has a stray key")});
+  }
+  Fault operator()(const Window& window) const {
+    return first_of({supplied(columns_of(window.partition) | columns_of(window.order)), defines(window.calls),
+                     calls_are(ScalarKind::window, window.calls)});
+  }
+  Fault operator()(const Sort& sort) const { return supplied(columns_of(sort.order)); }
+  Fault operator()(const Limit& limit) const {
+    return first_of({supplied(columns_of(limit.order)),
+                     unless(!rel->op->reads.intersects(rel->input()->columns), "a limit depends on its own rows")});
+  }
+  Fault operator()(const DistinctOn& distinct) const { return supplied(distinct.keys | columns_of(distinct.order)); }
+  Fault operator()(const SetOp& set) const { return arms(set.columns, set.input_columns); }
+  Fault operator()(const RecursiveUnion& set) const { return arms(set.columns, set.input_columns); }
+  Fault operator()(const Output& output) const {
+    return supplied(ColumnSet(output.columns) | columns_of(output.order));
+  }
+  Fault operator()(const auto&) const { return nullptr; }
+};
+
+// Each call of a volatile function is a Function of its own, so a second mention is a second call.
+struct VolatileCalls {
+  HashMap<const Function*, int> counts;
+
+  void add(Rel rel) {
+    if (!rel->has(Traits::is_volatile)) return;
+    check_interrupts();
+    for (const ScalarRef scalar : rel->op->scalars) add(scalar);
+    for (const Rel input : rel->inputs) add(input);
+  }
+  void add(ScalarRef scalar) {
+    if (!scalar->has(Traits::is_volatile)) return;
+    check_interrupts();
+    if (scalar->function != nullptr && scalar->function->traits.has(Traits::is_volatile)) ++counts[scalar->function];
+    if (scalar->subquery != nullptr) add(scalar->subquery);
+    for (const ScalarRef arg : scalar->args) add(arg);
+  }
+};
+
+bool repeats_volatile_call(Rel before, Rel after) {
+  VolatileCalls allowed;
+  VolatileCalls found;
+  allowed.add(before);
+  found.add(after);
+  return std::ranges::any_of(found.counts,
+                             [&](const auto& call) { return call.second > std::max(1, allowed.counts[call.first]); });
+}
+
+}  // namespace
+
+const char* TreeChecker::fault_in(Rel tree) {
+  if (std::exchange(seen_[tree], true)) return nullptr;
+  check_interrupts();
+  for (const Rel input : tree->inputs) {
+    if (const Fault fault = fault_in(input)) return fault;
+  }
+  for (const ScalarRef scalar : tree->op->scalars) {
+    if (const Fault fault = fault_in(scalar, tree->is<Aggregate>() || tree->is<Window>())) return fault;
+  }
+  return std::visit(OperatorCheck{build_, tree}, tree->op->data);
+}
+
+const char* TreeChecker::fault_in(ScalarRef scalar, bool may_be_aggregate) {
+  if (!may_be_aggregate && (scalar->is(ScalarKind::aggregate) || scalar->is(ScalarKind::window)))
+    return "an aggregate or a window call is outside its operator";
+  if (std::exchange(seen_[scalar], true)) return nullptr;
+  check_interrupts();
+  for (const ScalarRef arg : scalar->args) {
+    if (const Fault fault = fault_in(arg, false)) return fault;
+  }
+  if (scalar->subquery == nullptr) return nullptr;
+  return scalar->subquery->is<Output>() ? fault_in(scalar->subquery) : "a subquery has no Output";
+}
+
+const char* TreeChecker::fault_in_rewrite(Rel before, Rel after) {
+  return first_of({fault_in(after), unless(before->columns.is_subset_of(after->columns), "the result lacks a column"),
+                   unless(after->outer.is_subset_of(before->outer), "the result reads a column that nothing supplies"),
+                   unless(!repeats_volatile_call(before, after), "the result repeats a volatile call")});
+}
+
+}  // namespace optimizer

@@ -1,0 +1,26 @@
+// The debug mode of the rules: checks the result of every firing, and blames the rule for what is wrong with it.
+#pragma once
+
+#include "ir/verify.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+
+class Verifier final : public Tracer {
+ public:
+  // `next`, if there is one, is told of every firing too.
+  Verifier(const Builder& build, Tracer* next) : checker_(build), next_(next) {}
+
+  // These throw InternalError.
+  void rewrote(const RuleEntry& rule, Rel before, Rel after) override;
+  void explored(const RuleEntry& rule, Rel match, Rel result) override;
+  void implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) override;
+
+ private:
+  void check(const RuleEntry& rule, Rel before, Rel after);
+
+  TreeChecker checker_;
+  Tracer* next_;
+};
+
+}  // namespace optimizer
