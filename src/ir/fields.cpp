@@ -30,7 +30,7 @@ BOOST_DESCRIBE_STRUCT(Limit, (), (order, count, offset, with_ties))
 BOOST_DESCRIBE_STRUCT(DistinctOn, (), (keys, order))
 BOOST_DESCRIBE_STRUCT(SetOp, (), (kind, columns, input_columns))
 BOOST_DESCRIBE_STRUCT(RecursiveUnion, (), (cte, distinct, round, columns, input_columns))
-BOOST_DESCRIBE_STRUCT(Barrier, (), (for_security))
+BOOST_DESCRIBE_STRUCT(Barrier, (), (for_security, only_fixes_order))
 BOOST_DESCRIBE_STRUCT(Output, (), (columns, order))
 
 namespace {

@@ -251,6 +251,7 @@ struct Barrier {
   // For a security-barrier view, the leakproof ones. For a CTE that the stock planner would store, and whose filters
   // people therefore count on as guards, the infallible ones.
   bool for_security = true;
+  bool only_fixes_order = false;  // For a collapse limit of 1, by which users force a join order. All of them cross.
   bool operator==(const Barrier&) const = default;
 };
 

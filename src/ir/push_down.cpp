@@ -24,7 +24,7 @@ struct CanFilterBelow {
   bool operator()(const Filter& filter) const { return !filter.predicate->has(Traits::is_volatile); }
   bool operator()(const Sort&) const { return true; }
   bool operator()(const Barrier& barrier) const {
-    return !predicate->has(barrier.for_security ? Traits::leaky : Traits::fallible);
+    return barrier.only_fixes_order || !predicate->has(barrier.for_security ? Traits::leaky : Traits::fallible);
   }
   bool operator()(const ProjectSet&) const { return read().is_subset_of(rel->input()->columns); }
   bool operator()(const DistinctOn& distinct) const { return drops_whole_groups(distinct.keys); }
