@@ -1,5 +1,6 @@
 #include "pg/run.h"
 
+#include "pg/debug/debug.h"
 #include "pg/emit/emitter.h"
 #include "pg/insert.h"
 #include "pg/planned_statement.h"
@@ -18,7 +19,7 @@ Run::Run(const Request& request, PlannerGlobal* glob, const ir::Steering& steeri
       settings_(current_settings(glob->parallelModeOK)),
       select_(request.query->commandType == CMD_INSERT ? rows_to_insert(statement_, request.query) : request.query),
       tables_(statement_),
-      pipeline_({statement_.build, tables_, tables_, clock_}, settings_, steering) {}
+      pipeline_({statement_.build, tables_, tables_, clock_}, settings_, verified(steering, statement_.build)) {}
 
 Rel Run::normal_form() {
   statement_.queries.push_back(request_.query);
@@ -36,7 +37,7 @@ PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   Plan* top = emitter.emit_statement(plan, (request_.cursor_options & CURSOR_OPT_SCROLL) != 0);
   label_outputs(top, select_);
   if (select_ != request_.query) top = make_insert_node(statement_, request_.query, top);
-  return make_planned_statement(statement_.glob, request_.query, top);
+  return verified(make_planned_statement(statement_.glob, request_.query, top));
 }
 
 std::optional<Fallback> with_run(const Request& request, const ir::Steering& steering, FunctionRef<void(Run&)> use) {
