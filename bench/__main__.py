@@ -5,10 +5,10 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bench import report
+from bench import estimates, planning, report, throughput
 from bench.race import UNCHECKED, Outcome, Race
 from bench.workload import SERVER_SETTINGS, Query, Workload, loaded_cluster, prewarm
-from bench.workloads import WORKLOADS
+from bench.workloads import FROM_CORPORA, WORKLOADS
 from tools.cluster import Cluster
 from tools.command import Failure, run_command, words
 from tools.installation import Installation, staged_installation
@@ -16,12 +16,18 @@ from tools.installation import Installation, staged_installation
 _SMALL_SCALE = 0.1  # Where rows are compared when a run was stopped.
 _SMALL_SCALE_STOP_SECONDS = 300
 
+# The workloads whose plans are not raced, and what is measured instead.
+_MEASURES = {"estimates": estimates.measure, "job": planning.measure, "many": planning.measure,
+             "short": throughput.measure}
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="make bench")
     parser.add_argument("--server", required=True)
     parser.add_argument("--build", type=Path, required=True)
-    parser.add_argument("--workload", choices=WORKLOADS, default="tpch")
+    parser.add_argument("--workload", choices=[*WORKLOADS, *FROM_CORPORA], default="tpch")
+    parser.add_argument("--corpora", type=Path)
+    parser.add_argument("--plan-only", action="store_true")
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--queries", type=words, default=[])
     parser.add_argument("--rows-only", action="store_true")
@@ -77,35 +83,60 @@ def compare_at_small_scale(installation: Installation, workload: Workload, unche
                 outcome.rows, outcome.problem = f"{small.rows} at scale {_SMALL_SCALE}", small.problem
 
 
-def main() -> bool:
-    arguments = parse_arguments()
-    workload, scale, timed = WORKLOADS[arguments.workload], arguments.scale, not arguments.rows_only
-    queries = choose(workload.queries(scale), arguments.queries)
-    with staged_installation(arguments.server) as installation:
-        print(f"{workload.name} on PostgreSQL {installation.version}")
-        with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
-            outcomes = race_all(cluster, workload, queries, arguments)
-        unchecked = [outcome for outcome in outcomes if outcome.rows == UNCHECKED]
-        if unchecked and timed and workload.has_scale and scale > _SMALL_SCALE:
-            compare_at_small_scale(installation, workload, unchecked, arguments.keep)
+def race(installation: Installation, workload: Workload, queries: list[Query],
+         arguments: argparse.Namespace) -> tuple[dict[str, object], bool]:
+    """The results, and whether every query passed."""
+    timed = not arguments.rows_only
+    with loaded_cluster(installation, workload, arguments.scale, arguments.keep) as cluster:
+        outcomes = race_all(cluster, workload, queries, arguments)
+    unchecked = [outcome for outcome in outcomes if outcome.rows == UNCHECKED]
+    if unchecked and timed and workload.has_scale and arguments.scale > _SMALL_SCALE:
+        compare_at_small_scale(installation, workload, unchecked, arguments.keep)
 
     summary = report.summarise(outcomes) if timed else None
     if summary:
         report.print_summary(summary)
     report.print_checks(outcomes)
+    return ({"summary": summary and asdict(summary), "queries": [asdict(outcome) for outcome in outcomes]},
+            not any(outcome.problem for outcome in outcomes))
 
-    path = arguments.json or arguments.build / "bench" / f"{workload.name}{'' if timed else '-rows'}.json"
+
+def find_workload(name: str, corpora: Path | None) -> Workload | None:
+    if name in WORKLOADS:
+        return WORKLOADS[name]
+    folder, workload = FROM_CORPORA[name]
+    if corpora and (corpora / folder).is_dir():
+        return workload(corpora / folder)
+    print(f"Skipping {name}: " + (f"{corpora / folder} is absent" if corpora else "CORPORA is not set"))
+    return None
+
+
+def main() -> bool:
+    arguments = parse_arguments()
+    name, scale = arguments.workload, arguments.scale
+    if not (workload := find_workload(name, arguments.corpora)):
+        return True
+    queries = choose(workload.queries(scale), arguments.queries)
+    with staged_installation(arguments.server) as installation:
+        print(f"{name} on PostgreSQL {installation.version}")
+        if measure := planning.measure if arguments.plan_only else _MEASURES.get(name):
+            with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
+                results, passed = measure(cluster, workload, queries), True
+        else:
+            results, passed = race(installation, workload, queries, arguments)
+
+    suffix = "-planning" if arguments.plan_only else "-rows" if arguments.rows_only else ""
+    path = arguments.json or arguments.build / "bench" / f"{name}{suffix}.json"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps({
-        "workload": workload.name,
+        "workload": name,
         "scale": scale if workload.has_scale else None,
         "server": installation.version,
         "settings": {**SERVER_SETTINGS, **workload.settings},
-        "summary": summary and asdict(summary),
-        "queries": [asdict(outcome) for outcome in outcomes],
+        **results,
     }, indent=2) + "\n")
-    print(f"Times and plans are in {path}")
-    return not any(outcome.problem for outcome in outcomes)
+    print(f"The results are in {path}")
+    return passed
 
 
 run_command(main)

@@ -1,10 +1,10 @@
 """Runs one query under both planners."""
 
-import re
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
+from bench.planning import planning_ms
 from bench.workload import Query
 from tools import rows
 from tools.cluster import PATIENCE, Cluster
@@ -82,10 +82,9 @@ class Race:
                     return outcome.fail("ERROR", result.outcome)
 
     def _plan(self, connection: Connection, sql: str, timing: Timing) -> None:
-        """The best of three, after one more that warms the connection."""
         plans = [connection.attempt(f"EXPLAIN (SUMMARY) {sql}").text for _ in range(4 if self.timed else 1)]
         timing.plan = plans[0]
-        timing.planning_ms = min(map(float, re.findall(r"Planning Time: ([\d.]+)", "".join(plans[1:]))), default=None)
+        timing.planning_ms = planning_ms(plans)
 
     def _time(self, connection: Connection, sql: str, timing: Timing) -> Result:
         start = time.perf_counter()

@@ -30,6 +30,7 @@ class Query:
     database: str
     sql: str
     reference: str = ""  # A rewrite by hand, which shows the speed within reach.
+    true_rows: int = 0  # What its COUNT(*) returns, where the workload knows that.
 
 
 class Workload(Protocol):

@@ -10,9 +10,6 @@
 namespace optimizer::cascades {
 namespace {
 
-// As the stock planner's `disable_cost`, but kept out of the costs that decide on JIT.
-constexpr double disabled_penalty = 1e10;
-
 // What the group is known to cost at least. Asking for less, an order or a worker's limits, never costs more.
 double lower_bound(const Group* group, const Required& required) {
   const auto known = [&](const Required& asked) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stats/estimator.h"
+
 #include "cascades/tasks.h"
 
 namespace optimizer::cascades {
@@ -17,6 +19,7 @@ RuleIndex::RuleIndex(const Registry& registry) {
 }
 
 const PhysicalPlan* Search::best_plan(Rel rel, const Required& required) {
+  if (memo.groups().empty()) context.estimator.consider_sampling(rel);
   Group* group = memo.copy_in(rel);
   Winner& winner = group->winner(cost_model.simplify(group->representative, required));
   if (winner.plan == nullptr && !winner.in_progress && winner.lower_bound < no_bound) {

@@ -105,8 +105,8 @@ struct DirectSteps : Costing {
     const auto skipped = static_cast<double>(integer_value(limit.offset).value_or(0));
     InputUse& input = step->inputs[0];
     input.mode = InputUse::repeated;
-    input.required.fraction = round_fraction(
-        std::max((skipped + rows() * required.fraction) / input_rows(), model.estimator.stats(rel->input()).doubt));
+    input.required.fraction = round_fraction(std::max((skipped + rows() * required.fraction) / input_rows(),
+                                                      model.estimator.doubt_in_order(rel->input(), limit.order)));
     input.required.bounded = limit.count != nullptr && !limit.with_ties;
     for (const ScalarRef scalar : rel->op->scalars) charge(*step, scalar, 1);
   }

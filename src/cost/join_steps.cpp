@@ -5,22 +5,18 @@
 #include "ir/facts.h"
 #include "ir/predicate.h"
 #include "physical/order.h"
+#include "stats/equality.h"
 
 namespace optimizer {
 namespace {
 
-// An estimate of a row or two is often far too low, and a loop over a whole inner side is ruinous when it is. So such
-// a loop is priced for more outer rows, unless there provably are not more.
-double cautious_rows(Rel outer, double estimate) {
-  return std::max(estimate, std::min(outer->facts().max_rows, 4 * estimate + 8));
-}
-
+// A loop over a whole inner side is ruinous if there are more outer rows than estimated, so it is priced for more.
 void add_plain_loops(const Costing& costing, JoinMember join, const Required& outer_required) {
   ExecutorModel& model = costing.model;
   const Required inner_required = costing.required.all_rows();
   const Size inner = model.size(costing.rel->right(), inner_required);
   const double outer_rows =
-      cautious_rows(costing.rel->left(), model.rows_per_process(costing.rel->left(), outer_required));
+      clamp_rows(model.estimator.cautious_rows(costing.rel->left()) / model.processes(outer_required));
   const double looping = model.formulas.nested_loop(outer_rows, costing.rows());
   const double pairs = outer_rows * inner.rows;
 
@@ -100,13 +96,13 @@ HashCondition split_for_hashing(Rel join) {
 // The pairs of rows whose keys match, of which the join may return far fewer.
 double key_matches(const Costing& costing, Rel probe, Rel build) {
   Estimator& estimator = costing.model.estimator;
-  double values = 1;
+  double share = 1;
   for (const ScalarRef conjunct : conjuncts(costing.rel->as<Join>().on)) {
     if (const auto key = hash_key(conjunct, probe->columns, build->columns)) {
-      values *= joined_values(estimator.expression(probe, key->left), estimator.expression(build, key->right));
+      share *= equality_selectivity(estimator, probe, key->left, build, key->right);
     }
   }
-  return estimator.rows(probe) * estimator.rows(build) / values / costing.model.processes(costing.required);
+  return estimator.rows(probe) * estimator.rows(build) * share / costing.model.processes(costing.required);
 }
 
 // The column equalities of a merge join, arranged to yield the required order if they can.

@@ -9,10 +9,7 @@
 namespace optimizer {
 namespace {
 
-// Large enough to lose against any real plan, and small enough to keep the real costs' differences.
-constexpr double disabled_cost = 1e10;
-
-double penalty(bool enabled) { return enabled ? 0 : disabled_cost; }
+double penalty(bool enabled) { return enabled ? 0 : disabled_penalty; }
 
 }  // namespace
 

@@ -1,11 +1,10 @@
 #include "pg/table_access.h"
 
+#include "pg/scan_expressions.h"
+
 extern "C" {
-#include "access/htup_details.h"
-#include "catalog/pg_statistic.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/plancat.h"
-#include "utils/selfuncs.h"
 }
 
 namespace pg {
@@ -13,40 +12,6 @@ namespace {
 
 // Any fraction makes the server keep the paths that start fast beside those that finish first.
 constexpr double keep_fast_starts = 0.5;
-
-// Writes scalars over one table, which is relation 1. Other columns become Params.
-class ScanExpressions {
- public:
-  ScanExpressions(Statement& statement, Span<ir::Attribute> attributes)
-      : statement_(statement), attributes_(attributes) {}
-
-  Vec<ParamUse> outer_params;
-  Vec<Param*> all_params;
-
-  Node* operator()(ScalarRef scalar) {
-    return ServerCatalog::to_node(scalar, [&](ScalarRef leaf) { return special(leaf); });
-  }
-
- private:
-  Node* special(ScalarRef leaf) {
-    if (leaf->is(ScalarKind::subquery)) {
-      const Span<Param*> results = statement_.results_of(leaf);
-      ir::append(all_params, results);
-      return statement_.result_expression(leaf, results, [&](ScalarRef inner) { return special(inner); });
-    }
-    const auto attribute = std::ranges::find(attributes_, leaf->column, &ir::Attribute::column);
-    if (attribute != attributes_.end()) return as_node(make_table_var(attribute->number, *leaf->type));
-    auto use = std::ranges::find(outer_params, leaf->column, &ParamUse::column);
-    if (use == outer_params.end()) {
-      use = outer_params.insert(use, {leaf->column, statement_.new_param(leaf->type)});
-      all_params.push_back(use->param);
-    }
-    return as_node(flat_copy(use->param));
-  }
-
-  Statement& statement_;
-  Span<ir::Attribute> attributes_;
-};
 
 SortGroupClause* make_sort_clause(const ir::Builder& build, const SortKey& key, TargetEntry* entry) {
   SortGroupClause* clause = makeNode(SortGroupClause);
@@ -163,39 +128,11 @@ TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
   return {planned.stock->finish(paths.at(std::min(path.index, paths.size() - 1))), planned};
 }
 
-ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
-  const PlannedScan& found = planned(scan, {});
-  ir::ScanEstimate estimate{found.stock->final_rel()->cheapest_total_path->rows};
-  estimate.table_rows = std::max({find_base_rel(statistics_root(*scan.table), 1)->tuples, estimate.rows, 1.0});
-  for (const Path* path : found.partial_paths) estimate.workers = std::max(estimate.workers, path->parallel_workers);
-  return estimate;
-}
-
 PlannerInfo* TableAccess::statistics_root(const ir::Table& table) {
   if (server_table(&table).statistics_root == nullptr) {
     planned(statement_.build.node(ir::Scan{&table, {}, {}, statement_.build.boolean(true)})->as<ir::Scan>(), {});
   }
   return server_table(&table).statistics_root;
-}
-
-ir::StoredStatistics TableAccess::column(const ir::Table& table, int attribute) {
-  PlannerInfo* root = statistics_root(table);
-  VariableStatData data;
-  const Oid type = attribute > 0 ? get_atttype(table.id, static_cast<AttrNumber>(attribute)) : InvalidOid;
-  examine_variable(root, as_node(make_table_var(attribute, {type})), 0, &data);
-  bool is_guess = false;
-  ir::StoredStatistics stored{get_variable_numdistinct(&data, &is_guess)};
-  if (HeapTupleIsValid(data.statsTuple)) {
-    stored.null_fraction = std::min(as<FormData_pg_statistic>(GETSTRUCT(data.statsTuple))->stanullfrac, 0.9999F);
-  }
-  ReleaseVariableStats(data);
-  return stored;
-}
-
-double TableAccess::selectivity(const ir::Table& table, ScalarRef predicate, Span<ir::Attribute> attributes) {
-  ScanExpressions expression(statement_, attributes);
-  return clauselist_selectivity(statistics_root(table), make_ands_implicit(as<Expr>(expression(predicate))), 0,
-                                JOIN_INNER, nullptr);
 }
 
 }  // namespace pg

@@ -9,6 +9,10 @@
 #include "pg/table.h"
 #include "stats/statistics.h"
 
+extern "C" {
+#include "access/htup.h"
+}
+
 namespace pg {
 
 // An outer column, and the Param that a scan reads it from.
@@ -25,6 +29,8 @@ struct PlannedScan {
   StockPlan* stock;
   Vec<Path*> serial_paths;
   Vec<Path*> partial_paths;
+  std::optional<ir::ScanEstimate> estimate;
+  std::optional<Span<ir::SampledRow>> sample;
 };
 
 struct ServerPath : ir::AccessPath {
@@ -38,9 +44,18 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   explicit TableAccess(Statement& statement) : statement_(statement) {}
 
   const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
+
+  // In stats/.
   ir::ScanEstimate estimate(const ir::Scan& scan) override;
-  ir::StoredStatistics column(const ir::Table& table, int attribute) override;
+  ir::StoredStatistics column(const ir::Scan& scan, const ir::Attribute& attribute) override;
+  const ir::Frequencies* frequencies(const ir::Scan& scan, const ir::Attribute& attribute) override;
   double selectivity(const ir::Table& table, ScalarRef predicate, Span<ir::Attribute> attributes) override;
+  std::optional<double> combinations(const ir::Table& table, Span<ScalarRef> values,
+                                     Span<ir::Attribute> attributes) override;
+  Span<ir::SampledRow> sample(const ir::Scan& scan) override;
+  Span<double> sampled_positions(const ir::Scan& scan, const ir::Attribute& attribute) override;
+  Span<ir::Probed> probe(const ir::Scan& scan, const ir::Attribute& key, const ir::Type& type,
+                         Span<ir::Value> values) override;
 
   struct Finished {
     Plan* plan;
@@ -52,9 +67,12 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   PlannedScan& planned(const ir::Scan& scan, Span<SortKey> order);
   PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order);
   PlannerInfo* statistics_root(const ir::Table& table);
+  const ir::Frequencies* stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute);
 
   Statement& statement_;
   ir::HashMap<const ir::Scan*, Vec<PlannedScan*>> planned_;
+  ir::HashMap<std::tuple<Oid, int, bool>, const ir::Frequencies*> frequencies_;  // By table, attribute and `inh`.
+  ir::HashMap<Oid, Span<HeapTuple>> samples_;
 };
 
 // The usable paths of a scan that the server has just planned.

@@ -48,6 +48,10 @@ struct InputUse {
   }
 };
 
+// What a disabled step adds to a goal. As the stock planner's `disable_cost`, but kept out of the costs that decide on
+// JIT.
+constexpr double disabled_penalty = 1e10;
+
 // One way to run one operator. Its own cost and its demands on its inputs are known before those are planned.
 struct Step {
   Algorithm algorithm = Algorithm::direct;

@@ -41,19 +41,22 @@ struct Estimator::ColumnOf {
   ColumnStats operator()(const Scan& scan) const {
     const Attribute* attribute = find_column_in(scan.attributes, id);
     if (attribute == nullptr) return made_here(self.rows(rel));
-    const StoredStatistics stored = self.statistics_.column(*scan.table, attribute->number);
+    const Rel plain = without_outer_references(self.build_, rel);
+    const StoredStatistics stored = self.statistics_.column(plain->as<Scan>(), *attribute);
     ColumnStats stats{stored.distinct, stored.distinct, stored.null_fraction, rel, scan.table, attribute->number};
+    if (!scan.filter->columns.contains(id) || plain == rel) stats.scan = plain;
     if (scan.filter->is(ScalarKind::true_value)) return stats;
 
     // Filters on the column itself narrow its domain. The others only thin its values.
-    double rows = self.table_rows(scan);
+    double rows = std::max(stored.rows, self.rows(rel));
     const ColumnSet others = columns_of(scan.attributes) - ColumnSet{id};
     const Split own = split_conjuncts(
         scan.filter, [&](ScalarRef c) { return c->columns.contains(id) && !c->columns.intersects(others); });
     if (!own.chosen.empty()) {
       const ScalarRef predicate = self.build_.all_of(own.chosen);
-      const double kept = own.rest.empty() ? self.rows(rel) / rows
-                                           : self.statistics_.selectivity(*scan.table, predicate, scan.attributes);
+      double kept = self.rows(rel) / rows;
+      if (!own.rest.empty())
+        kept = std::max(kept, self.statistics_.selectivity(*scan.table, predicate, scan.attributes));
       stats.domain = equated_columns(predicate, {id}).empty() ? std::max(1.0, stats.domain * kept) : 1;
       if (rejects_nulls(predicate, {id})) stats.null_fraction = 0;
       rows = std::max(1.0, rows * kept);
@@ -77,7 +80,11 @@ struct Estimator::ColumnOf {
     ColumnStats stats = self.column(rel->input(), id);
     const double rows = self.rows(rel->input());
     stats.distinct = surviving_values(stats.distinct, rows, self.rows(rel) / rows);
-    if (equated_columns(filter.predicate, rel->columns).contains(id)) stats.distinct = stats.domain = 1;
+    if (filter.predicate->columns.contains(id)) stats.is_regrouped = true;
+    if (equated_columns(filter.predicate, rel->columns).contains(id)) {
+      stats.distinct = stats.domain = 1;
+      stats.scan = nullptr;
+    }
     if (rejects_nulls(filter.predicate, {id})) stats.null_fraction = 0;
     return stats;
   }
@@ -87,16 +94,35 @@ struct Estimator::ColumnOf {
     return item == nullptr ? self.column(rel->input(), id) : self.expression(rel->input(), item->value);
   }
 
+  ColumnStats regrouped() const {
+    ColumnStats stats = self.column(rel->input(), id);
+    stats.is_regrouped = true;
+    return stats;
+  }
+  ColumnStats operator()(const DistinctOn&) const { return regrouped(); }
+  ColumnStats operator()(const Limit&) const { return regrouped(); }
+
+  // A rank has as many values as a partition has rows.
+  ColumnStats operator()(const Window& window) const {
+    const Item* call = find_column_in(window.calls, id);
+    if (call == nullptr) return self.column(rel->input(), id);
+    const bool ranks = call->value->function->rank != Rank::none;
+    return made_here(self.rows(rel) / (ranks ? self.groups(rel->input(), columns_of(window.partition)) : 1));
+  }
+
   ColumnStats operator()(const Aggregate& aggregate) const {
     const Item* call = find_column_in(aggregate.calls, id);
-    if (call == nullptr) return self.column(rel->input(), id);
+    if (call == nullptr) return regrouped();
     const bool counts = call->value->function->aggregate.on_no_rows == AggregateFacts::OnNoRows::zero;
     return counts ? made_here() : made_here(self.rows(rel));
   }
 
   ColumnStats operator()(const Barrier& barrier) const {
     ColumnStats stats = self.column(rel->input(), id);
-    if (barrier.for_security) stats.table = nullptr;
+    if (barrier.for_security) {
+      stats.table = nullptr;
+      stats.scan = nullptr;
+    }
     return stats;
   }
 
@@ -120,6 +146,7 @@ struct Estimator::ColumnOf {
     const Rel input =
         *std::ranges::find_if(rel->inputs, [&](Rel candidate) { return candidate->columns.contains(id); });
     ColumnStats stats = self.column(input, id);
+    stats.is_regrouped |= rel->op->reads.contains(id);
     if (input->outer.intersects(rel->columns)) stats.distinct = stats.domain = std::max(stats.domain, self.rows(rel));
     stats.distinct = surviving_values(stats.distinct, self.rows(input), self.rows(rel) / self.rows(input));
     return stats;
@@ -152,8 +179,28 @@ ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {
     stats.domain = std::max({stats.domain, argument.domain, stats.distinct});
     stats.source = argument.source;
   }
+  if (const auto stored = stored_combinations(input, {scalar})) {
+    stats.domain = *stored;
+    stats.distinct = std::min(stats.distinct, *stored);
+  }
   if (scalar->type == build_.boolean(true)->type) stats.distinct = stats.domain = std::min(stats.distinct, 2.0);
   return stats;
+}
+
+// Works for values whose columns all come from one table.
+std::optional<double> Estimator::stored_combinations(Rel rel, Span<ScalarRef> values) {
+  const Table* table = nullptr;
+  Vec<Attribute> attributes;
+  for (const ScalarRef value : values) {
+    if (value->has(Traits::has_subquery) || !value->columns.is_subset_of(rel->columns)) return std::nullopt;
+    for (const ColumnId id : value->columns) {
+      const ColumnStats stats = column(rel, id);
+      if (stats.table == nullptr || (table != nullptr && stats.table != table)) return std::nullopt;
+      table = stats.table;
+      attributes.push_back({id, stats.attribute});
+    }
+  }
+  return table == nullptr ? std::nullopt : statistics_.combinations(*table, values, attributes);
 }
 
 double Estimator::groups(Rel rel, const ColumnSet& keys) {
@@ -169,6 +216,7 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
     Rel rel;
     double product;
     double largest;
+    Vec<ScalarRef> keys;
   };
   Vec<Source> sources;
   for (const ColumnId key : independent) {
@@ -180,10 +228,13 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
     if (source == sources.end()) source = sources.insert(source, {stats.source, 1, 1});
     source->product = clamp_rows(source->product * stats.distinct);
     source->largest = std::max(source->largest, stats.distinct);
+    source->keys.push_back(build_.column(key));
   }
   double combinations = 1;
   for (const Source& source : sources) {
-    combinations = clamp_rows(combinations * std::max(source.largest, std::min(source.product, rows(source.rel))));
+    const auto stored = source.keys.size() > 1 ? stored_combinations(rel, source.keys) : std::nullopt;
+    const double possible = std::min({source.product, rows(source.rel), stored.value_or(INFINITY)});
+    combinations = clamp_rows(combinations * std::max(source.largest, possible));
   }
   // Rows fall into combinations of several sources at random, and so leave some empty.
   if (sources.size() > 1) combinations *= -std::expm1(-rows(rel) / combinations);

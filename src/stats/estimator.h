@@ -3,7 +3,7 @@
 
 #include "base/settings.h"
 #include "ir/builder.h"
-#include "stats/statistics.h"
+#include "stats/scans.h"
 
 namespace optimizer {
 
@@ -15,6 +15,8 @@ struct Stats {
   // The least share of its work that a plan for its first rows must be expected to do. Filtered rows may sit at the
   // far end of an index, or be far fewer than estimated, and a plan that bets on meeting them early may read all.
   double doubt = 0;
+  // Confidence: how many times `rows` it would be no surprise to get. One where statistics or keys settle the matter.
+  double spread = 1;
 };
 
 struct ColumnStats {
@@ -26,6 +28,8 @@ struct ColumnStats {
   // on the stored values.
   const Table* table = nullptr;
   int attribute = 0;
+  Rel scan = nullptr;         // That has its common values and histogram. It reads no outer column.
+  bool is_regrouped = false;  // Its values are still the scan's, but no longer as frequent.
 };
 
 class Estimator {
@@ -34,6 +38,9 @@ class Estimator {
 
   // Learns where the tree's CTE scans get their rows.
   void find_ctes(Rel rel);
+
+  // Lets the estimates use samples from now on, if the statement is costly enough to repay them.
+  void consider_sampling(Rel statement);
 
   const Stats& stats(Rel rel);
   double rows(Rel rel) { return stats(rel).rows; }
@@ -44,6 +51,12 @@ class Estimator {
   // The rows of the whole tree added up: a cost that needs no physical plan.
   double cumulative_rows(Rel rel);
 
+  // The rows to price a plan for if too many of them would ruin it.
+  double cautious_rows(Rel rel);
+
+  // The least share of a plan's work that finding the first rows in this order must be expected to take.
+  double doubt_in_order(Rel rel, Span<SortKey> order);
+
   ColumnStats column(Rel rel, ColumnId column);
   ColumnStats expression(Rel input, ScalarRef scalar);
   double groups(Rel rel, const ColumnSet& keys);
@@ -51,9 +64,10 @@ class Estimator {
   // Over the product of the inputs.
   double selectivity(ScalarRef predicate, Span<Rel> inputs);
 
-  double table_rows(const Scan& scan) { return statistics_.estimate(scan).table_rows; }
+  double table_rows(Rel scan) { return stored_estimate(scan).table_rows; }
   double width(const ColumnSet& columns) const;
   Builder& builder() const { return build_; }
+  ScanEstimator& scans() { return scans_; }
 
  private:
   struct RowsOf;
@@ -68,14 +82,20 @@ class Estimator {
   const CteSource* source_of(const Cte* cte, bool recursive) const;
   const Stats& remember(Rel rel, double rows);
   int workers(Rel rel);
-  double doubt(Rel rel, double rows);
+  double doubt(Rel rel, double rows, double spread);
+  double spread(Rel rel, double rows);
+  double rough_cost(Rel rel);
+  ScanEstimate stored_estimate(Rel scan);
+  std::optional<double> stored_combinations(Rel rel, Span<ScalarRef> values);
   std::optional<ColumnStats> find_column(Span<Rel> inputs, ScalarRef scalar);
   std::optional<double> ask_server(ScalarRef predicate, Span<Rel> inputs);
   double comparison_selectivity(ScalarRef predicate, Span<Rel> inputs);
+  std::optional<double> counter_selectivity(ScalarRef predicate, Span<Rel> inputs);
 
   Builder& build_;
   Statistics& statistics_;
   const Settings& settings_;
+  ScanEstimator scans_;
   Vec<const Stats*> stats_;  // By node id.
   Vec<Vec<std::pair<ColumnId, ColumnStats>>> columns_;
   Vec<CteSource> ctes_;
@@ -84,9 +104,8 @@ class Estimator {
 // The share of the work that falls on one process is one over this.
 double parallel_divisor(int workers, const CostSettings& costs);
 
-// How many values one side of an equality is taken to range over, when `smallest_domain` is the least of all sides'.
-double joined_values(double distinct, double domain, double smallest_domain);
-double joined_values(const ColumnStats& a, const ColumnStats& b);  // For the side that has more.
+// The chance that we give a doubtful estimate of being as far off as is plausible.
+constexpr double chance_of_surprise = 0.1;
 
 // How many of `distinct` values survive when `fraction` of `rows` rows is kept at random (Yao, 1977).
 double surviving_values(double distinct, double rows, double fraction);

@@ -25,11 +25,9 @@ JoinEstimate::JoinEstimate(const JoinGraph& graph, Estimator& estimator) : graph
     predicate_factors_.push_back(predicate_factor(predicate));
   }
   for (const JoinGraph::Equivalence& equivalence : graph.equivalences()) {
-    Vec<Member>& members = equivalences_.emplace_back();
-    for (const auto& [column, input] : equivalence.members) {
-      const ColumnStats stats = estimator.column(graph.vertex(input).rel, column);
-      members.push_back({input, stats.distinct, stats.domain, 1 - stats.null_fraction});
-    }
+    EqualityEstimate& estimate = equivalences_.emplace_back(estimator);
+    for (const auto& [column, input] : equivalence.members)
+      estimate.add(input, graph.vertex(input).rel, estimator.builder().column(column));
   }
   if (equivalences_.size() < 2) return;
   for (std::size_t i = 0; i < graph.size(); ++i) find_composite_keys(i);
@@ -44,11 +42,11 @@ double JoinEstimate::dependent_factor(const JoinGraph::Vertex& vertex, InputSet 
     const InputSet read = graph_.inputs_of(conjunct->columns) & needs;
     const Rel left = read.is_single() ? graph_.vertex(read.first()).rel : nullptr;
     if (const auto key = left == nullptr ? std::nullopt : hash_key(conjunct, left->columns, right->columns)) {
-      const ColumnStats a = estimator_.expression(left, key->left);
-      const ColumnStats b = estimator_.expression(right, key->right);
-      const double values = joined_values(a, b);
-      matches *= (1 - a.null_fraction) * (1 - b.null_fraction) / values;
-      matched = std::min(matched, (1 - a.null_fraction) * b.distinct / values);
+      EqualityEstimate equality(estimator_);
+      equality.add(0, left, key->left);
+      equality.add(1, right, key->right);
+      matches *= equality.selectivity(InputSet::first_n(2));
+      matched = std::min(matched, equality.matched_share());
     } else {
       matches *= estimator_.selectivity(conjunct, graph_.inputs());
     }
@@ -94,42 +92,32 @@ void JoinEstimate::find_composite_keys(std::size_t input) {
       for (const auto& member : classes[c].members) {
         if (pair.contains(member.input)) (member.input == input ? mine : theirs).add(member.column);
       }
-      independent *= equality_factor(equivalences_[c], pair);
-      strongest = std::min(strongest, equality_factor(equivalences_[c], pair));
+      independent *= equality_factor(c, pair);
+      strongest = std::min(strongest, equality_factor(c, pair));
     }
     if (mine.size() < 2) continue;
     const auto unfiltered = [&](Rel side) {
-      return side->is<Scan>() ? estimator_.table_rows(side->as<Scan>()) : estimator_.rows(side);
+      return side->is<Scan>() ? estimator_.table_rows(side) : estimator_.rows(side);
     };
     // A side on which the columns are a key holds all the combinations that can match.
     const Rel other = graph_.vertex(partner).rel;
     double combinations = std::max(unfiltered(rel), unfiltered(other));
     if (rel->facts().has_one_match(mine)) combinations = std::min(combinations, unfiltered(rel));
     if (other->facts().has_one_match(theirs)) combinations = std::min(combinations, unfiltered(other));
+    // Extended statistics know how many combinations there really are.
+    if (estimator_.rows(rel) == unfiltered(rel) && estimator_.rows(other) == unfiltered(other))
+      combinations = std::min(combinations, std::max(estimator_.groups(rel, mine), estimator_.groups(other, theirs)));
     const double correction = std::min(1 / combinations, strongest) / independent;
     if (correction > 1) composite_keys_.push_back({input, partner, mine, correction});
   }
 }
 
-// Every value of the member with the fewest is taken to be among those of the others.
-double JoinEstimate::equality_factor(Span<Member> members, InputSet set) {
-  double smallest_domain = INFINITY;
-  int count = 0;
-  for (const Member& member : members) {
-    if (!set.contains(member.input)) continue;
-    smallest_domain = std::min(smallest_domain, member.domain);
-    ++count;
-  }
-  if (count < 2) return 1;
-  double factor = 1;
-  double fewest = INFINITY;
-  for (const Member& member : members) {
-    if (!set.contains(member.input)) continue;
-    const double values = joined_values(member.distinct, member.domain, smallest_domain);
-    factor *= member.not_null / values;
-    fewest = std::min(fewest, values);
-  }
-  return factor * fewest;
+double JoinEstimate::equality_factor(std::size_t equivalence, InputSet set) const {
+  const InputSet present = graph_.equivalences()[equivalence].inputs & set;
+  if (present.empty() || present.is_single()) return 1;
+  const auto [known, is_new] = equality_factors_.try_emplace({equivalence, present});
+  if (is_new) known->second = equivalences_[equivalence].selectivity(present);
+  return known->second;
 }
 
 double JoinEstimate::rows(InputSet set) const {
@@ -148,10 +136,7 @@ double JoinEstimate::rows(InputSet set) const {
   for (std::size_t i = 0; i < predicate_factors_.size(); ++i) {
     if (graph_.predicates()[i].inputs.is_subset_of(set)) multiply(predicate_factors_[i]);
   }
-  for (std::size_t i = 0; i < equivalences_.size(); ++i) {
-    const InputSet present = graph_.equivalences()[i].inputs & set;
-    if (!present.empty() && !present.is_single()) multiply(equality_factor(equivalences_[i], set));
-  }
+  for (std::size_t i = 0; i < equivalences_.size(); ++i) multiply(equality_factor(i, set));
   const CompositeKey* last = nullptr;
   for (const CompositeKey& key : composite_keys_) {
     if (!set.contains(key.input) || !set.contains(key.partner)) continue;

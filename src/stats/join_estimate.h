@@ -5,7 +5,7 @@
 #pragma once
 
 #include "graph/join_graph.h"
-#include "stats/estimator.h"
+#include "stats/equality.h"
 
 namespace optimizer {
 
@@ -16,14 +16,6 @@ class JoinEstimate {
   double rows(InputSet set) const;
 
  private:
-  // An input's part in a class of equal columns.
-  struct Member {
-    std::size_t input;
-    double distinct;
-    double domain;
-    double not_null;
-  };
-
   // The columns of a key are not independent: there are only as many combinations as rows.
   struct CompositeKey {
     std::size_t input;
@@ -35,13 +27,14 @@ class JoinEstimate {
   double dependent_factor(const JoinGraph::Vertex& vertex, InputSet needs);
   double predicate_factor(const JoinGraph::Predicate& predicate);
   void find_composite_keys(std::size_t input);
-  static double equality_factor(Span<Member> members, InputSet set);
+  double equality_factor(std::size_t equivalence, InputSet set) const;
 
   const JoinGraph& graph_;
   Estimator& estimator_;
   Vec<double> input_factors_;
   Vec<double> predicate_factors_;
-  Vec<Vec<Member>> equivalences_;
+  Vec<EqualityEstimate> equivalences_;
+  mutable HashMap<std::pair<std::size_t, InputSet>, double> equality_factors_;
   Vec<CompositeKey> composite_keys_;
 };
 

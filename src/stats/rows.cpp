@@ -4,6 +4,7 @@
 
 #include "base/interrupt.h"
 #include "ir/facts.h"
+#include "ir/predicate.h"
 #include "ir/rewrite.h"
 #include "stats/estimator.h"
 #include "stats/join_estimate.h"
@@ -28,18 +29,6 @@ double surviving_values(double distinct, double rows, double fraction) {
   return std::max(1.0, -distinct * std::expm1(std::max(1.0, rows / distinct) * std::log1p(-fraction)));
 }
 
-// A filter is taken to pick its values from the smallest domain: `d_year = 2000` picks dates on which there were
-// sales, however long the calendar is. That needs a domain small enough for ANALYZE's sample to have seen all of it.
-double joined_values(double distinct, double domain, double smallest_domain) {
-  constexpr double largest_counted_domain = 10000;
-  return smallest_domain <= largest_counted_domain ? std::max(smallest_domain, distinct) : domain;
-}
-
-double joined_values(const ColumnStats& a, const ColumnStats& b) {
-  const double smallest = std::min(a.domain, b.domain);
-  return std::max(joined_values(a.distinct, a.domain, smallest), joined_values(b.distinct, b.domain, smallest));
-}
-
 double clamp_rows(double rows) { return std::isnan(rows) ? 1 : std::clamp(rows, 1.0, 1e100); }
 
 struct Estimator::RowsOf {
@@ -52,7 +41,6 @@ struct Estimator::RowsOf {
     return JoinEstimate(graph, self).rows(graph.all());
   }
 
-  double operator()(const Scan& scan) const { return self.statistics_.estimate(scan).rows; }
   double operator()(const Generate& generate) const { return generate.generator->rows; }
   double operator()(const Values& values) const { return static_cast<double>(values.rows.size()); }
   double operator()(const With&) const { return self.rows(rel->right()); }
@@ -61,6 +49,26 @@ struct Estimator::RowsOf {
   double operator()(const DistinctOn& distinct) const { return self.groups(rel->input(), distinct.keys); }
   double operator()(const RecursiveUnion& op) const { return input() + op.cte->rounds * self.rows(rel->right()); }
   double operator()(const auto&) const { return input(); }
+
+  // A look-up is estimated from the plain scan, so the server need not plan one that turns out not to be wanted.
+  double operator()(const Scan& scan) const {
+    const Rel plain = without_outer_references(self.build_, rel);
+    if (plain == rel) return self.scans_.rows(rel).expected;
+    double rows = self.rows(plain);
+    Vec<ScalarRef> others;
+    for (const ScalarRef conjunct : conjuncts(scan.filter)) {
+      if (!conjunct->columns.intersects(rel->outer)) continue;
+      const ColumnSet equated = equated_columns(conjunct, columns_of(scan.attributes));
+      if (equated.empty()) {
+        others.push_back(conjunct);
+      } else {
+        const ColumnStats key = self.column(plain, equated.first());
+        rows *= (1 - key.null_fraction) / key.domain;
+      }
+    }
+    if (others.empty()) return rows;
+    return rows * self.statistics_.selectivity(*scan.table, self.build_.all_of(others), scan.attributes);
+  }
 
   double operator()(const CteScan& scan) const {
     const CteSource* source = self.source_of(scan.cte, scan.recursive);
@@ -101,10 +109,16 @@ struct Estimator::RowsOf {
   }
 
   double operator()(const SetOp& set) const {
-    if (set.kind == SetKind::intersect || set.kind == SetKind::except) {
-      return self.groups(rel->input(), ColumnSet(set.input_columns[0]));
+    const auto groups = [&](std::size_t arm) {
+      return self.groups(rel->inputs[arm], ColumnSet(set.input_columns[arm]));
+    };
+    switch (set.kind) {
+      case SetKind::intersect: return std::min(groups(0), groups(1));
+      case SetKind::intersect_all: return std::min(input(), self.rows(rel->right()));
+      case SetKind::except: return groups(0);
+      case SetKind::except_all: return input();
+      case SetKind::union_all: break;
     }
-    if (set.kind != SetKind::union_all) return input();
     double rows = 0;
     for (const Rel arm : rel->inputs) rows += self.rows(arm);
     return rows;
@@ -112,7 +126,7 @@ struct Estimator::RowsOf {
 };
 
 Estimator::Estimator(Builder& build, Statistics& statistics, const Settings& settings)
-    : build_(build), statistics_(statistics), settings_(settings) {}
+    : build_(build), statistics_(statistics), settings_(settings), scans_(statistics) {}
 
 void Estimator::find_ctes(Rel rel) {
   if (!rel->has(Traits::reads_cte)) return;
@@ -148,7 +162,9 @@ void Estimator::suggest_rows(Rel rel, double rows) {
 }
 
 const Stats& Estimator::remember(Rel rel, double rows) {
-  const Stats* stats = make<Stats>(clamp_rows(rows), width(rel->columns), workers(rel), doubt(rel, rows));
+  rows = clamp_rows(rows);
+  const double uncertainty = spread(rel, rows);
+  const Stats* stats = make<Stats>(rows, width(rel->columns), workers(rel), doubt(rel, rows, uncertainty), uncertainty);
   return *(slot(stats_, rel->id) = stats);
 }
 
@@ -161,17 +177,8 @@ int Estimator::workers(Rel rel) {
   return most;
 }
 
-double Estimator::doubt(Rel rel, double rows) {
-  constexpr double mild = 1.0 / 64;
-  constexpr double selective = 1.0 / 16;
-  constexpr double guessed = 1.0 / 4;
-  if (const auto* scan = rel->try_as<Scan>()) {
-    if (scan->filter->is(ScalarKind::true_value)) return 0;
-    return rows < 0.05 * table_rows(*scan) ? selective : mild;
-  }
-  double most = rel->is<Filter>() ? guessed : 0;
-  for (const Rel input : rel->inputs) most = std::max(most, stats(input).doubt);
-  return most;
+ScanEstimate Estimator::stored_estimate(Rel scan) {
+  return statistics_.estimate(without_outer_references(build_, scan)->as<Scan>());
 }
 
 double Estimator::cumulative_rows(Rel rel) {

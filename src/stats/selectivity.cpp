@@ -2,7 +2,8 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
-#include "stats/estimator.h"
+#include "ir/predicate.h"
+#include "stats/equality.h"
 
 namespace optimizer {
 namespace {
@@ -39,10 +40,49 @@ std::optional<double> Estimator::ask_server(ScalarRef predicate, Span<Rel> input
   return statistics_.selectivity(*first->table, predicate, attributes);
 }
 
+// For a rank or a count that is compared with a number. Both start at one.
+std::optional<double> Estimator::counter_selectivity(ScalarRef predicate, Span<Rel> inputs) {
+  const auto bound = restriction_on(predicate, predicate->columns);
+  const auto limit = bound ? integer_value(bound->value) : std::nullopt;
+  const auto stats = limit ? find_column(inputs, build_.column(bound->column)) : std::nullopt;
+  if (!stats || bound->comparison == Comparison::other) return std::nullopt;
+  const Rel source = stats->source;
+  if (!source->is<Window>() && !source->is<Aggregate>()) return std::nullopt;
+  const Vec<Item>& calls = source->is<Window>() ? source->as<Window>().calls : source->as<Aggregate>().calls;
+  const auto call = std::ranges::find(calls, bound->column, &Item::column);
+  if (call == calls.end()) return std::nullopt;
+  const Function& function = *call->value->function;
+  const bool counts_rows = source->is<Aggregate>() && function.aggregate.name == AggregateFacts::Name::count_rows &&
+                           source->as<Aggregate>().phase == AggregatePhase::whole;
+  if (function.rank != Rank::row_number && function.rank != Rank::rank && !counts_rows) return std::nullopt;
+
+  // Ranks are spread evenly over a partition, and the sizes of groups are taken to fall off geometrically.
+  const auto share_above = [&](double number) {
+    if (!counts_rows) return std::clamp(1 - number / stats->domain, 0.0, 1.0);
+    return std::pow(std::max(0.0, 1 - rows(source) / rows(source->input())), std::max(number, 0.0));
+  };
+  const double above = share_above(double(*limit));
+  const double from = share_above(double(*limit) - 1);
+  const double shares[] = {0, 1 - from, 1 - above, from - above, from, above};
+  return std::max(shares[static_cast<int>(bound->comparison)], counts_rows ? 0.05 : 0);
+}
+
 double Estimator::comparison_selectivity(ScalarRef predicate, Span<Rel> inputs) {
+  if (const auto share = counter_selectivity(predicate, inputs)) return *share;
   if (predicate->function->comparison != Comparison::equal && !predicate->function->hashable) {
     return predicate->function->is_inequality ? 0.9 : range_guess;
   }
+  const auto only_input_of = [&](ScalarRef operand) -> Rel {
+    const auto holds = [&](Rel input) {
+      return !operand->columns.empty() && operand->columns.is_subset_of(input->columns);
+    };
+    const auto found = std::ranges::find_if(inputs, holds);
+    return found == inputs.end() ? nullptr : *found;
+  };
+  const Rel left = only_input_of(predicate->args[0]);
+  const Rel right = only_input_of(predicate->args[1]);
+  if (left != nullptr && right != nullptr && left != right)
+    return equality_selectivity(*this, left, predicate->args[0], right, predicate->args[1]);
   double distinct = 1;
   for (const ScalarRef operand : predicate->args) {
     for (const Rel input : inputs) {

@@ -65,10 +65,13 @@ ScanEstimate FakeServer::estimate(const Scan& scan) {
   return estimate;
 }
 
-StoredStatistics FakeServer::column(const Table& table, int attribute) {
-  StoredStatistics stored;
-  stored.distinct = fake(table).distinct[attribute];
-  return stored;
+StoredStatistics FakeServer::column(const Scan& scan, const Attribute& attribute) {
+  return {fake(*scan.table).distinct[attribute.number], 0, fake(*scan.table).rows};
+}
+
+const Frequencies* FakeServer::frequencies(const Scan& scan, const Attribute& attribute) {
+  const Vec<const Frequencies*>& known = fake(*scan.table).frequencies;
+  return attribute.number < std::ssize(known) ? known[attribute.number] : nullptr;
 }
 
 double FakeServer::selectivity(const Table& table, ScalarRef predicate, Span<Attribute> attributes) {

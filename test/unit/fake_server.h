@@ -13,7 +13,8 @@ namespace optimizer {
 // Attributes are numbered from zero.
 struct FakeTable : Table {
   double rows = 1;
-  Vec<double> distinct;  // By attribute.
+  Vec<double> distinct;                 // By attribute.
+  Vec<const Frequencies*> frequencies;  // By attribute, for the columns that are not evenly spread.
 };
 
 class FakeServer final : public Catalog, public Statistics, public AccessPaths {
@@ -40,8 +41,13 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
   const char* describe(const Function* function) override;
 
   ScanEstimate estimate(const Scan& scan) override;
-  StoredStatistics column(const Table& table, int attribute) override;
+  StoredStatistics column(const Scan& scan, const Attribute& attribute) override;
+  const Frequencies* frequencies(const Scan& scan, const Attribute& attribute) override;
   double selectivity(const Table& table, ScalarRef predicate, Span<Attribute> attributes) override;
+  std::optional<double> combinations(const Table&, Span<ScalarRef>, Span<Attribute>) override { return std::nullopt; }
+  Span<SampledRow> sample(const Scan&) override { return {}; }
+  Span<double> sampled_positions(const Scan&, const Attribute&) override { return {}; }
+  Span<Probed> probe(const Scan&, const Attribute&, const Type&, Span<Value>) override { return {}; }
 
   const AccessPath* best_path(const Scan& scan, const Required& required) override;
 

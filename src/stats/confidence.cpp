@@ -1,0 +1,94 @@
+// How far each estimate can be trusted, and when it is worth reading some rows to do better.
+#include "base/interrupt.h"
+#include "ir/facts.h"
+#include "ir/rewrite.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+// For rows that come from a function or a recursion, where the estimate is a constant.
+constexpr double guessed_spread = 10;
+
+// About three milliseconds, of which a sample of cached pages takes a twentieth.
+constexpr double cost_worth_sampling = 500;
+
+}  // namespace
+
+double Estimator::spread(Rel rel, double rows) {
+  if (rel->is<Scan>()) {
+    return rel->outer.empty() ? std::max(1.0, scans_.rows(rel).plausible / rows) : 1;
+  }
+  if (const auto* scan = rel->try_as<CteScan>()) {
+    const CteSource* source = source_of(scan->cte, scan->recursive);
+    return source == nullptr || scan->recursive ? guessed_spread : stats(source->rel).spread;
+  }
+  if (rel->is<With>()) return stats(rel->right()).spread;
+  // The errors of several inputs seldom all point one way.
+  double widest = rel->is<Generate>() || rel->is<ProjectSet>() || rel->is<RecursiveUnion>() ? guessed_spread : 1;
+  for (const Rel input : rel->inputs) widest = std::max(widest, stats(input).spread);
+  if (rel->is<Filter>()) return widest * std::sqrt(std::max(1.0, this->rows(rel->input()) / rows));
+  if (rel->is<Aggregate>() || rel->is<Limit>()) return std::clamp(rel->facts().max_rows / rows, 1.0, widest);
+  return widest;
+}
+
+// Even a confident estimate of a row or two is often too low.
+double Estimator::cautious_rows(Rel rel) {
+  const Stats& known = stats(rel);
+  const double feared = known.rows * (4 + chance_of_surprise * (known.spread - 1)) + 8;
+  return std::max(known.rows, std::min(feared, rel->facts().max_rows));
+}
+
+double Estimator::doubt(Rel rel, double rows, double spread) {
+  constexpr double mild = 1.0 / 64;
+  constexpr double selective = 1.0 / 16;
+  constexpr double guessed = 1.0 / 4;
+  if (const auto* scan = rel->try_as<Scan>()) {
+    if (scan->filter->is(ScalarKind::true_value)) return 0;
+    if (spread >= guessed_spread) return guessed;
+    return rows < 0.05 * table_rows(rel) ? selective : mild;
+  }
+  double most = rel->is<Filter>() ? guessed : 0;
+  for (const Rel input : rel->inputs) most = std::max(most, stats(input).doubt);
+  return most;
+}
+
+double Estimator::doubt_in_order(Rel rel, Span<SortKey> order) {
+  const double doubt = stats(rel).doubt;
+  if (order.empty() || doubt == 0 || !rel->outer.empty()) return doubt;
+  const ColumnStats leading = column(rel, order[0].column);
+  if (leading.scan == nullptr) return doubt;
+  return std::max(doubt, scans_.barren_share(leading.scan, leading.attribute, order[0].descending));
+}
+
+// A join either reads all of its inputs, or starts from the cheapest and looks up the rest.
+double Estimator::rough_cost(Rel rel) {
+  check_interrupts();
+  if (rel->is<Scan>()) return rel->outer.empty() ? stored_estimate(rel).cost : 0;
+  double sum = 0;
+  double cheapest = INFINITY;
+  for (const Rel input : rel->inputs) {
+    const double cost = rough_cost(input);
+    sum += cost;
+    cheapest = std::min(cheapest, cost);
+  }
+  if (rel->is<Join>() || rel->is<MultiJoin>()) {
+    const double look_up = 100 * settings_.costs.cpu_tuple;
+    sum = std::min(sum, cheapest + rows(rel) * double(rel->inputs.size()) * look_up) +
+          rows(rel) * settings_.costs.cpu_tuple;
+  }
+  if (rel->is<Limit>() && (rel->as<Limit>().order.empty() || stats(rel).doubt == 0))
+    sum *= rows(rel) / rows(rel->input());
+  for (const ScalarRef scalar : rel->op->scalars)
+    visit_subqueries(scalar, [&](ScalarRef found) { sum += rough_cost(found->subquery); });
+  return sum;
+}
+
+// One decision for the whole statement, so that no estimate depends on which was asked for first.
+void Estimator::consider_sampling(Rel statement) {
+  if (!settings_.sampling || rough_cost(statement) < cost_worth_sampling || !scans_.allow_sampling()) return;
+  std::ranges::fill(stats_, nullptr);
+  for (auto& columns : columns_) columns.clear();
+}
+
+}  // namespace optimizer

@@ -1,0 +1,205 @@
+// Three sources, each refining the one before: how many values each side has within the range that all of them cover;
+// which values are common on several sides; and which of those find a row when they are looked up in a filtered key.
+#include "stats/equality.h"
+
+#include <boost/container/small_vector.hpp>
+
+#include "ir/facts.h"
+
+namespace optimizer {
+namespace {
+
+// Statistics go stale at the end of a growing key, so no comparison of values shrinks an estimate by more than this.
+constexpr double least_overlap = 0.05;
+
+// Matching common values is linear in them, so only the most skewed members take part.
+constexpr std::size_t most_skewed_members = 4;
+
+bool refers_to(const ColumnStats& child, const ColumnStats& parent) {
+  if (child.table == nullptr || parent.table == nullptr) return false;
+  return std::ranges::any_of(child.table->foreign_keys, [&](const ForeignKey& key) {
+    const std::size_t position = index_of(key.attributes, child.attribute);
+    return key.parent == parent.table->id && position < key.attributes.size() &&
+           key.parent_attributes[position] == parent.attribute;
+  });
+}
+
+}  // namespace
+
+struct EqualityEstimate::Members : boost::container::small_vector<const Member*, 16, ArenaAllocator<const Member*>> {};
+
+// For each common value of the members, the share of their combinations in which all of them have it.
+struct EqualityEstimate::Weights {
+  Members members;  // The most skewed first.
+  Vec<std::pair<double, double>> by_position;
+  double rest = 0;
+
+  explicit Weights(const Members& all) {
+    for (const Member* member : all) {
+      if (member->is_telling) members.push_back(member);
+    }
+    std::ranges::sort(members, {}, [](const Member* m) { return std::pair(-m->skew, m->stats.domain); });
+    if (members.size() > most_skewed_members) members.resize(most_skewed_members);
+    for (const Member* member : members) {
+      for (const auto& common : member->frequencies->common) by_position.emplace_back(common.value.position, 1);
+    }
+    std::ranges::sort(by_position);
+    by_position.erase(std::ranges::unique(by_position).begin(), by_position.end());
+
+    double fewest_values = INFINITY;
+    rest = 1;
+    for (const Member* member : members) {
+      const Frequencies& values = *member->frequencies;
+      const double uncommon = values.rest / std::max(1.0, member->stats.domain - double(values.common.size()));
+      for (auto& [position, weight] : by_position) {
+        const Frequencies::Common* common = values.find(position);
+        weight *= common != nullptr ? common->share : uncommon;
+      }
+      fewest_values = std::min(fewest_values, member->stats.domain);
+      rest *= uncommon;
+    }
+    rest *= members.empty() ? 1 : std::max(0.0, fewest_values - double(by_position.size()));
+  }
+
+  double total() const {
+    double sum = rest;
+    for (const auto& [position, weight] : by_position) sum += weight;
+    return sum;
+  }
+};
+
+void EqualityEstimate::add(std::size_t input, Rel rel, ScalarRef value) {
+  Member member{input, rel, estimator_->expression(rel, value)};
+  const ColumnStats& stats = member.stats;
+  if (stats.scan != nullptr) member.frequencies = estimator_->scans().frequencies(stats.scan, stats.attribute);
+  if (member.frequencies != nullptr) {
+    member.range = member.frequencies->range();
+    member.skew = member.frequencies->skew(stats.domain);
+    const bool lists_all = member.frequencies->rest < 0.01 && !member.frequencies->common.empty();
+    member.is_telling = !stats.is_regrouped && (member.skew >= notable_skew || lists_all);
+  }
+  member.is_filtered_key = rel == stats.scan && !rel->as<Scan>().filter->is(ScalarKind::true_value) &&
+                           contains(stats.table->unique_keys, Vec<int>{stats.attribute});
+  for (Member& other : members_) {
+    if (refers_to(stats, other.stats)) member.parents |= InputSet::only(other.input);
+    if (refers_to(other.stats, stats)) other.parents |= InputSet::only(input);
+  }
+  members_.push_back(member);
+}
+
+EqualityEstimate::Members EqualityEstimate::present_in(InputSet inputs) const {
+  Members present;
+  for (const Member& member : members_) {
+    if (inputs.contains(member.input)) present.push_back(&member);
+  }
+  return present;
+}
+
+// Within the range that all cover, every value of the member with the fewest is taken to be among those of the others.
+// A filter is taken to pick its values from that range: `d_year = 2000` picks dates on which there were sales, however
+// long the calendar is.
+double EqualityEstimate::by_counts(const Members& members) {
+  Frequencies::Range overlap{-INFINITY, INFINITY};
+  InputSet inputs;
+  InputSet parents;
+  double smallest_domain = INFINITY;
+  bool has_ranges = true;
+  for (const Member* member : members) {
+    has_ranges &= member->range.has_value();
+    if (has_ranges) overlap = {std::max(overlap.low, member->range->low), std::min(overlap.high, member->range->high)};
+    smallest_domain = std::min(smallest_domain, member->stats.domain);
+    inputs |= InputSet::only(member->input);
+    parents |= member->parents;
+  }
+  const auto values_in_overlap = [&](const Member& member) {
+    // Without ranges, a domain that is small enough for ANALYZE's sample to have seen all of it stands in for them.
+    constexpr double largest_counted_domain = 10000;
+    const double domain = member.stats.domain;
+    if (!has_ranges) return smallest_domain <= largest_counted_domain ? smallest_domain : domain;
+    if (member.range->low >= overlap.low && member.range->high <= overlap.high) return domain;
+    return domain * member.frequencies->share_within(overlap);
+  };
+  const double at_least = std::max(1.0, smallest_domain * (parents.intersects(inputs) ? 1 : least_overlap));
+  double shared = INFINITY;
+  double share = 1;
+  for (const Member* member : members) {
+    const double values = std::max(values_in_overlap(*member), at_least);
+    shared = std::min(shared, values);
+    share *= (1 - member->stats.null_fraction) / std::max(values, member->stats.distinct);
+  }
+  return share * shared;
+}
+
+double EqualityEstimate::by_values(const Members& members, const Weights& weights) {
+  const double counted = by_counts(members);
+  if (weights.members.size() < 2) return counted;
+  return counted * std::max(weights.total() / by_counts(weights.members), least_overlap);
+}
+
+// The share of the others' joined rows that find their row in `key`.
+std::optional<double> EqualityEstimate::probed_share(const Member& key, const Members& others, const Weights& weights,
+                                                     double expected) const {
+  const Member* asker = weights.members.empty() ? nullptr : weights.members[0];
+  if (asker == nullptr) {
+    // Fifty look-ups cannot measure a smaller share, and a larger one cannot be much too low.
+    if (expected < 0.04 || expected > 0.7) return std::nullopt;
+    asker = *std::ranges::min_element(others, {}, [](const Member* m) { return m->stats.domain; });
+    if (asker->frequencies == nullptr || asker->stats.is_regrouped) return std::nullopt;
+  }
+  // Stored values say nothing about the few that a strong filter has left.
+  if (asker->stats.distinct < least_overlap * asker->stats.domain) return std::nullopt;
+  const auto* matches = estimator_->scans().probe(key.rel, key.stats.attribute, *asker->frequencies, asker->is_telling);
+  if (matches == nullptr) return std::nullopt;
+  const double rest = matches->rest.revise(expected);
+  if (matches->common.empty() || weights.total() == 0) return rest;
+
+  double passing = weights.rest * rest;
+  for (const auto& [position, weight] : weights.by_position) {
+    const Frequencies::Common* common = asker->frequencies->find(position);
+    if (common == nullptr) {
+      passing += weight * rest;
+    } else if (matches->common[common - asker->frequencies->common.data()] == Probed::passes) {
+      passing += weight;
+    }
+  }
+  return std::max(passing / weights.total(), expected * least_overlap * least_overlap);
+}
+
+double EqualityEstimate::selectivity(InputSet inputs) const {
+  const Members present = present_in(inputs);
+  if (present.size() < 2) return 1;
+  const Weights weights(present);
+  const double unprobed = by_values(present, weights);
+
+  Members others;
+  for (const Member* member : present) {
+    if (!member->is_filtered_key) others.push_back(member);
+  }
+  if (others.empty() || others.size() == present.size()) return unprobed;
+  double correction = 1;
+  for (const Member* key : present) {
+    if (!key->is_filtered_key) continue;
+    Members with_key = others;
+    with_key.push_back(key);
+    const double expected = std::min(1.0, estimator_->rows(key->rel) * by_counts(with_key) / by_counts(others));
+    if (expected > 0) correction *= probed_share(*key, others, weights, expected).value_or(expected) / expected;
+  }
+  return unprobed * correction;
+}
+
+double EqualityEstimate::matched_share() const {
+  const ColumnStats& left = members_[0].stats;
+  const ColumnStats& right = members_[1].stats;
+  const InputSet both = InputSet::only(members_[0].input) | InputSet::only(members_[1].input);
+  const double each_value = members_[1].is_filtered_key ? selectivity(both) : by_counts(present_in(both));
+  return std::min(1 - left.null_fraction, each_value * right.distinct / (1 - right.null_fraction));
+}
+
+double equality_selectivity(Estimator& estimator, Rel left, ScalarRef a, Rel right, ScalarRef b) {
+  EqualityEstimate equality(estimator);
+  equality.add(0, left, a);
+  equality.add(1, right, b);
+  return equality.selectivity(InputSet::first_n(2));
+}
+
+}  // namespace optimizer

@@ -1,0 +1,195 @@
+#include "stats/scans.h"
+
+#include "ir/facts.h"
+#include "ir/rewrite.h"
+
+namespace optimizer {
+namespace {
+
+// A few hundred rows cannot tell a share below this from none.
+constexpr double least_visible_share = 0.008;
+
+const Attribute& attribute_of(const Scan& scan, int number) {
+  return *std::ranges::find(scan.attributes, number, &Attribute::number);
+}
+
+// Columns that a query filters together tend to go together, so each further part counts for less.
+double damping(Span<FilterPart> parts) {
+  Vec<FilterPart> strongest_first = to_vec(parts);
+  std::ranges::sort(strongest_first, {}, &FilterPart::selectivity);
+  constexpr double weights[] = {1, 0.9, 0.7, 0.5};
+  double factor = 1;
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    const double weight = weights[std::min(i, std::size(weights) - 1)];
+    factor *= std::pow(std::max(strongest_first[i].selectivity, 1e-9), weight - 1);
+  }
+  return factor;
+}
+
+Observation observe(Span<SampledRow> sample) {
+  Observation seen{.trials = double(sample.size())};
+  double pages_hit = 0;
+  const SampledRow* last_hit = nullptr;
+  for (const SampledRow& row : sample) {
+    if (!row.passes) continue;
+    seen.hits += 1;
+    if (last_hit == nullptr || last_hit->page != row.page) pages_hit += 1;
+    last_hit = &row;
+  }
+  seen.clump = pages_hit == 0 ? 2 : seen.hits / pages_hit;
+  return seen;
+}
+
+}  // namespace
+
+Rel without_outer_references(Builder& build, Rel scan) {
+  if (scan->outer.empty() || scan->as<Scan>().table->traits.has(Traits::is_volatile)) return scan;
+  Scan plain = scan->as<Scan>();
+  plain.filter =
+      build.all_of(split_conjuncts(plain.filter, [&](ScalarRef c) { return c->columns.intersects(scan->outer); }).rest);
+  plain.computed.clear();
+  return build.node(std::move(plain));
+}
+
+bool ScanEstimator::may_sample() {
+  missed_sample_ |= !sampling_;
+  return sampling_;
+}
+
+bool ScanEstimator::allow_sampling() {
+  sampling_ = true;
+  if (missed_sample_) frequencies_.clear();
+  return std::exchange(missed_sample_, false);
+}
+
+ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
+  const ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
+  if (stored.parts.empty() || scan->facts().max_rows <= 1) return {stored.rows, stored.rows};
+  double at_most = 1;  // Reached if the strongest part implies all the others.
+  double product = 1;
+  bool is_doubtful = false;
+  for (const FilterPart& part : stored.parts) {
+    at_most = std::min(at_most, part.at_most);
+    product *= part.selectivity;
+    is_doubtful |= part.is_guess || part.at_most > 2 * part.selectivity;
+  }
+  double share = stored.rows / stored.table_rows;
+  if (stored.parts.size() > 1 && !stored.assumes_independence) at_most = std::sqrt(at_most * share);
+  is_doubtful |= stored.assumes_independence && at_most > 1.5 * share;
+
+  if (is_doubtful && at_most >= least_visible_share && may_sample()) {
+    if (const Observation seen = observe(statistics_.sample(scan->as<Scan>())); seen.trials > 0) {
+      const double revised = seen.revise(share);
+      return {revised * stored.table_rows, std::max(revised, std::min(at_most, seen.highest())) * stored.table_rows};
+    }
+  }
+  if (stored.assumes_independence) share = std::max(share, product * damping(stored.parts));
+  return {share * stored.table_rows, std::max(share, at_most) * stored.table_rows};
+}
+
+const Frequencies* ScanEstimator::frequencies(Rel scan, int attribute) {
+  if (const auto known = frequencies_.find({scan, attribute}); known != frequencies_.end()) return known->second;
+  const Scan& op = scan->as<Scan>();
+  const Attribute& column = attribute_of(op, attribute);
+  const Frequencies* found = statistics_.frequencies(op, column);
+  const bool filters_others = !op.filter->columns.is_subset_of({column.column});
+  if (found != nullptr && filters_others && found->skew(statistics_.column(op, column).distinct) >= notable_skew &&
+      may_sample()) {
+    auto* weighed = make<Frequencies>(*found);
+    weigh_by_sample(op, column, *weighed);
+    found = weighed;
+  }
+  return frequencies_[{scan, attribute}] = found;
+}
+
+// A filter on other columns may favour the common values, or shun them: the busiest users ask the fewest questions.
+void ScanEstimator::weigh_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies) {
+  const Span<SampledRow> sample = statistics_.sample(scan);
+  if (sample.empty()) return;
+  const Span<double> positions = statistics_.sampled_positions(scan, attribute);
+  Observation all;
+  Observation common;
+  Observation rest;
+  Vec<Observation> each(frequencies.common.size());
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    const auto count = [&](Observation& seen) {
+      seen.trials += 1;
+      seen.hits += sample[i].passes ? 1 : 0;
+    };
+    count(all);
+    if (std::isnan(positions[i])) continue;
+    const Frequencies::Common* found = frequencies.find(positions[i]);
+    count(found != nullptr ? common : rest);
+    if (found != nullptr) count(each[found - frequencies.common.data()]);
+  }
+  constexpr double fewest_hits = 10;
+  if (all.hits < fewest_hits) return;
+
+  // Each rate starts from that of the wider group, with the weight of a few rows.
+  const auto rate = [](const Observation& seen, double wider) { return (seen.hits + 2 * wider) / (seen.trials + 2); };
+  const double overall = all.hits / all.trials;
+  double nulls = 1 - frequencies.rest;
+  for (std::size_t i = 0; i < each.size(); ++i) {
+    nulls -= frequencies.common[i].share;
+    frequencies.common[i].share *= rate(each[i], rate(common, overall));
+  }
+  frequencies.rest *= rate(rest, overall);
+  frequencies.rescale(std::max(0.0, nulls) * overall);
+}
+
+// The bounds of a histogram are a sample of the rows that costs nothing to draw.
+const ScanEstimator::Matches* ScanEstimator::probe(Rel scan, int key, const Frequencies& values, bool with_common) {
+  if (!may_sample()) return nullptr;
+  if (const auto known = matches_.find({scan, &values}); known != matches_.end()) return known->second;
+  constexpr std::size_t most_common = 100;
+  constexpr std::size_t most_bounds = 50;
+  Vec<Value> wanted;
+  if (with_common && values.common.size() <= most_common) {
+    for (const Frequencies::Common& common : values.common) wanted.push_back(common.value);
+  }
+  const std::size_t listed = wanted.size();
+  const std::size_t stride = std::max<std::size_t>(1, values.bounds.size() / most_bounds);
+  for (std::size_t i = stride / 2; i < values.bounds.size(); i += stride) wanted.push_back(values.bounds[i]);
+
+  const Scan& op = scan->as<Scan>();
+  const Span<Probed> found = statistics_.probe(op, attribute_of(op, key), *values.type, wanted);
+  const Matches* matches = nullptr;
+  if (!found.empty()) {
+    const auto rest = found.subspan(listed);
+    matches = make<Matches>(Span<Probed>(found.data(), listed),
+                            Observation{double(std::ranges::count(rest, Probed::passes)), double(rest.size())});
+  }
+  return matches_[{scan, &values}] = matches;
+}
+
+double ScanEstimator::barren_share(Rel scan, int attribute, bool descending) {
+  const Scan& op = scan->as<Scan>();
+  const Attribute& column = attribute_of(op, attribute);
+  if (op.filter->columns.is_subset_of({column.column})) return 0;
+  // An index that the filter can enter starts among the rows that pass.
+  const auto is_entered = [&](const Vec<int>& index) { return contains(index, attribute) && index[0] != attribute; };
+  if (!op.may_sort_by(attribute) || std::ranges::any_of(op.table->sorted, is_entered) || !may_sample()) return 0;
+  const Frequencies* values = statistics_.frequencies(op, column);
+  if (values == nullptr || !values->is_ordered) return 0;
+  const Span<SampledRow> sample = statistics_.sample(op);
+  const Observation seen = observe(sample);
+  if (seen.hits == 0) return 0;
+
+  const Span<double> positions = statistics_.sampled_positions(op, column);
+  const double direction = descending ? -1 : 1;
+  double first_hit = INFINITY;
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    if (sample[i].passes && direction * positions[i] < first_hit) first_hit = direction * positions[i];
+  }
+  // A bound on the attribute itself is no walk: the index starts there.
+  const auto range = op.filter->columns.contains(column.column) ? values->range() : std::nullopt;
+  const double start = !range ? -INFINITY : descending ? -range->high : range->low;
+  const auto is_passed = [&](double position) {
+    return direction * position >= start && direction * position < first_hit;
+  };
+  const double share = double(std::ranges::count_if(positions, is_passed)) / seen.trials;
+  constexpr double coincidence = 0.05;
+  return std::pow(1 - share, seen.hits / seen.clump) < coincidence ? share : 0;
+}
+
+}  // namespace optimizer

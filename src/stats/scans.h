@@ -1,0 +1,56 @@
+// Estimates for one table: the server's, corrected for correlated filters and checked against a sample.
+#pragma once
+
+#include "base/hash_map.h"
+#include "ir/builder.h"
+#include "stats/observation.h"
+#include "stats/statistics.h"
+
+namespace optimizer {
+
+// Each `scan` here is a Scan that reads no outer column.
+class ScanEstimator {
+ public:
+  explicit ScanEstimator(Statistics& statistics) : statistics_(statistics) {}
+
+  struct Rows {
+    double expected;
+    double plausible;  // The most that would be no surprise.
+  };
+  Rows rows(Rel scan);
+
+  // Of the rows that pass the whole filter. Null if unknown.
+  const Frequencies* frequencies(Rel scan, int attribute);
+
+  // Which of another column's values find a row of `scan` by its unique key.
+  struct Matches {
+    Span<Probed> common;  // For each of the common values, or empty if they were not looked up.
+    Observation rest;     // For the rows that have other values.
+  };
+  const Matches* probe(Rel scan, int key, const Frequencies& values, bool with_common);
+
+  // The share of the table that an index on the attribute passes before the filter first holds, if the sample shows
+  // that to be more than chance. Otherwise zero.
+  double barren_share(Rel scan, int attribute, bool descending);
+
+  // Until this is called, all estimates come from pg_statistic. Returns whether a sample might change any of them.
+  bool allow_sampling();
+
+ private:
+  bool may_sample();
+  void weigh_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies);
+
+  Statistics& statistics_;
+  bool sampling_ = false;
+  bool missed_sample_ = false;
+  HashMap<std::pair<Rel, int>, const Frequencies*> frequencies_;
+  HashMap<std::pair<Rel, const Frequencies*>, const Matches*> matches_;
+};
+
+// From this skew on, a join's size depends more on which values match than on how many do.
+constexpr double notable_skew = 2;
+
+// The scan without the conjuncts that read outer columns. A TABLESAMPLE is left as it is: its clause is no condition.
+Rel without_outer_references(Builder& build, Rel scan);
+
+}  // namespace optimizer
