@@ -29,6 +29,15 @@ PlannerInfo* make_empty_root(PlannerGlobal* glob) {
   return root;
 }
 
+int Statement::add_subplan(Plan* plan) const {
+  glob->subplans = lappend(glob->subplans, plan);
+  glob->subroots = lappend(glob->subroots, root);
+#if PG_VERSION_NUM >= 170000
+  glob->subpaths = lappend(glob->subpaths, nullptr);
+#endif
+  return list_length(glob->subplans);
+}
+
 Vec<Param*> Statement::new_results(ScalarRef subquery) const {
   if (subquery->args.empty()) return {new_param(subquery->type)};
   Vec<Param*> params;

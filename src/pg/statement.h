@@ -19,6 +19,9 @@ class Statement {
     return generate_new_exec_param(root, type->id, type->modifier, type->collation);
   }
 
+  // Returns its id.
+  int add_subplan(Plan* plan) const;
+
   // The Params that a subquery sets, if it runs once for the statement. They exist before its plan does, so that a
   // scan can use them as index keys.
   Span<Param*> results_of(ScalarRef subquery);

@@ -30,7 +30,7 @@ Pipeline::Pipeline(const Host& host, const Settings& settings, const Steering& s
       estimator_(host.build, host.statistics, settings),
       subqueries_(*this, estimator_, settings),
       cost_model_(estimator_, host.access_paths, subqueries_, settings),
-      context_{host.build, estimator_, settings, *this, *this},
+      context_{host.build, estimator_, settings, *this, *this, host.views},
       search_(memo_rules(), context_, cost_model_, host.clock,
               {with_chaos(steering.disabled, settings.chaos_seed), steering.tracer}) {}
 

@@ -18,6 +18,7 @@ struct Host {
   Statistics& statistics;
   AccessPaths& access_paths;
   cascades::Clock& clock;
+  views::Matcher* views = nullptr;
 };
 
 // How the user has steered this run, and who watches it.

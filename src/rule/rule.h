@@ -13,6 +13,9 @@
 namespace optimizer {
 
 class Estimator;
+namespace views {
+class Matcher;
+}
 
 // Brings a tree into the normal form that the memo expects.
 class Normalizer {
@@ -29,6 +32,7 @@ struct RuleContext {
   const Settings& settings;
   Normalizer& normalizer;
   Subplanner& subplanner;
+  views::Matcher* views = nullptr;  // Null if no materialized view may be used.
 };
 
 class Results {

@@ -15,12 +15,13 @@ MAY_INCLUDE = {
     "physical": "base ir",
     "cost":     "base ir stats physical",
     "joins":    "base ir graph stats physical cost",
+    "views":    "base ir graph",
     "rule":     "base ir stats physical",
     "hep":      "base ir stats physical rule",
     "cascades": "base ir stats physical rule",
-    "rules":    "base ir graph stats physical cost joins rule",
-    "pipeline": "base ir graph stats physical cost joins rule hep cascades rules",
-    "pg":       "base ir graph stats physical cost joins rule hep cascades rules pipeline",
+    "rules":    "base ir graph stats physical cost joins views rule",
+    "pipeline": "base ir graph stats physical cost joins views rule hep cascades rules",
+    "pg":       "base ir graph stats physical cost joins views rule hep cascades rules pipeline",
 }
 
 _SERVER_FOLDER = "pg"

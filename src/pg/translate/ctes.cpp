@@ -50,8 +50,7 @@ Rel Scope::cte_reference(int index) {
 
   Block block;
   for (int i = 0; i < list_length(item->coltypes); ++i) {
-    const ir::Type* type = statement_.catalog.type(list_nth_oid(item->coltypes, i), list_nth_int(item->coltypmods, i),
-                                                   list_nth_oid(item->colcollations, i));
+    const ir::Type* type = listed_type(item, i);
     const int width = item->self_reference ? 0 : build_.info(*state->producer.outputs[i]).width;
     block.outputs.emplace_back(
         build_.new_column({type, strVal(list_nth(item->eref->colnames, i)), item->eref->aliasname, width}));

@@ -111,6 +111,12 @@ Vec<ir::Attribute> Scope::new_attributes(int index) {
   return attributes;
 }
 
+// For the entries that list their columns' types: VALUES and CTEs.
+const ir::Type* Scope::listed_type(const RangeTblEntry* item, int position) const {
+  return statement_.catalog.type(list_nth_oid(item->coltypes, position), list_nth_int(item->coltypmods, position),
+                                 list_nth_oid(item->colcollations, position));
+}
+
 Rel Scope::table(int index) {
   ServerTable* table = make_table(statement_, query_, index);
   table->in_union = parent_ != nullptr && parent_->query_->setOperations != nullptr;
@@ -159,8 +165,7 @@ Rel Scope::values(int index) {
   Block block;
   Vec<ir::Item> items;
   for (int i = 0; i < list_length(item->coltypes); ++i) {
-    const ir::Type* type = statement_.catalog.type(list_nth_oid(item->coltypes, i), list_nth_int(item->coltypmods, i),
-                                                   list_nth_oid(item->colcollations, i));
+    const ir::Type* type = listed_type(item, i);
     values.columns.push_back(build_.new_column({type, column_name(item, i + 1), item->eref->aliasname}));
     block.outputs.emplace_back(values.columns.back());
     items.push_back({values.columns.back(), values.rows[0][i]});

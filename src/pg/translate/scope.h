@@ -67,6 +67,7 @@ class Scope {
   Rel bind_outputs(int index, Block block);
   Wanted wanted_from(int index) const;
   Vec<ir::Attribute> new_attributes(int index);
+  const ir::Type* listed_type(const RangeTblEntry* item, int position) const;
   Source& source(int index) { return sources_[index - 1]; }
   RangeTblEntry* entry(int index) const { return rt_fetch(index, query_->rtable); }
 
