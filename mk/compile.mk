@@ -56,6 +56,9 @@ $(BUILD)/unit/%.o: test/unit/%.cpp $(BUILD)/core/flags
 $(server_build)/%.o: src/pg/%.cpp $(server_build)/flags
 	$(call compile,$(server_flags))
 
+$(server_build)/version.o: optimizer.control
+$(server_build)/version.o: private server_flags += $(version_flag)
+
 # The assembler includes the report's page, out of sight of -MMD.
 $(server_build)/report/page.o: $(wildcard src/pg/report/assets/*)
 

@@ -9,7 +9,7 @@ endif
 EXTENSION = optimizer
 MODULES = $(server_build)/optimizer
 # The script that creates the extension is the files of sql/extension/, in the order of their names.
-script := $(BUILD)/optimizer--$(shell sed -n "s/^default_version *= *'\(.*\)'/\1/p" optimizer.control).sql
+script := $(BUILD)/optimizer--$(extension_version).sql
 DATA_built = $(script)
 DATA = $(wildcard sql/optimizer--*.sql)
 REGRESS = $(sort $(basename $(notdir $(filter-out $(DATA),$(wildcard sql/*.sql)))))

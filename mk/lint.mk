@@ -42,4 +42,4 @@ tidy-core:
 	@$(call tidy,$(filter-out src/pg/%,$(sources)),$(core_flags))
 
 tidy-server:
-	@$(call tidy,$(filter src/pg/%,$(sources)),$(server_flags))
+	@$(call tidy,$(filter src/pg/%,$(sources)),$(server_flags) $(version_flag))

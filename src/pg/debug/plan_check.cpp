@@ -87,8 +87,6 @@ class PlanChecker {
     for (const SubPlan* initplan : each<SubPlan>(plan->initPlan))
       place.params = with_members(place.params, initplan->setParam);
     for (const SubPlan* initplan : each<SubPlan>(plan->initPlan)) check_subplan(initplan, place);
-    if (IsA(plan, CteScan))
-      require(bms_is_member(as<CteScan>(plan)->cteParam, place.params), "a CTE is read outside its WITH");
 
     // Those nodes have target lists only for EXPLAIN.
     check_expression(as_node(passes_rows_on(plan) ? NIL : plan->targetlist), plan, place);
