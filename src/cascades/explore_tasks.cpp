@@ -9,9 +9,11 @@ namespace optimizer::cascades {
 namespace {
 
 // All the expressions of a group return the same columns.
-void add_to_group(Search& search, Rel result, Group* group) {
-  const Rel narrowed = search.context.build.narrow(group->live()->representative->columns, result);
-  search.memo.copy_in(narrowed, group);
+void add_to_group(Search& search, Rel result, Rel normal_form, Group* group) {
+  const Rel narrowed = search.context.build.narrow(group->live()->representative->columns, normal_form);
+  const std::size_t known = group->live()->logical.size();
+  const bool is_new = search.memo.copy_in(narrowed, group)->logical.size() > known;
+  if (is_new && search.options.tracer != nullptr) search.options.tracer->added(result, narrowed);
 }
 
 }  // namespace
@@ -52,6 +54,8 @@ void ApplyRule::run(Search& search) {
   if (search.scheduler.is_hurried() && entry_->kind == RuleKind::exploration && entry_->need != Need::required) return;
 
   Tracer* tracer = search.options.tracer;
+  const bool explores = entry_->kind == RuleKind::exploration;
+  const TracedScope scope(explores ? tracer : nullptr, Activity::exploration, entry_);
   Binder binder(search.context.build, entry_->pattern, expression_);
   while (const Rel match = binder.next()) {
     if (!entry_->rule->check(match, search.context)) continue;
@@ -60,7 +64,7 @@ void ApplyRule::run(Search& search) {
     for (const auto& [result, is_normal] : results.trees) {
       if (tracer != nullptr) tracer->explored(*entry_, match, result);
       if (is_normal) {
-        add_to_group(search, result, expression_->group());
+        add_to_group(search, result, result, expression_->group());
       } else {
         search.push<RewriteTree>(result, expression_->group());
       }
@@ -72,7 +76,9 @@ void ApplyRule::run(Search& search) {
   }
 }
 
-void RewriteTree::run(Search& search) { add_to_group(search, search.context.normalizer.normalize(tree_), group_); }
+void RewriteTree::run(Search& search) {
+  add_to_group(search, tree_, search.context.normalizer.normalize(tree_), group_);
+}
 
 void DeriveStats::run(Search& search) {
   Group* group = group_->live();

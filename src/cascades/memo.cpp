@@ -22,6 +22,14 @@ Group* Memo::group_of(Rel rel) {
   return group == nullptr ? nullptr : group->live();
 }
 
+Expression* Memo::expression_of(Rel rel) {
+  Vec<Group*> inputs;
+  for (const Rel input : rel->inputs) {
+    if (inputs.emplace_back(group_of(input)) == nullptr) return nullptr;
+  }
+  return slot(expression_of_, over_representatives(rel->op, inputs)->id);
+}
+
 Rel Memo::over_representatives(const Operator* op, Span<Group*> inputs) {
   Vec<Rel> representatives;
   representatives.reserve(inputs.size());

@@ -72,6 +72,9 @@ class Memo {
   // Null if the tree has not been seen.
   Group* group_of(Rel rel);
 
+  // The expression that the tree's root stands for, after all merges. Null if there is none.
+  Expression* expression_of(Rel rel);
+
   // All that were ever made, merged ones included.
   Span<Group*> groups() const { return groups_; }
 

@@ -122,13 +122,18 @@ class Planner {
       if (options_.disabled.test(entry->index) || !entry->pattern.matches(match)) continue;
       if (entry->kind == RuleKind::converter && !is_needed(*entry->rule, vertex)) continue;
       if (entry->kind == RuleKind::common_subexpression && !is_common(vertex)) continue;
-      if (!entry->rule->check(match, context_)) continue;
-      Results results;
-      entry->rule->transform(match, context_, results);
-      const Rel best = cheapest(results);
+      const Rel best = result_of(*entry, match);
       if (best != nullptr && best != match) return fire(*entry, vertex, best);
     }
     return nullptr;
+  }
+
+  Rel result_of(const RuleEntry& entry, Rel match) {
+    const TracedScope scope(options_.tracer, Activity::rewriting, &entry);
+    if (!entry.rule->check(match, context_)) return nullptr;
+    Results results;
+    entry.rule->transform(match, context_, results);
+    return cheapest(results);
   }
 
   bool is_needed(const Rule& converter, Vertex* vertex) {
@@ -189,6 +194,7 @@ class Planner {
 }  // namespace
 
 Outcome run(const Program& program, Rel tree, RuleContext& context, const Options& options) {
+  const TracedScope scope(options.tracer, Activity::rewriting);
   Planner planner(tree, context, options);
   planner.run(program);
   return planner.finish();

@@ -5,38 +5,50 @@
 namespace optimizer::hep {
 
 using Kind = Program::Instruction::Kind;
+using By = Program::Choice::By;
 
-ProgramBuilder& ProgramBuilder::collection(std::initializer_list<std::string_view> names) {
+ProgramBuilder& ProgramBuilder::collection(Span<std::string_view> names) {
   std::vector<const RuleEntry*> rules;
+  Program::Choice choice{By::name};
   for (const std::string_view name : names) {
     const RuleEntry* entry = registry_.find(name);
     if (entry == nullptr || entry->kind == RuleKind::implementation) {
       throw std::invalid_argument("no transformation rule is named " + std::string(name));
     }
     rules.push_back(entry);
+    choice.names.push_back(entry->name);
   }
-  return fire(rules);
+  return fire(rules, std::move(choice));
 }
 
 ProgramBuilder& ProgramBuilder::rule_class(std::string_view name) {
   std::vector<const RuleEntry*> rules = registry_.find_class(name);
   if (rules.empty()) throw std::invalid_argument("no rule class is named " + std::string(name));
+  Program::Choice choice{By::rule_class, {rules[0]->rule_class}};
   std::erase_if(rules, [](const RuleEntry* entry) { return entry->kind != RuleKind::rewrite; });
-  return fire(rules);
+  return fire(rules, std::move(choice));
 }
 
-ProgramBuilder& ProgramBuilder::rules_of_kind(RuleKind kind) {
+ProgramBuilder& ProgramBuilder::converters() { return fire(rules_of_kind(RuleKind::converter), {By::converters}); }
+
+ProgramBuilder& ProgramBuilder::common_subexpressions() {
+  return fire(rules_of_kind(RuleKind::common_subexpression), {By::common_subexpressions});
+}
+
+std::vector<const RuleEntry*> ProgramBuilder::rules_of_kind(RuleKind kind) const {
   std::vector<const RuleEntry*> rules = registry_.rules();
   std::erase_if(rules, [&](const RuleEntry* entry) { return entry->kind != kind; });
-  return fire(rules);
+  return rules;
 }
 
-ProgramBuilder& ProgramBuilder::fire(const std::vector<const RuleEntry*>& rules) {
+ProgramBuilder& ProgramBuilder::fire(const std::vector<const RuleEntry*>& rules, Program::Choice choice) {
   Program::Instruction& instruction = in_group_ ? program_.instructions.back() : add(Kind::fire);
+  instruction.choices.push_back(std::move(choice));
   for (const RuleEntry* entry : rules) {
     instruction.looks_at_parents |= entry->kind == RuleKind::converter || entry->kind == RuleKind::common_subexpression;
     for (OperatorKind kind = 0; kind < operator_kind_count; ++kind) {
-      if (entry->pattern.operators.test(kind)) instruction.rules[kind].push_back(entry);
+      std::vector<const RuleEntry*>& tried = instruction.rules[kind];
+      if (entry->pattern.operators.test(kind) && !contains(tried, entry)) tried.push_back(entry);
     }
   }
   return *this;
@@ -77,6 +89,20 @@ Program::Instruction& ProgramBuilder::add(Kind kind) {
 Program ProgramBuilder::build() {
   if (in_group_) throw std::invalid_argument("a group has not ended");
   return std::move(program_);
+}
+
+Program with_required_rules(const Program& program, const Registry& registry) {
+  std::vector<std::string_view> names;
+  for (const RuleEntry* entry : registry.rules()) {
+    if (entry->kind == RuleKind::rewrite && entry->need == Need::required) names.emplace_back(entry->name);
+  }
+  // As a subprogram they are out of reach of the program's match limit.
+  const Program required = ProgramBuilder(registry).collection(names).build();
+  const Program::Instruction guard = ProgramBuilder(registry).subprogram(required).build().instructions[0];
+  Program guarded = program;
+  guarded.instructions.insert(guarded.instructions.begin(), guard);
+  guarded.instructions.push_back(guard);
+  return guarded;
 }
 
 }  // namespace optimizer::hep

@@ -19,11 +19,19 @@ constexpr std::size_t no_match_limit = std::numeric_limits<std::size_t>::max();
 
 // Programs are made once and shared by all runs, so they live outside any arena.
 struct Program {
+  // How some of an instruction's rules were chosen, which only printing needs.
+  struct Choice {
+    enum class By : std::uint8_t { name, rule_class, converters, common_subexpressions };
+    By by;
+    std::vector<const char*> names;  // Of the rules, or of the one class.
+  };
+
   struct Instruction {
     enum class Kind : std::uint8_t { fire, subprogram, match_order, match_limit };
     Kind kind = Kind::fire;
     // For `fire`: the rules that may match each kind of operator, in the order in which they are tried.
     std::array<std::vector<const RuleEntry*>, operator_kind_count> rules{};
+    std::vector<Choice> choices;
     bool looks_at_parents = false;
     std::shared_ptr<const Program> subprogram;
     MatchOrder order = MatchOrder::depth_first;
@@ -39,10 +47,10 @@ class ProgramBuilder {
 
   // Each of these fires its rules until none matches, or until the match limit.
   ProgramBuilder& rule(std::string_view name) { return collection({name}); }
-  ProgramBuilder& collection(std::initializer_list<std::string_view> names);
+  ProgramBuilder& collection(Span<std::string_view> names);
   ProgramBuilder& rule_class(std::string_view name);  // The class's rewrite rules.
-  ProgramBuilder& converters() { return rules_of_kind(RuleKind::converter); }
-  ProgramBuilder& common_subexpressions() { return rules_of_kind(RuleKind::common_subexpression); }
+  ProgramBuilder& converters();
+  ProgramBuilder& common_subexpressions();
 
   // The rules added between these two fire as one collection.
   ProgramBuilder& begin_group();
@@ -58,13 +66,16 @@ class ProgramBuilder {
   Program build();
 
  private:
-  ProgramBuilder& rules_of_kind(RuleKind kind);
-  ProgramBuilder& fire(const std::vector<const RuleEntry*>& rules);
+  std::vector<const RuleEntry*> rules_of_kind(RuleKind kind) const;
+  ProgramBuilder& fire(const std::vector<const RuleEntry*>& rules, Program::Choice choice);
   Program::Instruction& add(Program::Instruction::Kind kind);
 
   const Registry& registry_;
   Program program_;
   bool in_group_ = false;
 };
+
+// The program, with the required rewrites fired before and after it, so that it need not know of them.
+Program with_required_rules(const Program& program, const Registry& registry = Registry::global());
 
 }  // namespace optimizer::hep

@@ -127,15 +127,11 @@ struct Printer {
   }
 };
 
-void print_tree(const Builder& build, Rel rel, FunctionRef<String(Rel)> note, std::size_t depth, String& text) {
+void print_tree(Rel rel, FunctionRef<std::string_view(Rel)> line, std::size_t depth, String& text) {
   check_interrupts();
-  if (!text.empty()) text += '\n';
-  text.append(2 * depth, ' ');
-  text += to_text(build, *rel->op) + note(rel);
-  for (const Rel input : rel->inputs) print_tree(build, input, note, depth + 1, text);
-  for (const ScalarRef scalar : rel->op->scalars) {
-    visit_subqueries(scalar, [&](ScalarRef found) { print_tree(build, found->subquery, note, depth + 1, text); });
-  }
+  if (depth > 0) text += '\n';
+  text.append(2 * depth, ' ').append(line(rel));
+  visit_children(rel, [&](Rel child) { print_tree(child, line, depth + 1, text); });
 }
 
 }  // namespace
@@ -146,14 +142,19 @@ String to_text(const Builder& build, Span<SortKey> order) { return Printer{build
 
 String to_text(const Builder& build, const Operator& op) { return std::visit(Printer{build}, op.data); }
 
-String to_text(const Builder& build, Rel rel, FunctionRef<String(Rel)> note) {
-  String text;
-  print_tree(build, rel, note, 0, text);
-  return text;
+void visit_children(Rel rel, FunctionRef<void(Rel)> visit) {
+  for (const Rel input : rel->inputs) visit(input);
+  for (const ScalarRef scalar : rel->op->scalars) visit_subqueries(scalar, [&](ScalarRef s) { visit(s->subquery); });
 }
 
+void append_tree(Rel rel, FunctionRef<std::string_view(Rel)> line, String& text) { print_tree(rel, line, 0, text); }
+
 String to_text(const Builder& build, Rel rel) {
-  return to_text(build, rel, [](Rel) { return String(); });
+  String text;
+  String line;
+  const auto operator_text = [&](Rel node) -> std::string_view { return line = to_text(build, *node->op); };
+  append_tree(rel, operator_text, text);
+  return text;
 }
 
 String to_text(double number) {

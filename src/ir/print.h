@@ -12,8 +12,11 @@ String to_text(const Builder& build, Span<SortKey> order);
 // The operator alone, on one line.
 String to_text(const Builder& build, const Operator& op);
 
-// The tree, one operator a line, with subqueries below the operator that holds them. `note` ends each line.
-String to_text(const Builder& build, Rel rel, FunctionRef<String(Rel)> note);
+// What is printed below an operator: its inputs, and then the subqueries that it holds.
+void visit_children(Rel rel, FunctionRef<void(Rel)> visit);
+
+// The tree, one operator a line. `line` supplies each one's text.
+void append_tree(Rel rel, FunctionRef<std::string_view(Rel)> line, String& text);
 String to_text(const Builder& build, Rel rel);
 
 String to_text(double number);

@@ -1,5 +1,7 @@
 #include "pg/explain.h"
 
+#include "pg/rule_list.h"
+
 extern "C" {
 #include "commands/explain.h"
 #if PG_VERSION_NUM >= 180000
@@ -15,21 +17,33 @@ extern "C" {
 namespace pg {
 namespace {
 
-// A PlannedStmt has no field for extensions. The note is a dependency on a catalog cache that does not exist, which
+// A PlannedStmt has no field for extensions. A note is a dependency on a catalog cache that does not exist, which
 // the plan cache carries along and never matches.
-constexpr int note_cache_id = -0x4f50;
+constexpr int planner_note = -0x4f50;
+constexpr int overridden_rule_note = -0x4f51;
 
-const PlanInvalItem* find_note(const PlannedStmt* statement) {
-  const auto* last =
-      statement->invalItems == NIL ? nullptr : static_cast<const PlanInvalItem*>(llast(statement->invalItems));
-  return last != nullptr && last->cacheId == note_cache_id ? last : nullptr;
+void add_note(PlannedStmt* statement, int kind, std::size_t value) {
+  PlanInvalItem* note = makeNode(PlanInvalItem);
+  note->cacheId = kind;
+  note->hashValue = static_cast<uint32>(value);
+  statement->invalItems = lappend(statement->invalItems, note);
 }
 
-const char* describe_note(uint32 note) {
-  const auto planner = static_cast<PlannedBy>(note >> 8);
-  if (planner == PlannedBy::cascades) return "cascades";
-  return psprintf("%s (%s)", planner == PlannedBy::mixed ? "mixed" : "postgres",
-                  ir::describe(static_cast<Reason>(note & 0xff)));
+std::optional<Verdict> noted_verdict(const PlannedStmt* statement) {
+  ir::RuleMask rules;
+  for (const PlanInvalItem* note : each<PlanInvalItem>(statement->invalItems)) {
+    if (note->cacheId == overridden_rule_note) rules.set(note->hashValue);
+    if (note->cacheId != planner_note) continue;
+    return Verdict{static_cast<PlannedBy>(note->hashValue >> 8), static_cast<Reason>(note->hashValue & 0xff), rules};
+  }
+  return std::nullopt;
+}
+
+void show(const std::optional<Verdict>& verdict, FunctionRef<void(const char*, const char*)> property) {
+  if (!verdict) return;
+  property("Optimizer", describe(*verdict));
+  if (verdict->overridden_rules.any())
+    property("Optimizer Override", psprintf("disabled %s", rule_names(verdict->overridden_rules)));
 }
 
 #if PG_VERSION_NUM >= 180000
@@ -39,8 +53,7 @@ explain_per_plan_hook_type previous_explain = nullptr;
 void explain_plan(PlannedStmt* statement, IntoClause* into, ExplainState* state, const char* text, ParamListInfo params,
                   QueryEnvironment* environment) {
   if (previous_explain != nullptr) previous_explain(statement, into, state, text, params, environment);
-  if (const PlanInvalItem* note = find_note(statement))
-    ExplainPropertyText("Optimizer", describe_note(note->hashValue), state);
+  show(noted_verdict(statement), [&](const char* name, const char* value) { ExplainPropertyText(name, value, state); });
 }
 
 #else
@@ -49,19 +62,19 @@ void explain_plan(PlannedStmt* statement, IntoClause* into, ExplainState* state,
 // way to the client, from the note of the last plan to end, which is the one that was explained.
 ProcessUtility_hook_type previous_utility = nullptr;
 ExecutorEnd_hook_type previous_end = nullptr;
-std::optional<uint32> last_note;
+std::optional<Verdict> last_verdict;
 
 void end_executor(QueryDesc* query) {
-  const PlanInvalItem* note = find_note(query->plannedstmt);
+  const std::optional<Verdict> verdict = noted_verdict(query->plannedstmt);
   (previous_end != nullptr ? previous_end : standard_ExecutorEnd)(query);
-  last_note = note != nullptr ? std::optional(note->hashValue) : std::nullopt;
+  last_verdict = verdict;
 }
 
 struct LineAppender {
   DestReceiver self;
   DestReceiver* target;
   TupleDesc columns;
-  std::optional<uint32> note;
+  std::optional<Verdict> verdict;
 
   static LineAppender& of(DestReceiver* receiver) { return *reinterpret_cast<LineAppender*>(receiver); }
   static bool receive(TupleTableSlot* row, DestReceiver* receiver) {
@@ -71,19 +84,19 @@ struct LineAppender {
 
   static void start(DestReceiver* receiver, int operation, TupleDesc columns) {
     of(receiver).columns = columns;
-    of(receiver).note = last_note;
+    of(receiver).verdict = last_verdict;
     of(receiver).target->rStartup(of(receiver).target, operation, columns);
   }
 
   static void shut_down(DestReceiver* receiver) {
     const LineAppender& appender = of(receiver);
-    if (appender.note) {
+    show(appender.verdict, [&](const char* name, const char* value) {
       TupleTableSlot* row = MakeSingleTupleTableSlot(appender.columns, &TTSOpsVirtual);
-      row->tts_values[0] = CStringGetTextDatum(psprintf("Optimizer: %s", describe_note(*appender.note)));
+      row->tts_values[0] = CStringGetTextDatum(psprintf("%s: %s", name, value));
       row->tts_isnull[0] = false;
       receive(ExecStoreVirtualTuple(row), receiver);
       ExecDropSingleTupleTableSlot(row);
-    }
+    });
     appender.target->rShutdown(appender.target);
   }
 };
@@ -104,7 +117,7 @@ void process_utility(PlannedStmt* statement, const char* text, bool read_only, P
       {LineAppender::receive, LineAppender::start, LineAppender::shut_down, LineAppender::destroy, destination->mydest},
       destination};
   if (is_text_explain(statement->utilityStmt)) {
-    last_note.reset();
+    last_verdict.reset();
     destination = &appender.self;
   }
   (previous_utility != nullptr ? previous_utility : standard_ProcessUtility)(
@@ -115,11 +128,12 @@ void process_utility(PlannedStmt* statement, const char* text, bool read_only, P
 
 }  // namespace
 
-void note_planner(PlannedStmt* statement, PlannedBy planner, Reason reason) {
-  PlanInvalItem* note = makeNode(PlanInvalItem);
-  note->cacheId = note_cache_id;
-  note->hashValue = static_cast<uint32>(planner) << 8 | static_cast<uint32>(reason);
-  statement->invalItems = lappend(statement->invalItems, note);
+void note_verdict(PlannedStmt* statement, const Verdict& verdict) {
+  const ir::RuleMask& rules = verdict.overridden_rules;
+  for (std::size_t index = 0; rules.any() && index < rules.size(); ++index) {
+    if (rules.test(index)) add_note(statement, overridden_rule_note, index);
+  }
+  add_note(statement, planner_note, static_cast<uint32>(verdict.planner) << 8 | static_cast<uint32>(verdict.reason));
 }
 
 void install_explain_hooks() {

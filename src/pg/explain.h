@@ -1,14 +1,12 @@
-// The `Optimizer` line of EXPLAIN.
+// The `Optimizer` lines of EXPLAIN.
 #pragma once
 
-#include "pg/server.h"
+#include "pg/verdict.h"
 
 namespace pg {
 
-enum class PlannedBy : std::uint8_t { cascades, postgres, mixed };
-
 // The note stays with the plan when that is cached or copied.
-void note_planner(PlannedStmt* statement, PlannedBy planner, Reason reason = {});
+void note_verdict(PlannedStmt* statement, const Verdict& verdict);
 
 void install_explain_hooks();
 

@@ -1,6 +1,9 @@
 // The library's entry point, and the planner hook.
+#include "pg/hook.h"
+
+#include "pg/counters.h"
 #include "pg/explain.h"
-#include "pg/run.h"
+#include "pg/overrides.h"
 #include "pg/screen.h"
 #include "pg/settings.h"
 
@@ -16,52 +19,63 @@ namespace {
 
 planner_hook_type previous_planner = nullptr;
 
-void report(const Query* query, const Fallback& fallback) {
+void report_fallback(const Query* query, const Attempt& attempt) {
+  const auto [planner, reason, overridden_rules] = attempt.verdict;
+  if (planner == PlannedBy::cascades || planner == PlannedBy::overridden) return;
   // Nobody expects us to plan these, so they are no cause for a message.
-  if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::row_locks, Reason::modifying_cte}, fallback.reason))
-    return;
+  if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::row_locks, Reason::modifying_cte}, reason)) return;
   if (query->commandType != CMD_SELECT) return;
   constexpr int levels[] = {DEBUG1, LOG, NOTICE, ERROR};
   const int level = levels[hook_settings().on_fallback];
   ereport(level, (errcode(level == ERROR ? ERRCODE_FEATURE_NOT_SUPPORTED : ERRCODE_SUCCESSFUL_COMPLETION),
-                  errmsg("optimizer fell back: %s", ir::describe(fallback.reason)),
-                  fallback.detail != nullptr ? errdetail("%s", fallback.detail) : 0));
+                  errmsg("optimizer fell back: %s", ir::describe(reason)),
+                  attempt.detail != nullptr ? errdetail("%s", attempt.detail) : 0));
 }
 
 PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListInfo bound_params) {
-  const planner_hook_type stock_planner = previous_planner != nullptr ? previous_planner : standard_planner;
-  if (!hook_settings().enabled) return stock_planner(query, text, cursor_options, bound_params);
+  const Request request{query, cursor_options, bound_params};
+  if (!hook_settings().enabled) return plan_with_stock(request, text);
 
-  PlannedStmt* result = nullptr;
-  std::optional<Reason> stock_block;
-  std::optional<Fallback> fallback;
-  if (const auto reason = screen(query, cursor_options, hook_settings().bypass)) {
-    fallback = Fallback{*reason};
-  } else {
-    fallback = with_run({query, cursor_options, bound_params}, {disabled_rules()}, [&](Run& run) {
-      result = run.emit(run.best_plan(run.normal_form()));
-      stock_block = run.statement().stock_block;
-    });
-  }
-
-  if (fallback) {
-    report(query, *fallback);
-    result = stock_planner(query, text, cursor_options, bound_params);
-    note_planner(result, PlannedBy::postgres, fallback->reason);
-  } else if (stock_block) {
-    report(query, {*stock_block});
-    note_planner(result, PlannedBy::mixed, *stock_block);
-  } else {
-    note_planner(result, PlannedBy::cascades);
-  }
+  const Attempt attempt = plan_with_optimizer(request);
+  count_statement(attempt.verdict, attempt.ms);
+  report_fallback(query, attempt);
+  PlannedStmt* result = attempt.plan != nullptr ? attempt.plan : plan_with_stock(request, text);
+  note_verdict(result, attempt.verdict);
   return result;
 }
 
 }  // namespace
+
+Attempt plan_with_optimizer(const Request& request) {
+  if (const auto reason = screen(request.query, request.cursor_options, hook_settings().bypass)) {
+    return {.verdict = {PlannedBy::postgres, *reason}};
+  }
+  const Override override = find_override(request.query);
+  if (override.use_stock) return {.verdict = {PlannedBy::overridden}};
+
+  ir::cascades::Clock clock;
+  Attempt attempt{.verdict = {.overridden_rules = override.disabled}};
+  const auto fallback = with_run(request, current_steering(override.disabled), [&](Run& run) {
+    attempt.plan = run.emit(run.best_plan(run.normal_form()));
+    if (const auto reason = run.statement().stock_block)
+      attempt.verdict = {PlannedBy::mixed, *reason, override.disabled};
+  });
+  if (fallback) attempt = {nullptr, {PlannedBy::postgres, fallback->reason, override.disabled}, fallback->detail};
+  attempt.ms = clock.elapsed_ms();
+  return attempt;
+}
+
+PlannedStmt* plan_with_stock(const Request& request, const char* text) {
+  const planner_hook_type planner = previous_planner != nullptr ? previous_planner : standard_planner;
+  return planner(request.query, text, request.cursor_options, request.bound_params);
+}
+
 }  // namespace pg
 
 void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   pg::define_settings();
+  pg::install_counters();
   pg::install_explain_hooks();
+  pg::watch_overrides();
   pg::previous_planner = std::exchange(planner_hook, pg::plan);
 }

@@ -2,13 +2,15 @@
 
 #include <climits>
 
+#include "pg/debug/debug.h"
+#include "pg/program_setting.h"
+#include "pg/rule_list.h"
 #include "pg/server.h"
 
 extern "C" {
 #include "executor/nodeHash.h"
 #include "utils/guc.h"
 #include "utils/plancache.h"
-#include "utils/varlena.h"
 }
 
 namespace pg {
@@ -45,52 +47,12 @@ void reset_plans_on_change(std::remove_pointer_t<decltype(variable)> value, void
   if (value != *variable) ResetPlanCache();
 }
 
-const char* nearest_rule_name(const char* name) {
-  const char* nearest = "";
-  int shortest = INT_MAX;
-  for (const ir::RuleEntry* entry : ir::Registry::global().rules()) {
-    for (const char* known : {entry->name, entry->rule_class}) {
-      char* lower = pstrdup(known);
-      for (char* c = lower; *c != '\0'; ++c) *c = static_cast<char>(pg_ascii_tolower(*c));
-      const int distance = varstr_levenshtein(name, static_cast<int>(strlen(name)), lower,
-                                              static_cast<int>(strlen(lower)), 1, 1, 1, true);
-      if (distance < std::exchange(shortest, std::min(shortest, distance))) nearest = known;
-    }
-  }
-  return nearest;
-}
-
-// Naming a class disables those of its rules that can be.
-bool add_rules_named(const char* name, ir::RuleMask& mask) {
-  bool found = false;
-  for (const ir::RuleEntry* entry : ir::Registry::global().rules()) {
-    const bool by_name = ir::equal_ignoring_case(entry->name, name);
-    if (!by_name && !ir::equal_ignoring_case(entry->rule_class, name)) continue;
-    if (by_name && entry->need == ir::Need::required) {
-      GUC_check_errdetail("Rule \"%s\" cannot be disabled, because no plan is valid without it.", entry->name);
-      GUC_check_errhint("The view optimizer.rules shows which rules are optional.");
-      return false;
-    }
-    found = true;
-    if (entry->need != ir::Need::required) mask.set(entry->index);
-  }
-  if (!found) {
-    GUC_check_errdetail("No rule or rule class is named \"%s\".", name);
-    GUC_check_errhint("Did you mean \"%s\"? The view optimizer.rules lists them all.", nearest_rule_name(name));
-  }
-  return found;
-}
-
 bool check_disabled_rules(char** value, void** extra, GucSource) {
-  List* names = NIL;
-  if (!SplitIdentifierString(pstrdup(*value), ',', &names)) {
-    GUC_check_errdetail("The list is malformed.");
-    GUC_check_errhint("Separate the names of rules or rule classes with commas.");
+  const auto [mask, mistake, hint] = parse_rule_list(*value);
+  if (mistake != nullptr) {
+    GUC_check_errdetail("%s", mistake);
+    GUC_check_errhint("%s", hint);
     return false;
-  }
-  ir::RuleMask mask;
-  for (const char* name : each<char>(names)) {
-    if (!add_rules_named(name, mask)) return false;
   }
 #if PG_VERSION_NUM >= 160000
   *extra = guc_malloc(LOG, sizeof mask);
@@ -135,6 +97,7 @@ void define_settings() {
   DefineCustomStringVariable(
       "optimizer.disabled_rules", "Rules and rule classes that must not fire, separated by commas.", nullptr,
       &disabled_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_disabled_rules, assign_disabled_rules, nullptr);
+  define_program_setting();
   define_switch<&join_reorder>("optimizer.join_reorder", "Lets the optimizer change the order of joins.");
   define_number<&join_exhaustive_limit>("optimizer.join_exhaustive_limit",
                                         "Most inputs of a join whose orders are all tried in the memo.");
@@ -150,12 +113,15 @@ void define_settings() {
                                      "Lets enabled materialized views answer queries that do not name them.");
   define_number<&chaos_seed>("optimizer.chaos_seed",
                              "For tests: perturbs costs and drops optional rules, unless it is zero.", 0, PGC_SUSET);
+  define_debug_settings();
   MarkGUCPrefixReserved("optimizer");
 }
 
 HookSettings hook_settings() { return {enabled, bypass, on_fallback}; }
 
-ir::RuleMask disabled_rules() { return disabled; }
+ir::Steering current_steering(const ir::RuleMask& also_disabled) {
+  return {disabled | also_disabled, chosen_program()};
+}
 
 std::size_t memory_limit_bytes() { return static_cast<std::size_t>(memory_limit_kb) * 1024; }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/settings.h"
-#include "rule/registry.h"
+#include "pipeline/pipeline.h"
 
 namespace pg {
 
@@ -17,7 +17,7 @@ struct HookSettings {
 void define_settings();
 
 HookSettings hook_settings();
-optimizer::RuleMask disabled_rules();
+optimizer::Steering current_steering(const optimizer::RuleMask& also_disabled = {});
 std::size_t memory_limit_bytes();
 bool trusts_foreign_keys();
 

@@ -6,22 +6,97 @@
 namespace optimizer {
 namespace {
 
-String annotated(Rel tree, Estimator& estimator) {
-  estimator.find_ctes(tree);
-  return to_text(estimator.builder(), tree, [&](Rel rel) {
-    return "  (rows=" + to_text(estimator.rows(rel)) + " cost=" + to_text(estimator.cumulative_rows(rel)) + ")";
-  });
+using Expressions = HashMap<const cascades::Expression*, bool>;
+
+void add_bound_expressions(cascades::Memo& memo, const Pattern& pattern, Rel match, Expressions& out) {
+  if (pattern.kind != Pattern::Kind::op) return;
+  out[memo.expression_of(match)] = true;
+  for (std::size_t i = 0; i < match->inputs.size(); ++i)
+    add_bound_expressions(memo, pattern.input(i), match->inputs[i], out);
 }
 
 }  // namespace
 
-String before_text(const Trace::Firing& firing, Estimator& estimator) {
-  return firing.after == nullptr ? to_text(estimator.builder(), *firing.before->op)
-                                 : annotated(firing.before, estimator);
+void Trace::rewrote(const RuleEntry& rule, Rel before, Rel after) {
+  if (searching_) unclaimed_.push_back(firings_.size());
+  firings_.push_back({&rule, Phase::heuristic, before, after, {}, !searching_});
 }
 
-String after_text(const Trace::Firing& firing, Estimator& estimator) {
-  return firing.after == nullptr ? name_of(firing.algorithm) : annotated(firing.after, estimator);
+void Trace::explored(const RuleEntry& rule, Rel match, Rel result) {
+  claim_rewrites(last_exploration_[result] = firings_.size());
+  firings_.push_back({&rule, Phase::explore, match, result, {}, false});
+}
+
+void Trace::implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) {
+  firings_.push_back({&rule, Phase::implement, match, nullptr, algorithm, false});
+}
+
+void Trace::added(Rel result, Rel tree) {
+  const auto exploration = last_exploration_.find(result);
+  if (exploration == last_exploration_.end()) return;
+  firings_[exploration->second].added = tree;
+  claim_rewrites(exploration->second);
+}
+
+// A rule runs the heuristic program just before it reports its result, and a draft meets it just before it is added.
+void Trace::claim_rewrites(std::size_t exploration) {
+  for (const std::size_t rewrite : unclaimed_) firings_[rewrite].served = exploration;
+  unclaimed_.clear();
+}
+
+void Trace::enter(Activity activity, const RuleEntry* rule) {
+  searching_ |= activity == Activity::costing;
+  if (activity == Activity::exploration) unclaimed_.clear();  // They have led to nothing new.
+  profile_.enter(activity, rule);
+}
+
+// From the last firing back: one that made a needed expression needs in turn those that it matched.
+void Trace::mark_firings(cascades::Memo& memo, const cascades::PlanNodes& plan) {
+  Expressions needed;
+  HashMap<std::pair<const cascades::Expression*, Algorithm>, bool> implementations;
+  for (const PhysicalPlan* node : plan) {
+    if (is_enforcer(node->step.algorithm)) continue;
+    const cascades::Expression* expression = memo.expression_of(node->rel);
+    needed[expression] = implementations[{expression, node->step.algorithm}] = true;
+  }
+  for (auto firing = firings_.rbegin(); firing != firings_.rend(); ++firing) {
+    if (firing->phase == Phase::implement) {
+      firing->in_plan = implementations.contains({memo.expression_of(firing->before), firing->algorithm});
+    } else if (firing->added != nullptr && needed.contains(memo.expression_of(firing->added))) {
+      firing->in_plan = true;
+      add_bound_expressions(memo, firing->rule->pattern, firing->before, needed);
+    }
+  }
+  for (Firing& firing : firings_) {
+    if (firing.served) firing.in_plan = firings_[*firing.served].in_plan;
+  }
+}
+
+const char* name_of(Trace::Phase phase) {
+  constexpr const char* names[] = {"heuristic", "explore", "implement"};
+  return names[static_cast<int>(phase)];
+}
+
+std::string_view FiringPrinter::before(const Trace::Firing& firing) {
+  if (firing.phase != Trace::Phase::implement) return tree(firing.before);
+  return text_.assign(to_text(estimator_.builder(), *firing.before->op));
+}
+
+std::string_view FiringPrinter::after(const Trace::Firing& firing) {
+  return firing.phase == Trace::Phase::implement ? name_of(firing.algorithm) : tree(firing.after);
+}
+
+std::string_view FiringPrinter::tree(Rel rel) {
+  const auto annotated = [&](Rel node) -> std::string_view {
+    String& line = lines_[node];
+    if (!line.empty()) return line;
+    return line = to_text(estimator_.builder(), *node->op) + "  (rows=" + to_text(estimator_.rows(node)) +
+                  " cost=" + to_text(estimator_.cumulative_rows(node)) + ")";
+  };
+  estimator_.find_ctes(rel);
+  text_.clear();
+  append_tree(rel, annotated, text_);
+  return text_;
 }
 
 }  // namespace optimizer

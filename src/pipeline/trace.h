@@ -1,38 +1,66 @@
-// Records every rule firing of a run, to be printed afterwards.
+// Records every rule firing of a run, and where its time goes, to be shown afterwards.
 #pragma once
 
-#include "rule/registry.h"
+#include "cascades/alternatives.h"
+#include "pipeline/profile.h"
 
 namespace optimizer {
 
 class Trace final : public Tracer {
  public:
+  enum class Phase : std::uint8_t { heuristic, explore, implement };
+
   struct Firing {
     const RuleEntry* rule;
-    const char* phase;
+    Phase phase;
     Rel before;
     Rel after;            // Null for an implementation.
     Algorithm algorithm;  // For an implementation.
+    bool in_plan;
+    Rel added = nullptr;                // What an exploration added to the memo, if that was new.
+    std::optional<std::size_t> served;  // The exploration whose result a heuristic firing helped to make.
   };
 
-  void rewrote(const RuleEntry& rule, Rel before, Rel after) override {
-    firings_.push_back({&rule, "heuristic", before, after});
-  }
-  void explored(const RuleEntry& rule, Rel match, Rel result) override {
-    firings_.push_back({&rule, "explore", match, result});
-  }
-  void implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) override {
-    firings_.push_back({&rule, "implement", match, nullptr, algorithm});
-  }
+  void rewrote(const RuleEntry& rule, Rel before, Rel after) override;
+  void explored(const RuleEntry& rule, Rel match, Rel result) override;
+  void implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) override;
+  void added(Rel result, Rel tree) override;
+  void enter(Activity activity, const RuleEntry* rule) override;
+  void leave() override { profile_.leave(); }
+
+  // Marks the firings that the plan descends from. Those that made the statement's normal form always count.
+  void mark_firings(cascades::Memo& memo, const cascades::PlanNodes& plan);
 
   Span<Firing> firings() const { return firings_; }
+  const Profile& profile() const { return profile_; }
 
  private:
+  void claim_rewrites(std::size_t exploration);
+
   Vec<Firing> firings_;
+  HashMap<Rel, std::size_t> last_exploration_;  // By result.
+  Vec<std::size_t> unclaimed_;                  // Heuristic firings within the search.
+  bool searching_ = false;
+  Profile profile_;
 };
 
+const char* name_of(Trace::Phase phase);
+
 // Each line ends with the operator's rows and the cumulative rows below it, the cost that the heuristic planner uses.
-String before_text(const Trace::Firing& firing, Estimator& estimator);
-String after_text(const Trace::Firing& firing, Estimator& estimator);
+// A text lasts until the next call.
+class FiringPrinter {
+ public:
+  explicit FiringPrinter(Estimator& estimator) : estimator_(estimator) {}
+
+  std::string_view before(const Trace::Firing& firing);
+  std::string_view after(const Trace::Firing& firing);
+
+ private:
+  std::string_view tree(Rel rel);
+
+  Estimator& estimator_;
+  HashMap<Rel, String> lines_;  // Successive trees share most of their nodes.
+  String text_;
+};
 
 }  // namespace optimizer

@@ -1,8 +1,28 @@
 #include "rule/registry.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace optimizer {
+namespace {
+
+int lower(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+
+// Levenshtein's distance, one row of its table at a time.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (lower(letter) == lower(b[i - 1]) ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
 
 Registry& Registry::global() {
   static Registry registry;
@@ -34,9 +54,10 @@ std::vector<const RuleEntry*> Registry::find_class(std::string_view rule_class) 
   return found;
 }
 
-bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return std::ranges::equal(a, b, {}, lower, lower);
+bool equal_ignoring_case(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, lower, lower); }
+
+std::string_view nearest_name(std::string_view word, const std::vector<std::string_view>& names) {
+  return names.empty() ? "" : std::ranges::min(names, {}, [&](auto name) { return edit_distance(word, name); });
 }
 
 const char* name_of(RuleKind kind) {

@@ -43,6 +43,12 @@ struct Register {
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 const char* name_of(RuleKind kind);
 
+// The one of `names` that the fewest edits turn the word into, whatever its letter case.
+std::string_view nearest_name(std::string_view word, const std::vector<std::string_view>& names);
+
+// What planning time is spent on.
+enum class Activity : std::uint8_t { translation, rewriting, exploration, costing, emission };
+
 // Is told of each firing in either planner.
 class Tracer {
  public:
@@ -50,8 +56,30 @@ class Tracer {
   virtual void explored(const RuleEntry& rule, Rel match, Rel result) = 0;
   virtual void implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) = 0;
 
+  // An explored result has entered the memo as `tree`, and its group had nothing like it.
+  virtual void added(Rel /*result*/, Rel /*tree*/) {}
+
+  // These nest. The rule is null for a planner's own work.
+  virtual void enter(Activity, const RuleEntry*) {}
+  virtual void leave() {}
+
  protected:
   ~Tracer() = default;
+};
+
+// Tells the tracer, if there is one, what the enclosing block is doing.
+class TracedScope {
+ public:
+  TracedScope(Tracer* tracer, Activity activity, const RuleEntry* rule = nullptr) : tracer_(tracer) {
+    if (tracer_ != nullptr) tracer_->enter(activity, rule);
+  }
+  TracedScope(const TracedScope&) = delete;
+  ~TracedScope() {
+    if (tracer_ != nullptr) tracer_->leave();
+  }
+
+ private:
+  Tracer* tracer_;
 };
 
 }  // namespace optimizer

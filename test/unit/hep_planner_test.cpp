@@ -232,7 +232,7 @@ TEST_F(HepFiringTest, TheTraceHasTheWholeTreeBeforeAndAfter) {
   EXPECT_EQ(text(firings[0].before), "f(a(x))");
   EXPECT_EQ(text(firings[0].after), "f(b(x))");
   EXPECT_EQ(firings[1].before, firings[0].after);
-  EXPECT_EQ(after_text(firings[1], estimator),
+  EXPECT_EQ(FiringPrinter(estimator).after(firings[1]),
             "filter f  (rows=10 cost=30)\n"
             "  filter c  (rows=10 cost=20)\n"
             "    generate x  (rows=10 cost=10)");

@@ -1,49 +1,66 @@
-// The SQL functions of schema `optimizer`, which show what the planners do. None of them runs its query.
+// The SQL functions that show what the two planners do. None of them runs its query.
+#include "hep/program_text.h"
 #include "ir/print.h"
-#include "pg/run.h"
 #include "pg/settings.h"
 #include "pg/sql/function.h"
-#include "pipeline/trace.h"
+#include "pg/sql/inspect.h"
+#include "pipeline/program.h"
+
+extern "C" {
+#include "utils/array.h"
+}
 
 namespace pg {
 namespace {
 
-// Plans the function's first argument, and then lets `show` look at the run.
-void inspect(FunctionCallInfo fcinfo, ir::Trace* trace, FunctionRef<void(Run&, Rel, const ir::PhysicalPlan&)> show) {
-  const Request request{parse_query(text_to_cstring(PG_GETARG_TEXT_PP(0))), CURSOR_OPT_PARALLEL_OK};
-  const auto plan_and_show = [&](Run& run) {
-    const Rel normal_form = run.normal_form();
-    const ir::PhysicalPlan& plan = run.best_plan(normal_form);
-    check_permissions(run.emit(plan));
-    show(run, normal_form, plan);
-  };
-  if (const auto fallback = with_run(request, {.disabled = disabled_rules(), .tracer = trace}, plan_and_show)) {
-    ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                    errmsg("optimizer fell back: %s", ir::describe(fallback->reason))));
-  }
+Datum integer_array(Span<std::uint32_t> numbers) {
+  Vec<Datum> elements;
+  for (const std::uint32_t number : numbers) elements.push_back(UInt32GetDatum(number));
+  return PointerGetDatum(
+      construct_array(elements.data(), static_cast<int>(elements.size()), INT4OID, sizeof(int32), true, TYPALIGN_INT));
 }
 
 }  // namespace
 
 SQL_FUNCTION(optimizer_rules) {
   InitMaterializedSRF(fcinfo, 0);
+  const ir::RuleMask disabled = current_steering().disabled;
   for (const ir::RuleEntry* rule : ir::Registry::global().rules()) {
     add_row(fcinfo, {to_datum(rule->name), to_datum(rule->rule_class), to_datum(ir::name_of(rule->kind)),
                      to_datum(rule->description), BoolGetDatum(rule->need != ir::Need::required),
-                     BoolGetDatum(!disabled_rules().test(rule->index))});
+                     BoolGetDatum(!disabled.test(rule->index))});
   }
   PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(optimizer_trace) {
   InitMaterializedSRF(fcinfo, 0);
-  ir::Trace trace;
-  inspect(fcinfo, &trace, [&](Run& run, Rel, const ir::PhysicalPlan&) {
+  inspect(query_argument(fcinfo), [&](const Inspection& inspection) {
+    ir::FiringPrinter printer(inspection.run.estimator());
     int step = 0;
-    for (const ir::Trace::Firing& firing : trace.firings()) {
-      add_row(fcinfo,
-              {Int32GetDatum(++step), to_datum(firing.phase), to_datum(firing.rule->name),
-               to_datum(ir::before_text(firing, run.estimator())), to_datum(ir::after_text(firing, run.estimator()))});
+    for (const ir::Trace::Firing& firing : ir::to_vec(inspection.trace.firings())) {
+      const Datum before = to_datum(printer.before(firing));
+      const Datum after = to_datum(printer.after(firing));
+      add_row(fcinfo, {Int32GetDatum(++step), to_datum(ir::name_of(firing.phase)), to_datum(firing.rule->name), before,
+                       after, BoolGetDatum(firing.in_plan)});
+      // A large query's trees add up to more than the rows, which may spill, need in memory.
+      pfree(DatumGetPointer(before));
+      pfree(DatumGetPointer(after));
+    }
+  });
+  PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(optimizer_memo) {
+  InitMaterializedSRF(fcinfo, 0);
+  inspect(query_argument(fcinfo), [&](const Inspection& inspection) {
+    for (const ir::cascades::Alternative& row : inspection.alternatives()) {
+      const Cell required = row.plan != nullptr
+                                ? Cell(to_datum(ir::cascades::to_text(inspection.build(), row.plan->required)))
+                                : std::nullopt;
+      add_row(fcinfo, {UInt32GetDatum(row.group->id), to_datum(expression_text(inspection.build(), row)),
+                       integer_array(input_groups(row)), rounded(rows_of(row), 0), rounded(cost_of(row), 2), required,
+                       BoolGetDatum(row.is_best), BoolGetDatum(row.in_plan)});
     }
   });
   PG_RETURN_VOID();
@@ -51,16 +68,24 @@ SQL_FUNCTION(optimizer_trace) {
 
 SQL_FUNCTION(optimizer_logical_plan) {
   Datum text = 0;
-  inspect(fcinfo, nullptr, [&](Run& run, Rel tree, const ir::PhysicalPlan&) {
-    text = to_datum(ir::to_text(run.statement().build, tree));
-  });
+  inspect(query_argument(fcinfo),
+          [&](const Inspection& seen) { text = to_datum(ir::to_text(seen.build(), seen.normal_form)); });
   return text;
 }
 
 SQL_FUNCTION(optimizer_physical_plan) {
   Datum text = 0;
-  inspect(fcinfo, nullptr, [&](Run& run, Rel, const ir::PhysicalPlan& plan) {
-    text = to_datum(ir::to_text(run.statement().build, plan));
+  inspect(query_argument(fcinfo),
+          [&](const Inspection& seen) { text = to_datum(ir::to_text(seen.build(), seen.plan)); });
+  return text;
+}
+
+SQL_FUNCTION(optimizer_built_in_program) {
+  static_cast<void>(fcinfo);
+  Datum text = 0;
+  run_guarded([&] {
+    static const std::string program = ir::hep::to_text(ir::built_in_program());
+    text = to_datum(program);
   });
   return text;
 }

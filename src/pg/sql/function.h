@@ -20,15 +20,32 @@ extern "C" {
 
 namespace pg {
 
+// These raise an error for NULL. `what` names the argument in it.
+const char* text_argument(FunctionCallInfo fcinfo, int index, const char* what);
+inline const char* query_argument(FunctionCallInfo fcinfo) { return text_argument(fcinfo, 0, "the query"); }
+
 // Raises an error unless the text is exactly one SELECT.
 Query* parse_query(const char* text);
+
+// The same, for a text that may have placeholders such as `$1`. Their types are inferred.
+struct GenericQuery {
+  Query* query = nullptr;
+  Oid* parameter_types = nullptr;
+  int parameter_count = 0;
+};
+GenericQuery parse_generic_query(const char* text);
 
 // As EXPLAIN does: estimates say something about the rows, so the caller must be allowed to read them.
 void check_permissions(const PlannedStmt* statement);
 
 Datum to_datum(std::string_view text);
 
+using Cell = std::optional<Datum>;  // Empty for NULL.
+
+// A double precision with that many decimals.
+Cell rounded(std::optional<double> number, int decimals);
+
 // For a function that has called InitMaterializedSRF.
-void add_row(FunctionCallInfo fcinfo, std::initializer_list<Datum> values);
+void add_row(FunctionCallInfo fcinfo, std::initializer_list<Cell> cells);
 
 }  // namespace pg

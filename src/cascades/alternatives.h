@@ -1,0 +1,31 @@
+// What a finished search had to choose from, and what each choice would have cost.
+#pragma once
+
+#include <optional>
+
+#include "cascades/search.h"
+
+namespace optimizer::cascades {
+
+// The nodes of the chosen plan, its subqueries' included.
+using PlanNodes = Vec<const PhysicalPlan*>;
+
+// One way to produce a group's rows, under one requirement.
+struct Alternative {
+  Group* group;
+  Expression* expression;              // Null for an enforcer.
+  std::optional<Algorithm> algorithm;  // None for an expression that has not been given one.
+  const PhysicalPlan* plan = nullptr;  // Null if it was never costed.
+  bool is_best = false;
+  bool in_plan = false;
+};
+
+// By group. Branch and bound drops a loser before its cost is known, so each is costed here without a bound, for as
+// long as the search has time. That may grow the memo, but only what was there before is listed.
+Vec<Alternative> list_alternatives(Search& search, const PlanNodes& chosen);
+
+String expression_text(const Builder& build, const Alternative& alternative);
+Vec<std::uint32_t> input_groups(const Alternative& alternative);
+String to_text(const Builder& build, const Required& required);
+
+}  // namespace optimizer::cascades

@@ -1,0 +1,98 @@
+#include "pg/compare/comparison.h"
+
+#include "pg/hook.h"
+
+extern "C" {
+#include "utils/guc.h"
+}
+
+namespace pg {
+namespace {
+
+// The first round fills the caches of catalogs or pages for the others. More are timed while they are cheap.
+constexpr int most_timed_rounds = 3;
+constexpr double cheap_ms = 1000;
+
+void repeat_while_cheap(FunctionRef<void()> round) {
+  ir::cascades::Clock clock;
+  for (int done = 0; done < most_timed_rounds && clock.elapsed_ms() < cheap_ms; ++done) round();
+}
+
+// The workload check reads this line.
+void name_planner(void* side) {
+  errcontext("while trying the query with planner \"%s\"", static_cast<const Comparison::Side*>(side)->name);
+}
+
+}  // namespace
+
+Comparison::Comparison(const char* query, Sandbox sandbox) : query_(query), sandbox_(sandbox) {
+  repeat_while_cheap([&] {
+    for (Side& side : sides) plan_only(side, [](const PlannedQuery& planned) { check_permissions(planned.plan); });
+  });
+}
+
+bool Comparison::trial(Side& side, FunctionRef<void(const PlannedQuery&)> use) {
+  return sandbox_.run([&] {
+    // For the statements inside the functions that the query calls.
+    set_config_option("optimizer.enabled", side.uses_optimizer ? "on" : "off", PGC_USERSET, PGC_S_SESSION,
+                      GUC_ACTION_LOCAL, true, 0, false);
+    PlannedQuery planned{query_, parse_generic_query(query_)};
+    const Request request{planned.parsed.query, CURSOR_OPT_PARALLEL_OK};
+    has_placeholders = planned.parsed.parameter_count > 0;
+    is_volatile = contain_volatile_functions(as_node(request.query));
+
+    ErrorContextCallback context{error_context_stack, name_planner, &side};
+    error_context_stack = &context;
+    ir::cascades::Clock clock;
+    const Attempt attempt = side.uses_optimizer ? plan_with_optimizer(request) : Attempt();
+    planned.plan = attempt.plan != nullptr ? attempt.plan : plan_with_stock(request, query_);
+    side.planning_ms = std::min(side.planning_ms, clock.elapsed_ms());
+    side.verdict = attempt.verdict;
+    side.cost = planned.plan->planTree->total_cost;
+    planned.plan->queryId = 0;  // Keeps these runs out of pg_stat_statements.
+    use(planned);
+    error_context_stack = context.previous;
+  });
+}
+
+void Comparison::plan_only(Side& side, FunctionRef<void(const PlannedQuery&)> use) {
+  if (trial(side, use)) return;
+  ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+                  errmsg("planner \"%s\" had no plan within the time limit", side.name)));
+}
+
+// The rows are read in a round of their own, which is not timed. After it, each run follows one of the other plan's.
+void Comparison::run() {
+  for (Side& side : sides) {
+    RowDigest rows;
+    if (trial(side, [&](const PlannedQuery& planned) { execute(planned, make_digest_receiver(rows)); }))
+      side.rows = rows;
+  }
+  repeat_while_cheap([&] {
+    for (Side& side : sides) {
+      if (side.rows) time_one_run(side);
+    }
+  });
+}
+
+void Comparison::time_one_run(Side& side) {
+  trial(side, [&](const PlannedQuery& planned) {
+    ir::cascades::Clock clock;
+    execute(planned, None_Receiver);
+    side.execution_ms = std::min(side.execution_ms.value_or(HUGE_VAL), clock.elapsed_ms());
+  });
+}
+
+const char* Comparison::explain(Side& side, ExplainAs style) {
+  MemoryContext caller = CurrentMemoryContext;
+  const char* text = nullptr;
+  plan_only(side,
+            [&](const PlannedQuery& planned) { text = MemoryContextStrdup(caller, pg::explain(planned, style)); });
+  return text;
+}
+
+std::optional<bool> Comparison::same_result() const {
+  return sides[0].rows && sides[1].rows ? std::optional(sides[0].rows == sides[1].rows) : std::nullopt;
+}
+
+}  // namespace pg

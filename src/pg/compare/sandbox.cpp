@@ -1,0 +1,77 @@
+#include "pg/compare/sandbox.h"
+
+#include <csignal>
+
+extern "C" {
+#include "access/xact.h"
+#include "utils/acl.h"
+#include "utils/resowner.h"
+#include "utils/timeout.h"
+}
+
+namespace pg {
+namespace {
+
+volatile sig_atomic_t time_is_up = 0;
+
+TimeoutId timer() {
+  static const TimeoutId id = RegisterTimeout(USER_TIMEOUT, [] {
+    time_is_up = 1;
+    QueryCancelPending = 1;
+    InterruptPending = 1;
+  });
+  return id;
+}
+
+// A query's functions are its author's code, which must not get the rights of whoever checks it.
+void become(Oid role) {
+#if PG_VERSION_NUM >= 160000
+  check_can_set_role(GetUserId(), role);
+#else
+  check_is_member_of_role(GetUserId(), role);
+#endif
+  Oid caller = InvalidOid;
+  int context = 0;
+  GetUserIdAndSecContext(&caller, &context);
+  SetUserIdAndSecContext(role, context | SECURITY_LOCAL_USERID_CHANGE | SECURITY_RESTRICTED_OPERATION);
+}
+
+}  // namespace
+
+bool Sandbox::run(FunctionRef<void()> work) const {
+  MemoryContext caller = CurrentMemoryContext;
+  ResourceOwner owner = CurrentResourceOwner;
+  const bool is_timed = time_limit_ms > 0;
+  ErrorData* volatile error = nullptr;
+  BeginInternalSubTransaction(nullptr);
+  PG_TRY();
+  {
+    XactReadOnly = true;
+    if (OidIsValid(role)) become(role);
+    if (is_timed) enable_timeout_after(timer(), time_limit_ms);
+    work();
+    if (is_timed) disable_timeout(timer(), false);
+    CHECK_FOR_INTERRUPTS();  // The timer may have gone off at the last moment.
+  }
+  PG_CATCH();
+  {
+    if (is_timed) disable_timeout(timer(), false);
+    MemoryContextSwitchTo(caller);
+    error = CopyErrorData();
+    FlushErrorState();
+  }
+  PG_END_TRY();
+  const bool timed_out = is_timed && time_is_up != 0;
+  if (timed_out) {
+    time_is_up = 0;
+    QueryCancelPending = 0;
+  }
+  RollbackAndReleaseCurrentSubTransaction();
+  MemoryContextSwitchTo(caller);
+  CurrentResourceOwner = owner;
+
+  if (error != nullptr && !(timed_out && error->sqlerrcode == ERRCODE_QUERY_CANCELED)) ReThrowError(error);
+  return error == nullptr;
+}
+
+}  // namespace pg

@@ -1,0 +1,55 @@
+"use strict";
+
+const report = JSON.parse(document.getElementById("data").textContent);
+
+const byId = (id) => document.getElementById(id);
+
+// Every text reaches the page through here, as a text node, so nothing in a query can become markup.
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else node.setAttribute(name, value);
+  }
+  for (const child of children.flat()) node.append(child);
+  return node;
+}
+
+const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const percent = (share) => `${Math.round(100 * share)}%`;
+
+function formatted(number) {
+  if (number === null) return "";
+  if (number >= 1e12) return number.toExponential(1);
+  return number.toLocaleString("en-US", { maximumFractionDigits: number >= 100 ? 0 : number >= 10 ? 1 : 2 });
+}
+
+const numberCell = (text) => html("td", { class: "number" }, text);
+
+// A heading that ends in "#" is that of a column of numbers.
+function headings(...names) {
+  const cell = (name) => html("th", { scope: "col", class: name.endsWith("#") ? "number" : "" }, name.replace("#", ""));
+  return html("tr", {}, names.map(cell));
+}
+
+// A list that a checkbox narrows to the items of the plan. Returns a function that selects any item.
+function browse({ list, onlyInPlan, items, label, show }) {
+  let listed = [];
+  function select(item) {
+    if (item && !item.inPlan) onlyInPlan.checked = false;
+    listed = items.filter((each) => each.inPlan || !onlyInPlan.checked);
+    list.replaceChildren();
+    fill(list, {}, listed.map((each) => html("option", {}, label(each))));
+    list.selectedIndex = Math.max(0, listed.indexOf(item));
+    show(listed[list.selectedIndex]);
+  }
+  list.addEventListener("change", () => show(listed[list.selectedIndex]));
+  onlyInPlan.addEventListener("change", () => {
+    const current = listed[list.selectedIndex];
+    select(current?.inPlan ? current : undefined);
+  });
+  return select;
+}

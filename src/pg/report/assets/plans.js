@@ -1,0 +1,170 @@
+// Both plans, from EXPLAIN's JSON. A tree is drawn as an outline, which stays narrow however many joins it has.
+{
+  const COSTLY_SHARE = 0.15;
+  const WRONG_FACTOR = 10;
+  const ROW = 44;
+  const BOX = 38;
+  const LETTER = 7.3;
+  const CONDITIONS = ["Hash Cond", "Merge Cond", "Index Cond", "Recheck Cond", "Join Filter", "Group Key", "Sort Key",
+                      "Filter", "Cache Key"];
+
+  function nameOf(plan) {
+    const join = plan["Join Type"] === "Inner" ? "" : plan["Join Type"];
+    const source = plan["Relation Name"] ?? plan["CTE Name"] ?? plan["Function Name"] ?? plan["Index Name"];
+    return [
+      plan["Subplan Name"] && `${plan["Subplan Name"]}:`,
+      plan["Parallel Aware"] && "Parallel",
+      plan["Partial Mode"] !== "Simple" && plan["Partial Mode"],
+      plan["Strategy"] !== "Plain" && plan["Strategy"],
+      plan["Node Type"],
+      join && `(${join})`,
+      source && `on ${source}`,
+      source && plan["Alias"] !== source && plan["Alias"],
+    ].filter(Boolean).join(" ");
+  }
+
+  // Fewer rows than estimated are no mistake in a node whose reader may have stopped early.
+  function stopsEarly(parent, child, parentStops) {
+    const type = parent["Node Type"];
+    const relation = child["Parent Relationship"];
+    if (type === "Limit" || type === "Merge Join" || relation === "SubPlan" || relation === "InitPlan") return true;
+    const wantsOneMatch = parent["Inner Unique"] || /Semi|Anti/.test(parent["Join Type"]);
+    if (type === "Nested Loop" && relation === "Inner" && wantsOneMatch) return true;
+    const readsAll = type === "Sort" || type === "Hash" || (type === "Aggregate" && parent["Strategy"] !== "Sorted");
+    return parentStops && !readsAll;
+  }
+
+  // How many times too low the estimate was or, if negative, too high. Zero if it was near enough.
+  function errorOf(plan, mayStopEarly) {
+    if (!plan["Actual Loops"] || /^Bitmap(And|Or)$/.test(plan["Node Type"])) return 0;
+    const ratio = Math.max(1, plan["Actual Rows"]) / Math.max(1, plan["Plan Rows"]);
+    if (ratio >= WRONG_FACTOR) return ratio;
+    return ratio <= 1 / WRONG_FACTOR && !mayStopEarly ? -1 / ratio : 0;
+  }
+
+  // Adds the node and all below it to `nodes`, parents first. `processes` run it side by side.
+  function measure(plan, parent, processes, mayStopEarly, nodes) {
+    const total = report.ran ? plan["Actual Total Time"] * plan["Actual Loops"] / processes : plan["Total Cost"];
+    const node = { plan, parent, total: total || 0, depth: parent ? parent.depth + 1 : 0, open: true };
+    node.error = errorOf(plan, mayStopEarly);
+    nodes.push(node);
+    const below = processes + (plan["Workers Launched"] ?? 0);
+    node.children = (plan.Plans ?? []).map((child) =>
+      measure(child, node, below, stopsEarly(plan, child, mayStopEarly), nodes));
+    node.own = Math.max(0, node.total - sum(node.children.map((child) => child.total)));
+    return node;
+  }
+
+  function rowsText({ plan, error }) {
+    const estimate = formatted(plan["Plan Rows"]);
+    if (!report.ran) return `rows ${estimate}`;
+    if (!plan["Actual Loops"]) return "never run";
+    const loops = plan["Actual Loops"] > 1 ? ` \u00d7 ${formatted(plan["Actual Loops"])} loops` : "";
+    return `rows ${formatted(plan["Actual Rows"])}${error ? ` (estimated ${estimate})` : ""}${loops}`;
+  }
+
+  const clipped = (text, room) => (text.length <= room ? text : `${text.slice(0, Math.max(0, room - 1))}\u2026`);
+
+  class PlanTree {
+    constructor(side) {
+      this.nodes = [];
+      this.current = measure(JSON.parse(side.explain)[0].Plan, null, 1, false, this.nodes);
+      const whole = sum(this.nodes.map((node) => node.own)) || 1;
+      for (const node of this.nodes) node.share = node.own / whole;
+
+      this.picture = svg("svg", {
+        class: "tree", role: "tree", "aria-label": `The plan of ${side.name}`, keydown: (event) => this.onKey(event),
+      });
+      this.properties = html("dl", { class: "properties", tabindex: 0, hidden: "", "aria-label": "The node in full" });
+      const by = side.plannedBy === side.name ? "" : side.plannedBy;
+      byId("trees").append(html("div", {}, html("h3", {}, `${side.name} `, html("small", {}, by)), this.picture, this.properties));
+    }
+
+    draw() {
+      const hadFocus = this.picture.contains(document.activeElement);
+      const width = this.picture.clientWidth;
+      const indent = Math.min(18, 0.35 * width / Math.max(...this.nodes.map((node) => node.depth + 1)));
+      this.shown = this.nodes.filter((node) => (node.shown = !node.parent || (node.parent.shown && node.parent.open)));
+      this.picture.replaceChildren();
+      this.picture.setAttribute("height", this.shown.length * ROW);
+      this.shown.forEach((node, row) => {
+        Object.assign(node, { x: 2 + node.depth * indent, y: 2 + row * ROW });
+        if (node.parent) {
+          const d = `M${node.parent.x + indent / 2} ${node.parent.y + BOX}V${node.y + BOX / 2}H${node.x}`;
+          this.picture.append(svg("path", { d }));
+        }
+        this.picture.append((node.element = this.box(node, width - node.x - 2)));
+      });
+      if (hadFocus) this.current.element.focus({ preventScroll: true });
+    }
+
+    box(node, width) {
+      const name = (node.open ? "" : "[+] ") + nameOf(node.plan);
+      const condition = CONDITIONS.map((key) => node.plan[key]).find(Boolean) ?? "";
+      const load = `${report.ran ? `${formatted(node.own)} ms` : `cost ${formatted(node.own)}`} ${percent(node.share)}`;
+      const rows = rowsText(node);
+      const room = Math.floor((width - 16) / LETTER) - 1;
+      const line = (y, left, leftClass, right, rightClass) => [
+        svg("text", { x: 8, y, class: leftClass }, clipped(left, room - right.length)),
+        svg("text", { x: width - 8, y, class: rightClass, "text-anchor": "end" }, right),
+      ];
+      return svg("g", {
+        class: `node${node.share >= COSTLY_SHARE ? " costly" : ""}${node.error ? " misjudged" : ""}`,
+        transform: `translate(${node.x} ${node.y})`,
+        role: "treeitem",
+        tabindex: node === this.current ? 0 : -1,
+        "aria-level": node.depth + 1,
+        "aria-label": `${nameOf(node.plan)}, ${load}, ${rows}`,
+        ...(node.children.length ? { "aria-expanded": node.open } : {}),
+        focus: () => this.select(node),
+        dblclick: () => this.fold(node, !node.open),
+      },
+      svg("rect", { class: "box", width, height: BOX, rx: 4 }),
+      svg("rect", { class: "share", x: 1, y: BOX - 4, width: node.share * (width - 2), height: 3 }),
+      line(15, name, "name", load, "load"),
+      line(30, [condition].flat().join(", "), "minor", rows, "minor rows"));
+    }
+
+    select(node) {
+      this.current.element.setAttribute("tabindex", -1);
+      (this.current = node).element.setAttribute("tabindex", 0);
+      const entries = Object.entries(node.plan).filter(([key, value]) => key !== "Plans" && value !== false);
+      const text = (value) => (typeof value === "object" ? JSON.stringify(value) : value);
+      this.properties.replaceChildren(...entries.flatMap(([key, value]) => [html("dt", {}, key), html("dd", {}, text(value))]));
+      this.properties.hidden = false;
+    }
+
+    fold(node, open) {
+      node.open = open || node.children.length === 0;
+      this.draw();
+    }
+
+    onKey(event) {
+      const node = this.current;
+      const row = this.shown.indexOf(node);
+      const go = (target) => target?.element.focus();
+      const action = {
+        ArrowDown: () => go(this.shown[row + 1]),
+        ArrowUp: () => go(this.shown[row - 1]),
+        Home: () => go(this.shown[0]),
+        End: () => go(this.shown.at(-1)),
+        ArrowLeft: () => (node.open && node.children.length ? this.fold(node, false) : go(node.parent)),
+        ArrowRight: () => (node.open ? go(node.children[0]) : this.fold(node, true)),
+      }[event.key];
+      if (!action) return;
+      event.preventDefault();
+      action();
+    }
+  }
+
+  byId("legend").append(
+    `Orange nodes take at least ${percent(COSTLY_SHARE)} of their plan's ${report.ran ? "time" : "estimated cost"}.`,
+    report.ran ? ` A dashed red edge marks an estimate that is wrong by ${WRONG_FACTOR} times or more.` : "");
+  const trees = report.sides.map((side) => new PlanTree(side));
+  let drawnWidth = 0;
+  new ResizeObserver(([{ contentRect }]) => {
+    if (contentRect.width !== drawnWidth) requestAnimationFrame(() => trees.forEach((tree) => tree.draw()));
+    drawnWidth = contentRect.width;
+  }).observe(byId("trees"));
+  trees.forEach((tree) => tree.draw());
+}

@@ -1,0 +1,59 @@
+// The SQL functions that put the two planners side by side.
+#include "pg/compare/comparison.h"
+#include "pg/report/report.h"
+
+namespace pg {
+namespace {
+
+bool run_argument(FunctionCallInfo fcinfo) {
+  if (PG_ARGISNULL(1)) ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("\"run\" is null")));
+  return PG_GETARG_BOOL(1);
+}
+
+Cell same_result(const Comparison& comparison) {
+  const std::optional<bool> same = comparison.same_result();
+  return same ? Cell(BoolGetDatum(*same)) : std::nullopt;
+}
+
+// Null if nothing does. A volatile function may do anything that a read-only transaction allows, such as end a session.
+const char* what_forbids_a_run(const Comparison& comparison) {
+  if (comparison.has_placeholders) return "compared as generic plans";
+  return comparison.is_volatile ? "not run, as it calls a volatile function" : nullptr;
+}
+
+}  // namespace
+
+SQL_FUNCTION(optimizer_compare) {
+  InitMaterializedSRF(fcinfo, 0);
+  Comparison comparison(query_argument(fcinfo));
+  if (run_argument(fcinfo)) comparison.run();
+  for (Comparison::Side& side : comparison.sides) {
+    add_row(fcinfo, {to_datum(side.name), rounded(side.planning_ms, 3), rounded(side.cost, 2),
+                     to_datum(comparison.explain(side, ExplainAs::text)), rounded(side.execution_ms, 3),
+                     side.rows ? Cell(Int64GetDatum(static_cast<int64>(side.rows->rows))) : std::nullopt,
+                     same_result(comparison), to_datum(side.planned_by())});
+  }
+  PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(optimizer_report) { return to_datum(report_page(query_argument(fcinfo), run_argument(fcinfo))); }
+
+// One statement of a workload check, as one row.
+SQL_FUNCTION(optimizer_measure_statement) {
+  InitMaterializedSRF(fcinfo, 0);
+  const Sandbox sandbox{PG_ARGISNULL(3) ? InvalidOid : PG_GETARG_OID(3), PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2)};
+  Comparison comparison(query_argument(fcinfo), sandbox);
+  auto& [stock, ours] = comparison.sides;
+  const bool same_plan = ours.has_stock_plan() || strcmp(comparison.explain(stock, ExplainAs::text_without_costs),
+                                                         comparison.explain(ours, ExplainAs::text_without_costs)) == 0;
+  const char* note = run_argument(fcinfo) || comparison.has_placeholders ? what_forbids_a_run(comparison) : nullptr;
+  const bool runs = run_argument(fcinfo) && note == nullptr && !ours.has_stock_plan();
+  if (runs) comparison.run();
+  add_row(fcinfo, {to_datum(ours.planned_by()), BoolGetDatum(same_plan), BoolGetDatum(runs), rounded(stock.cost, 2),
+                   rounded(ours.cost, 2), rounded(stock.planning_ms, 3), rounded(ours.planning_ms, 3),
+                   rounded(stock.execution_ms, 3), rounded(ours.execution_ms, 3), same_result(comparison),
+                   note != nullptr ? Cell(to_datum(note)) : std::nullopt});
+  PG_RETURN_VOID();
+}
+
+}  // namespace pg

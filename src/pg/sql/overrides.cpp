@@ -1,0 +1,45 @@
+// What the SQL functions that keep `override_list` need from the library.
+#include "pg/overrides.h"
+
+#include "pg/query_shape.h"
+#include "pg/rule_list.h"
+#include "pg/sql/function.h"
+
+extern "C" {
+#include "utils/guc.h"
+}
+
+namespace pg {
+
+SQL_FUNCTION(optimizer_identify) {
+  InitMaterializedSRF(fcinfo, 0);
+  const char* text = query_argument(fcinfo);
+  const int level = NewGUCNestLevel();
+  set_config_option("search_path", text_argument(fcinfo, 1, "the search path"), PGC_USERSET, PGC_S_SESSION,
+                    GUC_ACTION_SAVE, true, 0, false);
+  const Query* query = nullptr;
+  with_query_ids([&] { query = parse_generic_query(text).query; });
+  AtEOXact_GUC(true, level);
+  add_row(fcinfo, {Int64GetDatum(static_cast<int64>(query->queryId)), Int64GetDatum(query_shape(query))});
+  PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(optimizer_rules_named) {
+  const RuleList list = parse_rule_list(text_argument(fcinfo, 0, "the list of rules"));
+  if (list.mistake != nullptr) {
+    ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("invalid list of rules"),
+                    errdetail("%s", list.mistake), errhint("%s", list.hint)));
+  }
+  if (list.rules.none()) {
+    ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the list names no rule that can be disabled")));
+  }
+  return to_datum(rule_names(list.rules));
+}
+
+SQL_FUNCTION(optimizer_announce_overrides) {
+  static_cast<void>(fcinfo);
+  announce_changed_overrides();
+  return PointerGetDatum(nullptr);
+}
+
+}  // namespace pg
