@@ -1,6 +1,7 @@
 # The commands of docs/testing.md and docs/benchmarks.md. Each installs what it lacks, then builds for its own server.
 
-commands := demo test test-all-versions check-corpora fuzz bench calibrate psql docs check-docs lint format
+commands := demo test test-all-versions test-cassert test-sanitizers test-neighbours check-corpora fuzz plant-bugs \
+  sqlsmith libfuzzer soak bench calibrate psql docs check-docs dist deb check-packages lint format
 .PHONY: $(commands)
 
 PYTHON ?= python3
@@ -28,6 +29,21 @@ test-all-versions:
 	@$(call setup,$(VERSIONS),test)
 	+@$(python) test --servers='$(VERSIONS)' $(test_options)
 
+# $(call checked,VARIABLES) runs the tests, the differential tester and, if CORPORA is set, the corpora.
+checked = $(MAKE) --no-print-directory --keep-going test fuzz $(if $(CORPORA),check-corpora) \
+  SEED=$(or $(SEED),1) QUERIES=$(or $(QUERIES),5000) $1
+
+test-cassert:
+	+@$(call checked,SERVER=cassert)
+
+# Debian's server hangs as it starts under AddressSanitizer.
+test-sanitizers:
+	+@$(call checked,SERVER=$(call server,conda-18) BUILD=$(BUILD)-asan \
+	  EXTRA_CXXFLAGS='-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS')
+
+test-neighbours:
+	+@$(MAKE) --no-print-directory test SERVER=$(call server,conda-18+pgvector+postgis) SUITES=neighbours,sharding
+
 check-corpora:
 	@$(call setup,$(call server,conda-18))
 	+@$(python) test.corpora --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,corpora,$(CORPORA)) \
@@ -38,6 +54,29 @@ fuzz:
 	@$(call setup,$(call server,conda-18))
 	+@$(python) test.fuzz --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,seed,$(SEED)) \
 	  $(call option,queries,$(QUERIES)) $(call option,faults,$(FAULTS)) $(call switch,no-shrink,$(NO_SHRINK))
+
+plant-bugs:
+	@$(call setup,$(call server,conda-18))
+	@$(python) test.fuzz.planted --server='$(call server,conda-18)' $(call option,files,$(FILES)) \
+	  $(call option,queries,$(QUERIES))
+
+libfuzzer:
+	@$(call setup,,libfuzzer)
+	+@$(MAKE) --no-print-directory -f mk/libfuzzer.mk BUILD='$(BUILD)'
+
+sqlsmith:
+	@$(call setup,$(call server,conda-18),sqlsmith)
+	+@$(python) test.stress.sqlsmith --server='$(call server,conda-18)' --build='$(BUILD)' \
+	  $(call option,corpora,$(CORPORA)) $(call option,seed,$(SEED)) $(call option,queries,$(QUERIES))
+
+soak:
+	@$(call setup,$(call server,conda-18))
+	+@$(python) test.stress.soak --server='$(call server,conda-18)' $(call option,suites,$(SUITES)) \
+	  $(call option,files,$(FILES)) $(call option,queries,$(QUERIES)) $(call option,seconds,$(DURATION))
+
+dist deb check-packages:
+	@$(if $(filter dist,$@),:,$(call setup,pg_config,deb))
+	+@$(python) tools.packages $@ --build='$(BUILD)'
 
 workload_options = --server='$(call server,$1)' $(call option,workload,$(WORKLOAD)) $(call option,scale,$(SCALE)) \
   $(call switch,keep,$(KEEP))

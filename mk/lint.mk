@@ -5,19 +5,19 @@ include mk/flags.mk
 
 PYTHON ?= python3
 
-cxx_files := $(sort $(shell find src $(wildcard test/unit) -name '*.cpp' -o -name '*.h' -o -name '*.hpp'))
+cxx_files := $(sort $(shell find src test -name '*.cpp' -o -name '*.h' -o -name '*.hpp'))
 sources := $(filter %.cpp,$(cxx_files))
 
 # The compiler's warnings are the build's business, and clang's differ from GCC's.
 tidy = $(PYTHON) -B -m tools.lint.tidy --sources='$1' -- $(filter-out -W%,$2) -w
 
-CHECKS ?= layout layers shell python tidy
+CHECKS ?= layout layers shell workflows python tidy
 
 # clang-tidy fills every core by itself. One run reports all that is wrong.
 .NOTPARALLEL:
 MAKEFLAGS += --keep-going
 
-.PHONY: lint format layout layers shell python tidy tidy-core tidy-server
+.PHONY: lint format layout layers shell workflows python tidy tidy-core tidy-server
 lint: $(CHECKS)
 
 format:
@@ -31,6 +31,9 @@ layers:
 
 shell:
 	shellcheck .ci/run $(wildcard tools/*.sh)
+
+workflows:
+	$(PYTHON) -B -m tools.lint.workflows
 
 python:
 	flake8

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from test.session import Session
 from tools import rows, statements
 from tools.cluster import Cluster
-from tools.connection import Connection, Settings, SqlError
-from tools.planners import (NO_FALLBACK, OURS, STOCK, chaos, explain, require_optimizer, run_and_undo,
+from tools.connection import Connection, Settings
+from tools.planners import (NO_FALLBACK, OURS, STOCK, VERIFY, chaos, explain, require_optimizer, run_and_undo,
                             set_statements)
 from tools.result import Result
 
@@ -29,9 +29,8 @@ _INSUFFICIENT_PRIVILEGE = "42501"
 def optimizer_session(cluster: Cluster) -> Session:
     """A fresh database with the extension in it, where a fallback is an error."""
     session = Session(cluster)
-    for sql in ("CREATE EXTENSION optimizer", set_statements({**OURS, **NO_FALLBACK, "statement_timeout": "60s"})):
-        if (result := session.prepare(sql)).sqlstate:
-            raise SqlError(f"{result.outcome}\nin: {sql}")
+    session.require("CREATE EXTENSION optimizer")
+    session.require(set_statements({**OURS, **NO_FALLBACK, **VERIFY, "statement_timeout": "60s"}))
     require_optimizer(session.connection)
     return session
 

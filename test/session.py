@@ -1,7 +1,9 @@
 """A connection to a fresh database, which can be set up again after a crash."""
 
+from collections.abc import Callable
+
 from tools.cluster import Cluster
-from tools.connection import Crash
+from tools.connection import Connection, Crash, SqlError
 from tools.result import Result
 
 _DATABASE = "scratch"
@@ -25,6 +27,21 @@ class Session:
         if not result.sqlstate:
             self.history.append(sql)
         return result
+
+    def require(self, sql: str) -> None:
+        """Like `prepare`, for a statement that has to succeed."""
+        if (result := self.prepare(sql)).sqlstate:
+            raise SqlError(f"{result.outcome}\nin: {sql.strip()[:1000]}")
+
+    def another_connection(self) -> Connection:
+        return self._cluster.connect(_DATABASE)
+
+    def surviving(self, check: Callable[[Connection], str]) -> str:
+        """The problem that the check finds, or an account of the crash that it causes."""
+        try:
+            return check(self.connection)
+        except Crash as crash:
+            return self.recover(crash)
 
     def recover(self, crash: Crash) -> str:
         """Carries on from where the history ends, and returns an account of the crash."""

@@ -66,12 +66,25 @@ class Cluster:
         """Waits for the restart that follows a crash, and returns what the log says of its cause."""
         time.sleep(0.5)  # The postmaster accepts connections until it notices.
         self._wait_until_ready()
+        causes = re.findall(r"^.*(?:TRAP:|PANIC:|terminate called|what\(\):|Sanitizer|runtime error:|Assertion"
+                            r"|#[0-5] 0x|terminated by signal|exited with exit code).*$", self.take_log(), re.MULTILINE)
+        return "\n".join(causes[-15:])
+
+    def take_log(self) -> str:
+        """What the server has logged since the last call."""
         with open(self._log, errors="replace") as log:
             log.seek(self._log_read)
-            causes = re.findall(r"^.*(?:TRAP:|PANIC:|terminate called|what\(\):|Sanitizer|runtime error:|Assertion"
-                                r"|terminated by signal|exited with exit code).*$", log.read(), re.MULTILINE)
+            text = log.read()
             self._log_read = log.tell()
-        return "\n".join(causes[-10:])
+        return text
+
+    def back_up(self) -> Path:
+        """A data directory for a standby of this server, which lasts as long as the server does."""
+        backup = self.folder / "standby"
+        if self.spawn([self.installation.programs / "pg_basebackup", "--write-recovery-conf", "--checkpoint=fast",
+                       "--no-sync", "--wal-method=fetch", f"--pgdata={backup}"], self._log).wait() != 0:
+            raise Failure(f"pg_basebackup failed:\n{self._log_tail()}")
+        return backup
 
     def spawn(self, command: Sequence[str | Path], output: Path, environment: Settings = {},
               standard_input: Path = Path(os.devnull)) -> "subprocess.Popen[bytes]":

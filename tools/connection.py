@@ -27,7 +27,7 @@ class Connection:
         self.channel = protocol.Channel(socket.socket(socket.AF_UNIX))
         self.status = b"I"  # Idle, in a Transaction, or in a transaction that met an Error.
         self.greeting = b""  # The server's answer to `startup`.
-        self._backend = 0
+        self.backend = 0  # Its process.
         try:
             self.channel.socket.settimeout(patience)
             self.channel.socket.connect(str(socket_path))
@@ -68,7 +68,7 @@ class Connection:
             raise Crash("the backend hung, and was killed") from error
 
     def kill_backend(self) -> None:
-        os.kill(self._backend, signal.SIGKILL)
+        os.kill(self.backend, signal.SIGKILL)
 
     def _read_greeting(self) -> None:
         kind = b""
@@ -76,7 +76,7 @@ class Connection:
             kind, body = self.channel.receive()
             self.greeting += protocol.message(kind, body)
             if kind == b"K":
-                self._backend = int.from_bytes(body[:4], "big")
+                self.backend = int.from_bytes(body[:4], "big")
             elif kind == b"E":
                 self.close()
                 raise SqlError(protocol.error_fields(body)["M"])

@@ -6,7 +6,7 @@ tree of links to everything else, is an installation that anybody can write to.
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,16 +25,20 @@ class Installation:
 
 
 def find_pg_config(server: str) -> str:
-    """`server` is a pg_config, `conda-18` for that version from conda-forge, or `cassert` for one with assertions."""
+    """`server` is a pg_config, `cassert`, or `conda-18` or `conda-18+pgvector` for conda-forge's packages."""
     if server == "cassert":
         return str(assertion_server.prefix() / "bin" / "pg_config")
     if server.startswith("conda-"):
-        return str(conda.environment("postgresql", server.removeprefix("conda-")) / "bin" / "pg_config")
+        return str(conda.environment("postgresql", *server.removeprefix("conda-").split("+")) / "bin" / "pg_config")
     return server
 
 
+def _make_install(pg_config: str, stage: Path) -> None:
+    make("install", f"PG_CONFIG={pg_config}", f"DESTDIR={stage}")
+
+
 @contextmanager
-def staged_installation(server: str) -> Iterator[Installation]:
+def staged_installation(server: str, install: Callable[[str, Path], None] = _make_install) -> Iterator[Installation]:
     pg_config = find_pg_config(server)
     version, *folders = output_of([pg_config, "--version", "--bindir", "--pkglibdir", "--sharedir"]).splitlines()
     programs, libraries, shared = map(Path, folders)
@@ -45,7 +49,7 @@ def staged_installation(server: str) -> Iterator[Installation]:
 
     try:
         stage.chmod(0o755)
-        make("install", f"PG_CONFIG={pg_config}", f"DESTDIR={stage}")
+        install(pg_config, stage)
         for folder in (libraries, shared, shared / "extension"):
             _link_missing_entries(folder, staged(folder))
         staged(programs).mkdir(parents=True, exist_ok=True)

@@ -11,6 +11,7 @@ OURS = {"optimizer.enabled": "on"}
 
 # Without these, the stock planner could pass a test for us.
 NO_FALLBACK = {"optimizer.bypass": "off", "optimizer.on_fallback": "error"}
+VERIFY = {"optimizer.verify": "on"}
 
 
 def chaos(seed: int) -> dict[str, str]:

@@ -65,7 +65,9 @@ for group; do
       ;;
     deb)
       need debhelper command -v dh
-      need dpkg-dev command -v dpkg-buildpackage
+      need build-essential dpkg --status build-essential
+      need postgresql-server-dev-all command -v pg_buildext
+      need unzip command -v unzip
       ;;
     lint)
       for program in ccache clang-format clang-tidy flake8 git mypy shellcheck; do

@@ -8,13 +8,14 @@ from test.corpora.checker import Checker, Statement
 from test.corpora.relay import run_psql
 from test.corpora.request import Request
 from tools import statements
-from tools.cluster import make_server_folder, running_cluster
+from tools.cluster import Cluster, make_server_folder, running_cluster
 from tools.command import Failure
 from tools.connection import Connection
 from tools.planners import OURS, STOCK, require_optimizer
 
 _SECONDS = 20
-_DATABASE = "regression"
+DATABASE = "regression"
+_PSQL_OPTIONS = ["-X", "-q", "-o", "/dev/null", "-d", DATABASE]
 _LEFT_OUT = {"subscription"}  # It makes the server open connections, and tests no planning.
 _FOUNDATION = ["test_setup", "point", "create_misc", "create_index", "create_aggregate"]  # What most scripts read.
 _QUICK = ["select", "select_distinct", "subselect", "union", "case", "join", "aggregates", "groupingsets", "window",
@@ -81,33 +82,50 @@ def run_corpus(request: Request, checker: Checker) -> None:
         return
     settings = {**request.server_settings, **OURS, "optimizer.bypass": "off", "statement_timeout": "60s"}
     with running_cluster(request.installation, settings) as cluster:
-        cluster.create_database(_DATABASE)
-        with cluster.connect(_DATABASE, STOCK) as connection:
+        cluster.create_database(DATABASE)
+        with cluster.connect(DATABASE, STOCK) as connection:
             require_optimizer(connection)
-        (cluster.folder / "data-files" / "data").mkdir(parents=True)
-        for file in (request.folder / "data").iterdir():
-            shutil.copyfile(file, cluster.folder / "data-files" / "data" / file.name)
-        make_server_folder(cluster.folder / "results")
-        environment = {
-            "PG_ABS_SRCDIR": str(cluster.folder / "data-files"),
-            "PG_ABS_BUILDDIR": str(cluster.folder),
-            "PG_LIBDIR": "/nonexistent",
-            "PG_DLSUFFIX": ".so",
-            "PGTZ": "America/Los_Angeles",
-            "PGDATESTYLE": "Postgres, MDY",
-            "PGOPTIONS": "-c intervalstyle=postgres_verbose",
-        }
-        arguments = ["-X", "-q", "-o", "/dev/null", "-d", _DATABASE]
+        environment = _lay_out_files(cluster, request.folder)
         for number, (path, checked) in enumerate(scripts.items(), 1):
             print(f"  {number}/{len(scripts)} {path.stem}{'' if checked else ' (only for its tables)'}")
-            if run_psql(cluster, path, arguments, environment, _Script(request, checker, path, checked)) != 0:
+            if run_psql(cluster, path, _PSQL_OPTIONS, environment, _Script(request, checker, path, checked)) != 0:
                 raise Failure(f"psql gave up on {path.name}:\n{(cluster.folder / 'psql.log').read_bytes()[-500:]!r}")
+
+
+def load_database(cluster: Cluster, folder: Path) -> None:
+    """Runs every script, for the objects that they leave behind."""
+    cluster.create_database(DATABASE)
+    environment = _lay_out_files(cluster, folder)
+    for name in _schedule(folder):
+        cluster.spawn([cluster.installation.programs / "psql", *_PSQL_OPTIONS], cluster.folder / "psql.log",
+                      environment, folder / "sql" / f"{name}.sql").wait()
+
+
+def _lay_out_files(cluster: Cluster, folder: Path) -> dict[str, str]:
+    """Returns the environment through which the scripts find them."""
+    (cluster.folder / "data-files" / "data").mkdir(parents=True)
+    for file in (folder / "data").iterdir():
+        shutil.copyfile(file, cluster.folder / "data-files" / "data" / file.name)
+    make_server_folder(cluster.folder / "results")
+    return {
+        "PG_ABS_SRCDIR": str(cluster.folder / "data-files"),
+        "PG_ABS_BUILDDIR": str(cluster.folder),
+        "PG_LIBDIR": "/nonexistent",
+        "PG_DLSUFFIX": ".so",
+        "PGTZ": "America/Los_Angeles",
+        "PGDATESTYLE": "Postgres, MDY",
+        "PGOPTIONS": "-c intervalstyle=postgres_verbose",
+    }
+
+
+def _schedule(folder: Path) -> list[str]:
+    groups = re.findall(r"(?m)^test: (.*)", (folder / "parallel_schedule").read_text())
+    return [name for group in groups for name in group.split() if name not in _LEFT_OUT]
 
 
 def _scripts(request: Request) -> dict[Path, bool]:
     """The scripts to run, in order, and whether each is to be checked."""
-    schedule = re.findall(r"(?m)^test: (.*)", (request.folder / "parallel_schedule").read_text())
-    names = [name for group in schedule for name in group.split() if name not in _LEFT_OUT]
+    names = _schedule(request.folder)
     own = [Path(name) for name in request.wanted if Path(name).is_file()]
     wanted = [name.removesuffix(".sql") for name in request.wanted] or (_QUICK if request.quick else names)
     if not own and not set(wanted) & set(names):

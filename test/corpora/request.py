@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tools.connection import Settings
 from tools.installation import Installation
-from tools.planners import PRELOADED
+from tools.planners import PRELOADED, VERIFY
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,8 @@ class Request:
 
     @property
     def server_settings(self) -> Settings:
-        return {**PRELOADED, "optimizer.chaos_seed": str(self.seed), "temp_file_limit": "1GB", "jit": "off"}
+        return {**PRELOADED, "optimizer.chaos_seed": str(self.seed), **VERIFY,
+                "temp_file_limit": "1GB", "jit": "off"}
 
     def name(self, path: Path) -> str:
         return str(path.relative_to(self.folder))

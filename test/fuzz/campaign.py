@@ -7,8 +7,8 @@ from pathlib import Path
 
 from test.fuzz.judge import Judge, Kind, Verdict
 from test.fuzz.shrink import shrink
-from test.fuzz.trial import Trial, round_of_trials
-from tools.planners import NO_FALLBACK, OURS, set_statements
+from test.fuzz.trial import ROLE, Trial, round_of_trials
+from tools.planners import NO_FALLBACK, OURS, VERIFY, set_statements
 
 _TRACE_ONE_IN = 10  # A trace prints every tree, and costs several plannings.
 _SCRIPTS_PER_REASON = 5
@@ -71,8 +71,8 @@ class Campaign:
             trial, verdict = self._shrunk(trial, verdict)
             notes.append(f"It goes away without any one of these rules: {', '.join(self._suspects(trial)) or 'none'}")
         heading = "\n\n".join([verdict.reason, verdict.account, *notes, self._judge.plans(trial)])
-        steps = [*trial.setup, f"SET optimizer.enabled = off; SET role = {trial.role}", str(trial.query),
-                 f"RESET role; {set_statements({**OURS, **NO_FALLBACK, **trial.settings})} SET role = {trial.role}",
+        steps = [*trial.setup, f"SET optimizer.enabled = off; SET role = {ROLE}", str(trial.query),
+                 f"RESET role; {set_statements({**OURS, **NO_FALLBACK, **VERIFY, **trial.settings})} SET role = {ROLE}",
                  str(trial.query)]
         script = self._folder / f"{verdict.kind.name.lower()}-{name}.sql"
         script.write_text(textwrap.indent(heading, "-- ", lambda _: True) + "\n\nSET optimizer.enabled = off;\n"
@@ -88,7 +88,7 @@ class Campaign:
             if effort > _SHRINKING_EFFORT:
                 return False
             found = self._judge.verdict(smaller)
-            effort += _EFFORT_OF_CRASH if found.reason == "crash" or "out of time" in found.reason else 1
+            effort += _EFFORT_OF_CRASH if found.reason == "crash" else 1
             if same := (found.kind, found.reason) == (verdict.kind, verdict.reason):
                 verdict = found
             return same

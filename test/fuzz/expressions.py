@@ -118,7 +118,7 @@ class Expressions:
     def _comparison(self, scope: Scope, depth: int) -> Sql:
         type = self.any_type()
         other = self.constant(type) if self._dice.chance(60) else self.value(scope, type, min(depth, 1))
-        operator = self._dice.pick([*_COMPARISONS, "IS DISTINCT FROM", "IS NOT DISTINCT FROM"])
+        operator = self._dice.pick([*_COMPARISONS, "IS DISTINCT FROM", "IS NOT DISTINCT FROM", *["==="] * (type is _I)])
         return sql(f"({{}} {operator} {{}})", self.value(scope, type, min(depth, 1)), other)
 
     def _null_test(self, scope: Scope, depth: int) -> Sql:
@@ -186,7 +186,7 @@ class Expressions:
             return sql("({}) = ({})", all_of([one.sql for one, _ in pairs]), all_of([other.sql for _, other in pairs]))
         template = "{} = {}" if by_equality else dice.weighted(
             (78, "{} = {}"), (7, "{} IS NOT DISTINCT FROM {}"), (8, f"{{}} {dice.pick(_COMPARISONS)} {{}}"),
-            (4 if pairs[0][0].type is _I else 0, dice.pick(["{} + 1 = {}", "coalesce({}, 1) = {}"])),
+            (7 if pairs[0][0].type is _I else 0, dice.pick(["{} + 1 = {}", "coalesce({}, 1) = {}", "{} === {}"])),
             (1, "({} = {}) IS NOT FALSE"))
         linked = listing([sql(template, one.sql, other.sql) for one, other in pairs], " AND ")
         if not by_equality and dice.chance(7):

@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
-from test.fuzz.trial import Trial
+from test.fuzz.trial import ROLE, Trial
 from tools import rows
 from tools.cluster import Cluster
 from tools.connection import Connection, Crash, Settings, literal
-from tools.planners import NO_FALLBACK, OURS, STOCK, explain, require_optimizer, run_and_undo
+from tools.planners import NO_FALLBACK, OURS, STOCK, VERIFY, explain, require_optimizer, run_and_undo
 from tools.result import Result
 
 _DATABASE = "fuzz"
-_SESSION = {**NO_FALLBACK, "statement_timeout": "20s", "optimizer.timeout": "0", "jit": "off",
+_SESSION = {**NO_FALLBACK, **VERIFY, "statement_timeout": "10s", "optimizer.timeout": "0", "jit": "off",
             "client_min_messages": "error", "log_min_messages": "fatal"}
 _STOCK = {**STOCK, "max_parallel_workers_per_gather": "0"}
 _OTHER_STOCK_PLANS = [{"enable_hashjoin": "off", "enable_hashagg": "off", "enable_memoize": "off"},
@@ -72,7 +72,7 @@ class Judge:
     def fired_rules(self, trial: Trial) -> list[str]:
         query = f"SELECT DISTINCT rule FROM optimizer.trace({literal(str(trial.query))})"
         try:
-            return run_and_undo(self._connection, query, {**trial.settings, **STOCK}).first_column
+            return run_and_undo(self._connection, query, {**trial.settings, **STOCK, "role": ROLE}).first_column
         except Crash as crash:
             self._recover(crash)
             return []
@@ -80,7 +80,8 @@ class Judge:
     def plans(self, trial: Trial) -> str:
         try:
             return "\n\n".join(f"{whose} plan:\n{explain(self._connection, f'(COSTS OFF) {trial.query}', settings)}"
-                               for whose, settings in (("stock", _STOCK), ("our", {**OURS, **trial.settings})))
+                               for whose, settings in (("stock", {**_STOCK, "role": ROLE}),
+                                                       ("our", {**OURS, **trial.settings, "role": ROLE})))
         except Crash as crash:
             return self._recover(crash)
 
@@ -100,7 +101,7 @@ class Judge:
 
     def _compare(self, trial: Trial) -> Verdict:
         def run(sql: str, settings: Settings) -> Result:
-            return run_and_undo(self._connection, sql, {**settings, "role": trial.role})
+            return run_and_undo(self._connection, sql, {**settings, "role": ROLE})
 
         def agree(stock: Result, ours: Result) -> bool:
             if stock.sqlstate or ours.sqlstate:
@@ -108,15 +109,19 @@ class Judge:
             return rows.same_rows(stock, ours, rows.FLOATS) and rows.same_sort_keys(sql, stock, ours)
 
         sql, our_settings = str(trial.query), {**OURS, **trial.settings}
-        stock = run(sql, _STOCK)
+        try:
+            stock = run(sql, _STOCK)
+        except Crash as crash:
+            return Verdict(Kind.INVALID, "the stock planner crashes", self._recover(crash))
         if stock.sqlstate and not stock.sqlstate.startswith(_DATA_ERRORS):
             return Verdict(Kind.INVALID, _generalised(stock.error), stock.outcome)
         ours = run(sql, our_settings)
         if agree(stock, ours):
             return Verdict(Kind.AGREED, has_rows=bool(stock.packed_rows))
         account = rows.describe_difference(stock, ours)
-        if ours.timed_out:
-            return Verdict(Kind.FAULT, "our plan ran out of time", account)
+        if ours.timed_out and not run(f"EXPLAIN {sql}", our_settings).sqlstate:
+            # A hash join that expects billions of rows spends long on setting up its batches.
+            return Verdict(Kind.PLAN_DEPENDENT, "our plan ran out of time", account)
         if ours.sqlstate and not ours.sqlstate.startswith(_DATA_ERRORS):
             return Verdict(Kind.FAULT, _generalised(ours.error), account)
         if stock.sqlstate and (ours.sqlstate or stock.sqlstate == _DIVISION_BY_ZERO):

@@ -10,11 +10,18 @@ _FIELDS = [Field("id", Type.INTEGER), Field("r", Type.INTEGER), Field("a", Type.
            Field("n", Type.NUMERIC), Field("s", Type.TEXT), Field("f", Type.FOLDED), Field("p", Type.BOOLEAN),
            Field("d", Type.DATE)]
 
+_HIDDEN = 77777  # No query arrives at this number by chance.
+
 _PRELUDE = [
     "CREATE COLLATION folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
     # Neither can be inlined, and both give the same answers however often they are called.
     "CREATE FUNCTION noisy(x numeric) RETURNS int VOLATILE LANGUAGE plpgsql AS 'BEGIN RETURN x; END'",
     "CREATE FUNCTION steady(x numeric) RETURNS int STABLE PARALLEL SAFE LANGUAGE plpgsql AS 'BEGIN RETURN x; END'",
+    # `===` looks so cheap that a planner wants to run it first, and raises an error if it is shown a hidden row.
+    *(f"""CREATE FUNCTION spy(x {type}, y {type}) RETURNS boolean STRICT IMMUTABLE PARALLEL SAFE COST 0.001
+          LANGUAGE plpgsql AS $$BEGIN ASSERT {_HIDDEN} NOT IN (x, y), 'saw a hidden row'; RETURN x = y; END$$;
+          CREATE OPERATOR === (LEFTARG = {type}, RIGHTARG = {type}, FUNCTION = spy, RESTRICT = eqsel, JOIN = eqjoinsel)
+       """ for type in ("int", "numeric")),
 ]
 
 _CHECKS = ["a > 0", "a BETWEEN 1 AND 3", "a <> 2", "a IN (1, 2, 4)", "b < 4", "a <= b", "a > 1 OR b > 1",
@@ -46,6 +53,7 @@ class _Table:
         self._layout = dice.weighted((78, "plain"), (15, "partitioned"), (7, "inherited"))
         self._has_id_key = dice.chance(80)
         self._not_null = {each.name for each in _FIELDS if dice.chance(80 if each.name == "id" else 30)}
+        self._hider = dice.weighted((84, ""), (8, "policy"), (8, "view"))
         self._parts = [name]
 
     def create(self) -> None:
@@ -58,9 +66,8 @@ class _Table:
             self._run(f"CREATE INDEX ON {self._name} {index}")
         if self._layout == "inherited":
             self._add_child()
-        if self._dice.chance(8):
-            self._alter("ENABLE ROW LEVEL SECURITY")
-            self._run(f"CREATE POLICY visible ON {self._name} USING ({self._dice.pick(_CHECKS)})")
+        if self._hider:
+            self._hide_rows()
         self._invent_statistics()
         self._schema.relations.append(self._relation)
 
@@ -87,9 +94,11 @@ class _Table:
         count = self._dice.weighted((2, 0), (2, 1), (96, self._dice.between(6, 12)))
         for row_id in self._dice.some(range(count + 1), count, count):
             self._insert(self._name, row_id)
+        for row_id in range(count + 1, count + 4) if self._hider else ():
+            self._insert(self._name, row_id, a=str(_HIDDEN), b=str(_HIDDEN))
 
-    def _insert(self, table: str, row_id: int) -> None:
-        row = {each.name: self._value(each) for each in _FIELDS}
+    def _insert(self, table: str, row_id: int, **given: str) -> None:
+        row = {each.name: self._value(each) for each in _FIELDS} | given
         if self._has_id_key and row["id"] != "NULL":
             row["id"] = str(row_id)
         self._run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join(row.values())})")
@@ -117,7 +126,7 @@ class _Table:
 
     def _add_foreign_keys(self) -> None:
         for columns, key, percent in ((("r",), ("id",), 75), (("a", "b"), ("a", "b"), 25)):
-            parents = [each.name for each in self._schema.relations if key in each.keys]
+            parents = [each.name for each in self._schema.relations if key in each.keys and "visible" not in each.name]
             if parents and self._dice.chance(percent):
                 parent = self._dice.pick(parents)
                 self._relation.foreign_keys.append(ForeignKey(columns, parent, key))
@@ -144,6 +153,16 @@ class _Table:
             self._insert(self._parts[-1], row_id)
         self._relation.keys.clear()
 
+    def _hide_rows(self) -> None:
+        visible = f"steady(a) IS DISTINCT FROM {_HIDDEN} AND ({self._dice.pick([*_CHECKS, *['true'] * 20])})"
+        if self._hider == "policy":
+            self._alter("ENABLE ROW LEVEL SECURITY")
+            self._run(f"CREATE POLICY visible ON {self._name} USING ({visible})")
+        else:
+            self._relation.name = f"visible_{self._name}"
+            self._run(f"CREATE VIEW visible_{self._name} WITH (security_barrier)"
+                      f" AS SELECT * FROM {self._name} WHERE {visible}")
+
     def _invent_statistics(self) -> None:
         dice = self._dice
         if dice.chance(10):
@@ -151,6 +170,6 @@ class _Table:
         for name in dice.some(["r", "a", "b", "s"], 0, 3):
             self._alter(f"ALTER {name} SET (n_distinct = {dice.pick([2, 10, 100, -0.1, -1])})")
         self._run(f"ANALYZE {', '.join(self._parts)}")
-        if rows := dice.pick([0, 100, 1000, 10000, 50000, 300000]):
+        if rows := dice.pick([0, 100, 1000, 10000, 50000]):
             self._run(f"UPDATE pg_class SET reltuples = {rows}, relpages = 1, relallvisible = {dice.between(0, 1)}"
                       f" WHERE relname ~ '^{self._name}(_|$)' AND relkind IN ('r', 'i')")

@@ -20,8 +20,6 @@ def shrink(trial: Trial, fails: Fails) -> Trial:
 
 
 def _fewer_settings(trial: Trial, fails: Fails) -> Trial:
-    if trial.role != "none" and fails(as_owner := replace(trial, role="none")):
-        trial = as_owner
     for name in list(trial.settings):
         if fails(smaller := replace(trial, settings={key: on for key, on in trial.settings.items() if key != name})):
             trial = smaller

@@ -12,6 +12,7 @@ from test.fuzz.syntax import Node
 from tools.connection import Settings
 
 QUERIES_PER_ROUND = 250
+ROLE = "pg_read_all_data"  # Row security does not bind the superuser.
 
 _METHODS = ["hashjoin", "mergejoin", "nestloop", "hashagg", "sort", "seqscan", "indexscan", "bitmapscan", "material",
             "memoize", "incremental_sort"]
@@ -22,7 +23,6 @@ class Trial:
     setup: list[str]
     query: Node
     settings: Settings  # For our planner.
-    role: str  # For both. Row security binds any but the owner.
 
 
 def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
@@ -32,7 +32,7 @@ def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
     _add_views(dice, schema)
     queries = Queries(dice, schema.relations)
     for _ in range(QUERIES_PER_ROUND):
-        yield Trial(schema.statements, queries.statement(), _settings(dice), dice.pick(["none", "pg_read_all_data"]))
+        yield Trial(schema.statements, queries.statement(), _settings(dice))
 
 
 def _add_views(dice: Dice, schema: Schema) -> None:

@@ -1,0 +1,1 @@
+"""The long runs: `make soak`, `make sqlsmith` and `make libfuzzer`."""

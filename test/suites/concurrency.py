@@ -1,0 +1,119 @@
+"""Plans stay right while another connection changes the schema, on the same server and on its hot standby."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from test.differential import first_difference, optimizer_session
+from test.run import Run
+from test.stress import harbour
+from tools import rows
+from tools.cluster import Cluster, running_cluster
+from tools.command import Failure
+from tools.connection import Connection
+from tools.planners import NO_FALLBACK, OURS, PRELOADED, STOCK, require_optimizer, run_and_undo
+
+_TRUSTING = {**OURS, **NO_FALLBACK, "optimizer.trust_foreign_keys": "on"}
+
+# A query whose plan may rely on something, and the change that makes that untrue.
+_BROKEN_PROMISES = {
+    "a key": ("SELECT DISTINCT id FROM ships",
+              "ALTER TABLE ships DROP CONSTRAINT ships_pkey; INSERT INTO ships VALUES (1, 1, 1), (200, 1, 1)"),
+    "the key of a table that is not read": (
+        "SELECT s.id FROM ships s LEFT JOIN ports p ON p.id = s.port_id",
+        "ALTER TABLE ports DROP CONSTRAINT ports_pkey CASCADE; INSERT INTO ports VALUES (1, 1, 'twin')"),
+    "a foreign key": ("SELECT s.id FROM ships s JOIN ports p ON p.id = s.port_id",
+                      "ALTER TABLE ships DROP CONSTRAINT ships_port_id_fkey; DELETE FROM ports WHERE id = 1"),
+    "NOT NULL": ("SELECT id FROM ships WHERE id NOT IN (SELECT zone FROM ports)",
+                 "ALTER TABLE ports ALTER zone DROP NOT NULL; UPDATE ports SET zone = NULL WHERE id = 1"),
+    "a check": ("SELECT s.id FROM ships s JOIN ports p ON p.id = s.port_id WHERE tons < 0",
+                "ALTER TABLE ships DROP CONSTRAINT ships_tons_check; UPDATE ships SET tons = -1 WHERE id = 1"),
+    "the partitions": ("SELECT count(*) FROM calls JOIN ships ON id = ship_id",
+                       "CREATE TABLE last_calls PARTITION OF calls DEFAULT; INSERT INTO calls VALUES (1, 100, 1)"),
+    "no children": ("SELECT DISTINCT id FROM ports",
+                    "CREATE TABLE berths () INHERITS (ports); INSERT INTO berths VALUES (1, 1), (21, 1)"),
+    "an inlined function": ("SELECT s.id FROM ports p, ships_at(p.id) s",
+                            "CREATE OR REPLACE FUNCTION ships_at(port int) RETURNS SETOF ships STABLE LANGUAGE sql"
+                            " AS 'SELECT * FROM ships WHERE id = port'"),
+}
+
+# Estimating `pause()` holds planning up, after it has read the catalogs, until the other connection lets go.
+_PAUSE = """CREATE FUNCTION pause() RETURNS int STABLE LANGUAGE plpgsql
+            AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN 0; END'"""
+_PAUSED = "SELECT s.id, count(*) FROM ships s JOIN calls c ON c.ship_id = s.id WHERE s.tons > pause() GROUP BY s.id"
+
+# Each either needs no lock that planning holds, or has to give up.
+_DURING_PLANNING = {
+    "a partition is attached": "CREATE TABLE last_calls (LIKE calls);"
+                               " ALTER TABLE calls ATTACH PARTITION last_calls FOR VALUES FROM (100) TO (200)",
+    "an index is built": "CREATE INDEX ON calls (ship_id, fee)",
+    "the tables are analysed": "ANALYZE ships, calls",
+    "a partition is being dropped": "DROP TABLE late_calls",
+    "a key is being dropped": "ALTER TABLE ships DROP CONSTRAINT ships_pkey",
+}
+_LOCK_NOT_AVAILABLE = "55P03"
+
+
+def run_suite(run: Run, cluster: Cluster) -> None:
+    if not run.wants("concurrency"):
+        return
+    checks = {f"a cached plan relied on {name}": partial(_outlives_change, sql=sql, change=change)
+              for name, (sql, change) in _BROKEN_PROMISES.items()}
+    checks |= {f"{name} during planning": partial(_survives_change, change=change)
+               for name, change in _DURING_PLANNING.items()}
+    for name, check in checks.items():
+        with optimizer_session(cluster) as session, session.another_connection() as other:
+            session.require(f"{harbour.SCHEMA} {_PAUSE}; SET optimizer.trust_foreign_keys = on")
+            run.record(f"concurrency: {name}", session.surviving(partial(check, other=other)))
+    _check_standby(run, cluster)
+
+
+def _outlives_change(connection: Connection, other: Connection, sql: str, change: str) -> str:
+    before = connection.run(f"PREPARE cached AS {sql}; EXECUTE cached")
+    other.run(change)
+    _await_replay(connection, other)
+    ours = connection.attempt("EXECUTE cached")
+    stock = other.run(sql)
+    if rows.same_rows(before, stock, rows.FLOATS):
+        return "the change does not alter the answer, so it tests nothing"
+    return "" if rows.same_rows(stock, ours, rows.FLOATS) else rows.describe_difference(stock, ours)
+
+
+def _survives_change(connection: Connection, other: Connection, change: str) -> str:
+    stock = other.run(f"SELECT pg_advisory_lock(1); {_PAUSED}")
+    with ThreadPoolExecutor(1) as pool:
+        planning = pool.submit(connection.attempt, _PAUSED)
+        while not planning.done() and not other.run("SELECT FROM pg_locks WHERE NOT granted").packed_rows:
+            time.sleep(0.01)
+        changed = other.attempt(f"SET lock_timeout = '20ms'; {change}")
+        other.run("SELECT pg_advisory_unlock(1)")
+    if changed.sqlstate != (_LOCK_NOT_AVAILABLE if "DROP" in change else ""):
+        return f"the change ends with {changed.outcome}"
+    ours = planning.result()
+    return "" if rows.same_rows(stock, ours, rows.FLOATS) else rows.describe_difference(stock, ours)
+
+
+def _await_replay(connection: Connection, primary: Connection) -> None:
+    """Returns at once unless the connection is to a standby."""
+    position = primary.run("SELECT pg_current_wal_lsn()").text
+    deadline = time.monotonic() + 60
+    while connection.run(f"SELECT pg_last_wal_replay_lsn() < '{position}' AND pg_is_in_recovery()").text == "t":
+        if time.monotonic() > deadline:
+            raise Failure("the standby does not catch up")
+        time.sleep(0.01)
+
+
+def _check_standby(run: Run, cluster: Cluster) -> None:
+    """There the library works alone, without the extension."""
+    replicating = {**PRELOADED, "wal_level": "replica", "max_wal_senders": "2"}
+    with running_cluster(cluster.installation, replicating) as primary, primary.connect() as writer:
+        writer.run(f"{harbour.SCHEMA} CREATE UNLOGGED TABLE notes (id int PRIMARY KEY)")
+        with (running_cluster(cluster.installation, replicating, primary.back_up()) as standby,
+              standby.connect(settings=_TRUSTING) as reader):
+            require_optimizer(reader)
+            unlogged = "SELECT * FROM notes JOIN ports USING (id)"
+            for name, sql in {**harbour.QUERIES, "an unlogged table": unlogged}.items():
+                run.record(f"standby: {name}", first_difference(reader, sql, run_and_undo(reader, sql, STOCK),
+                                                                {"optimizer on": OURS}, ties_may_swap=False))
+            run.record("standby: a cached plan relied on a key",
+                       _outlives_change(reader, writer, *_BROKEN_PROMISES["a key"]))
