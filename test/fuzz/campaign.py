@@ -73,7 +73,7 @@ class Campaign:
         heading = "\n\n".join([verdict.reason, verdict.account, *notes, self._judge.plans(trial)])
         steps = [*trial.setup, f"SET optimizer.enabled = off; SET role = {ROLE}", str(trial.query),
                  f"RESET role; {set_statements({**OURS, **NO_FALLBACK, **VERIFY, **trial.settings})} SET role = {ROLE}",
-                 str(trial.query)]
+                 f"BEGIN; {trial.as_called(str(trial.query))}; COMMIT"]
         script = self._folder / f"{verdict.kind.name.lower()}-{name}.sql"
         script.write_text(textwrap.indent(heading, "-- ", lambda _: True) + "\n\nSET optimizer.enabled = off;\n"
                           + "".join(f"{step};\n" for step in steps))

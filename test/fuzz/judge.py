@@ -24,7 +24,7 @@ _DIVISION_BY_ZERO = "22012"
 
 class Kind(Enum):
     AGREED = "agreed"
-    INVALID = "not run by the stock planner"
+    INVALID = "not compared"
     PLAN_DEPENDENT = "left to the plan"
     FAULT = "faults"
 
@@ -115,10 +115,12 @@ class Judge:
             return Verdict(Kind.INVALID, "the stock planner crashes", self._recover(crash))
         if stock.sqlstate and not stock.sqlstate.startswith(_DATA_ERRORS):
             return Verdict(Kind.INVALID, _generalised(stock.error), stock.outcome)
-        ours = run(sql, our_settings)
+        ours = run(trial.as_called(sql), our_settings)
         if agree(stock, ours):
             return Verdict(Kind.AGREED, has_rows=bool(stock.packed_rows))
         account = rows.describe_difference(stock, ours)
+        if ours.fallbacks == ["cursor over one table"]:
+            return Verdict(Kind.INVALID, "a cursor that is left to the stock planner")
         if ours.timed_out and not run(f"EXPLAIN {sql}", our_settings).sqlstate:
             # A hash join that expects billions of rows spends long on setting up its batches.
             return Verdict(Kind.PLAN_DEPENDENT, "our plan ran out of time", account)

@@ -31,7 +31,8 @@ CANONICAL = {Type.NUMERIC: "trim_scale({})", Type.FOLDED: 'lower({} COLLATE "C")
 
 
 def typed(value: str, type: Type) -> str:
-    bare = value != "NULL" and type in (Type.INTEGER, Type.NUMERIC, Type.BOOLEAN)
+    """Two integers always have a cast, so that they can be found and turned into parameters."""
+    bare = value not in ("NULL", "2") and type in (Type.INTEGER, Type.NUMERIC, Type.BOOLEAN)
     return value if bare else f"({value}::{type.value})"
 
 

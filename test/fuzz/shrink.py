@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from test.fuzz.syntax import Node, Sql
-from test.fuzz.trial import Trial
+from test.fuzz.trial import Caller, Trial
 
 Fails = Callable[[Trial], bool]
 
@@ -20,6 +20,8 @@ def shrink(trial: Trial, fails: Fails) -> Trial:
 
 
 def _fewer_settings(trial: Trial, fails: Fails) -> Trial:
+    if trial.caller is not Caller.PLAIN and fails(plain := replace(trial, caller=Caller.PLAIN)):
+        trial = plain
     for name in list(trial.settings):
         if fails(smaller := replace(trial, settings={key: on for key, on in trial.settings.items() if key != name})):
             trial = smaller

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from test.differential import FREE_PARALLELISM
 from test.fuzz.dice import Dice
-from test.fuzz.model import Relation
+from test.fuzz.model import Relation, Type, typed
 from test.fuzz.queries import Queries
 from test.fuzz.schema import Schema, random_schema
 from test.fuzz.syntax import Node
@@ -14,15 +15,34 @@ from tools.connection import Settings
 QUERIES_PER_ROUND = 250
 ROLE = "pg_read_all_data"  # Row security does not bind the superuser.
 
+_PARAMETERS = ["2", "NULL"]
 _METHODS = ["hashjoin", "mergejoin", "nestloop", "hashagg", "sort", "seqscan", "indexscan", "bitmapscan", "material",
             "memoize", "incremental_sort"]
+
+
+class Caller(Enum):
+    PLAIN = auto()
+    GENERIC_PLAN = auto()
+    CURSOR = auto()
 
 
 @dataclass
 class Trial:
     setup: list[str]
     query: Node
-    settings: Settings  # For our planner.
+    settings: Settings  # This and the caller are for our planner alone.
+    caller: Caller
+
+    def as_called(self, sql: str) -> str:
+        if self.caller is Caller.GENERIC_PLAN:
+            for number, value in enumerate(_PARAMETERS, 1):
+                sql = sql.replace(typed(value, Type.INTEGER), f"${number}")
+            return (f"DEALLOCATE ALL; SET plan_cache_mode = force_generic_plan; PREPARE trial (int, int) AS {sql};"
+                    f" EXECUTE trial ({', '.join(_PARAMETERS)})")
+        if self.caller is Caller.CURSOR:
+            return (f"DECLARE trial SCROLL CURSOR FOR {sql}; MOVE 3 IN trial; MOVE BACKWARD 2 IN trial;"
+                    " MOVE BACKWARD ALL IN trial; FETCH ALL FROM trial")
+        return sql
 
 
 def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
@@ -32,7 +52,8 @@ def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
     _add_views(dice, schema)
     queries = Queries(dice, schema.relations)
     for _ in range(QUERIES_PER_ROUND):
-        yield Trial(schema.statements, queries.statement(), _settings(dice))
+        caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
+        yield Trial(schema.statements, queries.statement(), _settings(dice), caller)
 
 
 def _add_views(dice: Dice, schema: Schema) -> None:

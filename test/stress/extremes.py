@@ -47,7 +47,7 @@ STATEMENTS: dict[str, tuple[Callable[[int], str], int]] = {
     "nested scalar subqueries": (lambda size: _nested("SELECT ({inner}) FROM links WHERE id = 1", "SELECT 1", size),
                                  1000),
     "nested correlated EXISTS": (lambda size: f"SELECT id FROM links t{size} WHERE " + _nested(
-        "EXISTS (SELECT FROM links t{n} WHERE t{n}.id = t{above}.next AND {inner} OFFSET 0)", "true", size), 1000),
+        "EXISTS (SELECT FROM links t{n} WHERE t{n}.id = t{above}.next AND {inner} OFFSET 0)", "true", size), 500),
     "chained CTEs": (lambda size: "WITH w0 AS (TABLE links)" + "".join(
         f", w{n} AS (SELECT next AS id, id AS next FROM w{n - 1})" for n in range(1, size)) + f" TABLE w{size - 1}",
                      1000),

@@ -1,0 +1,94 @@
+"""No estimate, sample, view rewrite or diagnostic function shows a user a row that is hidden from them."""
+
+from functools import partial
+
+from test.differential import optimizer_session
+from test.run import Run
+from tools.cluster import Cluster
+from tools.connection import Connection, literal
+from tools.planners import STOCK, run_and_undo
+from tools.result import Result
+
+_SECRET = "treasure"
+_DENIED = "42501"
+_USER = {"role": "visitor", "cpu_tuple_cost": "10"}  # So dear a query is worth sampling for.
+
+# Each table has the secret in nearly every row, and hides it in another way. The spy reports what it is shown.
+_SCHEMA = f"""
+CREATE TABLE open_cargo AS SELECT g AS id, g % 50 AS port_id, CASE WHEN g > 5 THEN '{_SECRET} ' ELSE 'sand ' END
+  || g % 3 AS word FROM generate_series(1, 30000) g;
+CREATE TABLE ports AS SELECT g AS id FROM generate_series(0, 49) g;
+CREATE TABLE denied AS TABLE open_cargo;
+CREATE TABLE by_column AS TABLE open_cargo;
+CREATE TABLE by_policy AS TABLE open_cargo;
+CREATE TABLE by_parent_policy (LIKE open_cargo) PARTITION BY RANGE (id);
+CREATE TABLE its_partition PARTITION OF by_parent_policy DEFAULT;
+INSERT INTO by_parent_policy TABLE open_cargo;
+CREATE VIEW by_barrier WITH (security_barrier) AS SELECT * FROM denied WHERE abs(id) <= 5;
+ALTER TABLE by_policy ENABLE ROW LEVEL SECURITY;
+ALTER TABLE by_parent_policy ENABLE ROW LEVEL SECURITY;
+CREATE POLICY few ON by_policy USING (abs(id) <= 5);
+CREATE POLICY few ON by_parent_policy USING (abs(id) <= 5);
+CREATE INDEX ON denied (word); CREATE INDEX ON by_policy (word); CREATE INDEX ON by_policy (lower(word));
+CREATE STATISTICS pairs (mcv) ON port_id, word FROM by_policy;
+GRANT SELECT ON open_cargo, ports, by_policy, by_parent_policy, by_barrier TO visitor;
+GRANT SELECT (id, port_id) ON by_column TO visitor;
+CREATE FUNCTION spy(a text, b text) RETURNS boolean LANGUAGE plpgsql IMMUTABLE STRICT COST 0.0001 AS $$
+BEGIN
+  IF a ^@ '{_SECRET}' AND current_setting('spy.told', true) IS DISTINCT FROM 'yes' THEN
+    RAISE NOTICE 'saw %', a;
+    PERFORM set_config('spy.told', 'yes', true);
+  END IF;
+  RETURN a = b;
+END $$;
+CREATE OPERATOR === (LEFTARG = text, RIGHTARG = text, FUNCTION = spy, RESTRICT = eqsel, JOIN = eqjoinsel);
+ANALYZE;
+"""
+
+_HIDDEN = {"denied": _DENIED, "by_column": _DENIED, "by_policy": "", "by_parent_policy": "", "by_barrier": ""}
+_QUERIES = [
+    "SELECT count(*) FROM {0} c JOIN ports p ON p.id = c.port_id WHERE c.word === 'sand 1' AND c.port_id < 9",
+    "SELECT count(*) FROM {0} c JOIN ports p ON p.id = c.port_id WHERE spy(lower(c.word), 'sand 1') AND c.id % 2 = 1",
+    "SELECT count(*) FROM {0} a JOIN {0} b ON a.word === b.word WHERE a.id < 10 AND b.id < 10",
+    "SELECT word, count(*) FROM {0} WHERE word === 'sand 1' GROUP BY word",
+    "SELECT word, count(*) FROM {0} GROUP BY word",
+    "SELECT c.word FROM {0} c JOIN ports p ON p.id = c.port_id WHERE c.word > 'sand' ORDER BY c.word DESC LIMIT 1",
+]
+
+# Every function that the user may give a query, whatever has been added since this was written.
+_DIAGNOSTICS = """
+SELECT format('SELECT f::text FROM %s(%%s%s) f', oid::regproc, CASE WHEN 'run' = ANY (proargnames) THEN ', true' END)
+FROM pg_proc WHERE pronamespace = 'optimizer'::regnamespace AND proargnames[1] = 'query' AND provariadic = 0
+  AND pronargs - pronargdefaults = 1 AND prosqlbody IS NULL AND has_function_privilege('visitor', oid, 'EXECUTE')"""
+
+
+def run_suite(run: Run, cluster: Cluster) -> None:
+    if not run.wants("secrecy"):
+        return
+    with optimizer_session(cluster) as session:
+        session.connection.run("CREATE ROLE visitor")
+        session.require(_SCHEMA)
+        if session.connection.run("SELECT to_regproc('optimizer.enable_view')").text:
+            for table in ("denied", "by_column"):
+                session.require(f"CREATE MATERIALIZED VIEW {table}_words AS SELECT word, count(*) FROM {table}"
+                                f" GROUP BY word; SELECT optimizer.enable_view('{table}_words')")
+        calls = session.connection.run(_DIAGNOSTICS).first_column
+        control = run_and_undo(session.connection, "EXPLAIN " + _QUERIES[0].format("open_cargo"), _USER)
+        run.record("secrecy: the spy sees what is not hidden", "" if _leak(control) else "it reports nothing")
+        for table, sqlstate in _HIDDEN.items():
+            for sql in (query.format(table) for query in _QUERIES):
+                run.record(f"secrecy: {sql}", session.surviving(partial(_check, sql=sql, sqlstate=sqlstate, calls=calls)))
+
+
+def _leak(result: Result) -> str:
+    return next((text for text in (*result.notices, result.error, repr(result.rows)) if _SECRET in text), "")
+
+
+def _check(connection: Connection, sql: str, sqlstate: str, calls: list[str]) -> str:
+    for statement in (sql, f"EXPLAIN (VERBOSE) {sql}", *(call % literal(sql) for call in calls)):
+        result = run_and_undo(connection, statement, _USER if statement.endswith(sql) else {**_USER, **STOCK})
+        if leak := _leak(result):
+            return f"{statement}\nshows: {leak[:300]}"
+        if result.sqlstate != sqlstate:
+            return f"{statement}\nends with {result.outcome}"
+    return ""
