@@ -26,6 +26,18 @@ void Verifier::implemented(const RuleEntry& rule, Rel match, Algorithm algorithm
   if (next_ != nullptr) next_->implemented(rule, match, algorithm);
 }
 
+void Verifier::added(Rel result, Rel tree) {
+  if (next_ != nullptr) next_->added(result, tree);
+}
+
+void Verifier::enter(Activity activity, const RuleEntry* rule) {
+  if (next_ != nullptr) next_->enter(activity, rule);
+}
+
+void Verifier::leave() {
+  if (next_ != nullptr) next_->leave();
+}
+
 void Verifier::check(const RuleEntry& rule, Rel before, Rel after) {
   raise_if(checker_.fault_in(before), "before ", rule);
   raise_if(checker_.fault_in_rewrite(before, after), "after ", rule);

@@ -16,6 +16,10 @@ class Verifier final : public Tracer {
   void explored(const RuleEntry& rule, Rel match, Rel result) override;
   void implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) override;
 
+  void added(Rel result, Rel tree) override;
+  void enter(Activity activity, const RuleEntry* rule) override;
+  void leave() override;
+
  private:
   void check(const RuleEntry& rule, Rel before, Rel after);
 

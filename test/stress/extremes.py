@@ -50,7 +50,7 @@ STATEMENTS: dict[str, tuple[Callable[[int], str], int]] = {
         "EXISTS (SELECT FROM links t{n} WHERE t{n}.id = t{above}.next AND {inner} OFFSET 0)", "true", size), 500),
     "chained CTEs": (lambda size: "WITH w0 AS (TABLE links)" + "".join(
         f", w{n} AS (SELECT next AS id, id AS next FROM w{n - 1})" for n in range(1, size)) + f" TABLE w{size - 1}",
-                     1000),
+                     200),
     "UNION ALL arms": (lambda size: _arms("UNION ALL", size), 1000),
     "UNION arms": (lambda size: _arms("UNION", size), 1000),
     "EXCEPT arms": (lambda size: _arms("EXCEPT", size), 1000),

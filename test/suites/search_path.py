@@ -27,6 +27,7 @@ BEGIN
     SELECT format('CREATE FUNCTION trap.%I(%s) RETURNS %s ' || body, proname, oidvectortypes(proargtypes),
                   prorettype::regtype, proname)
     FROM pg_proc WHERE pronamespace = 'pg_catalog'::regnamespace AND proname = ANY (words) AND prokind = 'f'
+      AND prorettype <> 'void'::regtype AND NOT proretset
     UNION ALL
     SELECT format('CREATE FUNCTION trap.op%s(%s, %s) RETURNS %s ' || body || '; CREATE OPERATOR trap.%5$s'
                   ' (LEFTARG = %2$s, RIGHTARG = %3$s, FUNCTION = trap.op%1$s)',
@@ -51,11 +52,12 @@ CREATE MATERIALIZED VIEW public.fees AS SELECT ship_id, sum(fee) FROM calls GROU
 
 # It has no operator or function for the traps to catch, as they rightly would in the user's own text.
 _QUERY = literal("SELECT ship_id, pg_catalog.sum(fee) FROM public.calls, public.ports GROUP BY ship_id")
-_STAR = literal("SELECT 1 FROM public.calls c JOIN public.ships s ON s.id OPERATOR(pg_catalog.=) c.ship_id")
 
 # In an order in which each succeeds.
 _CALLS = [
-    "rules", *(f"{name}({_QUERY})" for name in ("trace", "logical_plan", "physical_plan")),
+    "rules", "stats", "reset_stats()", "status()", "built_in_program()",
+    *(f"{name}({_QUERY})" for name in ("trace", "memo", "logical_plan", "physical_plan")),
+    *(f"{name}({_QUERY}, true)" for name in ("compare", "report")),
 ]
 
 

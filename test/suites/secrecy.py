@@ -77,7 +77,8 @@ def run_suite(run: Run, cluster: Cluster) -> None:
         run.record("secrecy: the spy sees what is not hidden", "" if _leak(control) else "it reports nothing")
         for table, sqlstate in _HIDDEN.items():
             for sql in (query.format(table) for query in _QUERIES):
-                run.record(f"secrecy: {sql}", session.surviving(partial(_check, sql=sql, sqlstate=sqlstate, calls=calls)))
+                check = partial(_check, sql=sql, sqlstate=sqlstate, calls=calls)
+                run.record(f"secrecy: {sql}", session.surviving(check))
 
 
 def _leak(result: Result) -> str:
