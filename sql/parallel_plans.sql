@@ -13,7 +13,7 @@ SET cpu_operator_cost = 0.1;
 
 \set grouped 'SELECT kilos, count(*) FROM crates GROUP BY kilos ORDER BY kilos'
 \set joined 'SELECT count(*) FROM crates a JOIN crates b ON a.id + 1 = b.id + 2'
-\set appended 'SELECT sum(kilos) FROM (SELECT kilos FROM crates UNION ALL SELECT kilos + 1 FROM crates) u'
+\set appended 'SELECT sum(kilos::float8) FROM (SELECT kilos FROM crates UNION ALL SELECT kilos + 1 FROM crates) u'
 \set sorted 'SELECT id FROM crates ORDER BY kilos, -id'
 SELECT check_plan(:'grouped', 'Finalize.*Gather.*Partial.*Parallel Seq Scan');
 :grouped;

@@ -9,7 +9,7 @@ SET max_parallel_workers_per_gather = 0;
 
 SELECT check_plan('SELECT * FROM (SELECT row_number() OVER (ORDER BY id) n FROM crates) s WHERE n <= 3', 'Run Condition');
 SELECT check_plan('SELECT count(*) FROM crates WHERE kilos NOT IN (SELECT tons FROM ships)', 'hashed SubPlan');
-SELECT check_plan('SELECT count(*) FROM crates a WHERE kilos + id = 1 OR EXISTS (SELECT FROM crates b WHERE b.kilos = a.ship_id)', 'hashed SubPlan');
+SELECT check_plan('SELECT count(*) FROM crates a WHERE kilos + id = 1 OR EXISTS (SELECT FROM crates b WHERE b.kilos = a.ship_id)', 'Hash Left Join|hashed SubPlan');
 SELECT check_plan('SELECT c.id FROM crates c LEFT JOIN ships s ON s.id = c.ship_id', lacks => 'ships');
 SELECT check_plan('SELECT c.id FROM crates c LEFT JOIN ships s ON s.port_id = c.ship_id', has => 'ships');
 

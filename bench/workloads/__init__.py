@@ -6,12 +6,14 @@ from pathlib import Path
 from bench.workload import Workload
 from bench.workloads.job import Job
 from bench.workloads.many import Many
+from bench.workloads.shapes import Shapes
 from bench.workloads.short import Short
 from bench.workloads.slow import SlowCases
 from bench.workloads.stats import Stats
 from bench.workloads.tpc import Tpc
 
-_ALL: list[Workload] = [Tpc("tpch", generator="dbgen"), Tpc("tpcds", generator="dsdgen"), SlowCases(), Many(), Short()]
+_ALL: list[Workload] = [Tpc("tpch", generator="dbgen"), Tpc("tpcds", generator="dsdgen"), SlowCases(), Shapes(),
+                        Many(), Short()]
 
 WORKLOADS = {workload.name: workload for workload in _ALL}
 

@@ -9,7 +9,9 @@ from tools.command import ROOT
 class SlowCases:
     name = "slow"
     has_scale = False
-    settings = {"work_mem": "4MB", "random_page_cost": "4", "optimizer.bypass": "on"}  # What the reporters would have.
+    # What the reporters would have.
+    settings = {"work_mem": "4MB", "random_page_cost": "4", "optimizer.bypass": "on",
+                "optimizer.trust_foreign_keys": "on"}
 
     def fingerprint(self, scale: float) -> str:
         return "\n".join(case.path.stem + script(case.setup) for case in _cases())

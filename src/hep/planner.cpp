@@ -157,10 +157,15 @@ class Planner {
     graph_.sweep();
     if (vertex->parents.size() > 1) return true;
     if (vertex->tree == nullptr) return false;  // It was merged into a twin, which will have its turn.
-    const std::size_t digest = shape_digest(vertex->tree);
     return std::ranges::any_of(graph_.children_first(), [&](const Vertex* other) {
-      return other != vertex && other->op->kind() == vertex->op->kind() && shape_digest(other->tree) == digest;
+      return other != vertex && other->op->kind() == vertex->op->kind() && digest(other->tree) == digest(vertex->tree);
     });
+  }
+
+  std::size_t digest(Rel tree) {
+    const auto [entry, is_new] = digests_.try_emplace(tree);
+    if (is_new) entry->second = shape_digest(tree);
+    return entry->second;
   }
 
   Rel cheapest(const Results& results) const {
@@ -184,6 +189,7 @@ class Planner {
   std::size_t firings_ = 0;
   Vec<const RuleEntry*> cycling_;
   Vec<const Instruction*> seen_instructions_;
+  HashMap<Rel, std::size_t> digests_;
 
   // Of the instruction that is running.
   const Instruction* instruction_ = nullptr;

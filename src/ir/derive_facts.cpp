@@ -176,7 +176,9 @@ struct Derive {
     }
     assume(facts, join.where, node.columns);
     // With every equality known, the first input's keys may be seen to determine all the other inputs' rows.
-    if (std::ranges::none_of(node.inputs, [&](Rel input) { return input->outer.intersects(joined); })) {
+    constexpr std::size_t most_inputs = 32;  // It takes cubic time.
+    if (node.inputs.size() <= most_inputs &&
+        std::ranges::none_of(node.inputs, [&](Rel input) { return input->outer.intersects(joined); })) {
       for (std::size_t i = 0; i < node.inputs.size(); ++i) {
         if (join.members[i].kind == JoinKind::inner) add_keys(facts, surviving_keys(join, i, facts));
       }

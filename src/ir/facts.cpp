@@ -1,5 +1,7 @@
 #include "ir/facts.h"
 
+#include "base/interrupt.h"
+
 #include <algorithm>
 
 #include "ir/predicate.h"
@@ -9,6 +11,7 @@ namespace optimizer {
 ColumnSet Facts::closure(ColumnSet columns) const {
   columns |= constant;
   for (ColumnSet before; before != columns;) {
+    check_interrupts();
     before = columns;
     for (const ColumnSet& members : equivalent) {
       if (members.intersects(columns)) columns |= members;

@@ -9,7 +9,7 @@ namespace optimizer {
 struct Preimage {
   ColumnId column;
   ScalarRef lower;
-  ScalarRef upper;
+  ScalarRef upper;  // Null if `lower` is the only one.
   // If so, they are exactly those from `lower` up to, but not including, `upper`. Otherwise the function is less than
   // that result below `lower`, and greater above `upper`.
   bool is_exact;
@@ -25,8 +25,14 @@ class Prover {
   // Whether the constraint is false, and not merely null, whenever all the premises are true.
   virtual bool violates(Span<ScalarRef> premises, ScalarRef constraint) = 0;
 
+  // Whether the list of `x = ANY (list)` is a constant without nulls.
+  virtual bool lists_no_null(ScalarRef in_list) = 0;
+
   // The validated CHECK constraints that read only the scan's attributes. None is false for any row.
   virtual Vec<ScalarRef> checks(Builder& build, const Scan& scan) = 0;
+
+  // Whether the expression is a distance that indexes order by, or the key of an index over all of the scan's table.
+  virtual bool is_index_key(Builder& build, const Scan& scan, ScalarRef value) = 0;
 
   virtual std::optional<Preimage> preimage(Builder& build, ScalarRef call, ScalarRef result) = 0;
 

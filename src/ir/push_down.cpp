@@ -100,8 +100,12 @@ bool respects_equality(const Builder& build, ScalarRef predicate, const ColumnSe
   return true;
 }
 
-Rel with_filter(Builder& build, Scan scan, ScalarRef predicate) {
-  scan.filter = build.all_of({scan.filter, substitute(build, predicate, scan.computed)});
+Rel with_filter(Builder& build, const Scan& scan, ScalarRef predicate) {
+  return with_filter_replaced(build, scan, build.all_of({scan.filter, substitute(build, predicate, scan.computed)}));
+}
+
+Rel with_filter_replaced(Builder& build, Scan scan, ScalarRef predicate) {
+  scan.filter = predicate;
   return build.node(std::move(scan));
 }
 

@@ -16,6 +16,7 @@ bool can_inline(const Item& item);
 // Whether the predicate gives one answer for all values of these columns that are equal.
 bool respects_equality(const Builder& build, ScalarRef predicate, const ColumnSet& columns);
 
-Rel with_filter(Builder& build, Scan scan, ScalarRef predicate);
+Rel with_filter(Builder& build, const Scan& scan, ScalarRef predicate);
+Rel with_filter_replaced(Builder& build, Scan scan, ScalarRef predicate);
 
 }  // namespace optimizer

@@ -3,6 +3,7 @@
 #include "base/hash_map.h"
 #include "base/interrupt.h"
 #include "ir/fields.h"
+#include "ir/predicate.h"
 
 namespace optimizer {
 namespace {
@@ -168,10 +169,17 @@ Copy copy_tree(Builder& build, Rel rel) {
   return copy;
 }
 
+ScalarRef copy_subquery(Builder& build, ScalarRef subquery) {
+  const Copy copy = copy_tree(build, subquery->subquery);
+  return rebuild_subquery(build, subquery, copy.rel, map_args(subquery, Substitution(build, copy.renamed)));
+}
+
 std::size_t shape_digest(Rel rel) { return ShapeHasher(rel->outer).tree(rel); }
 
 ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& columns) {
-  if (!predicate->columns.intersects(columns)) return build.boolean(true);
+  // Beside the OR that it came from, a wide one takes the server quadratic time to match with indexes.
+  constexpr std::size_t most_arms = 100;
+  if (!predicate->columns.intersects(columns) || disjuncts(predicate).size() > most_arms) return build.boolean(true);
   if (predicate->is(ScalarKind::and_of) || predicate->is(ScalarKind::or_of)) {
     return build.with_args(predicate,
                            map_args(predicate, [&](ScalarRef arg) { return implied_filter(build, arg, columns); }));
@@ -186,6 +194,25 @@ Split split_conjuncts(ScalarRef predicate, FunctionRef<bool(ScalarRef)> choose) 
   for (const ScalarRef conjunct : conjuncts(predicate))
     (choose(conjunct) ? split.chosen : split.rest).push_back(conjunct);
   return split;
+}
+
+ScalarRef when(Builder& build, ScalarRef condition, ScalarRef value) {
+  return condition->is(ScalarKind::true_value) ? value : build.builtin(Builtin::when, {condition, value});
+}
+
+ScalarRef is_not_true(Builder& build, ScalarRef predicate) {
+  return build.negate(
+      is_never_null(predicate, {}) ? predicate : build.builtin(Builtin::coalesce, {predicate, build.boolean(false)}));
+}
+
+Vec<Item> merge_attributes(Builder& build, Vec<Attribute>& attributes, Span<Attribute> others) {
+  Vec<Item> counterparts;
+  for (const auto& [column, number] : others) {
+    auto own = std::ranges::find(attributes, number, &Attribute::number);
+    if (own == attributes.end()) own = attributes.insert(own, {build.new_column_like(column), number});
+    counterparts.push_back({column, build.column(own->column)});
+  }
+  return counterparts;
 }
 
 }  // namespace optimizer

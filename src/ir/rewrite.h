@@ -33,6 +33,9 @@ struct Copy {
 };
 Copy copy_tree(Builder& build, Rel rel);
 
+// The same for a subquery that is to become part of a join. Its scalar may be mentioned elsewhere too.
+ScalarRef copy_subquery(Builder& build, ScalarRef subquery);
+
 // Equal for trees that differ only in the ids of the columns they define. Unequal trees may collide.
 std::size_t shape_digest(Rel rel);
 
@@ -45,5 +48,13 @@ struct Split {
   Vec<ScalarRef> rest;
 };
 Split split_conjuncts(ScalarRef predicate, FunctionRef<bool(ScalarRef)> choose);
+
+// The value where the condition is true, and otherwise null.
+ScalarRef when(Builder& build, ScalarRef condition, ScalarRef value);
+ScalarRef is_not_true(Builder& build, ScalarRef predicate);
+
+// Adds to `attributes` new columns for the numbers that only `others` has. Returns each of `others` with its
+// counterpart.
+Vec<Item> merge_attributes(Builder& build, Vec<Attribute>& attributes, Span<Attribute> others);
 
 }  // namespace optimizer

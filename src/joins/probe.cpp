@@ -14,6 +14,26 @@ bool may_use_index(const Scan& scan, ScalarRef predicate) {
          scan.may_search_by(predicate);
 }
 
+Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate);
+
+// One input that an index can find is enough: the others are then looked up from it.
+Rel push_into_join(Builder& build, Rel rel, ScalarRef predicate) {
+  Vec<Rel> inputs = to_vec(rel->inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const JoinKind kind = rel->is<MultiJoin>() ? rel->as<MultiJoin>().members[i].kind : rel->as<Join>().kind;
+    if (kind == JoinKind::full || (i > 0 && kind != JoinKind::inner)) continue;
+    const Split split = split_conjuncts(predicate, [&](ScalarRef conjunct) {
+      const ColumnSet read = conjunct->columns & rel->columns;
+      return !read.empty() && read.is_subset_of(inputs[i]->columns) && !conjunct->has(Traits::fallible);
+    });
+    const Rel probe = split.chosen.empty() ? nullptr : push_to_scans(build, inputs[i], build.all_of(split.chosen));
+    if (probe == nullptr) continue;
+    inputs[i] = probe;
+    return build.filter(split.rest, build.with_inputs(rel, inputs));
+  }
+  return nullptr;
+}
+
 // Null unless the predicates reach an index in every branch.
 Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
   check_interrupts();
@@ -22,6 +42,7 @@ Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
       return nullptr;
     return with_filter(build, *scan, predicate);
   }
+  if (rel->is<Join>() || rel->is<MultiJoin>()) return push_into_join(build, rel, predicate);
   const bool is_union = rel->is<SetOp>() && rel->as<SetOp>().kind == SetKind::union_all;
   if (rel->inputs.size() != 1 && !is_union) return nullptr;
 

@@ -10,7 +10,7 @@ struct ProbeInput {
   ScalarRef residual = nullptr;  // What the join must still test.
 };
 
-// Pushes the join's condition down to the scans, through filters, projections, grouping keys and UNION ALL.
+// Pushes the join's condition down to the scans, through filters, projections, grouping keys, joins and UNION ALL.
 ProbeInput make_probe(Builder& build, Rel input, ScalarRef on);
 
 }  // namespace optimizer

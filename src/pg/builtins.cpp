@@ -129,7 +129,9 @@ ScalarRef ServerCatalog::bigint(ir::Builder& build, std::int64_t value) {
 
 List* ServerCatalog::stand_ins(Span<ScalarRef> scalars) {
   List* nodes = NIL;
-  for (const ScalarRef scalar : scalars) nodes = lappend(nodes, stand_in(scalar));
+  // A constant is left in plain sight, as it can make a call safe.
+  for (const ScalarRef scalar : scalars)
+    nodes = lappend(nodes, scalar->is(ScalarKind::constant) ? shell_of(scalar->function) : stand_in(scalar));
   return nodes;
 }
 

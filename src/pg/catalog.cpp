@@ -71,6 +71,7 @@ const char* ServerCatalog::describe(const ir::Function* function) {
     case T_MinMaxExpr: return as<MinMaxExpr>(shell)->op == IS_LEAST ? "least" : "greatest";
     case T_GroupingFunc: return "grouping";
     case T_TableSampleClause: return "sample";
+    case T_RowCompareExpr: return "compare_rows";
     case T_RowExpr: return "row";
     case T_ArrayExpr: return "array";
     case T_CoerceViaIO:

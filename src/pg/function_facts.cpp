@@ -167,8 +167,12 @@ const Const* last_constant(const List* args) {
   return IsA(last, Const) && !as<Const>(last)->constisnull ? as<Const>(last) : nullptr;
 }
 
-bool is_safe_with(Oid function, const Const* operand) {
+bool is_safe_with(Oid function, const List* args) {
+  const Const* operand = args == NIL ? nullptr : last_constant(args);
+  if (operand == nullptr) return false;
   switch (function) {
+    case F_ROUND_NUMERIC_INT4:
+      return std::abs(std::int64_t{DatumGetInt32(operand->constvalue)}) < NUMERIC_MAX_PRECISION;
     case F_INT4DIV:
     case F_INT4MOD:
     case F_INT84DIV: return DatumGetInt32(operand->constvalue) > 0;
@@ -208,11 +212,10 @@ int variant_of(Node* node) {
     }
     return static_cast<int>(constants);
   }
+  if (IsA(node, FuncExpr)) return is_safe_with(as<FuncExpr>(node)->funcid, as<FuncExpr>(node)->args) ? 1 : 0;
   if (IsA(node, OpExpr)) {
-    auto* call = as<OpExpr>(node);
-    set_opfuncid(call);
-    const Const* operand = last_constant(call->args);
-    return operand != nullptr && is_safe_with(call->opfuncid, operand) ? 1 : 0;
+    set_opfuncid(as<OpExpr>(node));
+    return is_safe_with(as<OpExpr>(node)->opfuncid, as<OpExpr>(node)->args) ? 1 : 0;
   }
   const Const* list = IsA(node, ScalarArrayOpExpr) ? last_constant(as<ScalarArrayOpExpr>(node)->args) : nullptr;
   if (list == nullptr) return 0;
@@ -247,7 +250,10 @@ void find_facts(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span<Scal
       break;
     }
     case T_FuncExpr:
-    case T_CoerceViaIO: function.strict = IsA(node, CoerceViaIO) || calls_strictly; break;
+      function.strict = calls_strictly;
+      if (!as<FuncExpr>(node)->funcretset && variant_of(node) != 0) drop_trait(function, Traits::fallible);
+      break;
+    case T_CoerceViaIO: function.strict = true; break;
     case T_RelabelType:
       function.kind = ScalarKind::relabel;
       function.strict = function.never_null = true;

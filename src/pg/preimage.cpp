@@ -66,7 +66,7 @@ class Inverter {
  private:
   Found of_integer(ScalarRef scalar, std::int64_t result) const {
     if (scalar->is(ScalarKind::column) && is_one_of(scalar->type->id, {INT2OID, INT4OID, INT8OID}))
-      return ir::Preimage{scalar->column, build_.bigint(result), build_.bigint(result + 1), true};
+      return ir::Preimage{scalar->column, build_.bigint(result), nullptr, true};
     ir::check_interrupts();
     const Oid function = function_of(scalar);
     if (is_one_of(function, {F_NUMERIC_INT2, F_NUMERIC_INT4, F_NUMERIC_INT8, F_INT8_INT2, F_INT8_INT4, F_INT4_INT2}))

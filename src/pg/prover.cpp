@@ -1,10 +1,15 @@
 #include "pg/prover.h"
 
-#include "pg/catalog.h"
+#include "pg/table.h"
 
 extern "C" {
+#include "access/htup_details.h"
 #include "access/table.h"
+#include "catalog/pg_amop.h"
+#include "utils/array.h"
+#include "utils/catcache.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 }
 
 namespace pg {
@@ -23,6 +28,15 @@ List* provable(Span<ScalarRef> predicates) {
   return nodes;
 }
 
+bool is_ordering_operator(Oid id) {
+  CatCList* members = SearchSysCacheList1(AMOPOPID, ObjectIdGetDatum(id));
+  bool orders = false;
+  for (int i = 0; i < members->n_members; ++i)
+    orders |= as<FormData_pg_amop>(GETSTRUCT(&members->members[i]->tuple))->amoppurpose == AMOP_ORDER;
+  ReleaseSysCacheList(members);
+  return orders;
+}
+
 }  // namespace
 
 bool ServerProver::implies(Span<ScalarRef> premises, ScalarRef predicate) {
@@ -36,6 +50,12 @@ bool ServerProver::excludes(Span<ScalarRef> premises, ScalarRef predicate) {
 
 bool ServerProver::violates(Span<ScalarRef> premises, ScalarRef constraint) {
   return predicate_refuted_by(provable({constraint}), provable(premises), false);
+}
+
+bool ServerProver::lists_no_null(ScalarRef in_list) {
+  const ScalarRef list = in_list->args[1];
+  return list->is(ScalarKind::constant) &&
+         !array_contains_nulls(DatumGetArrayTypeP(as<Const>(shell_of(list->function))->constvalue));
 }
 
 List* ServerProver::constraints_of(Oid table) {
@@ -56,19 +76,31 @@ List* ServerProver::constraints_of(Oid table) {
   return constraints_[table] = constraints;
 }
 
+ScalarRef ServerProver::over_scan(ir::Builder& build, const ir::Scan& scan, Node* expression) {
+  bool is_complete = true;
+  const ScalarRef scalar = catalog_.to_scalar(build, expression, [&](Node* node) -> ScalarRef {
+    if (!IsA(node, Var)) return nullptr;
+    const auto attribute = std::ranges::find(scan.attributes, as<Var>(node)->varattno, &ir::Attribute::number);
+    is_complete &= attribute != scan.attributes.end();
+    return is_complete ? build.column(attribute->column) : build.null(catalog_.type_of(node));
+  });
+  return is_complete ? scalar : nullptr;
+}
+
 Vec<ScalarRef> ServerProver::checks(ir::Builder& build, const ir::Scan& scan) {
   Vec<ScalarRef> found;
   for (Node* constraint : each<Node>(constraints_of(scan.table->id))) {
-    bool is_complete = true;
-    const ScalarRef check = catalog_.to_scalar(build, constraint, [&](Node* node) -> ScalarRef {
-      if (!IsA(node, Var)) return nullptr;
-      const auto attribute = std::ranges::find(scan.attributes, as<Var>(node)->varattno, &ir::Attribute::number);
-      is_complete &= attribute != scan.attributes.end();
-      return is_complete ? build.column(attribute->column) : build.null(catalog_.type_of(node));
-    });
-    if (is_complete) found.push_back(check);
+    if (const ScalarRef check = over_scan(build, scan, constraint)) found.push_back(check);
   }
   return found;
+}
+
+bool ServerProver::is_index_key(ir::Builder& build, const ir::Scan& scan, ScalarRef value) {
+  const Node* shell = value->is(ScalarKind::call) ? shell_of(value->function) : nullptr;
+  if (shell != nullptr && IsA(shell, OpExpr) && is_ordering_operator(as<OpExpr>(shell)->opno))
+    return std::ranges::none_of(value->args, [](ScalarRef arg) { return arg->has(Traits::fallible); });
+  return std::ranges::any_of(server_table(scan.table).index_expressions,
+                             [&](Node* key) { return over_scan(build, scan, key) == value; });
 }
 
 }  // namespace pg

@@ -15,13 +15,18 @@ class ServerProver final : public ir::Prover {
   bool implies(Span<ScalarRef> premises, ScalarRef predicate) override;
   bool excludes(Span<ScalarRef> premises, ScalarRef predicate) override;
   bool violates(Span<ScalarRef> premises, ScalarRef constraint) override;
+  bool lists_no_null(ScalarRef in_list) override;
   Vec<ScalarRef> checks(ir::Builder& build, const ir::Scan& scan) override;
+  bool is_index_key(ir::Builder& build, const ir::Scan& scan, ScalarRef value) override;
 
   // In preimage.cpp.
   std::optional<ir::Preimage> preimage(ir::Builder& build, ScalarRef call, ScalarRef result) override;
 
  private:
   List* constraints_of(Oid table);
+
+  // Null if the expression reads an attribute that the scan lacks.
+  ScalarRef over_scan(ir::Builder& build, const ir::Scan& scan, Node* expression);
 
   ServerCatalog& catalog_;
   ir::HashMap<Oid, List*> constraints_;

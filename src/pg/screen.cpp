@@ -13,16 +13,32 @@ struct DistinctAggregateFinder {
   }
 };
 
+// An OR may be a keyset, and a call may hide a column from its index.
+bool may_hide_index_condition(const Node* condition) {
+  check_stack_depth();
+  if (is_orclause(condition)) return true;
+  if (is_andclause(condition)) {
+    for (const Node* part : each<Node>(as<BoolExpr>(condition)->args)) {
+      if (may_hide_index_condition(part)) return true;
+    }
+  }
+  for (Node* operand : each<Node>(is_opclause(condition) ? as<OpExpr>(condition)->args : NIL)) {
+    if ((IsA(operand, FuncExpr) || IsA(operand, OpExpr)) && contain_var_clause(operand)) return true;
+  }
+  return false;
+}
+
 // What we may do better even over one table.
 bool can_gain(const Query* query) {
   const bool may_walk_wrong_index =
       query->limitCount != nullptr && query->sortClause != NIL && query->jointree->quals != nullptr;
   return query->hasSubLinks || query->cteList != NIL || query->setOperations != nullptr || query->groupingSets != NIL ||
-         query->hasWindowFuncs || may_walk_wrong_index ||
+         query->hasWindowFuncs || query->distinctClause != NIL || query->groupClause != NIL || may_walk_wrong_index ||
+         may_hide_index_condition(query->jointree->quals) ||
          (query->hasAggs && DistinctAggregateFinder{}(as_node(query->targetList)));
 }
 
-// The server plans the reading of one table for us too, and no rule improves on its plain sorting and grouping.
+// The server plans the reading of one table for us too, and no rule improves on its plain sorting.
 bool is_simple(const Query* query) {
   while (!can_gain(query)) {
     if (query->jointree->fromlist == NIL) return true;

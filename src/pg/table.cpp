@@ -138,6 +138,9 @@ void read_relation(Statement& statement, ServerTable& table, Oid id) {
     if (form->indisvalid && binds_all_rows && proves_uniqueness(statement, relation, index)) {
       table.unique_keys.emplace_back(form->indkey.values, form->indkey.values + form->indnkeyatts);
     }
+    if (form->indisvalid && binds_all_rows && RelationGetIndexPredicate(index) == NIL) {
+      for (Node* key : each<Node>(RelationGetIndexExpressions(index))) table.index_expressions.push_back(key);
+    }
     index_close(index, NoLock);
   }
   const bool has_children = table.entry->inh && relation->rd_rel->relhassubclass;

@@ -9,6 +9,7 @@ struct ServerTable : ir::Table {
   RangeTblEntry* entry = nullptr;  // Its row-security conditions name it as relation 1.
   List* permissions = NIL;         // From PostgreSQL 16: its one RTEPermissionInfo.
   Vec<int> partition_key;
+  Vec<Node*> index_expressions;  // Of the indexes that hold all of its rows.
   bool has_virtual_columns = false;
   bool has_checks = false;
   bool in_union = false;   // The default `constraint_exclusion` applies to the arms of a UNION ALL too.

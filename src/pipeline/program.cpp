@@ -7,9 +7,10 @@ namespace {
 // this order.
 hep::ProgramBuilder& add_local_rewrites(hep::ProgramBuilder& program) {
   return program.begin_group()
-      .collection({"KeepGuards", "ExpandMultiJoin", "PropagateEmptyInput", "SimplifyPredicates", "MergeFilters"})
+      .collection({"KeepGuards", "ExpandMultiJoin", "PropagateEmptyInput", "SimplifyPredicates", "FactorOutOfOr",
+                   "MergeFilters"})
       // A subquery must be seen while it is still in a filter, before that becomes part of a join's condition.
-      .collection({"ExistsToApply", "ValueSubqueryToApply", "SimplifyExistenceTest"})
+      .collection({"CountToExists", "ExistsToApply", "ValueSubqueryToApply", "SimplifyExistenceTest"})
       // A filter passes more of an inner join than of an outer one.
       .collection({"OuterToInnerJoin", "LeftToAntiJoin"})
       .collection({"PushFilterIntoJoin", "PushFilterDown", "PushFilterIntoScan", "PushJoinCondition"})
@@ -22,9 +23,12 @@ hep::ProgramBuilder& add_local_rewrites(hep::ProgramBuilder& program) {
 hep::Program make_program() {
   hep::ProgramBuilder program;
   // Views merge into their readers before any subquery becomes a join, so that a reader's CASE still guards it.
-  program.collection(
-      {"KeepGuards", "MergeProjects", "PushFilterDown", "PullProjectAboveJoin", "PullProjectAboveLimit"});
+  program.collection({"KeepGuards", "CountToExists", "MergeProjects", "PushFilterDown", "PullProjectAboveJoin",
+                      "PullProjectAboveLimit"});
   add_local_rewrites(program);
+
+  // The scans now have their filters. A range that comes to light here can cross a join in the next step.
+  program.collection({"ExposeColumn", "KeysetToRowComparison"});
 
   // Now that each predicate is as low as it goes, derive new ones. These rules cannot see that they have fired.
   program.match_limit(1).rule("DeriveFiltersFromOr").rule("InferPredicates").match_limit(hep::no_match_limit);
@@ -33,12 +37,16 @@ hep::Program make_program() {
   // ask for keys come this late because most keys are only visible once the equalities have reached their joins.
   hep::ProgramBuilder tidy;
   add_local_rewrites(tidy)
-      .collection({"NormalizeSubqueries", "SemiToInnerJoin", "RemoveNeedlessDistinct", "ReduceGroupingKeys"})
-      .rule("PruneColumns");
+      .collection({"NormalizeSubqueries", "DecidePredicates", "HashNullSafeEquality", "SemiToInnerJoin",
+                   "RemoveNeedlessDistinct", "RemoveNeedlessGrouping", "ReduceGroupingKeys"})
+      .collection({"PruneColumns", "RemoveNeedlessSort", "RemoveSelfJoin", "RemoveForeignKeyJoin"});
   program.subprogram(tidy.build());
 
-  // Last, because no other rewrite looks inside a multi-join.
-  return program.converters().rule("HintEarlyStop").build();
+  // Late, because no other rewrite looks inside a multi-join.
+  program.converters().rule("HintEarlyStop");
+
+  // Two subplans are the same only once both have their final form.
+  return program.common_subexpressions().build();
 }
 
 }  // namespace

@@ -11,9 +11,10 @@ from tools import statements
 from tools.cluster import Cluster
 from tools.command import Failure
 from tools.connection import Connection, Crash, SqlError, literal
-from tools.planners import STOCK, run_and_undo
+from tools.planners import OURS, STOCK, run_and_undo
 
-_TREE_FUNCTIONS = {"rewrite": "optimizer.logical_plan", "optimize": "optimizer.physical_plan"}
+_TREE_FUNCTIONS = {"rewrite": "optimizer.logical_plan", "optimize": "optimizer.physical_plan",
+                   "contest": "optimizer.physical_plan"}
 
 
 def run_suite(run: Run, cluster: Cluster) -> None:
@@ -41,8 +42,10 @@ def _run_file(run: Run, session: Session, path: Path, blocks: list[Block], rules
             if block.kind == "schema":
                 _run_schema(session, block)
                 continue
-            problems += _check_rows(session.connection, block)
-            problems += _check_rules(session.connection, block, rules)
+            if block.kind == "contest":
+                problems += _check_contest(session.connection, block)
+            else:
+                problems += _check_rows(session.connection, block) + _check_rules(session.connection, block, rules)
             if block.tree is not None and (tree := _tree(session.connection, block)) != block.tree:
                 if run.accept:
                     new_trees.append((block, tree))
@@ -83,6 +86,22 @@ def _check_rules(connection: Connection, block: Block, rules: set[str]) -> list[
     problems += [f"{rule} did not fire" for rule in block.expect if rule in rules - fired]
     problems += [f"{rule} fired" for rule in block.expect_not if rule in fired]
     return problems and problems + [f"fired: {', '.join(sorted(fired))}"]
+
+
+def _check_contest(connection: Connection, block: Block) -> list[str]:
+    problems = []
+    for outcome, data in block.data.items():
+        connection.run("BEGIN")
+        try:
+            connection.run(data)
+            winners = _ask(connection, f"SELECT rule FROM optimizer.trace({literal(block.sql)}) WHERE in_plan")
+            if (block.expect[0] in winners) != (outcome == "wins"):
+                problems += [f"not true: {block.expect[0]} {outcome} after {data}", _tree(connection, block)]
+            stock = run_and_undo(connection, block.sql, STOCK)
+            problems += filter(None, [first_difference(connection, block.sql, stock, {outcome: OURS}, False)])
+        finally:
+            connection.run("ROLLBACK")
+    return problems
 
 
 def _tree(connection: Connection, block: Block) -> str:

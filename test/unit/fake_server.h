@@ -56,6 +56,8 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
     bool implies(Span<ScalarRef>, ScalarRef) override { return false; }
     bool excludes(Span<ScalarRef>, ScalarRef) override { return false; }
     bool violates(Span<ScalarRef>, ScalarRef) override { return false; }
+    bool lists_no_null(ScalarRef) override { return false; }
+    bool is_index_key(Builder&, const Scan&, ScalarRef) override { return false; }
     Vec<ScalarRef> checks(Builder&, const Scan&) override { return {}; }
     std::optional<Preimage> preimage(Builder&, ScalarRef, ScalarRef) override { return {}; }
   } prover_;

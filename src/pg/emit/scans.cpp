@@ -134,7 +134,7 @@ Emitted Emitter::emit_cte_scan(const ir::CteScan& op, const ColumnSet& needed) {
   const auto slot = std::find_if(ctes_.rbegin(), ctes_.rend(),
                                  [&](const CteSlot& s) { return s.cte == op.cte && s.recursive == op.recursive; });
   if (slot == ctes_.rend()) throw ir::InternalError{"a CTE is read outside its WITH"};
-  const char* alias = op.attributes.empty() ? op.cte->name : build_.info(op.attributes[0].column).qualifier;
+  const char* alias = op.attributes.empty() ? nullptr : build_.info(op.attributes[0].column).qualifier;
   Vec<ColumnId> names(slot->stored.size(), build_.new_column({statement_.catalog.boolean_type(), "unread"}));
   Vec<ir::Attribute> attributes;
   for (const auto& [column, number] : op.attributes) {
@@ -143,7 +143,7 @@ Emitted Emitter::emit_cte_scan(const ir::CteScan& op, const ColumnSet& needed) {
     names.at(position) = column;
     attributes.push_back({column, static_cast<int>(position + 1)});
   }
-  RangeTblEntry* entry = make_entry(RTE_CTE, alias, names);
+  RangeTblEntry* entry = make_entry(RTE_CTE, alias != nullptr ? alias : op.cte->name, names);
   entry->ctename = pstrdup(op.cte->name);
   entry->self_reference = op.recursive;
   if (op.recursive) {

@@ -38,14 +38,8 @@ Emitter::ParamSource& Emitter::source_of(ColumnId column) {
 }
 
 int Emitter::add_subplan(Plan* plan) {
-  PlannerGlobal* glob = statement_.glob;
   plan->parallel_safe = in_worker_;  // Only such subplans are sent to the workers.
-  glob->subplans = lappend(glob->subplans, plan);
-  glob->subroots = lappend(glob->subroots, statement_.root);
-#if PG_VERSION_NUM >= 170000
-  glob->subpaths = lappend(glob->subpaths, nullptr);
-#endif
-  return own_subplans_.emplace_back(list_length(glob->subplans));
+  return own_subplans_.emplace_back(statement_.add_subplan(plan));
 }
 
 SubPlan* Emitter::make_subplan(ScalarRef scalar, Plan* plan, bool is_initplan) {

@@ -79,12 +79,13 @@ Rel aggregate_first(RuleContext& context, const GroupedJoin& parts, const JoinGr
 struct AggregateBelowJoin final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
   bool check(Rel rel, RuleContext& context) const override {
-    return can_split(rel->as<Aggregate>()) && is_worth_rewriting(context, rel->input());
+    return can_split(rel->as<Aggregate>()) && !rel->as<Aggregate>().was_moved &&
+           is_worth_rewriting(context, rel->input());
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const auto parts = take_apart_grouped_join(build, rel);
-    if (!parts) return;
+    if (!parts || parts->join.inputs.size() < 2) return;
     const JoinGraph graph(build, parts->join);
     InputSet read;
     for (const Item& call : parts->aggregate.calls) {

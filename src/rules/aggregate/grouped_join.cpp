@@ -23,8 +23,7 @@ std::optional<GroupedJoin> take_apart_grouped_join(Builder& build, Rel aggregate
     }
     input = input->input();
   }
-  if (!is_flattenable(input)) return std::nullopt;
-  parts.join = flatten_joins(build, input);
+  parts.join = flatten_or_wrap(build, input);
   return parts;
 }
 

@@ -15,7 +15,7 @@ struct GroupedJoin {
   std::optional<ColumnSet> columns_to_keep(const Builder& build, const ColumnSet& own) const;
 };
 
-// Nothing if the input is no join, or if anything in it is volatile.
+// Nothing if anything in it is volatile. An input that is no join is its own only member.
 std::optional<GroupedJoin> take_apart_grouped_join(Builder& build, Rel aggregate);
 
 }  // namespace optimizer

@@ -49,8 +49,7 @@ void reduce_keys(const Builder& build, Aggregate& aggregate, Rel input) {
 }
 
 bool is_worth_rewriting(RuleContext& context, Rel join) {
-  constexpr double rows_in_a_millisecond = 5000;
-  return context.settings.chaos_seed != 0 || context.estimator.rows(join) >= rows_in_a_millisecond;
+  return context.settings.chaos_seed != 0 || context.estimator.rows(join) >= rows_worth_rewriting;
 }
 
 }  // namespace optimizer

@@ -18,6 +18,9 @@ Phases split_phases(Builder& build, const Aggregate& aggregate, AggregatePhase p
 // aggregate returns a row even for no input.
 void reduce_keys(const Builder& build, Aggregate& aggregate, Rel input);
 
+// About a millisecond of work.
+constexpr double rows_worth_rewriting = 5000;
+
 // Whether a join is large enough to repay planning it a second time in another form.
 bool is_worth_rewriting(RuleContext& context, Rel join);
 

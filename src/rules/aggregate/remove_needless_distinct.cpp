@@ -1,23 +1,40 @@
-//   Aggregate[by k](R)  =>  R    where k is a key of R
-// A UNIQUE column that may be null is not enough, as its nulls repeat.
+//   Aggregate[count(DISTINCT x) by k](R)  =>  Aggregate[count(x) by k](R)    where k and x together are a key of R
+// Or where the call is a MIN or a MAX. Only for calls that give one result in any order, as DISTINCT also sorts.
 #include "ir/facts.h"
 #include "rule/registry.h"
+#include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
 namespace {
 
 struct RemoveNeedlessDistinct final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
+
   bool check(Rel rel, RuleContext&) const override {
     const auto& aggregate = rel->as<Aggregate>();
-    return aggregate.is_plain() && aggregate.calls.empty() && !aggregate.keys.empty() &&
-           rel->input()->facts().is_key(ColumnSet(aggregate.keys));
+    return aggregate.is_plain() && std::ranges::any_of(aggregate.calls, [](const Item& call) {
+             return call.value->function->aggregate.distinct;
+           });
   }
-  void transform(Rel rel, RuleContext&, Results& out) const override { out.add(rel->input()); }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    Aggregate aggregate = rel->as<Aggregate>();
+    for (auto& [column, call] : aggregate.calls) {
+      const AggregateFacts& facts = call->function->aggregate;
+      if (!facts.distinct || facts.name == AggregateFacts::Name::other) continue;
+      const ScalarRef value = call->args[0];
+      if (is_extreme(call) ||
+          (value->is(ScalarKind::column) && rel->input()->facts().is_key(ColumnSet(aggregate.keys) | value->columns)))
+        call = build.call(build.catalog().without_distinct(call->function), call->args);
+    }
+    out.add(build.node(std::move(aggregate), rel->inputs));
+  }
 };
 
-const Register<RemoveNeedlessDistinct> entry({"RemoveNeedlessDistinct", "aggregate", RuleKind::rewrite,
-                                              "Removes a DISTINCT over rows that are distinct already."});
+const Register<RemoveNeedlessDistinct> entry(
+    {"RemoveNeedlessDistinct", "aggregate", RuleKind::rewrite,
+     "Drops an aggregate's DISTINCT when its argument cannot repeat within a group."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,37 +1,57 @@
-//   Aggregate[count(DISTINCT x) by k](R)  =>  Aggregate[count(x) by k](Distinct[k, x](R))
-// All calls must be DISTINCT over the same value, without FILTER. `array_agg(DISTINCT x)` is left alone: it has always
-// come out sorted, and people count on that.
-#include <algorithm>
-
+//   Aggregate[count(DISTINCT x), sum(y) by k](R)  =>  Aggregate[count(x), sum(s) by k](Aggregate[s := sum(y) by k,
+//   x](R))
+// The DISTINCT calls must all have one argument and one FILTER, and the others must roll up. The FILTER becomes a key,
+// so it guards nothing any more. `array_agg(DISTINCT x)` is left alone: it has always come out sorted, and people count
+// on that.
 #include "rule/registry.h"
+#include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
 namespace {
 
+bool is_distinct(ScalarRef call) { return call->function->aggregate.distinct; }
+
+bool can_group_by_arguments(ScalarRef call) {
+  const AggregateFacts& facts = call->function->aggregate;
+  return !facts.ordered && call->args.size() == (facts.filtered ? 2 : 1) &&
+         !call->has(Traits::is_volatile | Traits::unrepeatable) && !(facts.filtered && call->has(Traits::fallible));
+}
+
 struct SplitDistinctAggregate final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
+
   bool check(Rel rel, RuleContext&) const override {
     const auto& aggregate = rel->as<Aggregate>();
-    return aggregate.is_plain() && !aggregate.calls.empty() &&
+    const auto first = std::ranges::find_if(aggregate.calls, is_distinct, &Item::value);
+    return aggregate.is_plain() && first != aggregate.calls.end() &&
            std::ranges::all_of(aggregate.calls, [&](const Item& call) {
-             const AggregateFacts& facts = call.value->function->aggregate;
-             return facts.distinct && !facts.ordered && call.value->args.size() == 1 &&
-                    call.value->args == aggregate.calls[0].value->args &&
-                    !call.value->has(Traits::is_volatile | Traits::unrepeatable);
+             return can_roll_up(call.value) || (is_distinct(call.value) && can_group_by_arguments(call.value) &&
+                                                call.value->args == first->value->args);
            });
   }
+
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    Aggregate upper = rel->as<Aggregate>();
-    const ScalarRef argument = upper.calls[0].value->args[0];
-    const bool is_column = argument->is(ScalarKind::column) && rel->input()->columns.contains(argument->column);
-    const Item value = is_column ? Item{argument->column, argument} : build.new_item(argument, "value");
-    Aggregate lower{upper.keys, upper.carried - ColumnSet{value.column}};
-    if (!contains(lower.keys, value.column)) lower.keys.push_back(value.column);
-    for (Item& call : upper.calls)
-      call.value = build.call(build.catalog().without_distinct(call.value->function), {build.column(value.column)});
-    const Rel input = is_column ? rel->input() : build.project({value}, rel->input());
-    out.add(build.node(std::move(upper), {build.node(std::move(lower), {input})}));
+    const auto& aggregate = rel->as<Aggregate>();
+    Aggregate lower{aggregate.keys, aggregate.carried};
+    Vec<Item> computed;
+    Vec<ScalarRef> args = to_vec(std::ranges::find_if(aggregate.calls, is_distinct, &Item::value)->value->args);
+    for (ScalarRef& arg : args) {
+      if (!arg->is(ScalarKind::column) || !rel->input()->columns.contains(arg->column))
+        arg = build.column(computed.emplace_back(build.new_item(arg, "value")).column);
+      if (!contains(lower.keys, arg->column)) lower.keys.push_back(arg->column);
+      lower.carried = lower.carried - arg->columns;
+    }
+    RollUp upper(build, aggregate);
+    for (const Item& call : aggregate.calls) {
+      if (is_distinct(call.value)) {
+        upper.keep({call.column, build.call(build.catalog().without_distinct(call.value->function), args)});
+      } else {
+        upper.add(call, [&](ScalarRef part) { return result_of(build, lower, part); });
+      }
+    }
+    lower.was_moved = aggregate.was_moved;
+    out.add(upper.over(build.node(std::move(lower), {build.project(std::move(computed), rel->input())})));
   }
 };
 

@@ -1,22 +1,48 @@
 //   With[c](P, body reading c)  =>  body with a copy of P for each reader
-// Not for MATERIALIZED, recursive or volatile CTEs, nor for one that may give other rows when run again. Why: a copy
-// can use indexes and parallel workers, which can beat computing all of P once.
+// Not for MATERIALIZED, recursive or volatile CTEs, nor for one that may give other rows when run again. Where the body
+// has a fallible predicate, each copy stays behind a barrier, as the CTE's filters may be its guard. Why: a copy can
+// use indexes and parallel workers, which can beat computing all of P once.
+#include "ir/fields.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 
 namespace optimizer {
 namespace {
 
-// Each CTE doubles the alternatives, and each reader adds a copy to plan.
+// Each CTE doubles the alternatives. One with more than this many below it is inlined only together with all of those.
 constexpr int most_nested_ctes = 3;
-constexpr int most_readers = 12;
+constexpr int most_readers = 16;  // Each adds a copy to plan.
 
 int count_ctes(Rel rel) { return rel->is<With>() ? 1 + count_ctes(rel->right()) : 0; }
+
+bool can_inline_cte(Rel rel) {
+  return rel->as<With>().cte->may_inline && !rel->left()->has(Traits::is_volatile | Traits::unrepeatable);
+}
+
+// Projections and aggregates never move down onto other rows, unless a predicate reads them.
+bool has_fallible_test(Rel rel, ColumnSet tested) {
+  if (!rel->has(Traits::fallible)) return false;
+  check_interrupts();
+  if (const auto* project = rel->try_as<Project>()) {
+    const auto is_tested = [&](const Item& item) {
+      return item.value->has(Traits::fallible) &&
+             (tested.contains(item.column) || item.value->has(Traits::has_subquery));
+    };
+    if (std::ranges::any_of(project->items, is_tested)) return true;
+  } else if (!rel->is<Aggregate>() && !rel->is<Window>() && rel->op->traits.has(Traits::fallible)) {
+    return true;
+  }
+  if (!rel->is<Output>() && !rel->is<Aggregate>() && !rel->is<Window>()) tested |= rel->op->reads;
+  for (const Rel input : rel->inputs) tested |= input->outer;
+  if (rel->is<SetOp>() || rel->is<With>()) tested |= column_fields(rel->op->data);
+  return std::ranges::any_of(rel->inputs, [&](Rel input) { return has_fallible_test(input, tested); });
+}
 
 struct Inliner {
   Builder& build;
   const With& with;
   Rel producer;
+  bool needs_barrier;
   int& readers;
 
   Rel operator()(Rel rel) const {
@@ -24,6 +50,7 @@ struct Inliner {
     const auto* scan = rel->try_as<CteScan>();
     if (scan == nullptr) return map_subqueries(build, map_inputs(build, rel, *this), *this);
     if (scan->cte != with.cte || ++readers > most_readers) return rel;
+
     const Copy copy = copy_tree(build, producer);
     Vec<Item> columns;
     for (const auto& [column, number] : scan->attributes) {
@@ -31,20 +58,29 @@ struct Inliner {
         if (stored.number == number) columns.push_back({column, build.column(copy.of(stored.column))});
       }
     }
-    return build.project(std::move(columns), build.node(Barrier{.for_security = false}, {copy.rel}));
+    return build.project(std::move(columns),
+                         needs_barrier ? build.node(Barrier{.for_security = false}, {copy.rel}) : copy.rel);
   }
 };
 
+// `readers` counts the copies.
+Rel inline_cte(Builder& build, Rel rel, bool with_those_below, int& readers) {
+  if (!rel->is<With>()) return rel;
+  check_interrupts();
+  const Rel body = with_those_below ? inline_cte(build, rel->right(), true, readers) : rel->right();
+  if (!can_inline_cte(rel)) return build.with_inputs(rel, {rel->left(), body});
+  return Inliner{build, rel->as<With>(), rel->left(), has_fallible_test(body, {}), readers}(body);
+}
+
 struct InlineCte final : Rule {
   Pattern pattern() const override { return match<With>(any_input(), any_input()); }
-  bool check(Rel rel, RuleContext&) const override {
-    return rel->as<With>().cte->may_inline && !rel->left()->has(Traits::is_volatile | Traits::unrepeatable) &&
-           count_ctes(rel) <= most_nested_ctes;
-  }
+
+  bool check(Rel rel, RuleContext&) const override { return can_inline_cte(rel) && !rel->as<With>().is_filtered; }
+
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     int readers = 0;
-    const Rel inlined = Inliner{build, rel->as<With>(), rel->left(), readers}(rel->right());
+    const Rel inlined = inline_cte(build, rel, count_ctes(rel) > most_nested_ctes, readers);
     if (readers <= most_readers) out.add_draft(inlined);
   }
 };

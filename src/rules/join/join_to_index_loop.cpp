@@ -1,15 +1,32 @@
 //   Join[p](L, R)  =>  Apply(L, R with p pushed down to its scans)
 // The right side then reads the left's columns as parameters. A predicate moves only where a filter could, so a leaky
 // one never enters a security barrier, and a volatile right side, which must run once, is left alone.
+#include "graph/flatten.h"
 #include "joins/probe.h"
 #include "rule/registry.h"
+#include "stats/estimator.h"
 
 namespace optimizer {
 namespace {
 
+// A probe through a join is planned anew, so it must have a chance: one costs at least as much as this many rows.
+constexpr double rows_per_probe = 20;
+
+bool holds_join(Rel rel) {
+  check_interrupts();
+  return rel->is<Join>() || rel->is<MultiJoin>() || std::ranges::any_of(rel->inputs, holds_join);
+}
+
 struct JoinToIndexLoop final : Rule {
   Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
-  bool check(Rel rel, RuleContext&) const override { return rel->as<Join>().kind != JoinKind::full; }
+  bool check(Rel rel, RuleContext& context) const override {
+    const JoinKind kind = rel->as<Join>().kind;
+    const Rel right = rel->right();
+    // An inner join's own inputs are probed in its other orders.
+    if (kind == JoinKind::full || (kind == JoinKind::inner && is_flattenable(right))) return false;
+    return !holds_join(right) || context.settings.chaos_seed != 0 ||
+           rows_per_probe * context.estimator.rows(rel->left()) < context.estimator.cumulative_rows(right);
+  }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Join& join = rel->as<Join>();
@@ -20,7 +37,7 @@ struct JoinToIndexLoop final : Rule {
 
 const Register<JoinToIndexLoop> entry(
     {"JoinToIndexLoop", "join", RuleKind::exploration,
-     "Looks up each left row's matches by an index, through grouping and UNION ALL too.", Need::essential});
+     "Looks up each left row's matches by an index, through grouping, joins and UNION ALL too.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,8 +1,9 @@
 //   Filter[R.x > 0](LeftJoin(L, R))  =>  Filter[R.x > 0](InnerJoin(L, R))
 // The predicate must be unable to hold when all of R is null, which `IS DISTINCT FROM` and `coalesce` are not. It may
 // be the condition of a join further up, for an input whose unmatched rows that join drops. A full join loses one side
-// or both.
+// or both. A left join `ON true` to an input that always has a row, such as an aggregate, has no unmatched rows at all.
 #include "base/interrupt.h"
+#include "ir/facts.h"
 #include "ir/predicate.h"
 #include "rule/registry.h"
 
@@ -40,6 +41,8 @@ struct OuterToInnerJoin final : Rule {
       return out.add(build.with_inputs(rel, {strengthen(build, rel->input(), rel->as<Filter>().predicate)}));
     const JoinMember join = *as_any_join(rel);
     if (join.kind == JoinKind::full) return;
+    if (join.kind == JoinKind::left && join.on->is(ScalarKind::true_value) && rel->right()->facts().min_rows >= 1)
+      return out.add(build.join(JoinKind::inner, join.on, rel->left(), rel->right()));
     const bool drops_left = join.kind == JoinKind::inner || join.kind == JoinKind::semi;
     const Rel left = drops_left ? strengthen(build, rel->left(), join.on) : rel->left();
     out.add(build.with_inputs(rel, {left, strengthen(build, rel->right(), join.on)}));

@@ -1,6 +1,7 @@
 //   SemiJoin[x = k](L, R)  =>  InnerJoin[x = k](L, Distinct[k](R))
 // Every part of the condition that reads R must be such an equality. Why: a few keys can then look up L by an index,
 // and many repeated keys make a smaller hash table.
+#include "graph/flatten.h"
 #include "ir/predicate.h"
 #include "joins/probe.h"
 #include "rule/registry.h"
@@ -27,8 +28,8 @@ struct SemiToDistinctJoin final : Rule {
     }
     if (keys.empty()) return;
     const double distinct = context.estimator.groups(right, keys);
-    const bool drives_index =
-        distinct < context.estimator.rows(rel->left()) && make_probe(build, rel->left(), on).rel != nullptr;
+    const bool drives_index = distinct < context.estimator.rows(rel->left()) && !is_flattenable(rel->left()) &&
+                              make_probe(build, rel->left(), on).rel != nullptr;
     if (!drives_index && 2 * distinct > context.estimator.rows(right)) return;
     out.add(build.join(JoinKind::inner, on, rel->left(), build.distinct(keys.list(), right)));
   }

@@ -4,6 +4,7 @@
 #include "graph/flatten.h"
 #include "ir/facts.h"
 #include "rule/registry.h"
+#include "rules/limit/row_bound.h"
 
 namespace optimizer {
 namespace {
@@ -13,11 +14,8 @@ struct LimitBelowLeftJoin final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Limit& limit = rel->as<Limit>();
-    const auto count = integer_value(limit.count);
-    const auto offset = limit.offset == nullptr ? 0 : integer_value(limit.offset);
-    constexpr std::int64_t largest = std::int64_t{1} << 40;
-    if (!count || !offset || *count <= 0 || *offset < 0 || std::max(*count, *offset) > largest || limit.with_ties)
-      return;
+    const auto count = rows_needed(limit);
+    if (!count || limit.with_ties) return;
     const Project* project = rel->input()->try_as<Project>();
     if (rel->has(Traits::is_volatile)) return;
     const FlatJoin flat = flatten_or_wrap(build, project != nullptr ? rel->input()->input() : rel->input());
@@ -40,9 +38,9 @@ struct LimitBelowLeftJoin final : Rule {
     }
     if (details.inputs.empty()) return;
     const Rel core = build.project(std::move(keys), unflatten(build, first));
-    if (core->facts().max_rows <= static_cast<double>(*count + *offset)) return;
+    if (core->facts().max_rows <= static_cast<double>(*count)) return;
     details.inputs.insert(details.inputs.begin(),
-                          build.node(Limit{limit.order, build.bigint(*count + *offset), nullptr}, {core}));
+                          build.node(Limit{limit.order, build.bigint(*count), nullptr}, {core}));
     details.members.insert(details.members.begin(), flat.members[0]);
     out.add_draft(build.with_inputs(rel, {build.project(std::move(later), unflatten(build, details))}));
   }

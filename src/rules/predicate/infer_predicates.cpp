@@ -31,29 +31,63 @@ void add_bounds(Vec<Bound>& bounds, ScalarRef predicate, const ColumnSet& own) {
   }
 }
 
-// Adds the bounds that hold for `columns` of the relation.
-void find_bounds(Rel rel, const ColumnSet& columns, Vec<Bound>& bounds) {
-  if (!columns.intersects(rel->columns)) return;
-  check_interrupts();
-  const std::size_t before = bounds.size();
-  if (const auto* scan = rel->try_as<Scan>()) add_bounds(bounds, scan->filter, columns_of(scan->attributes));
-  if (const auto* filter = rel->try_as<Filter>()) add_bounds(bounds, filter->predicate, rel->columns);
-  for (std::size_t i = bounds.size(); i-- > before;) {
-    if (!columns.contains(bounds[i].column)) bounds.erase(bounds.begin() + static_cast<std::ptrdiff_t>(i));
-  }
-  if (const auto join = as_any_join(rel)) {
-    if (join->kind != JoinKind::full) find_bounds(rel->left(), columns, bounds);
-    if (join->kind == JoinKind::inner && rel->is<Join>()) find_bounds(rel->right(), columns, bounds);
-  } else if (rel->inputs.size() == 1 && !rel->is<SetOp>() && !rel->is<Barrier>()) {
-    if (!rel->is<Aggregate>() || rel->as<Aggregate>().grouping_sets.empty()) find_bounds(rel->input(), columns, bounds);
-  }
-}
-
 ScalarRef transfer(Builder& build, const Bound& bound, ColumnId to) {
   if (build.type(bound.column).id == build.type(to).id)
     return substitute(build, bound.predicate, {{bound.column, build.column(to)}});
   const auto restriction = restriction_on(bound.predicate, {bound.column});
   return restriction ? build.compare(restriction->comparison, to, restriction->value) : nullptr;
+}
+
+void find_bounds(Builder& build, Rel rel, const ColumnSet& columns, Vec<Bound>& bounds);
+
+// The bounds of an input's column, restated for the column that it becomes.
+Vec<Bound> inherited_bounds(Builder& build, Rel input, ColumnId from, ColumnId to) {
+  Vec<Bound> bounds;
+  find_bounds(build, input, {from}, bounds);
+  for (Bound& bound : bounds) bound = {to, transfer(build, bound, to)};
+  std::erase_if(bounds, [](const Bound& bound) { return bound.predicate == nullptr; });
+  return bounds;
+}
+
+// Those that hold in every arm.
+void add_bounds_of_union(Builder& build, Rel rel, ColumnId column, Vec<Bound>& bounds) {
+  const auto& set = rel->as<SetOp>();
+  const auto of_arm = [&](std::size_t i) {
+    return inherited_bounds(build, rel->inputs[i], set.input_columns[i][index_of(set.columns, column)], column);
+  };
+  Vec<Bound> common = of_arm(0);
+  for (std::size_t i = 1; set.kind == SetKind::union_all && !common.empty() && i < rel->inputs.size(); ++i) {
+    const Vec<Bound> own = of_arm(i);
+    std::erase_if(common, [&](const Bound& bound) { return !contains(own, bound); });
+  }
+  append(bounds, common);
+}
+
+// Adds the bounds that hold for `columns` of the relation.
+void find_bounds(Builder& build, Rel rel, const ColumnSet& columns, Vec<Bound>& bounds) {
+  if (!columns.intersects(rel->columns)) return;
+  check_interrupts();
+  Vec<Bound> own;
+  if (const auto* scan = rel->try_as<Scan>()) add_bounds(own, scan->filter, columns_of(scan->attributes));
+  if (const auto* filter = rel->try_as<Filter>()) add_bounds(own, filter->predicate, rel->columns);
+  std::ranges::copy_if(own, std::back_inserter(bounds),
+                       [&](const Bound& bound) { return columns.contains(bound.column); });
+
+  if (const auto* project = rel->try_as<Project>()) {
+    for (const auto& [column, value] : project->items) {
+      if (columns.contains(column) && value->is(ScalarKind::column))
+        append(bounds, inherited_bounds(build, rel->input(), value->column, column));
+    }
+  }
+  if (const auto join = as_any_join(rel)) {
+    if (join->kind != JoinKind::full) find_bounds(build, rel->left(), columns, bounds);
+    if (join->kind == JoinKind::inner && rel->is<Join>()) find_bounds(build, rel->right(), columns, bounds);
+  } else if (rel->is<SetOp>()) {
+    for (const ColumnId column : columns & rel->columns) add_bounds_of_union(build, rel, column, bounds);
+  } else if (rel->inputs.size() == 1 && !(rel->is<Barrier>() && rel->as<Barrier>().for_security)) {
+    if (!rel->is<Aggregate>() || rel->as<Aggregate>().grouping_sets.empty())
+      find_bounds(build, rel->input(), columns, bounds);
+  }
 }
 
 class Inference {
@@ -88,10 +122,10 @@ class Inference {
 
  private:
   void cross(ScalarRef on, Rel from, Vec<Bound> known, Rel to, Vec<Bound>& derived) {
-    find_bounds(from, on->columns, known);
+    find_bounds(build_, from, on->columns, known);
     if (known.empty()) return;
     Vec<Bound> present;
-    find_bounds(to, on->columns, present);
+    find_bounds(build_, to, on->columns, present);
     for (const ScalarRef conjunct : conjuncts(on)) {
       const auto equality = column_equality(conjunct);
       if (!equality) continue;

@@ -6,6 +6,7 @@
 #include "graph/flatten.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
+#include "rules/setop/arms.h"
 
 namespace optimizer {
 namespace {
@@ -50,16 +51,12 @@ struct OrToUnion final : Rule {
     // Later arms repeat the earlier ones' tests, so the dear ones go last.
     std::ranges::stable_sort(arms, {}, [](ScalarRef arm) { return arm->has(Traits::has_subplan); });
 
-    SetOp all{SetKind::union_all, rel->columns.list()};
     Vec<Rel> inputs;
     for (const ScalarRef arm : arms) {
-      const Copy copy = copy_tree(build, build.filter(arm, unflatten(build, flat)));
-      inputs.push_back(copy.rel);
-      Vec<ColumnId>& columns = all.input_columns.emplace_back();
-      for (const ColumnId column : all.columns) columns.push_back(copy.of(column));
-      flat.where.push_back(build.negate(build.builtin(Builtin::coalesce, {arm, build.boolean(false)})));
+      inputs.push_back(build.filter(arm, unflatten(build, flat)));
+      flat.where.push_back(is_not_true(build, arm));
     }
-    out.add_draft(build.node(std::move(all), inputs));
+    out.add_draft(unite(build, rel->columns, inputs));
   }
 };
 

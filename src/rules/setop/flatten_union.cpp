@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "rule/registry.h"
+#include "rules/setop/arms.h"
 
 namespace optimizer {
 namespace {
-
-bool is_union_all(Rel rel) { return rel->is<SetOp>() && rel->as<SetOp>().kind == SetKind::union_all; }
 
 struct FlattenUnion final : Rule {
   Pattern pattern() const override { return match<SetOp>(any_inputs()); }

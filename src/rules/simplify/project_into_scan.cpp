@@ -1,31 +1,61 @@
-//   Project[d := location <-> $1](Scan)  =>  Scan computing d
-// The same expression runs on the same rows. Why: an order on `d` can now be asked of the scan, which is how an
-// expression index or a nearest-neighbour search gets to supply it.
-#include <algorithm>
-
+//   Project[d := location <-> $1](Scan)  =>  Scan computing d,    also where the scan is an input of a join
+// Why: an order on `d` can now be asked of the scan, which is how an expression index or a nearest-neighbour search
+// gets to supply it. Below a join the expression sees rows that the join drops, so it must be infallible or one that an
+// index computes for every row anyway. It does not go to a side that an outer join fills with nulls.
+#include "ir/prover.h"
 #include "rule/registry.h"
 
 namespace optimizer {
 namespace {
 
-struct ProjectIntoScan final : Rule {
-  Pattern pattern() const override { return match<Project>(any_scan()); }
-  bool check(Rel rel, RuleContext&) const override {
-    const auto* scan = rel->input()->try_as<Scan>();
-    return scan != nullptr && scan->computed.empty() && !scan->table->sorted_expressions.empty();
+bool may_be_indexed(const Scan& scan, ScalarRef value) {
+  return scan.computed.empty() && std::ranges::any_of(scan.attributes, [&](const Attribute& attribute) {
+           return value->columns.contains(attribute.column) &&
+                  contains(scan.table->sorted_expressions, attribute.number);
+         });
+}
+
+// Takes from `items` those that it moves.
+Rel push(Builder& build, Rel rel, Vec<Item>& items, const ColumnSet& joined, bool is_below_join) {
+  check_interrupts();
+  if (const auto* scan = rel->try_as<Scan>()) {
+    Scan computing = *scan;
+    std::erase_if(items, [&](const Item& item) {
+      const bool moves = may_be_indexed(*scan, item.value) &&
+                         !item.value->has(Traits::is_volatile | Traits::has_subplan) &&
+                         (item.value->columns & joined).is_subset_of(rel->columns) &&
+                         (!is_below_join || !item.value->has(Traits::fallible) ||
+                          build.catalog().prover().is_index_key(build, *scan, item.value));
+      if (moves) computing.computed.push_back(item);
+      return moves;
+    });
+    return build.node(std::move(computing));
   }
+  if (!rel->is<Join>() && !rel->is<MultiJoin>()) return rel;
+  Vec<Rel> inputs = to_vec(rel->inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const JoinKind kind = rel->is<Join>() ? rel->as<Join>().kind : rel->as<MultiJoin>().members[i].kind;
+    if (kind == JoinKind::inner || (i == 0 && kind != JoinKind::full))
+      inputs[i] = push(build, inputs[i], items, joined, true);
+  }
+  return build.with_inputs(rel, inputs);
+}
+
+struct ProjectIntoScan final : Rule {
+  Pattern pattern() const override { return match<Project>(any_input()); }
+
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    Scan scan = rel->input()->as<Scan>();
-    Vec<Item> rest;
-    for (const Item& item : rel->as<Project>().items) {
-      const bool indexed = std::ranges::any_of(scan.attributes, [&](const Attribute& attribute) {
-        return item.value->columns.contains(attribute.column) &&
-               contains(scan.table->sorted_expressions, attribute.number);
-      });
-      (indexed && !item.value->has(Traits::is_volatile | Traits::has_subplan) ? scan.computed : rest).push_back(item);
+    Vec<Item> rest = rel->as<Project>().items;
+    Rel input = push(build, rel->input(), rest, rel->input()->columns, false);
+    if (input == rel->input()) return;
+    if (input->is<MultiJoin>()) {
+      MultiJoin join = input->as<MultiJoin>();
+      join.wanted_order = {{(input->columns - rel->input()->columns).first()}};
+      join.stops_early = true;
+      input = build.node(std::move(join), input->inputs);
     }
-    if (!scan.computed.empty()) out.add(build.project(std::move(rest), build.node(std::move(scan))));
+    out.add(build.project(std::move(rest), input));
   }
 };
 

@@ -13,7 +13,7 @@ namespace {
 
 Rel to_apply(Builder& build, ScalarRef conjunct, Span<ScalarRef> others, Rel input) {
   const bool negated = conjunct->is(ScalarKind::not_of);
-  const ScalarRef subquery = negated ? conjunct->args[0] : conjunct;
+  ScalarRef subquery = negated ? conjunct->args[0] : conjunct;
   if (!subquery->is(ScalarKind::subquery) || subquery->has(Traits::is_volatile)) return nullptr;
   if (!subquery->columns.intersects(input->columns)) return nullptr;
   const SubqueryKind kind = subquery->subquery_kind;
@@ -23,6 +23,7 @@ Rel to_apply(Builder& build, ScalarRef conjunct, Span<ScalarRef> others, Rel inp
       subquery->subquery->input()->is<Project>() && subquery->subquery->input()->op->traits.has(Traits::fallible);
   if (output_may_fail && subquery->subquery->outer.intersects(input->columns)) return nullptr;
 
+  subquery = copy_subquery(build, subquery);
   const Rel left = build.filter(others, input);
   const Rel right = subquery->subquery->input();
   ScalarRef on = kind == SubqueryKind::exists ? build.boolean(true) : subquery->args[0];

@@ -1,10 +1,10 @@
 //   Filter[x NOT IN S(y)](R)  =>  AntiJoin[x = y](Filter[NOT EXISTS (S WHERE y IS NULL)
 //                                                        AND (x IS NOT NULL OR NOT EXISTS S)](R), S)
-// One null in S rejects every row, and a null x passes only an empty S. S is read three times, so it must be
-// uncorrelated and give the same rows each time. Why: a hashed subplan cannot spill, and one that does not fit in
-// memory compares every row of R with every row of S.
+// One null in S rejects every row, and a null x passes only an empty S. With several columns, those two tests look only
+// for the rows of S that the other columns do not tell apart from x. S is read three times, so it must be uncorrelated
+// and give the same rows each time. Why: a hashed subplan cannot spill, and one that does not fit in memory compares
+// every row of R with every row of S.
 #include "cost/formulas.h"
-#include "ir/facts.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 #include "stats/estimator.h"
@@ -12,34 +12,61 @@
 namespace optimizer {
 namespace {
 
-ScalarRef is_empty(Builder& build, Rel source) {
-  return build.negate(build.subquery(SubqueryKind::exists, build.boolean(true)->type,
-                                     build.node(Output{}, {copy_tree(build, source).rel})));
+ScalarRef has_no_row(Builder& build, Span<ScalarRef> where, Rel source) {
+  const Rel rows = copy_tree(build, build.filter(where, source)).rel;
+  return build.negate(build.subquery(SubqueryKind::exists, build.boolean(true)->type, build.node(Output{}, {rows})));
+}
+
+bool is_strict_equality(ScalarRef test) {
+  return test->is(ScalarKind::comparison) && test->function->hashable && test->function->never_null;
+}
+
+// The conditions under which no row of the source leaves the test null.
+Vec<ScalarRef> null_guards(Builder& build, ScalarRef test, Rel source) {
+  Vec<ScalarRef> outer_values;
+  Vec<ScalarRef> inner_nulls;
+  for (const ScalarRef equality : conjuncts(test)) {
+    outer_values.push_back(build.is_not_null(equality->args[0]));
+    inner_nulls.push_back(build.is_null(equality->args[1]));
+  }
+  const ScalarRef is_unknown = inner_nulls.size() == 1 ? build.boolean(true) : build.is_null(test);
+  return {has_no_row(build, {build.any_of(inner_nulls), is_unknown}, source),
+          build.any_of({build.all_of(outer_values), has_no_row(build, {is_unknown}, source)})};
 }
 
 struct NotInToAntiJoin final : Rule {
-  Pattern pattern() const override { return match<Filter>(any_input()); }
+  Pattern pattern() const override { return match<Filter, Join>(); }
+
   bool check(Rel rel, RuleContext&) const override {
-    return rel->op->traits.has(Traits::has_subplan) && !rel->op->traits.has(Traits::is_volatile | Traits::unrepeatable);
+    const bool is_filter =
+        rel->is<Filter>() || (rel->as<Join>().kind == JoinKind::inner && rel->left()->id < rel->right()->id);
+    return is_filter && rel->op->traits.has(Traits::has_subplan) &&
+           !rel->op->traits.has(Traits::is_volatile | Traits::unrepeatable);
   }
+
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    const ScalarRef predicate = rel->as<Filter>().predicate;
+    const ScalarRef predicate = rel->op->scalars[0];
     for (const ScalarRef conjunct : conjuncts(predicate)) {
       const ScalarRef in = conjunct->is(ScalarKind::not_of) ? conjunct->args[0] : conjunct;
       if (in == conjunct || !in->is(ScalarKind::subquery) || in->subquery_kind != SubqueryKind::any ||
           !in->subquery->outer.empty())
         continue;
-      const ScalarRef test = in->args[0];
-      if (!test->is(ScalarKind::comparison) || !test->function->hashable || !test->function->never_null) continue;
+      if (in->args[0]->is_literal() || !std::ranges::all_of(conjuncts(in->args[0]), is_strict_equality)) continue;
       const Stats& stats = context.estimator.stats(in->subquery);
-      if (Formulas(context.settings.costs).hash_table_fits({2 * stats.rows, stats.width})) continue;
+      if (context.settings.chaos_seed == 0 &&
+          Formulas(context.settings.costs)
+              .hash_table_fits({context.estimator.cautious_rows(in->subquery), stats.width}))
+        continue;
 
-      const Rel source = in->subquery->input();
+      const ScalarRef copy = copy_subquery(build, in);
+      const ScalarRef test = copy->args[0];
+      const Rel source = copy->subquery->input();
       Vec<ScalarRef> rest = split_conjuncts(predicate, [&](ScalarRef c) { return c != conjunct; }).chosen;
-      rest.push_back(is_empty(build, build.filter(build.is_null(test->args[1]), source)));
-      rest.push_back(build.any_of({build.is_not_null(test->args[0]), is_empty(build, source)}));
-      return out.add_draft(build.join(JoinKind::anti, test, build.filter(rest, rel->input()), source));
+      append(rest, null_guards(build, test, source));
+      const Rel input = rel->is<Filter>() ? rel->input()
+                                          : build.join(JoinKind::inner, build.boolean(true), rel->left(), rel->right());
+      return out.add_draft(build.join(JoinKind::anti, test, build.filter(rest, input), source));
     }
   }
 };

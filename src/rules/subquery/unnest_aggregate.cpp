@@ -1,107 +1,65 @@
 //   Apply(L, Aggregate[f](Filter[k = x](R)))  =>  LeftJoin[k = x](L, Aggregate[f by k](R))
 //                                             or  LeftJoin[k = x](L, Aggregate[f by k](SemiJoin[k = x](R, L)))
-// An outer row without matches gets nulls from the join, where the aggregate of no rows might be something else. So
-// `count` is wrapped in COALESCE, and an aggregate whose empty value is unknown is left alone (Kim's "count bug").
-// R's other filters now see every key's rows, so they must be infallible, and in the first form so must f. The second
-// reads L twice, so L must give the same rows twice. What the subquery does with the aggregate's result is done after
-// the join.
-#include <algorithm>
-
-#include "ir/facts.h"
+// The short way for a KeyedAggregate, where `x` may be any expression. In the first form f sees every key's rows, so it
+// must be infallible. The second reads L twice, so L must give the same rows twice. What the subquery does with the
+// aggregate's result is done after the join.
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
-#include "rules/subquery/correlation.h"
+#include "rules/subquery/keyed_aggregate.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
 namespace {
 
-struct Subquery {
-  Vec<Rel> above;  // The projections and filters on the aggregate's result, outermost first.
-  const Aggregate* aggregate;
-  Rel source;  // The aggregate's input, without its correlated filters.
-  ScalarRef correlation;
-  ColumnSet keys;
-  bool fallible;
-};
-
-std::optional<Subquery> take_apart(Builder& build, Rel right, const ColumnSet& outer) {
-  Vec<Rel> above;
-  for (; right->is<Project>() || right->is<Filter>(); right = right->input()) above.push_back(right);
-  const auto* aggregate = right->try_as<Aggregate>();
-  if (aggregate == nullptr || !aggregate->is_plain() || right->op->reads.intersects(outer)) return std::nullopt;
-  const auto hoisted = hoist_correlation(build, right->input(), outer);
-  if (!hoisted || hoisted->predicates.empty() || hoisted->rel->has(Traits::fallible)) return std::nullopt;
-  ColumnSet keys;
-  for (const ScalarRef predicate : hoisted->predicates) {
-    const auto restriction = restriction_on(predicate, hoisted->rel->columns);
-    if (!restriction || restriction->comparison != Comparison::equal || predicate->has(Traits::has_subplan))
-      return std::nullopt;
-    keys.add(restriction->column);
-  }
-  return Subquery{
-      above, aggregate, hoisted->rel, build.all_of(hoisted->predicates), keys, right->op->traits.has(Traits::fallible)};
-}
-
 // Null if this combination of join and subquery has no such form.
-Rel unnest(RuleContext& context, Rel rel, const Subquery& subquery, Rel source) {
+Rel unnest(RuleContext& context, Rel rel, const KeyedAggregate& subquery, Rel source) {
   Builder& build = context.build;
   const Apply& apply = rel->as<Apply>();
-  Aggregate grouped = *subquery.aggregate;
-  const bool one_row = grouped.keys.empty();
-  grouped.carried = grouped.carried - subquery.keys;
-  append(grouped.keys, (subquery.keys - ColumnSet(grouped.keys)).list());
-  Vec<Item> repairs;
-  for (Item& call : grouped.calls) {
-    const auto on_no_rows = call.value->function->aggregate.on_no_rows;
-    if (!one_row || on_no_rows == AggregateFacts::OnNoRows::null) continue;
-    if (on_no_rows == AggregateFacts::OnNoRows::unknown) return nullptr;
-    const ColumnId wanted = std::exchange(call.column, build.new_column_like(call.column));
-    repairs.push_back({wanted, build.builtin(Builtin::coalesce, {build.column(call.column), build.bigint(0)})});
-  }
+  const bool one_row = subquery.aggregate->as<Aggregate>().keys.empty();
+  Aggregate grouped = with_further_keys(subquery.aggregate->as<Aggregate>(), subquery.keys);
+  const auto repairs = one_row ? repair_for_no_rows(build, grouped) : Vec<Item>();
+  if (!repairs) return nullptr;
   Rel groups = build.node(std::move(grouped), {source});
-  const auto finish = [&](Rel below) {
-    for (auto op = subquery.above.rbegin(); op != subquery.above.rend(); ++op) below = build.with_inputs(*op, {below});
-    return below;
-  };
 
-  if (apply.kind != JoinKind::inner) {
-    // The join decides on the finished rows, so they must be finished before it.
-    groups = finish(groups);
-    const bool fallible =
-        std::ranges::any_of(subquery.above, [](Rel op) { return op->op->traits.has(Traits::fallible); });
-    if (one_row || fallible || apply.on->has(Traits::fallible) || groups->outer.intersects(rel->left()->columns))
-      return nullptr;
-    return build.join(apply.kind, build.all_of({subquery.correlation, apply.on}), rel->left(),
-                      context.normalizer.normalize(groups));
+  const bool is_bare = repairs->empty() && subquery.above.empty() && !apply.on->has(Traits::fallible);
+  const bool keeps_unmatched = one_row && !(is_bare && rejects_nulls(apply.on, groups->columns));
+  if (apply.kind == JoinKind::inner && (keeps_unmatched || !is_bare)) {
+    const Rel joined = build.join(keeps_unmatched ? JoinKind::left : JoinKind::inner, subquery.correlation, rel->left(),
+                                  context.normalizer.normalize(groups));
+    return build.filter(apply.on, wrap(build, subquery.above, build.project(*repairs, joined)));
   }
-  groups = context.normalizer.normalize(groups);
-  const bool keeps_unmatched =
-      one_row && !(repairs.empty() && subquery.above.empty() && rejects_nulls(apply.on, groups->columns));
-  const Rel joined =
-      build.join(keeps_unmatched ? JoinKind::left : JoinKind::inner, subquery.correlation, rel->left(), groups);
-  return build.filter(apply.on, finish(build.project(std::move(repairs), joined)));
+  // The join decides on the finished rows, so they must be finished before it.
+  groups = wrap(build, subquery.above, groups);
+  const bool may_fail = apply.on->has(Traits::fallible) || std::ranges::any_of(subquery.above, [](Rel op) {
+                          return op->op->traits.has(Traits::fallible);
+                        });
+  if (keeps_unmatched || may_fail || groups->outer.intersects(rel->left()->columns)) return nullptr;
+  return build.join(apply.kind, build.all_of({subquery.correlation, apply.on}), rel->left(),
+                    context.normalizer.normalize(groups));
 }
 
 struct UnnestAggregate final : Rule {
   Pattern pattern() const override { return match<Apply>(any_input(), any_input()); }
+
   bool check(Rel rel, RuleContext&) const override {
     return !rel->as<Apply>().from_join && !rel->right()->has(Traits::is_volatile);
   }
+
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Rel left = rel->left();
-    const auto subquery = take_apart(build, rel->right(), left->columns);
+    const auto subquery = take_apart_keyed_aggregate(build, rel->right(), left->columns);
     if (!subquery) return;
     const auto add = [&](Rel source) {
       if (const Rel result = unnest(context, rel, *subquery, source)) out.add(result);
     };
-    if (!subquery->fallible) add(subquery->source);
+    const bool may_fail = subquery->aggregate->op->traits.has(Traits::fallible);
+    if (!may_fail) add(subquery->source);
 
     if (left->has(Traits::is_volatile | Traits::unrepeatable)) return;
     const double wanted = context.estimator.groups(left, subquery->correlation->columns & left->columns);
-    if (!subquery->fallible &&
+    if (!may_fail &&
         2 * wanted > context.estimator.groups(context.normalizer.normalize(subquery->source), subquery->keys))
       return;
     const Copy copy = copy_tree(build, left);

@@ -26,14 +26,27 @@ ScalarRef find_unguarded(ScalarRef scalar, const ColumnSet& columns) {
   return nullptr;
 }
 
-Rel apply(Builder& build, Rel input, ScalarRef subquery) {
-  const Rel right = subquery->subquery->input();
-  return build.join(right->facts().is_one_row() ? JoinKind::inner : JoinKind::left, build.boolean(true), input, right);
-}
+// A subquery on its way into the join tree.
+class Lifted {
+ public:
+  Lifted(Builder& build, ScalarRef subquery)
+      : build_(build), subquery_(subquery), output_(copy_subquery(build, subquery)->subquery) {}
 
-ScalarRef with_column(Builder& build, ScalarRef scalar, ScalarRef subquery) {
-  return replace(build, scalar, subquery, build.column(subquery->subquery->as<Output>().columns[0]));
-}
+  Rel joined_to(Rel input) const {
+    const Rel right = output_->input();
+    return build_.join(right->facts().is_one_row() ? JoinKind::inner : JoinKind::left, build_.boolean(true), input,
+                       right);
+  }
+
+  ScalarRef with_column(ScalarRef scalar) const {
+    return replace(build_, scalar, subquery_, build_.column(output_->as<Output>().columns[0]));
+  }
+
+ private:
+  Builder& build_;
+  ScalarRef subquery_;
+  Rel output_;
+};
 
 struct ValueSubqueryToApply final : Rule {
   Pattern pattern() const override { return match<Filter, Project>(any_input()); }
@@ -48,19 +61,20 @@ struct ValueSubqueryToApply final : Rule {
       for (auto conjunct = all.rbegin(); conjunct != all.rend(); ++conjunct) {
         const ScalarRef subquery = find_unguarded(*conjunct, input->columns);
         if (subquery == nullptr) continue;
-        const Split split =
-            split_conjuncts(filter->predicate, [&](ScalarRef c) { return with_column(build, c, subquery) != c; });
-        const ScalarRef above = with_column(build, build.all_of(split.chosen), subquery);
-        return out.add(build.filter(above, apply(build, build.filter(split.rest, input), subquery)));
+        const Lifted lifted(build, subquery);
+        const Split split = split_conjuncts(filter->predicate, [&](ScalarRef c) { return lifted.with_column(c) != c; });
+        const ScalarRef above = lifted.with_column(build.all_of(split.chosen));
+        return out.add(build.filter(above, lifted.joined_to(build.filter(split.rest, input))));
       }
       return;
     }
     for (const ScalarRef value : rel->op->scalars) {
       const ScalarRef subquery = find_unguarded(value, input->columns);
       if (subquery == nullptr) continue;
+      const Lifted lifted(build, subquery);
       Vec<Item> items = rel->as<Project>().items;
-      for (Item& item : items) item.value = with_column(build, item.value, subquery);
-      return out.add(build.project(std::move(items), apply(build, input, subquery)));
+      for (Item& item : items) item.value = lifted.with_column(item.value);
+      return out.add(build.project(std::move(items), lifted.joined_to(input)));
     }
   }
 };

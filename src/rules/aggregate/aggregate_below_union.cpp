@@ -1,0 +1,51 @@
+//   Aggregate[count(*) by k](A UNION ALL B)  =>  Aggregate[sum(n) by k](n := count(*) by k of A  UNION ALL  of B)
+// Every call must be one that can be rolled up. Why: each arm's aggregate can then go below that arm's joins, read the
+// ends of its index, or skip through it.
+#include "rule/registry.h"
+#include "rules/aggregate/grouped_join.h"
+#include "rules/aggregate/phases.h"
+#include "rules/aggregate/roll_up.h"
+#include "rules/setop/arms.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+constexpr double least_rows_per_group = 10;
+
+struct AggregateBelowUnion final : Rule {
+  Pattern pattern() const override { return match<Aggregate>(any_input()); }
+
+  bool check(Rel rel, RuleContext& context) const override {
+    const auto& aggregate = rel->as<Aggregate>();
+    return aggregate.is_plain() && !aggregate.was_moved &&
+           is_union_all(rel->input()->is<Project>() ? rel->input()->input() : rel->input()) &&
+           std::ranges::all_of(aggregate.calls, can_roll_up, &Item::value) &&
+           is_worth_rewriting(context, rel->input()) &&
+           context.estimator.rows(rel->input()) >= least_rows_per_group * context.estimator.rows(rel);
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const auto parts = take_apart_grouped_join(build, rel);
+    if (!parts || std::ranges::any_of(parts->aggregate.calls,
+                                      [](const Item& call) { return call.value->has(Traits::has_subplan); }))
+      return;
+    RollUp upper(build, parts->aggregate);
+    Aggregate lower{parts->aggregate.keys, parts->aggregate.carried};
+    for (const Item& call : parts->aggregate.calls)
+      upper.add(call, [&](ScalarRef part) { return result_of(build, lower, part); });
+
+    const Rel all = parts->join.inputs[0];
+    Vec<Rel> arms;
+    for (std::size_t i = 0; i < all->inputs.size(); ++i)
+      arms.push_back(build.node(lower, {build.project(parts->keys, as_arm(build, all, i))}));
+    out.add_draft(upper.over(unite(build, arms[0]->columns, arms)));
+  }
+};
+
+const Register<AggregateBelowUnion> entry({"AggregateBelowUnion", "aggregate", RuleKind::exploration,
+                                           "Aggregates each arm of a UNION ALL, and combines the results."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,142 @@
+//   Aggregate[sum(x)](Join[a = b](A, B))
+//     =>  Aggregate[sum(s * n)](Join[a = b](Aggregate[s := sum(x) by a](A), Aggregate[n := count(*) by b](B)))
+// After Yan and Larson's "double eager" aggregation, 1995. A pair of groups stands for rows that are never formed,
+// which also ends the fan-out of a parent joined to several child tables. Each call must read one input, and be
+// infallible, as it sees rows that the join would drop. On the nullable side of a left join it must ignore null rows,
+// and an unmatched row counts once. A DISTINCT call is finished within its input if each final group meets only one of
+// that input's groups; otherwise its arguments become keys.
+#include "graph/flatten.h"
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "ir/push_down.h"
+#include "rule/registry.h"
+#include "rules/aggregate/grouped_join.h"
+#include "rules/aggregate/phases.h"
+#include "rules/aggregate/roll_up.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+constexpr double least_rows_per_group = 1.5;
+
+class Rewriter {
+ public:
+  Rewriter(RuleContext& context, const GroupedJoin& parts, const Facts& joined)
+      : context_(context), build_(context.build), parts_(parts), joined_(joined), lower_(parts.join.inputs.size()) {}
+
+  // Null unless it does more than AggregateBelowJoin, which is cheaper for one input.
+  Rel rewrite() {
+    for (std::size_t i = 0; i < lower_.size(); ++i) lower_[i] = grouping_of(i);
+    const auto grouped = std::ranges::count_if(lower_, [](const auto& lower) { return lower.has_value(); });
+    if (grouped < (can_split(parts_.aggregate) ? 2 : 1)) return nullptr;
+
+    RollUp upper(build_, parts_.aggregate);
+    for (const Item& call : parts_.aggregate.calls) add_call(upper, call);
+    FlatJoin join = parts_.join;
+    for (std::size_t i = 0; i < lower_.size(); ++i) {
+      if (lower_[i]) join.inputs[i] = build_.node(*lower_[i], {join.inputs[i]});
+    }
+    return upper.over(build_.project(parts_.keys, unflatten(build_, join)));
+  }
+
+ private:
+  std::optional<Aggregate> grouping_of(std::size_t index) const {
+    const Rel input = parts_.join.inputs[index];
+    const JoinKind kind = parts_.join.members[index].kind;
+    const auto is_own = [&](ScalarRef predicate) { return predicate->columns.is_subset_of(input->columns); };
+    if (!returns_right(kind) || !input->outer.empty() || std::ranges::any_of(parts_.join.where, is_own))
+      return std::nullopt;
+    auto keys = parts_.columns_to_keep(build_, input->columns);
+    if (!keys) return std::nullopt;
+
+    ColumnSet arguments;
+    for (const auto& [column, call] : parts_.aggregate.calls) {
+      if (!call->columns.intersects(input->columns)) continue;
+      if (!call->columns.is_subset_of(input->columns)) return std::nullopt;
+      if (kind == JoinKind::left && !ignores_null_rows(call, input->columns)) return std::nullopt;
+      if (!can_roll_up(call)) arguments |= call->columns;
+    }
+    if (!meets_one_group(index, *keys)) {
+      for (const ColumnId column : arguments) {
+        if (!build_.type(column).equal_is_identical) return std::nullopt;
+      }
+      *keys |= arguments;
+    }
+    if (context_.estimator.rows(input) < least_rows_per_group * context_.estimator.groups(input, *keys))
+      return std::nullopt;
+    return Aggregate{.keys = keys->list(), .was_moved = true};
+  }
+
+  // Whether all the rows of a final group hold the same one of the input's groups.
+  bool meets_one_group(std::size_t index, const ColumnSet& keys) const {
+    if (parts_.aggregate.keys.empty()) return false;
+    const ColumnSet known = joined_.closure(ColumnSet(parts_.aggregate.keys));
+    const auto [kind, on] = parts_.join.members[index];
+    if (kind == JoinKind::inner) return keys.is_subset_of(known);
+    const ColumnSet& own = parts_.join.inputs[index]->columns;
+    return keys.is_subset_of(equated_columns(on, own)) && (on->columns - own).is_subset_of(known) &&
+           respects_equality(build_, on, known);
+  }
+
+  void add_call(RollUp& upper, const Item& call) {
+    std::size_t source = 0;
+    const auto holds_arguments = [&] { return call.value->columns.intersects(parts_.join.inputs[source]->columns); };
+    while (source < lower_.size() && !(lower_[source] && holds_arguments())) ++source;
+    const auto part = [&](ScalarRef simpler) {
+      return source < lower_.size() ? result_of(build_, *lower_[source], simpler) : over_one_row(build_, simpler);
+    };
+    if (can_roll_up(call.value)) return upper.add(call, part, is_extreme(call.value) ? nullptr : rows_beside(source));
+    if (source == lower_.size() || !meets_one_group(source, ColumnSet(lower_[source]->keys))) return upper.keep(call);
+    upper.carry(call, part(call.value));
+  }
+
+  // How many joined rows each row of the input stands for. Null for one.
+  ScalarRef rows_beside(std::size_t source) {
+    ScalarRef product = nullptr;
+    for (std::size_t i = 0; i < lower_.size(); ++i) {
+      if (i == source || !lower_[i]) continue;
+      ScalarRef rows = result_of(build_, *lower_[i], build_.builtin(Builtin::count_rows, {}));
+      if (parts_.join.members[i].kind == JoinKind::left)
+        rows = build_.builtin(Builtin::coalesce, {rows, build_.bigint(1)});
+      product = product == nullptr ? rows : build_.builtin(Builtin::multiply, {product, rows});
+    }
+    return product;
+  }
+
+  RuleContext& context_;
+  Builder& build_;
+  const GroupedJoin& parts_;
+  const Facts& joined_;
+  Vec<std::optional<Aggregate>> lower_;  // By input.
+};
+
+bool is_movable(const Item& call) {
+  const bool is_known = call.value->function->aggregate.name != AggregateFacts::Name::other;
+  return (can_roll_up(call.value) || (is_known && ignores_duplicates(call.value))) &&
+         !call.value->has(Traits::fallible | Traits::has_subplan);
+}
+
+struct AggregateJoinInputs final : Rule {
+  Pattern pattern() const override { return match<Aggregate>(any_input()); }
+
+  bool check(Rel rel, RuleContext& context) const override {
+    const auto& aggregate = rel->as<Aggregate>();
+    return aggregate.is_plain() && !aggregate.was_moved && !aggregate.calls.empty() &&
+           is_worth_rewriting(context, rel->input());
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const auto parts = take_apart_grouped_join(build, rel);
+    if (!parts || parts->join.inputs.size() < 2 || !std::ranges::all_of(parts->aggregate.calls, is_movable)) return;
+    if (const Rel result = Rewriter(context, *parts, rel->input()->facts()).rewrite()) out.add_draft(result);
+  }
+};
+
+const Register<AggregateJoinInputs> entry(
+    {"AggregateJoinInputs", "aggregate", RuleKind::exploration,
+     "Aggregates several inputs of a join by their join keys, and multiplies the results."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,57 @@
+//   Join[l = k](L, Aggregate[f by k](R))  =>  Aggregate[f by L's key, k](Join[l = k](L, R))
+// Yan and Larson's "lazy aggregation". L needs a key without nulls, so that each of its rows keeps groups of its own.
+// The parts of the condition that read a call's result, or that could tell a group's rows apart, are tested last.
+#include "ir/facts.h"
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+#include "rules/aggregate/phases.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+struct PullAggregateAboveJoin final : Rule {
+  Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
+
+  bool check(Rel rel, RuleContext& context) const override {
+    const auto* aggregate = rel->right()->try_as<Aggregate>();
+    if (rel->as<Join>().kind != JoinKind::inner || aggregate == nullptr || !aggregate->is_plain() ||
+        aggregate->was_moved || aggregate->calls.empty() || rel->has(Traits::is_volatile))
+      return false;
+    // A sorted input's order would be lost.
+    return !rel->right()->has(Traits::unrepeatable) && is_worth_rewriting(context, rel->right()->input()) &&
+           2 * context.estimator.rows(rel) < context.estimator.rows(rel->right());
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const Rel left = rel->left();
+    const Rel grouped = rel->right();
+    ColumnSet key;
+    for (const ColumnId column : left->columns) {
+      if (build.type(column).family != 0) key.add(column);
+    }
+    if (!left->facts().is_key(key)) return;
+    const Split on =
+        split_conjuncts(rel->as<Join>().on, [&](ScalarRef c) { return can_filter_below(build, grouped, c); });
+    if (on.chosen.empty()) return;
+
+    for (const ColumnId column : key.list()) {
+      if (left->facts().is_key(key - ColumnSet{column})) key = key - ColumnSet{column};
+    }
+    Aggregate pulled = grouped->as<Aggregate>();
+    append(pulled.keys, key.list());
+    pulled.carried |= left->columns - key;
+    pulled.was_moved = true;
+    const Rel joined = build.join(JoinKind::inner, build.all_of(on.chosen), left, grouped->input());
+    out.add_draft(build.filter(on.rest, build.node(std::move(pulled), {joined})));
+  }
+};
+
+const Register<PullAggregateAboveJoin> entry(
+    {"PullAggregateAboveJoin", "aggregate", RuleKind::exploration,
+     "Joins a grouped view's rows before grouping them, when the join keeps few of its groups."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,34 @@
+//   Aggregate[sum(x) by k](R)  =>  Project[x](R)    where k is a key of R
+// A UNIQUE column that may be null is not enough, as its nulls repeat. Each call must have a known value for one row.
+#include "ir/facts.h"
+#include "rule/registry.h"
+#include "rules/aggregate/roll_up.h"
+
+namespace optimizer {
+namespace {
+
+struct RemoveNeedlessGrouping final : Rule {
+  Pattern pattern() const override { return match<Aggregate>(any_input()); }
+
+  bool check(Rel rel, RuleContext&) const override {
+    const auto& aggregate = rel->as<Aggregate>();
+    return aggregate.is_plain() && !aggregate.keys.empty() &&
+           std::ranges::all_of(aggregate.calls, can_roll_up, &Item::value) &&
+           rel->input()->facts().is_key(ColumnSet(aggregate.keys));
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    Vec<Item> results = rel->as<Aggregate>().calls;
+    for (Item& result : results) result.value = over_one_row(build, result.value);
+    // A HAVING on the results will sink to the scans, and must not take a fallible argument along.
+    if (std::ranges::none_of(results, [](const Item& result) { return result.value->has(Traits::fallible); }))
+      out.add(build.project(std::move(results), rel->input()));
+  }
+};
+
+const Register<RemoveNeedlessGrouping> entry({"RemoveNeedlessGrouping", "aggregate", RuleKind::rewrite,
+                                              "Removes a grouping or DISTINCT whose groups each have one row."});
+
+}  // namespace
+}  // namespace optimizer

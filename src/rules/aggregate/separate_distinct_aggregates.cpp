@@ -1,0 +1,67 @@
+//   Aggregate[count(DISTINCT x), count(DISTINCT y) by k](R)
+//     =>  Join[k = k'](Aggregate[count(DISTINCT x) by k](R), Aggregate[count(DISTINCT y') by k'](R'))
+// Every copy has the same groups, the null one included, so R must give the same rows each time. The calls without
+// DISTINCT get a copy of their own.
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+#include "rules/aggregate/phases.h"
+
+namespace optimizer {
+namespace {
+
+constexpr std::size_t most_copies = 6;
+
+Vec<Vec<Item>> by_distinct_value(Span<Item> calls) {
+  const auto value_of = [](const Item& call) {
+    return call.value->function->aggregate.distinct ? call.value->args : Span<ScalarRef>();
+  };
+  Vec<Vec<Item>> classes;
+  for (const Item& call : calls) {
+    auto peers = std::ranges::find_if(classes, [&](const Vec<Item>& c) { return value_of(c[0]) == value_of(call); });
+    if (peers == classes.end()) peers = classes.emplace(peers);
+    peers->push_back(call);
+  }
+  return classes;
+}
+
+struct SeparateDistinctAggregates final : Rule {
+  Pattern pattern() const override { return match<Aggregate>(any_input()); }
+
+  bool check(Rel rel, RuleContext& context) const override {
+    const auto& aggregate = rel->as<Aggregate>();
+    return aggregate.is_plain() &&
+           std::ranges::any_of(aggregate.calls,
+                               [](const Item& call) { return call.value->function->aggregate.distinct; }) &&
+           !rel->has(Traits::is_volatile) && !rel->input()->has(Traits::unrepeatable) &&
+           is_worth_rewriting(context, rel->input());
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    Aggregate aggregate = rel->as<Aggregate>();
+    const Vec<Vec<Item>> classes = by_distinct_value(aggregate.calls);
+    if (classes.size() < 2 || classes.size() > most_copies) return;
+    aggregate.calls = classes[0];
+    Rel joined = build.node(aggregate, rel->inputs);
+    Vec<Item> results;
+    for (std::size_t i = 1; i < classes.size(); ++i) {
+      const Copy copy = copy_tree(build, build.node(Aggregate{aggregate.keys, {}, classes[i]}, rel->inputs));
+      Vec<ScalarRef> same_group;
+      for (const ColumnId key : aggregate.keys)
+        same_group.push_back(same_value(build, build.column(key), build.column(copy.of(key)), rel->facts().not_null));
+      if (contains(same_group, nullptr)) return;
+      joined = build.join(JoinKind::inner, build.all_of(same_group), joined, copy.rel);
+      for (const Item& call : classes[i]) results.push_back({call.column, build.column(copy.of(call.column))});
+    }
+    out.add_draft(build.project(std::move(results), joined));
+  }
+};
+
+const Register<SeparateDistinctAggregates> entry(
+    {"SeparateDistinctAggregates", "aggregate", RuleKind::exploration,
+     "Computes DISTINCT aggregates of different values apart, so that each can be hashed and parallel."});
+
+}  // namespace
+}  // namespace optimizer

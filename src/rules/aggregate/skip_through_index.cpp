@@ -1,0 +1,79 @@
+//   Distinct[k](Scan)  =>  the least k, and then recursively the least k that is greater than the last
+// Each round is one descent of an index that starts with k. No null is greater than anything, so a null k is looked
+// for apart. The scan runs once for each value, so it must not be volatile.
+#include "ir/facts.h"
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
+#include "physical/order.h"
+#include "rule/registry.h"
+#include "rules/aggregate/index_groups.h"
+#include "rules/setop/arms.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+Rel first_row(Builder& build, Rel scan, ScalarRef predicate, Span<ColumnId> order) {
+  return build.node(Limit{ascending(order), build.bigint(1), nullptr},
+                    {with_filter(build, scan->as<Scan>(), predicate)});
+}
+
+// Null if the keys cannot be compared.
+Rel next_value(Builder& build, const RecursiveUnion& recursion, Rel scan, Span<ColumnId> keys) {
+  CteScan last{recursion.cte, {}, {build.column(recursion.round)}, true};
+  Vec<ScalarRef> own;
+  Vec<ScalarRef> previous;
+  for (const ColumnId key : keys) {
+    last.attributes.push_back(
+        {build.new_column({&build.type(key), build.info(key).name, "last"}), static_cast<int>(own.size())});
+    own.push_back(build.column(key));
+    previous.push_back(build.column(last.attributes.back().column));
+  }
+  const ScalarRef is_later = keys.size() == 1 ? build.compare(Comparison::greater, keys[0], previous[0])
+                                              : build.catalog().compare_rows(build, Comparison::greater, own, previous);
+  if (is_later == nullptr) return nullptr;
+  return build.node(Apply{JoinKind::inner, build.boolean(true), true},
+                    {build.node(std::move(last)), first_row(build, scan, is_later, keys)});
+}
+
+struct SkipThroughIndex final : Rule {
+  Pattern pattern() const override { return match<Aggregate>(match<Scan>()); }
+
+  bool check(Rel rel, RuleContext&) const override {
+    const auto& aggregate = rel->as<Aggregate>();
+    return aggregate.is_plain() && aggregate.calls.empty() && aggregate.carried.empty() &&
+           rel->input()->as<Scan>().computed.empty();
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const Rel scan = rel->input();
+    const Vec<ColumnId> keys = indexed_group_keys(context, scan, rel->columns);
+    if (keys.empty()) return;
+    const Cte* cte = make<Cte>(Cte{.name = "skip", .rounds = context.estimator.rows(rel), .fans_out = false});
+    RecursiveUnion recursion{cte, false, build.new_column({build.boolean(true)->type, "round"}), keys};
+
+    const auto copy_scan = [&] {
+      const Copy copy = copy_tree(build, scan);
+      Vec<ColumnId>& columns = recursion.input_columns.emplace_back();
+      for (const ColumnId key : keys) columns.push_back(copy.of(key));
+      return std::pair(copy.rel, columns);
+    };
+    const auto [first_scan, first_keys] = copy_scan();
+    const auto [next_scan, next_keys] = copy_scan();
+    const Rel next = next_value(build, recursion, next_scan, next_keys);
+    if (next == nullptr) return;
+    Rel values = build.node(std::move(recursion),
+                            {first_row(build, first_scan, has_values(build, first_keys), first_keys), next});
+    if (!scan->facts().not_null.contains(keys[0]))
+      values = unite(build, rel->columns, {values, first_row(build, scan, build.is_null(build.column(keys[0])), {})});
+    context.estimator.find_ctes(values);
+    out.add(values);
+  }
+};
+
+const Register<SkipThroughIndex> entry({"SkipThroughIndex", "aggregate", RuleKind::exploration,
+                                        "Finds a few distinct values by jumping from each to the next in an index."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,49 @@
+//   ... R ... R' ...  =>  With(R, ... read ... read ...)    where R' is R under other column ids
+// The hint comes from a digest, so the trees are compared here. R is uncorrelated and not volatile. The stored rows are
+// computed only as far as some reader asks, so a fallible R that no one runs still raises no error.
+#include "ir/same_tree.h"
+#include "rule/registry.h"
+#include "rules/cte/sharing.h"
+
+namespace optimizer {
+namespace {
+
+bool holds(Rel tree, Rel part) {
+  check_interrupts();
+  return tree == part || std::ranges::any_of(tree->inputs, [&](Rel input) { return holds(input, part); });
+}
+
+struct ShareRepeatedSubplans final : Rule {
+  Pattern pattern() const override { return match<Output>(any_input()); }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    Vec<Rel> repeated = find_aggregates(rel, [](const Aggregate& aggregate) { return aggregate.is_repeated; });
+    Vec<SharedRows> shared;
+    HashMap<Rel, Rel> readers;
+    while (!repeated.empty()) {
+      const Rel first = repeated[0];
+      Vec<std::pair<Rel, Vec<Item>>> copies;
+      for (const Rel other : repeated) {
+        if (auto columns = same_tree(build, first, other)) copies.emplace_back(other, std::move(*columns));
+      }
+      if (copies.size() < 2) {
+        repeated.erase(repeated.begin());
+        continue;
+      }
+      shared.emplace_back(context, first, "repeated");
+      for (const auto& copy : copies) {
+        readers[copy.first] = shared.back().read(copy.second);
+        std::erase_if(repeated, [&](Rel other) { return holds(copy.first, other); });
+      }
+    }
+    if (!shared.empty()) out.add_draft(with_shared_rows(build, rel, shared, readers));
+  }
+};
+
+const Register<ShareRepeatedSubplans> entry(
+    {"ShareRepeatedSubplans", "cte", RuleKind::exploration,
+     "Computes a subplan that the statement repeats once, and stores its rows."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,73 @@
+#include "rules/cte/sharing.h"
+
+#include "ir/rewrite.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+bool defines_cte(Rel rel) { return rel->is<With>() || rel->is<RecursiveUnion>(); }
+
+Rel with_readers(Builder& build, Rel rel, const HashMap<Rel, Rel>& readers) {
+  if (defines_cte(rel)) return rel;
+  if (const auto reader = readers.find(rel); reader != readers.end()) return reader->second;
+  const auto below = [&](Rel input) { return with_readers(build, input, readers); };
+  return map_subqueries(build, map_inputs(build, rel, below), below);
+}
+
+void collect(Rel rel, FunctionRef<bool(const Aggregate&)> test, Vec<Rel>& found) {
+  if (defines_cte(rel) || contains(found, rel)) return;
+  check_interrupts();
+  if (rel->is<Aggregate>() && rel->outer.empty() && !rel->has(Traits::is_volatile) && test(rel->as<Aggregate>()))
+    found.push_back(rel);
+  for (const Rel input : rel->inputs) collect(input, test, found);
+  for (const ScalarRef scalar : rel->op->scalars)
+    visit_subqueries(scalar, [&](ScalarRef inner) { collect(inner->subquery, test, found); });
+}
+
+}  // namespace
+
+SharedRows::SharedRows(RuleContext& context, Rel rows, const char* name)
+    : build_(context.build), original_(rows->columns.list()), with_{make<Cte>(name)} {
+  const Copy copy = copy_tree(build_, context.normalizer.normalize(rows));
+  for (const ColumnId column : original_)
+    with_.attributes.push_back({copy.of(column), static_cast<int>(with_.attributes.size())});
+  producer_ = copy.rel;
+  context.estimator.find_ctes(around(read_as_original()));
+}
+
+Rel SharedRows::read(Span<Item> columns) const {
+  CteScan scan{with_.cte};
+  for (const auto& [column, stored] : columns)
+    scan.attributes.push_back({column, static_cast<int>(index_of(original_, stored->column))});
+  return build_.node(std::move(scan));
+}
+
+Rel SharedRows::read_as_original() const {
+  Vec<Item> columns;
+  for (const ColumnId column : original_) columns.push_back({column, build_.column(column)});
+  return read(columns);
+}
+
+Rel SharedRows::around(Rel readers) const { return build_.node(with_, {producer_, readers}); }
+
+Rel with_shared_rows(Builder& build, Rel output, Span<SharedRows> shared, const HashMap<Rel, Rel>& readers) {
+  check_interrupts();
+  if (output->is<Output>() || output->is<With>()) {
+    Vec<Rel> inputs = to_vec(output->inputs);
+    inputs.back() = with_shared_rows(build, inputs.back(), shared, readers);
+    return build.with_inputs(output, inputs);
+  }
+  Rel body = with_readers(build, output, readers);
+  for (const SharedRows& rows : shared) body = rows.around(body);
+  return body;
+}
+
+Vec<Rel> find_aggregates(Rel output, FunctionRef<bool(const Aggregate&)> test) {
+  while (output->is<Output>() || output->is<With>()) output = output->inputs.back();
+  Vec<Rel> found;
+  collect(output, test, found);
+  return found;
+}
+
+}  // namespace optimizer

@@ -1,0 +1,136 @@
+#include "rules/join/join_removal.h"
+
+#include "graph/flatten.h"
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "ir/rewrite.h"
+
+namespace optimizer {
+namespace {
+
+class Remover {
+ public:
+  Remover(Builder& build, FlatJoin flat) : build_(build), flat_(std::move(flat)) {}
+
+  const FlatJoin& flat() const { return flat_; }
+  Rel result() const { return build_.project(removed_columns_, unflatten(build_, flat_)); }
+
+  bool try_remove(std::size_t kept, std::size_t removed, FindRemoval find) {
+    const JoinMember member = flat_.members[removed];
+    const JoinKind kept_kind = flat_.members[kept].kind;
+    const bool inner = member.kind == JoinKind::inner;
+    if (inner ? kept_kind != JoinKind::inner : kept > removed || !returns_right(kept_kind)) return false;
+    const Scan& scan = flat_.inputs[removed]->as<Scan>();
+
+    const Vec<ScalarRef> condition = inner ? flat_.where : to_vec(conjuncts(member.on));
+    Vec<ColumnSet> classes;
+    for (const ScalarRef conjunct : condition) {
+      if (column_equality(conjunct)) add_equivalence(classes, conjunct->columns);
+    }
+    const auto removal = find(flat_.inputs[kept]->as<Scan>(), scan, [&](ColumnId a, ColumnId b) {
+      return std::ranges::any_of(classes,
+                                 [&](const ColumnSet& equal) { return equal.contains(a) && equal.contains(b); });
+    });
+    if (!removal) return false;
+    const ScalarRef matches = restate(*removal, condition, scan.filter, member.kind == JoinKind::left);
+    if (member.kind != JoinKind::inner && matches->has(Traits::has_subplan | Traits::fallible)) return false;
+
+    Vec<Item> columns = removal->columns;
+    std::erase_if(columns,
+                  [&](const Item& item) { return !returns_right(member.kind) || !scan.output.contains(item.column); });
+    if (inner) flat_.where.clear();
+    if (member.kind == JoinKind::left) {
+      for (Item& item : columns) item.value = when(build_, matches, item.value);
+    } else {
+      flat_.where.push_back(member.kind == JoinKind::anti ? is_not_true(build_, matches) : matches);
+    }
+    flat_.inputs[std::min(kept, removed)] = build_.node(removal->kept);
+    erase(std::max(kept, removed));
+    use(columns);
+    return true;
+  }
+
+ private:
+  ScalarRef restate(const Removal& removal, Vec<ScalarRef> condition, ScalarRef filter, bool only_decides_nulls) const {
+    for (const auto [own, other] : removal.keys) {
+      std::erase_if(condition, [&, columns = ColumnSet{own, other}](ScalarRef c) {
+        return column_equality(c) && c->columns == columns;
+      });
+      // If an outer join has made such a key null, it has made the other columns null too.
+      if (!only_decides_nulls || !build_.node(removal.kept)->facts().not_null.contains(own))
+        condition.push_back(build_.is_not_null(build_.column(own)));
+    }
+    condition.push_back(filter);
+    return substitute(build_, build_.all_of(condition), removal.columns);
+  }
+
+  void erase(std::size_t input) {
+    flat_.inputs.erase(flat_.inputs.begin() + static_cast<std::ptrdiff_t>(input));
+    flat_.members.erase(flat_.members.begin() + static_cast<std::ptrdiff_t>(input));
+  }
+
+  void use(Span<Item> columns) {
+    for (Rel& input : flat_.inputs) input = substitute(build_, input, columns);
+    for (JoinMember& member : flat_.members) member.on = substitute(build_, member.on, columns);
+    flat_.where = to_vec(conjuncts(substitute(build_, build_.all_of(flat_.where), columns)));
+    for (Item& earlier : removed_columns_) earlier.value = substitute(build_, earlier.value, columns);
+    append(removed_columns_, columns);
+  }
+
+  Builder& build_;
+  FlatJoin flat_;
+  Vec<Item> removed_columns_;
+};
+
+bool is_plain_table(Rel input, const ColumnSet& joined) {
+  return input->is<Scan>() && input->as<Scan>().computed.empty() && !input->has(Traits::is_volatile) &&
+         !input->outer.intersects(joined);
+}
+
+}  // namespace
+
+std::optional<Vec<ColumnEquality>> equated_attributes(const Scan& kept, Span<int> own, const Scan& removed,
+                                                      Span<int> other, AreEquated are_equated) {
+  Vec<ColumnEquality> pairs;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const auto a = std::ranges::find(kept.attributes, own[i], &Attribute::number);
+    const auto b = std::ranges::find(removed.attributes, other[i], &Attribute::number);
+    if (a == kept.attributes.end() || b == removed.attributes.end() || !are_equated(a->column, b->column))
+      return std::nullopt;
+    pairs.push_back({a->column, b->column});
+  }
+  return pairs;
+}
+
+Rel remove_joins(Builder& build, Rel rel, FunctionRef<bool(const Table&, const Table&)> are_related, FindRemoval find) {
+  const auto below = [&](Rel input) { return remove_joins(build, input, are_related, find); };
+  if (!is_flattenable(rel)) return map_inputs(build, rel, below);
+  FlatJoin flat = flatten_joins(build, rel);
+  bool changed = false;
+  ColumnSet joined;
+  for (Rel& input : flat.inputs) {
+    const Rel before = std::exchange(input, below(input));
+    changed |= input != before;
+    joined |= input->columns;
+  }
+
+  Remover remover(build, std::move(flat));
+  const Vec<Rel>& inputs = remover.flat().inputs;
+  const auto try_pair = [&](std::size_t kept, std::size_t removed) {
+    return kept != removed && is_plain_table(inputs[kept], joined) &&
+           are_related(*inputs[kept]->as<Scan>().table, *inputs[removed]->as<Scan>().table) &&
+           remover.try_remove(kept, removed, find);
+  };
+  for (std::size_t removed = inputs.size(); removed-- > 0;) {
+    check_interrupts();
+    if (!is_plain_table(inputs[removed], joined)) continue;
+    for (std::size_t kept = 0; kept < inputs.size(); ++kept) {
+      if (!try_pair(kept, removed)) continue;
+      changed = true;
+      break;
+    }
+  }
+  return changed ? remover.result() : rel;
+}
+
+}  // namespace optimizer

@@ -1,0 +1,86 @@
+//   Join[l = k](L, Aggregate[by k](R))  =>  Join[l = k](L, Aggregate[by k](SemiJoin[l' = k](R, L')))
+// The semi join goes wherever a filter `k = value` could, so whole groups and partitions stay or go, and it enters each
+// arm of a union. L' is a second copy of L, or of the one input of L that holds the keys and has few of them, so it
+// must be repeatable.
+#include "graph/flatten.h"
+#include "ir/predicate.h"
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+#include "rules/aggregate/phases.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+// How many times fewer keys must be wanted than there are.
+constexpr double least_reduction = 4;
+
+bool groups_rows(Rel rel) {
+  return rel->is<Aggregate>() || rel->is<Window>() || rel->is<DistinctOn>() || rel->is<SetOp>();
+}
+
+// Null unless it passes an operator that a join cannot be reordered across.
+Rel reduce(Builder& build, Rel rel, ScalarRef on, Rel keys, bool has_passed) {
+  check_interrupts();
+  if (!rel->is<Sort>() && (rel->inputs.size() == 1 || rel->is<SetOp>()) && can_filter_below(build, rel, on) &&
+      !(rel->is<Aggregate>() && rel->op->traits.has(Traits::unrepeatable))) {
+    Vec<Rel> inputs = to_vec(rel->inputs);
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const ScalarRef below = restate_for_input(build, rel, i, on);
+      inputs[i] = below->has(Traits::fallible) ? nullptr
+                                               : reduce(build, inputs[i], below, keys, has_passed || groups_rows(rel));
+    }
+    if (!contains(inputs, nullptr)) return build.with_inputs(rel, inputs);
+  }
+  if (!has_passed || rel->is<Sort>()) return nullptr;
+  const Copy copy = copy_tree(build, keys);
+  return build.join(JoinKind::semi, substitute(build, on, copy.renamed), rel, copy.rel);
+}
+
+struct ReduceBySemiJoin final : Rule {
+  Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
+
+  bool check(Rel rel, RuleContext& context) const override {
+    const Rel right = rel->right();
+    return rel->as<Join>().kind != JoinKind::full && !rel->as<Join>().is_reduced && !right->inputs.empty() &&
+           !is_flattenable(right) && !rel->has(Traits::is_volatile) &&
+           (context.settings.chaos_seed != 0 || context.estimator.cumulative_rows(right) >= rows_worth_rewriting);
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    Join join = rel->as<Join>();
+    const Rel left = rel->left();
+    const Rel right = rel->right();
+    const ScalarRef on = build.all_of(split_conjuncts(join.on, [&](ScalarRef c) {
+                                        return column_equality(c) && c->columns.intersects(left->columns) &&
+                                               c->columns.intersects(right->columns);
+                                      }).chosen);
+    if (on->is_literal()) return;
+
+    Estimator& estimator = context.estimator;
+    const ColumnSet wanted = on->columns & left->columns;
+    const auto has_few_keys = [&](Rel source) {
+      return wanted.is_subset_of(source->columns) && !source->has(Traits::unrepeatable) &&
+             !source->outer.intersects(left->columns) &&
+             least_reduction * estimator.groups(source, wanted) <=
+                 estimator.groups(right, on->columns & right->columns) &&
+             estimator.cumulative_rows(source) < estimator.cumulative_rows(right);
+    };
+    const FlatJoin flat = flatten_or_wrap(build, left);
+    const auto input = std::ranges::find_if(flat.inputs, has_few_keys);
+    const Rel keys = input != flat.inputs.end() ? *input : has_few_keys(left) ? left : nullptr;
+    const Rel reduced = keys == nullptr ? nullptr : reduce(build, right, on, keys, false);
+    if (reduced == nullptr) return;
+    join.is_reduced = true;
+    out.add(build.node(join, {left, context.normalizer.normalize(reduced)}));
+  }
+};
+
+const Register<ReduceBySemiJoin> entry(
+    {"ReduceBySemiJoin", "join", RuleKind::exploration,
+     "Filters the rows of a grouped view, a window or a union by the keys that it will be joined with."});
+
+}  // namespace
+}  // namespace optimizer

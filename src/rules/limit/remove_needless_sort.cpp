@@ -1,0 +1,47 @@
+//   Aggregate[sum(x)](Sort(R))  =>  Aggregate[sum(x)](R),    and likewise below another order or an existence test
+// SQL promises nothing about a subquery's order, but people count on it. So it stays wherever it could show: in the
+// result, in `array_agg` or a sum of floats, in a window, a DISTINCT ON or an unordered LIMIT, and in the calls
+// of a volatile function. One pass from the root.
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+bool sees_input_order(Rel rel, std::size_t input, bool is_own_order_seen) {
+  if (rel->op->traits.has(Traits::is_volatile)) return true;
+  if (const auto join = as_any_join(rel)) return is_own_order_seen && (input == 0 || returns_right(join->kind));
+  switch (rel->op->kind()) {
+    case kind_of<Output>(): return rel->as<Output>().order.empty() && !rel->columns.empty();
+    case kind_of<Aggregate>(): return rel->op->traits.has(Traits::unrepeatable);
+    case kind_of<Limit>(): return rel->as<Limit>().order.empty();
+    case kind_of<With>(): return input == 0 || is_own_order_seen;
+    case kind_of<Window>():
+    case kind_of<DistinctOn>():
+    case kind_of<RecursiveUnion>(): return true;
+    default: return is_own_order_seen;
+  }
+}
+
+Rel without_sorts(Builder& build, Rel rel, bool is_order_seen) {
+  check_interrupts();
+  if (rel->is<Sort>() && !is_order_seen) return without_sorts(build, rel->input(), false);
+  Vec<Rel> inputs = to_vec(rel->inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    inputs[i] = without_sorts(build, inputs[i], sees_input_order(rel, i, is_order_seen));
+  return build.with_inputs(rel, inputs);
+}
+
+struct RemoveNeedlessSort final : Rule {
+  Pattern pattern() const override { return match<Output>(any_input()); }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    out.add(without_sorts(build, rel, true));
+  }
+};
+
+const Register<RemoveNeedlessSort> entry({"RemoveNeedlessSort", "limit", RuleKind::rewrite,
+                                          "Drops a subquery's ORDER BY when nothing above it can see the order."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,27 @@
+//   Filter[row_number <= n](Window[order](R))  =>  Filter[row_number <= n](Window[order](Limit[n, order](R)))
+// And likewise for the other spellings in top_rows.h. R must be one group, as it is once JoinToIndexLoop has bound the
+// keys.
+#include "ir/facts.h"
+#include "rule/registry.h"
+#include "rules/limit/top_rows.h"
+
+namespace optimizer {
+namespace {
+
+struct TopOfOneGroup final : Rule {
+  Pattern pattern() const override { return match<Filter, DistinctOn, Aggregate>(any_input()); }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const auto top = as_top_rows(build, rel);
+    if (!top || top->source->is<Limit>() || !top->keys.is_subset_of(top->source->facts().constant)) return;
+    out.add(top->over(build, rel, build.node(top->limit, {top->source})));
+  }
+};
+
+const Register<TopOfOneGroup> entry(
+    {"TopOfOneGroup", "limit", RuleKind::exploration,
+     "Reads only the first rows when top ranks, DISTINCT ON, MIN or MAX are wanted of a single group."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,46 @@
+//   Top[n by k, order x](T)  =>  Top[the same](Apply(Distinct[k](T'), Limit[n, x](Filter[k = k'](T))))
+// `Top` is any spelling in top_rows.h. SkipThroughIndex then finds the groups. No probe finds a null k, so those rows
+// are added as they are.
+#include "ir/facts.h"
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+#include "rules/aggregate/index_groups.h"
+#include "rules/limit/top_rows.h"
+#include "rules/setop/arms.h"
+
+namespace optimizer {
+namespace {
+
+struct TopPerGroup final : Rule {
+  Pattern pattern() const override { return match<Filter, DistinctOn, Aggregate>(any_input()); }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const auto top = as_top_rows(build, rel);
+    if (!top || top->keys.empty()) return;
+    const Vec<ColumnId> keys = indexed_group_keys(context, top->source, top->keys);
+    if (keys.empty()) return;
+    const Scan& scan = top->source->as<Scan>();
+    const bool has_nulls = !top->keys.is_subset_of(top->source->facts().not_null);
+
+    const Scan only_keys{scan.table, scan.attributes, top->keys, scan.filter};
+    const Copy groups = copy_tree(
+        build,
+        build.distinct(keys, with_filter(build, only_keys, has_nulls ? has_values(build, keys) : build.boolean(true))));
+    Vec<ScalarRef> in_group;
+    for (const ColumnId key : keys) in_group.push_back(build.equate(key, groups.of(key)));
+    if (contains(in_group, nullptr)) return;
+    const Rel probe = build.node(top->limit, {with_filter(build, scan, build.all_of(in_group))});
+    Rel rows = build.node(Apply{JoinKind::inner, build.boolean(true), true}, {groups.rel, probe});
+    if (has_nulls)
+      rows = unite(build, top->source->columns, {rows, with_filter(build, scan, build.is_null(build.column(keys[0])))});
+    out.add(top->over(build, rel, rows));
+  }
+};
+
+const Register<TopPerGroup> entry({"TopPerGroup", "limit", RuleKind::exploration,
+                                   "Lists a table's few groups, and probes an index for the first rows of each."});
+
+}  // namespace
+}  // namespace optimizer

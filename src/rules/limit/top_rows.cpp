@@ -1,0 +1,68 @@
+#include "rules/limit/top_rows.h"
+
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "rules/aggregate/roll_up.h"
+
+namespace optimizer {
+namespace {
+
+std::optional<TopRows> of_ranks(Builder& build, Rel filter) {
+  const Rel rel = filter->input();
+  const auto* window = rel->try_as<Window>();
+  // Ranks depend on no later row. `rank()` needs the ties too; `dense_rank()` has no bound in rows.
+  if (window == nullptr || window->order.empty() || std::ranges::any_of(window->partition, &SortKey::custom_operator) ||
+      std::ranges::any_of(window->calls, [](const Item& call) { return call.value->function->rank == Rank::none; })) {
+    return std::nullopt;
+  }
+  for (const ScalarRef conjunct : conjuncts(filter->as<Filter>().predicate)) {
+    const auto bound = restriction_on(conjunct, rel->columns);
+    if (!bound || bound->comparison == Comparison::other || bound->comparison > Comparison::equal) continue;
+    const std::int64_t count = integer_value(bound->value).value_or(0);
+    for (const auto& [column, call] : window->calls) {
+      if (column != bound->column || count <= 0 || call->function->rank == Rank::dense_rank) continue;
+      return TopRows{rel->input(),
+                     columns_of(window->partition),
+                     {window->order, build.bigint(count), nullptr, call->function->rank == Rank::rank}};
+    }
+  }
+  return std::nullopt;
+}
+
+TopRows of_distinct(Builder& build, Rel rel) {
+  const auto& distinct = rel->as<DistinctOn>();
+  Vec<SortKey> order = distinct.order;
+  std::erase_if(order, [&](const SortKey& key) { return distinct.keys.contains(key.column); });
+  return {rel->input(), distinct.keys, {order, build.bigint(1), nullptr}};
+}
+
+std::optional<TopRows> of_extreme(Builder& build, Rel rel) {
+  const auto& aggregate = rel->as<Aggregate>();
+  if (!aggregate.is_plain() || aggregate.keys.empty() || aggregate.calls.size() != 1) return std::nullopt;
+  const ScalarRef call = aggregate.calls[0].value;
+  if (!is_extreme(call) || call->args.size() != 1 || !call->args[0]->is(ScalarKind::column)) return std::nullopt;
+  const ColumnId value = call->args[0]->column;
+  if (!rel->input()->columns.contains(value)) return std::nullopt;
+  const bool descending = call->function->aggregate.name == AggregateFacts::Name::max;
+  // Nulls must come last. Where there are none, they go where an index read backwards would have them.
+  const SortKey order{value, descending, descending && rel->input()->facts().not_null.contains(value)};
+  return TopRows{rel->input(), ColumnSet(aggregate.keys), {{order}, build.bigint(1), nullptr}};
+}
+
+}  // namespace
+
+Rel TopRows::over(Builder& build, Rel original, Rel other_source) const {
+  return build.with_inputs(
+      original, {original->input() == source ? other_source : build.with_inputs(original->input(), {other_source})});
+}
+
+std::optional<TopRows> as_top_rows(Builder& build, Rel rel) {
+  if (rel->has(Traits::is_volatile)) return std::nullopt;
+  const auto top = rel->is<Filter>()       ? of_ranks(build, rel)
+                   : rel->is<DistinctOn>() ? of_distinct(build, rel)
+                                           : of_extreme(build, rel);
+  // Rows that tie would be picked in the order of a sorted subquery.
+  return top && !top->source->is<Sort>() ? top : std::nullopt;
+}
+
+}  // namespace optimizer

@@ -1,0 +1,64 @@
+//   Join[a IS NOT DISTINCT FROM b](L, R)  =>  Join[ARRAY[a] = ARRAY[b]](L, R),    or `a = b` if one is never null
+// Array equality takes two nulls as equal. `a = b OR (a IS NULL AND b IS NULL)` differs only in being null for false,
+// which a join does not see. That one is left alone if an index can serve it.
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+ScalarRef bare(ScalarRef value) { return value->is(ScalarKind::relabel) ? bare(value->args[0]) : value; }
+
+// The test whose two arguments must be the same, or null.
+ScalarRef null_safe_test(Builder& build, Rel join, ScalarRef predicate) {
+  if (predicate->is(ScalarKind::not_of)) {
+    const ScalarRef test = predicate->args[0];
+    return test->function != nullptr && test->function->is_distinct_test ? test : nullptr;
+  }
+  if (!predicate->is(ScalarKind::or_of) || predicate->args.size() != 2) return nullptr;
+  if (std::ranges::any_of(join->inputs,
+                          [&](Rel input) { return input->is<Scan>() && input->as<Scan>().may_search_by(predicate); }))
+    return nullptr;
+  for (const std::size_t arm : {0, 1}) {
+    const ScalarRef test = predicate->args[arm];
+    const Span<ScalarRef> nulls = conjuncts(predicate->args[1 - arm]);
+    const auto is_tested = [&](ScalarRef operand) { return contains(nulls, build.is_null(bare(operand))); };
+    if (column_equality(test) && nulls.size() == 2 && std::ranges::all_of(test->args, is_tested)) return test;
+  }
+  return nullptr;
+}
+
+struct HashNullSafeEquality final : Rule {
+  Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
+
+  bool check(Rel rel, RuleContext&) const override {
+    const ScalarRef on = rel->as<Join>().on;
+    return rel->as<Join>().kind != JoinKind::full && !on->has(Traits::is_volatile) &&
+           std::ranges::any_of(conjuncts(on),
+                               [](ScalarRef c) { return c->is(ScalarKind::not_of) || c->is(ScalarKind::or_of); });
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const ColumnSet& left = rel->left()->columns;
+    const ColumnSet& right = rel->right()->columns;
+    Vec<ScalarRef> on = to_vec(conjuncts(rel->as<Join>().on));
+    for (ScalarRef& conjunct : on) {
+      const ScalarRef test = null_safe_test(build, rel, conjunct);
+      if (test == nullptr || test->has(Traits::fallible)) continue;
+      const ScalarRef same = same_value(build, test->args[0], test->args[1],
+                                        rel->left()->facts().not_null | rel->right()->facts().not_null);
+      if (same != nullptr && hash_key(same, left, right)) conjunct = same;
+    }
+    if (Span<ScalarRef>(on) != conjuncts(rel->as<Join>().on))
+      out.add(build.join(rel->as<Join>().kind, build.all_of(on), rel->left(), rel->right()));
+  }
+};
+
+const Register<HashNullSafeEquality> entry(
+    {"HashNullSafeEquality", "predicate", RuleKind::rewrite,
+     "Lets a join on IS NOT DISTINCT FROM, or its spelling with OR, be hashed."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,42 @@
+//   A INTERSECT B  =>  Distinct(SemiJoin[a == b](A, B))        A EXCEPT B  =>  Distinct(AntiJoin[a == b](A, B))
+// Two nulls are the same here, so `==` is a plain `=` only if one side is never null. With ALL, rows would have to be
+// counted. Without any plain equality, no index helps and grouping both sides does as well.
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "rule/registry.h"
+#include "rules/setop/arms.h"
+
+namespace optimizer {
+namespace {
+
+struct SetOpToJoin final : Rule {
+  Pattern pattern() const override { return match<SetOp>(any_input(), any_input()); }
+
+  bool check(Rel rel, RuleContext&) const override {
+    const SetKind kind = rel->as<SetOp>().kind;
+    return (kind == SetKind::intersect || kind == SetKind::except) && !rel->has(Traits::is_volatile);
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const auto& set = rel->as<SetOp>();
+    const ColumnSet not_null = rel->left()->facts().not_null | rel->right()->facts().not_null;
+    Vec<ScalarRef> same;
+    for (std::size_t i = 0; i < set.columns.size(); ++i)
+      same.push_back(
+          same_value(build, build.column(set.input_columns[0][i]), build.column(set.input_columns[1][i]), not_null));
+    if (contains(same, nullptr) ||
+        std::ranges::none_of(same, [](ScalarRef test) { return column_equality(test).has_value(); }))
+      return;
+
+    const Rel joined = build.join(set.kind == SetKind::intersect ? JoinKind::semi : JoinKind::anti, build.all_of(same),
+                                  rel->left(), rel->right());
+    out.add_draft(build.distinct(set.columns, build.with_inputs(as_arm(build, rel, 0), {joined})));
+  }
+};
+
+const Register<SetOpToJoin> entry({"SetOpToJoin", "setop", RuleKind::exploration,
+                                   "Runs INTERSECT and EXCEPT as a semi or anti join, which can use an index."});
+
+}  // namespace
+}  // namespace optimizer

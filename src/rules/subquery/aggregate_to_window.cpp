@@ -1,0 +1,59 @@
+//   Apply(Filter[p AND q](T), Aggregate[f](Filter[p AND k' = k](T')))  =>  Filter[q](Window[f by k](Filter[p](T)))
+// After Zuzarte and others, "WinMagic", 2003. T may be a join. The subquery's filters must be among the outer ones. A
+// null k equals nothing, so f is kept from that partition's rows. It now sees the partitions that q empties, and so
+// must be infallible.
+#include "ir/facts.h"
+#include "ir/rewrite.h"
+#include "physical/order.h"
+#include "rule/registry.h"
+#include "rules/aggregate/index_groups.h"
+#include "rules/aggregate/roll_up.h"
+#include "rules/cte/alignment.h"
+#include "rules/subquery/keyed_aggregate.h"
+#include "rules/subquery/unnester.h"
+
+namespace optimizer {
+namespace {
+
+struct AggregateToWindow final : Rule {
+  Pattern pattern() const override { return match<Apply>(any_input(), any_input()); }
+
+  bool check(Rel rel, RuleContext& context) const override {
+    return rel->as<Apply>().kind == JoinKind::inner && !rel->as<Apply>().from_join && !rel->has(Traits::is_volatile) &&
+           !rel->right()->has(Traits::fallible) && is_worth_unnesting(context, rel->left(), rel->right());
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const auto subquery = take_apart_keyed_aggregate(build, rel->right(), rel->left()->columns);
+    if (!subquery || !subquery->aggregate->as<Aggregate>().keys.empty()) return;
+    auto core = core_of(build, rel->left());
+    const auto inner = core_of(build, subquery->source);
+    const auto aligned = core && inner ? align(build, *core, *inner) : std::nullopt;
+    if (!aligned || !aligned->is_implied_by(*core)) return;
+    if (!std::ranges::all_of(conjuncts(subquery->correlation),
+                             [&](ScalarRef c) { return aligned->compares_column_with_itself(build, c); }))
+      return;
+
+    const Vec<ColumnId> keys = (subquery->correlation->columns & rel->left()->columns).list();
+    Window window{ascending(keys), {}, build.catalog().frame(true), nullptr, nullptr};
+    const ScalarRef has_key = has_values(build, (ColumnSet(keys) - rel->left()->facts().not_null).list());
+    for (const auto& [column, call] : subquery->aggregate->as<Aggregate>().calls) {
+      window.calls.push_back(
+          {column,
+           build.catalog().as_window(build, restricted(build, substitute(build, call, aligned->renamed), has_key))});
+      if (window.calls.back().value == nullptr) return;
+    }
+    const Split outer =
+        split_conjuncts(build.all_of(core->predicates), [&](ScalarRef c) { return contains(aligned->predicates, c); });
+    const Rel rows = build.filter(outer.rest, build.node(std::move(window), {core->join(build, outer.chosen)}));
+    out.add_draft(build.filter(rel->as<Apply>().on, wrap(build, subquery->above, rows)));
+  }
+};
+
+const Register<AggregateToWindow> entry(
+    {"AggregateToWindow", "subquery", RuleKind::exploration,
+     "Computes a correlated aggregate over the outer query's own tables as a window, in one pass."});
+
+}  // namespace
+}  // namespace optimizer

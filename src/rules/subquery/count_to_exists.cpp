@@ -1,0 +1,68 @@
+//   (SELECT count(*) FROM S) > 0  =>  EXISTS S,    and likewise `>= 1`, `<> 0`, and their opposites
+// `count(x)` looks for a row in which x is not null. A volatile S must still run to its end.
+#include "ir/fields.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+// Whether the comparison holds exactly if there are rows, or exactly if there are none.
+std::optional<bool> tests_existence(ScalarRef comparison, std::size_t count) {
+  const Function& function = *comparison->function;
+  const auto bound = integer_value(comparison->args[1 - count]);
+  const Comparison relation = count == 0 ? function.comparison : commuted(function.comparison);
+  if (bound == 0 && (function.is_inequality || relation == Comparison::greater)) return true;
+  if (bound == 0 && (relation == Comparison::equal || relation == Comparison::less_or_equal)) return false;
+  if (bound == 1 && (relation == Comparison::greater_or_equal || relation == Comparison::less))
+    return relation != Comparison::less;
+  return std::nullopt;
+}
+
+// The rows that the subquery counts, or null if it is no count.
+Rel counted_rows(Builder& build, ScalarRef scalar) {
+  if (!scalar->is(ScalarKind::subquery) || scalar->subquery_kind != SubqueryKind::value) return nullptr;
+  const Rel rel = scalar->subquery->input();
+  const auto* aggregate = rel->try_as<Aggregate>();
+  if (aggregate == nullptr || !aggregate->is_plain() || !aggregate->keys.empty() || aggregate->calls.size() != 1 ||
+      rel->has(Traits::is_volatile))
+    return nullptr;
+  const ScalarRef call = aggregate->calls[0].value;
+  const AggregateFacts& facts = call->function->aggregate;
+  if (facts.filtered || facts.ordered || call->has(Traits::fallible)) return nullptr;
+  if (facts.name == AggregateFacts::Name::count_rows) return rel->input();
+  return facts.name == AggregateFacts::Name::count ? build.filter(build.is_not_null(call->args[0]), rel->input())
+                                                   : nullptr;
+}
+
+ScalarRef convert(Builder& build, ScalarRef scalar) {
+  if (!scalar->has(Traits::has_subquery)) return scalar;
+  check_interrupts();
+  for (std::size_t count = 0; count < 2 && scalar->is(ScalarKind::comparison); ++count) {
+    const auto wants_rows = tests_existence(scalar, count);
+    const Rel rows = wants_rows ? counted_rows(build, scalar->args[count]) : nullptr;
+    if (rows == nullptr) continue;
+    const ScalarRef exists = build.subquery(SubqueryKind::exists, scalar->type, build.node(Output{}, {rows}));
+    return *wants_rows ? exists : build.negate(exists);
+  }
+  Vec<ScalarRef> args = to_vec(scalar->args);
+  for (ScalarRef& arg : args) arg = convert(build, arg);
+  return build.with_args(scalar, args);
+}
+
+struct CountToExists final : Rule {
+  Pattern pattern() const override { return match<Filter, Project, Aggregate, Join>(); }
+
+  bool check(Rel rel, RuleContext&) const override { return rel->op->traits.has(Traits::has_subquery); }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    out.add(build.node(map_scalars(rel->op->data, [&](ScalarRef s) { return convert(build, s); }), rel->inputs));
+  }
+};
+
+const Register<CountToExists> entry(
+    {"CountToExists", "subquery", RuleKind::rewrite,
+     "Turns a count that is only compared with zero into EXISTS, which stops at the first row."});
+
+}  // namespace
+}  // namespace optimizer

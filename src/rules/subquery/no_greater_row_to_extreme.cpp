@@ -1,0 +1,54 @@
+//   AntiJoin[a.k = b.k AND b.y > a.y](T a, T b)  =>  InnerJoin[a.k = b.k AND a.y = m](T a, Aggregate[m := max(y) by
+//   k](T b))
+// Each row of `a` must be among `b`, so that its group exists and its y cannot exceed m. Neither k nor y may be null,
+// as such a row is exceeded by none. Why: the few groups can then look up `a` by an index.
+#include "ir/facts.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+#include "rules/aggregate/phases.h"
+#include "rules/cte/alignment.h"
+#include "rules/subquery/extreme_test.h"
+
+namespace optimizer {
+namespace {
+
+struct NoGreaterRowToExtreme final : Rule {
+  Pattern pattern() const override { return match<Join>(match<Scan>(), match<Scan>()); }
+
+  bool check(Rel rel, RuleContext& context) const override {
+    return rel->as<Join>().kind == JoinKind::anti && !rel->has(Traits::is_volatile) &&
+           is_worth_rewriting(context, rel->right());
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const ScalarRef on = rel->as<Join>().on;
+    const Rel left = rel->left();
+    const auto found = as_extreme_test(on, rel->right()->columns);
+    if (!found || (found->comparison != Comparison::greater && found->comparison != Comparison::less)) return;
+    auto core = core_of(build, left);
+    const auto other = core_of(build, rel->right());
+    const auto aligned = core && other ? align(build, *core, *other) : std::nullopt;
+    if (!aligned || !aligned->is_implied_by(*core) ||
+        !(on->columns & left->columns).is_subset_of(left->facts().not_null))
+      return;
+    if (!std::ranges::all_of(conjuncts(on),
+                             [&](ScalarRef c) { return aligned->compares_column_with_itself(build, c); }))
+      return;
+
+    Aggregate extremes{found->keys.list()};
+    const ScalarRef extreme = add_extreme(build, extremes, found->column, found->comparison == Comparison::greater);
+    const ScalarRef is_extreme_row =
+        extreme == nullptr ? nullptr : build.equate((found->test->columns & left->columns).first(), extreme->column);
+    if (is_extreme_row != nullptr)
+      out.add(build.join(JoinKind::inner, replace(build, on, found->test, is_extreme_row), left,
+                         build.node(std::move(extremes), {rel->right()})));
+  }
+};
+
+const Register<NoGreaterRowToExtreme> entry(
+    {"NoGreaterRowToExtreme", "subquery", RuleKind::exploration,
+     "Finds the rows that no other row of their group exceeds from each group's MIN or MAX."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,55 @@
+//   x > ALL (S)  =>  x > ALL (S ORDER BY y DESC NULLS FIRST LIMIT 1)
+//   x > ANY (S)  =>  x > ANY (S ORDER BY y ASC NULLS LAST LIMIT 1)
+// Only in a filter, through ANDs and ORs, where null and false are the same: a null y keeps ALL from being true, and
+// cannot make ANY so. Why: otherwise each row is compared with every row of S.
+#include "ir/facts.h"
+#include "ir/fields.h"
+#include "ir/predicate.h"
+#include "rule/registry.h"
+
+namespace optimizer {
+namespace {
+
+ScalarRef narrowed(RuleContext& context, ScalarRef quantifier) {
+  Builder& build = context.build;
+  const bool all = quantifier->subquery_kind == SubqueryKind::all;
+  const Rel output = quantifier->subquery;
+  if ((!all && quantifier->subquery_kind != SubqueryKind::any) || !output->outer.empty() ||
+      output->facts().max_rows <= 1 || output->has(Traits::is_volatile | Traits::fallible))
+    return quantifier;
+  const auto test = restriction_on(quantifier->args[0], output->columns);
+  if (!test || test->comparison == Comparison::other || test->comparison == Comparison::equal) return quantifier;
+  const SortKey order{test->column, all == (test->comparison < Comparison::equal), all};
+  const Rel first = build.with_inputs(output, {build.node(Limit{{order}, build.bigint(1), nullptr}, output->inputs)});
+  return build.subquery(quantifier->subquery_kind, quantifier->type, context.normalizer.normalize(first),
+                        quantifier->args[0]);
+}
+
+ScalarRef convert(RuleContext& context, ScalarRef predicate) {
+  if (predicate->is(ScalarKind::subquery)) return narrowed(context, predicate);
+  if (!predicate->is(ScalarKind::and_of) && !predicate->is(ScalarKind::or_of)) return predicate;
+  check_interrupts();
+  Vec<ScalarRef> args = to_vec(predicate->args);
+  for (ScalarRef& arg : args) arg = convert(context, arg);
+  return context.build.with_args(predicate, args);
+}
+
+struct QuantifierToDecidingRow final : Rule {
+  Pattern pattern() const override { return match<Filter, Join>(); }
+
+  bool check(Rel rel, RuleContext&) const override { return rel->op->traits.has(Traits::has_subplan); }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const Rel result =
+        build.node(map_scalars(rel->op->data, [&](ScalarRef s) { return convert(context, s); }), rel->inputs);
+    if (result != rel) out.add(result);
+  }
+};
+
+const Register<QuantifierToDecidingRow> entry(
+    {"QuantifierToDecidingRow", "subquery", RuleKind::exploration,
+     "Compares with only the one row that decides an uncorrelated ANY or ALL."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,49 @@
+//   SemiJoin[k = x AND y > z](L, R)  =>  SemiJoin[k = x AND m > z](L, Aggregate[m := max(y) by k](R))
+// And likewise for an anti join. Some y exceeds z exactly if the greatest does, and some y differs from z exactly if
+// the least or the greatest does. A null y matches nothing, and MAX ignores it.
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+#include "rules/aggregate/phases.h"
+#include "rules/subquery/extreme_test.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+constexpr double least_rows_per_key = 3;
+
+struct SemiJoinToExtreme final : Rule {
+  Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
+
+  bool check(Rel rel, RuleContext& context) const override {
+    return !returns_right(rel->as<Join>().kind) && !rel->right()->has(Traits::is_volatile) &&
+           is_worth_rewriting(context, rel->right());
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    const Join& join = rel->as<Join>();
+    const Rel right = rel->right();
+    const auto found = as_extreme_test(join.on, right->columns);
+    if (!found || context.estimator.rows(right) < least_rows_per_key * context.estimator.groups(right, found->keys))
+      return;
+
+    Aggregate extremes{found->keys.list()};
+    Vec<ScalarRef> tests;
+    for (const bool greatest : {false, true}) {
+      if (found->comparison != Comparison::other && greatest != (found->comparison > Comparison::equal)) continue;
+      const ScalarRef extreme = add_extreme(build, extremes, found->column, greatest);
+      if (extreme == nullptr) return;
+      tests.push_back(substitute(build, found->test, {{found->column, extreme}}));
+    }
+    const ScalarRef on = replace(build, join.on, found->test, build.any_of(tests));
+    out.add(build.join(join.kind, on, rel->left(), build.node(std::move(extremes), {right})));
+  }
+};
+
+const Register<SemiJoinToExtreme> entry(
+    {"SemiJoinToExtreme", "subquery", RuleKind::exploration,
+     "Decides an EXISTS, ANY or ALL over an inequality by the least or greatest value alone."});
+
+}  // namespace
+}  // namespace optimizer

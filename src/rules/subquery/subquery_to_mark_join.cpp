@@ -1,0 +1,140 @@
+//   Op[... EXISTS S(x) ...](R)  =>  Op[... n IS NOT NULL ...](LeftJoin[x == x'](R, Aggregate[n := count(*) by x'](S)))
+// IN, ANY and ALL are EXISTS of the rows that decide, and are null if instead there is a row for which the test is. A
+// scalar subquery's value is carried by its group, and a second row raises the usual error when that value is read.
+// S now runs even for rows whose CASE or OR would have skipped it, so it must be infallible.
+#include "cost/formulas.h"
+#include "ir/facts.h"
+#include "ir/fields.h"
+#include "ir/predicate.h"
+#include "ir/rewrite.h"
+#include "rule/registry.h"
+#include "rules/subquery/unnester.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+class Marker {
+ public:
+  Marker(RuleContext& context, Rel input) : context_(context), build_(context.build), input_(input), joined_(input) {}
+
+  Rel joined() const { return joined_; }
+
+  // With `null_is_false`, only whether the result is true matters.
+  ScalarRef convert(ScalarRef scalar, bool null_is_false) {
+    if (!scalar->has(Traits::has_subplan)) return scalar;
+    check_interrupts();
+    if (scalar->is(ScalarKind::subquery)) {
+      const Rel before = joined_;
+      const ScalarRef marked = is_candidate(scalar) ? mark(copy_subquery(build_, scalar), null_is_false) : nullptr;
+      if (marked == nullptr) joined_ = before;
+      return marked != nullptr ? marked : scalar;
+    }
+    Vec<ScalarRef> args = to_vec(scalar->args);
+    for (ScalarRef& arg : args)
+      arg = convert(arg, null_is_false && (scalar->is(ScalarKind::and_of) || scalar->is(ScalarKind::or_of)));
+    return build_.with_args(scalar, args);
+  }
+
+ private:
+  bool is_candidate(ScalarRef scalar) const {
+    const Rel output = scalar->subquery;
+    if (output->has(Traits::fallible) || (!scalar->args.empty() && scalar->args[0]->has(Traits::fallible)))
+      return false;
+    if (output->outer.intersects(input_->columns)) return is_worth_unnesting(context_, input_, output);
+    const Stats& stats = context_.estimator.stats(output);
+    return !scalar->args.empty() && !Formulas(context_.settings.costs).hash_table_fits({stats.rows, stats.width});
+  }
+
+  // Null if it must stay as it is.
+  ScalarRef mark(ScalarRef scalar, bool null_is_false) {
+    const Rel rows = scalar->subquery->input();
+    switch (scalar->subquery_kind) {
+      case SubqueryKind::exists: return exists(rows);
+      case SubqueryKind::value: return value(rows, scalar->subquery->as<Output>().columns[0]);
+      case SubqueryKind::any: return any(rows, scalar->args[0], null_is_false);
+      case SubqueryKind::all: {
+        const ScalarRef counterexample = any(rows, build_.negate(scalar->args[0]), false);
+        return counterexample == nullptr ? nullptr : build_.negate(counterexample);
+      }
+      default: return nullptr;
+    }
+  }
+
+  ScalarRef exists(Rel rows) {
+    const ScalarRef count = join_groups(rows, {});
+    return count == nullptr ? nullptr : build_.is_not_null(count);
+  }
+
+  ScalarRef any(Rel rows, ScalarRef test, bool null_is_false) {
+    const ScalarRef found = exists(build_.filter(test, rows));
+    if (found == nullptr || null_is_false || is_never_null(test, input_->facts().not_null | rows->facts().not_null))
+      return found;
+    const ScalarRef unknown = exists(copy_tree(build_, build_.filter(build_.is_null(test), rows)).rel);
+    // Two copies of a subquery with a LIMIT might disagree.
+    if (unknown == nullptr || rows->has(Traits::unrepeatable)) return nullptr;
+    return build_.any_of({found, build_.all_of({unknown, build_.null(found->type)})});
+  }
+
+  ScalarRef value(Rel rows, ColumnId column) {
+    const ScalarRef count = join_groups(rows, {column});
+    if (count == nullptr || rows->facts().max_rows <= 1) return count == nullptr ? nullptr : build_.column(column);
+
+    const ScalarRef too_many = build_.compare(Comparison::greater, count->column, build_.bigint(1));
+    const Type* type = &build_.type(column);
+    const ColumnId nothing = build_.new_column({type, "nothing"});
+    const Rel two_rows = build_.node(Values{{nothing}, {{build_.null(type)}, {build_.null(type)}}});
+    const ScalarRef error =
+        build_.subquery(SubqueryKind::value, type, build_.node(Output{{nothing}}, {build_.filter(too_many, two_rows)}));
+    return build_.builtin(Builtin::coalesce, {when(build_, too_many, error), build_.column(column)});
+  }
+
+  // Returns the count of each outer row's rows, which is null if it has none.
+  ScalarRef join_groups(Rel rows, const ColumnSet& carried) {
+    auto unnested = unnest_subquery(build_, input_, rows, Domain::all_keys);
+    if (!unnested && !input_->has(Traits::unrepeatable))
+      unnested = unnest_subquery(build_, input_, rows, Domain::wanted_keys);
+    if (!unnested) return nullptr;
+    const Item count = build_.new_item(build_.builtin(Builtin::count_rows, {}), "matches");
+    unnested->rel = unnested->grouped(build_, {{}, carried, {count}});
+    const ScalarRef own_group = unnested->matches(build_, input_, unnested->outer);
+    if (own_group == nullptr) return nullptr;
+    joined_ = build_.join(JoinKind::left, own_group, joined_, context_.normalizer.normalize(unnested->rel));
+    return build_.column(count.column);
+  }
+
+  RuleContext& context_;
+  Builder& build_;
+  Rel input_;
+  Rel joined_;
+};
+
+struct SubqueryToMarkJoin final : Rule {
+  Pattern pattern() const override { return match<Filter, Project, Aggregate, Join>(); }
+
+  bool check(Rel rel, RuleContext&) const override {
+    if (!rel->op->traits.has(Traits::has_subplan) || rel->has(Traits::is_volatile)) return false;
+    // One of a commuted pair will do.
+    if (rel->is<Join>()) return rel->as<Join>().kind == JoinKind::inner && rel->left()->id < rel->right()->id;
+    // An aggregate or a projection may count on the order of its rows.
+    return !rel->input()->is<Sort>() && !(rel->is<Aggregate>() && rel->op->traits.has(Traits::unrepeatable));
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    Builder& build = context.build;
+    if (const auto* join = rel->try_as<Join>()) {
+      const Split on = split_conjuncts(join->on, [](ScalarRef c) { return c->has(Traits::has_subplan); });
+      rel = build.filter(on.chosen, build.join(JoinKind::inner, build.all_of(on.rest), rel->left(), rel->right()));
+    }
+    Marker marker(context, rel->input());
+    OperatorData op = map_scalars(rel->op->data, [&](ScalarRef s) { return marker.convert(s, rel->is<Filter>()); });
+    if (marker.joined() != rel->input()) out.add(build.node(std::move(op), {marker.joined()}));
+  }
+};
+
+const Register<SubqueryToMarkJoin> entry(
+    {"SubqueryToMarkJoin", "subquery", RuleKind::exploration,
+     "Answers a subquery under OR or CASE, or in the select list, from one left join."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,78 @@
+//   Apply[p](L, R(x))  =>  Join[p AND x == x'](L, R for each distinct x' of L)
+// unnester.h says how, and what must stay an Apply. An L that might give other rows when read again is stored. What an
+// inner Apply's subquery does to its rows last is done after the join, and an aggregate without keys needs no second
+// list of the values: L itself is left-joined to the groups.
+#include "ir/facts.h"
+#include "rule/registry.h"
+#include "rules/cte/sharing.h"
+#include "rules/subquery/keyed_aggregate.h"
+#include "rules/subquery/unnester.h"
+
+namespace optimizer {
+namespace {
+
+// Null if the subquery has no such form.
+Rel unnest(RuleContext& context, const Apply& apply, Rel left, Rel right, Domain domain) {
+  Builder& build = context.build;
+  const Vec<Rel> above = apply.kind == JoinKind::inner ? peel(right) : Vec<Rel>();
+  while (right->is<Sort>()) right = right->input();  // No join promises to keep it.
+
+  std::optional<Aggregate> one_row;
+  if (apply.kind == JoinKind::inner && right->is<Aggregate>() && right->facts().is_one_row() &&
+      right->as<Aggregate>().keys.empty() && !right->op->reads.intersects(left->columns))
+    one_row = right->as<Aggregate>();
+  if (one_row && right->op->traits.has(Traits::fallible)) {
+    if (domain == Domain::all_keys) return nullptr;
+    domain = Domain::only_wanted_keys;
+  }
+  auto unnested = unnest_subquery(build, left, one_row ? right->input() : right, domain);
+  const auto repairs = one_row ? repair_for_no_rows(build, *one_row) : Vec<Item>();
+  if (!unnested || !repairs) return nullptr;
+  if (one_row) unnested->rel = unnested->grouped(build, *one_row);
+  const ScalarRef own_rows = unnested->matches(build, left, unnested->outer);
+  if (own_rows == nullptr) return nullptr;
+
+  const Rel rows = context.normalizer.normalize(unnested->rel);
+  if (!one_row && above.empty()) return build.join(apply.kind, build.all_of({own_rows, apply.on}), left, rows);
+  const Rel joined = build.join(one_row ? JoinKind::left : JoinKind::inner, own_rows, left, rows);
+  return build.filter(apply.on, wrap(build, above, build.project(*repairs, joined)));
+}
+
+bool is_left_to_unnest_aggregate(Builder& build, Rel rel) {
+  const auto keyed = take_apart_keyed_aggregate(build, rel->right(), rel->left()->columns);
+  return keyed && rel->as<Apply>().kind == JoinKind::inner &&
+         !(keyed->aggregate->has(Traits::fallible) && rel->left()->has(Traits::unrepeatable));
+}
+
+struct UnnestSubquery final : Rule {
+  Pattern pattern() const override { return match<Apply>(any_input(), any_input()); }
+
+  bool check(Rel rel, RuleContext& context) const override {
+    Builder& build = context.build;
+    return !rel->as<Apply>().from_join && !rel->right()->has(Traits::is_volatile) &&
+           !is_left_to_unnest_aggregate(build, rel) && is_worth_unnesting(context, rel->left(), rel->right());
+  }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    const Apply& apply = rel->as<Apply>();
+    const Rel left = rel->left();
+    const Rel for_all = unnest(context, apply, left, rel->right(), Domain::all_keys);
+    if (for_all != nullptr) out.add(for_all);
+    if (left->has(Traits::is_volatile)) return;
+
+    if (!left->has(Traits::unrepeatable)) {
+      if (const Rel for_wanted = unnest(context, apply, left, rel->right(), Domain::wanted_keys)) out.add(for_wanted);
+    } else if (left->outer.empty()) {
+      const SharedRows stored(context, left, "outer_rows");
+      if (const Rel for_wanted = unnest(context, apply, stored.read_as_original(), rel->right(), Domain::wanted_keys))
+        out.add(stored.around(for_wanted));
+    }
+  }
+};
+
+const Register<UnnestSubquery> entry(
+    {"UnnestSubquery", "subquery", RuleKind::exploration,
+     "Computes any correlated subquery or LATERAL for all outer rows at once, and joins it."});
+
+}  // namespace
+}  // namespace optimizer

@@ -1,0 +1,255 @@
+#include "rules/subquery/unnester.h"
+
+#include "graph/flatten.h"
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
+#include "physical/order.h"
+#include "rules/limit/row_bound.h"
+#include "rules/subquery/correlation.h"
+#include "rules/subquery/keyed_aggregate.h"
+#include "stats/estimator.h"
+
+namespace optimizer {
+namespace {
+
+using Result = std::optional<Unnested>;
+
+bool respects_equality_throughout(const Builder& build, Rel rel, const ColumnSet& columns) {
+  if (!rel->outer.intersects(columns)) return true;
+  check_interrupts();
+  return std::ranges::all_of(rel->op->scalars, [&](ScalarRef s) { return respects_equality(build, s, columns); }) &&
+         std::ranges::all_of(rel->inputs,
+                             [&](Rel input) { return respects_equality_throughout(build, input, columns); });
+}
+
+// The least part of `rows` that has the values, so that its other subqueries are not copied. It has further values only
+// if `may_add`.
+Rel source_of_values(Rel rows, const ColumnSet& columns, bool may_add) {
+  for (; !rows->inputs.empty() && columns.is_subset_of(rows->input()->columns); rows = rows->input()) {
+    const auto join = as_any_join(rows);
+    const bool keeps_all =
+        rows->is<Project>() || rows->is<Sort>() || rows->is<Window>() || (join && join->kind == JoinKind::left);
+    const bool runs_subquery = rows->is<Apply>() ? !rows->as<Apply>().from_join
+                                                 : rows->is<Filter>() && rows->op->traits.has(Traits::has_subplan);
+    if (!keeps_all && !(may_add && runs_subquery)) break;
+  }
+  return rows;
+}
+
+class Unnester {
+ public:
+  Unnester(Builder& build, Rel outer_rows, Rel subquery, Domain domain)
+      : build_(build),
+        outer_(subquery->outer & outer_rows->columns),
+        may_fail_(domain == Domain::only_wanted_keys || subquery->has(Traits::fallible)),
+        source_(domain == Domain::all_keys ? nullptr : source_of_values(outer_rows, outer_, !may_fail_)) {}
+
+  Result push(Rel rel) {
+    check_interrupts();
+    if (const auto hoisted = hoist_correlation(build_, rel, outer_)) return attach(*hoisted);
+    if (rel->is<MultiJoin>()) return push(unflatten(build_, rel));
+    if (const auto join = as_any_join(rel)) return push_into_join(rel, *join);
+    if (rel->is<SetOp>()) return push_into_arms(rel);
+    if (rel->is<With>() && rel->left()->outer.intersects(outer_)) return std::nullopt;
+    if (rel->inputs.empty() || rel->is<RecursiveUnion>()) return std::nullopt;
+    Result input = push(rel->inputs.back());
+    if (!input) return std::nullopt;
+    const OperatorData bound = substitute(build_, rel->op->data, bindings(*input));
+    input->rel = std::visit([&](const auto& op) { return over(op, rel, *input); }, bound);
+    return input->rel == nullptr ? std::nullopt : input;
+  }
+
+ private:
+  Vec<Item> bindings(const Unnested& input) const {
+    Vec<Item> items;
+    for (std::size_t i = 0; i < input.keys.size(); ++i) items.push_back({input.outer[i], build_.column(input.keys[i])});
+    return items;
+  }
+
+  Result domain() const {
+    if (source_ == nullptr) return std::nullopt;
+    const Copy copy = copy_tree(build_, build_.distinct(outer_.list(), source_));
+    Unnested values{copy.rel, outer_.list()};
+    for (const ColumnId column : outer_) values.keys.push_back(copy.of(column));
+    return values;
+  }
+
+  Result attach(const Hoisted& hoisted) const {
+    // Its other filters would see the rows of every key.
+    if (!hoisted.predicates.empty() && hoisted.rel->has(Traits::fallible)) return std::nullopt;
+    // Whatever reads an inner column in place of an outer one may sink below the test for the wanted keys.
+    if (Result replaced = may_fail_ ? std::nullopt : replace_by_equals(hoisted)) return replaced;
+    Result values = domain();
+    if (values) {
+      const ScalarRef on = substitute(build_, build_.all_of(hoisted.predicates), bindings(*values));
+      values->rel = build_.join(JoinKind::inner, on, values->rel, hoisted.rel);
+    }
+    return values;
+  }
+
+  Result replace_by_equals(const Hoisted& hoisted) const {
+    Unnested result{hoisted.rel, outer_.list()};
+    Vec<ScalarRef> predicates = hoisted.predicates;
+    for (const ColumnId column : outer_) {
+      const auto inner_of = [&](ScalarRef predicate) { return predicate->columns & hoisted.rel->columns; };
+      const auto equality = std::ranges::find_if(predicates, [&](ScalarRef predicate) {
+        return column_equality(predicate) && predicate->columns.contains(column) && !inner_of(predicate).empty() &&
+               build_.type(inner_of(predicate).first()).id == build_.type(column).id;
+      });
+      if (equality == predicates.end()) return std::nullopt;
+      result.keys.push_back(inner_of(*equality).first());
+      *equality = build_.is_not_null(build_.column(result.keys.back()));
+    }
+    result.rel = build_.filter(substitute(build_, build_.all_of(predicates), bindings(result)), hoisted.rel);
+    if (const Result values = domain()) {
+      const ScalarRef is_wanted = values->matches(build_, result.rel, result.keys);
+      if (is_wanted == nullptr) return std::nullopt;
+      result.rel = build_.join(JoinKind::semi, is_wanted, result.rel, values->rel->input());
+    }
+    return result;
+  }
+
+  Result push_into_join(Rel rel, JoinMember join) {
+    Rel inputs[] = {rel->left(), rel->right()};
+    if (rel->is<Join>() && join.kind == JoinKind::inner && !inputs[0]->outer.intersects(outer_))
+      std::swap(inputs[0], inputs[1]);
+    Result left = push(inputs[0]);
+    if (!left) return std::nullopt;
+    const ScalarRef on = substitute(build_, join.on, bindings(*left));
+    if (rel->is<Apply>() || (join.kind != JoinKind::full && !inputs[1]->outer.intersects(outer_))) {
+      left->rel = build_.join(join.kind, on, left->rel, substitute(build_, inputs[1], bindings(*left)));
+      return left;
+    }
+    const Result right = push(inputs[1]);
+    const ScalarRef same_values = right ? right->matches(build_, left->rel, left->keys) : nullptr;
+    if (same_values == nullptr) return std::nullopt;
+    left->rel = build_.join(join.kind, build_.all_of({same_values, on}), left->rel, right->rel);
+    if (join.kind != JoinKind::full) return left;
+
+    Vec<Item> either;
+    for (std::size_t i = 0; i < left->keys.size(); ++i) {
+      const ColumnId own = std::exchange(left->keys[i], build_.new_column_like(left->outer[i]));
+      either.push_back(
+          {left->keys[i], build_.builtin(Builtin::coalesce, {build_.column(own), build_.column(right->keys[i])})});
+    }
+    left->rel = build_.project(std::move(either), left->rel);
+    return left;
+  }
+
+  Result push_into_arms(Rel rel) {
+    SetOp set = rel->as<SetOp>();
+    Unnested result{nullptr, outer_.list()};
+    for (const ColumnId column : outer_) result.keys.push_back(build_.new_column_like(column));
+    append(set.columns, result.keys);
+    Vec<Rel> arms;
+    for (const Rel input : rel->inputs) {
+      const Result arm = push(input);
+      if (!arm) return std::nullopt;
+      append(set.input_columns[arms.size()], arm->keys);
+      arms.push_back(arm->rel);
+    }
+    result.rel = build_.node(std::move(set), arms);
+    return result;
+  }
+
+  // Each of these is null if the operator cannot be computed for all values at once.
+  Rel over(const auto& op, Rel, const Unnested& input) const { return build_.node(op, {input.rel}); }
+  Rel over(const With& op, Rel rel, const Unnested& input) const { return build_.node(op, {rel->left(), input.rel}); }
+  Rel over(const Narrow&, Rel, const Unnested& input) const { return input.rel; }
+  Rel over(const Sort&, Rel, const Unnested&) const { return nullptr; }
+  Rel over(const Barrier& op, Rel, const Unnested& input) const {
+    return op.for_security ? nullptr : build_.node(op, {input.rel});
+  }
+
+  Rel over(Window window, Rel rel, const Unnested& input) const {
+    for (const ScalarRef offset : {rel->as<Window>().start_offset, rel->as<Window>().end_offset}) {
+      if (offset != nullptr && offset->columns.intersects(outer_)) return nullptr;
+    }
+    window.partition = led_by_keys(input, window.partition);
+    return build_.node(std::move(window), {input.rel});
+  }
+
+  Rel over(const DistinctOn& distinct, Rel, const Unnested& input) const {
+    return build_.node(DistinctOn{distinct.keys | ColumnSet(input.keys), led_by_keys(input, distinct.order)},
+                       {input.rel});
+  }
+
+  Rel over(const Limit& limit, Rel rel, const Unnested& input) const {
+    const auto last = rows_needed(limit);
+    if (!last || (limit.with_ties && limit.offset != nullptr)) return nullptr;
+    if (*last == 1 && !limit.with_ties) return over(DistinctOn{{}, limit.order}, rel, input);
+    const Item rank =
+        build_.new_item(build_.builtin(limit.with_ties ? Builtin::rank : Builtin::row_number, {}), "position");
+    Vec<ScalarRef> bounds{build_.compare(Comparison::less_or_equal, rank.column, build_.bigint(*last))};
+    if (limit.offset != nullptr) bounds.push_back(build_.compare(Comparison::greater, rank.column, limit.offset));
+    const Window window{led_by_keys(input, {}), limit.order, build_.catalog().frame(false), nullptr, nullptr, {rank}};
+    return build_.filter(bounds, build_.node(window, {input.rel}));
+  }
+
+  Rel over(Aggregate aggregate, Rel, Unnested& input) const {
+    if (aggregate.phase != AggregatePhase::whole || std::ranges::any_of(aggregate.grouping_sets, &ColumnSet::empty))
+      return nullptr;
+    if (!aggregate.keys.empty()) return input.grouped(build_, std::move(aggregate));
+    // A value that has no rows still gets one.
+    const Result values = domain();
+    const auto repairs = repair_for_no_rows(build_, aggregate);
+    if (!values || !repairs) return nullptr;
+    input.rel = input.grouped(build_, std::move(aggregate));
+    const ScalarRef on = input.matches(build_, values->rel, values->keys);
+    input.keys = values->keys;
+    return on == nullptr ? nullptr : build_.project(*repairs, build_.join(JoinKind::left, on, values->rel, input.rel));
+  }
+
+  static Vec<SortKey> led_by_keys(const Unnested& input, Span<SortKey> order) {
+    Vec<SortKey> all = ascending(ColumnSet(input.keys).list());
+    append(all, order);
+    return all;
+  }
+
+  Builder& build_;
+  ColumnSet outer_;
+  bool may_fail_;
+  Rel source_;  // Of the outer values, if they may be read.
+};
+
+bool reads_stored_rows(Rel rel) {
+  check_interrupts();
+  return rel->is<Scan>() || rel->is<CteScan>() || std::ranges::any_of(rel->inputs, reads_stored_rows);
+}
+
+}  // namespace
+
+ScalarRef Unnested::matches(Builder& build, Rel rows, Span<ColumnId> columns) const {
+  const ColumnSet not_null = rows->facts().not_null | rel->facts().not_null;
+  Vec<ScalarRef> tests;
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    tests.push_back(same_value(build, build.column(columns[i]), build.column(keys[i]), not_null));
+  return contains(tests, nullptr) ? nullptr : build.all_of(tests);
+}
+
+Rel Unnested::grouped(Builder& build, Aggregate aggregate) const {
+  return build.node(with_further_keys(std::move(aggregate), ColumnSet(keys)), {rel});
+}
+
+std::optional<Unnested> unnest_subquery(Builder& build, Rel outer_rows, Rel subquery, Domain domain) {
+  const ColumnSet outer = subquery->outer & outer_rows->columns;
+  if (outer.empty() || subquery->has(Traits::is_volatile)) return std::nullopt;
+  for (const ColumnId column : outer) {
+    if (build.type(column).family == 0) return std::nullopt;
+  }
+  if (!respects_equality_throughout(build, subquery, outer)) return std::nullopt;
+  return Unnester(build, outer_rows, subquery, domain).push(subquery);
+}
+
+bool is_worth_unnesting(RuleContext& context, Rel outer_rows, Rel subquery) {
+  constexpr double cost_of_a_millisecond = 100;
+  if (!reads_stored_rows(subquery)) return false;
+  if (context.settings.chaos_seed != 0) return true;
+  const double runs = context.estimator.rows(outer_rows);
+  const PhysicalPlan* plan = context.subplanner.best_plan(subquery, {.loops = round_loops(runs)});
+  return plan == nullptr || (runs > 1 && runs * plan->cost.total >= cost_of_a_millisecond);
+}
+
+}  // namespace optimizer
