@@ -13,6 +13,8 @@ SELECT greatest(rank, 2), verdict, flagged, speedup > 10, postgres_ms, planned_b
   'SELECT * FROM nowhere', 'SELECT * FROM ships', NULL, :'gains', 'DELETE FROM ships', '', 'SELECT 1; SELECT 2',
   :'gains' || ' AND ship_id < $1']) ORDER BY 1, note;
 SET optimizer.bypass = off;
+-- Costs that differ only because the two models do are no gain, and no loss.
+SELECT verdict, speedup FROM optimizer.check_workload('{"SELECT * FROM cargo a JOIN cargo b ON a.tons = b.ship_id + 1"}');
 
 -- These claim to be stable, so that they are run.
 CREATE FUNCTION ours() RETURNS bool LANGUAGE sql STABLE RETURN current_setting('optimizer.enabled')::bool;
@@ -41,7 +43,7 @@ GRANT SELECT ON ships TO regress_optimizer_user;
 SET SESSION AUTHORIZATION regress_optimizer_user;
 SELECT same_result, note FROM optimizer.check_workload('{"TABLE ships", "TABLE ports"}', true);
 \set VERBOSITY sqlstate
-SELECT * FROM optimizer.measure_statement('SELECT 1', true, 1000, 'regress_optimizer_other'::regrole);
+SELECT * FROM optimizer.measure_statement('SELECT 1', true, 1000, 'regress_optimizer_other'::regrole, '', '');
 RESET SESSION AUTHORIZATION;
 DROP OWNED BY regress_optimizer_user;
 DROP ROLE regress_optimizer_user, regress_optimizer_other;

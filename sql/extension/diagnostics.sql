@@ -14,7 +14,7 @@ COMMENT ON FUNCTION trace IS 'a row for each rule that fires while the query is 
 
 CREATE FUNCTION memo(
   query text, OUT group_id integer, OUT expression text, OUT inputs integer[], OUT rows double precision,
-  OUT cost double precision, OUT required text, OUT is_best boolean, OUT in_plan boolean)
+  OUT cost double precision, OUT required text, OUT is_best boolean, OUT in_plan boolean, OUT rule text)
 RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_memo' LANGUAGE C;
 COMMENT ON FUNCTION memo IS 'the alternatives that the search weighed for the query, with their costs';
 

@@ -16,10 +16,12 @@ CREATE FUNCTION rules_named(list text) RETURNS text AS 'MODULE_PATHNAME', 'optim
 
 CREATE FUNCTION announce_overrides() RETURNS trigger AS 'MODULE_PATHNAME', 'optimizer_announce_overrides' LANGUAGE C;
 REVOKE EXECUTE ON FUNCTION announce_overrides FROM PUBLIC;
-CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON override_list EXECUTE FUNCTION announce_overrides();
+CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON override_list
+EXECUTE FUNCTION announce_overrides();
 
 -- Nulls, if the text no longer parses.
-CREATE FUNCTION identify_again(stored override_list, OUT query_id bigint, OUT shape bigint) LANGUAGE plpgsql AS $$
+CREATE FUNCTION identify_again(stored override_list, OUT query_id bigint, OUT shape bigint)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   SELECT * INTO query_id, shape FROM optimizer.identify(stored.query, stored.search_path);
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception OR invalid_schema_name THEN
@@ -27,7 +29,8 @@ EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception OR invali
 END $$;
 
 -- Ids rest on object ids, so a restored row needs new ones. Only set_override's rows come without a shape.
-CREATE FUNCTION identify_row() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION identify_row() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   ids CONSTANT record := optimizer.identify_again(NEW);
 BEGIN
@@ -52,13 +55,16 @@ COMMENT ON VIEW overrides IS 'the queries that get the stock planner, or are pla
 -- pg_dump has to read the table. Others may not, as the texts may hold private values.
 GRANT SELECT ON override_list, overrides TO pg_database_owner;
 
--- A query id, or the text of a query. The other is looked up.
-CREATE FUNCTION find_query(INOUT query_id bigint, INOUT query text, OUT shape bigint, OUT search_path text)
-LANGUAGE plpgsql AS $$
+-- The caller's search path, as it would hold for any user. The functions that need it fix their own, so they are told.
+CREATE FUNCTION current_path() RETURNS text STABLE
+RETURN (SELECT coalesce(string_agg(quote_ident(name), ', '), '') FROM unnest(current_schemas(false)) name);
+
+-- Takes a query id, or the text of a query. The other is looked up.
+CREATE FUNCTION find_query(INOUT query_id bigint, INOUT query text, path text, OUT shape bigint)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   wanted CONSTANT bigint := query_id;
 BEGIN
-  SELECT coalesce(string_agg(quote_ident(name), ', '), '') INTO search_path FROM unnest(current_schemas(false)) name;
   IF wanted IS NOT NULL THEN
     SELECT s.query INTO query FROM optimizer.recorded_statements() s WHERE s.query_id = wanted LIMIT 1;
     IF NOT FOUND THEN
@@ -66,40 +72,45 @@ BEGIN
         HINT = 'Give the text of the query instead.';
     END IF;
   END IF;
-  SELECT coalesce(wanted, i.query_id), i.shape INTO query_id, shape FROM optimizer.identify(query, search_path) i;
+  SELECT coalesce(wanted, i.query_id), i.shape INTO query_id, shape FROM optimizer.identify(query, path) i;
 END $$;
 
-CREATE FUNCTION set_override(id bigint, example text, stock boolean, rules text) RETURNS bigint LANGUAGE plpgsql AS $$
+CREATE FUNCTION set_override(id bigint, example text, path text, stock boolean, rules text) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  target CONSTANT record := optimizer.find_query(id, example);
+  target CONSTANT record := optimizer.find_query(id, example, path);
 BEGIN
   LOCK optimizer.override_list IN SHARE ROW EXCLUSIVE MODE;
   DELETE FROM optimizer.override_list WHERE query_id = target.query_id OR shape = target.shape;
-  INSERT INTO optimizer.override_list VALUES (target.query_id, NULL, stock, rules, target.query, target.search_path);
+  INSERT INTO optimizer.override_list VALUES (target.query_id, NULL, stock, rules, target.query, path);
   RETURN target.query_id;
 END $$;
 
-CREATE FUNCTION use_stock_planner(query text) RETURNS bigint RETURN set_override(NULL, query, true, '');
-CREATE FUNCTION use_stock_planner(query_id bigint) RETURNS bigint RETURN set_override(query_id, NULL, true, '');
+CREATE FUNCTION use_stock_planner(query text) RETURNS bigint
+RETURN set_override(NULL, query, current_path(), true, '');
+CREATE FUNCTION use_stock_planner(query_id bigint) RETURNS bigint
+RETURN set_override(query_id, NULL, current_path(), true, '');
 COMMENT ON FUNCTION use_stock_planner(text) IS 'leaves every query like this one to the stock planner';
 COMMENT ON FUNCTION use_stock_planner(bigint) IS 'leaves this query of pg_stat_statements to the stock planner';
 
 CREATE FUNCTION disable_rules(query text, rules text) RETURNS bigint
-RETURN set_override(NULL, query, false, rules_named(rules));
+RETURN set_override(NULL, query, current_path(), false, rules_named(rules));
 CREATE FUNCTION disable_rules(query_id bigint, rules text) RETURNS bigint
-RETURN set_override(query_id, NULL, false, rules_named(rules));
+RETURN set_override(query_id, NULL, current_path(), false, rules_named(rules));
 COMMENT ON FUNCTION disable_rules(text, text) IS 'plans every query like this one without these rules';
 COMMENT ON FUNCTION disable_rules(bigint, text) IS 'plans this query of pg_stat_statements without these rules';
 
-CREATE FUNCTION remove_override(query_id bigint) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION remove_override(query_id bigint) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   DELETE FROM optimizer.override_list o WHERE o.query_id = remove_override.query_id;
   IF NOT FOUND THEN
-    RAISE undefined_object USING MESSAGE = 'that query has no override', HINT = 'The view optimizer.overrides lists them.';
+    RAISE undefined_object USING MESSAGE = 'that query has no override',
+      HINT = 'The view optimizer.overrides lists them.';
   END IF;
 END $$;
 CREATE FUNCTION remove_override(query text) RETURNS void
 RETURN remove_override((
-  SELECT min(o.query_id) FROM find_query(NULL, query) target LEFT JOIN override_list o USING (shape)));
+  SELECT min(o.query_id) FROM find_query(NULL, query, current_path()) target LEFT JOIN override_list o USING (shape)));
 COMMENT ON FUNCTION remove_override(bigint) IS 'removes the override with this id in optimizer.overrides';
 COMMENT ON FUNCTION remove_override(text) IS 'removes the override of queries like this one';

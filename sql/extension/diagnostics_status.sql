@@ -61,4 +61,4 @@ BEGIN
     CASE WHEN NOT loaded THEN 'LOAD ''optimizer'';  -- Or connect again.' END,
     CASE WHEN NOT enabled THEN 'SET optimizer.enabled = on;' END), '');
 END $$;
-COMMENT ON FUNCTION status IS 'whether this and new connections use the optimizer, and the commands that would make them';
+COMMENT ON FUNCTION status IS 'whether this and new connections use the optimizer, and what would make them';

@@ -1,9 +1,10 @@
 -- This database's rows of pg_stat_statements, wherever that is installed. The texts are mended where the server has
 -- put a placeholder that its own parser refuses, as in `interval $1` and `extract($1 FROM ...)`.
 CREATE FUNCTION recorded_statements()
-RETURNS TABLE (query_id bigint, query text, role oid, calls bigint, total_ms double precision) LANGUAGE plpgsql AS $$
+RETURNS TABLE (query_id bigint, query text, role oid, calls bigint, total_ms double precision)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  home CONSTANT text := extnamespace::regnamespace FROM pg_catalog.pg_extension WHERE extname = 'pg_stat_statements';
+  home CONSTANT text := extnamespace::regnamespace FROM pg_extension WHERE extname = 'pg_stat_statements';
 BEGIN
   IF home IS NULL THEN
     RAISE object_not_in_prerequisite_state USING MESSAGE = 'pg_stat_statements is not installed in this database',
@@ -11,7 +12,7 @@ BEGIN
   END IF;
   FOR query_id, query, role, calls, total_ms IN EXECUTE format(
     'SELECT queryid, min(query), userid, sum(calls), sum(total_exec_time) FROM %s.pg_stat_statements
-     WHERE dbid = (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()) AND queryid IS NOT NULL
+     WHERE dbid = (SELECT oid FROM pg_database WHERE datname = current_database()) AND queryid IS NOT NULL
      GROUP BY queryid, userid', home)
   LOOP
     query := regexp_replace(query, '\m(interval|date|time|timestamp|timestamptz)\s+(\$\d+)', '\2::\1', 'gi');
@@ -20,10 +21,17 @@ BEGIN
   END LOOP;
 END $$;
 
+-- The rewrites that the stock planner has nothing like, and whatever is disabled already.
+CREATE FUNCTION rules_beyond_stock() RETURNS text STABLE
+RETURN (
+  SELECT string_agg(name, ',') FROM rules
+  WHERE NOT enabled OR optional AND (kind = 'exploration' OR name = 'ValueSubqueryToApply') AND name NOT IN (
+    'AssociateJoin', 'CommuteJoin', 'ExistsToHashedIn', 'JoinToIndexLoop', 'MinMaxByIndex', 'ProjectIntoScan',
+    'SemiToDistinctJoin', 'SplitAggregate'));
+
 CREATE FUNCTION measure_statement(
-  query text, run boolean, time_limit_ms integer, role oid,
-  OUT planned_by text, OUT same_plan boolean, OUT ran boolean,
-  OUT postgres_cost double precision, OUT optimizer_cost double precision,
+  query text, run boolean, time_limit_ms integer, role oid, path text, rules_beyond_stock text,
+  OUT planned_by text, OUT ran boolean, OUT cost double precision, OUT expected_speedup double precision,
   OUT postgres_planning_ms double precision, OUT optimizer_planning_ms double precision,
   OUT postgres_execution_ms double precision, OUT optimizer_execution_ms double precision,
   OUT same_result boolean, OUT note text)
@@ -31,30 +39,31 @@ RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_measure_statement' LANGUAG
 
 CREATE TYPE checked_statement AS (
   rank integer, verdict text, flagged boolean, speedup double precision, gain_ms double precision, calls bigint,
-  postgres_ms double precision, optimizer_ms double precision,
-  postgres_cost double precision, optimizer_cost double precision,
+  postgres_ms double precision, optimizer_ms double precision, cost double precision,
   same_result boolean, planned_by text, note text, query_id bigint, query text);
 
 -- `mean_ms` is what the statement has taken so far, if that is known.
-CREATE FUNCTION check_statement(query text, run boolean, time_limit_ms integer, role oid, mean_ms double precision)
-RETURNS checked_statement LANGUAGE plpgsql AS $$
+CREATE FUNCTION check_statement(
+  query text, run boolean, time_limit_ms integer, role oid, path text, mean_ms double precision)
+RETURNS checked_statement
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   clear_margin CONSTANT double precision := 1.3;
   jitter_ms CONSTANT double precision := 1;
   m record;
   result optimizer.checked_statement;
-  cost_ratio double precision;
   stock_ms double precision;
   our_ms double precision;
   ratio double precision;
   context text;
 BEGIN
-  SELECT * INTO m FROM optimizer.measure_statement(query, run, time_limit_ms, role);
-  cost_ratio := CASE WHEN m.same_plan THEN 1 ELSE greatest(m.postgres_cost, 0.01) / greatest(m.optimizer_cost, 0.01) END;
-  stock_ms := m.postgres_planning_ms + CASE WHEN m.ran THEN coalesce(m.postgres_execution_ms, time_limit_ms) ELSE mean_ms END;
+  SELECT * INTO m
+  FROM optimizer.measure_statement(query, run, time_limit_ms, role, path, optimizer.rules_beyond_stock());
+  stock_ms := m.postgres_planning_ms
+    + CASE WHEN m.ran THEN coalesce(m.postgres_execution_ms, time_limit_ms) ELSE mean_ms END;
   our_ms := m.optimizer_planning_ms
-    + CASE WHEN m.ran THEN coalesce(m.optimizer_execution_ms, time_limit_ms) ELSE mean_ms / cost_ratio END;
-  ratio := coalesce((stock_ms + jitter_ms) / (our_ms + jitter_ms), cost_ratio);
+    + CASE WHEN m.ran THEN coalesce(m.optimizer_execution_ms, time_limit_ms) ELSE mean_ms / m.expected_speedup END;
+  ratio := coalesce((stock_ms + jitter_ms) / (our_ms + jitter_ms), m.expected_speedup);
 
   result.verdict := CASE
     WHEN m.planned_by LIKE 'postgres%' THEN 'stock planner'
@@ -66,16 +75,16 @@ BEGIN
     WHEN ratio > clear_margin THEN 'may be faster'
     ELSE 'about equal' END;
   IF result.verdict NOT IN ('stock planner', 'timed out') THEN
-    result.speedup := round(coalesce(stock_ms / nullif(our_ms, 0), cost_ratio)::numeric, 2);
+    result.speedup := round(coalesce(stock_ms / nullif(our_ms, 0), m.expected_speedup)::numeric, 2);
     result.gain_ms := stock_ms - our_ms;
   END IF;
   result.postgres_ms := round((m.postgres_planning_ms + m.postgres_execution_ms)::numeric, 3);
   result.optimizer_ms := round((m.optimizer_planning_ms + m.optimizer_execution_ms)::numeric, 3);
-  result.postgres_cost := m.postgres_cost;
-  result.optimizer_cost := m.optimizer_cost;
+  result.cost := m.cost;
   result.same_result := m.same_result;
   result.planned_by := m.planned_by;
-  result.note := CASE WHEN m.ran AND result.postgres_ms + result.optimizer_ms IS NULL THEN 'reached the time limit' ELSE m.note END;
+  result.note := CASE WHEN m.ran AND result.postgres_ms + result.optimizer_ms IS NULL THEN 'reached the time limit'
+                      ELSE m.note END;
   RETURN result;
 EXCEPTION WHEN OTHERS OR assert_failure THEN
   GET STACKED DIAGNOSTICS context = PG_EXCEPTION_CONTEXT;
@@ -87,7 +96,8 @@ END $$;
 
 -- The queries, or else the heaviest recorded ones that only read and whose roles the caller may take.
 CREATE FUNCTION workload(queries text[], top integer)
-RETURNS TABLE (query_id bigint, query text, role oid, calls bigint, total_ms double precision) LANGUAGE plpgsql AS $$
+RETURNS TABLE (query_id bigint, query text, role oid, calls bigint, total_ms double precision)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   IF queries IS NOT NULL THEN
     RETURN QUERY SELECT NULL::bigint, given, NULL::oid, NULL::bigint, NULL::double precision FROM unnest(queries) given;
@@ -96,15 +106,16 @@ BEGIN
   RETURN QUERY
     SELECT s.* FROM optimizer.recorded_statements() s
     WHERE s.query ~* '^(\s|\(|--[^\n]*|/\*([^*]|\*+[^*/])*\*+/)*(select|with|values|table)\M'
-      AND s.query !~* '\m(insert\s+into|delete\s+from|merge\s+into|update\s.*\sset|for\s+(no\s+)?(key\s+)?(update|share))\M'
+      AND s.query !~* '\m(insert\s+into|delete\s+from|merge\s+into|update\s.*\sset)\M'
+      AND s.query !~* '\mfor\s+(no\s+)?(key\s+)?(update|share)\M'
       AND s.query !~* '\m(optimizer\.|pg_stat_statements)'
-      AND s.role IN (SELECT oid FROM pg_catalog.pg_roles) AND pg_has_role(s.role, 'MEMBER') AND s.calls > 0
+      AND s.role IN (SELECT oid FROM pg_roles) AND pg_has_role(s.role, 'MEMBER') AND s.calls > 0
     ORDER BY s.total_ms DESC LIMIT top;
 END $$;
 
-CREATE FUNCTION check_workload(
-  queries text[] DEFAULT NULL, run boolean DEFAULT false, time_limit interval DEFAULT '10s', top integer DEFAULT 20)
-RETURNS SETOF checked_statement LANGUAGE plpgsql AS $$
+CREATE FUNCTION rank_workload(queries text[], run boolean, time_limit interval, top integer, path text)
+RETURNS SETOF checked_statement
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   item record;
   checked optimizer.checked_statement;
@@ -125,7 +136,7 @@ BEGIN
         left(btrim(regexp_replace(item.query, '\s+', ' ', 'g')), 60);
     END IF;
     checked := optimizer.check_statement(item.query, run, (extract(epoch FROM time_limit) * 1000)::integer, item.role,
-                                         item.total_ms / item.calls);
+                                         path, item.total_ms / item.calls);
     checked.flagged := checked.verdict IN ('differs', 'fails', 'slower', 'may be slower');
     checked.gain_ms := round((checked.gain_ms * coalesce(item.calls, 1))::numeric, 1);
     checked.calls := item.calls;
@@ -136,12 +147,19 @@ BEGIN
 
   FOR checked IN
     SELECT * FROM unnest(results) r
-    ORDER BY r.planned_by IS NULL, coalesce(r.gain_ms, 0) DESC,
-      CASE WHEN r.speedup <> 1 THEN r.postgres_cost - r.optimizer_cost ELSE 0 END DESC, r.query COLLATE "C"
+    ORDER BY r.planned_by IS NULL, coalesce(r.gain_ms, 0) DESC, coalesce(r.cost * (r.speedup - 1), 0) DESC,
+      r.query COLLATE "C"
   LOOP
     place := place + 1;
     checked.rank := place;
     RETURN NEXT checked;
   END LOOP;
 END $$;
+
+-- The queries are read under the caller's search path, and the code above under its own.
+CREATE FUNCTION check_workload(
+  queries text[] DEFAULT NULL, run boolean DEFAULT false, time_limit interval DEFAULT '10s', top integer DEFAULT 20)
+RETURNS SETOF checked_statement BEGIN ATOMIC
+  SELECT * FROM rank_workload(queries, run, time_limit, top, current_setting('search_path'));
+END;
 COMMENT ON FUNCTION check_workload IS 'ranks these queries, or the heaviest of pg_stat_statements, by what they gain';

@@ -18,6 +18,7 @@ struct Alternative {
   const PhysicalPlan* plan = nullptr;  // Null if it was never costed.
   bool is_best = false;
   bool in_plan = false;
+  const RuleEntry* origin = nullptr;  // The exploration that first made the expression, if a trace has told.
 };
 
 // By group. Branch and bound drops a loser before its cost is known, so each is costed here without a bound, for as

@@ -2,6 +2,7 @@
 
 #include "pg/query_shape.h"
 #include "pg/rule_list.h"
+#include "pg/version.h"
 
 extern "C" {
 #include "access/genam.h"
@@ -38,8 +39,8 @@ uint64 changes_read = 0;
 
 // Invalid without the extension. Anybody may make a table of the same name.
 Oid find_table() {
-  const Oid extension = get_extension_oid("optimizer", true);
-  if (!OidIsValid(extension)) return InvalidOid;
+  if (!has_matching_extension()) return InvalidOid;
+  const Oid extension = get_extension_oid("optimizer", false);
   const Oid table = get_relname_relid("override_list", get_namespace_oid("optimizer", true));
   return OidIsValid(table) && getExtensionOfObject(RelationRelationId, table) == extension ? table : InvalidOid;
 }

@@ -1,5 +1,6 @@
 #include "pipeline/trace.h"
 
+#include "base/interrupt.h"
 #include "ir/print.h"
 #include "stats/estimator.h"
 
@@ -13,6 +14,14 @@ void add_bound_expressions(cascades::Memo& memo, const Pattern& pattern, Rel mat
   out[memo.expression_of(match)] = true;
   for (std::size_t i = 0; i < match->inputs.size(); ++i)
     add_bound_expressions(memo, pattern.input(i), match->inputs[i], out);
+}
+
+using Origins = HashMap<const cascades::Expression*, const RuleEntry*>;
+
+void credit(cascades::Memo& memo, Rel tree, const RuleEntry* rule, Origins& origins) {
+  check_interrupts();
+  if (!origins.try_emplace(memo.expression_of(tree), rule).second) return;
+  visit_children(tree, [&](Rel child) { credit(memo, child, rule, origins); });
 }
 
 }  // namespace
@@ -69,6 +78,18 @@ void Trace::mark_firings(cascades::Memo& memo, const cascades::PlanNodes& plan) 
   }
   for (Firing& firing : firings_) {
     if (firing.served) firing.in_plan = firings_[*firing.served].in_plan;
+  }
+}
+
+void Trace::find_origins(cascades::Memo& memo, Rel normal_form, Vec<cascades::Alternative>& alternatives) const {
+  Origins origins;
+  credit(memo, normal_form, nullptr, origins);
+  for (const Firing& firing : firings_) {
+    if (firing.added != nullptr) credit(memo, firing.added, firing.rule, origins);
+  }
+  for (cascades::Alternative& alternative : alternatives) {
+    if (alternative.expression != nullptr)
+      alternative.origin = origins[memo.expression_of(alternative.expression->rel)];
   }
 }
 

@@ -31,6 +31,9 @@ class Trace final : public Tracer {
   // Marks the firings that the plan descends from. Those that made the statement's normal form always count.
   void mark_firings(cascades::Memo& memo, const cascades::PlanNodes& plan);
 
+  // Fills in each alternative's origin.
+  void find_origins(cascades::Memo& memo, Rel normal_form, Vec<cascades::Alternative>& alternatives) const;
+
   Span<Firing> firings() const { return firings_; }
   const Profile& profile() const { return profile_; }
 

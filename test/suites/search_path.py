@@ -52,12 +52,15 @@ CREATE MATERIALIZED VIEW public.fees AS SELECT ship_id, sum(fee) FROM calls GROU
 
 # It has no operator or function for the traps to catch, as they rightly would in the user's own text.
 _QUERY = literal("SELECT ship_id, pg_catalog.sum(fee) FROM public.calls, public.ports GROUP BY ship_id")
+_STAR = literal("SELECT 1 FROM public.calls c JOIN public.ships s ON s.id OPERATOR(pg_catalog.=) c.ship_id")
 
 # In an order in which each succeeds.
 _CALLS = [
     "rules", "stats", "reset_stats()", "status()", "built_in_program()",
-    *(f"{name}({_QUERY})" for name in ("trace", "memo", "logical_plan", "physical_plan")),
+    *(f"{name}({_QUERY})" for name in ("trace", "memo", "logical_plan", "physical_plan", "use_stock_planner")),
     *(f"{name}({_QUERY}, true)" for name in ("compare", "report")),
+    f"disable_rules({_QUERY}, 'join')", "overrides", f"remove_override({_QUERY})",
+    f"check_workload(ARRAY[{_QUERY}], true)",
 ]
 
 

@@ -2,10 +2,6 @@
 
 #include "pg/hook.h"
 
-extern "C" {
-#include "utils/guc.h"
-}
-
 namespace pg {
 namespace {
 
@@ -34,8 +30,8 @@ Comparison::Comparison(const char* query, Sandbox sandbox) : query_(query), sand
 bool Comparison::trial(Side& side, FunctionRef<void(const PlannedQuery&)> use) {
   return sandbox_.run([&] {
     // For the statements inside the functions that the query calls.
-    set_config_option("optimizer.enabled", side.uses_optimizer ? "on" : "off", PGC_USERSET, PGC_S_SESSION,
-                      GUC_ACTION_LOCAL, true, 0, false);
+    set_locally("optimizer.enabled", side.uses_optimizer ? "on" : "off");
+    if (side.disabled_rules != nullptr) set_locally("optimizer.disabled_rules", side.disabled_rules);
     PlannedQuery planned{query_, parse_generic_query(query_)};
     const Request request{planned.parsed.query, CURSOR_OPT_PARALLEL_OK};
     has_placeholders = planned.parsed.parameter_count > 0;
@@ -89,6 +85,11 @@ const char* Comparison::explain(Side& side, ExplainAs style) {
   plan_only(side,
             [&](const PlannedQuery& planned) { text = MemoryContextStrdup(caller, pg::explain(planned, style)); });
   return text;
+}
+
+std::optional<double> Comparison::cost_without(const char* rules) {
+  Side side{"optimizer", true, rules};
+  return trial(side, [](const PlannedQuery&) {}) && !side.has_stock_plan() ? std::optional(side.cost) : std::nullopt;
 }
 
 std::optional<bool> Comparison::same_result() const {

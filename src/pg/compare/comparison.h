@@ -13,6 +13,7 @@ class Comparison {
   struct Side {
     const char* name;
     bool uses_optimizer;
+    const char* disabled_rules = nullptr;  // In place of the setting.
     Verdict verdict;
     double planning_ms = HUGE_VAL;  // The best of several, like `execution_ms`.
     double cost = 0;
@@ -28,6 +29,9 @@ class Comparison {
 
   void run();
   const char* explain(Side& side, ExplainAs style);
+
+  // Of the plan that we would make without these rules. Empty if we would make none.
+  std::optional<double> cost_without(const char* rules);
 
   // Empty unless both have run to the end.
   std::optional<bool> same_result() const;

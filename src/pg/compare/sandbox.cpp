@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include "pg/sql/function.h"
+
 extern "C" {
 #include "access/xact.h"
 #include "utils/acl.h"
@@ -48,6 +50,7 @@ bool Sandbox::run(FunctionRef<void()> work) const {
   {
     XactReadOnly = true;
     if (OidIsValid(role)) become(role);
+    if (search_path != nullptr) set_locally("search_path", search_path);
     if (is_timed) enable_timeout_after(timer(), time_limit_ms);
     work();
     if (is_timed) disable_timeout(timer(), false);

@@ -64,6 +64,7 @@ class SearchWriter {
       json_.number(rows_of(row)).number(cost_of(row));
       json_.number(text_id(row.plan != nullptr ? ir::cascades::to_text(build, row.plan->required) : ""));
       json_.boolean(row.is_best).boolean(row.in_plan);
+      json_.number(row.origin != nullptr ? std::optional<double>(row.origin->index) : std::nullopt);
     });
   }
 

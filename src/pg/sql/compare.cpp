@@ -21,6 +21,15 @@ const char* what_forbids_a_run(const Comparison& comparison) {
   return comparison.is_volatile ? "not run, as it calls a volatile function" : nullptr;
 }
 
+// The two planners' own costs make a poor guide, as they rest on different models and estimates. So ours is compared
+// with the cost, in our model, of the plan that we would make without the rules that the stock planner lacks.
+double expected_speedup(Comparison& comparison, const char* rules_beyond_stock) {
+  auto& [stock, ours] = comparison.sides;
+  const auto outline = [&](Comparison::Side& side) { return comparison.explain(side, ExplainAs::text_without_costs); };
+  if (ours.has_stock_plan() || ours.cost <= 0 || strcmp(outline(stock), outline(ours)) == 0) return 1;
+  return std::max(1.0, comparison.cost_without(rules_beyond_stock).value_or(0) / ours.cost);
+}
+
 }  // namespace
 
 SQL_FUNCTION(optimizer_compare) {
@@ -41,17 +50,17 @@ SQL_FUNCTION(optimizer_report) { return to_datum(report_page(query_argument(fcin
 // One statement of a workload check, as one row.
 SQL_FUNCTION(optimizer_measure_statement) {
   InitMaterializedSRF(fcinfo, 0);
-  const Sandbox sandbox{PG_ARGISNULL(3) ? InvalidOid : PG_GETARG_OID(3), PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2)};
+  const Sandbox sandbox{PG_ARGISNULL(3) ? InvalidOid : PG_GETARG_OID(3), PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2),
+                        text_argument(fcinfo, 4, "the search path")};
   Comparison comparison(query_argument(fcinfo), sandbox);
   auto& [stock, ours] = comparison.sides;
-  const bool same_plan = ours.has_stock_plan() || strcmp(comparison.explain(stock, ExplainAs::text_without_costs),
-                                                         comparison.explain(ours, ExplainAs::text_without_costs)) == 0;
   const char* note = run_argument(fcinfo) || comparison.has_placeholders ? what_forbids_a_run(comparison) : nullptr;
   const bool runs = run_argument(fcinfo) && note == nullptr && !ours.has_stock_plan();
   if (runs) comparison.run();
-  add_row(fcinfo, {to_datum(ours.planned_by()), BoolGetDatum(same_plan), BoolGetDatum(runs), rounded(stock.cost, 2),
-                   rounded(ours.cost, 2), rounded(stock.planning_ms, 3), rounded(ours.planning_ms, 3),
-                   rounded(stock.execution_ms, 3), rounded(ours.execution_ms, 3), same_result(comparison),
+  const double speedup = runs ? 1 : expected_speedup(comparison, text_argument(fcinfo, 5, "the list of rules"));
+  add_row(fcinfo, {to_datum(ours.planned_by()), BoolGetDatum(runs), rounded(ours.cost, 2), Float8GetDatum(speedup),
+                   rounded(stock.planning_ms, 3), rounded(ours.planning_ms, 3), rounded(stock.execution_ms, 3),
+                   rounded(ours.execution_ms, 3), same_result(comparison),
                    note != nullptr ? Cell(to_datum(note)) : std::nullopt});
   PG_RETURN_VOID();
 }

@@ -60,7 +60,8 @@ SQL_FUNCTION(optimizer_memo) {
                                 : std::nullopt;
       add_row(fcinfo, {UInt32GetDatum(row.group->id), to_datum(expression_text(inspection.build(), row)),
                        integer_array(input_groups(row)), rounded(rows_of(row), 0), rounded(cost_of(row), 2), required,
-                       BoolGetDatum(row.is_best), BoolGetDatum(row.in_plan)});
+                       BoolGetDatum(row.is_best), BoolGetDatum(row.in_plan),
+                       row.origin != nullptr ? Cell(to_datum(row.origin->name)) : std::nullopt});
     }
   });
   PG_RETURN_VOID();
@@ -81,7 +82,6 @@ SQL_FUNCTION(optimizer_physical_plan) {
 }
 
 SQL_FUNCTION(optimizer_built_in_program) {
-  static_cast<void>(fcinfo);
   Datum text = 0;
   run_guarded([&] {
     static const std::string program = ir::hep::to_text(ir::built_in_program());

@@ -3,6 +3,7 @@
 extern "C" {
 #include "executor/executor.h"
 #include "tcop/tcopprot.h"
+#include "utils/guc.h"
 #include "utils/tuplestore.h"
 }
 
@@ -64,6 +65,10 @@ void check_permissions(const PlannedStmt* statement) {
 #endif
 }
 
+void set_locally(const char* setting, const char* value) {
+  set_config_option(setting, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+}
+
 Datum to_datum(std::string_view text) {
   return PointerGetDatum(cstring_to_text_with_len(text.data(), static_cast<int>(text.size())));
 }
@@ -76,11 +81,8 @@ Cell rounded(std::optional<double> number, int decimals) {
 
 void add_row(FunctionCallInfo fcinfo, std::initializer_list<Cell> cells) {
   const auto* result = as<ReturnSetInfo>(fcinfo->resultinfo);
-  if (static_cast<std::size_t>(result->setDesc->natts) != cells.size()) {
-    ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-                    errmsg("the optimizer library and extension are of different versions"),
-                    errhint("Run ALTER EXTENSION optimizer UPDATE.")));
-  }
+  if (static_cast<std::size_t>(result->setDesc->natts) != cells.size())
+    elog(ERROR, "the function is declared with another number of columns");
   auto* values = new_array<Datum>(cells.size());
   auto* nulls = new_array<bool>(cells.size());
   for (std::size_t i = 0; i < cells.size(); ++i) {

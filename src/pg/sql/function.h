@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "pg/server.h"
+#include "pg/version.h"
 
 extern "C" {
 #include "fmgr.h"
@@ -11,12 +12,18 @@ extern "C" {
 #include "utils/builtins.h"
 }
 
-#define SQL_FUNCTION(name)                  \
-  extern "C" {                              \
-  PGDLLEXPORT Datum name(FunctionCallInfo); \
-  PG_FUNCTION_INFO_V1(name);                \
-  }                                         \
-  Datum name(FunctionCallInfo fcinfo)
+// A trigger has no declared arguments to get wrong, and must not stop writes while an upgrade is under way.
+#define SQL_FUNCTION(name)                                        \
+  static Datum name##_body(FunctionCallInfo);                     \
+  extern "C" {                                                    \
+  PGDLLEXPORT Datum name(FunctionCallInfo);                       \
+  PG_FUNCTION_INFO_V1(name);                                      \
+  }                                                               \
+  Datum name(FunctionCallInfo fcinfo) {                           \
+    if (fcinfo->context == nullptr) require_matching_extension(); \
+    return name##_body(fcinfo);                                   \
+  }                                                               \
+  static Datum name##_body([[maybe_unused]] FunctionCallInfo fcinfo)
 
 namespace pg {
 
@@ -37,6 +44,9 @@ GenericQuery parse_generic_query(const char* text);
 
 // As EXPLAIN does: estimates say something about the rows, so the caller must be allowed to read them.
 void check_permissions(const PlannedStmt* statement);
+
+// Until the end of the innermost subtransaction or level of NewGUCNestLevel.
+void set_locally(const char* setting, const char* value);
 
 Datum to_datum(std::string_view text);
 

@@ -22,7 +22,10 @@ void collect_nodes(const ir::PhysicalPlan& plan, ir::SubqueryPlans& subqueries, 
 }  // namespace
 
 Vec<ir::cascades::Alternative> Inspection::alternatives() const {
-  return ir::cascades::list_alternatives(run.pipeline().search(), plan_nodes);
+  ir::cascades::Search& search = run.pipeline().search();
+  Vec<ir::cascades::Alternative> listed = ir::cascades::list_alternatives(search, plan_nodes);
+  trace.find_origins(search.memo, normal_form, listed);
+  return listed;
 }
 
 void inspect(const char* query, FunctionRef<void(const Inspection&)> show) {

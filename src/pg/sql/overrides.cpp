@@ -15,8 +15,7 @@ SQL_FUNCTION(optimizer_identify) {
   InitMaterializedSRF(fcinfo, 0);
   const char* text = query_argument(fcinfo);
   const int level = NewGUCNestLevel();
-  set_config_option("search_path", text_argument(fcinfo, 1, "the search path"), PGC_USERSET, PGC_S_SESSION,
-                    GUC_ACTION_SAVE, true, 0, false);
+  set_locally("search_path", text_argument(fcinfo, 1, "the search path"));
   const Query* query = nullptr;
   with_query_ids([&] { query = parse_generic_query(text).query; });
   AtEOXact_GUC(true, level);
@@ -37,7 +36,6 @@ SQL_FUNCTION(optimizer_rules_named) {
 }
 
 SQL_FUNCTION(optimizer_announce_overrides) {
-  static_cast<void>(fcinfo);
   announce_changed_overrides();
   return PointerGetDatum(nullptr);
 }

@@ -25,7 +25,6 @@ SQL_FUNCTION(optimizer_stats) {
 }
 
 SQL_FUNCTION(optimizer_reset_stats) {
-  static_cast<void>(fcinfo);
   reset_counters();
   PG_RETURN_VOID();
 }

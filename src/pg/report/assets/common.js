@@ -21,6 +21,8 @@ const svg = (tag, attributes, ...children) =>
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const percent = (share) => `${Math.round(100 * share)}%`;
 
+const clipped = (text, room) => (text.length <= room ? text : `${text.slice(0, Math.max(0, room - 1))}\u2026`);
+
 function formatted(number) {
   if (number === null) return "";
   if (number >= 1e12) return number.toExponential(1);
@@ -34,6 +36,8 @@ function headings(...names) {
   const cell = (name) => html("th", { scope: "col", class: name.endsWith("#") ? "number" : "" }, name.replace("#", ""));
   return html("tr", {}, names.map(cell));
 }
+
+const bullet = (inPlan) => (inPlan ? "\u25cf" : "\u25cb");
 
 // A list that a checkbox narrows to the items of the plan. Returns a function that selects any item.
 function browse({ list, onlyInPlan, items, label, show }) {

@@ -1,6 +1,7 @@
 // The memo, a group at a time: for each requirement, the winner and how much dearer each loser is.
 if (report.search) {
-  const { texts } = report.search;
+  const LONGEST_TEXT = 140;
+  const { rules, texts } = report.search;
 
   function grouped(items, keyOf) {
     const lists = new Map();
@@ -8,8 +9,8 @@ if (report.search) {
     return lists;
   }
 
-  const alternatives = report.search.memo.map(([group, text, inputs, rows, cost, required, isBest, inPlan]) =>
-    ({ group, text: texts[text], inputs, rows, cost, required: texts[required], isBest, inPlan }));
+  const alternatives = report.search.memo.map(([group, text, inputs, rows, cost, required, isBest, inPlan, rule]) =>
+    ({ group, text: texts[text], inputs, rows, cost, required: texts[required], isBest, inPlan, rule: rules[rule] }));
   const groups = new Map([...grouped(alternatives, (row) => row.group)].map(([id, members]) => {
     const leader = members.find((row) => row.inPlan) ?? members.find((row) => row.isBest) ?? members[0];
     return [id, { id, members, leader, inPlan: leader.inPlan }];
@@ -34,10 +35,12 @@ if (report.search) {
   function contest(required, rows) {
     const best = rows.find((row) => row.isBest);
     const line = (row) => html("tr", { class: row.isBest ? "best" : "" },
-      html("td", {}, html("code", {}, row.text)), html("td", {}, row.inputs.map(inputButton)),
+      html("td", {}, html("code", { title: row.text }, clipped(row.text, LONGEST_TEXT)),
+        row.rule ? html("small", { title: row.rule[1] }, `from ${row.rule[0]}`) : ""),
+      html("td", {}, row.inputs.map(inputButton)),
       numberCell(formatted(row.rows)), numberCell(formatted(row.cost)), numberCell(outcome(row, best)));
     return html("table", {},
-      html("caption", {}, required ? `Required: ${required}` : "Not costed: only a source of other expressions, or pruned"),
+      html("caption", {}, required ? `Required: ${required}` : "Not costed: pruned, or only a source of others"),
       headings("Expression", "Inputs", "Rows#", "Cost#", "Lost by#"),
       rows.sort((a, b) => b.isBest - a.isBest || a.cost - b.cost).map(line));
   }
@@ -49,8 +52,9 @@ if (report.search) {
   }
 
   // Dearest first, which lists a plan from the top down.
-  const items = [...groups.values()].sort((a, b) => b.inPlan - a.inPlan || b.leader.cost - a.leader.cost || b.id - a.id);
-  const label = ({ id, leader, inPlan }) => `${inPlan ? "\u25cf" : "\u25cb"} ${id} ${leader.text.slice(0, 120)}`;
+  const items = [...groups.values()]
+    .sort((a, b) => b.inPlan - a.inPlan || b.leader.cost - a.leader.cost || b.id - a.id);
+  const label = ({ id, leader, inPlan }) => `${bullet(inPlan)} ${id} ${clipped(leader.text, LONGEST_TEXT)}`;
   const select = browse({ list: byId("groups"), onlyInPlan: byId("groups-in-plan"), items, label, show });
   const hasRival = ({ members, leader }) => members.some((row) => !row.isBest && row.required === leader.required);
   select(items.find((group) => group.inPlan && hasRival(group)));

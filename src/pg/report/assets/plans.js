@@ -63,21 +63,38 @@
     return `rows ${formatted(plan["Actual Rows"])}${error ? ` (estimated ${estimate})` : ""}${loops}`;
   }
 
-  const clipped = (text, room) => (text.length <= room ? text : `${text.slice(0, Math.max(0, room - 1))}\u2026`);
-
   class PlanTree {
     constructor(side) {
       this.nodes = [];
       this.current = measure(JSON.parse(side.explain)[0].Plan, null, 1, false, this.nodes);
       const whole = sum(this.nodes.map((node) => node.own)) || 1;
       for (const node of this.nodes) node.share = node.own / whole;
+      const ranked = [...this.nodes].sort((a, b) => b.share - a.share);
+      for (const node of ranked) node.costly = node === ranked[0] || node.share >= COSTLY_SHARE;
+      const misjudged = this.nodes.filter((node) => node.error).sort((a, b) => Math.abs(b.error) - Math.abs(a.error));
 
       this.picture = svg("svg", {
         class: "tree", role: "tree", "aria-label": `The plan of ${side.name}`, keydown: (event) => this.onKey(event),
       });
       this.properties = html("dl", { class: "properties", tabindex: 0, hidden: "", "aria-label": "The node in full" });
       const by = side.plannedBy === side.name ? "" : side.plannedBy;
-      byId("trees").append(html("div", {}, html("h3", {}, `${side.name} `, html("small", {}, by)), this.picture, this.properties));
+      byId("trees").append(html("div", {},
+        html("h3", {}, `${side.name} `, html("small", {}, by),
+          this.tour("Next wrong estimate", misjudged), this.tour("Next costliest", ranked)),
+        html("div", { class: "frame", tabindex: -1 }, this.picture),
+        this.properties));
+    }
+
+    // A button that goes to each of the nodes in turn.
+    tour(name, nodes) {
+      let visits = 0;
+      const click = () => {
+        const target = nodes[visits++ % nodes.length];
+        for (let above = target.parent; above; above = above.parent) above.open = true;
+        this.draw();
+        target.element.focus();
+      };
+      return nodes.length ? html("button", { click }, name) : "";
     }
 
     draw() {
@@ -109,7 +126,7 @@
         svg("text", { x: width - 8, y, class: rightClass, "text-anchor": "end" }, right),
       ];
       return svg("g", {
-        class: `node${node.share >= COSTLY_SHARE ? " costly" : ""}${node.error ? " misjudged" : ""}`,
+        class: `node${node.costly ? " costly" : ""}${node.error ? " misjudged" : ""}`,
         transform: `translate(${node.x} ${node.y})`,
         role: "treeitem",
         tabindex: node === this.current ? 0 : -1,
@@ -130,7 +147,8 @@
       (this.current = node).element.setAttribute("tabindex", 0);
       const entries = Object.entries(node.plan).filter(([key, value]) => key !== "Plans" && value !== false);
       const text = (value) => (typeof value === "object" ? JSON.stringify(value) : value);
-      this.properties.replaceChildren(...entries.flatMap(([key, value]) => [html("dt", {}, key), html("dd", {}, text(value))]));
+      const pair = ([key, value]) => [html("dt", {}, key), html("dd", {}, text(value))];
+      this.properties.replaceChildren(...entries.flatMap(pair));
       this.properties.hidden = false;
     }
 
@@ -158,7 +176,7 @@
   }
 
   byId("legend").append(
-    `Orange nodes take at least ${percent(COSTLY_SHARE)} of their plan's ${report.ran ? "time" : "estimated cost"}.`,
+    `Orange nodes take the most ${report.ran ? "time" : "estimated cost"} by themselves.`,
     report.ran ? ` A dashed red edge marks an estimate that is wrong by ${WRONG_FACTOR} times or more.` : "");
   const trees = report.sides.map((side) => new PlanTree(side));
   let drawnWidth = 0;

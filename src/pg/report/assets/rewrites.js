@@ -36,7 +36,9 @@ if (report.search) {
     const margin = Math.min(...lines.filter((_, row) => kept[row]).map((line) => line.depth));
     return lines.flatMap(({ sign, depth, text }, row) => {
       if (!kept[row]) return row === 0 || kept[row - 1] ? html("span", { class: "gap" }, "  \u22ef") : [];
-      return html({ "+": "ins", "-": "del", " ": "span" }[sign], {}, `${sign} ${"  ".repeat(depth - margin)}${texts[text]}`);
+      const lead = `${sign} ${"  ".repeat(depth - margin)}`;
+      const style = `--hang: min(${lead.length + 4}ch, 50%)`;
+      return html({ "+": "ins", "-": "del", " ": "span" }[sign], { style }, lead + texts[text]);
     });
   }
 
@@ -60,6 +62,6 @@ if (report.search) {
   const steps = report.search.steps.map(([number, rule, phase, inPlan, before, after]) =>
     ({ number, rule: rules[rule], phase, inPlan, before, after }));
   const label = ({ number, rule, phase, inPlan }) =>
-    `${inPlan ? "\u25cf" : "\u25cb"} ${number} ${rule[0]}${phase === "explore" ? " (by cost)" : ""}`;
+    `${bullet(inPlan)} ${number} ${rule[0]}${phase === "explore" ? " (by cost)" : ""}`;
   browse({ list: byId("steps"), onlyInPlan: byId("steps-in-plan"), items: steps, label, show })();
 }

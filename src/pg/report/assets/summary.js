@@ -5,7 +5,7 @@
   function verdict() {
     if (report.sameResult === false) return ["bad", "The two plans return different rows."];
     if (!report.search) return ["", `The stock planner plans this query: ${ours.plannedBy}.`];
-    if (!report.ran) return ["", `Not run. Estimated cost: ${formatted(ours.cost)} against ${formatted(stock.cost)}.`];
+    if (!report.ran) return ["", "Planned, but not run."];
     const speedup = (stock.planningMs + stock.executionMs) / (ours.planningMs + ours.executionMs);
     if (speedup > 1.1) return ["good", `${formatted(speedup)} times as fast, with the same rows.`];
     if (speedup < 1 / 1.1) return ["bad", `Takes ${formatted(1 / speedup)} times as long, with the same rows.`];
@@ -15,7 +15,7 @@
   function remark() {
     if (ours.overriddenRules) return `An override disables ${ours.overriddenRules}.`;
     if (ours.plannedBy.includes("simple statement")) return "SET optimizer.bypass = off to see the optimizer's plan.";
-    return report.ran ? "" : "optimizer.report(query, run => true) also runs both plans, read-only.";
+    return report.ran ? "" : "The costs come from two models. For times, use optimizer.report(query, run => true).";
   }
 
   const [tone, sentence] = verdict();

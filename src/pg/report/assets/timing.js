@@ -14,12 +14,14 @@ if (report.search) {
 
   function row(name, ms, ...more) {
     const bar = html("div", { class: "bar", style: `width: ${percent(ms / whole)}` });
-    return html("tr", {}, html("td", {}, name), more, numberCell(ms.toFixed(3)), numberCell(percent(ms / whole)), html("td", {}, bar));
+    const figures = [ms.toFixed(3), percent(ms / whole)].map(numberCell);
+    return html("tr", {}, html("td", {}, name), more, figures, html("td", {}, bar));
   }
 
   byId("activities").append(
     headings("Activity", "ms#", "Share#", ""),
-    ...Object.entries(ACTIVITIES).map(([key, name]) => row(name, msOf(profile.filter((entry) => entry.activity === key)))));
+    ...Object.entries(ACTIVITIES).map(([key, name]) =>
+      row(name, msOf(profile.filter((entry) => entry.activity === key)))));
   const slowest = profile.filter((entry) => entry.rule).sort((a, b) => b.ms - a.ms).slice(0, SLOWEST_RULES);
   byId("slow-rules").append(
     headings("Rule", "Tried#", "ms#", "Share#", ""),

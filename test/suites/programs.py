@@ -1,0 +1,59 @@
+"""No `optimizer.rewrite_program` gives wrong rows: random programs, on the fuzzer's queries."""
+
+import itertools
+from dataclasses import replace
+
+from test.fuzz.dice import Dice
+from test.fuzz.judge import Judge, Kind
+from test.fuzz.trial import round_of_trials
+from test.run import Run
+from tools.cluster import Cluster
+
+_ROUNDS = 4
+_TRIALS_PER_ROUND = 150
+_ORDERS = ["depth_first", "arbitrary", "top_down", "bottom_up"]
+
+
+def run_suite(run: Run, cluster: Cluster) -> None:
+    if not run.wants("test/suites/programs.py"):
+        return
+    judge = Judge(cluster)
+    judge.start_afresh()
+    with cluster.connect() as connection:
+        connection.run("CREATE EXTENSION optimizer")
+        choices = connection.run("SELECT 'rule ' || name FROM optimizer.rules WHERE kind <> 'implementation' UNION"
+                                 " SELECT 'class ' || class FROM optimizer.rules WHERE kind = 'rewrite'"
+                                 " ORDER BY 1").first_column
+    for number in range(_ROUNDS):
+        run.record(f"random programs, round {number}", _first_fault(judge, choices, number))
+    judge.close()
+
+
+def _first_fault(judge: Judge, choices: list[str], number: int) -> str:
+    dice = Dice(f"programs/{number}")
+    for trial in itertools.islice(round_of_trials(0, number), _TRIALS_PER_ROUND):
+        # A program that does not settle may grow its tree until memory stops it.
+        settings = {"optimizer.rewrite_program": _program(dice, choices, 0), "optimizer.on_fallback": "silent",
+                    "optimizer.memory_limit": "8MB"}
+        verdict = judge.verdict(replace(trial, settings=settings))
+        if verdict.kind == Kind.FAULT:
+            return f"{verdict.reason}\n{settings}\n{trial.query}\n{verdict.account}"
+    return ""
+
+
+def _program(dice: Dice, choices: list[str], depth: int) -> str:
+    def instruction() -> str:
+        match dice.between(0 if depth < 2 else 1, 9):
+            case 0:
+                return f"repeat {{ {_program(dice, choices, depth + 1)} }}"
+            case 1:
+                return f"order {dice.pick(_ORDERS)}"
+            case 2:
+                return f"limit {dice.pick(['1', '2', '5', 'none'])}"
+            case 3:
+                return "converters"
+            case 4:
+                return f"group {{ {' '.join(dice.some(choices, 2, 12))} }}"
+        return dice.pick(choices)
+
+    return "; ".join(instruction() for _ in range(dice.between(1, 24 >> depth)))
