@@ -11,7 +11,8 @@ run: $(folder)/program_text
 	@echo 'rule A; rules A, B -- c' >$(folder)/corpus/seed
 	@echo 'repeat { order top_down limit 3 group { class x; converters common_subexpressions } /* c */ limit none }' \
 	  >>$(folder)/corpus/seed
-	$< -max_total_time=$(DURATION) -verbosity=0 -print_final_stats=1 -artifact_prefix=$(folder)/ $(folder)/corpus
+	$< -max_total_time=$(DURATION) -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix=$(folder)/ \
+	  $(folder)/corpus
 
 $(folder)/program_text: $(sources) $(wildcard src/hep/program*.h src/rule/*.h)
 	@mkdir -p $(@D)
