@@ -56,36 +56,37 @@ def problem_with(stock: Measured, ours: Measured) -> str:
 
 
 def run_limits(installation: Installation, wanted: list[str]) -> bool:
-    passed = True
-    print(f"{'statement':40} {'stock ms':>8} {'ours ms':>8} {'stock MB':>8} {'ours MB':>8} {'cancel ms':>9}  planner")
+    print(f"{'':36} {'time, ms':>13} {'memory, MB':>13} {'cancel, ms':>13}\n{'statement':36}{'  stock   ours' * 3}")
     names = [name for name in extremes.STATEMENTS if not wanted or any(part in name for part in wanted)]
     with extreme_cluster(installation, extremes.STATEMENTS["partitions"][1] if "partitions" in names else 4) as cluster:
-        for name in names:
-            make, size = extremes.STATEMENTS[name]
-            stock, ours = measure(cluster, make(size), STOCK), measure(cluster, make(size))
-            # After a fallback, a cancel waits for the stock planner.
-            own_ms = ours.cpu_ms - stock.cpu_ms * 1.5 if ours.result.fallbacks else ours.cpu_ms
-            latency = _cancel_latency(cluster, make(size), own_ms) if own_ms > 0 else 0
-            problem = problem_with(stock, ours) or ("a cancel waits too long" if latency > _CANCEL_MS else "")
-            print(f"{f'{size:,} {name}':40} {stock.cpu_ms:8.0f} {ours.cpu_ms:8.0f} {stock.peak_mb:8.0f}"
-                  f" {ours.peak_mb:8.0f} {latency:9.0f}  {', '.join(ours.result.fallbacks) or 'us'}"
-                  + (problem and f"\n  FAILED: {problem}"))
-            passed &= not problem
-    return passed
+        return all([_report(cluster, name) for name in names])
 
 
-def _cancel_latency(cluster: Cluster, sql: str, planning_ms: float) -> float:
-    """The longest of several, in processor time. Parsing is over by then, and a cancelled plan is never cached."""
-    with cluster.connect(settings=REPORTING, patience=600) as connection:
+def _report(cluster: Cluster, name: str) -> bool:
+    make, size = extremes.STATEMENTS[name]
+    stock, ours = measure(cluster, make(size), STOCK), measure(cluster, make(size))
+    stock_wait = _cancel_latency(cluster, make(size), STOCK, stock.cpu_ms)
+    our_wait = _cancel_latency(cluster, make(size), REPORTING, ours.cpu_ms)
+    # The server plans our scans, runs the plan and takes over after a fallback, so its own delays are ours too.
+    problem = problem_with(stock, ours) or ("a cancel waits too long" if our_wait > stock_wait + _CANCEL_MS else "")
+    figures = (stock.cpu_ms, ours.cpu_ms, stock.peak_mb, ours.peak_mb, stock_wait, our_wait)
+    print(f"{f'{size:,} {name}':36}{''.join(f'{figure:7.0f}' for figure in figures)}  {''.join(ours.result.fallbacks)}"
+          + (problem and f"\n  FAILED: {problem}"))
+    return not problem
+
+
+def _cancel_latency(cluster: Cluster, sql: str, settings: Settings, total_ms: float) -> float:
+    """The longest of several, in processor time. Parsing is over by then, and each attempt plans again."""
+    with cluster.connect(settings=settings, patience=600) as connection:
         connection.attempt(f"SET plan_cache_mode = force_custom_plan; PREPARE extreme (int) AS {sql}")
-        return max(_cancel_after(connection, planning_ms * step / (_CANCELS + 1)) for step in range(1, _CANCELS + 1))
+        return max(_cancel_after(connection, total_ms * step / _CANCELS) for step in range(_CANCELS))
 
 
 def _cancel_after(connection: Connection, delay_ms: float) -> float:
     with ThreadPoolExecutor(1) as pool:
         start = cpu_ms(connection.backend)
         running = pool.submit(connection.attempt, "EXECUTE extreme (1)")
-        while not running.done() and cpu_ms(connection.backend) < start + delay_ms:
+        while not running.done() and cpu_ms(connection.backend) < start + delay_ms + 1:
             time.sleep(0.002)
         os.kill(connection.backend, signal.SIGINT)
         signalled = cpu_ms(connection.backend)
