@@ -66,7 +66,7 @@ for group; do
     deb)
       need debhelper command -v dh
       need build-essential dpkg --status build-essential
-      need postgresql-server-dev-all command -v pg_buildext
+      need postgresql-server-dev-all dpkg --status postgresql-server-dev-all
       need unzip command -v unzip
       ;;
     lint)
