@@ -4,22 +4,35 @@
 #include "pg/emit/emitter.h"
 #include "pg/insert.h"
 #include "pg/planned_statement.h"
+#include "pg/screen.h"
 #include "pg/settings.h"
 #include "pg/translate/translate.h"
+#include "pg/views/guard_plan.h"
 
 extern "C" {
 #include "partitioning/partdesc.h"
 }
 
 namespace pg {
+namespace {
 
-Run::Run(const Request& request, PlannerGlobal* glob, const ir::Steering& steering)
+bool may_read_views(const Request& request) {
+  return any_view_is_enabled() && why_views_are_off() == nullptr &&
+         !may_be_updated_through(request.query, request.cursor_options);
+}
+
+}  // namespace
+
+Run::Run(const Request& request, PlannerGlobal* glob, const ir::Steering& steering, bool with_views)
     : request_(request),
+      steering_(steering),
       statement_(glob),
       settings_(current_settings(glob->parallelModeOK)),
       select_(request.query->commandType == CMD_INSERT ? rows_to_insert(statement_, request.query) : request.query),
       tables_(statement_),
-      pipeline_({statement_.build, tables_, tables_, clock_}, settings_, verified(steering, statement_.build)) {}
+      views_(with_views && may_read_views(request) ? ir::make<ServerViews>(statement_) : nullptr),
+      pipeline_({statement_.build, tables_, tables_, clock_, views_ != nullptr ? &views_->matcher() : nullptr},
+                settings_, verified(steering, statement_.build)) {}
 
 Rel Run::normal_form() {
   statement_.queries.push_back(request_.query);
@@ -31,11 +44,32 @@ const ir::PhysicalPlan& Run::best_plan(Rel normal_form) {
   return pipeline_.optimize(normal_form, starts_fast ? cursor_tuple_fraction : 1.0);
 }
 
-PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
-  add_mentioned_relations(statement_);
+Plan* Run::emit_rows(const ir::PhysicalPlan& plan) {
   Emitter emitter(statement_, tables_, pipeline_.subqueries(), pipeline_.estimator());
   Plan* top = emitter.emit_statement(plan, (request_.cursor_options & CURSOR_OPT_SCROLL) != 0);
   label_outputs(top, select_);
+  return top;
+}
+
+// A run of its own, as its subqueries need other plans and Params. It adds to the same range table.
+Plan* Run::rows_without_views() {
+  ir::Steering unwatched = steering_;
+  unwatched.tracer = nullptr;
+  Run& plain = *ir::make<Run>(request_, statement_.glob, unwatched, false);
+  return plain.emit_rows(plain.best_plan(plain.normal_form()));
+}
+
+PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
+  add_mentioned_relations(statement_);
+  const int mentioned = list_length(statement_.glob->finalrtable);
+  Plan* top = emit_rows(plan);
+  if (views_ != nullptr) {
+    const Vec<ViewUse> uses = views_->settle(list_copy_tail(statement_.glob->finalrtable, mentioned));
+    if (!uses.empty()) {
+      top = guard_plan(statement_, uses, top, rows_without_views());
+      label_outputs(top, select_);
+    }
+  }
   if (select_ != request_.query) top = make_insert_node(statement_, request_.query, top);
   return verified(make_planned_statement(statement_.glob, request_.query, top));
 }

@@ -7,6 +7,8 @@
 
 namespace pg {
 
+class ServerViews;
+
 struct Request {
   Query* query;
   int cursor_options = 0;
@@ -15,7 +17,7 @@ struct Request {
 
 class Run {
  public:
-  Run(const Request& request, PlannerGlobal* glob, const ir::Steering& steering);
+  Run(const Request& request, PlannerGlobal* glob, const ir::Steering& steering, bool with_views = true);
 
   // The phases, in order.
   Rel normal_form();
@@ -26,13 +28,20 @@ class Run {
   ir::Estimator& estimator() { return pipeline_.estimator(); }
   ir::Pipeline& pipeline() { return pipeline_; }
 
+  ServerViews* views() { return views_; }  // Null if none may be used.
+
  private:
+  Plan* emit_rows(const ir::PhysicalPlan& plan);
+  Plan* rows_without_views();
+
   const Request& request_;
+  ir::Steering steering_;
   ir::cascades::Clock clock_;
   Statement statement_;
   ir::Settings settings_;
   Query* select_;  // The query itself, or the rows of an INSERT.
   TableAccess tables_;
+  ServerViews* views_;
   ir::Pipeline pipeline_;
 };
 

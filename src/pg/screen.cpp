@@ -2,6 +2,7 @@
 
 #include "pg/insert.h"
 #include "pg/only_source.h"
+#include "pg/views/server_views.h"
 
 namespace pg {
 namespace {
@@ -38,40 +39,51 @@ bool can_gain(const Query* query) {
          (query->hasAggs && DistinctAggregateFinder{}(as_node(query->targetList)));
 }
 
+// A grouped view is of no use to a query for single rows, such as a lookup by key.
+bool may_read_view(Oid table, bool groups) {
+  const auto may_answer = [&](const views::EnabledView* view) { return groups || !view->signature.is_grouped; };
+  return std::ranges::any_of(enabled_views_over(table), may_answer) && why_views_are_off() == nullptr;
+}
+
 // The server plans the reading of one table for us too, and no rule improves on its plain sorting.
 bool is_simple(const Query* query) {
+  bool groups = false;
   while (!can_gain(query)) {
+    groups |= query->hasAggs;
     if (query->jointree->fromlist == NIL) return true;
     const RangeTblEntry* source = only_source(query);
     if (source == nullptr) return false;
-    if (source->rtekind != RTE_SUBQUERY) return true;
+    if (source->rtekind != RTE_SUBQUERY)
+      return source->rtekind != RTE_RELATION || !may_read_view(source->relid, groups);
     query = source->subquery;
   }
   return false;
 }
 
-// WHERE CURRENT OF must find the cursor's one scan right below the top of its plan, and FETCH BACKWARD works without
-// SCROLL on such a plan. Turning a subquery into a join would take both away.
-bool may_be_updated_through(const Query* query) {
-  bool has_subqueries = false;
-  while (!query->hasAggs && query->groupClause == NIL && query->distinctClause == NIL && !query->hasWindowFuncs) {
-    has_subqueries |= query->hasSubLinks;
-    const RangeTblEntry* source = only_source(query);
-    if (source == nullptr) return false;
-    if (source->rtekind != RTE_SUBQUERY) return source->rtekind == RTE_RELATION && has_subqueries;
-    query = source->subquery;
-  }
-  return false;
+bool has_subqueries(const Query* query) {
+  const RangeTblEntry* source = only_source(query);
+  return query->hasSubLinks || (source->rtekind == RTE_SUBQUERY && has_subqueries(source->subquery));
 }
 
 }  // namespace
+
+bool may_be_updated_through(const Query* query, int cursor_options) {
+  if ((cursor_options & CURSOR_OPT_FAST_PLAN) == 0) return false;
+  while (!query->hasAggs && query->groupClause == NIL && query->distinctClause == NIL && !query->hasWindowFuncs) {
+    const RangeTblEntry* source = only_source(query);
+    if (source == nullptr) return false;
+    if (source->rtekind != RTE_SUBQUERY) return source->rtekind == RTE_RELATION;
+    query = source->subquery;
+  }
+  return false;
+}
 
 std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass) {
   if (query->commandType != CMD_SELECT && !is_plain_insert_select(query)) return Reason::write;
   if (query->hasModifyingCTE) return Reason::modifying_cte;
   if (query->rowMarks != NIL) return Reason::row_locks;
   if (bypass && is_simple(query)) return Reason::simple_statement;
-  if ((cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && may_be_updated_through(query)) return Reason::updatable_cursor;
+  if (may_be_updated_through(query, cursor_options) && has_subqueries(query)) return Reason::updatable_cursor;
   return std::nullopt;
 }
 

@@ -1,0 +1,135 @@
+// The SQL functions that enable and disable a view, and ask whether it is fresh.
+#include "pg/sql/function.h"
+#include "pg/views/definition.h"
+#include "pg/views/freshness.h"
+#include "pg/views/refresh.h"
+#include "pg/views/triggers.h"
+
+extern "C" {
+#include "access/xact.h"
+#include "catalog/pg_class.h"
+#include "storage/lmgr.h"
+#include "tcop/utility.h"
+#include "utils/acl.h"
+#include "utils/timestamp.h"
+}
+
+namespace pg {
+namespace {
+
+void require_own_view(Oid view) {
+  if (get_rel_relkind(view) == '\0')
+    ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE), errmsg("relation with OID %u does not exist", view)));
+  if (get_rel_relkind(view) != RELKIND_MATVIEW)
+    ereport(ERROR,
+            (errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a materialized view", get_rel_name(view))));
+#if PG_VERSION_NUM >= 160000
+  const bool owns = object_ownercheck(RelationRelationId, view, GetUserId());
+#else
+  const bool owns = pg_class_ownercheck(view, GetUserId());
+#endif
+  if (!owns) aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_MATVIEW, get_rel_name(view));
+}
+
+// The first argument, locked against a REFRESH.
+Oid view_argument(FunctionCallInfo fcinfo, const char* command, LOCKMODE lock) {
+  for (int i = 0; i < PG_NARGS(); ++i) {
+    if (PG_ARGISNULL(i))
+      ereport(ERROR,
+              (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("the arguments of %s must not be null", command)));
+  }
+  PreventCommandIfReadOnly(command);
+  const Oid view = PG_GETARG_OID(0);
+  require_own_view(view);
+  // Otherwise one caller could drop a trigger that another has just found in place.
+  LockRelationOid(store().enabled_views.table, ShareUpdateExclusiveLock);
+  LockRelationOid(view, lock);
+  require_own_view(view);
+  return view;
+}
+
+[[noreturn]] void refuse(Oid view, const char* reason, const char* hint = nullptr) {
+  ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                  errmsg("materialized view \"%s\" cannot be tracked: %s", get_rel_name(view), reason),
+                  hint != nullptr ? errhint("%s", hint) : 0));
+}
+
+void check_sources(Oid view, const Sources& sources) {
+  for (const Oid relation : sources.relations) {
+    if (const char* reason = why_untrackable(relation)) refuse(view, reason);
+    if (is_table(relation) && pg_class_aclcheck(relation, GetUserId(), ACL_TRIGGER) != ACLCHECK_OK) {
+      ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+                      errmsg("permission denied for table %s", get_rel_name(relation)),
+                      errhint("Enabling a view needs the TRIGGER privilege on its tables.")));
+    }
+  }
+  if (const char* reason = why_unrepeatable(view)) refuse(view, reason);
+}
+
+ViewState enable(Oid view, Datum max_staleness, bool from_views) {
+  const Sources sources = find_sources(view);
+  check_sources(view, sources);
+  add_triggers(sources, true);
+  put_row(store().enabled_views, view, {ObjectIdGetDatum(view), max_staleness});
+  delete_state(view);
+  CommandCounterIncrement();
+  refresh_view(view, from_views);
+  const std::optional<ViewState> state = find_state(view, SnapshotSelf);
+  if (!state) refuse(view, "event triggers do not fire here");
+  if (state->untracked != nullptr)
+    refuse(view, state->untracked,
+           IsolationUsesXactSnapshot() ? "Enable it in a READ COMMITTED transaction." : nullptr);
+  return *state;
+}
+
+Datum zero_interval() { return IntervalPGetDatum(new_array<Interval>(1)); }
+
+}  // namespace
+
+SQL_FUNCTION(optimizer_enable_view) {
+  const Oid view = view_argument(fcinfo, "enable_view", AccessExclusiveLock);
+  if (DatumGetBool(DirectFunctionCall2(interval_lt, PG_GETARG_DATUM(1), zero_interval())))
+    ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("max_staleness must not be negative")));
+  const ViewState state = enable(view, PG_GETARG_DATUM(1), false);
+  ereport(NOTICE, (errmsg("materialized view \"%s\" was refreshed, and triggers on its tables now track changes",
+                          get_rel_name(view))));
+  if (state.unmatchable != nullptr)
+    ereport(WARNING,
+            (errmsg("materialized view \"%s\" will answer no query: %s", get_rel_name(view), state.unmatchable)));
+  PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(optimizer_enable_tile) {
+  enable(view_argument(fcinfo, "enable_tile", AccessExclusiveLock), zero_interval(), true);
+  PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(optimizer_refresh_tile) {
+  refresh_view(view_argument(fcinfo, "refresh_tile", AccessExclusiveLock), true);
+  PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(optimizer_disable_view) {
+  const Oid view = view_argument(fcinfo, "disable_view", ShareUpdateExclusiveLock);
+  if (!any_row(store().enabled_views, {view}, SnapshotSelf, [](const Row&) { return true; }))
+    ereport(NOTICE, (errmsg("materialized view \"%s\" is not enabled", get_rel_name(view))));
+  delete_rows(store().enabled_views, view);
+  delete_state(view);
+  CommandCounterIncrement();
+  drop_needless_triggers();
+  PG_RETURN_VOID();
+}
+
+// While a plan runs, the active snapshot is the one that it reads its tables under.
+SQL_FUNCTION(optimizer_is_usable) {
+  PG_RETURN_BOOL(why_no_view_is_usable() == nullptr &&
+                 why_stale(PG_GETARG_OID(0), GetActiveSnapshot(), PG_GETARG_BOOL(1)) == nullptr);
+}
+
+SQL_FUNCTION(optimizer_why_stale) {
+  const char* reason = why_stale(PG_GETARG_OID(0), GetActiveSnapshot(), false);
+  if (reason == nullptr) PG_RETURN_NULL();
+  return to_datum(reason);
+}
+
+}  // namespace pg

@@ -1,0 +1,108 @@
+// The functions behind the triggers and the event triggers. They load the library into any connection that needs them.
+#include "pg/sql/function.h"
+#include "pg/views/refresh.h"
+#include "pg/views/state.h"
+#include "pg/views/triggers.h"
+
+extern "C" {
+#include "access/xact.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_subscription_rel.h"
+#include "commands/event_trigger.h"
+#include "commands/trigger.h"
+}
+
+namespace pg {
+namespace {
+
+// Null while the extension awaits an upgrade, which must not stop DDL.
+Node* command_of(FunctionCallInfo fcinfo) {
+  if (!CALLED_AS_EVENT_TRIGGER(fcinfo)) elog(ERROR, "not called by an event trigger");
+  return find_store() != nullptr ? as<EventTriggerData>(fcinfo->context)->parsetree : nullptr;
+}
+
+bool may_change_tracking(const AlterTableCmd* step) {
+  return ir::contains(Span<AlterTableType>{AT_AttachPartition, AT_DetachPartition, AT_DetachPartitionFinalize,
+                                           AT_AddInherit, AT_DropInherit, AT_EnableTrig, AT_EnableTrigAll,
+                                           AT_EnableTrigUser, AT_SetLogged, AT_DisableRowSecurity},
+                      step->subtype);
+}
+
+bool may_change_tracking(Node* command) {
+  if (command == nullptr) return false;
+  if (IsA(command, CreateStmt)) return as<CreateStmt>(command)->inhRelations != NIL;
+  if (IsA(command, ViewStmt)) return as<ViewStmt>(command)->replace;
+  if (!IsA(command, AlterTableStmt)) return false;
+  for (const AlterTableCmd* step : each<AlterTableCmd>(as<AlterTableStmt>(command)->cmds)) {
+    if (may_change_tracking(step)) return true;
+  }
+  return false;
+}
+
+// The first column of the table's rows, where it names a relation that is gone.
+List* dropped_relations(IndexedTable table) {
+  List* dropped = NIL;
+  each_row(table, {}, SnapshotSelf, [&](const Row& row) {
+    const Oid relation = DatumGetObjectId(row[1]);
+    if (get_rel_relkind(relation) == '\0') dropped = list_append_unique_oid(dropped, relation);
+  });
+  return dropped;
+}
+
+}  // namespace
+
+SQL_FUNCTION(optimizer_track_change) {
+  if (!CALLED_AS_TRIGGER(fcinfo)) elog(ERROR, "not called by a trigger");
+  const auto* trigger = as<TriggerData>(fcinfo->context);
+  if (!TRIGGER_FIRED_FOR_STATEMENT(trigger->tg_event)) elog(ERROR, "not called by a statement trigger");
+  stamp_table(RelationGetRelid(trigger->tg_relation));
+  return PointerGetDatum(nullptr);
+}
+
+SQL_FUNCTION(optimizer_note_refresh) {
+  Node* command = command_of(fcinfo);
+  if (command != nullptr && IsA(command, RefreshMatViewStmt))
+    record_refresh(RangeVarGetRelid(as<RefreshMatViewStmt>(command)->relation, NoLock, false));
+  PG_RETURN_VOID();
+}
+
+// A new partition must have its trigger before the snapshot of the next refresh is taken. Only views with a state
+// count, so nothing is added while a dump is still restoring its own triggers.
+SQL_FUNCTION(optimizer_follow_tables) {
+  if (!may_change_tracking(command_of(fcinfo))) PG_RETURN_VOID();
+  bool any = false;
+  each_row(store().view_states, {}, SnapshotSelf, [&](const Row& row) {
+    const Oid view = DatumGetObjectId(row[1]);
+    const Sources sources = find_sources(view);
+    if (why_beyond_owner(view, sources) == nullptr) add_triggers(sources, false);
+    any = true;
+  });
+  if (any) drop_needless_triggers();
+  PG_RETURN_VOID();
+}
+
+// A subscription that comes and goes between two queries would leave no trace in the fingerprint.
+SQL_FUNCTION(optimizer_note_subscription) {
+  if (command_of(fcinfo) == nullptr) PG_RETURN_VOID();
+  each_row({SubscriptionRelRelationId, SubscriptionRelSrrelidSrsubidIndexId}, {}, nullptr, [](const Row& row) {
+    const Oid table = row.form<FormData_pg_subscription_rel>().srrelid;
+    if (why_unwatched(table) == nullptr) stamp_table(table);
+  });
+  PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(optimizer_forget_dropped) {
+  if (command_of(fcinfo) == nullptr) PG_RETURN_VOID();
+  const Store tables = store();
+  const List* views = dropped_relations(tables.enabled_views);
+  for (int i = 0; i < list_length(views); ++i) delete_state(list_nth_oid(views, i));
+  for (const IndexedTable table : {tables.enabled_views, tables.tiles, tables.table_changes}) {
+    const List* dropped = dropped_relations(table);
+    for (int i = 0; i < list_length(dropped); ++i) delete_rows(table, list_nth_oid(dropped, i));
+  }
+  CommandCounterIncrement();
+  if (views != NIL) drop_needless_triggers();
+  PG_RETURN_VOID();
+}
+
+}  // namespace pg

@@ -1,0 +1,62 @@
+// optimizer.explain_views: what became of each enabled view while a query was planned.
+#include "pg/run.h"
+#include "pg/settings.h"
+#include "pg/sql/function.h"
+#include "pg/views/freshness.h"
+#include "pg/views/server_views.h"
+
+extern "C" {
+#include "utils/array.h"
+}
+
+namespace pg {
+namespace {
+
+Datum names_of(views::Compensations compensations) {
+  ArrayBuildState* names = initArrayResult(TEXTOID, CurrentMemoryContext, false);
+  for (std::size_t i = 0; i < std::size(views::Compensations::names); ++i) {
+    if ((compensations.bits >> i & 1) != 0)
+      accumArrayResult(names, to_datum(views::Compensations::names[i]), false, TEXTOID, CurrentMemoryContext);
+  }
+  return makeArrayResult(names, CurrentMemoryContext);
+}
+
+// Null unless the view would be of no use to any query.
+const char* why_useless(Oid view) {
+  if (const char* reason = why_stale(view, GetActiveSnapshot(), true)) return reason;
+  return find_state(view, GetActiveSnapshot())->unmatchable;
+}
+
+void add_unused(FunctionCallInfo fcinfo, Oid view, const char* reason) {
+  add_row(fcinfo, {ObjectIdGetDatum(view), BoolGetDatum(false), to_datum(reason), std::nullopt, std::nullopt});
+}
+
+void add_verdict(FunctionCallInfo fcinfo, Oid view, ServerViews* tried) {
+  if (const views::Matcher::Offer* offer = tried != nullptr ? tried->accepted_offer(view) : nullptr) {
+    return add_row(fcinfo, {ObjectIdGetDatum(view), BoolGetDatum(true), std::nullopt,
+                            to_datum(describe(offer->rule_set)), names_of(offer->compensations)});
+  }
+  const char* reason = why_views_are_off();
+  if (reason == nullptr) reason = why_useless(view);
+  if (reason == nullptr) reason = tried != nullptr ? tried->matcher().why_unused(view) : never_refreshed;
+  add_unused(fcinfo, view, reason);
+}
+
+}  // namespace
+
+SQL_FUNCTION(optimizer_explain_views) {
+  InitMaterializedSRF(fcinfo, 0);
+  const Request request{parse_query(query_argument(fcinfo)), CURSOR_OPT_PARALLEL_OK};
+  List* enabled = NIL;
+  each_row(store().enabled_views, {}, GetActiveSnapshot(),
+           [&](const Row& row) { enabled = lcons_oid(DatumGetObjectId(row[1]), enabled); });
+  const auto fallback = with_run(request, current_steering(), [&](Run& run) {
+    check_permissions(run.emit(run.best_plan(run.normal_form())));
+    for (int i = 0; i < list_length(enabled); ++i) add_verdict(fcinfo, list_nth_oid(enabled, i), run.views());
+  });
+  for (int i = 0; fallback && i < list_length(enabled); ++i)
+    add_unused(fcinfo, list_nth_oid(enabled, i), psprintf("optimizer fell back: %s", ir::describe(fallback->reason)));
+  PG_RETURN_VOID();
+}
+
+}  // namespace pg

@@ -1,0 +1,38 @@
+#include "pg/views/freshness.h"
+
+extern "C" {
+#include "access/xact.h"
+#include "utils/timestamp.h"
+}
+
+namespace pg {
+
+const char* why_stale(Oid view, Snapshot snapshot, bool may_lag) {
+  const std::optional<ViewState> state = find_state(view, snapshot);
+  if (!state) return never_refreshed;
+  if (state->untracked != nullptr) return state->untracked;
+  if (!(may_lag && is_within_max_staleness(*state)) && !sees_only(state->stamps, state->sources.relations, snapshot))
+    return tables_written;
+  // The executor obeys the catalogs as they are now, however old its snapshot is.
+  const char* reason = nullptr;
+  with_latest_snapshot([&](Snapshot latest) {
+    if (populated_file(view, latest) != state->file) {
+      reason = "it is stale: it has been rewritten since the refresh that this snapshot sees";
+    } else if (fingerprint(state->sources, latest) != state->fingerprint) {
+      reason = "it is stale: its tables or functions have been altered";
+    }
+  });
+  return reason;
+}
+
+const char* why_no_view_is_usable() {
+  return IsolationIsSerializable() ? "a SERIALIZABLE transaction needs predicate locks on the tables" : nullptr;
+}
+
+// Nothing that maintenance stores may lag.
+bool is_within_max_staleness(const ViewState& state) {
+  return state.usable_until > state.refreshed_at && !InSecurityRestrictedOperation() &&
+         GetCurrentTimestamp() <= state.usable_until;
+}
+
+}  // namespace pg

@@ -1,0 +1,122 @@
+#include "pg/views/refresh.h"
+
+#include "pg/guard.h"
+#include "pg/views/definition.h"
+#include "pg/views/server_algebra.h"
+#include "pg/views/state.h"
+#include "pg/views/triggers.h"
+#include "views/matcher.h"
+
+extern "C" {
+#include "access/relation.h"
+#include "access/xact.h"
+#include "executor/spi.h"
+#include "storage/bufmgr.h"
+#include "storage/lmgr.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/timestamp.h"
+}
+
+namespace pg {
+namespace {
+
+Oid refreshed_from_views = InvalidOid;
+
+// A statement around the refresh has stamped the table, and may go on writing under that stamp. So may a foreign key's
+// action, which fires a statement trigger only the first time.
+bool is_being_written(Oid table) {
+  if (!ConditionalLockRelationOid(table, AccessShareLock)) return false;
+  Relation relation = try_relation_open(table, NoLock);
+  if (relation == nullptr) return false;
+  const bool is_written = CheckRelationLockedByMe(relation, RowExclusiveLock, false) &&
+                          (relation->rd_refcnt > 1 || DatumGetInt32(OidFunctionCall0(F_PG_TRIGGER_DEPTH)) > 0);
+  relation_close(relation, AccessShareLock);
+  return is_written;
+}
+
+const char* why_untracked(const ViewState& state, Snapshot latest) {
+  if (!OidIsValid(state.file)) return "it has been refreshed WITH NO DATA";
+  if (const char* reason = why_beyond_owner(state.id, state.sources)) return reason;
+  for (const Oid relation : state.sources.relations) {
+    if (const char* reason = why_untrackable(relation)) return reason;
+    if (!is_table(relation)) continue;
+    if (const char* reason = why_unwatched(relation)) return reason;
+    if (is_being_written(relation)) return "it was refreshed from within a statement that writes to its tables";
+  }
+  if (fingerprint(state.sources, latest) != state.fingerprint)
+    return "its tables or functions were altered after the snapshot of its refresh";
+  return why_unrepeatable(state.id);
+}
+
+void add_signature(ViewState& state) {
+  state.unmatchable = "it does more than filter, join and group tables";
+  run_guarded([&] {
+    auto& statement = *ir::make<Statement>(makeNode(PlannerGlobal));
+    const Rel definition = translate_definition(statement, state.id);
+    if (definition == nullptr) return;
+    const views::Block block = views::definition_block(statement.build, definition);
+    if (const char* part = views::unmatchable_part(block)) {
+      state.unmatchable = part;
+      return;
+    }
+    ServerAlgebra algebra(statement);
+    Vec<ScalarRef> constants;
+    state.signature = views::sign(statement.build, algebra, block, constants);
+    for (const ScalarRef constant : constants) state.constants = lappend(state.constants, shell_of(constant->function));
+    state.unmatchable = nullptr;
+  });
+}
+
+void run_on(const char* command, Oid view) {
+  const char* name = quote_qualified_identifier(get_namespace_name(get_rel_namespace(view)), get_rel_name(view));
+  SPI_connect();
+  SPI_execute(psprintf("%s %s", command, name), false, 0);
+  SPI_finish();
+}
+
+}  // namespace
+
+void record_refresh(Oid view) {
+  ViewState state{{view}};
+  // No later than the snapshot was taken.
+  state.refreshed_at =
+      IsolationUsesXactSnapshot() ? GetCurrentTransactionStartTimestamp() : GetCurrentStatementStartTimestamp();
+  const bool is_enabled = any_row(store().enabled_views, {view}, SnapshotSelf, [&](const Row& row) {
+    state.usable_until = DatumGetTimestampTz(
+        DirectFunctionCall2(timestamptz_pl_interval, TimestampTzGetDatum(state.refreshed_at), row[2]));
+    return true;
+  });
+  if (!is_enabled) return;
+
+  Relation relation = relation_open(view, NoLock);
+  const bool was_refreshed = CheckRelationLockedByMe(relation, ExclusiveLock, true);
+  state.bytes = static_cast<double>(RelationGetNumberOfBlocks(relation)) * BLCKSZ;
+  relation_close(relation, NoLock);
+  if (!was_refreshed) return;
+
+  state.sources = find_sources(view);
+  state.fingerprint = fingerprint(state.sources, GetActiveSnapshot());
+  state.stamps = record_stamps(state.sources.relations, GetActiveSnapshot());
+  with_latest_snapshot([&](Snapshot latest) {
+    state.file = populated_file(view, latest);
+    state.untracked = why_untracked(state, latest);
+  });
+  if (state.untracked == nullptr) add_signature(state);
+  write_state(state);
+  // REFRESH forgets even how many rows the view has, and the server then assumes thousands.
+  run_on("ANALYZE", view);
+}
+
+void refresh_view(Oid view, bool from_views) {
+  const Oid outer = std::exchange(refreshed_from_views, from_views ? view : InvalidOid);
+  PG_TRY();
+  { run_on("REFRESH MATERIALIZED VIEW", view); }
+  PG_FINALLY();
+  { refreshed_from_views = outer; }
+  PG_END_TRY();
+}
+
+Oid view_refreshed_from_views() { return refreshed_from_views; }
+
+}  // namespace pg

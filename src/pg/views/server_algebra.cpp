@@ -1,0 +1,76 @@
+#include "pg/views/server_algebra.h"
+
+extern "C" {
+#include "access/nbtree.h"
+#include "utils/array.h"
+#include "utils/datum.h"
+#include "utils/fmgroids.h"
+}
+
+namespace pg {
+namespace {
+
+// As in the server's own proofs: two lists are compared element by element.
+constexpr int longest_list = 100;
+
+const Const* constant_of(ScalarRef scalar) { return as<Const>(shell_of(scalar->function)); }
+
+}  // namespace
+
+std::optional<int> ServerAlgebra::order(ScalarRef a, ScalarRef b, Oid family, Oid collation) {
+  const Oid left = server_type(a->type).operand;
+  const Oid right = server_type(b->type).operand;
+  // Which way a date and a timestamptz compare depends on the time zone.
+  const Oid function = get_opfamily_proc(family, left, right, BTORDER_PROC);
+  if (!OidIsValid(function) || (left != right && func_volatile(function) != 'i')) return std::nullopt;
+  if (IsPolymorphicType(left) && a->type->id != b->type->id) return std::nullopt;
+  return DatumGetInt32(
+      OidFunctionCall2Coll(function, collation, constant_of(a)->constvalue, constant_of(b)->constvalue));
+}
+
+Vec<ScalarRef> ServerAlgebra::elements(ScalarRef array) {
+  ArrayType* list = DatumGetArrayTypeP(constant_of(array)->constvalue);
+  if (ArrayGetNItems(ARR_NDIM(list), ARR_DIMS(list)) > longest_list) return {};
+  int16 length = 0;
+  bool by_value = false;
+  get_typlenbyval(ARR_ELEMTYPE(list), &length, &by_value);
+  Vec<ScalarRef> found;
+  Datum value = 0;
+  bool is_null = false;
+  for (ArrayIterator next = array_create_iterator(list, 0, nullptr); array_iterate(next, &value, &is_null);) {
+    if (is_null) continue;
+    Const* element = makeConst(ARR_ELEMTYPE(list), -1, array->type->collation, length, value, false, by_value);
+    const ScalarRef scalar = statement_.catalog.to_scalar(statement_.build, as_node(element));
+    if (!scalar->is(ScalarKind::constant)) return {};
+    found.push_back(scalar);
+  }
+  return found;
+}
+
+std::uint32_t ServerAlgebra::digest(ScalarRef constant) {
+  const Const* node = constant_of(constant);
+  // The bits of a Datum beyond a short value's own vary with how it was made.
+  if (node->constbyval && node->constlen < 8) return node->constvalue & ((Datum{1} << 8 * node->constlen) - 1);
+  return datum_image_hash(node->constvalue, node->constbyval, node->constlen);
+}
+
+// Not `real`, whose sum has too few digits to survive another order.
+ir::views::AggregateName ServerAlgebra::name_of(const ir::Function* aggregate) {
+  const Oid id = as<Aggref>(shell_of(aggregate))->aggfnoid;
+  if (ir::contains(Span<Oid>{F_SUM_FLOAT8, F_SUM_MONEY, F_SUM_INTERVAL}, id)) return ir::views::AggregateName::sum;
+  if (ir::contains(Span<Oid>{F_AVG_FLOAT8, F_AVG_INTERVAL}, id)) return ir::views::AggregateName::avg;
+  return aggregate->aggregate.name;
+}
+
+// As the aggregates' own final functions divide. A count of zero comes with a null sum.
+ScalarRef ServerAlgebra::average(ScalarRef sum, ScalarRef count) {
+  ServerCatalog& catalog = statement_.catalog;
+  ir::Builder& build = statement_.build;
+  const Oid type = sum->type->id;
+  if (type == NUMERICOID) return build.builtin(ir::Builtin::divide, {sum, count});
+  List* args = list_make2(catalog.stand_in(sum), catalog.stand_in(catalog.cast(build, count, catalog.type(FLOAT8OID))));
+  return catalog.to_scalar(build, as_node(makeFuncExpr(type == FLOAT8OID ? F_FLOAT8DIV : F_INTERVAL_DIV, type, args,
+                                                       InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL)));
+}
+
+}  // namespace pg

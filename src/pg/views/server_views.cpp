@@ -1,0 +1,137 @@
+#include "pg/views/server_views.h"
+
+#include "pg/settings.h"
+#include "pg/table.h"
+#include "pg/views/definition.h"
+#include "pg/views/freshness.h"
+#include "pg/views/refresh.h"
+
+extern "C" {
+#include "access/table.h"
+#include "parser/parse_node.h"
+#include "parser/parse_relation.h"
+#include "storage/lmgr.h"
+}
+
+namespace pg {
+namespace {
+
+// A query of just the view, which asks for no right on it. The statement's own tables are checked instead.
+Query* query_over(Oid view) {
+  ParseState* parser = make_parsestate(nullptr);
+  Relation relation = table_open(view, NoLock);
+  const ParseNamespaceItem* item =
+      addRangeTableEntryForRelation(parser, relation, AccessShareLock, nullptr, false, true);
+  table_close(relation, NoLock);
+  Query* query = makeNode(Query);
+  query->rtable = parser->p_rtable;
+#if PG_VERSION_NUM >= 160000
+  query->rteperminfos = parser->p_rteperminfos;
+  item->p_perminfo->requiredPerms = 0;
+#else
+  item->p_rte->requiredPerms = 0;
+#endif
+  return query;
+}
+
+// A command around ours has the table open. It may be validating a foreign key, and must see the rows as they are.
+bool is_in_use(Oid table) {
+  Relation relation = table_open(table, NoLock);
+  const bool in_use = relation->rd_refcnt > 1;
+  table_close(relation, NoLock);
+  return in_use;
+}
+
+}  // namespace
+
+const char* why_views_are_off() {
+  if (!current_settings(false).materialized_views) return "optimizer.materialized_views is off";
+  if (!ActiveSnapshotSet()) return "the statement is planned without a snapshot";
+  // REFRESH is such an operation, and is how people get rid of doubts about a view.
+  if (InSecurityRestrictedOperation() && !OidIsValid(view_refreshed_from_views()))
+    return "the statement is part of a maintenance command";
+  return why_no_view_is_usable();
+}
+
+Span<const views::EnabledView*> ServerViews::views_over(Oid table) {
+  if (const auto known = by_table_.find(table); known != by_table_.end()) return known->second;
+  return by_table_[table] = enabled_views_over(table);
+}
+
+ScalarRef ServerViews::constant(const views::EnabledView& view, std::size_t index) {
+  // The plan may come to share the node, and outlive the registry.
+  Node* node = deep_copy(nth<Node>(state_of(view).constants, static_cast<int>(index)));
+  return statement_.catalog.to_scalar(statement_.build, node);
+}
+
+// One write makes all the views of a table stale. Those that were refreshed together share one look at the log.
+const char* ServerViews::obstacle_at_a_glance(const views::EnabledView& view) {
+  const ViewState& state = state_of(view);
+  if (view.id == view_refreshed_from_views()) return "it is being refreshed";
+  if (is_within_max_staleness(state)) return nullptr;
+  auto glance = std::ranges::find_if(glances_, [&](const Glance& known) {
+    return known.state->sources.relations == state.sources.relations &&
+           (known.state->stamps == state.stamps || known.is_fresh);
+  });
+  if (glance == glances_.end())
+    glance = glances_.insert(glance, {&state, sees_only(state.stamps, state.sources.relations, GetActiveSnapshot())});
+  return glance->is_fresh && glance->state->stamps == state.stamps ? nullptr : tables_written;
+}
+
+// The query has not asked for the view, so it does not wait for a REFRESH either.
+const char* ServerViews::obstacle(const views::EnabledView& view) {
+  const ViewState& state = state_of(view);
+  if (!ConditionalLockRelationOid(view.id, AccessShareLock)) return "another transaction has locked it";
+  locked_.push_back({&state, true});
+  for (const auto& table : view.signature.tables()) {
+    if (!ConditionalLockRelationOid(table.id, AccessShareLock))
+      return "another transaction has locked one of its tables";
+    locked_.back().may_lag &= is_table(table.id) && !is_in_use(table.id);
+  }
+  return why_stale(view.id, GetActiveSnapshot(), locked_.back().may_lag);
+}
+
+Rel ServerViews::definition(const views::EnabledView& view) { return translate_definition(statement_, view.id); }
+
+Rel ServerViews::new_scan(const views::EnabledView& view, Span<ir::Item> outputs) {
+  ir::Builder& build = statement_.build;
+  const ServerTable* table = make_table(statement_, query_over(view.id), 1);
+  ir::Scan scan{table, {}, {}, build.boolean(true)};
+  for (const ir::Item& output : outputs) {
+    const auto number = static_cast<AttrNumber>(scan.attributes.size() + 1);
+    const ir::Column column{output.value->type, strVal(list_nth(table->entry->eref->colnames, number - 1)),
+                            table->alias, get_attavgwidth(view.id, number)};
+    scan.attributes.push_back({build.new_column(column), number});
+  }
+  scan.output = ir::columns_of(scan.attributes);
+  return build.node(std::move(scan));
+}
+
+Vec<ViewUse> ServerViews::settle(List* entries) {
+  entries_ = entries;
+  Vec<ViewUse> uses;
+  for (const auto& [state, may_lag] : locked_) {
+    bool is_read = false;
+    for (const RangeTblEntry* entry : each<RangeTblEntry>(entries)) is_read |= entry->relid == state->id;
+    if (!is_read) {
+      UnlockRelationOid(state->id, AccessShareLock);
+      continue;
+    }
+    uses.push_back({state->id, may_lag});
+    // The match may rest on the key of a table that only the view joins.
+    for (const auto& table : state->signature.tables())
+      statement_.glob->relationOids = lappend_oid(statement_.glob->relationOids, table.id);
+  }
+  return uses;
+}
+
+const views::Matcher::Offer* ServerViews::accepted_offer(Oid view) const {
+  for (const views::Matcher::Offer& offer : matcher_.offers()) {
+    for (const RangeTblEntry* entry : each<RangeTblEntry>(entries_)) {
+      if (offer.view->id == view && entry->eref == server_table(offer.table).entry->eref) return &offer;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace pg

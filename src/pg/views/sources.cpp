@@ -1,0 +1,225 @@
+#include "pg/views/sources.h"
+
+#include "pg/views/store.h"
+
+extern "C" {
+#include "access/transam.h"
+#include "catalog/pg_attrdef.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_depend.h"
+#include "catalog/pg_inherits.h"
+#include "catalog/pg_language.h"
+#include "catalog/pg_operator.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_rewrite.h"
+#include "catalog/pg_subscription_rel.h"
+#include "catalog/pg_trigger.h"
+#include "common/hashfn.h"
+#include "parser/scansup.h"
+#include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/catcache.h"
+#include "utils/syscache.h"
+}
+
+namespace pg {
+namespace {
+
+constexpr IndexedTable classes{RelationRelationId, ClassOidIndexId};
+constexpr IndexedTable links_by_parent{InheritsRelationId, InheritsParentIndexId};
+constexpr IndexedTable links_by_child{InheritsRelationId, InheritsRelidSeqnoIndexId};
+constexpr IndexedTable rules{RewriteRelationId, RewriteRelRulenameIndexId};
+constexpr IndexedTable functions{ProcedureRelationId, ProcedureOidIndexId};
+constexpr IndexedTable subscriptions{SubscriptionRelRelationId, SubscriptionRelSrrelidSrsubidIndexId};
+
+bool add_new(List*& list, Oid id) {
+  if (list_member_oid(list, id)) return false;
+  check_stack_depth();
+  list = lappend_oid(list, id);
+  return true;
+}
+
+Span<Oid> to_span(const List* list) {
+  Oid* ids = new_array<Oid>(list_length(list));
+  for (int i = 0; i < list_length(list); ++i) ids[i] = list_nth_oid(list, i);
+  return {ids, static_cast<std::size_t>(list_length(list))};
+}
+
+class SourceFinder {
+ public:
+  void add_definition(Oid view) {
+    each_row(rules, {view}, nullptr, [&](const Row& row) {
+      const auto& rule = row.form<FormData_pg_rewrite>();
+      if (rule.ev_type == '0' + CMD_SELECT) add_references(RewriteRelationId, rule.oid, view);
+    });
+  }
+
+  Sources finish() {
+    for (int i = 0; i < list_length(relations_); ++i) {
+      each_row(links_by_child, {list_nth_oid(relations_, i)}, nullptr,
+               [&](const Row& row) { add_new(relations_, row.form<FormData_pg_inherits>().inhparent); });
+    }
+    return {to_span(relations_), to_span(functions_)};
+  }
+
+ private:
+  void add_references(Oid catalog, Oid object, Oid owner = InvalidOid) {
+    each_row({DependRelationId, DependDependerIndexId}, {catalog, object}, nullptr, [&](const Row& row) {
+      const auto& link = row.form<FormData_pg_depend>();
+      if (link.refclassid == RelationRelationId && link.refobjid != owner) add_relation(link.refobjid);
+      if (link.refclassid == ProcedureRelationId) add_function(link.refobjid);
+      if (link.refclassid == OperatorRelationId) add_function(get_opcode(link.refobjid));
+    });
+  }
+
+  void add_relation(Oid relation) {
+    if (!add_new(relations_, relation)) return;
+    if (get_rel_relkind(relation) == RELKIND_VIEW) add_definition(relation);
+    each_row(links_by_parent, {relation}, nullptr,
+             [&](const Row& row) { add_relation(row.form<FormData_pg_inherits>().inhrelid); });
+  }
+
+  void add_function(Oid function) {
+    if (function < FirstNormalObjectId || !add_new(functions_, function)) return;
+    add_references(ProcedureRelationId, function);
+    each_row(functions, {function}, nullptr, [&](const Row& row) {
+      const Oid language = row.form<FormData_pg_proc>().prolang;
+      if (language != ClanguageId && language != INTERNALlanguageId)
+        add_names_in(TextDatumGetCString(row[Anum_pg_proc_prosrc]));
+    });
+  }
+
+  // The server does not know what a body in a string calls. Any word of it may be a function's name.
+  void add_names_in(const char* body) {
+    const auto is_letter = [](char c) {
+      return isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || IS_HIGHBIT_SET(c);
+    };
+    for (const char* word = body; *word != '\0'; ++word) {
+      const bool is_quoted = word > body && word[-1] == '"';
+      if (!is_letter(*word) || (word > body && is_letter(word[-1]))) continue;
+      int length = 0;
+      while (length < NAMEDATALEN - 1 && word[length] != '\0' &&
+             (is_quoted ? word[length] != '"' : is_letter(word[length])))
+        ++length;
+      add_namesakes(is_quoted ? pnstrdup(word, length) : downcase_identifier(word, length, false, false));
+    }
+  }
+
+  void add_namesakes(const char* name) {
+    CatCList* namesakes = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
+    for (int i = 0; i < namesakes->n_members; ++i)
+      add_function(as<FormData_pg_proc>(GETSTRUCT(&namesakes->members[i]->tuple))->oid);
+    ReleaseSysCacheList(namesakes);
+  }
+
+  List* relations_ = NIL;
+  List* functions_ = NIL;
+};
+
+class Fingerprint {
+ public:
+  explicit Fingerprint(Snapshot snapshot) : snapshot_(snapshot) {}
+
+  std::uint64_t value = 0;
+
+  void add_relation(Oid relation) {
+    // VACUUM and every new index change this row, so only some of its values count. A new file is a rewrite or a
+    // TRUNCATE, which older snapshots see too.
+    each_row(classes, {relation}, snapshot_, [&](const Row& row) {
+      const auto& entry = row.form<FormData_pg_class>();
+      add({entry.oid, entry.relfilenode, static_cast<uint32>(entry.relrowsecurity)});
+    });
+    for (const IndexedTable catalog : {links_by_parent, links_by_child, rules, subscriptions})
+      add_rows(catalog, relation);
+    each_row({TriggerRelationId, TriggerRelidNameIndexId}, {relation}, snapshot_, [&](const Row& row) {
+      if (row.form<FormData_pg_trigger>().tgfoid == store().track_change) add_version(row);
+    });
+#if PG_VERSION_NUM >= 180000
+    each_row({AttrDefaultRelationId, AttrDefaultIndexId}, {relation}, snapshot_, [&](const Row& row) {
+      if (is_generated(relation, row.form<FormData_pg_attrdef>().adnum)) add_version(row);
+    });
+#endif
+  }
+
+  void add_rows(IndexedTable catalog, Oid key) {
+    each_row(catalog, {key}, snapshot_, [&](const Row& row) { add_version(row); });
+  }
+
+ private:
+  // A virtual column gets a new expression without a rewrite.
+  [[maybe_unused]] static bool is_generated(Oid relation, AttrNumber number) {
+    HeapTuple tuple = SearchSysCacheCopyAttNum(relation, number);
+    return tuple == nullptr || as<FormData_pg_attribute>(GETSTRUCT(tuple))->attgenerated != '\0';
+  }
+
+  // A change that is undone later still leaves another version of the row.
+  void add_version(const Row& row) {
+    add({HeapTupleHeaderGetRawXmin(row.tuple->t_data), ItemPointerGetBlockNumber(&row.tuple->t_self),
+         ItemPointerGetOffsetNumber(&row.tuple->t_self)});
+  }
+
+  void add(std::array<uint32, 3> words) {
+    value = hash_bytes_extended(reinterpret_cast<const unsigned char*>(words.data()), sizeof words, value);
+  }
+
+  Snapshot snapshot_;
+};
+
+const char* untrackable_property(Oid relation) {
+  const auto has_row = [&](IndexedTable catalog, FunctionRef<bool(const Row&)> test) {
+    return any_row(catalog, {relation}, nullptr, test);
+  };
+  if (get_rel_relkind(relation) == RELKIND_FOREIGN_TABLE) return "is a foreign table";
+  if (get_rel_relkind(relation) == RELKIND_MATVIEW) return "is a materialized view";
+  if (!is_table(relation)) return nullptr;
+  if (get_rel_persistence(relation) != RELPERSISTENCE_PERMANENT) return "is unlogged or temporary";
+  if (has_row(classes, [](const Row& row) { return row.form<FormData_pg_class>().relrowsecurity; }))
+    return "has row security";
+  // A subscription applies its changes without firing statement triggers.
+  if (has_row(subscriptions, [](const Row&) { return true; })) return "is written by a subscription";
+  if (has_row(links_by_child, [](const Row& row) { return row.form<FormData_pg_inherits>().inhdetachpending; }))
+    return "is being detached";
+  return nullptr;
+}
+
+}  // namespace
+
+Sources find_sources(Oid view) {
+  SourceFinder finder;
+  finder.add_definition(view);
+  return finder.finish();
+}
+
+std::uint64_t fingerprint(const Sources& sources, Snapshot snapshot) {
+  Fingerprint print(snapshot);
+  for (const Oid relation : sources.relations) print.add_relation(relation);
+  for (const Oid function : sources.functions) print.add_rows(functions, function);
+  return print.value;
+}
+
+const char* why_untrackable(Oid relation) {
+  const char* property = untrackable_property(relation);
+  return property == nullptr ? nullptr : psprintf("\"%s\" %s", get_rel_name(relation), property);
+}
+
+const char* why_beyond_owner(Oid view, const Sources& sources) {
+  if (std::ranges::none_of(sources.relations, [](Oid id) { return get_rel_relkind(id) == RELKIND_VIEW; }))
+    return nullptr;
+  Oid owner = InvalidOid;
+  each_row(classes, {view}, nullptr, [&](const Row& row) { owner = row.form<FormData_pg_class>().relowner; });
+  for (const Oid relation : sources.relations) {
+    // A partition's root is among them too.
+    if (is_table(relation) && !get_rel_relispartition(relation) &&
+        pg_class_aclcheck(relation, owner, ACL_TRIGGER) != ACLCHECK_OK)
+      return psprintf("it reads a plain view, so its owner needs the TRIGGER privilege on \"%s\"",
+                      get_rel_name(relation));
+  }
+  return nullptr;
+}
+
+bool is_table(Oid relation) {
+  const char kind = get_rel_relkind(relation);
+  return kind == RELKIND_RELATION || kind == RELKIND_PARTITIONED_TABLE;
+}
+
+}  // namespace pg

@@ -1,0 +1,113 @@
+#include "pg/views/store.h"
+
+#include "pg/version.h"
+
+extern "C" {
+#include "catalog/dependency.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_proc.h"
+#include "commands/extension.h"
+#include "utils/catcache.h"
+#include "utils/inval.h"
+#include "utils/syscache.h"
+}
+
+namespace pg {
+namespace {
+
+Store known_store{};
+bool is_current = false;
+std::uint64_t version = 0;
+std::uint64_t known_version = UINT64_MAX;
+
+// Without the extension, any new table may be a part of it.
+void note_invalidation(Datum, Oid relation) {
+  if (!is_current || relation == InvalidOid || relation == known_store.view_states.table) ++version;
+}
+
+// Anybody may make a schema of this name, so each object must be a member of the extension.
+class MemberFinder {
+ public:
+  MemberFinder(Oid extension, Oid schema) : extension_(extension), schema_(schema) {}
+
+  bool is_complete = true;
+
+  IndexedTable table(const char* name, const char* index) {
+    const IndexedTable found{member(RelationRelationId, get_relname_relid(name, schema_)),
+                             get_relname_relid(index, schema_)};
+    is_complete &= OidIsValid(found.index);
+    return found;
+  }
+
+  Oid function(const char* name) {
+    Oid found = InvalidOid;
+    CatCList* namesakes = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
+    for (int i = 0; i < namesakes->n_members; ++i) {
+      const Oid id = as<FormData_pg_proc>(GETSTRUCT(&namesakes->members[i]->tuple))->oid;
+      if (getExtensionOfObject(ProcedureRelationId, id) == extension_) found = id;
+    }
+    ReleaseSysCacheList(namesakes);
+    return member(ProcedureRelationId, found);
+  }
+
+ private:
+  Oid member(Oid catalog, Oid id) {
+    is_complete &= OidIsValid(id) && getExtensionOfObject(catalog, id) == extension_;
+    return id;
+  }
+
+  Oid extension_;
+  Oid schema_;
+};
+
+void look_up() {
+  const Oid schema = get_namespace_oid("optimizer", true);
+  const Oid extension = OidIsValid(schema) ? get_extension_oid("optimizer", true) : InvalidOid;
+  is_current = false;
+  known_store = {};
+  if (!OidIsValid(extension)) return;
+  MemberFinder find(extension, schema);
+  known_store = {extension,
+                 find.table("enabled_views", "enabled_views_pkey"),
+                 find.table("view_states", "view_states_pkey"),
+                 find.table("table_changes", "table_changes_relation_idx"),
+                 find.table("tiles", "tiles_pkey"),
+                 find.function("track_change"),
+                 find.function("is_usable")};
+  is_current = find.is_complete && has_matching_extension();
+}
+
+}  // namespace
+
+const Store* find_store() {
+  static bool is_listening = false;
+  if (!std::exchange(is_listening, true)) CacheRegisterRelcacheCallback(note_invalidation, 0);
+  if (known_version != version) {
+    const std::uint64_t before = version;
+    look_up();
+    known_version = before;
+  }
+  return is_current ? &known_store : nullptr;
+}
+
+IndexedTable change_log() {
+  find_store();
+  return known_store.table_changes;
+}
+
+Store store() {
+  const Store* found = find_store();
+  if (found == nullptr) {
+    require_matching_extension();
+    ereport(ERROR,
+            (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE), errmsg("extension \"optimizer\" is incomplete")));
+  }
+  return *found;
+}
+
+std::uint64_t states_version() { return version; }
+
+void announce_new_states() { CacheInvalidateRelcacheByRelid(store().view_states.table); }
+
+}  // namespace pg

@@ -1,0 +1,114 @@
+#include "pg/views/triggers.h"
+
+#include "pg/views/store.h"
+
+extern "C" {
+#include "access/xact.h"
+#include "catalog/dependency.h"
+#include "catalog/pg_depend.h"
+#include "catalog/pg_extension.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_trigger.h"
+#include "commands/trigger.h"
+#include "storage/lmgr.h"
+}
+
+namespace pg {
+namespace {
+
+constexpr int16 every_write = TRIGGER_TYPE_INSERT | TRIGGER_TYPE_UPDATE | TRIGGER_TYPE_DELETE | TRIGGER_TYPE_TRUNCATE;
+
+struct FoundTrigger {
+  Oid id = InvalidOid;
+  const char* name = "optimizer_track_change";
+  bool always_fires = false;
+  bool is_disabled = false;
+  bool is_new = false;  // Made or changed by this transaction.
+};
+
+FoundTrigger find_trigger(Oid table) {
+  FoundTrigger found;
+  any_row({TriggerRelationId, TriggerRelidNameIndexId}, {table}, nullptr, [&](const Row& row) {
+    const auto& trigger = row.form<FormData_pg_trigger>();
+    if (trigger.tgfoid != store().track_change) return false;
+    found = {trigger.oid, pstrdup(NameStr(trigger.tgname)),
+             trigger.tgenabled == TRIGGER_FIRES_ALWAYS && trigger.tgtype == (TRIGGER_TYPE_BEFORE | every_write) &&
+                 trigger.tgattr.dim1 == 0 && row[Anum_pg_trigger_tgqual] == 0,
+             trigger.tgenabled == TRIGGER_DISABLED,
+             TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(row.tuple->t_data))};
+    return found.always_fires;
+  });
+  return found;
+}
+
+void drop_trigger(Oid id) {
+  const ObjectAddress trigger{TriggerRelationId, id, 0};
+  performDeletion(&trigger, DROP_RESTRICT, PERFORM_DELETION_INTERNAL);
+  CommandCounterIncrement();
+}
+
+// It fires BEFORE, so that whatever sees the statement's first row sees its stamp.
+void create_trigger(Oid table, const FoundTrigger& old) {
+  CreateTrigStmt* statement = makeNode(CreateTrigStmt);
+  statement->trigname = pstrdup(old.name);
+  statement->replace = OidIsValid(old.id);
+  statement->timing = TRIGGER_TYPE_BEFORE;
+  statement->events = every_write;
+  const ObjectAddress trigger =
+      CreateTriggerFiringOn(statement, nullptr, table, InvalidOid, InvalidOid, InvalidOid, store().track_change,
+                            InvalidOid, nullptr, false, false, TRIGGER_FIRES_ALWAYS);
+  // As DEPENDS ON EXTENSION: it goes with the extension, without CASCADE, in a restored database too.
+  const ObjectAddress extension{ExtensionRelationId, store().extension, 0};
+  recordDependencyOn(&trigger, &extension, DEPENDENCY_AUTO_EXTENSION);
+  CommandCounterIncrement();
+}
+
+List* watched_tables() {
+  List* tables = NIL;
+  const auto keys = {Oid{ProcedureRelationId}, store().track_change};
+  each_row({DependRelationId, DependReferenceIndexId}, keys, nullptr, [&](const Row& link) {
+    if (link.form<FormData_pg_depend>().classid != TriggerRelationId) return;
+    each_row({TriggerRelationId, TriggerOidIndexId}, {link.form<FormData_pg_depend>().objid}, nullptr,
+             [&](const Row& row) { tables = lappend_oid(tables, row.form<FormData_pg_trigger>().tgrelid); });
+  });
+  return tables;
+}
+
+}  // namespace
+
+const char* why_unwatched(Oid table) {
+  const FoundTrigger trigger = find_trigger(table);
+  if (!trigger.always_fires)
+    return psprintf("the trigger on \"%s\" is missing or disabled: enable the view again", get_rel_name(table));
+  // Such a snapshot sees its own transaction's trigger, but not the writes that this had to wait for.
+  if (trigger.is_new && IsolationUsesXactSnapshot())
+    return psprintf("the trigger on \"%s\" is newer than the snapshot of its refresh", get_rel_name(table));
+  return nullptr;
+}
+
+void add_triggers(const Sources& sources, bool revive) {
+  const auto is_settled = [&](const FoundTrigger& t) { return t.always_fires || (t.is_disabled && !revive); };
+  for (const Oid table : sources.relations) {
+    if (!is_table(table) || is_settled(find_trigger(table)) || why_untrackable(table) != nullptr) continue;
+    LockRelationOid(table, ShareRowExclusiveLock);
+    const FoundTrigger trigger = find_trigger(table);
+    if (is_table(table) && !is_settled(trigger)) create_trigger(table, trigger);
+  }
+}
+
+void drop_needless_triggers() {
+  List* needless = watched_tables();
+  each_row(store().enabled_views, {}, SnapshotSelf, [&](const Row& row) {
+    if (needless == NIL) return;
+    for (const Oid table : find_sources(DatumGetObjectId(row[1])).relations)
+      needless = list_delete_oid(needless, table);
+  });
+  for (int i = 0; i < list_length(needless); ++i) {
+    const Oid table = list_nth_oid(needless, i);
+    LockRelationOid(table, AccessExclusiveLock);
+    if (const Oid trigger = find_trigger(table).id; OidIsValid(trigger)) drop_trigger(trigger);
+    delete_rows(store().table_changes, table);
+  }
+}
+
+}  // namespace pg

@@ -1,0 +1,73 @@
+#include "views/delta.h"
+
+#include <algorithm>
+
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "ir/rewrite.h"
+
+namespace optimizer::views {
+namespace {
+
+std::optional<ColumnId> column_at(const Scan& scan, int number) {
+  const auto found = std::ranges::find(scan.attributes, number, &Attribute::number);
+  return found != scan.attributes.end() ? std::optional(found->column) : std::nullopt;
+}
+
+// Whether the predicates are the key's equalities, all of them and no others.
+bool follows(const ForeignKey& key, const Scan& child, const Scan& parent, Span<ScalarRef> predicates) {
+  if (!key.is_trusted || key.parent != parent.table->id) return false;
+  Vec<ColumnSet> wanted;
+  for (std::size_t i = 0; i < key.attributes.size(); ++i) {
+    const auto own = column_at(child, key.attributes[i]);
+    const auto referenced = column_at(parent, key.parent_attributes[i]);
+    if (!own || !referenced || !contains(child.table->not_null, key.attributes[i])) return false;
+    wanted.push_back({*own, *referenced});
+  }
+  const auto is_wanted = [&](ScalarRef p) { return column_equality(p) && contains(wanted, p->columns); };
+  const auto is_stated = [&](const ColumnSet& pair) {
+    return std::ranges::count(predicates, pair, &Scalar::columns) > 0;
+  };
+  return std::ranges::all_of(predicates, is_wanted) && std::ranges::all_of(wanted, is_stated);
+}
+
+// `predicates` are those that read the table.
+bool keeps_rows(Builder& build, const Member& table, Span<const Member*> others, Span<ScalarRef> predicates) {
+  for (const Member* other : others) {
+    if (other != &table && other->on->columns.intersects(table.columns())) return false;
+  }
+  if (table.kind == JoinKind::left) return predicates.empty() && matches_at_most_once(table.input(build), table.on);
+  return std::ranges::any_of(others, [&](const Member* child) {
+    return child != &table && child->kind == JoinKind::inner &&
+           std::ranges::any_of(child->scan->table->foreign_keys, [&](const ForeignKey& key) {
+             return follows(key, *child->scan, *table.scan, predicates);
+           });
+  });
+}
+
+}  // namespace
+
+std::optional<Vec<ScalarRef>> without_further_tables(Builder& build, const Block& view, const Pairing& pairing) {
+  Vec<const Member*> remaining;
+  Vec<const Member*> further;
+  for (std::size_t i = 0; i < pairing.size(); ++i) {
+    remaining.push_back(&view.members[i]);
+    if (pairing[i] == nullptr) further.push_back(&view.members[i]);
+  }
+  // A snowflake comes off from its tips.
+  Vec<ScalarRef> where = view.where;
+  while (!further.empty()) {
+    const auto removed = std::erase_if(further, [&](const Member* table) {
+      Split split =
+          split_conjuncts(build.all_of(where), [&](ScalarRef p) { return p->columns.intersects(table->columns()); });
+      if (!keeps_rows(build, *table, remaining, split.chosen)) return false;
+      where = std::move(split.rest);
+      std::erase(remaining, table);
+      return true;
+    });
+    if (removed == 0) return std::nullopt;
+  }
+  return where;
+}
+
+}  // namespace optimizer::views

@@ -1,0 +1,185 @@
+#include "views/lattice.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/interrupt.h"
+#include "ir/rewrite.h"
+#include "views/measure.h"
+#include "views/premises.h"
+
+namespace optimizer::views {
+namespace {
+
+// Nobody is expected to group by a column beyond these.
+constexpr double most_values = 2000;
+constexpr double most_values_of_a_measure = 32;
+constexpr double widest_attribute = 40;
+// Keeps the triples below 42,000.
+constexpr std::size_t most_in_triples = 64;
+
+bool is_in_a_key(const Table& table, int attribute) {
+  return std::ranges::any_of(table.unique_keys, [&](const Vec<int>& key) { return contains(key, attribute); }) ||
+         std::ranges::any_of(table.foreign_keys,
+                             [&](const ForeignKey& key) { return contains(key.attributes, attribute); });
+}
+
+}  // namespace
+
+Lattice::Lattice(Builder& build, Algebra& algebra, Star star)
+    : build_(build), algebra_(algebra), star_(std::move(star)) {
+  for (const Member& table : star_) columns_ |= table.columns();
+  for (const Member& dimension : Span<Member>(star_).subspan(1)) add_attribute(has_row(build, dimension), markers_);
+  measures_.push_back(build.builtin(Builtin::count_rows, {}));
+}
+
+bool Lattice::add_query(Rel tree) {
+  check_interrupts();
+  bool added = tree->is<Aggregate>() && !tree->has(Traits::is_volatile) && add_block(gather_block(build_, tree, {}));
+  for (const Rel input : tree->inputs) added |= add_query(input);
+  for (const ScalarRef scalar : tree->op->scalars)
+    visit_subqueries(scalar, [&](ScalarRef found) { added |= add_query(found->subquery); });
+  return added;
+}
+
+bool Lattice::add_block(const Block& query) {
+  Vec<ScalarRef> predicates = query.where;
+  for (const Member& member : query.members) append(predicates, conjuncts(member.on));
+  const Vec<Item> renaming = renaming_to_star(query, predicates);
+  if (std::ranges::count(query.members, star_[0].scan->table->id,
+                         [](const Member& m) { return m.scan != nullptr ? m.scan->table->id : 0; }) == 0)
+    return false;
+
+  Demand demand;
+  Vec<ScalarRef> measures;
+  bool fits = true;
+  for (const ScalarRef predicate : predicates) {
+    const auto bound = as_bound(predicate);
+    for (const ColumnId column : bound ? ColumnSet() : predicate->columns& columns_)
+      fits &= add_attribute(build_.column(column), demand.attributes);
+    if (bound) fits &= add_attribute(bound->subject, demand.attributes);
+  }
+  for (const Item& key : query.keys) fits &= add_attribute(substitute(build_, key.value, renaming), demand.attributes);
+  for (const Item& call : query.calls)
+    fits &= add_call(substitute(build_, call.value, renaming), demand.attributes, measures);
+  if (!fits) return false;
+  for (const ScalarRef measure : measures) {
+    if (!contains(measures_, measure)) measures_.push_back(measure);
+  }
+  demands_.push_back(demand);
+  return true;
+}
+
+// Also restates the predicates, and takes the star's own joins out of them.
+Vec<Item> Lattice::renaming_to_star(const Block& query, Vec<ScalarRef>& predicates) const {
+  Vec<Item> renaming;
+  Vec<const Member*> paired;
+  for (const Member& table : star_) {
+    for (const Member& member : query.members) {
+      if (member.scan == nullptr || member.scan->table->id != table.scan->table->id || contains(paired, &member))
+        continue;
+      Vec<Item> extended = renaming;
+      add_renaming(build_, *member.scan, *table.scan, extended);
+      Vec<ScalarRef> restated = predicates;
+      for (ScalarRef& predicate : restated) predicate = substitute(build_, predicate, extended);
+      if (!Premises(build_, algebra_, restated, {}).imply(table.on)) continue;
+      const Premises joined(build_, algebra_, to_vec(conjuncts(table.on)), {});
+      std::erase_if(restated, [&](ScalarRef predicate) { return joined.imply(predicate); });
+      predicates = std::move(restated);
+      renaming = std::move(extended);
+      paired.push_back(&member);
+      break;
+    }
+  }
+  return renaming;
+}
+
+// An expression that cannot be stored whole is computed from its columns.
+bool Lattice::add_attribute(ScalarRef value, AttributeSet& set) {
+  while (value->is(ScalarKind::relabel)) value = value->args[0];
+  if (!value->columns.intersects(columns_)) return true;
+  if (value->type->family == 0 || value->has(Traits::is_mutable) || !value->columns.is_subset_of(columns_)) {
+    bool added = !value->is(ScalarKind::column);
+    for (const ColumnId column : value->columns& columns_) added = added && add_attribute(build_.column(column), set);
+    return added;
+  }
+  const std::size_t position = index_of(attributes_, value);
+  if (position == set.size()) return false;
+  if (position == attributes_.size()) attributes_.push_back(value);
+  set.set(position);
+  return true;
+}
+
+bool Lattice::add_call(ScalarRef call, AttributeSet& set, Vec<ScalarRef>& measures) {
+  const auto add = [&](ScalarRef value) { return add_attribute(value, set); };
+  const Measure measure = as_measure(build_, algebra_, call);
+  if (names_keys(call)) return true;
+  if (measure.name == AggregateName::other) return ignores_duplicates(call) && std::ranges::all_of(call->args, add);
+  const ScalarRef argument = measure.argument;
+  if (argument == nullptr) return add(measure.filter);
+  if (argument->has(Traits::is_mutable) || !argument->columns.is_subset_of(columns_))
+    return add(argument) && add(measure.filter);
+  if (measure.name == AggregateName::avg) {
+    measures.push_back(build_.builtin(Builtin::sum, {argument}));
+    measures.push_back(build_.builtin(Builtin::count, {argument}));
+  } else {
+    measures.push_back(build_.call(build_.catalog().without_filter(call->function), {argument}));
+  }
+  return add(measure.filter);
+}
+
+void Lattice::add_columns(Span<ColumnId> numeric) {
+  ColumnSet joined;
+  for (const Member& table : star_) joined |= table.on->columns;
+  const Scan& fact = *star_[0].scan;
+  for (const auto& [column, number] : fact.attributes) {
+    if (!contains(numeric, column) || joined.contains(column) || is_in_a_key(*fact.table, number)) continue;
+    summed_.add(column);
+    measures_.push_back(build_.builtin(Builtin::sum, {build_.column(column)}));
+    if (!contains(fact.table->not_null, number))
+      measures_.push_back(build_.builtin(Builtin::count, {build_.column(column)}));
+  }
+  AttributeSet all;
+  for (const ColumnId column : columns_) add_attribute(build_.column(column), all);
+}
+
+Vec<double> Lattice::attribute_weights(const Sample& sample) const {
+  GroupCounter counter(sample);
+  Vec<double> weights(attributes_.size());
+  for (const Member& table : star_) {
+    Vec<std::size_t> own;
+    double total = 0;
+    for (std::size_t i = 0; i < attributes_.size(); ++i) {
+      if (markers_.test(i) || !attributes_[i]->columns.intersects(table.columns())) continue;
+      const double values = counter.groups_with(AttributeSet().set(i));
+      const double limit = attributes_[i]->columns.intersects(summed_) ? most_values_of_a_measure : most_values;
+      if (values > limit || sample.widths[i] > widest_attribute) continue;
+      total += weights[own.emplace_back(i)] = 1 / std::log2(4 + values);
+    }
+    for (const std::size_t i : own) weights[i] /= total;
+  }
+  return weights;
+}
+
+void Lattice::guess_demands(const Sample& sample) {
+  const Vec<double> weights = attribute_weights(sample);
+  Vec<std::size_t> ranked;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] > 0)
+      ranked.insert(std::ranges::upper_bound(ranked, -weights[i], {}, [&](std::size_t k) { return -weights[k]; }), i);
+  }
+  const auto extend = [&](const Demand& demand, std::size_t rank) {
+    return demands_.emplace_back(
+        Demand{AttributeSet(demand.attributes).set(ranked[rank]), demand.weight * weights[ranked[rank]]});
+  };
+  const Demand grand_total = demands_.emplace_back(Demand{{}, 1});
+  for (std::size_t a = 0; a < ranked.size(); ++a) {
+    const Demand single = extend(grand_total, a);
+    for (std::size_t b = 0; b < a; ++b) {
+      const Demand pair = extend(single, b);
+      for (std::size_t c = 0; a < most_in_triples && c < b; ++c) extend(pair, c);
+    }
+  }
+}
+
+}  // namespace optimizer::views

@@ -1,0 +1,160 @@
+#include "views/matcher.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "ir/fields.h"
+
+namespace optimizer::views {
+namespace {
+
+// Each substitute is planned in full. The smallest view nearly always wins; the others may have an index.
+constexpr std::size_t most_substitutes = 3;
+constexpr std::size_t most_attempts = 10;
+// A substitute is matched again for its other tables and blocks, so their combinations need a limit.
+constexpr std::size_t most_alternatives = 64;
+
+bool has_own_firing(Rel rel) { return rel->is<Aggregate>() || rel->is<SetOp>(); }
+
+bool is_grouping(Rel rel) {
+  return rel->is<Aggregate>() && rel->as<Aggregate>().phase == AggregatePhase::whole &&
+         !rel->has(Traits::is_volatile) && !rel->op->traits.has(Traits::has_subplan);
+}
+
+}  // namespace
+
+Block definition_block(Builder& build, Rel definition) {
+  return gather_block(build, definition->input(), definition->as<Output>().columns);
+}
+
+Vec<Rel> Matcher::alternatives(Rel rel, RuleSet rule_set) {
+  if (alternatives_ >= most_alternatives) return {};
+  // The steps of a split aggregate come from a whole one, which has been matched.
+  if (rel->is<Aggregate>() && rel->as<Aggregate>().phase != AggregatePhase::whole) return {};
+  Vec<Rel> found = is_grouping(rel) ? substitutes(rel, rel->columns, rule_set) : Vec<Rel>();
+  append(found, replacements_of_inputs(rel, {}, rule_set));
+  alternatives_ += found.size();
+  return found;
+}
+
+Vec<Rel> Matcher::replacements(Rel rel, const ColumnSet& needed, bool starts_block, RuleSet rule_set) {
+  if (has_own_firing(rel)) return {};
+  check_interrupts();
+  Vec<Rel> found;
+  if (starts_block && is_block_operator(rel)) found = substitutes(rel, needed & rel->columns, rule_set);
+  append(found, replacements_of_inputs(rel, needed, rule_set));
+  return found;
+}
+
+Vec<Rel> Matcher::replacements_of_inputs(Rel rel, const ColumnSet& needed, RuleSet rule_set) {
+  if (rel->inputs.empty()) return {};
+  ColumnSet read = needed | rel->op->reads | column_fields(rel->op->data);
+  for (const Rel input : rel->inputs) read |= input->outer;
+  Vec<Rel> found;
+  Vec<Rel> all_replaced = to_vec(rel->inputs);
+  for (std::size_t i = 0; i < rel->inputs.size(); ++i) {
+    Vec<Rel> inputs = to_vec(rel->inputs);
+    for (const Rel replacement : replacements(inputs[i], read, !is_grouping(rel) && !takes_in(rel, i), rule_set)) {
+      inputs[i] = replacement;
+      found.push_back(build_.with_inputs(rel, inputs));
+      if (all_replaced[i] == rel->inputs[i]) all_replaced[i] = replacement;
+    }
+  }
+  const Rel together = build_.with_inputs(rel, all_replaced);
+  if (together != rel && !contains(found, together)) found.insert(found.begin(), together);
+  return found;
+}
+
+const Vec<Rel>& Matcher::substitutes(Rel rel, const ColumnSet& needed, RuleSet rule_set) {
+  if (const auto known = substitutes_.find({rel, needed, rule_set}); known != substitutes_.end()) return *known->second;
+  auto* found = make<Vec<Rel>>();
+  substitutes_[{rel, needed, rule_set}] = found;
+  const Block query = gather_block(build_, rel, needed.list());
+  const auto has_views = [&](const Member& m) {
+    return m.scan != nullptr && !source_.views_over(m.scan->table->id).empty();
+  };
+  if (std::ranges::none_of(query.members, has_views)) return *found;
+
+  const Premises premises(build_, algebra_, query.where, query.not_null());
+  const MatchContext context{build_, algebra_, query, premises};
+  std::size_t attempts = 0;
+  for (const auto& [view, is_partial] : candidates(context, rule_set)) {
+    // A union brings a second block with it, and is worth that only where no view has all the rows.
+    if (attempts == most_attempts || found->size() >= (is_partial ? 1 : most_substitutes)) {
+      refuse(*view, Refusal::crowded_out);
+    } else if (const char* obstacle = source_.obstacle_at_a_glance(*view)) {
+      refuse(*view, Refusal::unavailable, obstacle);
+    } else {
+      ++attempts;
+      if (const Rel substitute = try_view(context, *view, rule_set)) found->push_back(substitute);
+    }
+  }
+  return *found;
+}
+
+Vec<Matcher::Candidate> Matcher::candidates(const MatchContext& context, RuleSet rule_set) {
+  const Probe probe(build_, algebra_, context.query, context.premises);
+  Vec<Candidate> found;
+  Vec<ObjectId> seen;
+  for (const Member& member : context.query.members) {
+    if (member.scan == nullptr || contains(seen, member.scan->table->id)) continue;
+    for (const EnabledView* view : source_.views_over(member.scan->table->id)) {
+      const Signature& signature = view->signature;
+      const auto is_seen = [&](const Signature::TableEntry& table) { return contains(seen, table.id); };
+      // Any other view gets its turn at the Aggregate itself.
+      if (context.query.is_finished && !signature.is_finished) continue;
+      if (probe.rule_set(signature) != rule_set || std::ranges::any_of(signature.tables(), is_seen)) continue;
+      const auto [refusal, is_partial] =
+          probe.test(signature, [&](std::size_t i) { return source_.constant(*view, i); });
+      if (refusal) {
+        refuse(*view, *refusal);
+      } else {
+        found.push_back({view, is_partial});
+      }
+    }
+    seen.push_back(member.scan->table->id);
+  }
+  // Of the views that hold part of a range, the largest leaves least to the tables.
+  std::ranges::sort(found, {}, [](const Candidate& c) {
+    return std::tuple(c.is_partial, c.is_partial ? -c.view->bytes : c.view->bytes, c.view->id);
+  });
+  return found;
+}
+
+Rel Matcher::try_view(const MatchContext& context, const EnabledView& view, RuleSet rule_set) {
+  const Block* block = definition(view);
+  if (block == nullptr) return nullptr;
+  Rel scan = nullptr;
+  const auto outcome = substitute_view(context, *block, [&] { return scan = source_.new_scan(view, block->outputs); });
+  const auto* substitute = std::get_if<Substitute>(&outcome);
+  refuse(view, substitute != nullptr ? Refusal::dearer : std::get<Refusal>(outcome));
+  if (substitute == nullptr) return nullptr;
+  offers_.push_back({&view, scan->as<Scan>().table, rule_set, substitute->compensations});
+  return substitute->rel;
+}
+
+const Block* Matcher::definition(const EnabledView& view) {
+  if (std::exchange(progress_[view.id].is_checked, true)) return progress_[view.id].definition;
+  const char* obstacle = source_.obstacle(view);
+  if (const Rel tree = obstacle == nullptr ? source_.definition(view) : nullptr) {
+    const auto* block = make<Block>(definition_block(build_, tree));
+    obstacle = unmatchable_part(*block);
+    if (obstacle == nullptr) return progress_[view.id].definition = block;
+  }
+  refuse(view, Refusal::unavailable, obstacle);
+  return nullptr;
+}
+
+void Matcher::refuse(const EnabledView& view, Refusal refusal, const char* obstacle) {
+  Progress& progress = progress_[view.id];
+  progress.refusal = std::max(progress.refusal, refusal);
+  if (obstacle != nullptr) progress.obstacle = obstacle;
+}
+
+const char* Matcher::why_unused(ObjectId view) const {
+  const auto found = progress_.find(view);
+  const Progress progress = found != progress_.end() ? found->second : Progress();
+  return progress.obstacle != nullptr ? progress.obstacle : describe(progress.refusal);
+}
+
+}  // namespace optimizer::views

@@ -1,0 +1,77 @@
+#include "views/premises.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "ir/prover.h"
+#include "ir/rewrite.h"
+
+namespace optimizer::views {
+
+Premises::Premises(Builder& build, Algebra& algebra, Vec<ScalarRef> predicates, const ColumnSet& not_null)
+    : build_(build), algebra_(algebra), predicates_(std::move(predicates)), not_null_(not_null) {
+  for (const ScalarRef predicate : predicates_) {
+    if (const auto bound = as_bound(predicate)) bounds_.push_back(*bound);
+    const auto equality = column_equality(predicate);
+    if (equality && !predicate->has(Traits::is_mutable)) add_equivalence(classes_, {equality->left, equality->right});
+  }
+  for (const ColumnSet& members : classes_) {
+    for (const ColumnId column : members) {
+      const Type& type = build.type(column);
+      if (!type.equal_is_identical) continue;
+      for (const ColumnId first : members) {
+        if (build.type(first).id != type.id) continue;
+        if (first != column) representatives_.push_back({column, build.column(first)});
+        break;
+      }
+    }
+  }
+  for (const ScalarRef predicate : predicates_) canonical_predicates_.push_back(canonical(predicate));
+}
+
+ColumnSet Premises::equivalents(ColumnId column) const {
+  const auto found = std::ranges::find_if(classes_, [&](const ColumnSet& c) { return c.contains(column); });
+  return found != classes_.end() ? *found : ColumnSet{column};
+}
+
+ScalarRef Premises::canonical(ScalarRef scalar) const { return substitute(build_, scalar, representatives_); }
+
+bool Premises::imply(ScalarRef predicate) const {
+  check_interrupts();
+  const auto is_implied = [&](ScalarRef part) { return imply(part); };
+  if (predicate->is(ScalarKind::and_of)) return std::ranges::all_of(predicate->args, is_implied);
+  if (predicate->is(ScalarKind::true_value) || contains(canonical_predicates_, canonical(predicate))) return true;
+  if (predicate->is(ScalarKind::is_not_null) && imply_not_null(predicate->args[0])) return true;
+  if (const auto pair = column_equality(predicate)) return equivalents(pair->left).contains(pair->right);
+  if (const auto bound = as_bound(predicate); bound && confine(*bound)) return true;
+  return !predicates_.empty() && build_.catalog().prover().implies(canonical_predicates_, canonical(predicate));
+}
+
+// Unlike the server's prover, this follows equalities between columns of different types.
+bool Premises::confine(const Bound& wanted) const {
+  return std::ranges::any_of(bounds_, [&](const Bound& known) {
+    const bool same_subject = known.column && wanted.column ? equivalents(*known.column).contains(*wanted.column)
+                                                            : canonical(known.subject) == canonical(wanted.subject);
+    return same_subject && is_within(algebra_, known.range, wanted.range);
+  });
+}
+
+bool Premises::imply_not_null(ScalarRef value) const {
+  ColumnSet known = not_null_;
+  for (const ColumnId column : value->columns - not_null_) {
+    if (std::ranges::any_of(predicates_, [&](ScalarRef p) { return rejects_nulls(p, {column}); })) known.add(column);
+  }
+  return is_never_null(value, known);
+}
+
+bool Premises::pin(ScalarRef value) const {
+  return std::ranges::any_of(bounds_, [&](const Bound& known) {
+    const Range& range = known.range;
+    return !range.is_open() && !range.in_list && range.family == value->type->family &&
+           range.collation == value->type->collation && canonical(known.subject) == canonical(value);
+  });
+}
+
+}  // namespace optimizer::views

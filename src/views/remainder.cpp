@@ -1,0 +1,62 @@
+#include "views/remainder.h"
+
+#include <algorithm>
+
+#include "ir/rewrite.h"
+
+namespace optimizer::views {
+
+ScalarRef remainder_test(Builder& build, Span<ScalarRef> unproven, const Premises& premises) {
+  std::optional<ColumnId> column;
+  Vec<ScalarRef> outside;
+  for (const ScalarRef predicate : unproven) {
+    const auto bound = as_bound(predicate);
+    if (!bound || !bound->column || !bound->range.is_open() || (column && column != bound->column)) return nullptr;
+    column = bound->column;
+    outside.push_back(build.compare(bound->range.complement().comparison, *column, bound->range.constant));
+    if (outside.back() == nullptr) return nullptr;
+  }
+  if (!column) return nullptr;
+  if (!premises.imply_not_null(build.column(*column))) outside.push_back(build.is_null(build.column(*column)));
+  const ScalarRef test = build.any_of(outside);
+  return premises.imply(test) ? nullptr : test;
+}
+
+Rel with_remainder(Builder& build, Rel stored, Span<Item> uses, const Remainder& remainder) {
+  Vec<Member> members;
+  for (const JoinKind kind : {JoinKind::inner, JoinKind::left})
+    std::ranges::copy_if(remainder.members, std::back_inserter(members),
+                         [&](const Member& m) { return m.kind == kind; });
+  Rel rest = join_members(build, members, remainder.where);
+  const ColumnSet defined = rest->columns | rest->outer;
+  Vec<Item> values;
+  Aggregate grouping;
+  Vec<ColumnId> columns;
+  Vec<ColumnId> rest_columns;
+  for (const auto& [column, value] : uses) {
+    if (!value->columns.is_subset_of(defined)) return nullptr;
+    columns.push_back(column);
+    const Item item{rest_columns.emplace_back(build.new_column_like(column)), value};
+    if (value->is(ScalarKind::aggregate)) {
+      grouping.calls.push_back(item);
+      continue;
+    }
+    if (remainder.is_grouped && value->type->family == 0) return nullptr;
+    values.push_back(item);
+    grouping.keys.push_back(item.column);
+  }
+  rest = build.project(std::move(values), rest);
+  if (remainder.is_grouped) rest = build.node(std::move(grouping), {rest});
+
+  // The union takes over the ids of the stored columns, and the block defines the members' again above it.
+  const Copy first = copy_tree(build, stored);
+  const Copy second = copy_tree(build, rest);
+  SetOp both{SetKind::union_all, columns, {{}, {}}};
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    both.input_columns[0].push_back(first.of(columns[i]));
+    both.input_columns[1].push_back(second.of(rest_columns[i]));
+  }
+  return build.node(std::move(both), {first.rel, second.rel});
+}
+
+}  // namespace optimizer::views

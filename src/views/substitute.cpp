@@ -1,0 +1,252 @@
+#include "views/substitute.h"
+
+#include <algorithm>
+
+#include "ir/facts.h"
+#include "ir/predicate.h"
+#include "views/remainder.h"
+#include "views/roll_up.h"
+
+namespace optimizer::views {
+namespace {
+
+Vec<ColumnId> stored_columns(Rel scan) {
+  Vec<ColumnId> columns;
+  for (const Attribute& attribute : scan->as<Scan>().attributes) columns.push_back(attribute.column);
+  return columns;
+}
+
+Aggregate with_calls(const Aggregate& original, Vec<Item> calls) {
+  return {original.keys, original.carried, std::move(calls), original.grouping_sets};
+}
+
+// One attempt, under one pairing. Each step returns false or null if the view lacks something.
+class Compensator : MatchContext {
+ public:
+  Compensator(const MatchContext& context, const Block& view, const AlignedView& aligned, Rel scan, ScalarRef remainder)
+      : MatchContext(context),
+        view_(view),
+        aligned_(aligned),
+        scan_(scan),
+        stored_(stored_columns(scan)),
+        columns_(build, algebra, aligned, view.is_grouped(), stored_, compensations_),
+        remainder_{aligned.completed, {}, view.is_grouped()},
+        remainder_test_(remainder) {}
+
+  std::variant<Substitute, Refusal> run() {
+    if (!filter_view() || !prepare_further_joins()) return Refusal::missing_column;
+    Rel result = nullptr;
+    if (!query.is_grouped()) {
+      result = single_rows();
+    } else if (!view_.is_grouped()) {
+      result = group_rows();
+    } else {
+      result = has_same_groups() ? same_groups() : nullptr;
+      if (result == nullptr && !aligned_.having.empty()) return Refusal::finished_groups;
+      if (result == nullptr && !query.is_finished) result = roll_up();
+    }
+    if (result == nullptr) return refusal_;
+    return Substitute{result, compensations_};
+  }
+
+ private:
+  bool filter_view() {
+    ColumnSet others;
+    for (const Member& member : query.members) {
+      if (contains(aligned_.paired, &member)) continue;
+      further_.push_back(member);
+      others |= member.columns();
+    }
+    for (const ColumnSet& never_null : aligned_.markers) {
+      compensations_.add(Compensations::inner_join);
+      filters_.push_back(columns_.marker(never_null));
+    }
+    for (const ScalarRef predicate : query.where) {
+      (predicate->columns.intersects(others) ? further_where_ : remainder_.where).push_back(predicate);
+      if (predicate->columns.intersects(others) || columns_.premises().imply(predicate)) continue;
+      compensations_.add(narrows_range(predicate) ? Compensations::range : Compensations::filter);
+      filters_.push_back(columns_.predicate(predicate));
+    }
+    columns_.take_uses();
+    return !contains(filters_, nullptr);
+  }
+
+  bool narrows_range(ScalarRef predicate) const {
+    const auto bound = as_bound(predicate);
+    return bound && std::ranges::count(columns_.premises().bounds(), bound->subject, &Bound::subject) > 0;
+  }
+
+  bool prepare_further_joins() {
+    ColumnSet read_laterally;
+    for (Member& member : further_) {
+      compensations_.add(Compensations::further_join);
+      Vec<ScalarRef> on = to_vec(conjuncts(member.on));
+      if (!express_predicates(on)) return false;
+      member.on = build.all_of(on);
+      if (member.scan == nullptr) read_laterally |= member.rel->outer;
+    }
+    for (const ColumnId column : read_laterally& aligned_.covered) {
+      lateral_.push_back({column, columns_.row_value(build.column(column))});
+      if (lateral_.back().value == nullptr) return false;
+    }
+    return express_predicates(further_where_);
+  }
+
+  bool express_predicates(Vec<ScalarRef>& predicates) {
+    for (ScalarRef& predicate : predicates) predicate = columns_.predicate(predicate);
+    return !contains(predicates, nullptr);
+  }
+
+  // The items that are left to compute: not those that a further table or a lateral reference has defined.
+  std::optional<Vec<Item>> express_items(Span<Item> items, FunctionRef<ScalarRef(ScalarRef)> express) const {
+    Vec<Item> expressed;
+    for (const auto& [column, value] : items) {
+      if (columns_of(lateral_).contains(column)) continue;
+      const ScalarRef result = express(value);
+      if (result == nullptr) return std::nullopt;
+      if (result != build.column(column)) expressed.push_back({column, result});
+    }
+    return expressed;
+  }
+
+  // Comes last, when all that is read of the view is known.
+  Rel joined_rows(Vec<Item> items, bool needs_real_groups = false) {
+    Rel rows = build.filter(filters_, scan_);
+    if (remainder_test_ != nullptr) {
+      const Vec<Item> uses = columns_.take_uses();
+      // Without keys, the remainder would have a group even if it is empty.
+      const auto is_call = [](const Item& use) { return use.value->is(ScalarKind::aggregate); };
+      if (needs_real_groups && std::ranges::all_of(uses, is_call)) return nullptr;
+      compensations_.add(Compensations::union_with_tables);
+      remainder_.where.push_back(remainder_test_);
+      rows = with_remainder(build, rows, uses, remainder_);
+      if (rows == nullptr) return nullptr;
+    }
+    further_.insert(further_.begin(), {build.project(lateral_, rows), JoinKind::inner, build.boolean(true)});
+    return build.project(std::move(items), join_members(build, further_, further_where_));
+  }
+
+  Rel single_rows() {
+    auto outputs = express_items(query.outputs, [&](ScalarRef value) { return columns_.row_value(value); });
+    return outputs ? joined_rows(std::move(*outputs)) : nullptr;
+  }
+
+  std::optional<Vec<Item>> keys() {
+    return express_items(query.keys, [&](ScalarRef value) { return columns_.key_value(value); });
+  }
+
+  Rel group_rows() {
+    Aggregate aggregate = with_calls(query.aggregate(), query.calls);
+    for (Item& call : aggregate.calls) {
+      if (names_keys(call.value)) continue;
+      Vec<ScalarRef> args = to_vec(call.value->args);
+      for (ScalarRef& arg : args) arg = columns_.row_value(arg);
+      if (contains(args, nullptr)) return nullptr;
+      call.value = build.with_args(call.value, args);
+    }
+    auto items = keys();
+    const Rel rows = items ? joined_rows(std::move(*items)) : nullptr;
+    return rows != nullptr ? build.node(std::move(aggregate), {rows}) : nullptr;
+  }
+
+  // Whether each group of the block is one row of the view.
+  bool has_same_groups() {
+    if (!further_.empty() || remainder_test_ != nullptr || !query.aggregate().grouping_sets.empty()) return false;
+    // Without keys there is one group, whatever is filtered out.
+    if (query.keys.empty() || aligned_.keys.empty())
+      return query.keys.empty() && aligned_.keys.empty() && filters_.empty();
+    Vec<ScalarRef> own;
+    for (const Item& key : query.keys) own.push_back(premises.canonical(key.value));
+    const ColumnSet determined = query.grouping->input()->facts().closure(columns_of(query.keys));
+    const auto is_determined = [&](ScalarRef key) {
+      return contains(own, premises.canonical(key)) || premises.pin(key) ||
+             (key->is(ScalarKind::column) && determined.contains(key->column));
+    };
+    return std::ranges::all_of(aligned_.keys, is_determined) && own_keys_are_coarser();
+  }
+
+  bool own_keys_are_coarser() {
+    return std::ranges::all_of(query.keys, [&](const Item& key) {
+      return contains(aligned_.keys, key.value) || columns_.key_value(key.value) != nullptr;
+    });
+  }
+
+  Rel same_groups() {
+    const Premises own_having(build, algebra, query.having, {});
+    if (!own_having.imply(build.all_of(aligned_.having))) return nullptr;
+    Vec<ScalarRef> having = query.having;
+    std::erase_if(having, [&](ScalarRef predicate) { return contains(aligned_.having, predicate); });
+    for (ScalarRef& predicate : having) predicate = columns_.group_value(predicate);
+    auto outputs = express_items(query.outputs, [&](ScalarRef value) { return columns_.group_value(value); });
+    if (!outputs || contains(having, nullptr)) return nullptr;
+    return build.project(std::move(*outputs), build.filter(having, build.filter(filters_, scan_)));
+  }
+
+  Rel roll_up() {
+    auto items = keys();
+    if (!items) return nullptr;
+    refusal_ = Refusal::missing_aggregate;
+    compensations_.add(Compensations::roll_up);
+    RollUp totals(build, algebra, columns_, premises, compensations_);
+    Aggregate aggregate = with_calls(query.aggregate(), {});
+    Vec<Item> results;
+    for (const Item& call : query.calls) {
+      if (names_keys(call.value)) {
+        aggregate.calls.push_back(call);
+      } else if (results.emplace_back(Item{call.column, totals.value_of(call.value)}).value == nullptr) {
+        return nullptr;
+      }
+    }
+    append(aggregate.calls, totals.calls());
+    // A view without keys has a row even if its tables have none.
+    const bool needs_real_groups = !query.keys.empty() || totals.reads_keys();
+    if (needs_real_groups && aligned_.keys.empty()) return nullptr;
+    const Rel rows = joined_rows(std::move(*items), needs_real_groups);
+    return rows != nullptr ? build.project(std::move(results), build.node(std::move(aggregate), {rows})) : nullptr;
+  }
+
+  const Block& view_;
+  const AlignedView& aligned_;
+  Rel scan_;
+  Vec<ColumnId> stored_;
+  Compensations compensations_;
+  ViewColumns columns_;
+  Refusal refusal_ = Refusal::missing_column;
+
+  Vec<ScalarRef> filters_;
+  Remainder remainder_;
+  ScalarRef remainder_test_;  // Null if the view has all the rows.
+  Vec<Member> further_;
+  Vec<ScalarRef> further_where_;
+  Vec<Item> lateral_;
+};
+
+std::variant<Substitute, Refusal> substitute_paired(const MatchContext& context, const Block& view,
+                                                    const Pairing& pairing, FunctionRef<Rel()> scan_view) {
+  const auto outcome = align(context.build, context.algebra, view, context.query, context.premises, pairing);
+  if (const auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
+  const auto& aligned = std::get<AlignedView>(outcome);
+  Vec<ScalarRef> unproven = aligned.required;
+  std::erase_if(unproven, [&](ScalarRef predicate) { return context.premises.imply(predicate); });
+  const ScalarRef remainder = remainder_test(context.build, unproven, context.premises);
+  if (!unproven.empty() && remainder == nullptr) return Refusal::missing_rows;
+  return Compensator(context, view, aligned, scan_view(), remainder).run();
+}
+
+}  // namespace
+
+std::variant<Substitute, Refusal> substitute_view(const MatchContext& context, const Block& view,
+                                                  FunctionRef<Rel()> scan_view) {
+  if (view.is_grouped() && !context.query.is_grouped()) return Refusal::grouped;
+  if (!view.is_grouped() && context.query.is_finished) return Refusal::other_tables;
+  std::variant<Substitute, Refusal> best = Refusal::other_tables;
+  find_pairing(view, context.query, [&](const Pairing& pairing) {
+    const auto outcome = substitute_paired(context, view, pairing, scan_view);
+    const auto* refusal = std::get_if<Refusal>(&outcome);
+    if (refusal == nullptr || *refusal > std::get<Refusal>(best)) best = outcome;
+    return refusal == nullptr;
+  });
+  return best;
+}
+
+}  // namespace optimizer::views

@@ -1,0 +1,50 @@
+// How a view answers a block, or why it does not.
+#pragma once
+
+#include <cstdint>
+
+namespace optimizer::views {
+
+enum class RuleSet : std::uint8_t { one_table, several_tables, delta };
+
+// Listed by how far matching got. Of a view's refusals over a whole statement, the last in this order is reported.
+enum class Refusal : std::uint8_t {
+  other_tables,
+  finished_groups,
+  grouped,
+  lossy_join,
+  other_outer_join,
+  missing_rows,
+  missing_column,
+  missing_aggregate,
+  crowded_out,
+  unavailable,
+  dearer,
+};
+
+const char* describe(Refusal refusal);
+const char* describe(RuleSet rule_set);
+
+// What is done to a view's rows to make them the block's.
+struct Compensations {
+  enum Bit : std::uint16_t {
+    filter = 1 << 0,
+    equivalent_column = 1 << 1,
+    range = 1 << 2,
+    expression = 1 << 3,
+    further_join = 1 << 4,
+    inner_join = 1 << 5,
+    roll_up = 1 << 6,
+    average = 1 << 7,
+    distinct_aggregate = 1 << 8,
+    union_with_tables = 1 << 9,
+  };
+  static constexpr const char* names[] = {
+      "filter",     "equivalent column", "range",   "expression",         "further join",
+      "inner join", "roll-up",           "average", "distinct aggregate", "union"};
+  std::uint16_t bits = 0;
+
+  void add(Bit bit) { bits |= bit; }
+};
+
+}  // namespace optimizer::views

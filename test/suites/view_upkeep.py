@@ -1,0 +1,129 @@
+"""Enabled views and lattices across a dump, a crash, and a stream of writes by connections without the library."""
+
+import subprocess
+from collections.abc import Callable
+
+from test.run import Run
+from tools.cluster import Cluster
+from tools.connection import Connection, literal
+from tools.planners import NO_FALLBACK, OURS, STOCK, run_and_undo, set_statements
+
+_SETUP = """
+CREATE EXTENSION optimizer;
+CREATE TABLE shops (id int PRIMARY KEY, town int);
+CREATE TABLE sales (shop int, amount int) PARTITION BY HASH (shop);
+CREATE TABLE sales_0 PARTITION OF sales FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+CREATE TABLE sales_1 PARTITION OF sales FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+INSERT INTO shops SELECT g, g % 3 FROM generate_series(0, 9) g;
+INSERT INTO sales SELECT g % 10, g % 7 FROM generate_series(1, 5000) g;
+ANALYZE;
+CREATE MATERIALIZED VIEW largest AS SELECT shop, max(amount) FROM sales GROUP BY shop;
+SELECT optimizer.enable_view('largest'), optimizer.create_lattice('l', 'SELECT 1 FROM sales JOIN shops ON id = shop');
+SELECT optimizer.build_tiles('l', '100kB');
+"""
+_QUERIES = ["SELECT max(amount) FROM sales",
+            "SELECT town, sum(amount) FROM sales JOIN shops ON id = shop GROUP BY 1 ORDER BY 1"]
+_WRITE = "INSERT INTO sales VALUES (1, 1000)"
+_REFRESH = "REFRESH MATERIALIZED VIEW largest; SELECT optimizer.refresh_tiles('l')"
+
+
+class Mismatch(Exception):
+    pass
+
+
+def run_suite(run: Run, cluster: Cluster) -> None:
+    checks: list[Callable[[Cluster], None]] = [dump_and_restore, restore_without_refresh, crash, stream_of_writes]
+    for check in checks:
+        if not run.wants(name := f"view upkeep: {check.__name__}"):
+            continue
+        cluster.create_database("shop")
+        _execute(cluster, "shop", _SETUP)
+        try:
+            check(cluster)
+            run.record(name, "")
+        except Mismatch as mismatch:
+            run.record(name, str(mismatch))
+
+
+def dump_and_restore(cluster: Cluster) -> None:
+    for options in (["--single-transaction"], ["--jobs=2"]):
+        _copy_database(cluster, options)
+        _expect_views(cluster, "copy", used=True)
+        _execute(cluster, "copy", _WRITE)
+        _expect_views(cluster, "copy", used=False)
+        _execute(cluster, "copy", _REFRESH)
+        _expect_views(cluster, "copy", used=True)
+        left = _execute(cluster, "copy", "DROP EXTENSION optimizer;"
+                        " SELECT tgname::text FROM pg_trigger UNION ALL SELECT matviewname FROM pg_matviews")
+        _expect("what outlives the extension", left, ["largest"])
+
+
+def restore_without_refresh(cluster: Cluster) -> None:
+    """The views then get their rows while event triggers are off, so nothing is known about them."""
+    _copy_database(cluster, ["--section=pre-data", "--section=data"])
+    _execute(cluster, "copy", "ALTER EVENT TRIGGER optimizer_note_refresh DISABLE;" + _REFRESH)
+    _expect_views(cluster, "copy", used=False)
+
+
+def crash(cluster: Cluster) -> None:
+    def crash_after(sql: str) -> None:
+        with cluster.connect("shop") as connection:
+            connection.run(sql)
+            connection.kill_backend()
+        cluster.recover()
+
+    crash_after(f"BEGIN; {_WRITE}")
+    _expect_views(cluster, "shop", used=True)
+    crash_after(_WRITE)
+    _expect_views(cluster, "shop", used=False)
+    crash_after(f"BEGIN; {_REFRESH}")
+    _expect_views(cluster, "shop", used=False)
+    crash_after(_REFRESH)
+    _expect_views(cluster, "shop", used=True)
+
+
+def stream_of_writes(cluster: Cluster) -> None:
+    """Autovacuum is off here."""
+    with cluster.connect("shop") as first, cluster.connect("shop") as second:
+        for _ in range(2000):
+            first.run(f"BEGIN; {_WRITE}; {_WRITE}")
+            second.run(_WRITE)
+            first.run("COMMIT")
+    _expect("rows and pages of the log", _execute(
+        cluster, "shop", "SELECT count(*) || ' ' || pg_relation_size('optimizer.table_changes') / 8192"
+        " FROM optimizer.table_changes"), ["2 1"])
+    _expect_views(cluster, "shop", used=False)
+
+
+def _execute(cluster: Cluster, database: str, sql: str) -> list[str]:
+    with cluster.connect(database) as connection:
+        return connection.run(sql).first_column
+
+
+def _copy_database(cluster: Cluster, restore_options: list[str]) -> None:
+    cluster.create_database("copy")
+    dump = cluster.folder / "shop.dump"
+    for program, *arguments in (["pg_dump", "--format=custom", f"--file={dump}", "shop"],
+                                ["pg_restore", "--dbname=copy", *restore_options, str(dump)]):
+        done = subprocess.run([cluster.installation.programs / program, *arguments], env=cluster.client_environment(),
+                              text=True, capture_output=True)
+        _expect(f"what {program} says", (done.returncode, done.stderr), (0, ""))
+
+
+def _expect_views(cluster: Cluster, database: str, used: bool) -> None:
+    with cluster.connect(database) as connection:
+        connection.run("LOAD 'optimizer';" + set_statements({**OURS, **NO_FALLBACK}))
+        fresh = connection.run("SELECT fresh FROM optimizer.views").first_column
+        _expect("which views are fresh", fresh, ["t" if used else "f"] * 2)
+        for sql in _QUERIES:
+            _expect(f"whether a view answers {sql}", _reads_view(connection, sql), used)
+            _expect(sql, connection.run(sql).rows, run_and_undo(connection, sql, STOCK).rows)
+
+
+def _reads_view(connection: Connection, sql: str) -> bool:
+    return bool(connection.run(f"SELECT view FROM optimizer.explain_views({literal(sql)}) WHERE used").rows)
+
+
+def _expect(what: str, actual: object, expected: object) -> None:
+    if actual != expected:
+        raise Mismatch(f"{what}: expected {expected}, but found {actual}")

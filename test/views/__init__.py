@@ -1,0 +1,1 @@
+"""Generated materialized views, and queries that they answer or narrowly fail to."""
