@@ -36,7 +36,8 @@ def _first_fault(judge: Judge, choices: list[str], number: int) -> str:
         settings = {"optimizer.rewrite_program": _program(dice, choices, 0), "optimizer.on_fallback": "silent",
                     "optimizer.memory_limit": "8MB"}
         verdict = judge.verdict(replace(trial, settings=settings))
-        if verdict.kind == Kind.FAULT:
+        # What the built-in program gets wrong too is for `make fuzz` to find.
+        if verdict.kind == Kind.FAULT and judge.verdict(replace(trial, settings={})).kind != Kind.FAULT:
             return f"{verdict.reason}\n{settings}\n{trial.query}\n{verdict.account}"
     return ""
 
