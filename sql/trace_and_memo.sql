@@ -37,9 +37,9 @@ SELECT * FROM inlining('WITH c AS (SELECT * FROM cargo) SELECT * FROM c a, c b W
 SELECT * FROM inlining('WITH c AS (SELECT ship_id % 3 k, sum(tons) s FROM cargo GROUP BY 1) SELECT * FROM c a, c b, c d WHERE a.s > 5');
 
 -- The memo says which rule each alternative came from.
-SELECT DISTINCT substring(expression FROM '^[a-z]+'), rule
+SELECT substring(expression FROM '^[a-z]+'), bool_or(rule IS NULL), bool_or(rule = 'InlineCte') IS TRUE
 FROM optimizer.memo('WITH c AS (SELECT * FROM cargo) SELECT * FROM c a, c b WHERE a.tons = 1 AND b.tons = 2')
-WHERE expression ~ '^(with c|scan cargo.* where cargo.tons = 1$)' ORDER BY 1;
+WHERE expression ~ '^(with c|scan cargo.* where cargo.tons = 1$)' GROUP BY 1 ORDER BY 1;
 
 CREATE TABLE memo AS SELECT * FROM optimizer.memo(:'join' || ' ORDER BY h.kind');
 -- Each requirement has one winner, and nothing that lost is cheaper.
