@@ -52,24 +52,32 @@ Plan* Run::emit_rows(const ir::PhysicalPlan& plan) {
 }
 
 // A run of its own, as its subqueries need other plans and Params. It adds to the same range table.
-Plan* Run::rows_without_views() {
+Run::PlanOfRun Run::plan_without_views() {
   ir::Steering unwatched = steering_;
   unwatched.tracer = nullptr;
-  Run& plain = *ir::make<Run>(request_, statement_.glob, unwatched, false);
-  return plain.emit_rows(plain.best_plan(plain.normal_form()));
+  Run* plain = ir::make<Run>(request_, statement_.glob, unwatched, false);
+  return {plain, &plain->best_plan(plain->normal_form())};
+}
+
+Plan* Run::emit_rows_with_views(const ir::PhysicalPlan& plan) {
+  PlanOfRun plain = views_->matcher().has_claimed_a_filter() ? plan_without_views() : PlanOfRun();
+  if (plain.run != nullptr && plain.plan->goal <= plan.goal) {
+    views_->settle(NIL);
+    return plain.run->emit_rows(*plain.plan);
+  }
+  const int earlier_entries = list_length(statement_.glob->finalrtable);
+  Plan* rows = emit_rows(plan);
+  const Vec<ViewUse> uses = views_->settle(list_copy_tail(statement_.glob->finalrtable, earlier_entries));
+  if (uses.empty()) return rows;
+  if (plain.run == nullptr) plain = plan_without_views();
+  Plan* top = guard_plan(statement_, uses, rows, plain.run->emit_rows(*plain.plan));
+  label_outputs(top, select_);
+  return top;
 }
 
 PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   add_mentioned_relations(statement_);
-  const int mentioned = list_length(statement_.glob->finalrtable);
-  Plan* top = emit_rows(plan);
-  if (views_ != nullptr) {
-    const Vec<ViewUse> uses = views_->settle(list_copy_tail(statement_.glob->finalrtable, mentioned));
-    if (!uses.empty()) {
-      top = guard_plan(statement_, uses, top, rows_without_views());
-      label_outputs(top, select_);
-    }
-  }
+  Plan* top = views_ != nullptr ? emit_rows_with_views(plan) : emit_rows(plan);
   if (select_ != request_.query) top = make_insert_node(statement_, request_.query, top);
   return verified(make_planned_statement(statement_.glob, request_.query, top));
 }

@@ -31,8 +31,14 @@ class Run {
   ServerViews* views() { return views_; }  // Null if none may be used.
 
  private:
+  struct PlanOfRun {
+    Run* run = nullptr;
+    const ir::PhysicalPlan* plan = nullptr;
+  };
+
   Plan* emit_rows(const ir::PhysicalPlan& plan);
-  Plan* rows_without_views();
+  Plan* emit_rows_with_views(const ir::PhysicalPlan& plan);
+  PlanOfRun plan_without_views();
 
   const Request& request_;
   ir::Steering steering_;

@@ -14,35 +14,42 @@ std::optional<ColumnId> column_at(const Scan& scan, int number) {
   return found != scan.attributes.end() ? std::optional(found->column) : std::nullopt;
 }
 
-// Whether the predicates are the key's equalities, all of them and no others.
-bool follows(const ForeignKey& key, const Scan& child, const Scan& parent, Span<ScalarRef> predicates) {
-  if (!key.is_trusted || key.parent != parent.table->id) return false;
+// If the predicates are the key's equalities, all of them and no others: the test that is the same as the join.
+ScalarRef test_for_join(Builder& build, const ForeignKey& key, const Scan& child, const Scan& parent,
+                        Span<ScalarRef> predicates) {
+  if (!key.is_trusted || key.parent != parent.table->id) return nullptr;
   Vec<ColumnSet> wanted;
+  Vec<ScalarRef> has_values;
   for (std::size_t i = 0; i < key.attributes.size(); ++i) {
     const auto own = column_at(child, key.attributes[i]);
     const auto referenced = column_at(parent, key.parent_attributes[i]);
-    if (!own || !referenced || !contains(child.table->not_null, key.attributes[i])) return false;
+    if (!own || !referenced) return nullptr;
     wanted.push_back({*own, *referenced});
+    if (!contains(child.table->not_null, key.attributes[i]))
+      has_values.push_back(build.is_not_null(build.column(*own)));
   }
   const auto is_wanted = [&](ScalarRef p) { return column_equality(p) && contains(wanted, p->columns); };
   const auto is_stated = [&](const ColumnSet& pair) {
     return std::ranges::count(predicates, pair, &Scalar::columns) > 0;
   };
-  return std::ranges::all_of(predicates, is_wanted) && std::ranges::all_of(wanted, is_stated);
+  const bool is_the_key = std::ranges::all_of(predicates, is_wanted) && std::ranges::all_of(wanted, is_stated);
+  return is_the_key ? build.all_of(has_values) : nullptr;
 }
 
-// `predicates` are those that read the table.
-bool keeps_rows(Builder& build, const Member& table, Span<const Member*> others, Span<ScalarRef> predicates) {
+// A test on the other tables that keeps the same rows as the join with this one, or null. `predicates` read this one.
+ScalarRef test_for_join(Builder& build, const Member& table, Span<const Member*> others, Span<ScalarRef> predicates) {
   for (const Member* other : others) {
-    if (other != &table && other->on->columns.intersects(table.columns())) return false;
+    if (other != &table && other->on->columns.intersects(table.columns())) return nullptr;
   }
-  if (table.kind == JoinKind::left) return predicates.empty() && matches_at_most_once(table.input(build), table.on);
-  return std::ranges::any_of(others, [&](const Member* child) {
-    return child != &table && child->kind == JoinKind::inner &&
-           std::ranges::any_of(child->scan->table->foreign_keys, [&](const ForeignKey& key) {
-             return follows(key, *child->scan, *table.scan, predicates);
-           });
-  });
+  if (table.kind == JoinKind::left)
+    return predicates.empty() && matches_at_most_once(table.input(build), table.on) ? build.boolean(true) : nullptr;
+  for (const Member* child : others) {
+    if (child == &table || child->kind != JoinKind::inner) continue;
+    for (const ForeignKey& key : child->scan->table->foreign_keys) {
+      if (const ScalarRef test = test_for_join(build, key, *child->scan, *table.scan, predicates)) return test;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -60,8 +67,10 @@ std::optional<Vec<ScalarRef>> without_further_tables(Builder& build, const Block
     const auto removed = std::erase_if(further, [&](const Member* table) {
       Split split =
           split_conjuncts(build.all_of(where), [&](ScalarRef p) { return p->columns.intersects(table->columns()); });
-      if (!keeps_rows(build, *table, remaining, split.chosen)) return false;
+      const ScalarRef test = test_for_join(build, *table, remaining, split.chosen);
+      if (test == nullptr) return false;
       where = std::move(split.rest);
+      append(where, conjuncts(test));
       std::erase(remaining, table);
       return true;
     });

@@ -1,5 +1,5 @@
 // A view may join tables that the query does not, if those joins neither lose nor repeat a row: a left join to a
-// unique key, or an inner join along a trusted foreign key that is never null.
+// unique key, or an inner join along a trusted foreign key that is not null in the rows that the query keeps.
 #pragma once
 
 #include "views/alignment.h"

@@ -37,6 +37,18 @@ Vec<Rel> Matcher::alternatives(Rel rel, RuleSet rule_set) {
   return found;
 }
 
+bool Matcher::claims_filter(const Scan& scan) {
+  for (const EnabledView* view : source_.views_over(scan.table->id)) {
+    const auto is_computed_from = [&](const Attribute& attribute) {
+      return scan.filter->columns.contains(attribute.column) &&
+             computes_from(view->signature, scan.table->id, attribute.number);
+    };
+    if (std::ranges::any_of(scan.attributes, is_computed_from) && source_.obstacle_at_a_glance(*view) == nullptr)
+      return has_claimed_a_filter_ = true;
+  }
+  return false;
+}
+
 Vec<Rel> Matcher::replacements(Rel rel, const ColumnSet& needed, bool starts_block, RuleSet rule_set) {
   if (has_own_firing(rel)) return {};
   check_interrupts();

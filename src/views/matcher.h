@@ -20,6 +20,11 @@ class Matcher {
   // say which columns are read: a join offers its keys whether anybody wants them or not, and a view need not.
   Vec<Rel> alternatives(Rel rel, RuleSet rule_set);
 
+  // Whether a view may hold a function of a column that the scan's filter reads, such as its date. A rewrite that takes
+  // such a call away would hide the match. The host then has to plan the statement with that rewrite too.
+  bool claims_filter(const Scan& scan);
+  bool has_claimed_a_filter() const { return has_claimed_a_filter_; }
+
   struct Offer {
     const EnabledView* view;
     const Table* table;  // Of its scan, which tells whether this offer is in the final plan.
@@ -57,6 +62,7 @@ class Matcher {
   HashMap<std::tuple<Rel, ColumnSet, RuleSet>, const Vec<Rel>*> substitutes_;
   Vec<Offer> offers_;
   std::size_t alternatives_ = 0;
+  bool has_claimed_a_filter_ = false;
 };
 
 }  // namespace optimizer::views

@@ -46,6 +46,16 @@ ColumnSet plain_columns(const Block& block) {
   return columns;
 }
 
+ColumnSet columns_in_calls(ScalarRef scalar) {
+  check_interrupts();
+  if (scalar->is(ScalarKind::aggregate)) return {};
+  ColumnSet columns = scalar->is(ScalarKind::call) && !scalar->function->in_list && !has_aggregate(scalar)
+                          ? scalar->columns
+                          : ColumnSet();
+  for (const ScalarRef arg : scalar->args) columns |= columns_in_calls(arg);
+  return columns;
+}
+
 std::size_t mentions(const Signature& view, ObjectId table) {
   return std::ranges::count(view.tables(), table, &Signature::TableEntry::id);
 }
@@ -71,10 +81,12 @@ Signature sign(Builder& build, Algebra& algebra, const Block& view, Vec<ScalarRe
     signature.table_entries[signature.table_count++] = {member.scan->table->id, member.kind == JoinKind::left};
   signature.plain = column_tokens(view.members, plain_columns(view));
   for (const Item& output : view.outputs) {
+    signature.computed |= column_tokens(view.members, columns_in_calls(output.value));
     signature.aggregated |= constant_tokens(algebra, output.value) | column_tokens(view.members, output.value->columns);
     signature.is_finished |= !output.value->is(ScalarKind::aggregate) && has_aggregate(output.value);
   }
   for (const ScalarRef predicate : conjuncts(build.all_of(view.where))) {
+    signature.computed |= column_tokens(view.members, columns_in_calls(predicate));
     const auto bound = as_bound(predicate);
     if (!bound) {
       // These have proofs other than being stated.
@@ -91,6 +103,10 @@ Signature sign(Builder& build, Algebra& algebra, const Block& view, Vec<ScalarRe
     }
   }
   return signature;
+}
+
+bool computes_from(const Signature& view, ObjectId table, int attribute) {
+  return view.computed.test(column_token(table, attribute));
 }
 
 Probe::Probe(Builder& build, Algebra& algebra, const Block& query, const Premises& premises)

@@ -39,6 +39,7 @@ struct Signature {
   bool is_finished = false;  // It has a HAVING, or an expression over an aggregate.
   Tokens plain;              // What it returns or tests, outside aggregates.
   Tokens aggregated;
+  Tokens computed;  // The columns that it returns or tests a function of.
   Tokens demanded;  // What the query's predicates must mention.
 
   Span<TableEntry> tables() const { return {table_entries.data(), table_count}; }
@@ -50,6 +51,8 @@ const char* unmatchable_part(const Block& view);
 
 // Adds the constant of each bound to `constants`.
 Signature sign(Builder& build, Algebra& algebra, const Block& view, Vec<ScalarRef>& constants);
+
+bool computes_from(const Signature& view, ObjectId table, int attribute);
 
 // A block of the query, prepared for testing many signatures against.
 class Probe {

@@ -11,7 +11,8 @@ _JOINS = {"shop": "sale.shop_id = shop.id", "region": "shop.region_id = region.i
 # Each value with some constants to compare it with.
 _VALUES = {
     "sale.day": "5 10 15 20", "sale.grade": "0 1 2 9", "sale.label": "'p' 'q'", "sale.fee": "0 1",
-    "sale.shop_id": "1 6 12", "sale.promo_id": "2 7", "sale.day / 7": "1 2", "shop.id": "1 6 12",
+    "sale.shop_id": "1 6 12", "sale.promo_id": "2 7", "sale.day / 7": "1 2", "sale.day + 1": "6 16",
+    "shop.id": "1 6 12",
     "shop.kind": "'a' 'b' 'z'", "shop.size": "1 3", "region.zone": "1 2", "promo.id": "2 7", "promo.channel": "0 1",
     "visit.minutes": "1 2",
 }
@@ -115,6 +116,11 @@ def _with_other_range(dice: Dice, query: Block, view: Block) -> Block:
     return replace(query, where=[_predicate(dice, value) for value in tested if dice.chance(70)])
 
 
+def _with_narrower_range(dice: Dice, query: Block, view: Block) -> Block:
+    tested = [value for value in view.values if any(predicate.startswith(value) for predicate in view.where)]
+    return replace(query, where=[*query.where, *(_predicate(dice, value) for value in tested)])
+
+
 def _without_filter(dice: Dice, query: Block, _view: Block) -> Block:
     return replace(query, where=dice.some(query.where, 0, 1) if len(query.where) > 1 else [])
 
@@ -153,4 +159,4 @@ def _with_other_having(dice: Dice, query: Block, _view: Block) -> Block:
 _CHANGES: list[Callable[[Dice, Block, Block], Block]] = [
     _with_join, _without_join, _without_join, _with_inner_joins, _with_filter, _with_filter, _with_other_range,
     _with_other_values, _with_fewer_values, _with_fewer_values, _with_other_calls, _with_other_calls,
-    _with_grouping_sets, _with_other_having, _without_filter, _without_filter, _with_join]
+    _with_grouping_sets, _with_other_having, _without_filter, _without_filter, _with_join, _with_narrower_range, _with_narrower_range]

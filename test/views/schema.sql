@@ -14,4 +14,5 @@ INSERT INTO sale
 SELECT g, 1 + g % 11, nullif(g % 9, 0), nullif(g % 31, 30), nullif(g % 7 % 4, 3), nullif(chr(112 + g % 13 % 3), 'r'),
        round(g % 2, 1 + g % 17 % 2), CASE WHEN g % 11 > 0 THEN nullif(g % 19, 0) END, g % 23 * 1.5, nullif(g % 29, 0) / 8.0
 FROM generate_series(1, 2000) g;
+CREATE INDEX ON sale (day);
 ANALYZE;
