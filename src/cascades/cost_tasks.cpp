@@ -37,6 +37,11 @@ void OptimizeGroup::run(Search& search) {
   Group* group = goal_.group;
   if (!goal_.winner.in_progress && reuse_serial_plan()) return;
   goal_.winner.in_progress = true;
+  // A bound comes from a complete plan, here or further up, and that plan will have to do.
+  if (search.scheduler.is_spent() && goal_.upper_bound < no_bound) {
+    goal_.winner.in_progress = false;
+    return;
+  }
 
   const auto then_resume = [&]<class T>(T* task) {
     search.scheduler.push(this);
@@ -45,8 +50,9 @@ void OptimizeGroup::run(Search& search) {
   if (group->stats == nullptr) return then_resume(make<DeriveStats>(group));
   while (next_logical_ < group->logical.size()) {
     Expression* expression = group->logical[next_logical_++];
-    if (!expression->implemented && !expression->retired)
-      return then_resume(make<OptimizeExpression>(expression, false));
+    if (expression->implemented || expression->retired) continue;
+    search.effort.withhold_optional_rules(*expression);
+    return then_resume(make<OptimizeExpression>(expression, false));
   }
   // An enforcer's plan is cheap to find and gives a first bound, under which most ordered plans fail at once.
   const bool enforce_first = !goal_.winner.required.order.empty();
@@ -56,6 +62,11 @@ void OptimizeGroup::run(Search& search) {
     if (!expression.logical->retired) return then_resume(make<EnforceAndCost>(goal_, expression));
   }
   if (!std::exchange(enforced_, true)) return then_resume(make<EnforceAndCost>(goal_));
+
+  if (!first_plan_at_) first_plan_at_ = search.scheduler.tasks_run();
+  const double stake = goal_.upper_bound * goal_.winner.required.loops;
+  if (Expression* expression = search.effort.release(*group, stake, search.scheduler.tasks_run() - *first_plan_at_))
+    return then_resume(make<OptimizeExpression>(expression, false));
   finish();
 }
 
@@ -79,9 +90,15 @@ void EnforceAndCost::run(Search& search) {
   for (; current_ < steps_.size(); ++current_, inputs_searched_ = 0) {
     if (cost_step(search, steps_[current_]) == Progress::suspended) return;
   }
+  steps_.clear();
+  search.spare_steps.push_back(std::move(steps_));
 }
 
 void EnforceAndCost::list_steps(Search& search) {
+  if (!search.spare_steps.empty()) {
+    steps_ = std::move(search.spare_steps.back());
+    search.spare_steps.pop_back();
+  }
   const Rel group = goal_.group->live()->representative;
   const Required& required = goal_.winner.required;
   if (expression_.logical == nullptr) {
@@ -127,7 +144,7 @@ EnforceAndCost::Progress EnforceAndCost::cost_step(Search& search, Step& step) {
       cost += use.weight(fraction) * winner->plan->goal;
       continue;
     }
-    const double at_least = lower_bound(input_group(i), use.required);
+    const double at_least = std::max(use.at_least, lower_bound(input_group(i), use.required));
     if (i < inputs_searched_ || at_least == no_bound) return Progress::done;
     unplanned = i;
     assumed = at_least;

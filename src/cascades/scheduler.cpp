@@ -18,11 +18,11 @@ void Scheduler::run(Task* task, Search& search) {
 }
 
 void Scheduler::check_limits() {
-  hurried_ |= Arena::current->bytes_held() >= memory_limit_bytes_ / 2;
+  pressure_ = std::max(pressure_, 2 * double(Arena::current->bytes_held()) / double(memory_limit_bytes_));
   if (timeout_ms_ <= 0) return;
   const double elapsed = clock_.elapsed_ms();
   if (elapsed >= 2 * timeout_ms_) throw Unsupported{Reason::timeout};
-  hurried_ |= elapsed >= timeout_ms_;
+  pressure_ = std::max(pressure_, elapsed / timeout_ms_);
 }
 
 }  // namespace optimizer::cascades

@@ -30,7 +30,8 @@ class Clock {
 };
 
 // At the timeout the search is hurried: it adds no more alternatives, and completes the best plan among those it
-// has. If that takes as long again, it gives up. Half of the memory limit hurries it too.
+// has. After half as long again it is spent, and settles for any complete plan. If it has none by twice the timeout, it
+// gives up. A half and three quarters of the memory limit do the same.
 class Scheduler {
  public:
   Scheduler(Clock& clock, double timeout_ms, std::size_t memory_limit_bytes = SIZE_MAX)
@@ -41,7 +42,9 @@ class Scheduler {
   // Runs the task and all that it pushes. A task may call this too. Throws Unsupported on giving up.
   void run(Task* task, Search& search);
 
-  bool is_hurried() const { return hurried_; }
+  bool is_hurried() const { return pressure_ >= 1; }
+  bool is_spent() const { return pressure_ >= 1.5; }
+  std::size_t tasks_run() const { return tasks_run_; }
 
  private:
   void check_limits();
@@ -51,7 +54,7 @@ class Scheduler {
   std::size_t memory_limit_bytes_;
   Vec<Task*> stack_;
   std::size_t tasks_run_ = 0;
-  bool hurried_ = false;
+  double pressure_ = 0;  // One at the timeout.
 };
 
 }  // namespace optimizer::cascades

@@ -9,6 +9,8 @@
 namespace optimizer::cascades {
 
 RuleIndex::RuleIndex(const Registry& registry) {
+  for (const RuleEntry* entry : registry.rules())
+    optional.set(entry->index, entry->kind == RuleKind::exploration && entry->need == Need::optional);
   for (OperatorKind kind = 0; kind < operator_kind_count; ++kind) {
     for (const RuleEntry* entry : registry.rules()) {
       const bool for_memo = entry->kind == RuleKind::exploration || entry->kind == RuleKind::implementation;

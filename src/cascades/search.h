@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "cascades/effort.h"
 #include "cascades/memo.h"
 #include "cascades/scheduler.h"
 
@@ -12,6 +13,7 @@ namespace optimizer::cascades {
 struct RuleIndex {
   explicit RuleIndex(const Registry& registry);
   std::array<std::vector<const RuleEntry*>, operator_kind_count> by_operator;
+  RuleMask optional;  // The exploration rules that no decent plan depends on.
 };
 
 struct Options {
@@ -28,6 +30,7 @@ class Search {
         cost_model(cost_model),
         options(options),
         memo(context.build),
+        effort(context.settings.frugal ? rules.optional : RuleMask()),
         scheduler(clock, context.settings.timeout_ms, context.settings.memory_limit_bytes) {}
 
   // Copies the tree in and searches its group. Null if nothing meets the requirement. Tasks may call this too, for
@@ -44,7 +47,9 @@ class Search {
   CostModel& cost_model;
   Options options;
   Memo memo;
+  Effort effort;
   Scheduler scheduler;
+  Vec<Vec<Step>> spare_steps;  // Emptied lists, for reuse. The arena frees nothing, and these are most of its traffic.
 };
 
 }  // namespace optimizer::cascades

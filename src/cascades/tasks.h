@@ -30,6 +30,7 @@ class OptimizeGroup final : public Task {
   std::size_t next_logical_ = 0;
   std::size_t next_physical_ = 0;
   bool enforced_ = false;
+  std::optional<std::size_t> first_plan_at_;  // The count of tasks when all that was not optional had been tried.
 };
 
 // Fires the exploration rules of all the group's expressions, so that a pattern can be bound against them.

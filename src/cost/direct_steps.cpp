@@ -29,6 +29,7 @@ struct DirectSteps : Costing {
   }
 
   void operator()(const Scan& scan) const {
+    if (!required.order.empty() && !model.estimator.repays_replanning(rel)) return;
     const AccessPath* path = model.paths.best_path(scan, required);
     if (path == nullptr) return;
     Step& step = add(path->cost);

@@ -16,7 +16,7 @@ double bytes(Size size, double overhead) { return size.rows * (size.width + over
 double cache_miss_factor(double table_bytes) {
   constexpr double cache_bytes = 512 * 1024;
   if (table_bytes <= cache_bytes) return 1;
-  return std::min(1 + 0.4 * std::log2(table_bytes / cache_bytes), 4.0);
+  return std::min(1 + 0.5 * std::log2(table_bytes / cache_bytes), 4.5);
 }
 
 }  // namespace
@@ -74,12 +74,12 @@ Formulas::Memoized Formulas::memoize(double calls, double distinct_keys, Size pe
 
 Cost Formulas::sort(Size input, double wanted) const {
   const double rows = std::max(input.rows, 2.0);
-  const double comparison = 2 * costs_.cpu_operator;
+  const double comparison = 1.2 * costs_.cpu_operator;  // Most compare a first key that is inlined or abbreviated.
   double startup = 0;
   if (2 * wanted < rows && bytes({wanted, input.width}, hash_entry_overhead) <= costs_.work_mem_bytes) {
     // Most rows lose to the top of the heap at the first comparison.
-    startup =
-        rows * (costs_.cpu_tuple + comparison) + wanted * std::log(rows / wanted) * std::log2(2 * wanted) * comparison;
+    startup = rows * (costs_.cpu_tuple / 2 + comparison) +
+              wanted * std::log(rows / wanted) * std::log2(2 * wanted) * comparison;
   } else {
     startup = rows * (costs_.cpu_tuple + comparison * std::log2(rows));
     if (bytes(input, hash_entry_overhead) > costs_.work_mem_bytes) startup += spill(input);

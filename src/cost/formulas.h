@@ -32,6 +32,9 @@ class Formulas {
 
   // The loop's own work, without its inputs or its condition.
   double nested_loop(double outer_rows, double output_rows) const;
+  // No look-up costs less than a descent of an index, which is known without asking the server.
+  double cheapest_probe() const { return 25 * costs_.cpu_operator; }
+
   double merge_join(double input_rows, double keys, double output_rows) const;
 
   // Storing the rows once, and reading them back `rescans` times.

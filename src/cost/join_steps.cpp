@@ -49,16 +49,20 @@ void add_parameterised_loops(const Costing& costing, JoinMember join, const Requ
   ExecutorModel& model = costing.model;
   const Rel left = costing.rel->left();
   const Rel right = costing.rel->right();
+  const bool is_probe = costing.rel->is<Apply>() && costing.rel->as<Apply>().from_join;
+  if (is_probe && !model.estimator.repays_replanning(right)) return;
   const double outer_rows = model.rows_per_process(left, outer_required);
+  const double premium = loop_premium(model.estimator.stats(left).spread);
   const Size inner = model.size(right, {});
   const auto add_loop = [&](double runs, double overhead) -> Step& {
     Required inner_required = costing.required.all_rows();
     const double all_runs = runs * model.processes(costing.required);  // The processes warm the cache for each other.
     inner_required.loops = round_loops(costing.required.loops * std::max(1.0, all_runs * costing.required.fraction));
     if (!returns_right(join.kind)) inner_required.fraction = round_fraction(1 / inner.rows);
-    Step& step =
-        costing.add(Algorithm::nested_loop, {0, model.formulas.nested_loop(outer_rows, costing.rows()) + overhead},
-                    {{outer_required}, {inner_required, InputUse::repeated, runs}});
+    Step& step = costing.add(
+        Algorithm::nested_loop, {0, model.formulas.nested_loop(outer_rows, costing.rows()) + overhead},
+        {{outer_required},
+         {inner_required, InputUse::repeated, runs * premium, is_probe ? model.formulas.cheapest_probe() : 0}});
     costing.charge(step, join.on, outer_rows * inner.rows * inner_required.fraction);
     return step;
   };

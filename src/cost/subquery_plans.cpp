@@ -50,7 +50,13 @@ SubqueryPlan SubqueryPlans::make_plan(ScalarRef subquery, double calls) {
   // On average, half of the rows are read before one decides.
   const double comparing = compares ? result.rows / 2 * (operation + subquery->args[0]->cost) : 0;
   if (correlated) return {best, hashable, 0, run + comparing + 2 * settings_.costs.cpu_tuple};
-  if (hashable) return {best, true, run + formulas.hash_grouping(result, 1, result), 4 * operation};
+  if (hashable) {
+    // The table cannot spill. Where it may well outgrow memory, a plan that can should win even if it is dearer.
+    constexpr double overflow_premium = 4;
+    const bool is_safe = formulas.hash_table_fits({result.rows * estimator_.stats(output).spread, result.width});
+    return {best, true, (run + formulas.hash_grouping(result, 1, result)) * (is_safe ? 1 : overflow_premium),
+            4 * operation};
+  }
   return {best, false, run, comparing};
 }
 

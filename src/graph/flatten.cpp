@@ -1,6 +1,7 @@
 #include "graph/flatten.h"
 
 #include "base/interrupt.h"
+#include "graph/conflicts.h"
 #include "graph/input_set.h"
 
 namespace optimizer {
@@ -28,6 +29,7 @@ class Flattener {
     }
     const JoinMember join = *as_any_join(rel);
     add_inner(rel->left());
+    if (join.kind == JoinKind::left && rel->is<Join>()) return add_nullable(rel->right(), join);
     if (join.kind != JoinKind::inner) return add(rel->right(), join);
     if (rel->is<Join>()) {
       add_inner(rel->right());
@@ -42,6 +44,18 @@ class Flattener {
     const Rel join = rel->is<Filter>() ? rel->input() : rel;
     if (is_flattenable(rel) && planned_ + join->inputs.size() - 1 <= InputSet::capacity) return take_apart(rel);
     add(rel, {JoinKind::inner, always_});
+  }
+
+  void add_nullable(Rel rel, JoinMember member) {
+    check_interrupts();
+    const auto* nested = rel->try_as<Join>();
+    if (nested == nullptr || planned_ == InputSet::capacity || member.on->columns.intersects(rel->right()->columns) ||
+        !may_associate(member, {nested->kind, nested->on}, rel->left()->columns)) {
+      return add(rel, member);
+    }
+    ++planned_;
+    add_nullable(rel->left(), member);
+    add_nullable(rel->right(), {nested->kind, nested->on});
   }
 
   void add(Rel rel, JoinMember member) {

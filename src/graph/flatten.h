@@ -5,6 +5,8 @@
 //
 //   (A join B) left join C on p(A, C)  =  (A left join C on p(A, C)) join B
 //
+// A left join within such a right side becomes a member too where graph/conflicts.h allows, and may be nested again.
+//
 // A predicate above a left join that reads its right side stays a predicate of the whole, to be tested afterwards.
 #pragma once
 

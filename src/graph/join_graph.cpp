@@ -1,5 +1,7 @@
 #include "graph/join_graph.h"
 
+#include "graph/conflicts.h"
+
 #include <algorithm>
 
 #include "ir/facts.h"
@@ -38,6 +40,11 @@ JoinGraph::JoinGraph(Builder& build, FlatJoin flat) : build_(build), inputs_(std
     vertex.needs = (read | inputs_of(vertex.on->columns)) - InputSet::only(i);
     if (!vertex.is_dependent()) continue;
     dependent_ |= InputSet::only(i);
+    if (vertex.kind == JoinKind::left && !vertex.lateral && is_dependent(vertex.needs)) {
+      ColumnSet padded;
+      for (const std::size_t input : vertex.needs) padded |= inputs_[input]->columns;
+      vertex.may_nest = may_associate({JoinKind::left, build.boolean(true)}, {vertex.kind, vertex.on}, padded);
+    }
     connect((vertex.needs.empty() ? InputSet::only(0) : vertex.needs) | InputSet::only(i));
   }
 
@@ -99,11 +106,16 @@ InputSet JoinGraph::inputs_of(const ColumnSet& columns) const {
 }
 
 bool JoinGraph::can_join(InputSet left, InputSet right) const {
-  return !is_dependent(left) && (!is_dependent(right) || vertex(right.first()).needs.is_subset_of(left));
+  if (!is_dependent(right)) return !is_dependent(left);
+  const Vertex& joining = vertex(right.first());
+  if (!joining.needs.is_subset_of(left)) return false;
+  const Vertex& leading = vertex(left.first());
+  return !is_dependent(left) || (joining.may_nest && leading.kind == JoinKind::left && !leading.lateral);
 }
 
 Vec<ScalarRef> JoinGraph::predicates_between(InputSet left, InputSet right) const {
   Vec<ScalarRef> found;
+  if (is_dependent(left | right)) return found;  // They wait until the nulls are there.
   for (const Equivalence& equivalence : equivalences_) {
     if (!equivalence.inputs.intersects(left) || !equivalence.inputs.intersects(right)) continue;
     const auto first_in = [&](InputSet side) {
@@ -120,7 +132,9 @@ Vec<ScalarRef> JoinGraph::predicates_between(InputSet left, InputSet right) cons
     }
   }
   std::ranges::sort(found, {}, &Scalar::id);
-  const auto was_tested = [](InputSet inputs, InputSet side) { return !side.is_single() && inputs.is_subset_of(side); };
+  const auto was_tested = [&](InputSet inputs, InputSet side) {
+    return !side.is_single() && !is_dependent(side) && inputs.is_subset_of(side);
+  };
   for (const auto& [scalar, inputs] : predicates_) {
     if (inputs.is_subset_of(left | right) && !was_tested(inputs, left) && !was_tested(inputs, right)) {
       found.push_back(scalar);
@@ -134,7 +148,10 @@ Rel JoinGraph::join(InputSet left, Rel left_tree, InputSet right, Rel right_tree
   if (!is_dependent(right)) return build_.node(Join{JoinKind::inner, predicate, reassociate}, {left_tree, right_tree});
   const Vertex& dependent = vertex(right.first());
   if (dependent.kind == JoinKind::inner) return build_.join(JoinKind::inner, predicate, left_tree, right_tree);
-  return build_.filter(predicate, build_.join(dependent.kind, dependent.on, left_tree, right_tree));
+  if (dependent.lateral)
+    return build_.filter(predicate, build_.join(dependent.kind, dependent.on, left_tree, right_tree));
+  return build_.filter(predicate,
+                       build_.node(Join{dependent.kind, dependent.on, reassociate}, {left_tree, right_tree}));
 }
 
 }  // namespace optimizer

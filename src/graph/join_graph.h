@@ -15,8 +15,9 @@ class JoinGraph {
     bool lateral = false;
     InputSet needs;  // What must be on the left when it is joined.
     InputSet neighbours;
+    bool may_nest = false;  // It may be joined within the right side of a left join that holds all that it needs.
 
-    // A dependent vertex is only ever the whole right side of a join.
+    // A dependent vertex only ever leads the right side of a join, alone or with those that nest below it.
     bool is_dependent() const { return kind != JoinKind::inner || lateral; }
   };
 
@@ -46,7 +47,8 @@ class JoinGraph {
 
   InputSet neighbours(InputSet set) const;
   InputSet inputs_of(const ColumnSet& columns) const;
-  bool is_dependent(InputSet set) const { return set.is_single() && set.is_subset_of(dependent_); }
+  // Whether the set still waits for the join of its first vertex.
+  bool is_dependent(InputSet set) const { return !set.empty() && set.is_subset_of(dependent_); }
   bool can_join(InputSet left, InputSet right) const;
 
   // The predicates that become testable when the two sets meet, apart from a dependent vertex's own condition.

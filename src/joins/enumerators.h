@@ -19,6 +19,6 @@ void enumerate_left_deep(JoinTable& table, std::size_t first);
 void join_as_written(JoinTable& table);
 
 // A chain of index loops from one input, which returns its first rows early and keeps that input's order.
-Rel streaming_tree(JoinTable& table, std::size_t first);
+void enumerate_stream(JoinTable& table, std::size_t first);
 
 }  // namespace optimizer

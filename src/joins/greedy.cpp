@@ -71,18 +71,15 @@ void join_as_written(JoinTable& table) {
   for (std::size_t i = 1; i < table.graph().size(); ++i) table.combine(InputSet::first_n(i), InputSet::only(i));
 }
 
-Rel streaming_tree(JoinTable& table, std::size_t first) {
-  const JoinGraph& graph = table.graph();
-  Rel tree = graph.vertex(first).rel;
-  for (InputSet joined = InputSet::only(first); joined != graph.all();) {
+void enumerate_stream(JoinTable& table, std::size_t first) {
+  for (InputSet joined = InputSet::only(first); joined != table.graph().all();) {
     constexpr double unindexed_factor = 1000;  // Puts off the inputs that must be read whole.
     const std::size_t next = best_next_input(table, joined, [&](std::size_t input) {
       return table.estimate(joined | InputSet::only(input)) * (table.can_probe(joined, input) ? 1 : unindexed_factor);
     });
-    tree = graph.join(joined, tree, InputSet::only(next), graph.vertex(next).rel);
+    table.combine(joined, InputSet::only(next));
     joined |= InputSet::only(next);
   }
-  return tree;
 }
 
 }  // namespace optimizer

@@ -5,11 +5,14 @@
 #include "base/interrupt.h"
 #include "ir/facts.h"
 #include "ir/predicate.h"
+#include "physical/order.h"
 
 namespace optimizer {
 namespace {
 
 double penalty(bool enabled) { return enabled ? 0 : disabled_penalty; }
+
+double goal_of(const PhysicalPlan* plan) { return plan == nullptr ? INFINITY : plan->goal; }
 
 }  // namespace
 
@@ -33,9 +36,10 @@ JoinTable::JoinTable(const JoinGraph& graph, Estimator& estimator, Subplanner& s
   for (std::size_t i = 0; i < graph.size(); ++i) {
     const JoinGraph::Vertex& vertex = graph.vertex(i);
     Entry& entry = entry_for(InputSet::only(i), returns_right(vertex.kind) ? estimator.stats(vertex.rel).width : 8);
+    entry.spread = estimator.stats(vertex.rel).spread;
+    entry.is_one_row = entry.rows <= 1 && vertex.rel->facts().max_rows <= 1;
     const auto cost_under = [&](const Required& required) {
-      const PhysicalPlan* plan = subplanner.best_plan(vertex.rel, required);
-      return plan == nullptr ? INFINITY : plan->goal;
+      return goal_of(subplanner.best_plan(vertex.rel, required));
     };
     entry.best[serial].cost = vertex.lateral ? 0 : cost_under({});
     if (estimator.stats(vertex.rel).workers > 0) {
@@ -55,6 +59,27 @@ JoinTable::JoinTable(const JoinGraph& graph, Estimator& estimator, Subplanner& s
   }
 }
 
+InputSet JoinTable::want_stream(Rel multi_join) {
+  const auto& hint = multi_join->as<MultiJoin>();
+  stream_is_ordered_ = !hint.wanted_order.empty();
+  // The hint has no count. A small one makes sure that the memo, which knows it, gets the tree to judge.
+  constexpr double first_rows = 10;
+  if (hint.stops_early)
+    fraction_ = round_fraction(std::max(first_rows / estimate(graph_.all()), estimator_.stats(multi_join).doubt));
+  InputSet leaders;
+  for (const std::size_t input : graph_.all()) {
+    const Rel rel = graph_.vertex(input).rel;
+    const auto order = order_for_input(multi_join, hint.wanted_order, rel);
+    // An input that holds only the first key can still lead, below an incremental sort.
+    const auto usable = order ? order : order_for_input(multi_join, Span<SortKey>(hint.wanted_order.data(), 1), rel);
+    if (!usable || graph_.vertex(input).is_dependent() || (!order && !hint.stops_early)) continue;
+    const Required required{.order = keep(*usable), .fraction = static_cast<float>(fraction_)};
+    entries_.at(InputSet::only(input))->best[streaming].cost = goal_of(subplanner_.best_plan(rel, required));
+    leaders |= InputSet::only(input);
+  }
+  return leaders;
+}
+
 JoinTable::Entry& JoinTable::entry_for(InputSet set, double width) {
   Entry*& entry = entries_[set];
   if (entry == nullptr) entry = make<Entry>(set, estimate_.rows(set), width);
@@ -62,6 +87,7 @@ JoinTable::Entry& JoinTable::entry_for(InputSet set, double width) {
 }
 
 JoinTable::Link JoinTable::link_between(InputSet left, InputSet right) const {
+  if (graph_.is_dependent(left | right)) return own_links_[std::max(left.first(), right.first())];
   Link link;
   for (const InputSet side : {left, right}) {
     if (graph_.is_dependent(side)) link = own_links_[side.first()];
@@ -89,6 +115,8 @@ bool JoinTable::combine(InputSet a, InputSet b) {
   const Entry& first = *entries_.at(a);
   const Entry& second = *entries_.at(b);
   Entry& joined = entry_for(a | b, first.width + second.width);
+  joined.spread = std::max(first.spread, second.spread);
+  joined.is_one_row = first.is_one_row && second.is_one_row;
   const Link link = link_between(a, b);
   if (a_first) consider(joined, first, second, link);
   if (b_first) consider(joined, second, first, link);
@@ -119,9 +147,9 @@ void JoinTable::consider_hash_join(Entry& joined, const Entry& probe, const Entr
     const double inputs = probe.best[probe_mode].cost + build.best[build_mode].cost;
     Choice& best = joined.best[probe_mode];
     if (inputs >= best.cost) return;
-    const double output = joined.rows / processes(probe_mode);
-    const HashJoinShape shape{{probe.rows / processes(probe_mode), probe.width},
-                              {build.rows / processes(build_mode), build.width},
+    const double output = rows(joined, probe_mode);
+    const HashJoinShape shape{{rows(probe, probe_mode), probe.width},
+                              {rows(build, build_mode), build.width},
                               output,
                               link.keys,
                               processes(build_mode)};
@@ -133,17 +161,18 @@ void JoinTable::consider_hash_join(Entry& joined, const Entry& probe, const Entr
   };
   try_modes(serial, serial);
   if (!swapped) try_modes(parallel, serial);
+  if (!swapped && !stream_is_ordered_) try_modes(streaming, serial);
   if (!swapped || settings_.executor.parallel_right_join) try_modes(parallel, parallel);
 }
 
 void JoinTable::consider_plain_loop(Entry& joined, const Entry& outer, const Entry& inner, const Link& link) {
-  for (const Mode mode : {serial, parallel}) {
-    const double outer_rows = outer.rows / processes(mode);
+  for (const Mode mode : {serial, parallel, streaming}) {
+    if (outer.best[mode].cost >= joined.best[mode].cost) continue;
+    const double outer_rows = outer.is_one_row ? 1 : feared_rows(rows(outer, mode), outer.spread);
     const double per_pair = settings_.costs.cpu_operator * (1 + link.keys) + link.filter_cost;
     const double cost = outer.best[mode].cost + inner.best[serial].cost + outer_rows * inner.rows * per_pair +
                         formulas_.material({inner.rows, inner.width}, outer_rows) +
-                        formulas_.nested_loop(outer_rows, joined.rows / processes(mode)) +
-                        penalty(settings_.enabled.nested_loop);
+                        formulas_.nested_loop(outer_rows, rows(joined, mode)) + penalty(settings_.enabled.nested_loop);
     if (cost < joined.best[mode].cost) joined.best[mode] = {cost, &outer, &inner, mode, serial};
   }
 }
@@ -151,11 +180,11 @@ void JoinTable::consider_plain_loop(Entry& joined, const Entry& outer, const Ent
 void JoinTable::consider_index_loop(Entry& joined, const Entry& outer, const Entry& inner, bool swapped) {
   if (!inner.set.is_single()) return;
   const JoinGraph::Vertex& vertex = graph_.vertex(inner.set.first());
-  // No probe costs less than a descent of the index, which is known without asking the server.
-  const double cheapest_probe = vertex.lateral ? 0 : 25 * settings_.costs.cpu_operator;
-  for (const Mode mode : {serial, parallel}) {
-    const double loops = clamp_rows(outer.rows / processes(mode));
-    double cost = outer.best[mode].cost + formulas_.nested_loop(loops, joined.rows / processes(mode)) +
+  const double cheapest_probe = vertex.lateral ? 0 : formulas_.cheapest_probe();
+  for (const Mode mode : {serial, parallel, streaming}) {
+    if (outer.best[mode].cost >= joined.best[mode].cost) continue;
+    const double loops = clamp_rows(rows(outer, mode)) * loop_premium(outer.spread);
+    double cost = outer.best[mode].cost + formulas_.nested_loop(loops, rows(joined, mode)) +
                   penalty(settings_.enabled.nested_loop || vertex.lateral);
     if (cost >= joined.best[mode].cost) continue;
     Probe* probe = probe_for(outer.set, inner.set.first());
@@ -176,7 +205,8 @@ JoinTable::Probe* JoinTable::probe_for(InputSet outer, std::size_t input) {
   const JoinGraph::Vertex& vertex = graph_.vertex(input);
   const InputSet self = InputSet::only(input);
   // Outer sets that bind the same edges share a probe. Past 64 edges some collide, which only blurs a cost.
-  std::uint64_t edges = graph_.is_dependent(outer) ? std::rotl(std::uint64_t{1}, 32 + int(outer.first())) : 0;
+  const bool is_reversed = graph_.is_dependent(outer) && vertex.kind == JoinKind::inner;  // A semi join's keys lead.
+  std::uint64_t edges = is_reversed ? std::rotl(std::uint64_t{1}, 32 + int(outer.first())) : 0;
   int edge = 0;
   for (const JoinGraph::Equivalence& equivalence : graph_.equivalences()) {
     if (equivalence.inputs.contains(input))
@@ -191,10 +221,11 @@ JoinTable::Probe* JoinTable::probe_for(InputSet outer, std::size_t input) {
   auto known = std::ranges::find(probes_[input], edges, &Probe::edges);
   if (known == probes_[input].end()) {
     Builder& build = estimator_.builder();
-    const ScalarRef on = graph_.is_dependent(outer)       ? graph_.vertex(outer.first()).on
+    const ScalarRef on = is_reversed                      ? graph_.vertex(outer.first()).on
                          : vertex.kind != JoinKind::inner ? vertex.on
                                                           : build.all_of(graph_.predicates_between(outer, self));
-    const Rel rel = vertex.lateral ? vertex.rel : make_probe(build, vertex.rel, on).rel;
+    Rel rel = vertex.rel;
+    if (!vertex.lateral) rel = estimator_.repays_replanning(rel) ? make_probe(build, rel, on).rel : nullptr;
     double distinct_keys = 1;
     for (const ColumnId key : rel == nullptr ? ColumnSet() : rel->outer) {
       const InputSet source = graph_.inputs_of({key});
@@ -211,8 +242,8 @@ double JoinTable::probe_cost(Probe& probe, double loops, bool first_row_only) {
     if (known_loops == rounded) return cost;
   }
   const float fraction = first_row_only ? round_fraction(1 / estimator_.rows(probe.rel)) : 1;
-  const PhysicalPlan* plan = subplanner_.best_plan(probe.rel, {.fraction = fraction, .loops = rounded});
-  return probe.cost_by_loops.emplace_back(rounded, plan == nullptr ? INFINITY : plan->goal).second;
+  const double cost = goal_of(subplanner_.best_plan(probe.rel, {.fraction = fraction, .loops = rounded}));
+  return probe.cost_by_loops.emplace_back(rounded, cost).second;
 }
 
 Rel JoinTable::tree(const Entry& entry, Mode mode) {
@@ -227,9 +258,12 @@ Rel JoinTable::tree(const Entry& entry, Mode mode) {
 Vec<Rel> JoinTable::trees(InputSet set) {
   const Entry& entry = *entries_.at(set);
   Vec<Rel> found{tree(entry, serial)};
-  if (entry.best[parallel].cost + settings_.costs.parallel_setup < entry.best[serial].cost) {
-    if (const Rel other = tree(entry, parallel); other != found[0]) found.push_back(other);
-  }
+  const auto offer = [&](Mode mode, double handicap) {
+    if (entry.best[mode].cost + handicap >= entry.best[serial].cost) return;
+    if (const Rel other = tree(entry, mode); !contains(found, other)) found.push_back(other);
+  };
+  offer(parallel, settings_.costs.parallel_setup);
+  offer(streaming, stream_is_ordered_ ? -formulas_.sort({entry.rows, entry.width}).total : 0);
   return found;
 }
 

@@ -1,7 +1,7 @@
 // The best known way to join each set of a graph's inputs, which the enumerators fill in.
 //
-// Its costs are physical: hash joins either way round, index loops, and parallel plans beside serial ones. It keeps
-// flat numbers rather than plans, and only the winning trees go into the memo, which settles the details.
+// Its costs are physical: hash joins either way round, index loops, and parallel or ordered plans beside serial ones.
+// It keeps flat numbers rather than plans, and only the winning trees go into the memo, which settles the details.
 #pragma once
 
 #include <cmath>
@@ -24,17 +24,21 @@ class JoinTable {
   double cost(InputSet set) const { return entries_.at(set)->best[serial].cost; }
   double estimate(InputSet set) const { return estimate_.rows(set); }  // For a set that need not be in the table.
 
+  // From now on, also keeps the best plans that give the multi-join's rows as its hint asks: in order, or the first of
+  // them soon. Returns the inputs that such a plan can start from.
+  InputSet want_stream(Rel multi_join);
+
   // Considers joining two sets that are in the table, each way round that is legal. False if neither is.
   bool combine(InputSet a, InputSet b);
 
   // Whether an index could find the input's rows for each row of `outer`.
   bool can_probe(InputSet outer, std::size_t input) { return probe_for(outer, input) != nullptr; }
 
-  // The best tree for one process, and the best for several if that is another and it pays.
+  // The best tree for one process, and the best parallel and streaming ones if they are others and may pay.
   Vec<Rel> trees(InputSet set);
 
  private:
-  enum Mode : std::uint8_t { serial, parallel };
+  enum Mode : std::uint8_t { serial, parallel, streaming };
   struct Entry;
   struct Choice {
     double cost = INFINITY;
@@ -47,7 +51,9 @@ class JoinTable {
     InputSet set;
     double rows = 1;
     double width = 0;
-    Choice best[2];
+    double spread = 1;
+    bool is_one_row = false;  // At most, and provably.
+    Choice best[3];
   };
   struct Link {
     double keys = 0;         // Hashable equalities.
@@ -69,6 +75,10 @@ class JoinTable {
   Probe* probe_for(InputSet outer, std::size_t input);
   double probe_cost(Probe& probe, double loops, bool first_row_only);
   double processes(Mode mode) const { return mode == parallel ? processes_ : 1; }
+  // The rows of the entry that one process handles.
+  double rows(const Entry& entry, Mode mode) const {
+    return entry.rows * (mode == streaming ? fraction_ : 1) / processes(mode);
+  }
   Rel tree(const Entry& entry, Mode mode);
 
   const JoinGraph& graph_;
@@ -78,6 +88,8 @@ class JoinTable {
   Formulas formulas_;
   JoinEstimate estimate_;
   double processes_ = 1;
+  double fraction_ = 1;  // Of a stream, that will be read.
+  bool stream_is_ordered_ = false;
   HashMap<InputSet, Entry*> entries_;
   Vec<Vec<Probe*>> probes_;                            // By input.
   Vec<Link> own_links_;                                // By input: a dependent vertex's condition.

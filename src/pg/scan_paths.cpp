@@ -7,6 +7,7 @@ extern "C" {
 #include "catalog/pg_am.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "utils/selfuncs.h"
 #include "utils/spccache.h"
 }
 
@@ -60,11 +61,27 @@ double page_visit_cost(const RelOptInfo* rel) {
   return cpu_tuple_cost * std::clamp(1.5 * std::log2(rel->pages / cached_pages + 1), 1.0, 15.0);
 }
 
+// How many values of its first column a B-tree skips through, when only later ones are bound.
+double skips(PlannerInfo* root, const IndexPath* path) {
+  const IndexOptInfo* index = path->indexinfo;
+  if (index->relam != BTREE_AM_OID || path->indexclauses == NIL ||
+      nth<IndexClause>(path->indexclauses, 0)->indexcol == 0)
+    return 0;
+  VariableStatData data;
+  examine_variable(root, as_node(nth<TargetEntry>(index->indextlist, 0)->expr), 0, &data);
+  bool is_guess = false;
+  const double values = get_variable_numdistinct(&data, &is_guess);
+  ReleaseVariableStats(data);
+  return std::min<double>(values, index->pages);
+}
+
 // Rows that the table holds in the index's order share their pages.
 double page_visits(PlannerInfo* root, IndexPath* path) {
   IndexOptInfo* index = path->indexinfo;
   const double rows = path->indexselectivity * index->rel->tuples;
   const double heap_share = path->path.pathtype == T_IndexOnlyScan ? 1 - index->rel->allvisfrac : 1;
+  // Each skip descends the index twice, and finds rows that are far from the last.
+  if (const double skipped = skips(root, path); skipped > 0) return 2 * skipped + heap_share * std::max(rows, 1.0);
   if (rows <= 1 || heap_share == 0) return heap_share;
   using Estimator = void (*)(PlannerInfo*, IndexPath*, double, Cost*, Cost*, Selectivity*, double*, double*);
   double unused = 0;
@@ -101,7 +118,8 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
       cost_bitmap_tree_node(bitmap, &unused, &selectivity);
       const double setup = 50 * cpu_tuple_cost;  // A new bitmap for each run.
       const double visits =
-          std::clamp<double>(selectivity * rel->tuples, 1, rel->pages + 1) / processes(path->parallel_workers);
+          std::clamp<double>(selectivity * rel->tuples, 1, rel->pages + 1) / processes(path->parallel_workers) +
+          (IsA(bitmap, IndexPath) ? 2 * skips(root, as<IndexPath>(bitmap)) : 0);
       return {heap.startup_cost + setup, heap.total_cost + setup + visits * page_visit_cost(rel)};
     }
     case T_Path: {
@@ -125,6 +143,14 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
   }
   cost.total = std::max(cost.total, cost.startup);
   return cost;
+}
+
+// The server prices LIKE and `numeric` as it does an integer compare. Of several conjuncts, a row meets about half.
+double filter_surcharge(const ir::Scan& scan, const Path* path) {
+  if (path->pathtype != T_SeqScan) return 0;
+  const double per_row = std::max(0.0, scan.filter->cost - path->parent->baserestrictcost.per_tuple);
+  return per_row * (scan.filter->is(ScalarKind::and_of) ? 0.5 : 1) * path->parent->tuples /
+         processes(path->parallel_workers);
 }
 
 // Run-time pruning leaves one partition when the outer row gives its key, but the server charges for them all.
@@ -162,7 +188,14 @@ void collect_paths(PlannedScan& planned) {
 ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required) {
   const double partitions = planned.params.empty() ? 1 : partitions_per_run(planned, without_projection(path));
   ir::AccessPath priced{cost_in_loop(planned.stock->root(), path, required.loops / partitions)};
+  priced.cost.total += filter_surcharge(*planned.scan, without_projection(path));
   priced.cost = {priced.cost.startup / partitions, priced.cost.total / partitions};
+  // Reading a whole table for each outer row is a loop without an index, and as ruinous if there are more of them.
+  constexpr BlockNumber harmless_pages = 4;
+  constexpr double caution = 4;
+  const Path* bare = without_projection(path);
+  if (!planned.params.empty() && bare->pathtype == T_SeqScan && bare->parent->pages > harmless_pages)
+    priced.cost.total *= path->total_cost < disable_cost ? caution : 1;
   priced.parallel_safe = path->parallel_safe && !planned.stock->has_subplans();
 
 #if PG_VERSION_NUM >= 180000

@@ -41,6 +41,7 @@ struct InputUse {
   Required required;
   Mode mode = streamed;
   double runs = 1;
+  double at_least = 0;  // What one run is taken to cost before it is planned, which may spare the search from that.
 
   // The factor on the input's cost, when `fraction` of the step's rows are read.
   double weight(double fraction) const {

@@ -39,11 +39,12 @@ hep::Program make_program() {
   add_local_rewrites(tidy)
       .collection({"NormalizeSubqueries", "DecidePredicates", "HashNullSafeEquality", "SemiToInnerJoin",
                    "RemoveNeedlessDistinct", "RemoveNeedlessGrouping", "ReduceGroupingKeys"})
-      .collection({"PruneColumns", "RemoveNeedlessSort", "RemoveSelfJoin", "RemoveForeignKeyJoin"});
+      .collection({"PruneColumns", "RemoveNeedlessSort", "RemoveSelfJoin", "RemoveForeignKeyJoin"})
+      .rule("OneRowJoinToSubquery");
   program.subprogram(tidy.build());
 
   // Late, because no other rewrite looks inside a multi-join.
-  program.converters().rule("HintEarlyStop");
+  program.converters().collection({"HintEarlyStop", "HintOrder"});
 
   // Two subplans are the same only once both have their final form.
   return program.common_subexpressions().build();

@@ -38,6 +38,14 @@ struct Estimator::ColumnOf {
     return made_here(self.rows(rel));
   }
 
+  // Of a scan's conjuncts on one column, which the server has usually worked out already.
+  double own_selectivity(const Attribute& attribute, ScalarRef predicate) const {
+    const Span<FilterPart> parts = self.stored_estimate(rel).parts;
+    const auto known = std::ranges::find(parts, attribute.number, &FilterPart::attribute);
+    if (known != parts.end() && !predicate->columns.intersects(rel->outer)) return known->selectivity;
+    return self.statistics_.selectivity(*rel->as<Scan>().table, predicate, {attribute});
+  }
+
   ColumnStats operator()(const Scan& scan) const {
     const Attribute* attribute = find_column_in(scan.attributes, id);
     if (attribute == nullptr) return made_here(self.rows(rel));
@@ -55,8 +63,7 @@ struct Estimator::ColumnOf {
     if (!own.chosen.empty()) {
       const ScalarRef predicate = self.build_.all_of(own.chosen);
       double kept = self.rows(rel) / rows;
-      if (!own.rest.empty())
-        kept = std::max(kept, self.statistics_.selectivity(*scan.table, predicate, scan.attributes));
+      if (!own.rest.empty()) kept = std::max(kept, own_selectivity(*attribute, predicate));
       stats.domain = equated_columns(predicate, {id}).empty() ? std::max(1.0, stats.domain * kept) : 1;
       if (rejects_nulls(predicate, {id})) stats.null_fraction = 0;
       rows = std::max(1.0, rows * kept);

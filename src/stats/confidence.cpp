@@ -10,6 +10,9 @@ namespace {
 // For rows that come from a function or a recursion, where the estimate is a constant.
 constexpr double guessed_spread = 10;
 
+// The chance that we give an estimate of being as far off as is plausible.
+constexpr double chance_of_surprise = 0.1;
+
 // About three milliseconds, of which a sample of cached pages takes a twentieth.
 constexpr double cost_worth_sampling = 500;
 
@@ -33,10 +36,19 @@ double Estimator::spread(Rel rel, double rows) {
 }
 
 // Even a confident estimate of a row or two is often too low.
+double feared_rows(double rows, double spread) { return rows * (4 + chance_of_surprise * (spread - 1)) + 8; }
+
+double loop_premium(double spread) { return std::clamp(chance_of_surprise * spread, 1.0, 10.0); }
+
 double Estimator::cautious_rows(Rel rel) {
   const Stats& known = stats(rel);
-  const double feared = known.rows * (4 + chance_of_surprise * (known.spread - 1)) + 8;
-  return std::max(known.rows, std::min(feared, rel->facts().max_rows));
+  return std::max(known.rows, std::min(feared_rows(known.rows, known.spread), rel->facts().max_rows));
+}
+
+bool Estimator::repays_replanning(Rel rel) {
+  if (!rel->is<Scan>()) return true;
+  const ScanEstimate plain = stored_estimate(rel);
+  return !plain.is_dear_to_plan() || plain.cost > plain.planning_cost;
 }
 
 double Estimator::doubt(Rel rel, double rows, double spread) {
@@ -61,20 +73,25 @@ double Estimator::doubt_in_order(Rel rel, Span<SortKey> order) {
   return std::max(doubt, scans_.barren_share(leading.scan, leading.attribute, order[0].descending));
 }
 
-// A join either reads all of its inputs, or starts from the cheapest and looks up the rest.
+// A join either reads all of its inputs, or starts from those that no index serves, or the cheapest, and looks up the
+// rest.
 double Estimator::rough_cost(Rel rel) {
   check_interrupts();
   if (rel->is<Scan>()) return rel->outer.empty() ? stored_estimate(rel).cost : 0;
   double sum = 0;
   double cheapest = INFINITY;
+  double unindexed = 0;
   for (const Rel input : rel->inputs) {
     const double cost = rough_cost(input);
+    const auto reaches_index = [&](ScalarRef on) { return input->is<Scan>() && input->as<Scan>().may_search_by(on); };
+    if (std::ranges::none_of(rel->op->scalars, reaches_index)) unindexed += cost;
     sum += cost;
     cheapest = std::min(cheapest, cost);
   }
   if (rel->is<Join>() || rel->is<MultiJoin>()) {
     const double look_up = 100 * settings_.costs.cpu_tuple;
-    sum = std::min(sum, cheapest + rows(rel) * double(rel->inputs.size()) * look_up) +
+    sum = std::min(sum, std::max(cheapest, unindexed) +
+                            rows(rel) * stats(rel).spread * double(rel->inputs.size()) * look_up) +
           rows(rel) * settings_.costs.cpu_tuple;
   }
   if (rel->is<Limit>() && (rel->as<Limit>().order.empty() || stats(rel).doubt == 0))

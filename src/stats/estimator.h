@@ -51,8 +51,11 @@ class Estimator {
   // The rows of the whole tree added up: a cost that needs no physical plan.
   double cumulative_rows(Rel rel);
 
-  // The rows to price a plan for if too many of them would ruin it.
+  // `feared_rows`, unless there provably are fewer.
   double cautious_rows(Rel rel);
+
+  // False for a scan that the server takes longer to plan again, with an order or a parameter, than to run as it is.
+  bool repays_replanning(Rel rel);
 
   // The least share of a plan's work that finding the first rows in this order must be expected to take.
   double doubt_in_order(Rel rel, Span<SortKey> order);
@@ -104,8 +107,11 @@ class Estimator {
 // The share of the work that falls on one process is one over this.
 double parallel_divisor(int workers, const CostSettings& costs);
 
-// The chance that we give a doubtful estimate of being as far off as is plausible.
-constexpr double chance_of_surprise = 0.1;
+// The rows to price a plan for if too many of them would ruin it.
+double feared_rows(double rows, double spread);
+
+// The factor on the runs of a loop that grows only in step with its outer rows. It is one for all but wild guesses.
+double loop_premium(double spread);
 
 // How many of `distinct` values survive when `fraction` of `rows` rows is kept at random (Yao, 1977).
 double surviving_values(double distinct, double rows, double fraction);

@@ -132,6 +132,12 @@ double JoinEstimate::rows(InputSet set) const {
     product = std::frexp(product, &shift);
     exponent += shift;
   };
+  if (graph_.is_dependent(set)) {
+    product = rows(InputSet::only(set.first()));
+    for (const std::size_t input : set - InputSet::only(set.first()))
+      product = clamp_rows(product * input_factors_[input]);
+    return product;
+  }
   for (const std::size_t input : set) multiply(input_factors_[input]);
   for (std::size_t i = 0; i < predicate_factors_.size(); ++i) {
     if (graph_.predicates()[i].inputs.is_subset_of(set)) multiply(predicate_factors_[i]);

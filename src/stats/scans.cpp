@@ -77,7 +77,7 @@ ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
   if (stored.parts.size() > 1 && !stored.assumes_independence) at_most = std::sqrt(at_most * share);
   is_doubtful |= stored.assumes_independence && at_most > 1.5 * share;
 
-  if (is_doubtful && at_most >= least_visible_share && may_sample()) {
+  if (is_doubtful && at_most >= least_visible_share && !stored.is_dear_to_plan() && may_sample()) {
     if (const Observation seen = observe(statistics_.sample(scan->as<Scan>())); seen.trials > 0) {
       const double revised = seen.revise(share);
       return {revised * stored.table_rows, std::max(revised, std::min(at_most, seen.highest())) * stored.table_rows};

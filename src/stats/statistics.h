@@ -15,6 +15,7 @@ struct StoredStatistics {
 
 // The conjuncts of a scan's filter that read the same columns.
 struct FilterPart {
+  int attribute;  // Zero if it reads several.
   double selectivity;
   double at_most;  // If a parameter is the commonest value, or all the rows that are newer than the statistics pass.
   bool is_guess;   // No statistics describe it.
@@ -23,10 +24,14 @@ struct FilterPart {
 struct ScanEstimate {
   double rows = 1;
   double table_rows = 1;
-  double cost = 0;  // Of its cheapest plan.
-  int workers = 0;  // How many a parallel scan would use.
+  double cost = 0;           // Of its cheapest plan.
+  double planning_cost = 0;  // The time that the server took to plan it, in the same units.
+  int workers = 0;           // How many a parallel scan would use.
   Span<FilterPart> parts;
   bool assumes_independence = false;  // `rows` is the product of the parts, as no extended statistics join them.
+
+  // It has dozens of partitions, or a list of thousands of values.
+  bool is_dear_to_plan() const { return planning_cost > 100; }
 };
 
 // A row of a table's sample, and whether a scan's filter lets it pass.

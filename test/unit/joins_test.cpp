@@ -3,14 +3,13 @@
 #include <numeric>
 #include <set>
 
-#include "joins/enumerators.h"
+#include "enumerators.h"
 #include "random_joins.h"
 
 namespace optimizer {
 namespace {
 
 constexpr double rounding = 1e-9;
-constexpr std::size_t ample_pairs = 1000000;
 
 using JoinEstimateTest = Fixture;
 
@@ -31,6 +30,20 @@ TEST_F(JoinEstimateTest, AJoinToAKeyKeepsTheShareOfRowsThatTheKeysSideKeeps) {
   EXPECT_NEAR(rows(JoinKind::semi, one_zone), 1250, 1);
   EXPECT_NEAR(rows(JoinKind::anti, one_zone), 3750, 1);
   EXPECT_NEAR(rows(JoinKind::left, one_zone), 5000, 1);
+}
+
+TEST_F(JoinEstimateTest, AValueThatIsCommonOnBothSidesDominates) {
+  const auto with_common = [&](const char* name, double value) {
+    FakeTable& made = table(name, 1000);
+    made.distinct[0] = 501;
+    made.frequencies = {make<Frequencies>(Frequencies{server.integer_type(), false, {{{value, 0}, 0.5}}, {}, 0.5})};
+    return scan(made);
+  };
+  const auto rows = [&](Rel a, Rel b) {
+    return estimator.rows(build.join(JoinKind::inner, build.equate(column(a, 0), column(b, 0)), a, b));
+  };
+  EXPECT_NEAR(rows(with_common("post", 7), with_common("badge", 7)), 500 * 500 + 500, 1);
+  EXPECT_NEAR(rows(with_common("post", 7), with_common("badge", 8)), 500 + 500 + 499, 1);
 }
 
 // Null if that order is not legal.
@@ -131,13 +144,6 @@ TEST_F(DpTest, LeavesACrossProductToGreedy) {
   EXPECT_TRUE(joins.has(graph.all()));
 }
 
-struct Enumerator {
-  const char* name;
-  Vec<Rel> (*trees)(JoinTable&);
-};
-
-void PrintTo(const Enumerator& enumerator, std::ostream* out) { *out << enumerator.name; }
-
 // The leaves of a join tree, and its predicates with the kind of join that tests each.
 struct Contents {
   explicit Contents(Rel tree) { add(tree); }
@@ -177,20 +183,6 @@ TEST_P(EveryEnumeratorTest, YieldsTreesWithEachInputAndPredicateExactlyOnce) {
     }
   }
 }
-
-template <auto enumerate, auto... args>
-Vec<Rel> trees_after(JoinTable& table) {
-  enumerate(table, args...);
-  return table.trees(table.graph().all());
-}
-
-constexpr Enumerator enumerators[] = {
-    {"Dp", trees_after<enumerate_by_dp, ample_pairs>},
-    {"Greedy", trees_after<enumerate_greedily>},
-    {"LeftDeep", trees_after<enumerate_left_deep, 0>},
-    {"AsWritten", trees_after<join_as_written>},
-    {"Streaming", [](JoinTable& table) { return Vec<Rel>{streaming_tree(table, 0)}; }},
-};
 
 INSTANTIATE_TEST_SUITE_P(RandomJoins, EveryEnumeratorTest, testing::ValuesIn(enumerators),
                          testing::PrintToStringParamName());

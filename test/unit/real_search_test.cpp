@@ -86,6 +86,46 @@ constexpr QueryShape query_shapes[] = {
 
 INSTANTIATE_TEST_SUITE_P(RandomJoins, PruningTest, testing::ValuesIn(query_shapes), testing::PrintToStringParamName());
 
+struct EffortTest : Fixture {
+  // Whether any optional rule is tried on a semi join of tables of this size, whose keys repeat.
+  bool explores(double rows, bool frugal) {
+    struct : Tracer {
+      void rewrote(const RuleEntry&, Rel, Rel) override {}
+      void explored(const RuleEntry& rule, Rel, Rel) override { fired |= rule.need == Need::optional; }
+      void implemented(const RuleEntry&, Rel, Algorithm) override {}
+      bool fired = false;
+    } optional_rules;
+    settings.frugal = frugal;
+    FakeTable& crews = table("crew", rows);
+    crews.distinct[0] = 5;
+    const Rel ship = scan(table("ship", rows));
+    const Rel crew = scan(crews);
+    const Rel join = build.join(JoinKind::semi, build.equate(column(ship, 0), column(crew, 0)), ship, crew);
+    EXPECT_NE(RealSearch(*this, {.tracer = &optional_rules}).best_plan(join, {}), nullptr);
+    return optional_rules.fired;
+  }
+};
+
+TEST_F(EffortTest, AFrugalSearchSeeksAlternativesOnlyToADearPlan) {
+  EXPECT_TRUE(explores(100, false));
+  EXPECT_FALSE(explores(100, true));
+  EXPECT_TRUE(explores(100000, true));
+}
+
+using MemoryLimitTest = Fixture;
+
+TEST_F(MemoryLimitTest, NearItTheSearchSettlesForACompletePlan) {
+  const Rel join = as_multi_join(build, random_join(*this, 1, {.inputs = 12}));
+  RealSearch unlimited(*this);
+  unlimited.best_plan(join, {});
+  settings.memory_limit_bytes = Arena::current->bytes_held();
+  RealSearch limited(*this);
+  const PhysicalPlan* plan = limited.best_plan(join, {});
+  ASSERT_NE(plan, nullptr);
+  EXPECT_EQ(count_steps(*plan, [](const PhysicalPlan& step) { return step.inputs.empty(); }), 12);
+  EXPECT_LT(limited.goals(), unlimited.goals());
+}
+
 using HurriedPipelineTest = Fixture;
 
 TEST_F(HurriedPipelineTest, StillJoinsEveryTableWithRequiredRulesAlone) {

@@ -153,8 +153,17 @@ TEST_F(TimeoutTest, AfterItARequiredRuleStillFires) {
   RuleInfo required = info("Required", RuleKind::exploration);
   required.need = Need::required;
   add_rule(required, "dear(X)", "needed(X)");
-  clock.now_ms = 199;
+  clock.now_ms = 149;
   EXPECT_EQ(best("dear(x)"), "needed(x)");
+  EXPECT_FALSE(search().scheduler.is_spent());
+}
+
+TEST_F(TimeoutTest, HalfAsLongAgainTheFirstCompletePlanWillDo) {
+  RuleInfo required = info("Required", RuleKind::exploration);
+  required.need = Need::required;
+  add_rule(required, "dear(X)", "needed(X)");
+  clock.now_ms = 150;
+  EXPECT_EQ(best("dear(x)"), "dear(x)");
 }
 
 TEST_F(TimeoutTest, ReachedMidwayItKeepsTheAlternativesFoundSoFar) {

@@ -166,7 +166,8 @@ const ir::Frequencies* TableAccess::frequencies(const ir::Scan& scan, const ir::
   const ScalarRef own = statement_.build.all_of(
       ir::split_conjuncts(scan.filter, [&](ScalarRef c) { return c->columns == ColumnSet{attribute.column}; }).chosen);
   if (own->is(ScalarKind::true_value)) return whole;
-  return is_safe_to_test(own, {attribute}) ? narrow(statement_, *whole, own, attribute.column) : nullptr;
+  if (!is_safe_to_test(own, {attribute}) || estimate(scan).is_dear_to_plan()) return nullptr;
+  return narrow(statement_, *whole, own, attribute.column);
 }
 
 }  // namespace pg

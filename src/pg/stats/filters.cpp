@@ -2,8 +2,10 @@
 #include "pg/scan_expressions.h"
 
 extern "C" {
+#include "access/sysattr.h"
 #include "catalog/pg_statistic.h"
 #include "optimizer/pathnode.h"
+#include "utils/array.h"
 #include "utils/fmgroids.h"
 #include "utils/selfuncs.h"
 }
@@ -67,12 +69,29 @@ Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, doub
   }
   Vec<ir::FilterPart> parts;
   for (const Clauses& clauses : by_columns) {
+    int member = 0;
+    const int attribute =
+        bms_get_singleton_member(clauses.attributes, &member) ? member + FirstLowInvalidHeapAttributeNumber : 0;
     const double selectivity = clauselist_selectivity(root, clauses.list, 0, JOIN_INNER, nullptr);
-    ir::FilterPart& part = parts.emplace_back(ir::FilterPart{selectivity, selectivity, false});
+    ir::FilterPart& part = parts.emplace_back(ir::FilterPart{attribute, selectivity, selectivity, false});
     for (RestrictInfo* info : each<RestrictInfo>(clauses.list)) judge(root, as_node(info->clause), part);
     part.at_most = std::min(1.0, std::max(part.at_most, part.is_guess ? unknown_share : 0) + unanalyzed_share);
   }
   return ir::keep(parts);
+}
+
+// Counted rather than timed, so that plans repeat. Measured: 12 microseconds for a table, and 0.13 for a listed value.
+double planning_cost(PlannerInfo* root) {
+  double listed = 0;
+  for (const RestrictInfo* info : each<RestrictInfo>(find_base_rel(root, 1)->baserestrictinfo)) {
+    if (IsA(info->clause, ScalarArrayOpExpr)) {
+      const auto* list = nth<Node>(as<ScalarArrayOpExpr>(info->clause)->args, 1);
+      if (!IsA(list, Const) || as<Const>(list)->constisnull) continue;
+      const ArrayType* array = DatumGetArrayTypeP(as<Const>(list)->constvalue);
+      listed += ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+    }
+  }
+  return (root->simple_rel_array_size - 1) * (2.5 + 0.025 * listed);
 }
 
 bool has_expression_index(const RelOptInfo* rel) {
@@ -90,6 +109,7 @@ ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
   const ServerTable& table = server_table(scan.table);
   const Path* cheapest = found.stock->final_rel()->cheapest_total_path;
   ir::ScanEstimate estimate{.rows = cheapest->rows, .cost = std::fmod(cheapest->total_cost, disable_cost)};
+  estimate.planning_cost = planning_cost(found.stock->root());
   estimate.table_rows = std::max({find_base_rel(statistics_root(table), 1)->tuples, estimate.rows, 1.0});
   for (const Path* path : found.partial_paths) estimate.workers = std::max(estimate.workers, path->parallel_workers);
 

@@ -1,10 +1,13 @@
 //   Join(Join(A, B), C)  =>  Join(A, Join(B, C))
 // With CommuteJoin it reaches every order. The predicates are dealt out anew, implied equalities included: from
-// `a = b AND a = c`, B and C join on `b = c`. It makes no new cross product.
+// `a = b AND a = c`, B and C join on `b = c`. It makes no new cross product. Other kinds of join keep their
+// conditions, and regroup where graph/conflicts.h allows.
+#include "graph/conflicts.h"
 #include "graph/join_graph.h"
 #include "ir/facts.h"
 #include "ir/predicate.h"
 #include "rule/registry.h"
+#include "rules/join/reordering.h"
 
 namespace optimizer {
 namespace {
@@ -26,11 +29,17 @@ ScalarRef canonical(Builder& build, ScalarRef predicate, Span<Rel> inputs) {
 
 struct AssociateJoin final : Rule {
   Pattern pattern() const override { return match<Join>(match<Join>(any_input(), any_input()), any_input()); }
-  bool check(Rel rel, RuleContext&) const override {
-    return rel->as<Join>().reassociate && rel->left()->as<Join>().reassociate;
+  bool check(Rel rel, RuleContext& context) const override {
+    return is_reordered_by_rules(rel, context.settings.joins) &&
+           may_associate(*as_any_join(rel->left()), *as_any_join(rel), rel->left()->right()->columns);
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
+    if (rel->as<Join>().kind != JoinKind::inner) {
+      const Rel lower = rel->left();
+      if (rel->op->reads.intersects(lower->left()->columns)) return;
+      return out.add(build.with_inputs(lower, {lower->left(), build.with_inputs(rel, {lower->right(), rel->right()})}));
+    }
     FlatJoin flat{{rel->left()->left(), rel->left()->right(), rel->right()}};
     flat.members.assign(3, {JoinKind::inner, build.boolean(true)});
     for (const Rel join : {rel->left(), rel}) {
@@ -47,7 +56,7 @@ struct AssociateJoin final : Rule {
   }
 };
 
-const Register<AssociateJoin> entry({"AssociateJoin", "join", RuleKind::exploration, "Regroups two inner joins.",
+const Register<AssociateJoin> entry({"AssociateJoin", "join", RuleKind::exploration, "Regroups two joins.",
                                      Need::essential, 1});
 
 }  // namespace

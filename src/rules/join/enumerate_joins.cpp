@@ -1,6 +1,6 @@
 //   MultiJoin(A, B, C, ...)  =>  the best few trees of binary joins
-// A small inner join is handed to CommuteJoin and AssociateJoin, which try every order in the memo. A larger one is
-// ordered greedily first; if that plan is dear enough to repay it, dynamic programming then looks for the best.
+// A small join is handed to CommuteJoin, AssociateJoin and ExchangeJoins, which try every order in the memo. A larger
+// one is ordered greedily first; if that plan is dear enough to repay it, dynamic programming then looks for the best.
 #include <algorithm>
 
 #include "ir/facts.h"
@@ -15,13 +15,18 @@ constexpr double pairs_per_cost_unit = 1;
 constexpr double fewest_pairs = 200;
 constexpr double most_pairs = 50000;
 
+// Null for a graph in which the rules would miss orders: they make no cross product, and see through neither a lateral
+// join nor a filter above an outer one.
 Rel seed_for_rules(const JoinGraph& graph) {
   Rel tree = graph.vertex(0).rel;
   for (InputSet joined = InputSet::only(0); joined != graph.all();) {
-    const InputSet connected = graph.neighbours(joined);
-    const std::size_t next = (connected.empty() ? graph.all() - joined : connected).first();
-    tree = graph.join(joined, tree, InputSet::only(next), graph.vertex(next).rel, true);
-    joined |= InputSet::only(next);
+    InputSet ready = graph.neighbours(joined);
+    while (!ready.empty() && !graph.can_join(joined, InputSet::only(ready.first()))) ++ready;
+    if (ready.empty()) return nullptr;
+    const InputSet next = InputSet::only(ready.first());
+    tree = graph.join(joined, tree, next, graph.vertex(ready.first()).rel, true);
+    if (!tree->is<Join>() || tree->as<Join>().on->is(ScalarKind::true_value)) return nullptr;
+    joined |= next;
   }
   return tree;
 }
@@ -54,19 +59,19 @@ struct EnumerateJoins final : Rule {
     Builder& build = context.build;
     const auto& join = rel->as<MultiJoin>();
     const JoinGraph graph(build, {to_vec(rel->inputs), join.members, to_vec(conjuncts(join.where))});
-    bool all_inner = true;
-    for (const std::size_t input : graph.all()) all_inner &= !graph.vertex(input).is_dependent();
-    if (all_inner && static_cast<int>(graph.size()) <= context.settings.joins.exhaustive_limit)
-      return out.add(seed_for_rules(graph));
+    const JoinSettings& limits = context.settings.joins;
+    const bool hurried = context.subplanner.is_hurried();
+    if (static_cast<int>(graph.size()) <= limits.exhaustive_limit && !hurried) {
+      if (const Rel seed = seed_for_rules(graph)) return out.add(seed);
+    }
 
     JoinTable table(graph, context.estimator, context.subplanner, context.settings);
-    search(table, context.settings.joins, context.subplanner.is_hurried());
+    if ((join.stops_early || !join.wanted_order.empty()) && static_cast<int>(graph.size()) <= limits.reorder_limit) {
+      const InputSet leaders = table.want_stream(rel);
+      if (const auto first = best_start(table, leaders)) enumerate_stream(table, *first);
+    }
+    search(table, limits, hurried);
     for (const Rel tree : table.trees(graph.all())) out.add(tree);
-    if (!join.stops_early) return;
-    const InputSet leaders = join.wanted_order.empty()
-                                 ? graph.all()
-                                 : graph.inputs_of(rel->facts().equivalents(join.wanted_order[0].column));
-    if (const auto first = best_start(table, leaders)) out.add(streaming_tree(table, *first));
   }
 };
 

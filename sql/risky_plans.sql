@@ -1,0 +1,37 @@
+-- A plan that is ruinous if a doubtful estimate is wrong loses to one that is a little dearer.
+\i sql/include/setup.sql
+SET max_parallel_workers_per_gather = 0;
+SET optimizer.sampling = off;
+CREATE TABLE parcels AS SELECT g AS id, g % 50 AS hub, g % 50 AS town, g % 50 AS route FROM generate_series(1, 20000) g;
+CREATE TABLE scans AS SELECT g AS parcel_id FROM generate_series(1, 20000) g;
+
+-- "One row" leads a loop without an index only if a key proves it: not for want of statistics, nor by correlation.
+\set one_by_luck 'SELECT FROM parcels p JOIN scans s ON s.parcel_id = p.id WHERE hub = 1 AND town = 1 AND route = 1'
+SELECT check_plan(:'one_by_luck', lacks => 'Nested Loop');
+ALTER TABLE parcels ADD PRIMARY KEY (id);
+ANALYZE parcels, scans;
+SELECT check_plan(:'one_by_luck', lacks => 'Nested Loop');
+SELECT check_plan('SELECT FROM parcels p JOIN scans s ON s.parcel_id = p.id + p.hub WHERE id = 1', has => 'Nested Loop');
+
+-- Rows that are newer than the statistics may all have a value that those have never seen.
+CREATE TABLE batches AS SELECT g AS id, g / 10 AS batch FROM generate_series(1, 500) g;
+ANALYZE batches;
+INSERT INTO batches SELECT g, 99 FROM generate_series(501, 20000) g;
+SELECT check_plan('SELECT FROM batches b JOIN scans s ON s.parcel_id = b.id WHERE batch > 98', lacks => 'Nested Loop');
+
+-- A generic plan allows for the commonest value, which a custom plan for a rare one need not.
+CREATE TABLE owners AS SELECT g AS parcel_id, CASE WHEN g % 2 = 0 THEN 0 ELSE g END AS owner FROM generate_series(1, 20000) g;
+CREATE INDEX ON owners (owner);
+ANALYZE owners;
+PREPARE joined(int) AS SELECT FROM owners o JOIN scans s USING (parcel_id) WHERE owner = $1;
+SET plan_cache_mode = force_generic_plan;
+SELECT check_plan('EXECUTE joined(7)', lacks => 'Nested Loop');
+RESET plan_cache_mode;
+
+-- The sample shows whether the rows that pass are at the near end of an index or at the far one.
+RESET optimizer.sampling;
+CREATE TABLE tickets AS SELECT g AS id, g > 27000 AS is_open, repeat('x', 50) AS text FROM generate_series(1, 30000) g;
+CREATE INDEX by_id ON tickets (id);
+ANALYZE tickets;
+SELECT check_plan('SELECT * FROM tickets WHERE is_open ORDER BY id DESC LIMIT 5', has => 'by_id');
+SELECT check_plan('SELECT * FROM tickets WHERE is_open ORDER BY id LIMIT 5', lacks => 'by_id');

@@ -1,0 +1,15 @@
+// Which reorderings of two joins keep their rows (Moerkotte, Fender and Eich, "On the Correct and Complete Enumeration
+// of the Core Search Space", 2013). The caller checks that each condition still finds the columns that it reads.
+#pragma once
+
+#include "ir/operator.h"
+
+namespace optimizer {
+
+//   (A first B) second C  =  A first (B second C)
+bool may_associate(JoinMember first, JoinMember second, const ColumnSet& b);
+
+//   (A first B) second C  =  (A second C) first B
+bool may_exchange(JoinMember first, JoinMember second, const ColumnSet& a);
+
+}  // namespace optimizer
