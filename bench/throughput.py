@@ -17,7 +17,7 @@ def measure(cluster: Cluster, workload: Workload, queries: list[Query]) -> dict[
     for query in queries:
         with both_planners(cluster, query.database, workload.settings) as connections:
             rounds = [[_per_second(connection, query.sql) for connection in connections] for _ in range(_ROUNDS)]
-        stock, ours = map(max, zip(*rounds))
+        stock, ours = (max(rates[lane] for rates in rounds) for lane in (0, 1))
         results.append({"name": query.name, "stock_per_second": stock, "ours_per_second": ours})
         print(f"{query.name:<16}{stock:10.0f}{ours:10.0f}{ours / stock:8.2f}")
     return {"queries": results}

@@ -153,6 +153,17 @@ double filter_surcharge(const ir::Scan& scan, const Path* path) {
          processes(path->parallel_workers);
 }
 
+// A look-up that reads the whole table after all is a loop without an index, and must be priced as warily as one.
+bool is_lookup_without_index(const PlannedScan& planned, const Path* path) {
+  constexpr BlockNumber harmless_pages = 4;
+  if (path->pathtype != T_SeqScan || path->parent->pages <= harmless_pages || path->total_cost >= disable_cost)
+    return false;
+  return std::ranges::any_of(ir::conjuncts(planned.scan->filter), [&](ScalarRef conjunct) {
+    const auto is_read = [&](const ParamUse& use) { return conjunct->columns.contains(use.column); };
+    return std::ranges::any_of(planned.params, is_read) && planned.scan->may_search_by(conjunct);
+  });
+}
+
 // Run-time pruning leaves one partition when the outer row gives its key, but the server charges for them all.
 double partitions_per_run(const PlannedScan& planned, Path* path) {
   const ir::Scan& scan = *planned.scan;
@@ -190,12 +201,7 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
   ir::AccessPath priced{cost_in_loop(planned.stock->root(), path, required.loops / partitions)};
   priced.cost.total += filter_surcharge(*planned.scan, without_projection(path));
   priced.cost = {priced.cost.startup / partitions, priced.cost.total / partitions};
-  // Reading a whole table for each outer row is a loop without an index, and as ruinous if there are more of them.
-  constexpr BlockNumber harmless_pages = 4;
-  constexpr double caution = 4;
-  const Path* bare = without_projection(path);
-  if (!planned.params.empty() && bare->pathtype == T_SeqScan && bare->parent->pages > harmless_pages)
-    priced.cost.total *= path->total_cost < disable_cost ? caution : 1;
+  if (is_lookup_without_index(planned, without_projection(path))) priced.cost.total *= 4;
   priced.parallel_safe = path->parallel_safe && !planned.stock->has_subplans();
 
 #if PG_VERSION_NUM >= 180000
