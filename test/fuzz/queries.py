@@ -28,8 +28,8 @@ class Block:
 class Queries:
     def __init__(self, dice: Dice, relations: Sequence[Relation]) -> None:
         self._dice = dice
-        self._expressions = Expressions(dice, self)
-        self._sources = Sources(dice, relations, self._expressions, self._derived, self._ranked)
+        self.expressions = Expressions(dice, self)
+        self._sources = Sources(dice, relations, self.expressions, self._derived, self._ranked)
         self._subquery_seeds: list[int] = []
 
     def statement(self) -> Node:
@@ -71,7 +71,7 @@ class Queries:
         return query
 
     def _some_types(self) -> Types:
-        return [Type.INTEGER, *(self._expressions.any_type() for _ in range(self._dice.between(0, 3)))]
+        return [Type.INTEGER, *(self.expressions.any_type() for _ in range(self._dice.between(0, 3)))]
 
     def _derived(self, scope: Scope) -> Query:
         return self._repeating(lambda: self._query(scope, self._some_types()))
@@ -97,7 +97,7 @@ class Queries:
 
     def _recursive(self, scope: Scope, name: str) -> Query:
         start, step = self._sources.table(Scope(0)), self._sources.table(Scope(0))
-        first, near, following = (self._expressions.column(scope.seeing(source.columns).flat(), Type.INTEGER).sql
+        first, near, following = (self.expressions.column(scope.seeing(source.columns).flat(), Type.INTEGER).sql
                                   for source in (start, step, step))
         union = self._dice.pick(["UNION", "UNION ALL"])
         return Query(sql(f"SELECT {{}}::int AS a, 1 AS depth FROM {{}} {union} SELECT {{}}::int, {name}.depth + 1"
@@ -172,7 +172,7 @@ class Queries:
         if not cut and dice.chance(10):
             keys, cut = keys[:1], f"FETCH FIRST {dice.between(1, 3)} ROWS WITH TIES"
         elif not cut and outer and dice.chance(8):
-            cut = sql("LIMIT abs({})", self._expressions.column(Scope(0, outer), Type.INTEGER).sql)
+            cut = sql("LIMIT abs({})", self.expressions.column(Scope(0, outer), Type.INTEGER).sql)
         return Query(sql("{} ORDER BY {} {}", query.sql, all_of(keys), cut or self._cut(), role="query"),
                      inexact(query.fields))
 
@@ -205,9 +205,9 @@ class Queries:
         inner = Scope(scope.size if self._sources.tables_left > 0 else 0, source.columns, scope.outer, scope.ctes)
         conditions = list(source.conditions)
         for _ in range(dice.weighted((22, 0), (68, 1), (10, 2)) if scope.outer else 0):
-            conditions.append(self._expressions.link(source.columns, scope.outer))
+            conditions.append(self.expressions.link(source.columns, scope.outer))
         for _ in range(dice.weighted((75 if conditions else 35, 0), (50, 1), (10, 2), (1, 3))):
-            conditions.append(self._expressions.condition(inner))
+            conditions.append(self.expressions.condition(inner))
         where: Sql = optional(" WHERE {}", listing(conditions, " AND ")) if conditions else ""
         return inner, sql(" FROM {}{}", source.sql, where)
 
@@ -219,13 +219,13 @@ class Queries:
     def _plain(self, scope: Scope, types: Types) -> Block:
         inner, rest = self._from_where(scope)
         inner = self._favouring_one_input(inner)
-        items = [self._expressions.item(inner, type) for type in types]
+        items = [self.expressions.item(inner, type) for type in types]
         if types[-1] is Type.INTEGER and self._dice.chance(2):
             items[-1] = Column(sql("generate_series(1, {} % 3)", items[-1].sql), Type.INTEGER)
         return Block(items, rest)
 
     def _grouped(self, scope: Scope, types: Types, has_keys: bool) -> Block:
-        dice, expressions = self._dice, self._expressions
+        dice, expressions = self._dice, self.expressions
         inner, rest = self._from_where(scope)
         keyed, measured = self._favouring_one_input(inner).flat(), self._favouring_one_input(inner)
         wanted = [*dice.some(types, 1, max(1, len(types) - 1)), *[expressions.any_type()] * dice.chance(25)]
@@ -252,7 +252,7 @@ class Queries:
         return Block(items, sql("{}{}{}", rest, sql(" GROUP BY {}", grouping) if keys else "", having), not has_sets)
 
     def _key(self, scope: Scope, type: Type) -> Column | None:
-        column = self._expressions.column(scope, type)
+        column = self.expressions.column(scope, type)
         if type is Type.INTEGER and column.alias and self._dice.chance(12):
             return Column(sql(self._dice.pick(["({} % 2)", "coalesce({}, 0)", "({} + 1)"]), column.sql), type)
         return replace(column, is_exact=False) if column.alias else None
@@ -275,12 +275,12 @@ class Queries:
         """Only functions that give one value to all peers."""
         dice = self._dice
         inner, rest = self._from_where(scope)
-        items = [replace(self._expressions.column(inner, type), is_exact=False) for type in types]
+        items = [replace(self.expressions.column(inner, type), is_exact=False) for type in types]
         visible = inner.seeing([*(item for item in items if item.alias), dice.pick(inner.local)])
         for position in dice.some([at for at, type in enumerate(types) if type is Type.INTEGER], 1, 2):
             order = [column.sql for column in dice.some(inner.local, 0, 2)]
             function = dice.pick(["rank()", "dense_rank()", "count(*)", "sum({})", "min({})", "max({})", "count({})"])
-            call = sql(function, *[self._expressions.column(inner, Type.INTEGER).sql] * function.count("{}"))
+            call = sql(function, *[self.expressions.column(inner, Type.INTEGER).sql] * function.count("{}"))
             items[position] = Column(sql("{} OVER ({}{})", call, self._window(visible, order),
                                          dice.pick(_FRAMES) if order else ""), Type.INTEGER)
         return Block(items, rest)
@@ -301,10 +301,10 @@ class Queries:
         if not (relation := source.columns[0].relation) or not relation.keys:
             return None
         key = self._dice.pick(relation.keys)
-        given = [sql("{} = {}", column.sql, self._expressions.column(scope, column.type).sql)
+        given = [sql("{} = {}", column.sql, self.expressions.column(scope, column.type).sql)
                  for column in source.columns if column.name in key]
         return sql("SELECT {} FROM {} WHERE " + " AND ".join(["{}"] * len(given)),
-                   self._expressions.value(scope.seeing(source.columns), type), source.sql, *given)
+                   self.expressions.value(scope.seeing(source.columns), type), source.sql, *given)
 
     def _sibling_subqueries(self, scope: Scope, types: Types) -> Block:
         """Several aggregates of the same tables, each under its own filter."""
@@ -315,10 +315,10 @@ class Queries:
             self._sources.tables_left = 2
             with dice.replaying(seed):
                 source = self._sources.clause(inner.nested().flat(), may_repeat=False)
-                link = self._expressions.link(source.columns, inner.local)
+                link = self.expressions.link(source.columns, inner.local)
             below = Scope(0, source.columns)
-            where = listing([*source.conditions, link, self._expressions.condition(below, 0)], " AND ")
-            items.append(Column(sql("(SELECT {} FROM {} WHERE {})", self._expressions.aggregate(below, type).sql,
+            where = listing([*source.conditions, link, self.expressions.condition(below, 0)], " AND ")
+            items.append(Column(sql("(SELECT {} FROM {} WHERE {})", self.expressions.aggregate(below, type).sql,
                                     source.sql, where), type))
         return Block(items, rest)
 
@@ -328,7 +328,7 @@ class Queries:
         inner, rest = self._from_where(scope)
 
         def quotient(of: Scope) -> Sql:
-            divisor = self._expressions.column(of.flat(), Type.INTEGER)
+            divisor = self.expressions.column(of.flat(), Type.INTEGER)
             return sql(f"(12 % ({{}} - {dice.between(2, 5)}))", divisor.sql) if divisor.alias else "1"
 
         form = dice.pick(["item", "aggregate", "aggregate in a subquery", "item of a subquery"])
@@ -341,4 +341,4 @@ class Queries:
             below, below_rest = self._from_where(inner.nested())
             template = "(SELECT max({}){})" if "aggregate" in form else "(SELECT {}{})"
             fallible = sql(template, quotient(below), below_rest)
-        return Block([*(self._expressions.column(inner, type) for type in types), Column(fallible, Type.INTEGER)], rest)
+        return Block([*(self.expressions.column(inner, type) for type in types), Column(fallible, Type.INTEGER)], rest)

@@ -9,6 +9,7 @@ from test.fuzz.dice import Dice
 from test.fuzz.model import Relation, Type, typed
 from test.fuzz.queries import Queries
 from test.fuzz.schema import Schema, random_schema
+from test.fuzz.summaries import Summary
 from test.fuzz.syntax import Node
 from tools.connection import Settings
 
@@ -49,19 +50,23 @@ def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
     """They share one schema."""
     dice = Dice(f"{seed}/{number}")
     schema = random_schema(dice)
+    tables = list(schema.relations)
     _add_views(dice, schema)
     queries = Queries(dice, schema.relations)
+    summaries = [Summary(dice, tables, queries.expressions) for _ in range(dice.between(0, 3))]
+    schema.statements += [summary.statement(f"m{position}") for position, summary in enumerate(summaries)]
     for _ in range(QUERIES_PER_ROUND):
         caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
-        yield Trial(schema.statements, queries.statement(), _settings(dice), caller)
+        query = dice.pick(summaries).query() if dice.chance(4 * len(summaries)) else queries.statement()
+        yield Trial(schema.statements, query, _settings(dice), caller)
 
 
 def _add_views(dice: Dice, schema: Schema) -> None:
     queries = Queries(dice, list(schema.relations))
     for name in ["v0", "v1"][:dice.between(0, 2)]:
         view = queries.view()
-        options = " WITH (security_barrier)" if dice.chance(40) else ""
-        schema.statements.append(f"CREATE VIEW {name}{options} AS {view.sql}")
+        options = "security_invoker" + ", security_barrier" * dice.chance(40)  # No policy binds their owner.
+        schema.statements.append(f"CREATE VIEW {name} WITH ({options}) AS {view.sql}")
         schema.relations.append(Relation(name, view.fields))
 
 

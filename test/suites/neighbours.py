@@ -29,7 +29,7 @@ _NEAREST = "SELECT p.id, t.id FROM ports p, LATERAL (SELECT id FROM things ORDER
 _INDEXED = {
     "pg_trgm": Indexed("md5(g::text)", "gist (value gist_trgm_ops)", [
         f"{_AT_PORTS} WHERE value LIKE '%c4ca42%'",
-        "SELECT id FROM things ORDER BY value <-> 'c4ca4238a0b92382' LIMIT 1",
+        f"{_AT_PORTS} ORDER BY value <-> 'c4ca4238a0b92382' LIMIT 1",
         "SELECT p.id, t.id FROM ports p JOIN things t ON t.value % md5(p.id::text) WHERE p.id < 4"]),
     "vector": Indexed("ARRAY[g, g % 7]::vector(2)", "hnsw (value vector_l2_ops)", [
         "SELECT id FROM things ORDER BY value <-> '[100.1, 2]' LIMIT 3",
