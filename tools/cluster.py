@@ -22,6 +22,7 @@ PORT = 5432  # Only names the socket.
 PATIENCE = 120.0  # Seconds, and more than any statement_timeout that the tests set.
 
 _STARTUP_SECONDS = 120
+_RUNAWAY_BYTES = 4 << 30  # Of one backend, which then gets an error before it can exhaust the machine.
 _SETTINGS = {
     "listen_addresses": "",
     "port": str(PORT),
@@ -105,8 +106,10 @@ class Cluster:
             self._initialise()
         chosen = {**_SETTINGS, "unix_socket_directories": str(self.folder), **settings}
         options = [f"--{name}={value}" for name, value in chosen.items()]
-        self._postmaster = self.spawn([self.installation.postgres, "-D", self._data, *options], self._log,
-                                      _sanitizer_environment(self.installation.library))
+        sanitizer = _sanitizer_environment(self.installation.library)
+        limit = [] if sanitizer else ["prlimit", f"--data={_RUNAWAY_BYTES}"]  # A sanitizer maps terabytes.
+        self._postmaster = self.spawn([*limit, self.installation.postgres, "-D", self._data, *options], self._log,
+                                      sanitizer)
         self._wait_until_ready()
 
     def stop(self, keep_data: bool) -> None:

@@ -1,7 +1,6 @@
 """How a command starts, runs other programs and ends."""
 
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -62,11 +61,6 @@ def make(*arguments: str) -> None:
     """Runs make with the variables and the job slots of the make that started us."""
     if subprocess.run(["make", "--no-print-directory", "-s", *arguments], cwd=ROOT, close_fds=False).returncode != 0:
         raise Failure("the build failed")
-
-
-def limit_memory() -> None:
-    """Each process that we start from now on fails to allocate before it can exhaust the machine."""
-    resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, resource.getrlimit(resource.RLIMIT_DATA)[1]))
 
 
 def words(text: str) -> list[str]:

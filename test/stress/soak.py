@@ -6,7 +6,7 @@ from functools import partial
 from test.stress.growth import run_growth
 from test.stress.limits import run_limits
 from test.stress.load import run_load
-from tools.command import limit_memory, run_command, words
+from tools.command import run_command, words
 from tools.installation import staged_installation
 
 _SUITES = ["limits", "growth", "load"]
@@ -23,7 +23,6 @@ def main() -> bool:
     if unknown := set(arguments.suites) - set(_SUITES):
         parser.error(f"no suite {', '.join(unknown)}; there are {', '.join(_SUITES)}")
     with staged_installation(arguments.server) as installation:
-        limit_memory()
         runs = {"limits": partial(run_limits, installation, arguments.files),
                 "growth": partial(run_growth, installation, arguments.queries),
                 "load": partial(run_load, installation, arguments.seconds)}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from test.corpora import pg_regress
 from tools.cluster import Cluster, running_cluster
-from tools.command import Failure, limit_memory, run_command
+from tools.command import Failure, run_command
 from tools.connection import Crash
 from tools.installation import staged_installation
 from tools.planners import OURS, PRELOADED, STOCK, VERIFY, require_optimizer, run_and_undo
@@ -75,7 +75,6 @@ def main() -> bool:
     reports = arguments.build / "sqlsmith"
     reports.mkdir(parents=True, exist_ok=True)
     counts: Counter[str] = Counter()
-    limit_memory()
     with staged_installation(arguments.server) as installation, running_cluster(installation, _SETTINGS) as cluster:
         prepare(cluster, arguments.corpora.resolve() / "pg-regress")
         for done in range(0, arguments.queries, _BATCH):
