@@ -45,6 +45,8 @@ Plan* StockPlan::finish(Path* path) {
   each_subplan([](PlannerInfo* root, void* subplan) { SS_finalize_plan(root, static_cast<Plan*>(subplan)); });
   // A partial scan can only be finalised below its Gather, which is still to come.
   if (path->parallel_workers == 0) SS_finalize_plan(root_, plan);
+  // It renumbers these in place, and estimates may still be asked of this root.
+  root_->append_rel_list = deep_copy(root_->append_rel_list);
   plan = set_plan_references(root_, plan);
   each_subplan(
       [](PlannerInfo* root, void*& subplan) { subplan = set_plan_references(root, static_cast<Plan*>(subplan)); });
