@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bench import estimates, planning, report, throughput
+from bench import estimates, planning, report, throughput, view_overhead
 from bench.race import UNCHECKED, Outcome, Race
 from bench.workload import SERVER_SETTINGS, Query, Workload, loaded_cluster, prewarm
 from bench.workloads import FROM_CORPORA, WORKLOADS
@@ -18,7 +18,7 @@ _SMALL_SCALE_STOP_SECONDS = 300
 
 # The workloads whose plans are not raced, and what is measured instead.
 _MEASURES = {"estimates": estimates.measure, "job": planning.measure, "many": planning.measure,
-             "short": throughput.measure}
+             "short": throughput.measure, "views": view_overhead.measure}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -10,10 +10,15 @@ from bench.workloads.shapes import Shapes
 from bench.workloads.short import Short
 from bench.workloads.slow import SlowCases
 from bench.workloads.stats import Stats
+from bench.workloads.tiles import Tiles
 from bench.workloads.tpc import Tpc
+from bench.workloads.views import Views
 
-_ALL: list[Workload] = [Tpc("tpch", generator="dbgen"), Tpc("tpcds", generator="dsdgen"), SlowCases(), Shapes(),
-                        Many(), Short()]
+_TPCDS = Tpc("tpcds", generator="dsdgen")
+_ALL: list[Workload] = [Tpc("tpch", generator="dbgen"), _TPCDS, SlowCases(), Shapes(),
+                        Many(), Short(),
+                        Views(), Tiles("tiles", _TPCDS, shows_queries=True),
+                        Tiles("guessed_tiles", _TPCDS, shows_queries=False)]
 
 WORKLOADS = {workload.name: workload for workload in _ALL}
 

@@ -24,16 +24,20 @@ class Tpc:
         return _DUCKDB_VERSION + self._keys()
 
     def load(self, cluster: Cluster, scale: float) -> list[str]:
+        self.load_tables(cluster, self.name, scale, [file.stem for file in self._generated(scale).glob("*.csv")])
+        return [self.name]
+
+    def load_tables(self, cluster: Cluster, database: str, scale: float, tables: list[str]) -> None:
+        """The other tables stay empty."""
         folder = self._generated(scale)
-        cluster.create_database(self.name)
-        with cluster.connect(self.name, {"maintenance_work_mem": "512MB"}, patience=None) as connection:
+        cluster.create_database(database)
+        with cluster.connect(database, {"maintenance_work_mem": "512MB"}, patience=None) as connection:
             connection.run("BEGIN")
             connection.run((folder / "schema.sql").read_text())
-            for table in sorted(folder.glob("*.csv")):
-                connection.run(f"COPY {table.stem} FROM {literal(str(table))} (FORMAT csv, FREEZE)")
+            for table in sorted(tables):
+                connection.run(f"COPY {table} FROM {literal(f'{folder / table}.csv')} (FORMAT csv, FREEZE)")
             connection.run("COMMIT")
             connection.run(self._keys())
-        return [self.name]
 
     def queries(self, scale: float) -> list[Query]:
         files = sorted(self._generated(scale).glob("q*.sql"), key=lambda file: int(file.stem[1:]))
