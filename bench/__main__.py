@@ -97,8 +97,9 @@ def race(installation: Installation, workload: Workload, queries: list[Query],
     if summary:
         report.print_summary(summary)
     report.print_checks(outcomes)
+    are_varied = len(arguments.seeds) < 2 or report.check_variety(outcomes, len(arguments.seeds))
     return ({"summary": summary and asdict(summary), "queries": [asdict(outcome) for outcome in outcomes]},
-            not any(outcome.problem for outcome in outcomes))
+            are_varied and not any(outcome.problem for outcome in outcomes))
 
 
 def find_workload(name: str, corpora: Path | None) -> Workload | None:

@@ -80,6 +80,9 @@ class Race:
                 result = self._time(connection, sql, timing)
                 if result.sqlstate and not result.timed_out:
                     return outcome.fail("ERROR", result.outcome)
+                if timing is outcome.reference and not (result.timed_out or actual.timed_out):
+                    if not rows.same_rows(result, actual, rows.FRACTIONS):
+                        return outcome.fail("UNLIKE THE REFERENCE", rows.describe_difference(result, actual))
 
     def _plan(self, connection: Connection, sql: str, timing: Timing) -> None:
         plans = [connection.attempt(f"EXPLAIN (SUMMARY) {sql}").text for _ in range(4 if self.timed else 1)]

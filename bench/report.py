@@ -1,5 +1,6 @@
 """The table and the summary of a run."""
 
+import re
 import statistics
 import textwrap
 from dataclasses import dataclass
@@ -63,6 +64,15 @@ def print_checks(outcomes: list[Outcome]) -> None:
     for label, names in (("failed", failed), ("unchecked", unchecked)):
         if names:
             print(f"  {label}: {', '.join(names)}")
+
+
+def check_variety(outcomes: list[Outcome], seeds: int) -> bool:
+    """Equal rows under several seeds show little, unless the seeds lead to different plans for most queries."""
+    shapes = [re.sub(r"\(cost=.*|Planning Time.*", "", outcome.ours.plan) for outcome in outcomes]
+    by_query = [shapes[start + 1:start + 1 + seeds] for start in range(0, len(shapes), 1 + seeds)]
+    varied = sum(len(set(plans)) > 1 for plans in by_query)
+    print(f"Plans: {varied} of {len(by_query)} queries have different ones under different seeds")
+    return 2 * varied > len(by_query)
 
 
 class Table:

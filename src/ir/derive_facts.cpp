@@ -96,6 +96,11 @@ void add_items(Facts& facts, Span<Item> items, const ColumnSet& own) {
   for (const auto& [column, value] : items) {
     if (is_never_null(value, facts.not_null)) facts.not_null.add(column);
     if (!value->columns.intersects(own) && !value->has(Traits::is_volatile)) facts.constant.add(column);
+    // What is computed from one row of a table is as much that row's as its columns are.
+    for (Dependency& dependency : facts.dependencies) {
+      if (!value->has(Traits::is_volatile | Traits::has_subplan) && value->columns.is_subset_of(dependency.to))
+        dependency.to.add(column);
+    }
     if (value->is(ScalarKind::column) && own.contains(value->column)) {
       add_equivalence(facts.equivalent, {column, value->column});
     }

@@ -8,7 +8,7 @@
 namespace optimizer {
 namespace {
 
-Vec<ScalarRef> map_args(ScalarRef scalar, FunctionRef<ScalarRef(ScalarRef)> map) {
+Vec<ScalarRef> mapped_args(ScalarRef scalar, FunctionRef<ScalarRef(ScalarRef)> map) {
   check_interrupts();
   Vec<ScalarRef> args = to_vec(scalar->args);
   for (ScalarRef& arg : args) arg = map(arg);
@@ -30,7 +30,7 @@ class Substitution {
         if (item.column == scalar->column) return item.value;
       }
     }
-    const Vec<ScalarRef> args = map_args(scalar, *this);
+    const Vec<ScalarRef> args = mapped_args(scalar, *this);
     if (scalar->subquery == nullptr) return build_.with_args(scalar, args);
     return rebuild_subquery(build_, scalar, (*this)(scalar->subquery), args);
   }
@@ -61,7 +61,7 @@ class Copier {
     if (original->is(ScalarKind::column)) return build_.column(column(original->column));
     // An uncorrelated subquery is left shared: it is one value for the whole statement.
     if (original->columns.empty() && !original->has(Traits::has_subplan)) return original;
-    const Vec<ScalarRef> args = map_args(original, [&](ScalarRef arg) { return scalar(arg); });
+    const Vec<ScalarRef> args = mapped_args(original, [&](ScalarRef arg) { return scalar(arg); });
     if (original->subquery == nullptr) return build_.with_args(original, args);
     return rebuild_subquery(build_, original, tree(original->subquery), args);
   }
@@ -123,14 +123,18 @@ OperatorData substitute(Builder& build, OperatorData data, Span<Item> items) {
 
 Rel substitute(Builder& build, Rel rel, Span<Item> items) { return Substitution(build, items)(rel); }
 
+ScalarRef map_args(Builder& build, ScalarRef scalar, FunctionRef<ScalarRef(ScalarRef)> map) {
+  return build.with_args(scalar, mapped_args(scalar, map));
+}
+
 ScalarRef replace(Builder& build, ScalarRef scalar, ScalarRef from, ScalarRef to) {
   if (scalar == from) return to;
-  return build.with_args(scalar, map_args(scalar, [&](ScalarRef arg) { return replace(build, arg, from, to); }));
+  return map_args(build, scalar, [&](ScalarRef arg) { return replace(build, arg, from, to); });
 }
 
 ScalarRef map_subqueries(Builder& build, ScalarRef scalar, FunctionRef<Rel(Rel)> map) {
   if (!scalar->has(Traits::has_subquery)) return scalar;
-  const Vec<ScalarRef> args = map_args(scalar, [&](ScalarRef arg) { return map_subqueries(build, arg, map); });
+  const Vec<ScalarRef> args = mapped_args(scalar, [&](ScalarRef arg) { return map_subqueries(build, arg, map); });
   if (scalar->subquery == nullptr) return build.with_args(scalar, args);
   return rebuild_subquery(build, scalar, map(scalar->subquery), args);
 }
@@ -171,7 +175,7 @@ Copy copy_tree(Builder& build, Rel rel) {
 
 ScalarRef copy_subquery(Builder& build, ScalarRef subquery) {
   const Copy copy = copy_tree(build, subquery->subquery);
-  return rebuild_subquery(build, subquery, copy.rel, map_args(subquery, Substitution(build, copy.renamed)));
+  return rebuild_subquery(build, subquery, copy.rel, mapped_args(subquery, Substitution(build, copy.renamed)));
 }
 
 std::size_t shape_digest(Rel rel) { return ShapeHasher(rel->outer).tree(rel); }
@@ -181,8 +185,7 @@ ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& c
   constexpr std::size_t most_arms = 100;
   if (!predicate->columns.intersects(columns) || disjuncts(predicate).size() > most_arms) return build.boolean(true);
   if (predicate->is(ScalarKind::and_of) || predicate->is(ScalarKind::or_of)) {
-    return build.with_args(predicate,
-                           map_args(predicate, [&](ScalarRef arg) { return implied_filter(build, arg, columns); }));
+    return map_args(build, predicate, [&](ScalarRef arg) { return implied_filter(build, arg, columns); });
   }
   // A fallible part may owe its safety to a neighbour that is being left out.
   const bool usable = !predicate->has(Traits::is_volatile | Traits::fallible | Traits::has_subplan);

@@ -16,6 +16,8 @@ Rel substitute(Builder& build, Rel rel, Span<Item> items);
 // Replaces every occurrence of one expression, outside subqueries.
 ScalarRef replace(Builder& build, ScalarRef scalar, ScalarRef from, ScalarRef to);
 
+ScalarRef map_args(Builder& build, ScalarRef scalar, FunctionRef<ScalarRef(ScalarRef)> map);
+
 // Maps the Output of each subquery that the scalar or the operator holds directly.
 ScalarRef map_subqueries(Builder& build, ScalarRef scalar, FunctionRef<Rel(Rel)> map);
 Rel map_subqueries(Builder& build, Rel rel, FunctionRef<Rel(Rel)> map);

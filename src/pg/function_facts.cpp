@@ -40,9 +40,9 @@ bool cannot_fail(Oid function) {
 // pg_proc gives nearly every built-in function a cost of one. These take several times as long as an integer compare.
 double relative_cost(Oid function, const FormData_pg_proc* proc) {
   if (!is_built_in(function)) return proc->procost;
-  if (is_like(function)) return 12;
-  if (proc->prorettype == NUMERICOID) return 10;
-  if (proc->pronargs > 0 && proc->proargtypes.values[proc->pronargs - 1] == NUMERICOID) return 4;
+  if (is_like(function)) return 6;
+  if (proc->prorettype == NUMERICOID) return 5;
+  if (proc->pronargs > 0 && proc->proargtypes.values[proc->pronargs - 1] == NUMERICOID) return 3;
   return proc->procost * (proc->prorettype == TEXTOID ? 6.0 : 1.0);
 }
 

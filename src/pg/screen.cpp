@@ -29,10 +29,11 @@ bool may_hide_index_condition(const Node* condition) {
   return false;
 }
 
+bool is_top_n(const Query* query) { return query->limitCount != nullptr && query->sortClause != NIL; }
+
 // What we may do better even over one table.
 bool can_gain(const Query* query) {
-  const bool may_walk_wrong_index =
-      query->limitCount != nullptr && query->sortClause != NIL && query->jointree->quals != nullptr;
+  const bool may_walk_wrong_index = is_top_n(query) && query->jointree->quals != nullptr;
   return query->hasSubLinks || query->cteList != NIL || query->setOperations != nullptr || query->groupingSets != NIL ||
          query->hasWindowFuncs || query->distinctClause != NIL || query->groupClause != NIL || may_walk_wrong_index ||
          may_hide_index_condition(query->jointree->quals) ||
@@ -55,6 +56,8 @@ bool is_simple(const Query* query) {
     if (source == nullptr) return false;
     if (source->rtekind != RTE_SUBQUERY)
       return source->rtekind != RTE_RELATION || !may_read_view(source->relid, groups);
+    // The stock planner computes a view's expressions before the sort, for every row.
+    if (is_top_n(query)) return false;
     query = source->subquery;
   }
   return false;

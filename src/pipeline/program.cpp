@@ -10,7 +10,8 @@ hep::ProgramBuilder& add_local_rewrites(hep::ProgramBuilder& program) {
       .collection({"KeepGuards", "ExpandMultiJoin", "PropagateEmptyInput", "SimplifyPredicates", "FactorOutOfOr",
                    "MergeFilters"})
       // A subquery must be seen while it is still in a filter, before that becomes part of a join's condition.
-      .collection({"CountToExists", "ExistsToApply", "ValueSubqueryToApply", "SimplifyExistenceTest"})
+      .collection(
+          {"CountToExists", "NotEqualAllToNotIn", "ExistsToApply", "ValueSubqueryToApply", "SimplifyExistenceTest"})
       // A filter passes more of an inner join than of an outer one.
       .collection({"OuterToInnerJoin", "LeftToAntiJoin"})
       .collection({"PushFilterIntoJoin", "PushFilterDown", "PushFilterIntoScan", "PushJoinCondition"})

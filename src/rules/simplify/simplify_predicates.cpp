@@ -4,13 +4,13 @@
 #include "base/interrupt.h"
 #include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/rewrite.h"
 #include "rule/registry.h"
 
 namespace optimizer {
 namespace {
 
 ScalarRef simplify(Builder& build, ScalarRef predicate, FunctionRef<bool(ScalarRef)> has_value) {
-  check_interrupts();
   switch (predicate->kind) {
     case ScalarKind::null_value: return build.boolean(false);
     case ScalarKind::is_null:
@@ -18,9 +18,7 @@ ScalarRef simplify(Builder& build, ScalarRef predicate, FunctionRef<bool(ScalarR
       return has_value(predicate->args[0]) ? build.boolean(predicate->is(ScalarKind::is_not_null)) : predicate;
     case ScalarKind::and_of:
     case ScalarKind::or_of: {
-      Vec<ScalarRef> args = to_vec(predicate->args);
-      for (ScalarRef& arg : args) arg = simplify(build, arg, has_value);
-      return build.with_args(predicate, args);
+      return map_args(build, predicate, [&](ScalarRef arg) { return simplify(build, arg, has_value); });
     }
     default: return predicate;
   }

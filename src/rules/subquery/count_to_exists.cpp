@@ -1,6 +1,7 @@
 //   (SELECT count(*) FROM S) > 0  =>  EXISTS S,    and likewise `>= 1`, `<> 0`, and their opposites
 // `count(x)` looks for a row in which x is not null. A volatile S must still run to its end.
 #include "ir/fields.h"
+#include "ir/rewrite.h"
 #include "rule/registry.h"
 
 namespace optimizer {
@@ -36,7 +37,6 @@ Rel counted_rows(Builder& build, ScalarRef scalar) {
 
 ScalarRef convert(Builder& build, ScalarRef scalar) {
   if (!scalar->has(Traits::has_subquery)) return scalar;
-  check_interrupts();
   for (std::size_t count = 0; count < 2 && scalar->is(ScalarKind::comparison); ++count) {
     const auto wants_rows = tests_existence(scalar, count);
     const Rel rows = wants_rows ? counted_rows(build, scalar->args[count]) : nullptr;
@@ -44,9 +44,7 @@ ScalarRef convert(Builder& build, ScalarRef scalar) {
     const ScalarRef exists = build.subquery(SubqueryKind::exists, scalar->type, build.node(Output{}, {rows}));
     return *wants_rows ? exists : build.negate(exists);
   }
-  Vec<ScalarRef> args = to_vec(scalar->args);
-  for (ScalarRef& arg : args) arg = convert(build, arg);
-  return build.with_args(scalar, args);
+  return map_args(build, scalar, [&](ScalarRef arg) { return convert(build, arg); });
 }
 
 struct CountToExists final : Rule {

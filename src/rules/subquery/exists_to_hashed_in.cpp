@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "ir/fields.h"
 #include "ir/predicate.h"
+#include "ir/rewrite.h"
 #include "rule/registry.h"
 #include "rules/subquery/correlation.h"
 
@@ -33,12 +34,9 @@ ScalarRef to_in(RuleContext& context, ScalarRef exists) {
 
 ScalarRef convert(RuleContext& context, ScalarRef scalar) {
   if (!scalar->has(Traits::has_subplan)) return scalar;
-  check_interrupts();
   if (scalar->is(ScalarKind::subquery))
     return scalar->subquery_kind == SubqueryKind::exists ? to_in(context, scalar) : scalar;
-  Vec<ScalarRef> args = to_vec(scalar->args);
-  for (ScalarRef& arg : args) arg = convert(context, arg);
-  return context.build.with_args(scalar, args);
+  return map_args(context.build, scalar, [&](ScalarRef arg) { return convert(context, arg); });
 }
 
 struct ExistsToHashedIn final : Rule {

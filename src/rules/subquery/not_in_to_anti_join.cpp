@@ -55,8 +55,7 @@ struct NotInToAntiJoin final : Rule {
       if (in->args[0]->is_literal() || !std::ranges::all_of(conjuncts(in->args[0]), is_strict_equality)) continue;
       const Stats& stats = context.estimator.stats(in->subquery);
       if (context.settings.chaos_seed == 0 &&
-          Formulas(context.settings.costs)
-              .hash_table_fits({context.estimator.cautious_rows(in->subquery), stats.width}))
+          Formulas(context.settings.costs).hash_table_fits({2 * stats.rows * stats.spread, stats.width}))
         continue;
 
       const ScalarRef copy = copy_subquery(build, in);

@@ -5,6 +5,7 @@
 #include "ir/facts.h"
 #include "ir/fields.h"
 #include "ir/predicate.h"
+#include "ir/rewrite.h"
 #include "rule/registry.h"
 
 namespace optimizer {
@@ -28,10 +29,7 @@ ScalarRef narrowed(RuleContext& context, ScalarRef quantifier) {
 ScalarRef convert(RuleContext& context, ScalarRef predicate) {
   if (predicate->is(ScalarKind::subquery)) return narrowed(context, predicate);
   if (!predicate->is(ScalarKind::and_of) && !predicate->is(ScalarKind::or_of)) return predicate;
-  check_interrupts();
-  Vec<ScalarRef> args = to_vec(predicate->args);
-  for (ScalarRef& arg : args) arg = convert(context, arg);
-  return context.build.with_args(predicate, args);
+  return map_args(context.build, predicate, [&](ScalarRef arg) { return convert(context, arg); });
 }
 
 struct QuantifierToDecidingRow final : Rule {

@@ -23,17 +23,15 @@ class Marker {
   // With `null_is_false`, only whether the result is true matters.
   ScalarRef convert(ScalarRef scalar, bool null_is_false) {
     if (!scalar->has(Traits::has_subplan)) return scalar;
-    check_interrupts();
     if (scalar->is(ScalarKind::subquery)) {
       const Rel before = joined_;
       const ScalarRef marked = is_candidate(scalar) ? mark(copy_subquery(build_, scalar), null_is_false) : nullptr;
       if (marked == nullptr) joined_ = before;
       return marked != nullptr ? marked : scalar;
     }
-    Vec<ScalarRef> args = to_vec(scalar->args);
-    for (ScalarRef& arg : args)
-      arg = convert(arg, null_is_false && (scalar->is(ScalarKind::and_of) || scalar->is(ScalarKind::or_of)));
-    return build_.with_args(scalar, args);
+    return map_args(build_, scalar, [&](ScalarRef arg) {
+      return convert(arg, null_is_false && (scalar->is(ScalarKind::and_of) || scalar->is(ScalarKind::or_of)));
+    });
   }
 
  private:

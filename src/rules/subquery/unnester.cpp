@@ -117,6 +117,13 @@ class Unnester {
       std::swap(inputs[0], inputs[1]);
     Result left = push(inputs[0]);
     if (!left) return std::nullopt;
+    // The right side's correlated filters can be part of the join's condition, and read the left side's values.
+    const auto hoisted =
+        rel->is<Join>() && join.kind != JoinKind::full ? hoist_correlation(build_, inputs[1], outer_) : std::nullopt;
+    if (hoisted && (hoisted->predicates.empty() || !hoisted->rel->has(Traits::fallible))) {
+      join.on = build_.all_of({join.on, build_.all_of(hoisted->predicates)});
+      inputs[1] = hoisted->rel;
+    }
     const ScalarRef on = substitute(build_, join.on, bindings(*left));
     if (rel->is<Apply>() || (join.kind != JoinKind::full && !inputs[1]->outer.intersects(outer_))) {
       left->rel = build_.join(join.kind, on, left->rel, substitute(build_, inputs[1], bindings(*left)));
