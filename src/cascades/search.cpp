@@ -9,8 +9,11 @@
 namespace optimizer::cascades {
 
 RuleIndex::RuleIndex(const Registry& registry) {
-  for (const RuleEntry* entry : registry.rules())
-    optional.set(entry->index, entry->kind == RuleKind::exploration && entry->need == Need::optional);
+  // A rule with a promise goes before the first plan, so it is never put off.
+  for (const RuleEntry* entry : registry.rules()) {
+    const bool is_optional = entry->kind == RuleKind::exploration && entry->need == Need::optional;
+    optional.set(entry->index, is_optional && entry->promise <= 0);
+  }
   for (OperatorKind kind = 0; kind < operator_kind_count; ++kind) {
     for (const RuleEntry* entry : registry.rules()) {
       const bool for_memo = entry->kind == RuleKind::exploration || entry->kind == RuleKind::implementation;

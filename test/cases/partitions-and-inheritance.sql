@@ -43,3 +43,4 @@ SET plan_cache_mode = force_generic_plan;
 EXECUTE on_day(3);
 EXECUTE on_day(15);
 EXECUTE on_day(NULL);
+SELECT t.day, count(cargo) FROM trips t GROUP BY CUBE (t.day, t.cargo);
