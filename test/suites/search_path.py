@@ -61,6 +61,9 @@ _CALLS = [
     *(f"{name}({_QUERY}, true)" for name in ("compare", "report")),
     f"disable_rules({_QUERY}, 'join')", "overrides", f"remove_override({_QUERY})",
     f"check_workload(ARRAY[{_QUERY}], true)",
+    "enable_view('public.fees')", "views", f"explain_views({_QUERY})", "disable_view('public.fees')",
+    f"create_lattice('trips', {_STAR})", "suggest_tiles('trips', '1MB')", "build_tiles('trips', '1MB')",
+    "refresh_tiles('trips')", "drop_lattice('trips')",
 ]
 
 

@@ -1,10 +1,12 @@
-"""Enabled views and lattices across a dump, a crash, and a stream of writes by connections without the library."""
+"""Enabled views and lattices across a dump, a crash, replication, and writes by connections without the library."""
 
 import subprocess
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from test.run import Run
-from tools.cluster import Cluster
+from tools.cluster import Cluster, running_cluster
 from tools.connection import Connection, literal
 from tools.planners import NO_FALLBACK, OURS, STOCK, run_and_undo, set_statements
 
@@ -32,7 +34,8 @@ class Mismatch(Exception):
 
 
 def run_suite(run: Run, cluster: Cluster) -> None:
-    checks: list[Callable[[Cluster], None]] = [dump_and_restore, restore_without_refresh, crash, stream_of_writes]
+    checks: list[Callable[[Cluster], None]] = [dump_and_restore, restore_without_refresh, crash, stream_of_writes,
+                                               races, subscription]
     for check in checks:
         if not run.wants(name := f"view upkeep: {check.__name__}"):
             continue
@@ -92,6 +95,43 @@ def stream_of_writes(cluster: Cluster) -> None:
     _expect("rows and pages of the log", _execute(
         cluster, "shop", "SELECT count(*) || ' ' || pg_relation_size('optimizer.table_changes') / 8192"
         " FROM optimizer.table_changes"), ["2 1"])
+    _expect_views(cluster, "shop", used=False)
+
+
+def races(cluster: Cluster) -> None:
+    """Both sums of the check come from one snapshot, and OFFSET 0 keeps the views from the second."""
+    check = "SELECT (SELECT sum(amount) FROM sales) - (SELECT sum(amount) FROM (SELECT amount FROM sales OFFSET 0) s)"
+    _execute(cluster, "shop", "CREATE MATERIALIZED VIEW sums AS SELECT shop, sum(amount) FROM sales GROUP BY 1;"
+             "CREATE UNIQUE INDEX ON sums (shop); SELECT optimizer.enable_view('sums')")
+
+    def repeat(script: list[str], times: int, pause: float) -> set[str]:
+        answers = set()
+        with cluster.connect("shop") as connection:
+            connection.run(f"LOAD 'optimizer'; {set_statements(OURS)} PREPARE p AS {check}")
+            for sql in script * times:
+                answers.update(connection.run(sql).first_column)
+                time.sleep(pause)
+        return answers
+
+    sessions = [([_WRITE], 40, 0.037), (["BEGIN", _WRITE, "COMMIT", "BEGIN", _WRITE, "ROLLBACK"], 20, 0.011),
+                (["REFRESH MATERIALIZED VIEW sums", "REFRESH MATERIALIZED VIEW CONCURRENTLY sums"], 40, 0.005),
+                ([check, "EXECUTE p"], 200, 0.0),
+                (["BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT 0", "EXECUTE p", "COMMIT"], 100, 0.002)]
+    with ThreadPoolExecutor(len(sessions)) as pool:
+        differences = set().union(*pool.map(lambda session: repeat(*session), sessions))
+    _expect("the differences between view and table", differences, {"0"})
+
+
+def subscription(cluster: Cluster) -> None:
+    """It writes without firing statement triggers, and may be gone again before anybody looks."""
+    with running_cluster(cluster.installation, {"wal_level": "logical", "max_wal_senders": "4"}) as publisher:
+        _execute(publisher, "postgres", "CREATE TABLE sales (shop int); CREATE PUBLICATION p FOR ALL TABLES")
+        address = literal(f"host={publisher.folder} user=postgres dbname=postgres")
+        _execute(cluster, "shop", f"CREATE SUBSCRIPTION s CONNECTION {address} PUBLICATION p WITH (enabled = false)")
+        with cluster.connect("shop") as connection:
+            refusal = connection.attempt("SELECT optimizer.enable_view('largest')").error
+        _execute(cluster, "shop", "DROP SUBSCRIPTION s")
+    _expect("the refusal", refusal.partition(": ")[2], '"sales" is written by a subscription')
     _expect_views(cluster, "shop", used=False)
 
 

@@ -159,4 +159,5 @@ def _with_other_having(dice: Dice, query: Block, _view: Block) -> Block:
 _CHANGES: list[Callable[[Dice, Block, Block], Block]] = [
     _with_join, _without_join, _without_join, _with_inner_joins, _with_filter, _with_filter, _with_other_range,
     _with_other_values, _with_fewer_values, _with_fewer_values, _with_other_calls, _with_other_calls,
-    _with_grouping_sets, _with_other_having, _without_filter, _without_filter, _with_join, _with_narrower_range, _with_narrower_range]
+    _with_grouping_sets, _with_other_having, _without_filter, _without_filter, _with_join,
+    _with_narrower_range, _with_narrower_range]

@@ -23,18 +23,15 @@ namespace views = ir::views;
 // As many as ANALYZE reads by default.
 constexpr double sample_rows = 30000;
 
-void with_star(const char* text, FunctionRef<void(Statement&, const views::Star&)> use) {
-  const auto fallback = run_guarded([&] {
-    auto& statement = *ir::make<Statement>(makeNode(PlannerGlobal));
-    use(statement, parse_star(statement, text));
-  });
+void with_statement(FunctionRef<void(Statement&)> use) {
+  const auto fallback = run_guarded([&] { use(*ir::make<Statement>(makeNode(PlannerGlobal))); });
   if (fallback) {
     ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                     errmsg("the lattice cannot be worked on: %s", ir::describe(fallback->reason))));
   }
 }
 
-// The text that is written meanwhile then names each object's schema.
+// Text that is written meanwhile names each object's schema, and means the same when it is read in this way.
 void without_search_path(FunctionRef<void()> write) {
   const int level = NewGUCNestLevel();
   set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
@@ -164,7 +161,8 @@ void add_tile(FunctionCallInfo fcinfo, int number, const views::Tile& tile, cons
 
 SQL_FUNCTION(optimizer_checked_star) {
   Datum value = 0;
-  with_star(text_argument(fcinfo, 0, "the star"), [&](Statement&, const views::Star& star) {
+  with_statement([&](Statement& statement) {
+    const views::Star star = parse_star(statement, text_argument(fcinfo, 0, "the star"));
     without_search_path([&] { value = to_datum(psprintf("SELECT 1 %s", StarWriter(star).from_clause())); });
   });
   return value;
@@ -173,7 +171,9 @@ SQL_FUNCTION(optimizer_checked_star) {
 SQL_FUNCTION(optimizer_choose_tiles) {
   InitMaterializedSRF(fcinfo, 0);
   const double budget = budget_argument(fcinfo);
-  with_star(text_argument(fcinfo, 0, "the star"), [&](Statement& statement, const views::Star& star) {
+  with_statement([&](Statement& statement) {
+    views::Star star;
+    without_search_path([&] { star = parse_star(statement, text_argument(fcinfo, 0, "the star")); });
     ServerAlgebra algebra(statement);
     views::Lattice lattice(statement.build, algebra, star);
     if (PG_ARGISNULL(2)) {
