@@ -1,6 +1,7 @@
 #include "pg/screen.h"
 
 #include "pg/insert.h"
+#include "pg/key_lookup.h"
 #include "pg/only_source.h"
 #include "pg/views/server_views.h"
 
@@ -53,7 +54,7 @@ bool is_simple(const Query* query) {
     groups |= query->hasAggs;
     if (query->jointree->fromlist == NIL) return true;
     const RangeTblEntry* source = only_source(query);
-    if (source == nullptr) return false;
+    if (source == nullptr) return is_join_from_one_row(query);
     if (source->rtekind != RTE_SUBQUERY)
       return source->rtekind != RTE_RELATION || !may_read_view(source->relid, groups);
     // The stock planner computes a view's expressions before the sort, for every row.

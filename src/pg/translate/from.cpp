@@ -34,6 +34,11 @@ Node* make_row(const RangeTblEntry* entry, const Var* var, List* fields) {
   return as_node(row);
 }
 
+// A collapse limit of one is how users ask for the order that they wrote.
+Rel with_order_fixed(ir::Builder& build, Rel join) {
+  return build.node(ir::Barrier{.for_security = false, .only_fixes_order = true}, {join});
+}
+
 constexpr double table_function_rows = 100;  // The stock planner's guess.
 
 }  // namespace
@@ -43,11 +48,14 @@ Rel Scope::from_item(Node* item) {
   if (IsA(item, RangeTblRef)) return range_entry(as<RangeTblRef>(item)->rtindex);
   if (IsA(item, JoinExpr)) return join(as<JoinExpr>(item));
   Rel rel = nullptr;
-  for (Node* child : each<Node>(as<FromExpr>(item)->fromlist)) {
+  const List* items = as<FromExpr>(item)->fromlist;
+  for (Node* child : each<Node>(items)) {
     const Rel next = from_item(child);
     rel = rel == nullptr ? next : build_.join(ir::JoinKind::inner, build_.boolean(true), rel, next);
   }
   if (rel == nullptr) rel = build_.one_row();
+  const bool joins = list_length(items) > 1 || (items != NIL && IsA(linitial(items), JoinExpr));
+  if (from_collapse_limit == 1 && parent_ != nullptr && joins) rel = with_order_fixed(build_, rel);
   return build_.filter(condition(as<FromExpr>(item)->quals), rel);
 }
 
@@ -66,6 +74,8 @@ Rel Scope::join(JoinExpr* join) {
     case JOIN_FULL: rel = build_.join(ir::JoinKind::full, on, left, right); break;
     default: throw Unsupported{Reason::unknown_construct};
   }
+
+  if (join_collapse_limit == 1) rel = with_order_fixed(build_, rel);
 
   // The join's own columns are computed right above it, so that an outer join further up can make them null.
   const RangeTblEntry* joined = entry(join->rtindex);

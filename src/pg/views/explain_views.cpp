@@ -1,4 +1,5 @@
 // optimizer.explain_views: what became of each enabled view while a query was planned.
+#include "pg/overrides.h"
 #include "pg/run.h"
 #include "pg/settings.h"
 #include "pg/sql/function.h"
@@ -50,7 +51,7 @@ SQL_FUNCTION(optimizer_explain_views) {
   List* enabled = NIL;
   each_row(store().enabled_views, {}, GetActiveSnapshot(),
            [&](const Row& row) { enabled = lcons_oid(DatumGetObjectId(row[1]), enabled); });
-  const auto fallback = with_run(request, current_steering(), [&](Run& run) {
+  const auto fallback = with_run(request, current_steering(find_override(request.query).disabled), [&](Run& run) {
     check_permissions(run.emit(run.best_plan(run.normal_form())));
     for (int i = 0; i < list_length(enabled); ++i) add_verdict(fcinfo, list_nth_oid(enabled, i), run.views());
   });
