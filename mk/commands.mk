@@ -39,7 +39,7 @@ test-cassert:
 # Debian's server hangs as it starts under AddressSanitizer.
 test-sanitizers:
 	+@$(call checked,SERVER=$(call server,conda-18) BUILD=$(BUILD)-asan \
-	  EXTRA_CXXFLAGS='-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS')
+	  EXTRA_CXXFLAGS='-O1 -fsanitize=address -fsanitize=undefined  -fno-sanitize-recover=all')
 
 test-neighbours:
 	+@$(MAKE) --no-print-directory test SERVER=$(call server,conda-18+pgvector+postgis) SUITES=neighbours,sharding

@@ -27,11 +27,11 @@ BUGS = [
         "rejects_nulls(on, tested) ||", "true ||"),
     Bug("an anti join's condition strengthens its left input", "rules/join/outer_to_inner_join.cpp",
         "join.kind == JoinKind::inner || join.kind == JoinKind::semi", "join.kind != JoinKind::left"),
-    Bug("the count bug", "rules/subquery/unnest_aggregate.cpp",
+    Bug("the count bug", "rules/subquery/keyed_aggregate.cpp",
         "on_no_rows == AggregateFacts::OnNoRows::null", "on_no_rows != AggregateFacts::OnNoRows::unknown"),
     Bug("a nullable key makes DISTINCT needless", "rules/aggregate/remove_needless_distinct.cpp",
         "is_key(", "has_one_match("),
-    Bug("rank() loses its ties", "rules/limit/rank_filter_to_limit.cpp",
+    Bug("rank() loses its ties", "rules/limit/top_rows.cpp",
         "call->function->rank == Rank::rank}", "false}"),
     Bug("a filter goes below grouping sets", "ir/push_down.cpp", "keys = keys & set;", "keys = keys | set;"),
     Bug("a filter on any column goes below DISTINCT ON", "ir/push_down.cpp",
@@ -39,7 +39,7 @@ BUGS = [
     Bug("a leaky filter enters a security barrier", "ir/push_down.cpp",
         "barrier.for_security ? Traits::leaky", "barrier.for_security ? Traits::is_volatile"),
     Bug("a fallible aggregate sees every key's rows", "rules/subquery/unnest_aggregate.cpp",
-        "if (!subquery->fallible) add(", "add("),
+        "if (!may_fail) add(", "add("),
 ]
 
 
