@@ -15,6 +15,8 @@ namespace {
 constexpr double most_values = 2000;
 constexpr double most_values_of_a_measure = 32;
 constexpr double widest_attribute = 40;
+// That of about ten columns. A table with one usable column does not make that column a favourite.
+constexpr double least_table_weight = 2;
 // Keeps the triples below 42,000.
 constexpr std::size_t most_in_triples = 64;
 
@@ -153,10 +155,10 @@ Vec<double> Lattice::attribute_weights(const Sample& sample) const {
       if (markers_.test(i) || !attributes_[i]->columns.intersects(table.columns())) continue;
       const double values = counter.groups_with(AttributeSet().set(i));
       const double limit = attributes_[i]->columns.intersects(summed_) ? most_values_of_a_measure : most_values;
-      if (values > limit || sample.widths[i] > widest_attribute) continue;
-      total += weights[own.emplace_back(i)] = 1 / std::log2(4 + values);
+      if (values < 2 || values > limit || sample.widths[i] > widest_attribute) continue;
+      total += weights[own.emplace_back(i)] = std::log2(values - 0.9) / (10 + values / 4);  // Greatest at a few dozen.
     }
-    for (const std::size_t i : own) weights[i] /= total;
+    for (const std::size_t i : own) weights[i] /= std::max(total, least_table_weight);
   }
   return weights;
 }
@@ -170,7 +172,7 @@ void Lattice::guess_demands(const Sample& sample) {
   }
   const auto extend = [&](const Demand& demand, std::size_t rank) {
     return demands_.emplace_back(
-        Demand{AttributeSet(demand.attributes).set(ranked[rank]), demand.weight * weights[ranked[rank]]});
+        Demand{AttributeSet(demand.attributes).set(ranked[rank]), demand.weight * weights[ranked[rank]] / 2});
   };
   const Demand grand_total = demands_.emplace_back(Demand{{}, 1});
   for (std::size_t a = 0; a < ranked.size(); ++a) {

@@ -23,8 +23,8 @@ class Lattice {
   // For want of queries: every column, and the counts and sums of the fact's numeric ones.
   void add_columns(Span<ColumnId> numeric);
 
-  // After that: all roll-ups by up to three columns. Each table is as likely as another, and a column of few values
-  // more likely than one of many.
+  // After that: all roll-ups by up to three columns. Each table is as likely as another, a column of a few dozen
+  // values more likely than a flag or one of thousands, and a short list more likely than a long one.
   void guess_demands(const Sample& sample);
 
   const Star& star() const { return star_; }
