@@ -104,7 +104,7 @@ def _run(connection: Connection, sql: str, settings: Settings, shows: str = "") 
         plan = json.loads(result.text)[0]
         runs.append(Run(plan["Plan"]["Total Cost"], (int(schedule.read_text().split()[0]) - before) / 1000,
                         1000 * plan["Execution Time"]))
-    return Run(*map(min, zip(*runs)))
+    return Run(runs[0].cost, min(run.processor_us for run in runs), min(run.elapsed_us for run in runs))
 
 
 def _measure(connection: Connection, probe: Probe) -> tuple[float, float]:

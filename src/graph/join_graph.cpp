@@ -35,9 +35,12 @@ JoinGraph::JoinGraph(Builder& build, FlatJoin flat) : build_(build), inputs_(std
   }
   for (std::size_t i = 0; i < size(); ++i) {
     Vertex& vertex = vertices_[i];
-    const InputSet read = inputs_of(vertex.rel->outer);
+    // Only earlier inputs count, even if a later one has the same columns. So the written order is always legal, and
+    // no two inputs wait for each other.
+    const InputSet earlier = InputSet::first_n(i);
+    const InputSet read = inputs_of(vertex.rel->outer) & earlier;
     vertex.lateral = !read.empty();
-    vertex.needs = (read | inputs_of(vertex.on->columns)) - InputSet::only(i);
+    vertex.needs = read | (inputs_of(vertex.on->columns) & earlier);
     if (!vertex.is_dependent()) continue;
     dependent_ |= InputSet::only(i);
     if (vertex.kind == JoinKind::left && !vertex.lateral && is_dependent(vertex.needs)) {

@@ -144,6 +144,17 @@ TEST_F(DpTest, LeavesACrossProductToGreedy) {
   EXPECT_TRUE(joins.has(graph.all()));
 }
 
+TEST_F(EnumeratorTest, TwoInputsWithTheSameColumnsDoNotWaitForEachOther) {
+  const Rel ship = scan(table("ship"));
+  const Rel crew = scan(table("crew"));
+  const JoinMember manned{JoinKind::left, build.equate(column(ship, 0), column(crew, 0))};
+  const JoinGraph graph(build, {{ship, crew, crew}, {{JoinKind::inner, build.boolean(true)}, manned, manned}, {}});
+  for (const Enumerator& enumerator : enumerators) {
+    JoinTable joins = table_for(graph);
+    EXPECT_FALSE(enumerator.trees(joins).empty()) << enumerator.name;
+  }
+}
+
 // The leaves of a join tree, and its predicates with the kind of join that tests each.
 struct Contents {
   explicit Contents(Rel tree) { add(tree); }
