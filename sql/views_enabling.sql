@@ -38,6 +38,28 @@ MOVE c;
 DELETE FROM trips WHERE CURRENT OF c RETURNING day;
 ROLLBACK;
 
+-- A function of an indexed column stays as written for a view that stores it, and becomes a range where that is better.
+BEGIN;
+CREATE TABLE pings AS SELECT timestamp '2024-01-01' + g * interval '1 minute' AS at, g AS ms FROM generate_series(1, 20000) g;
+CREATE INDEX ON pings (at);
+ANALYZE pings;
+CREATE MATERIALIZED VIEW daily AS SELECT date(at), count(*) FROM pings GROUP BY 1;
+SELECT enable('daily');
+SELECT check_plan($$SELECT count(*) FROM pings WHERE date(at) = '2024-01-03'$$, 'on daily.*Index Cond');
+SELECT check_plan($$SELECT max(ms) FROM pings WHERE date(at) = '2024-01-03'$$, 'Index Cond', lacks => 'daily');
+ROLLBACK;
+
+-- A foreign key that may be null stands in for a join only where the query rejects nulls.
+BEGIN;
+SET LOCAL optimizer.trust_foreign_keys = on;
+CREATE TABLE calls AS SELECT nullif(g % 4, 0) AS port_id FROM generate_series(1, 2000) g;
+ALTER TABLE calls ADD FOREIGN KEY (port_id) REFERENCES ports;
+CREATE MATERIALIZED VIEW by_zone AS SELECT zone, count(*) FROM calls JOIN ports ON id = port_id GROUP BY 1;
+SELECT enable('by_zone');
+SELECT used FROM optimizer.explain_views('SELECT count(*) FROM calls JOIN ports ON id = port_id') WHERE view = 'by_zone'::regclass;
+SELECT count(*) FROM calls;
+ROLLBACK;
+
 -- Why a view is not used.
 SELECT source(query) FROM unnest(ARRAY[
   'SELECT count(*) FROM ships', 'SELECT port_id FROM trips', 'SELECT count(*) FROM trips GROUP BY day',

@@ -22,6 +22,8 @@ class SlowCases:
             with cluster.connect(case.path.stem) as connection:
                 for statement in case.setup:
                     connection.run(statement.sql)
+                connection.run("CREATE EXTENSION optimizer")
+                connection.run("SELECT optimizer.enable_view(oid) FROM pg_class WHERE relkind = 'm'")
         return [case.path.stem for case in _cases()]
 
     def queries(self, scale: float) -> list[Query]:

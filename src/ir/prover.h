@@ -28,7 +28,8 @@ class Prover {
   // Whether the list of `x = ANY (list)` is a constant without nulls.
   virtual bool lists_no_null(ScalarRef in_list) = 0;
 
-  // The validated CHECK constraints that read only the scan's attributes. None is false for any row.
+  // The validated CHECK constraints that read only the scan's attributes and call only built-in functions. None is
+  // false for any row.
   virtual Vec<ScalarRef> checks(Builder& build, const Scan& scan) = 0;
 
   // Whether the expression is a distance that indexes order by, or the key of an index over all of the scan's table.

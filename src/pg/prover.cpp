@@ -5,6 +5,7 @@
 extern "C" {
 #include "access/htup_details.h"
 #include "access/table.h"
+#include "access/transam.h"
 #include "catalog/pg_amop.h"
 #include "utils/array.h"
 #include "utils/catcache.h"
@@ -27,6 +28,14 @@ List* provable(Span<ScalarRef> predicates) {
   }
   return nodes;
 }
+
+// A user's function may have been replaced since the stored rows passed it.
+struct UserFunctionFinder {
+  bool operator()(Node* node) const {
+    const auto is_users = [](Oid function, void*) noexcept { return function >= FirstGenbkiObjectId; };
+    return node != nullptr && (check_functions_in_node(node, is_users, nullptr) || walk_children(node, *this));
+  }
+};
 
 bool is_ordering_operator(Oid id) {
   CatCList* members = SearchSysCacheList1(AMOPOPID, ObjectIdGetDatum(id));
@@ -70,6 +79,7 @@ List* ServerProver::constraints_of(Oid table) {
   table_close(relation, NoLock);
   List* constraints = NIL;
   for (Node* check : each<Node>(stored)) {
+    if (UserFunctionFinder{}(check)) continue;
     Expr* folded = canonicalize_qual(as<Expr>(eval_const_expressions(nullptr, check)), true);
     constraints = list_concat(constraints, make_ands_implicit(folded));
   }

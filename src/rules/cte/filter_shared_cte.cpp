@@ -3,6 +3,7 @@
 // recursive or volatile CTEs, which are computed as they are written.
 #include "ir/rewrite.h"
 #include "rule/registry.h"
+#include "rules/cte/sharing.h"
 
 namespace optimizer {
 namespace {
@@ -49,7 +50,8 @@ struct FilterSharedCte final : Rule {
     const ScalarRef wanted = build.any_of(filters.found);
     if (wanted->is_literal()) return;
     with.is_filtered = true;
-    const Rel producer = build.narrow(columns_of(with.attributes), build.filter(wanted, rel->left()));
+    const Rel producer =
+        build.narrow(columns_of(with.attributes), build.filter(wanted, with_guarded_outputs(build, rel->left())));
     out.add(build.node(std::move(with), {context.normalizer.normalize(producer), rel->right()}));
   }
 };

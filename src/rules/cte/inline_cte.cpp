@@ -5,6 +5,7 @@
 #include "ir/fields.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
+#include "rules/cte/sharing.h"
 
 namespace optimizer {
 namespace {
@@ -69,7 +70,8 @@ Rel inline_cte(Builder& build, Rel rel, bool with_those_below, int& readers) {
   check_interrupts();
   const Rel body = with_those_below ? inline_cte(build, rel->right(), true, readers) : rel->right();
   if (!can_inline_cte(rel)) return build.with_inputs(rel, {rel->left(), body});
-  return Inliner{build, rel->as<With>(), rel->left(), has_fallible_test(body, {}), readers}(body);
+  return Inliner{build, rel->as<With>(), with_guarded_outputs(build, rel->left()), has_fallible_test(body, {}),
+                 readers}(body);
 }
 
 struct InlineCte final : Rule {

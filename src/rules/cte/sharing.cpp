@@ -70,4 +70,11 @@ Vec<Rel> find_aggregates(Rel output, FunctionRef<bool(const Aggregate&)> test) {
   return found;
 }
 
+Rel with_guarded_outputs(Builder& build, Rel rel) {
+  if (!rel->has(Traits::fallible)) return rel;
+  rel = map_inputs(build, rel, [&](Rel input) { return with_guarded_outputs(build, input); });
+  if (!rel->is<Project>() || !rel->op->traits.has(Traits::fallible)) return rel;
+  return build.with_inputs(rel, {build.node(Barrier{.for_security = false}, rel->inputs)});
+}
+
 }  // namespace optimizer

@@ -1,4 +1,4 @@
-// Rows that a rule computes once, as a CTE of its own, for several readers.
+// What the rules that make and change CTEs share.
 #pragma once
 
 #include "base/hash_map.h"
@@ -6,6 +6,7 @@
 
 namespace optimizer {
 
+// Rows that a rule computes once, as a CTE of its own, for several readers.
 class SharedRows {
  public:
   // The rows must be uncorrelated. A copy is stored, so their own ids are free for a reader.
@@ -31,5 +32,9 @@ Vec<Rel> find_aggregates(Rel output, FunctionRef<bool(const Aggregate&)> test);
 
 // The statement with some of those replaced by their readers.
 Rel with_shared_rows(Builder& build, Rel output, Span<SharedRows> shared, const HashMap<Rel, Rel>& readers);
+
+// A CTE's rows, made ready for a reader's filters. One on a fallible output becomes fallible itself, and must not sink
+// below the CTE's own filters, which may be its guard.
+Rel with_guarded_outputs(Builder& build, Rel producer);
 
 }  // namespace optimizer

@@ -1,6 +1,6 @@
 //   Join[c.f = p.k](Child c, Parent p)  =>  Filter[c.f IS NOT NULL](Child c), with p.k read from c.f
-// The key must be trusted (see ForeignKey), and no policy may hide a parent. Equal keys must be identical, or the
-// parent's 1.00 would show as the child's 1.0.
+// The key must be trusted (see ForeignKey), no policy may hide a parent, and no inheritance child repeat one. Equal
+// keys must be identical, or the parent's 1.00 would show as the child's 1.0.
 #include "rule/registry.h"
 #include "rules/join/join_removal.h"
 
@@ -30,7 +30,9 @@ struct RemoveForeignKeyJoin final : Rule {
     Builder& build = context.build;
     out.add(remove_joins(
         build, rel,
-        [](const Table& child, const Table& parent) { return parent.is_whole && !child.foreign_keys.empty(); },
+        [](const Table& child, const Table& parent) {
+          return parent.is_whole && !parent.unique_keys.empty() && !child.foreign_keys.empty();
+        },
         [&](const Scan& child, const Scan& parent, AreEquated are_equated) {
           return find_parent(build, child, parent, are_equated);
         }));

@@ -1,20 +1,27 @@
 //   Aggregate[sum(x)](Sort(R))  =>  Aggregate[sum(x)](R),    and likewise below another order or an existence test
 // SQL promises nothing about a subquery's order, but people count on it. So it stays wherever it could show: in the
 // result, in `array_agg` or a sum of floats, in a window, a DISTINCT ON or an unordered LIMIT, and in the calls
-// of a volatile function. One pass from the root.
+// of a volatile or set-returning function. One pass from the root.
 #include "rule/registry.h"
 
 namespace optimizer {
 namespace {
 
+// An order that begins like the subquery's is likely to be counting on the rest of it.
+bool keeps_order_of(Rel input, Span<SortKey> order) {
+  while (input->is<Project>()) input = input->input();
+  return order.empty() || (input->is<Sort>() && input->as<Sort>().order[0] == order[0]);
+}
+
 bool sees_input_order(Rel rel, std::size_t input, bool is_own_order_seen) {
   if (rel->op->traits.has(Traits::is_volatile)) return true;
   if (const auto join = as_any_join(rel)) return is_own_order_seen && (input == 0 || returns_right(join->kind));
   switch (rel->op->kind()) {
-    case kind_of<Output>(): return rel->as<Output>().order.empty() && !rel->columns.empty();
+    case kind_of<Output>(): return !rel->columns.empty() && keeps_order_of(rel->input(), rel->as<Output>().order);
     case kind_of<Aggregate>(): return rel->op->traits.has(Traits::unrepeatable);
-    case kind_of<Limit>(): return rel->as<Limit>().order.empty();
+    case kind_of<Limit>(): return keeps_order_of(rel->input(), rel->as<Limit>().order);
     case kind_of<With>(): return input == 0 || is_own_order_seen;
+    case kind_of<ProjectSet>():
     case kind_of<Window>():
     case kind_of<DistinctOn>():
     case kind_of<RecursiveUnion>(): return true;

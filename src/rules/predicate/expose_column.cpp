@@ -1,10 +1,11 @@
 //   Scan[date(t) = '2024-03-01']  =>  Scan[t >= '2024-03-01' AND t < '2024-03-02']
 // The function never decreases, and is null only for null, so each result has one range of arguments. Where a time zone
 // makes its ends uncertain, a wider range is added and the comparison stays. A column that has an index on some
-// expression is left alone, as that may be this one.
+// expression is left alone, as that may be this one. So is one that a materialized view computes from.
 #include "ir/prover.h"
 #include "ir/push_down.h"
 #include "rule/registry.h"
+#include "views/matcher.h"
 
 namespace optimizer {
 namespace {
@@ -69,7 +70,8 @@ struct ExposeColumn final : Rule {
     Builder& build = context.build;
     const Scan& scan = rel->as<Scan>();
     const ScalarRef exposed = expose(build, scan, scan.filter);
-    if (exposed != scan.filter) out.add(with_filter_replaced(build, scan, exposed));
+    if (exposed == scan.filter || (context.views != nullptr && context.views->claims_filter(scan))) return;
+    out.add(with_filter_replaced(build, scan, exposed));
   }
 };
 
