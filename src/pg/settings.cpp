@@ -128,7 +128,7 @@ std::size_t memory_limit_bytes() { return static_cast<std::size_t>(memory_limit_
 bool trusts_foreign_keys() { return trust_foreign_keys; }
 
 ir::Settings current_settings(bool may_be_parallel) {
-  ir::Settings settings{
+  return {
       .costs = {seq_page_cost, random_page_cost, cpu_tuple_cost, cpu_operator_cost, parallel_tuple_cost,
                 parallel_setup_cost, work_mem * 1024.0, static_cast<double>(get_hash_memory_limit()),
                 parallel_leader_participation},
@@ -141,15 +141,13 @@ ir::Settings current_settings(bool may_be_parallel) {
       .joins = {join_reorder, join_exhaustive_limit, join_dp_limit, join_greedy_limit, join_reorder_limit},
       .max_workers = may_be_parallel ? max_parallel_workers_per_gather : 0,
       .recursive_worktable_factor = recursive_worktable_factor,
+      .frugal = bypass,
       .sampling = sampling,
       .materialized_views = materialized_views,
       .timeout_ms = static_cast<double>(timeout_ms),
       .memory_limit_bytes = memory_limit_bytes(),
       .chaos_seed = static_cast<std::uint32_t>(chaos_seed),
   };
-  // Setting this to one is how users ask for the order that they wrote.
-  settings.joins.reorder &= join_collapse_limit > 1;
-  return settings;
 }
 
 }  // namespace pg
