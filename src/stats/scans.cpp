@@ -40,6 +40,17 @@ Observation observe(Span<SampledRow> sample) {
   return seen;
 }
 
+// As `(a, b) > (x, y)` does, by which a page of results starts where the last one ended.
+bool compares_leading_keys(const Scan& scan, Span<int> index) {
+  if (index.size() < 2) return false;
+  ColumnSet keys;
+  for (const auto& [column, number] : scan.attributes) {
+    if (number == index[0] || number == index[1]) keys.add(column);
+  }
+  return keys.size() == 2 &&
+         std::ranges::any_of(conjuncts(scan.filter), [&](ScalarRef c) { return keys.is_subset_of(c->columns); });
+}
+
 }  // namespace
 
 Rel without_outer_references(Builder& build, Rel scan) {
@@ -167,7 +178,9 @@ double ScanEstimator::barren_share(Rel scan, int attribute, bool descending) {
   const Attribute& column = attribute_of(op, attribute);
   if (op.filter->columns.is_subset_of({column.column})) return 0;
   // An index that the filter can enter starts among the rows that pass.
-  const auto is_entered = [&](const Vec<int>& index) { return contains(index, attribute) && index[0] != attribute; };
+  const auto is_entered = [&](const Vec<int>& index) {
+    return contains(index, attribute) && (index[0] != attribute || compares_leading_keys(op, index));
+  };
   if (!op.may_sort_by(attribute) || std::ranges::any_of(op.table->sorted, is_entered) || !may_sample()) return 0;
   const Frequencies* values = statistics_.frequencies(op, column);
   if (values == nullptr || !values->is_ordered) return 0;
