@@ -28,12 +28,14 @@ SELECT g, g % 100, g::bigint * 7919 % 10000, g::bigint * 7919 % 500000, g % 9973
 FROM generate_series(1, 500000) g;
 CREATE TABLE small AS SELECT g AS id, g % 7 AS kind FROM generate_series(0, 9999) g;
 CREATE TABLE tiny AS SELECT g AS id FROM generate_series(1, 10) g;
+CREATE TABLE twin AS SELECT id, few FROM fact;
 ALTER TABLE small ADD PRIMARY KEY (id);
+ALTER TABLE twin ADD PRIMARY KEY (id);
 """
 
 # Rewrites would remove the very operators that are to be measured.
 SETTINGS = {**NO_FALLBACK, **OURS, "max_parallel_workers_per_gather": "0",
-            "optimizer.disabled_rules": "CountBelowJoin, AggregateBelowJoin"}
+            "optimizer.disabled_rules": "aggregate"}
 
 _LITTLE_MEMORY = {"work_mem": "1MB"}
 _HASH = {"enable_nestloop": "off", "enable_mergejoin": "off"}
@@ -75,7 +77,7 @@ PROBES = [
     Probe("hash join, small", _TO_SMALL, "Hash Join", _HASH),
     Probe("hash join, large", _TO_LARGE, "Hash Join", _HASH),
     Probe("hash join, spilling", _TO_LARGE, "Hash Join", {**_HASH, **_LITTLE_MEMORY}),
-    Probe("merge join", "SELECT count(g.few + f.few) FROM fact f JOIN fact g ON g.id = f.id",
+    Probe("merge join", "SELECT count(g.few + f.few) FROM fact f JOIN twin g ON g.id = f.id",
           "Merge Join", _MERGE),
     Probe("index loop, small", _TO_SMALL, "Index Cond", _LOOP),
     Probe("index loop, large", _TO_LARGE, "Index Cond", _LOOP),
