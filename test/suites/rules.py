@@ -20,11 +20,14 @@ _TREE_FUNCTIONS = {"rewrite": "optimizer.logical_plan", "optimize": "optimizer.p
 def run_suite(run: Run, cluster: Cluster) -> None:
     with optimizer_session(cluster) as session:
         rules = set(_ask(session.connection, "SELECT name FROM optimizer.rules"))
+        costed = set(_ask(session.connection,
+                          "SELECT name FROM optimizer.rules WHERE kind = 'exploration' AND optional"))
     expected = set()
     for path in run.files("test/rules/**/*.test"):
         try:
             blocks = read_blocks(path)
             expected |= {rule for block in blocks for rule in block.expect}
+            costed -= {block.expect[0] for block in blocks if block.kind == "contest"}
             with optimizer_session(cluster) as session:
                 _run_file(run, session, path, blocks, rules)
         except Failure as failure:
@@ -32,6 +35,7 @@ def run_suite(run: Run, cluster: Cluster) -> None:
     if not run.wanted:
         untested = ", ".join(sorted(rules - expected))
         run.record("every rule has a test", untested and f"no expect= names: {untested}")
+        run.record("every costed rule has a contest", ", ".join(sorted(costed)))
 
 
 def _run_file(run: Run, session: Session, path: Path, blocks: list[Block], rules: set[str]) -> None:
