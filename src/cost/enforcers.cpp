@@ -48,6 +48,14 @@ void add_incremental_sort(const Costing& costing) {
   step.presorted_keys = presorted;
 }
 
+// Sorting it again by fewer keys would lose the rest of its order, which an aggregate above may count on.
+bool is_sorted_subquery(Rel group, Span<SortKey> order) {
+  Rel source = group;
+  while (source->is<Project>() || source->is<Filter>()) source = source->input();
+  return source->is<Sort>() && columns_of(order).is_subset_of(source->columns) &&
+         order_satisfies(source, source->as<Sort>().order, order);
+}
+
 void add_gather(const Costing& costing) {
   const Stats& stats = costing.model.estimator.stats(costing.group);
   if (costing.required.distribution != Distribution::single || stats.workers == 0) return;
@@ -65,7 +73,7 @@ void add_gather(const Costing& costing) {
 
 void ExecutorModel::add_enforcers(Rel group, const Required& required, Vec<Step>& out) {
   const Costing costing{*this, group, group, required, out};
-  if (!required.order.empty()) {
+  if (!required.order.empty() && !is_sorted_subquery(group, required.order)) {
     add_sort(costing);
     add_incremental_sort(costing);
   }

@@ -18,16 +18,19 @@ Rel unnest(RuleContext& context, const Apply& apply, Rel left, Rel right, Domain
   while (right->is<Sort>()) right = right->input();  // No join promises to keep it.
 
   std::optional<Aggregate> one_row;
+  std::optional<Vec<Item>> repairs;
   if (apply.kind == JoinKind::inner && right->is<Aggregate>() && right->facts().is_one_row() &&
-      right->as<Aggregate>().keys.empty() && !right->op->reads.intersects(left->columns))
+      right->as<Aggregate>().keys.empty() && !right->op->reads.intersects(left->columns)) {
     one_row = right->as<Aggregate>();
+    repairs = repair_for_no_rows(build, *one_row);
+    if (!repairs) one_row.reset();
+  }
   if (one_row && right->op->traits.has(Traits::fallible)) {
     if (domain == Domain::all_keys) return nullptr;
     domain = Domain::only_wanted_keys;
   }
   auto unnested = unnest_subquery(build, left, one_row ? right->input() : right, domain);
-  const auto repairs = one_row ? repair_for_no_rows(build, *one_row) : Vec<Item>();
-  if (!unnested || !repairs) return nullptr;
+  if (!unnested) return nullptr;
   if (one_row) unnested->rel = unnested->grouped(build, *one_row);
   const ScalarRef own_rows = unnested->matches(build, left, unnested->outer);
   if (own_rows == nullptr) return nullptr;
@@ -35,12 +38,15 @@ Rel unnest(RuleContext& context, const Apply& apply, Rel left, Rel right, Domain
   const Rel rows = context.normalizer.normalize(unnested->rel);
   if (!one_row && above.empty()) return build.join(apply.kind, build.all_of({own_rows, apply.on}), left, rows);
   const Rel joined = build.join(one_row ? JoinKind::left : JoinKind::inner, own_rows, left, rows);
-  return build.filter(apply.on, wrap(build, above, build.project(*repairs, joined)));
+  return build.filter(apply.on, wrap(build, above, build.project(repairs.value_or(Vec<Item>()), joined)));
 }
 
 bool is_left_to_unnest_aggregate(Builder& build, Rel rel) {
   const auto keyed = take_apart_keyed_aggregate(build, rel->right(), rel->left()->columns);
-  return keyed && rel->as<Apply>().kind == JoinKind::inner &&
+  if (!keyed) return false;
+  Aggregate aggregate = keyed->aggregate->as<Aggregate>();
+  return rel->as<Apply>().kind == JoinKind::inner &&
+         (!aggregate.keys.empty() || repair_for_no_rows(build, aggregate)) &&
          !(keyed->aggregate->has(Traits::fallible) && rel->left()->has(Traits::unrepeatable));
 }
 

@@ -7,8 +7,10 @@
 #include "ir/rewrite.h"
 #include "physical/order.h"
 #include "rules/limit/row_bound.h"
+#include "rules/setop/arms.h"
 #include "rules/subquery/correlation.h"
 #include "rules/subquery/keyed_aggregate.h"
+#include "rules/subquery/limit_as_filter.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
@@ -38,26 +40,37 @@ Rel source_of_values(Rel rows, const ColumnSet& columns, bool may_add) {
   return rows;
 }
 
+// These would sort each value's rows anew, and could then see them in another order than the subquery's.
+bool loses_order(Rel rel) {
+  return rel->is<Window>() || rel->is<DistinctOn>() || rel->is<Limit>() ||
+         (rel->is<Aggregate>() && !rel->as<Aggregate>().keys.empty());
+}
+
 class Unnester {
  public:
   Unnester(Builder& build, Rel outer_rows, Rel subquery, Domain domain)
       : build_(build),
         outer_(subquery->outer & outer_rows->columns),
-        may_fail_(domain == Domain::only_wanted_keys || subquery->has(Traits::fallible)),
+        may_fail_(domain == Domain::only_wanted_keys || subquery->has(Traits::fallible) || has_unknown_limit(subquery)),
         source_(domain == Domain::all_keys ? nullptr : source_of_values(outer_rows, outer_, !may_fail_)) {}
 
   Result push(Rel rel) {
     check_interrupts();
-    if (const auto hoisted = hoist_correlation(build_, rel, outer_)) return attach(*hoisted);
+    Rel top = rel;
+    peel(top);
+    // Even an uncorrelated Sort must come after the join with the values.
+    if (const auto hoisted = top->is<Sort>() ? std::nullopt : hoist_correlation(build_, rel, outer_))
+      return attach(*hoisted);
     if (rel->is<MultiJoin>()) return push(unflatten(build_, rel));
     if (const auto join = as_any_join(rel)) return push_into_join(rel, *join);
     if (rel->is<SetOp>()) return push_into_arms(rel);
     if (rel->is<With>() && rel->left()->outer.intersects(outer_)) return std::nullopt;
     if (rel->inputs.empty() || rel->is<RecursiveUnion>()) return std::nullopt;
     Result input = push(rel->inputs.back());
-    if (!input) return std::nullopt;
+    if (!input || (input->is_sorted && loses_order(rel))) return std::nullopt;
     const OperatorData bound = substitute(build_, rel->op->data, bindings(*input));
     input->rel = std::visit([&](const auto& op) { return over(op, rel, *input); }, bound);
+    input->is_sorted &= !rel->is<Aggregate>();
     return input->rel == nullptr ? std::nullopt : input;
   }
 
@@ -117,6 +130,7 @@ class Unnester {
       std::swap(inputs[0], inputs[1]);
     Result left = push(inputs[0]);
     if (!left) return std::nullopt;
+    left->is_sorted = false;  // No join promises to keep an order.
     // The right side's correlated filters can be part of the join's condition, and read the left side's values.
     const auto hoisted =
         rel->is<Join>() && join.kind != JoinKind::full ? hoist_correlation(build_, inputs[1], outer_) : std::nullopt;
@@ -165,7 +179,10 @@ class Unnester {
   Rel over(const auto& op, Rel, const Unnested& input) const { return build_.node(op, {input.rel}); }
   Rel over(const With& op, Rel rel, const Unnested& input) const { return build_.node(op, {rel->left(), input.rel}); }
   Rel over(const Narrow&, Rel, const Unnested& input) const { return input.rel; }
-  Rel over(const Sort&, Rel, const Unnested&) const { return nullptr; }
+  Rel over(const Sort& sort, Rel, Unnested& input) const {
+    input.is_sorted = true;
+    return build_.node(Sort{led_by_keys(input, sort.order)}, {input.rel});
+  }
   Rel over(const Barrier& op, Rel, const Unnested& input) const {
     return op.for_security ? nullptr : build_.node(op, {input.rel});
   }
@@ -184,29 +201,65 @@ class Unnester {
   }
 
   Rel over(const Limit& limit, Rel rel, const Unnested& input) const {
-    const auto last = rows_needed(limit);
-    if (!last || (limit.with_ties && limit.offset != nullptr)) return nullptr;
-    if (*last == 1 && !limit.with_ties) return over(DistinctOn{{}, limit.order}, rel, input);
-    const Item rank =
-        build_.new_item(build_.builtin(limit.with_ties ? Builtin::rank : Builtin::row_number, {}), "position");
-    Vec<ScalarRef> bounds{build_.compare(Comparison::less_or_equal, rank.column, build_.bigint(*last))};
-    if (limit.offset != nullptr) bounds.push_back(build_.compare(Comparison::greater, rank.column, limit.offset));
-    const Window window{led_by_keys(input, {}), limit.order, build_.catalog().frame(false), nullptr, nullptr, {rank}};
-    return build_.filter(bounds, build_.node(window, {input.rel}));
+    if (limit.count == nullptr && integer_value(limit.offset) == 0) return nullptr;  // The user's fence.
+    // With ties, no rows at all are not the ties of the last one skipped.
+    if (limit.with_ties && !rows_needed(limit)) return nullptr;
+    if (rows_needed(limit) == 1 && !limit.with_ties) return over(DistinctOn{{}, limit.order}, rel, input);
+    Window window{led_by_keys(input, {}), limit.order, build_.catalog().frame(false), nullptr, nullptr};
+    const auto position = [&](Builtin function) {
+      return window.calls.emplace_back(build_.new_item(build_.builtin(function, {}), "position")).column;
+    };
+    const ScalarRef skipped =
+        limit.offset == nullptr ? nullptr : checked_amount(build_, limit, &Limit::offset, build_.bigint(0));
+    Vec<ScalarRef> bounds;
+    if (skipped != nullptr)
+      bounds.push_back(build_.compare(Comparison::greater, position(Builtin::row_number), skipped));
+    if (limit.count != nullptr) {
+      const bool is_numbered = skipped != nullptr && !limit.with_ties;
+      const ColumnId rank =
+          is_numbered ? window.calls[0].column : position(limit.with_ties ? Builtin::rank : Builtin::row_number);
+      bounds.push_back(is_within_count(build_, limit, rank, skipped));
+    }
+    return build_.filter(bounds, build_.node(std::move(window), {input.rel}));
   }
 
-  Rel over(Aggregate aggregate, Rel, Unnested& input) const {
-    if (aggregate.phase != AggregatePhase::whole || std::ranges::any_of(aggregate.grouping_sets, &ColumnSet::empty))
-      return nullptr;
-    if (!aggregate.keys.empty()) return input.grouped(build_, std::move(aggregate));
-    // A value that has no rows still gets one.
+  Rel over(Aggregate aggregate, Rel rel, Unnested& input) const {
+    if (aggregate.phase != AggregatePhase::whole) return nullptr;
+    const bool has_empty_set = std::ranges::any_of(aggregate.grouping_sets, &ColumnSet::empty);
+    if (!aggregate.keys.empty() && !has_empty_set) return input.grouped(build_, std::move(aggregate));
+
+    // A value that has no rows still gets a result.
     const Result values = domain();
-    const auto repairs = repair_for_no_rows(build_, aggregate);
-    if (!values || !repairs) return nullptr;
+    if (!values) return nullptr;
+    const auto repairs = has_empty_set ? std::nullopt : repair_for_no_rows(build_, aggregate);
+    if (!repairs) return rel->op->reads.intersects(outer_) ? nullptr : with_results_for_no_rows(rel, input, *values);
     input.rel = input.grouped(build_, std::move(aggregate));
     const ScalarRef on = input.matches(build_, values->rel, values->keys);
     input.keys = values->keys;
     return on == nullptr ? nullptr : build_.project(*repairs, build_.join(JoinKind::left, on, values->rel, input.rel));
+  }
+
+  // Where only the executor knows that result, it computes it, for the values that a second look finds no rows for.
+  Rel with_results_for_no_rows(Rel rel, Unnested& input, const Unnested& values) const {
+    const ScalarRef has_rows = input.matches(build_, values.rel, values.keys);
+    if (has_rows == nullptr || input.rel->has(Traits::unrepeatable) || ColumnSet(input.keys).intersects(rel->columns))
+      return nullptr;
+    const Copy again = copy_tree(build_, input.rel);
+    const Rel unmatched =
+        build_.join(JoinKind::anti, substitute(build_, has_rows, again.renamed), values.rel, again.rel);
+    const Rel over_nothing = build_.with_inputs(rel, {build_.no_rows(rel->input()->columns)});
+
+    Vec<Item> found;
+    Vec<Item> missing;
+    for (std::size_t i = 0; i < input.keys.size(); ++i) {
+      found.push_back({build_.new_column_like(input.outer[i]), build_.column(input.keys[i])});
+      missing.push_back({found.back().column, build_.column(values.keys[i])});
+    }
+    const Rel arms[] = {
+        build_.project(found, input.grouped(build_, rel->as<Aggregate>())),
+        build_.project(missing, build_.join(JoinKind::inner, build_.boolean(true), unmatched, over_nothing))};
+    for (std::size_t i = 0; i < found.size(); ++i) input.keys[i] = found[i].column;
+    return unite(build_, rel->columns | columns_of(found), arms);
   }
 
   static Vec<SortKey> led_by_keys(const Unnested& input, Span<SortKey> order) {
@@ -237,7 +290,9 @@ ScalarRef Unnested::matches(Builder& build, Rel rows, Span<ColumnId> columns) co
 }
 
 Rel Unnested::grouped(Builder& build, Aggregate aggregate) const {
-  return build.node(with_further_keys(std::move(aggregate), ColumnSet(keys)), {rel});
+  const Rel groups = build.node(with_further_keys(std::move(aggregate), ColumnSet(keys)), {rel});
+  // Asked for any other order, a sorted aggregate would have its input sorted again.
+  return is_sorted ? build.node(Limit{ascending(ColumnSet(keys).list()), nullptr, nullptr}, {groups}) : groups;
 }
 
 std::optional<Unnested> unnest_subquery(Builder& build, Rel outer_rows, Rel subquery, Domain domain) {

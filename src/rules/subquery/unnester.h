@@ -18,7 +18,8 @@ enum class Domain : std::uint8_t {
 struct Unnested {
   Rel rel;
   Vec<ColumnId> outer;
-  Vec<ColumnId> keys;  // For each of `outer`, the column of `rel` that says which value a row is for.
+  Vec<ColumnId> keys;      // For each of `outer`, the column of `rel` that says which value a row is for.
+  bool is_sorted = false;  // By the keys, and then as the subquery's ORDER BY has it.
 
   // The join condition that gives each of the rows, whose values are in `columns`, its own. Null if there is none.
   ScalarRef matches(Builder& build, Rel rows, Span<ColumnId> columns) const;
@@ -27,8 +28,9 @@ struct Unnested {
   Rel grouped(Builder& build, Aggregate aggregate) const;
 };
 
-// Nothing for what must stay correlated: volatile calls, table functions, recursion, security barriers, an order that
-// something may see, and outer values that are equal and yet can be told apart.
+// Nothing for what must stay correlated: volatile calls, table functions, recursion, security barriers, OFFSET 0, a
+// window or a limit that counts on the order of a sorted subquery, and outer values that are equal and yet can be told
+// apart.
 std::optional<Unnested> unnest_subquery(Builder& build, Rel outer_rows, Rel subquery, Domain domain);
 
 // Whether running the subquery for each of the rows is dear enough to look for another way.

@@ -1,0 +1,44 @@
+#include "rules/subquery/limit_as_filter.h"
+
+#include "ir/rewrite.h"
+#include "rules/limit/row_bound.h"
+
+namespace optimizer {
+namespace {
+
+bool is_valid(ScalarRef amount) { return amount == nullptr || integer_value(amount).value_or(-1) >= 0; }
+
+}  // namespace
+
+bool has_unknown_limit(Rel rel) {
+  if (!rel->has(Traits::unrepeatable)) return false;
+  check_interrupts();
+  if (rel->is<Limit>() && !(is_valid(rel->as<Limit>().count) && is_valid(rel->as<Limit>().offset))) return true;
+  return std::ranges::any_of(rel->inputs, has_unknown_limit);
+}
+
+ScalarRef checked_amount(Builder& build, const Limit& limit, ScalarRef Limit::*which, ScalarRef if_null) {
+  const ScalarRef amount = limit.*which;
+  if (is_valid(amount)) return amount;
+  // A Limit of its own raises the executor's error.
+  Limit alone{{}, nullptr, nullptr};
+  alone.*which = amount;
+  const Item nothing = build.new_item(build.null(amount->type), "nothing");
+  const Rel raising =
+      build.node(Output{{nothing.column}}, {build.node(alone, {build.project({nothing}, build.one_row())})});
+  const ScalarRef is_negative = build.catalog().compare(build, Comparison::less, amount, build.bigint(0));
+  const ScalarRef error = when(build, is_negative, build.subquery(SubqueryKind::value, amount->type, raising));
+  return build.builtin(Builtin::coalesce, {error, build.builtin(Builtin::coalesce, {amount, if_null})});
+}
+
+ScalarRef is_within_count(Builder& build, const Limit& limit, ColumnId position, ScalarRef skipped) {
+  if (const auto last = rows_needed(limit))
+    return build.compare(Comparison::less_or_equal, position, build.bigint(*last));
+  const ScalarRef count =
+      checked_amount(build, limit, &Limit::count, build.bigint(std::numeric_limits<std::int64_t>::max()));
+  const ScalarRef own = build.column(position);
+  const ScalarRef counted = skipped == nullptr ? own : build.builtin(Builtin::subtract, {own, skipped});
+  return build.catalog().compare(build, Comparison::less_or_equal, counted, count);
+}
+
+}  // namespace optimizer
