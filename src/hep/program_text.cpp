@@ -43,12 +43,13 @@ class Scanner {
   bool accept(std::string_view token) { return equal_ignoring_case(next_, token) && !take().empty(); }
 
   [[noreturn]] void fail(std::string_view at, std::string message, std::string_view nearest = {}) const {
-    ProgramMistake mistake{1, 1, std::move(message), std::string(nearest)};
+    std::size_t line = 1;
+    std::size_t column = 1;
     for (const char c : text_.substr(0, offset_of(at))) {
-      if (c == '\n') ++mistake.line, mistake.column = 0;
-      if ((c & 0xc0) != 0x80) ++mistake.column;
+      if (c == '\n') ++line, column = 0;
+      if ((c & 0xc0) != 0x80) ++column;
     }
-    throw mistake;
+    throw ProgramMistake{line, column, std::move(message), std::string(nearest)};
   }
 
   [[noreturn]] void fail_expecting(const std::string& wanted, const Names& names = {}) const {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/interrupt.h"
 #include "joins/enumerators.h"
 
 namespace optimizer {
@@ -48,6 +49,7 @@ void enumerate_greedily(JoinTable& table) {
   };
   for (const std::size_t input : graph.all()) add_tree(InputSet::only(input));
   while (trees.size() > 1) {
+    if (candidates.empty()) throw InternalError{"the inputs of a join wait for each other"};
     const Candidate best =
         std::ranges::min(candidates, {}, [](const Candidate& c) { return std::pair(!c.connected, c.rows); });
     const InputSet joined = best.a | best.b;

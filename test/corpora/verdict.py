@@ -29,7 +29,7 @@ _DATA_ERRORS = ("21", "22")  # Whether these are met depends on what is evaluate
 
 _OTHER_STOCK_PLANS = [{f"enable_{method}": "off" for method in methods.split()} for methods in (
     "hashjoin hashagg", "nestloop mergejoin sort", "hashjoin mergejoin material memoize", "seqscan",
-    "indexscan indexonlyscan bitmapscan")]
+    "indexscan indexonlyscan bitmapscan")] + [{"max_parallel_workers_per_gather": "0"}]
 
 _SERVER_STATE = re.compile(r"(?i)\bpg_(stat_|statio_|locks|backend_memory|prepared_statements|shmem|aios)")
 _COLLECTING_AGGREGATE = re.compile(r"(?i)\b(\w+_agg\w*|xmlagg|json_\w+agg)\s*\(")
