@@ -4,7 +4,10 @@
 #include "pg/emit/emitter.h"
 
 extern "C" {
+#include "access/amapi.h"
+#include "access/genam.h"
 #include "access/stratnum.h"
+#include "utils/rel.h"
 }
 
 namespace pg {
@@ -37,11 +40,20 @@ OpExpr* with_outer_first(Node* clause, bool is_already) {
   return as<OpExpr>(clause);
 }
 
+// Any kind of index may be here, as rows whose keys are constant are in order already.
+template <class ScanOfIndex>
+bool can_mark_in_index(const ScanOfIndex* scan) {
+  Relation index = index_open(scan->indexid, AccessShareLock);
+  const bool can_mark = index->rd_indam->ammarkpos != nullptr;
+  index_close(index, NoLock);
+  return can_mark && scan->indexorderby == NIL;
+}
+
 // Going back in a scan runs its expressions again.
 bool can_mark_and_restore(const Plan* plan, bool is_volatile) {
   if (is_volatile) return IsA(plan, Sort) || IsA(plan, Material);
-  if (IsA(plan, IndexScan)) return as<IndexScan>(plan)->indexorderby == NIL;
-  if (IsA(plan, IndexOnlyScan)) return as<IndexOnlyScan>(plan)->indexorderby == NIL;
+  if (IsA(plan, IndexScan)) return can_mark_in_index(as<IndexScan>(plan));
+  if (IsA(plan, IndexOnlyScan)) return can_mark_in_index(as<IndexOnlyScan>(plan));
   return IsA(plan, Sort) || IsA(plan, Material);
 }
 

@@ -107,7 +107,8 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
 
   // The remaining outputs are computed last, for the rows that survive. Calls that have effects or multiply rows go
   // between the sort and the limit.
-  const auto all = [](const Target&) { return true; };
+  // A junk column that is still to compute only named a grouping key, which a DISTINCT has hidden since.
+  const auto all = [&](const Target& target) { return !target.entry->resjunk || query_->distinctClause == NIL; };
   if (std::ranges::any_of(targets_, [](const Target& t) {
         return t.value != nullptr && t.value->has(Traits::is_volatile | Traits::returns_set);
       })) {

@@ -1,5 +1,7 @@
 //   Aggregate[count(DISTINCT x) by k](R)  =>  Aggregate[count(x) by k](R)    where k and x together are a key of R
 // Or where the call is a MIN or a MAX. Only for calls that give one result in any order, as DISTINCT also sorts.
+#include <algorithm>
+
 #include "ir/facts.h"
 #include "rule/registry.h"
 #include "rules/aggregate/roll_up.h"

@@ -1,5 +1,7 @@
 //   Aggregate[sum(x) by k](R)  =>  Project[x](R)    where k is a key of R
 // A UNIQUE column that may be null is not enough, as its nulls repeat. Each call must have a known value for one row.
+#include <algorithm>
+
 #include "ir/facts.h"
 #include "rule/registry.h"
 #include "rules/aggregate/roll_up.h"

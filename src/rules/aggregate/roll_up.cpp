@@ -1,5 +1,7 @@
 #include "rules/aggregate/roll_up.h"
 
+#include <algorithm>
+
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
 

@@ -2,6 +2,8 @@
 //     =>  Join[k = k'](Aggregate[count(DISTINCT x) by k](R), Aggregate[count(DISTINCT y') by k'](R'))
 // Every copy has the same groups, the null one included, so R must give the same rows each time. The calls without
 // DISTINCT get a copy of their own.
+#include <algorithm>
+
 #include "ir/facts.h"
 #include "ir/predicate.h"
 #include "ir/rewrite.h"

@@ -3,6 +3,8 @@
 // The DISTINCT calls must all have one argument and one FILTER, and the others must roll up. The FILTER becomes a key,
 // so it guards nothing any more. `array_agg(DISTINCT x)` is left alone: it has always come out sorted, and people count
 // on that.
+#include <algorithm>
+
 #include "rule/registry.h"
 #include "rules/aggregate/roll_up.h"
 

@@ -1,5 +1,8 @@
 #include "rules/cte/alignment.h"
 
+#include <algorithm>
+
+#include "base/interrupt.h"
 #include "graph/flatten.h"
 #include "ir/predicate.h"
 #include "ir/rewrite.h"

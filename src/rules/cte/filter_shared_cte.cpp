@@ -1,6 +1,7 @@
 //   With[c](P, ... Filter[p](c) ... Filter[q](c) ...)  =>  With[c](Filter[p OR q](P), the same)
 // Every reader must have a filter. Only its infallible parts on the CTE's own columns are used. Not for MATERIALIZED,
 // recursive or volatile CTEs, which are computed as they are written.
+#include "base/interrupt.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 #include "rules/cte/sharing.h"

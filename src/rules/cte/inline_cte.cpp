@@ -2,6 +2,7 @@
 // Not for MATERIALIZED, recursive or volatile CTEs, nor for one that may give other rows when run again. Where the body
 // has a fallible predicate, each copy stays behind a barrier, as the CTE's filters may be its guard. Why: a copy can
 // use indexes and parallel workers, which can beat computing all of P once.
+#include "base/interrupt.h"
 #include "ir/fields.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"

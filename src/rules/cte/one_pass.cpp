@@ -1,5 +1,7 @@
 #include "rules/cte/one_pass.h"
 
+#include <algorithm>
+
 #include "graph/flatten.h"
 #include "ir/rewrite.h"
 #include "rules/aggregate/grouped_join.h"

@@ -1,6 +1,7 @@
 //   ... R ... R' ...  =>  With(R, ... read ... read ...)    where R' is R under other column ids
 // The hint comes from a digest, so the trees are compared here. R is uncorrelated and not volatile. The stored rows are
 // computed only as far as some reader asks, so a fallible R that no one runs still raises no error.
+#include "base/interrupt.h"
 #include "ir/same_tree.h"
 #include "rule/registry.h"
 #include "rules/cte/sharing.h"

@@ -1,5 +1,6 @@
 #include "rules/cte/sharing.h"
 
+#include "base/interrupt.h"
 #include "ir/rewrite.h"
 #include "stats/estimator.h"
 

@@ -1,6 +1,7 @@
 // What the rules that make and change CTEs share.
 #pragma once
 
+#include "base/function_ref.h"
 #include "base/hash_map.h"
 #include "rule/rule.h"
 

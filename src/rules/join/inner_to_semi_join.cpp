@@ -2,6 +2,8 @@
 // Likewise below MIN, MAX and DISTINCT aggregates, and on the right of a semi or anti join. R is a connected part of
 // the join that nothing above reads, and that touches one other input only: one that links two would leave them a cross
 // product.
+#include <algorithm>
+
 #include "graph/flatten.h"
 #include "ir/facts.h"
 #include "ir/fields.h"

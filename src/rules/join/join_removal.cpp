@@ -1,5 +1,8 @@
 #include "rules/join/join_removal.h"
 
+#include <algorithm>
+
+#include "base/interrupt.h"
 #include "graph/flatten.h"
 #include "ir/facts.h"
 #include "ir/predicate.h"

@@ -1,6 +1,7 @@
 //   Join[p](L, R)  =>  Apply(L, R with p pushed down to its scans)
 // The right side then reads the left's columns as parameters. A predicate moves only where a filter could, so a leaky
 // one never enters a security barrier, and a volatile right side, which must run once, is left alone.
+#include "base/interrupt.h"
 #include "graph/flatten.h"
 #include "joins/probe.h"
 #include "rule/registry.h"

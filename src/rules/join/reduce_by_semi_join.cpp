@@ -2,6 +2,7 @@
 // The semi join goes wherever a filter `k = value` could, so whole groups and partitions stay or go, and it enters each
 // arm of a union. L' is a second copy of L, or of the one input of L that holds the keys and has few of them, so it
 // must be repeatable.
+#include "base/interrupt.h"
 #include "graph/flatten.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"

@@ -2,6 +2,7 @@
 // SQL promises nothing about a subquery's order, but people count on it. So it stays wherever it could show: in the
 // result, in `array_agg` or a sum of floats, in a window, a DISTINCT ON or an unordered LIMIT, and in the calls
 // of a volatile or set-returning function. One pass from the root.
+#include "base/interrupt.h"
 #include "rule/registry.h"
 
 namespace optimizer {

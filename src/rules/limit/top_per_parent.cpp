@@ -1,6 +1,8 @@
 //   Top[n by P.k, order T.x](Join[p](P, T))  =>  Top[the same](Apply(P, Limit[n, T.x](Filter[p](T))))
 // `Top` is any spelling in top_rows.h. All the rows of one parent must fall into one group, and the order must read T
 // alone. Every predicate on T goes below the Limit; so T may be left-joined only if nothing tests it afterwards.
+#include <algorithm>
+
 #include "graph/flatten.h"
 #include "ir/facts.h"
 #include "ir/rewrite.h"

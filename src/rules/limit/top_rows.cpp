@@ -1,5 +1,7 @@
 #include "rules/limit/top_rows.h"
 
+#include <algorithm>
+
 #include "ir/facts.h"
 #include "ir/predicate.h"
 #include "rules/aggregate/roll_up.h"

@@ -2,6 +2,8 @@
 // The server's prover decides. A constraint lets a row in if it is true or null, so it refutes a predicate only if that
 // makes it false, and implies one only if it cannot be null. The arms of an OR that are ruled out go too, unless they
 // may guard a fallible one.
+#include <algorithm>
+
 #include "ir/facts.h"
 #include "ir/predicate.h"
 #include "ir/prover.h"

@@ -1,6 +1,8 @@
 //   Join[a IS NOT DISTINCT FROM b](L, R)  =>  Join[ARRAY[a] = ARRAY[b]](L, R),    or `a = b` if one is never null
 // Array equality takes two nulls as equal. `a = b OR (a IS NULL AND b IS NULL)` differs only in being null for false,
 // which a join does not see. That one is left alone if an index can serve it.
+#include <algorithm>
+
 #include "ir/facts.h"
 #include "ir/predicate.h"
 #include "rule/registry.h"

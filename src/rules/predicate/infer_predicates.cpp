@@ -2,6 +2,8 @@
 // Valid when `a < 5` and `a = b` use one operator family and collation. Any other predicate stays where it is: from
 // `scale(a) = 2` and `a = b`, nothing follows about `scale(b)`. One pass from the root, as nothing in the result shows
 // that the rule has already fired.
+#include <algorithm>
+
 #include "base/interrupt.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"

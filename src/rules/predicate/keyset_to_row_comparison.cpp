@@ -1,6 +1,9 @@
 //   Scan[a > x OR (a = x AND b > y)]  =>  Scan[(a, b) > (x, y)]
 // That is how a row comparison is defined, nulls included. Where the directions differ there is no such row, and
 // `a >= x`, which the OR implies, is added to it.
+#include <algorithm>
+
+#include "base/interrupt.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"

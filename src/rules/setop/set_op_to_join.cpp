@@ -1,6 +1,8 @@
 //   A INTERSECT B  =>  Distinct(SemiJoin[a == b](A, B))        A EXCEPT B  =>  Distinct(AntiJoin[a == b](A, B))
 // Two nulls are the same here, so `==` is a plain `=` only if one side is never null. With ALL, rows would have to be
 // counted. Without any plain equality, no index helps and grouping both sides does as well.
+#include <algorithm>
+
 #include "ir/facts.h"
 #include "ir/predicate.h"
 #include "rule/registry.h"

@@ -2,6 +2,9 @@
 // Why: an order on `d` can now be asked of the scan, which is how an expression index or a nearest-neighbour search
 // gets to supply it. Below a join the expression sees rows that the join drops, so it must be infallible or one that an
 // index computes for every row anyway. It does not go to a side that an outer join fills with nulls.
+#include <algorithm>
+
+#include "base/interrupt.h"
 #include "ir/prover.h"
 #include "rule/registry.h"
 

@@ -2,6 +2,8 @@
 // After Zuzarte and others, "WinMagic", 2003. T may be a join. The subquery's filters must be among the outer ones. A
 // null k equals nothing, so f is kept from that partition's rows. It now sees the partitions that q empties, and so
 // must be infallible.
+#include <algorithm>
+
 #include "ir/facts.h"
 #include "ir/rewrite.h"
 #include "physical/order.h"

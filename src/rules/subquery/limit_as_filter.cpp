@@ -1,5 +1,8 @@
 #include "rules/subquery/limit_as_filter.h"
 
+#include <algorithm>
+
+#include "base/interrupt.h"
 #include "ir/rewrite.h"
 #include "rules/limit/row_bound.h"
 

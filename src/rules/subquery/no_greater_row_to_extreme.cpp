@@ -2,6 +2,8 @@
 //   k](T b))
 // Each row of `a` must be among `b`, so that its group exists and its y cannot exceed m. Neither k nor y may be null,
 // as such a row is exceeded by none. Why: the few groups can then look up `a` by an index.
+#include <algorithm>
+
 #include "ir/facts.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"

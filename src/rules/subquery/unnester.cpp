@@ -1,5 +1,6 @@
 #include "rules/subquery/unnester.h"
 
+#include "base/interrupt.h"
 #include "graph/flatten.h"
 #include "ir/facts.h"
 #include "ir/predicate.h"
