@@ -25,7 +25,7 @@ hep::Program make_program() {
   hep::ProgramBuilder program;
   // Views merge into their readers before any subquery becomes a join, so that a reader's CASE still guards it.
   program.collection({"KeepGuards", "CountToExists", "MergeProjects", "PushFilterDown", "PullProjectAboveJoin",
-                      "PullProjectAboveLimit"});
+                      "PullProjectAboveLimit", "DropImpliedEqualities"});
   add_local_rewrites(program);
 
   // The scans now have their filters. A range that comes to light here can cross a join in the next step.
