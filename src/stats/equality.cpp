@@ -44,7 +44,7 @@ struct EqualityEstimate::Weights {
       for (const auto& common : member->frequencies->common) by_position.emplace_back(common.value.position, 1);
     }
     std::ranges::sort(by_position);
-    by_position.erase(std::ranges::unique(by_position).begin(), by_position.end());
+    by_position.erase(std::unique(by_position.begin(), by_position.end()), by_position.end());
 
     double fewest_values = INFINITY;
     rest = 1;

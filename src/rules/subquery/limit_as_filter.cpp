@@ -1,6 +1,7 @@
 #include "rules/subquery/limit_as_filter.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/interrupt.h"
 #include "ir/rewrite.h"
