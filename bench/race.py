@@ -2,7 +2,7 @@
 
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bench.planning import planning_ms
 from bench.workload import Query
@@ -81,7 +81,8 @@ class Race:
                 if result.sqlstate and not result.timed_out:
                     return outcome.fail("ERROR", result.outcome)
                 if timing is outcome.reference and not (result.timed_out or actual.timed_out):
-                    if not rows.same_rows(result, actual, rows.FRACTIONS):
+                    # Its columns may have other names and types.
+                    if not rows.same_rows(replace(result, columns=actual.columns), actual, rows.FRACTIONS):
                         return outcome.fail("UNLIKE THE REFERENCE", rows.describe_difference(result, actual))
 
     def _plan(self, connection: Connection, sql: str, timing: Timing) -> None:

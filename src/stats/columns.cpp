@@ -190,7 +190,14 @@ ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {
     stats.domain = *stored;
     stats.distinct = std::min(stats.distinct, *stored);
   }
-  if (scalar->type == build_.boolean(true)->type) stats.distinct = stats.domain = std::min(stats.distinct, 2.0);
+  const Type* boolean = build_.boolean(true)->type;
+  // A CASE that picks among constants has no more values than it has parts.
+  const auto is_test_or_constant = [&](ScalarRef arg) { return arg->type == boolean || arg->is_literal(); };
+  if (scalar->type == boolean ||
+      (scalar->is(ScalarKind::call) && std::ranges::all_of(scalar->args, is_test_or_constant))) {
+    const double values = scalar->type == boolean ? 2 : std::floor(double(scalar->args.size()) / 2) + 1;
+    stats.distinct = stats.domain = std::min(stats.distinct, values);
+  }
   return stats;
 }
 

@@ -45,11 +45,14 @@ struct SeparateDistinctAggregates final : Rule {
     Aggregate aggregate = rel->as<Aggregate>();
     const Vec<Vec<Item>> classes = by_distinct_value(aggregate.calls);
     if (classes.size() < 2 || classes.size() > most_copies) return;
+    // Pulled above the join, one copy's rows would be paired with another's.
+    aggregate.was_moved = true;
     aggregate.calls = classes[0];
     Rel joined = build.node(aggregate, rel->inputs);
     Vec<Item> results;
     for (std::size_t i = 1; i < classes.size(); ++i) {
-      const Copy copy = copy_tree(build, build.node(Aggregate{aggregate.keys, {}, classes[i]}, rel->inputs));
+      const Copy copy = copy_tree(
+          build, build.node(Aggregate{.keys = aggregate.keys, .calls = classes[i], .was_moved = true}, rel->inputs));
       Vec<ScalarRef> same_group;
       for (const ColumnId key : aggregate.keys)
         same_group.push_back(same_value(build, build.column(key), build.column(copy.of(key)), rel->facts().not_null));
