@@ -29,7 +29,7 @@ class Query:
     name: str
     database: str
     sql: str
-    reference: str = ""  # A rewrite by hand, which shows the speed within reach.
+    reference: str = ""  # A rewritten form, which shows the speed within reach.
     true_rows: int = 0  # What its COUNT(*) returns, where the workload knows that.
 
 

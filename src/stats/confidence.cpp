@@ -60,6 +60,8 @@ double Estimator::doubt(Rel rel, double rows, double spread) {
     if (spread >= guessed_spread) return guessed;
     return rows < 0.05 * table_rows(rel) ? selective : mild;
   }
+  // Nothing tells how many groups pass a HAVING, and it is often written to pick out very few.
+  if (rel->is<Filter>() && rel->input()->is<Aggregate>()) return 1;
   double most = rel->is<Filter>() ? guessed : 0;
   for (const Rel input : rel->inputs) most = std::max(most, stats(input).doubt);
   return most;

@@ -75,6 +75,7 @@ struct ReduceBySemiJoin final : Rule {
     const Rel reduced = keys == nullptr ? nullptr : reduce(build, right, on, keys, false);
     if (reduced == nullptr) return;
     join.is_reduced = true;
+    join.reassociate = false;  // Its other orders would not know that, and would reduce the same input without end.
     out.add(build.node(join, {left, context.normalizer.normalize(reduced)}));
   }
 };
