@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from test.differential import FREE_PARALLELISM
 from test.fuzz.dice import Dice
+from test.fuzz.idioms import Idioms
 from test.fuzz.model import Relation, Type, typed
 from test.fuzz.queries import Queries
 from test.fuzz.schema import Schema, random_schema
@@ -55,10 +56,11 @@ def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
     queries = Queries(dice, schema.relations)
     summaries = [Summary(dice, tables, queries.expressions) for _ in range(dice.between(0, 3))]
     schema.statements += [summary.statement(f"m{position}") for position, summary in enumerate(summaries)]
+    idioms = Idioms(dice, tables, queries.expressions)
     for _ in range(QUERIES_PER_ROUND):
         caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
-        query = dice.pick(summaries).query() if dice.chance(4 * len(summaries)) else queries.statement()
-        yield Trial(schema.statements, query, _settings(dice), caller)
+        make_query = dice.weighted((85, queries.statement), (8, idioms.query), *((4, each.query) for each in summaries))
+        yield Trial(schema.statements, make_query(), _settings(dice), caller)
 
 
 def _add_views(dice: Dice, schema: Schema) -> None:
