@@ -7,10 +7,11 @@ from pathlib import Path
 
 from bench import estimates, planning, report, throughput, view_overhead
 from bench.race import UNCHECKED, Outcome, Race
-from bench.workload import SERVER_SETTINGS, Query, Workload, loaded_cluster, prewarm
+from bench.workload import SERVER_SETTINGS, UNTUNED_SETTINGS, Query, Workload, loaded_cluster, prewarm
 from bench.workloads import FROM_CORPORA, WORKLOADS
 from tools.cluster import Cluster
 from tools.command import Failure, run_command, words
+from tools.connection import Settings
 from tools.installation import Installation, staged_installation
 
 _SMALL_SCALE = 0.1  # Where rows are compared when a run was stopped.
@@ -34,6 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seeds", type=words, default=[])
     parser.add_argument("--stop", type=float, default=30.0)
     parser.add_argument("--keep", action="store_true")
+    parser.add_argument("--untuned", action="store_true")
     parser.add_argument("--json", type=Path)
     arguments = parser.parse_args()
     if arguments.seeds and not arguments.rows_only:
@@ -49,10 +51,16 @@ def choose(queries: list[Query], wanted: list[str]) -> list[Query]:
     return [by_name[name] for name in names]
 
 
+def session_settings(workload: Workload, arguments: argparse.Namespace) -> Settings:
+    """Times are taken with the optimizer as it is installed. Rows alone are checked with nothing bypassed."""
+    return {"optimizer.bypass": "off" if arguments.rows_only else "on",
+            **(UNTUNED_SETTINGS if arguments.untuned else {}), **workload.settings}
+
+
 def race_all(cluster: Cluster, workload: Workload, queries: list[Query],
              arguments: argparse.Namespace) -> list[Outcome]:
-    race = Race(cluster, workload.settings, arguments.stop, timed=not arguments.rows_only)
-    races = {"": race} | {f" seed {seed}": replace(race, settings={**workload.settings, "optimizer.chaos_seed": seed})
+    race = Race(cluster, session_settings(workload, arguments), arguments.stop, timed=not arguments.rows_only)
+    races = {"": race} | {f" seed {seed}": replace(race, settings={**race.settings, "optimizer.chaos_seed": seed})
                           for seed in arguments.seeds}
     if race.timed:
         for database in {query.database for query in queries}:
@@ -133,7 +141,7 @@ def main() -> bool:
         "workload": name,
         "scale": scale if workload.has_scale else None,
         "server": installation.version,
-        "settings": {**SERVER_SETTINGS, **workload.settings},
+        "settings": {**SERVER_SETTINGS, **(workload.settings if measure else session_settings(workload, arguments))},
         **results,
     }, indent=2) + "\n")
     print(f"The results are in {path}")

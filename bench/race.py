@@ -1,5 +1,6 @@
 """Runs one query under both planners."""
 
+import re
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -11,10 +12,14 @@ from tools.cluster import PATIENCE, Cluster
 from tools.connection import Connection, Crash, Settings
 from tools.planners import NO_FALLBACK, OURS, STOCK, require_optimizer
 from tools.result import Result
+from tools.verdict import Comparison, Kind, gave_up
 
 EQUAL = "equal"
 EQUAL_BUT_FOR_TIES = "equal without LIMIT"
-UNCHECKED = "unchecked"
+UNCHECKED = "unchecked, as a run was stopped"
+INVALID = "fails under the stock planner"
+
+_BYPASSED_JOIN = re.compile(r"(?s)(Join|Nested Loop|SubPlan|InitPlan).*Optimizer: postgres")
 
 
 @dataclass
@@ -38,6 +43,10 @@ class Outcome:
     reference: Timing | None = None
     rows: str = UNCHECKED
     problem: str = ""  # Anything here fails the run.
+
+    @property
+    def is_raced(self) -> bool:
+        return not self.problem and self.rows != INVALID
 
     def fail(self, label: str, problem: str) -> None:
         self.rows, self.problem = label, problem
@@ -69,8 +78,10 @@ class Race:
         self._plan(stock, query.sql, outcome.stock)
         self._plan(ours, query.sql, outcome.ours)
         expected, actual = self._time(stock, query.sql, outcome.stock), self._time(ours, query.sql, outcome.ours)
-        _compare(query.sql, expected, actual, stock, ours, outcome)
-        if outcome.problem or not self.timed:
+        _compare(query, expected, actual, stock, ours, outcome)
+        if query.is_vetted and _BYPASSED_JOIN.search(outcome.ours.plan):
+            outcome.fail("BYPASSED", outcome.ours.plan)
+        if not outcome.is_raced or not self.timed:
             return
         lanes = [(stock, query.sql, outcome.stock), (ours, query.sql, outcome.ours)]
         if outcome.reference:
@@ -78,7 +89,7 @@ class Race:
         while lanes := [lane for lane in lanes if lane[2].wants_another_run()]:
             for connection, sql, timing in lanes:
                 result = self._time(connection, sql, timing)
-                if result.sqlstate and not result.timed_out:
+                if result.sqlstate and not gave_up(result):
                     return outcome.fail("ERROR", result.outcome)
                 if timing is outcome.reference and not (result.timed_out or actual.timed_out):
                     # Its columns may have other names and types.
@@ -93,23 +104,34 @@ class Race:
     def _time(self, connection: Connection, sql: str, timing: Timing) -> Result:
         start = time.perf_counter()
         result = connection.attempt(sql)
-        seconds = self.stop_seconds if result.timed_out else time.perf_counter() - start
-        timing.stopped = result.timed_out and not timing.runs_ms
+        seconds = self.stop_seconds if gave_up(result) else time.perf_counter() - start
+        timing.stopped = gave_up(result) and not timing.runs_ms
         timing.runs_ms.append(1000 * seconds)
         timing.ms = min(timing.runs_ms)
         return result
 
 
-def _compare(sql: str, expected: Result, actual: Result, stock: Connection, ours: Connection, outcome: Outcome) -> None:
+def _compare(query: Query, expected: Result, actual: Result, stock: Connection, ours: Connection,
+             outcome: Outcome) -> None:
+    sql = query.sql
     if actual.fallbacks:
         outcome.fail("FELL BACK", actual.error)
-    elif any(result.sqlstate and not result.timed_out for result in (expected, actual)):
+    elif expected.sqlstate and not gave_up(expected) and not query.is_vetted:
+        outcome.rows = INVALID
+    elif any(result.sqlstate and not gave_up(result) for result in (expected, actual)):
         outcome.fail("ERROR", rows.describe_difference(expected, actual))
-    elif expected.timed_out or actual.timed_out:
+    elif gave_up(expected) or gave_up(actual):
         outcome.rows = UNCHECKED
     elif rows.same_rows(expected, actual, rows.FRACTIONS) and rows.same_sort_keys(sql, expected, actual):
         outcome.rows = EQUAL
     elif rows.limit_cuts_ties(sql, expected, actual, lambda other: (stock.attempt(other), ours.attempt(other))):
         outcome.rows = EQUAL_BUT_FOR_TIES
+    elif not query.is_vetted and (excuse := _left_to_the_plan(sql, expected, actual, ours)):
+        outcome.rows = excuse
     else:
         outcome.fail("DIFFERENT", rows.describe_difference(expected, actual))
+
+
+def _left_to_the_plan(sql: str, expected: Result, actual: Result, connection: Connection) -> str:
+    verdict = Comparison(connection, sql, OURS, True, expected, actual).verdict()
+    return f"{verdict.kind.value}: {verdict.reason}" if verdict and verdict.kind is not Kind.DIFFERENCE else ""

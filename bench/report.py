@@ -3,9 +3,10 @@
 import re
 import statistics
 import textwrap
+from collections import Counter
 from dataclasses import dataclass
 
-from bench.race import UNCHECKED, Outcome, Timing
+from bench.race import EQUAL, Outcome, Timing
 
 _JITTER_MS = 5  # Added to both sides of a ratio, so that noise in very short queries decides nothing.
 _SLOWER = 1.3
@@ -26,7 +27,7 @@ class Summary:
 
 def summarise(outcomes: list[Outcome]) -> Summary | None:
     """Of the queries that both planners ran without a problem."""
-    raced = [outcome for outcome in outcomes if not outcome.problem]
+    raced = [outcome for outcome in outcomes if outcome.is_raced]
     if not raced:
         return None
     speedups = {each.name: (each.stock.ms + _JITTER_MS) / (each.ours.ms + _JITTER_MS) for each in raced}
@@ -57,13 +58,10 @@ def print_summary(summary: Summary) -> None:
 
 
 def print_checks(outcomes: list[Outcome]) -> None:
-    failed = [outcome.name for outcome in outcomes if outcome.problem]
-    unchecked = [outcome.name for outcome in outcomes if outcome.rows == UNCHECKED]
-    print(f"\nRows: {len(outcomes) - len(failed) - len(unchecked)} equal, {len(failed)} failed,"
-          f" {len(unchecked)} unchecked because a run was stopped")
-    for label, names in (("failed", failed), ("unchecked", unchecked)):
-        if names:
-            print(f"  {label}: {', '.join(names)}")
+    print("\nRows:")
+    for label, count in Counter(outcome.rows for outcome in outcomes).most_common():
+        names = "" if label == EQUAL else ": " + " ".join(each.name for each in outcomes if each.rows == label)
+        print(textwrap.fill(f"{count:>5} {label}{names}", 120, subsequent_indent=" " * 8))
 
 
 def check_variety(outcomes: list[Outcome], seeds: int) -> bool:

@@ -23,6 +23,15 @@ SERVER_SETTINGS = {
     "max_parallel_workers_per_gather": "1",
 }
 
+# What a server that nobody has tuned has in their place, but for its buffers.
+UNTUNED_SETTINGS = {
+    "effective_cache_size": "4GB",
+    "work_mem": "4MB",
+    "random_page_cost": "4",
+    "jit": "on",
+    "max_parallel_workers_per_gather": "2",
+}
+
 
 @dataclass(frozen=True)
 class Query:
@@ -31,6 +40,7 @@ class Query:
     sql: str
     reference: str = ""  # A rewritten form, which shows the speed within reach.
     true_rows: int = 0  # What its COUNT(*) returns, where the workload knows that.
+    is_vetted: bool = True  # Otherwise it may raise an error, or leave its rows to the plan.
 
 
 class Workload(Protocol):

@@ -85,7 +85,8 @@ bench:
 	@$(call setup,$(call server,conda-18))
 	+@$(python) bench $(call workload_options,conda-18) --build='$(BUILD)' $(call option,queries,$(QUERIES)) \
 	  $(call switch,rows-only,$(ROWS_ONLY)) $(call option,seeds,$(SEEDS)) $(call option,stop,$(STOP)) \
-	  $(call option,json,$(JSON)) $(call option,corpora,$(CORPORA)) $(call switch,plan-only,$(PLAN_ONLY))
+	  $(call option,json,$(JSON)) $(call option,corpora,$(CORPORA)) $(call switch,plan-only,$(PLAN_ONLY)) \
+	  $(call switch,untuned,$(UNTUNED))
 
 calibrate:
 	@$(call setup,$(call server,conda-18))

@@ -4,19 +4,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.workload import Workload
+from bench.workloads.indexed import Indexed
 from bench.workloads.job import Job
 from bench.workloads.many import Many
 from bench.workloads.shapes import Shapes
 from bench.workloads.short import Short
 from bench.workloads.slow import SlowCases
+from bench.workloads.sqlstorm import SqlStorm
 from bench.workloads.stats import Stats
 from bench.workloads.tiles import Tiles
 from bench.workloads.tpc import Tpc
 from bench.workloads.views import Views
 
+_TPCH = Tpc("tpch", generator="dbgen")
 _TPCDS = Tpc("tpcds", generator="dsdgen")
-_ALL: list[Workload] = [Tpc("tpch", generator="dbgen"), _TPCDS, SlowCases(), Shapes(),
-                        Many(), Short(),
+_ALL: list[Workload] = [_TPCH, _TPCDS, Indexed(_TPCH), Indexed(_TPCDS), SlowCases(), Shapes(), Many(), Short(),
                         Views(), Tiles("tiles", _TPCDS, shows_queries=True),
                         Tiles("guessed_tiles", _TPCDS, shows_queries=False)]
 
@@ -25,6 +27,7 @@ WORKLOADS = {workload.name: workload for workload in _ALL}
 # Those that read a public corpus, with the name of its folder.
 FROM_CORPORA: dict[str, tuple[str, Callable[[Path], Workload]]] = {
     "job": ("job", Job),
+    "sqlstorm": ("sqlstorm", lambda folder: SqlStorm(folder, _TPCH)),
     "stats": ("stats-ceb", lambda folder: Stats(folder, largest=40)),
     "estimates": ("stats-ceb", Stats),
 }

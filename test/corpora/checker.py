@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from test.corpora.verdict import Comparison, Kind, Verdict, gave_up
 from tools import rows, statements
 from tools.connection import Connection
 from tools.planners import OURS, STOCK, explain, run_and_undo
 from tools.result import Result
+from tools.verdict import Comparison, Kind, Verdict, gave_up
 
 _DETAILED_PER_REASON = 50  # Findings beyond these get no script of their own.
 _PRINTED_PER_REASON = 10
