@@ -18,8 +18,11 @@ _STOCK = {**STOCK, "max_parallel_workers_per_gather": "0"}
 _OTHER_STOCK_PLANS = [{"enable_hashjoin": "off", "enable_hashagg": "off", "enable_memoize": "off"},
                       {"enable_nestloop": "off", "enable_mergejoin": "off", "enable_sort": "off"},
                       {"enable_hashjoin": "off", "enable_mergejoin": "off", "join_collapse_limit": "1"}]
+_WITHOUT_SELF_JOIN_REMOVAL = {"enable_self_join_elimination": "off"}  # From 18. It confuses grouping sets.
+_EXTREME_WITH_TIES = re.compile(r"\b(min|max)\(.* WITH TIES")
 _DATA_ERRORS = ("21", "22")
 _DIVISION_BY_ZERO = "22012"
+_MORE_THAN_ONE_ROW = "21000"
 
 
 class Kind(Enum):
@@ -42,6 +45,8 @@ class Judge:
         self._cluster = cluster
         self._loaded: list[str] | None = None
         self._connection = cluster.connect()
+        removes_self_joins = int(cluster.installation.version.partition(".")[0]) >= 18
+        self._other_stock_plans = _OTHER_STOCK_PLANS + [_WITHOUT_SELF_JOIN_REMOVAL] * removes_self_joins
 
     def close(self) -> None:
         self._connection.close()
@@ -121,6 +126,8 @@ class Judge:
         account = rows.describe_difference(stock, ours)
         if ours.fallbacks == ["cursor over one table"]:
             return Verdict(Kind.INVALID, "a cursor that is left to the stock planner")
+        if stock.sqlstate == _MORE_THAN_ONE_ROW and _EXTREME_WITH_TIES.search(sql):
+            return Verdict(Kind.INVALID, "the stock planner applies WITH TIES inside its MIN or MAX", account)
         if ours.timed_out and not run(f"EXPLAIN {sql}", our_settings).sqlstate:
             # A hash join that expects billions of rows spends long on setting up its batches.
             return Verdict(Kind.PLAN_DEPENDENT, "our plan ran out of time", account)
@@ -131,7 +138,7 @@ class Judge:
         if not stock.sqlstate and not ours.sqlstate and rows.limit_cuts_ties(
                 sql, stock, ours, lambda whole: (run(whole, _STOCK), run(whole, our_settings))):
             return Verdict(Kind.PLAN_DEPENDENT, "ties under the final LIMIT", has_rows=True)
-        if any(agree(run(sql, {**_STOCK, **other}), ours) for other in _OTHER_STOCK_PLANS):
+        if any(agree(run(sql, {**_STOCK, **other}), ours) for other in self._other_stock_plans):
             return Verdict(Kind.PLAN_DEPENDENT, "another stock plan gives our answer", account)
         reason = f"new error: {ours.error}" if ours.sqlstate else "missing error" if stock.sqlstate else "wrong rows"
         return Verdict(Kind.FAULT, reason, account)

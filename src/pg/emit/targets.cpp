@@ -149,7 +149,11 @@ Emitted Emitter::project(Emitted input, Span<ir::Item> outputs) {
     for (std::size_t i = 0; i < outputs.size(); ++i) input.layout[i] = outputs[i].column;
     return input;
   }
-  if (can_fuse(input, repeated)) return with_targets(input.plan, outputs, {&input, nullptr, true});
+  // A window computes its target list before it tests its filter, and so for the rows that it then drops too.
+  const bool filters_last = IsA(input.plan, WindowAgg) && input.plan->qual != NIL;
+  const auto computes = [](const ir::Item& output) { return !output.value->is(ScalarKind::column); };
+  if (can_fuse(input, repeated) && !(filters_last && std::ranges::any_of(outputs, computes)))
+    return with_targets(input.plan, outputs, {&input, nullptr, true});
   return with_targets(as<Plan>(NEW_PLAN(Result, input.plan)), outputs, {&input});
 }
 

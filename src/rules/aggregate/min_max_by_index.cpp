@@ -1,5 +1,6 @@
 //   Aggregate[min(x)](R)  =>  (SELECT x FROM R WHERE x IS NOT NULL ORDER BY x LIMIT 1),    for each call
 // No rows give null either way. Every call must be a MIN or MAX of a column under its own order, or R is read anyway.
+#include "ir/prover.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 #include "stats/estimator.h"
@@ -22,6 +23,11 @@ ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
                          bare->type->collation == argument->type->collation;
   if (input->is<Scan>() && !(is_column ? input->as<Scan>().may_sort_by(stats.attribute)
                                        : contains(input->as<Scan>().table->sorted_expressions, stats.attribute)))
+    return nullptr;
+
+  // The test for null becomes a filter, which may run before the others. What an index holds has not failed.
+  if (argument->has(Traits::fallible) &&
+      !(input->is<Scan>() && build.catalog().prover().is_index_key(build, input->as<Scan>(), argument)))
     return nullptr;
 
   const Copy copy = copy_tree(build, input);
