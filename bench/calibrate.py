@@ -22,9 +22,11 @@ _RUNS = 3
 _FAR_OFF = 2.0
 
 SETUP = """
-CREATE TABLE fact (id int PRIMARY KEY, few int, several int, many int, price numeric(12, 2), note text);
+CREATE TABLE fact (id int PRIMARY KEY, few int, several int, many int, price numeric(12, 2), note text,
+                   label text);
 INSERT INTO fact
-SELECT g, g % 100, g::bigint * 7919 % 10000, g::bigint * 7919 % 500000, g % 9973 / 7.0, md5(g::text)
+SELECT g, g % 100, g::bigint * 7919 % 10000, g::bigint * 7919 % 500000, g % 9973 / 7.0, md5(g::text),
+       md5((g % 7)::text)
 FROM generate_series(1, 500000) g;
 CREATE TABLE small AS SELECT g AS id, g % 7 AS kind FROM generate_series(0, 9999) g;
 CREATE TABLE tiny AS SELECT g AS id FROM generate_series(1, 10) g;
@@ -69,6 +71,8 @@ class Probe:
 
 PROBES = [
     Probe("scan", _SCAN, "Scan", simpler="SELECT 1"),
+    Probe("index scan", "SELECT count(few) FROM fact WHERE id > 0", "Index Scan",
+          {"enable_seqscan": "off", "enable_bitmapscan": "off"}, simpler="SELECT 1"),
     Probe("integer filter", f"{_SCAN} WHERE few >= 0 AND several >= 0 AND many >= 0", "Filter"),
     Probe("LIKE", f"{_SCAN} WHERE note NOT LIKE '%xyz%'", "Filter"),
     Probe("numeric sum", "SELECT sum(price) FROM fact", "Aggregate"),
@@ -81,13 +85,20 @@ PROBES = [
           "Merge Join", _MERGE),
     Probe("index loop, small", _TO_SMALL, "Index Cond", _LOOP),
     Probe("index loop, large", _TO_LARGE, "Index Cond", _LOOP),
+    Probe("index loop, few runs", f"{_TO_LARGE} WHERE f.id < 2000", "Index Cond", _LOOP, simpler="SELECT 1"),
     Probe("Memoize", _TO_SMALL, "Memoize", _CACHED_LOOP),
     Probe("plain loop", f"{_SCAN} f JOIN small s ON s.kind < f.few WHERE s.id = 7", "Join Filter"),
     Probe("sort", _SORT.format("many"), "Sort"),
     Probe("sort, text", _SORT.format("note"), "Sort"),
+    Probe("sort, numeric", _SORT.format("price"), "Sort"),
+    Probe("sort, few values", _SORT.format("few"), "Sort"),
+    Probe("sort, tied integers", _SORT.format("few, many"), "Sort"),
+    Probe("sort, tied text", _SORT.format("label, many"), "Sort"),
+    Probe("sort, two tied keys", _SORT.format("label, few, note"), "Sort"),
     Probe("sort, spilling", _SORT.format("many"), "external", _LITTLE_MEMORY),
     Probe("top rows", "SELECT many FROM fact ORDER BY many LIMIT 10", "top-N"),
     Probe("hash grouping, few", _GROUP.format("few"), "Hashed"),
+    Probe("hash grouping, text", _GROUP.format("label, few"), "Hashed"),
     Probe("hash grouping, many", _GROUP.format("many"), "Hashed", {"enable_sort": "off"}),
     Probe("hash grouping, spilling", _GROUP.format("many"), "Hashed", {"enable_sort": "off", **_LITTLE_MEMORY}),
     Probe("window", "SELECT max(n) FROM (SELECT row_number() OVER () AS n FROM fact) s", "WindowAgg"),

@@ -18,10 +18,11 @@ double set_count(const Aggregate& aggregate) { return std::max<double>(1, double
 
 // Adds what both algorithms pay for the calls themselves and for returning the groups.
 void charge_calls(const Costing& costing, Step& step, const Aggregate& aggregate, double input_rows) {
-  costing.charge(step, aggregate.calls, input_rows * set_count(aggregate));
+  costing.charge(step, aggregate.calls, input_rows);
   for (const Item& call : aggregate.calls) {
     const AggregateFacts& facts = call.value->function->aggregate;
-    step.cost.total += costing.rows() * call.value->function->cost;
+    // A further grouping set shares the arguments, and has a transition of its own.
+    step.cost.total += (costing.rows() + input_rows * (set_count(aggregate) - 1)) * call.value->function->cost;
     // Packing a state into bytes, or unpacking it, costs a few transitions.
     if (aggregate.is_partial()) step.cost.total += 3 * costing.rows() * call.value->function->cost;
     if (aggregate.phase == AggregatePhase::final && facts.state_bytes > 0)
@@ -67,7 +68,7 @@ void add_hash_aggregate_steps(const Costing& costing) {
   for (const Item& call : aggregate.calls) groups.width += 16 + call.value->function->aggregate.state_bytes;
 
   const Size lookups{input.rows * set_count(aggregate), input.width};
-  const double grouping = model.formulas.hash_grouping(lookups, double(aggregate.keys.size()), groups);
+  const double grouping = model.formulas.hash_grouping(lookups, model.key_weight(ColumnSet(aggregate.keys)), groups);
   Step& step =
       costing.add(Algorithm::hash_aggregate, {0, grouping}, {{costing.required.read_whole(), InputUse::consumed}});
   charge_calls(costing, step, aggregate, input.rows);
@@ -86,13 +87,14 @@ void add_sorted_aggregate_steps(const Costing& costing) {
   InputUse use{costing.required.ordered_by(keep(*order))};
   if (blocks) use = {use.required.read_whole(), InputUse::consumed};
 
-  const double comparing = input.rows * double(aggregate.keys.size()) * costing.costs().cpu_operator;
+  const double comparing = input.rows * model.key_weight(ColumnSet(aggregate.keys)) * costing.costs().cpu_operator;
   Step& step = costing.add(Algorithm::sorted_aggregate, {0, comparing}, {use});
   charge_calls(costing, step, aggregate, input.rows);
   if (!aggregate.grouping_sets.empty()) {
     const auto further_sorts =
         static_cast<double>(sorted_rollups(model.estimator.builder(), aggregate.grouping_sets).size() - 1);
-    step.cost.total += further_sorts * (model.formulas.sort(input).total + comparing);
+    step.cost.total +=
+        further_sorts * (model.formulas.sort(input, model.key_shapes(costing.rel->input(), *order)).total + comparing);
   }
   if (blocks) step.cost.startup = step.cost.total;
 }

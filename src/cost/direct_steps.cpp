@@ -62,7 +62,15 @@ struct DirectSteps : Costing {
   }
 
   void operator()(const Filter& filter) const {
-    if (Step* step = pass_through(0, false)) charge(*step, filter.predicate, input_rows());
+    Step* step = pass_through(0, false);
+    if (step == nullptr) return;
+    charge(*step, filter.predicate, input_rows());
+    // A test that is made once keeps the input from running at all if it fails.
+    for (const ScalarRef test : conjuncts(filter.predicate)) {
+      if (test->is(ScalarKind::subquery) && test->subquery_kind == SubqueryKind::exists && test->columns.empty() &&
+          model.estimator.may_be_empty(test->subquery->input()))
+        step->inputs[0].runs *= 1 - chance_of_surprise;
+    }
   }
 
   void operator()(const Project& project) const {
@@ -93,7 +101,7 @@ struct DirectSteps : Costing {
   void operator()(const Window& window) const {
     Vec<SortKey> order = window.partition;
     append(order, window.order);
-    const double per_row = 2 * costs().cpu_tuple + double(order.size()) * costs().cpu_operator;
+    const double per_row = 4 * costs().cpu_tuple + model.key_weight(columns_of(order)) * costs().cpu_operator;
     Step* step = over_sorted(keep(order), rows() * per_row);
     if (step == nullptr) return;
     charge(*step, window.calls, rows());

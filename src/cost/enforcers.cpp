@@ -11,8 +11,8 @@ void add_sort(const Costing& costing) {
   const Required& required = costing.required;
   const Size size = costing.model.size(costing.group, required);
   const double wanted = required.bounded ? std::max(1.0, required.fraction * size.rows) : size.rows;
-  Step& step = costing.add(Algorithm::sort, costing.model.formulas.sort(size, wanted),
-                           {{required.unordered().read_whole(), InputUse::consumed}});
+  const Cost cost = costing.model.formulas.sort(size, wanted, costing.model.key_shapes(costing.group, required.order));
+  Step& step = costing.add(Algorithm::sort, cost, {{required.unordered().read_whole(), InputUse::consumed}});
   step.disabled = !costing.enabled().sort;
 }
 
@@ -43,8 +43,10 @@ void add_incremental_sort(const Costing& costing) {
   // A whole group is read before its first row comes out.
   Required input = required.ordered_by(prefix);
   input.fraction = std::max(required.fraction, round_fraction(1 / groups));
-  Step& step =
-      costing.add(Algorithm::incremental_sort, costing.model.formulas.incremental_sort(size, groups), {{input}});
+  const Span<SortKey> rest(required.order.data() + presorted, required.order.size() - presorted);
+  const Cost cost =
+      costing.model.formulas.incremental_sort(size, groups, costing.model.key_shapes(costing.group, rest));
+  Step& step = costing.add(Algorithm::incremental_sort, cost, {{input}});
   step.presorted_keys = presorted;
 }
 

@@ -32,7 +32,29 @@ void ExecutorModel::add_steps(Algorithm algorithm, Rel expression, Rel group, co
   for (Step& step : out) step.parallel_safe &= subqueries.is_parallel_safe(*expression->op);
 }
 
+Vec<KeyShape> ExecutorModel::key_shapes(Rel rel, Span<SortKey> order) {
+  Vec<KeyShape> shapes;
+  double combinations = 1;
+  for (const SortKey& key : order) {
+    if (combinations >= estimator.rows(rel)) break;
+    combinations *= shapes.emplace_back(estimator.column(rel, key.column).distinct, key_weight({key.column})).distinct;
+  }
+  return shapes;
+}
+
+// Text and `numeric` have to be found behind a pointer, and then gone through byte by byte.
+double ExecutorModel::key_weight(const ColumnSet& keys) const {
+  double weight = 0;
+  for (const ColumnId key : keys) {
+    const Type& type = estimator.builder().type(key);
+    weight += type.collation != 0 || type.width > 8 ? 3 : 1;
+  }
+  return weight;
+}
+
 bool ExecutorModel::may_come_sorted(Rel rel, ColumnId column) {
+  if (const auto* aggregate = rel->try_as<Aggregate>(); aggregate != nullptr && contains(aggregate->keys, column))
+    return true;
   const ColumnStats stats = estimator.column(rel, column);
   if (stats.source->is<Scan>()) return stats.source->as<Scan>().may_sort_by(stats.attribute);
   return stats.source->is<SetOp>();

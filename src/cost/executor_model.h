@@ -19,7 +19,10 @@ class ExecutorModel final : public CostModel {
   Size size(Rel rel, const Required& required) { return {rows_per_process(rel, required), estimator.stats(rel).width}; }
   double processes(const Required& required) const { return parallel_divisor(required.workers, settings.costs); }
 
-  // Whether an index might deliver the column in order. It spares the search from asking where none can.
+  // The leading keys, as far as they are likely to be needed to tell the rows apart.
+  Vec<KeyShape> key_shapes(Rel rel, Span<SortKey> order);
+  double key_weight(const ColumnSet& keys) const;
+  // Whether an index or a grouping might deliver the column in order. It spares the search from asking where none can.
   bool may_come_sorted(Rel rel, ColumnId column);
 
   Estimator& estimator;

@@ -19,6 +19,26 @@ double cache_miss_factor(double table_bytes) {
   return std::min(1 + 0.5 * std::log2(table_bytes / cache_bytes), 4.5);
 }
 
+// The operators that sorting spends on each row. The first key lies beside the row's pointer, inlined or abbreviated.
+// Where that ties, both rows are fetched and taken apart, and their keys compared from the first on.
+double sorting_operators(Size input, Span<KeyShape> keys) {
+  constexpr double inlined = 1.2;
+  const double levels = std::log2(input.rows);
+  if (keys.empty()) return inlined * levels;
+  const double tie = 1.2 + 0.3 * cache_miss_factor(bytes(input, hash_entry_overhead));
+  double settled = std::min(levels, std::log2(keys[0].distinct));
+  double operators = inlined * std::max(settled, levels / 2);
+  double weights = keys[0].weight;
+  for (const KeyShape& key : keys.subspan(1)) {
+    const double more = std::min(levels - settled, std::log2(key.distinct));
+    weights += key.weight;
+    operators += more * weights * tie;
+    settled += more;
+  }
+  // Rows that tie on every key are compared in full about twice.
+  return weights == 1 ? operators : operators + std::min(levels - settled, 2.0) * weights * tie;
+}
+
 }  // namespace
 
 // Writing the rows to a temporary file, and reading them back.
@@ -72,23 +92,23 @@ Formulas::Memoized Formulas::memoize(double calls, double distinct_keys, Size pe
           entries};
 }
 
-Cost Formulas::sort(Size input, double wanted) const {
+Cost Formulas::sort(Size input, double wanted, Span<KeyShape> keys) const {
   const double rows = std::max(input.rows, 2.0);
-  const double comparison = 1.2 * costs_.cpu_operator;  // Most compare a first key that is inlined or abbreviated.
   double startup = 0;
   if (2 * wanted < rows && bytes({wanted, input.width}, hash_entry_overhead) <= costs_.work_mem_bytes) {
+    const double comparison = 1.2 * costs_.cpu_operator;
     // Most rows lose to the top of the heap at the first comparison.
     startup = rows * (costs_.cpu_tuple / 2 + comparison) +
               wanted * std::log(rows / wanted) * std::log2(2 * wanted) * comparison;
   } else {
-    startup = rows * (costs_.cpu_tuple + comparison * std::log2(rows));
+    startup = rows * (costs_.cpu_tuple + costs_.cpu_operator * sorting_operators({rows, input.width}, keys));
     if (bytes(input, hash_entry_overhead) > costs_.work_mem_bytes) startup += spill(input);
   }
   return {startup, startup + input.rows * costs_.cpu_operator};
 }
 
-Cost Formulas::incremental_sort(Size input, double groups) const {
-  const Cost one = sort({input.rows / groups, input.width});
+Cost Formulas::incremental_sort(Size input, double groups, Span<KeyShape> unsorted_keys) const {
+  const Cost one = sort({input.rows / groups, input.width}, unsorted_keys);
   return {one.startup,
           groups * (one.total + 2 * costs_.cpu_tuple) + input.rows * (costs_.cpu_tuple + costs_.cpu_operator)};
 }

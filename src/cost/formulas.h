@@ -14,6 +14,11 @@ struct Size {
   double width;
 };
 
+struct KeyShape {
+  double distinct;
+  double weight;  // Of comparing or hashing one, where an integer has 1.
+};
+
 struct HashJoinShape {
   Size probe;
   Size build;
@@ -47,12 +52,12 @@ class Formulas {
   };
   Memoized memoize(double calls, double distinct_keys, Size per_call) const;
 
-  // Only the first `wanted` rows are kept.
-  Cost sort(Size input, double wanted) const;
-  Cost sort(Size input) const { return sort(input, input.rows); }
-  Cost incremental_sort(Size input, double groups) const;
+  // Only the first `wanted` rows are kept. Without `keys`, the first is taken to settle every comparison.
+  Cost sort(Size input, double wanted, Span<KeyShape> keys) const;
+  Cost sort(Size input, Span<KeyShape> keys = {}) const { return sort(input, input.rows, keys); }
+  Cost incremental_sort(Size input, double groups, Span<KeyShape> unsorted_keys) const;
 
-  // Finding each row's group, without the aggregates themselves.
+  // Finding each row's group, without the aggregates themselves. `keys` is the sum of their weights.
   double hash_grouping(Size input, double keys, Size groups) const;
 
   Cost gather(double rows, int merged_streams = 1) const;

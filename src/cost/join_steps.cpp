@@ -45,6 +45,15 @@ bool can_memoize(const Costing& costing, JoinMember join, const ColumnSet& keys)
   return true;
 }
 
+// An outer row of a semi or anti join that finds no match has read all of the inner side. A look-up then just has no
+// rows.
+double share_read_in_vain(const Costing& costing, JoinMember join) {
+  if (costing.rel->right()->is<Scan>() && join.on->is(ScalarKind::true_value)) return 0;
+  const double returned =
+      costing.model.estimator.rows(costing.group) / costing.model.estimator.rows(costing.rel->left());
+  return join.kind == JoinKind::semi ? 1 - returned : returned;
+}
+
 void add_parameterised_loops(const Costing& costing, JoinMember join, const Required& outer_required) {
   ExecutorModel& model = costing.model;
   const Rel left = costing.rel->left();
@@ -58,7 +67,8 @@ void add_parameterised_loops(const Costing& costing, JoinMember join, const Requ
     Required inner_required = costing.required.all_rows();
     const double all_runs = runs * model.processes(costing.required);  // The processes warm the cache for each other.
     inner_required.loops = round_loops(costing.required.loops * std::max(1.0, all_runs * costing.required.fraction));
-    if (!returns_right(join.kind)) inner_required.fraction = round_fraction(1 / inner.rows);
+    if (!returns_right(join.kind))
+      inner_required.fraction = round_fraction(std::max(1 / inner.rows, share_read_in_vain(costing, join)));
     Step& step = costing.add(
         Algorithm::nested_loop, {0, model.formulas.nested_loop(outer_rows, costing.rows()) + overhead},
         {{outer_required},

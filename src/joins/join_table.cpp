@@ -241,7 +241,7 @@ double JoinTable::probe_cost(Probe& probe, double loops, bool first_row_only) {
   for (const auto& [known_loops, cost] : probe.cost_by_loops) {
     if (known_loops == rounded) return cost;
   }
-  const float fraction = first_row_only ? round_fraction(1 / estimator_.rows(probe.rel)) : 1;
+  const float fraction = first_row_only && probe.rel->is<Scan>() ? round_fraction(1 / estimator_.rows(probe.rel)) : 1;
   const double cost = goal_of(subplanner_.best_plan(probe.rel, {.fraction = fraction, .loops = rounded}));
   return probe.cost_by_loops.emplace_back(rounded, cost).second;
 }

@@ -58,7 +58,14 @@ double processes(int workers) {
 // loop's page reads are spread over its runs, that is most of what an index lookup costs.
 double page_visit_cost(const RelOptInfo* rel) {
   constexpr double cached_pages = 256;
-  return cpu_tuple_cost * std::clamp(1.5 * std::log2(rel->pages / cached_pages + 1), 1.0, 15.0);
+  return cpu_tuple_cost * std::clamp(2.5 * std::log2(rel->pages / cached_pages + 1), 1.0, 25.0);
+}
+
+// The server takes each statement to start with nothing cached, and so a look-up that runs a few times to read its
+// pages from disk. Those of a table that fits in the buffer pool are mostly there already, as if the loop had long been
+// running.
+double warmed_up(double loops, const RelOptInfo* rel) {
+  return loops > 1 && rel->pages < static_cast<BlockNumber>(NBuffers) ? loops + rel->pages / 8.0 : loops;
 }
 
 // How many values of its first column a B-tree skips through, when only later ones are bound.
@@ -99,7 +106,7 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
   switch (nodeTag(path)) {
     case T_IndexPath: {
       IndexPath index = *as<IndexPath>(path);
-      if (loops > 1) cost_index(&index, root, loops, false);
+      if (loops > 1) cost_index(&index, root, warmed_up(loops, rel), false);
       const double visits = page_visits(root, &index) / processes(path->parallel_workers);
       return {index.path.startup_cost, index.path.total_cost + visits * page_visit_cost(rel)};
     }

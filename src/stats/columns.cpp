@@ -156,7 +156,22 @@ struct Estimator::ColumnOf {
     stats.is_regrouped |= rel->op->reads.contains(id);
     if (input->outer.intersects(rel->columns)) stats.distinct = stats.domain = std::max(stats.domain, self.rows(rel));
     stats.distinct = surviving_values(stats.distinct, self.rows(input), self.rows(rel) / self.rows(input));
+    for (std::size_t i = 1; i < rel->inputs.size(); ++i) {
+      const JoinMember member = rel->is<MultiJoin>() ? rel->as<MultiJoin>().members[i] : *as_any_join(rel);
+      if (member.kind == JoinKind::semi)
+        stats.distinct = std::min(stats.distinct, values_among(rel->inputs[i], member.on));
+    }
     return stats;
+  }
+
+  // Those of the column that a semi join with `right` can leave.
+  double values_among(Rel right, ScalarRef on) const {
+    for (const ScalarRef conjunct : conjuncts(on)) {
+      const ColumnSet partner = conjunct->columns & right->columns;
+      if (conjunct->columns.contains(id) && !partner.empty() && column_equality(conjunct))
+        return self.column(right, partner.first()).distinct;
+    }
+    return INFINITY;
   }
   ColumnStats operator()(const Join&) const { return joined(); }
   ColumnStats operator()(const Apply&) const { return joined(); }
@@ -231,6 +246,7 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
     double product;
     double largest;
     Vec<ScalarRef> keys;
+    double referred = 1;  // The combinations of the keys that its row settles.
   };
   Vec<Source> sources;
   for (const ColumnId key : independent) {
@@ -244,10 +260,24 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
     source->largest = std::max(source->largest, stats.distinct);
     source->keys.push_back(build_.column(key));
   }
+  // A table's row settles the keys of the tables that it refers to, so those add no more combinations than it has rows.
+  for (Source& source : sources) {
+    if (sources.size() < 2 || !source.rel->is<Scan>() || source.keys.empty()) continue;
+    const ColumnSet settled = facts.closure(columns_of(source.rel->as<Scan>().attributes));
+    const auto is_settled = [&](ScalarRef key) { return settled.contains(key->column); };
+    for (Source& other : sources) {
+      if (&other == &source || other.keys.empty() || !std::ranges::all_of(other.keys, is_settled)) continue;
+      source.referred *= std::min(other.product, rows(other.rel)) * other.referred;
+      other.keys.clear();
+    }
+  }
+  std::erase_if(sources, [](const Source& source) { return source.keys.empty(); });
+
   double combinations = 1;
   for (const Source& source : sources) {
     const auto stored = source.keys.size() > 1 ? stored_combinations(rel, source.keys) : std::nullopt;
-    const double possible = std::min({source.product, rows(source.rel), stored.value_or(INFINITY)});
+    const double possible =
+        std::min(std::min(source.product, stored.value_or(INFINITY)) * source.referred, rows(source.rel));
     combinations = clamp_rows(combinations * std::max(source.largest, possible));
   }
   // Rows fall into combinations of several sources at random, and so leave some empty.

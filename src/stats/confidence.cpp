@@ -10,9 +10,6 @@ namespace {
 // For rows that come from a function or a recursion, where the estimate is a constant.
 constexpr double guessed_spread = 10;
 
-// The chance that we give an estimate of being as far off as is plausible.
-constexpr double chance_of_surprise = 0.1;
-
 // About three milliseconds, of which a sample of cached pages takes a twentieth.
 constexpr double cost_worth_sampling = 500;
 
@@ -43,6 +40,12 @@ double loop_premium(double spread) { return std::clamp(chance_of_surprise * spre
 double Estimator::cautious_rows(Rel rel) {
   const Stats& known = stats(rel);
   return std::max(known.rows, std::min(feared_rows(known.rows, known.spread), rel->facts().max_rows));
+}
+
+bool Estimator::may_be_empty(Rel rel) {
+  if (rel->is<Filter>()) return rel->input()->is<Aggregate>();
+  if (!rel->is<Scan>() || !rel->outer.empty()) return false;
+  return settings_.chaos_seed != 0 ? !rel->as<Scan>().filter->is_literal() : scans_.may_be_empty(rel);
 }
 
 bool Estimator::repays_replanning(Rel rel) {

@@ -54,6 +54,9 @@ class Estimator {
   // `feared_rows`, unless there provably are fewer.
   double cautious_rows(Rel rel);
 
+  // Whether it is a filtered scan or a HAVING for which nothing shows that any row passes.
+  bool may_be_empty(Rel rel);
+
   // False for a scan that the server takes longer to plan again, with an order or a parameter, than to run as it is.
   bool repays_replanning(Rel rel);
 
@@ -103,6 +106,9 @@ class Estimator {
   Vec<Vec<std::pair<ColumnId, ColumnStats>>> columns_;
   Vec<CteSource> ctes_;
 };
+
+// The chance that we give an estimate of being as far off as is plausible.
+constexpr double chance_of_surprise = 0.1;
 
 // The share of the work that falls on one process is one over this.
 double parallel_divisor(int workers, const CostSettings& costs);

@@ -98,6 +98,14 @@ ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
   return {share * stored.table_rows, std::max(share, at_most) * stored.table_rows};
 }
 
+bool ScanEstimator::may_be_empty(Rel scan) {
+  constexpr double least_known_share = 0.001;
+  const ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
+  if (stored.parts.empty() || scan->facts().max_rows <= 1 || stored.is_dear_to_plan()) return false;
+  if (stored.rows > std::max(1.0, least_known_share * stored.table_rows)) return false;
+  return !may_sample() || observe(statistics_.sample(scan->as<Scan>())).hits == 0;
+}
+
 const Frequencies* ScanEstimator::frequencies(Rel scan, int attribute) {
   if (const auto known = frequencies_.find({scan, attribute}); known != frequencies_.end()) return known->second;
   const Scan& op = scan->as<Scan>();

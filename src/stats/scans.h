@@ -19,6 +19,9 @@ class ScanEstimator {
   };
   Rows rows(Rel scan);
 
+  // Whether the estimate is the least that the server gives any filter, and no sampled row passes.
+  bool may_be_empty(Rel scan);
+
   // Of the rows that pass the whole filter. Null if unknown.
   const Frequencies* frequencies(Rel scan, int attribute);
 

@@ -1,7 +1,7 @@
 //   Filter[x > 5 AND x < 3](R)  =>  no rows        Scan[x > 0 AND p]  =>  Scan[p]    under CHECK (x > 0) and NOT NULL
 // The server's prover decides. A constraint lets a row in if it is true or null, so it refutes a predicate only if that
 // makes it false, and implies one only if it cannot be null. The arms of an OR that are ruled out go too, unless they
-// may guard a fallible one.
+// may guard a fallible one. So does a test that an equality implies, which would otherwise be estimated a second time.
 #include <algorithm>
 
 #include "ir/facts.h"
@@ -35,7 +35,7 @@ class Decider {
       for (const ScalarRef other : all) {
         if (other != conjunct && other->columns.intersects(conjunct->columns)) others.push_back(other);
       }
-      if (!truths_.empty() && prover_.implies(truths_, conjunct)) {
+      if ((!truths_.empty() && prover_.implies(truths_, conjunct)) || follows_from_equality(conjunct, others)) {
         conjunct = build_.boolean(true);
       } else if (!others.empty() || (!checks_.empty() && conjunct->is(ScalarKind::or_of))) {
         conjunct = without_impossible_arms(conjunct, others);
@@ -49,6 +49,16 @@ class Decider {
   bool is_never_null_test(ScalarRef check, const ColumnSet& not_null) const {
     if (check->function == nullptr || !check->function->in_list) return is_never_null(check, not_null);
     return is_never_null(check->args[0], not_null) && prover_.lists_no_null(check);
+  }
+
+  bool follows_from_equality(ScalarRef conjunct, Span<ScalarRef> others) const {
+    if (conjunct->function == nullptr || conjunct->columns.size() != 1) return false;
+    const Comparison comparison = conjunct->function->comparison;
+    if (!conjunct->function->in_list && (comparison == Comparison::other || comparison == Comparison::equal))
+      return false;
+    return std::ranges::any_of(others, [&](ScalarRef other) {
+      return !equated_columns(other, conjunct->columns).empty() && prover_.implies({other}, conjunct);
+    });
   }
 
   bool violates_check(Span<ScalarRef> premises) const {
@@ -87,9 +97,9 @@ struct DecidePredicates final : Rule {
   }
 };
 
-const Register<DecidePredicates> entry(
-    {"DecidePredicates", "predicate", RuleKind::rewrite,
-     "Finds filters that contradict each other or a CHECK constraint, and those that a constraint implies."});
+const Register<DecidePredicates> entry({"DecidePredicates", "predicate", RuleKind::rewrite,
+                                        "Finds filters that contradict each other or a CHECK constraint, and those "
+                                        "that a constraint or an equality implies."});
 
 }  // namespace
 }  // namespace optimizer
