@@ -58,7 +58,7 @@ double processes(int workers) {
 // loop's page reads are spread over its runs, that is most of what an index lookup costs.
 double page_visit_cost(const RelOptInfo* rel) {
   constexpr double cached_pages = 256;
-  return cpu_tuple_cost * std::clamp(2.5 * std::log2(rel->pages / cached_pages + 1), 1.0, 25.0);
+  return cpu_tuple_cost * std::clamp(4 * std::log2(rel->pages / cached_pages + 1), 1.0, 35.0);
 }
 
 // The server takes each statement to start with nothing cached, and so a look-up that runs a few times to read its
