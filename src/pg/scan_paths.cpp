@@ -65,7 +65,7 @@ double page_visit_cost(const RelOptInfo* rel) {
 // pages from disk. Those of a table that fits in the buffer pool are mostly there already, as if the loop had long been
 // running.
 double warmed_up(double loops, const RelOptInfo* rel) {
-  return loops > 1 && rel->pages < static_cast<BlockNumber>(NBuffers) ? loops + rel->pages / 8.0 : loops;
+  return loops > 1 && rel->pages < static_cast<BlockNumber>(NBuffers) ? loops + rel->pages / 2.0 : loops;
 }
 
 // How many values of its first column a B-tree skips through, when only later ones are bound.

@@ -5,9 +5,11 @@
 
 extern "C" {
 #include "access/htup_details.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_statistic.h"
 #include "optimizer/pathnode.h"
 #include "utils/selfuncs.h"
+#include "utils/syscache.h"
 }
 
 namespace pg {
@@ -15,6 +17,33 @@ namespace {
 
 // Partitions are alike, so a few stand for many.
 constexpr std::size_t most_partitions_read = 8;
+
+bool is_stored_in_order(HeapTuple statistics) {
+  AttStatsSlot slot;
+  return get_attstatsslot(&slot, statistics, STATISTIC_KIND_CORRELATION, InvalidOid, ATTSTATSSLOT_NUMBERS) &&
+         std::abs(slot.numbers[0]) > 0.9;
+}
+
+// Zero unless the attribute alone is a foreign key.
+double parent_rows(const ir::Table& table, int attribute) {
+  const auto key = std::ranges::find(table.foreign_keys, Vec<int>{attribute}, &ir::ForeignKey::attributes);
+  HeapTuple parent = key == table.foreign_keys.end() ? nullptr : SearchSysCache1(RELOID, ObjectIdGetDatum(key->parent));
+  if (parent == nullptr) return 0;
+  const double rows = as<FormData_pg_class>(GETSTRUCT(parent))->reltuples;
+  ReleaseSysCache(parent);
+  return rows;
+}
+
+// ANALYZE samples a large table by pages. Where equal values lie together, as an order's lines do, it meets too many of
+// them twice, and reports several times too few. A foreign key that comes near its parent's count is taken to reach it.
+double corrected_distinct(const ir::Table& table, int attribute, const ir::StoredStatistics& stored,
+                          HeapTuple statistics) {
+  constexpr double most_counted = 30000;  // The rows of the default sample.
+  if (stored.distinct < most_counted) return stored.distinct;
+  const double possible = std::min(parent_rows(table, attribute), stored.rows * (1 - stored.null_fraction));
+  const bool is_undercounted = possible > stored.distinct && possible < 20 * stored.distinct;
+  return is_undercounted && is_stored_in_order(statistics) ? possible : stored.distinct;
+}
 
 // The table itself, or one of its descendants.
 struct Source {
@@ -41,8 +70,10 @@ struct Source {
     bool is_default = false;
     ir::StoredStatistics stored{get_variable_numdistinct(&data, &is_default), 0, rel->tuples};
     const bool analyzed = HeapTupleIsValid(data.statsTuple);
-    if (analyzed)
+    if (analyzed) {
       stored.null_fraction = std::min(as<FormData_pg_statistic>(GETSTRUCT(data.statsTuple))->stanullfrac, 0.9999F);
+      if (entry()->relid == table.id) stored.distinct = corrected_distinct(table, attribute, stored, data.statsTuple);
+    }
     ReleaseVariableStats(data);
     return analyzed || may_guess ? std::optional(stored) : std::nullopt;
   }
