@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from bench.race import EQUAL, Outcome, Timing
 
 _JITTER_MS = 5  # Added to both sides of a ratio, so that noise in very short queries decides nothing.
-_SLOWER = 1.3
+SLOWER = 1.3
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,16 @@ class Summary:
     near_reference: list[str] | None
 
 
+def speedup(stock_ms: float, our_ms: float) -> float:
+    return (stock_ms + _JITTER_MS) / (our_ms + _JITTER_MS)
+
+
 def summarise(outcomes: list[Outcome]) -> Summary | None:
     """Of the queries that both planners ran without a problem."""
     raced = [outcome for outcome in outcomes if outcome.is_raced]
     if not raced:
         return None
-    speedups = {each.name: (each.stock.ms + _JITTER_MS) / (each.ours.ms + _JITTER_MS) for each in raced}
+    speedups = {each.name: speedup(each.stock.ms, each.ours.ms) for each in raced}
     stock_ms, our_ms = sum(each.stock.ms for each in raced), sum(each.ours.ms for each in raced)
     near = [each.name for each in raced if each.reference and each.ours.ms <= 2 * each.reference.ms + _JITTER_MS]
     return Summary(
@@ -39,7 +43,7 @@ def summarise(outcomes: list[Outcome]) -> Summary | None:
         total=stock_ms / our_ms,
         stock_seconds=stock_ms / 1000,
         our_seconds=our_ms / 1000,
-        slower=[name for name, speedup in speedups.items() if 1 / speedup > _SLOWER],
+        slower=[name for name, ratio in speedups.items() if 1 / ratio > SLOWER],
         stock_planning_ms=_planning([each.stock for each in raced]),
         our_planning_ms=_planning([each.ours for each in raced]),
         near_reference=near if any(each.reference for each in raced) else None)

@@ -1,30 +1,53 @@
-"""Measures how many times a second each planner runs a short statement, planning included."""
+"""Measures with pgbench how many short transactions a second each planner allows, planning included."""
 
-import time
+import re
+from collections.abc import Iterator
 
-from bench.lanes import both_planners
 from bench.workload import Query, Workload
 from tools.cluster import Cluster
-from tools.connection import Connection
+from tools.command import Failure
+from tools.connection import Settings
+from tools.planners import OURS, STOCK, require_optimizer
 
-_ROUNDS = 50
-_STATEMENTS_PER_ROUND = 100
+_ROUNDS = 15
+_STATEMENTS_PER_ROUND = 3000
+_BUILT_IN_SCRIPTS = {"select-only": 1, "simple-update": 5, "tpcb-like": 7}  # With their statements.
 
 
 def measure(cluster: Cluster, workload: Workload, queries: list[Query]) -> dict[str, object]:
-    print(f"{'query':<16}{'stock /s':>10}{'ours /s':>10}{'share':>8}")
+    database = queries[0].database
+    with cluster.connect(database) as connection:
+        require_optimizer(connection)
+    _pgbench(cluster, ["--initialize", database], {})
+    print(f"{'script':<26}{'stock /s':>10}{'ours /s':>10}{'share':>8}")
     results = []
-    for query in queries:
-        with both_planners(cluster, query.database, workload.settings) as connections:
-            rounds = [[_per_second(connection, query.sql) for connection in connections] for _ in range(_ROUNDS)]
-        stock, ours = (max(rates[lane] for rates in rounds) for lane in (0, 1))
-        results.append({"name": query.name, "stock_per_second": stock, "ours_per_second": ours})
-        print(f"{query.name:<16}{stock:10.0f}{ours:10.0f}{ours / stock:8.2f}")
+    for name, options in _scripts(cluster, queries):
+        rounds = [[_per_second(cluster, [*options, database], {**workload.settings, **planner})
+                   for planner in (STOCK, OURS)] for _ in range(_ROUNDS)]
+        stock, ours = map(max, zip(*rounds))
+        results.append({"name": name, "stock_per_second": stock, "ours_per_second": ours})
+        print(f"{name:<26}{stock:10.0f}{ours:10.0f}{ours / stock:8.2f}")
     return {"queries": results}
 
 
-def _per_second(connection: Connection, sql: str) -> float:
-    start = time.perf_counter()
-    for _ in range(_STATEMENTS_PER_ROUND):
-        connection.run(sql)
-    return _STATEMENTS_PER_ROUND / (time.perf_counter() - start)
+def _scripts(cluster: Cluster, queries: list[Query]) -> Iterator[tuple[str, list[str]]]:
+    for query in queries:
+        (cluster.folder / f"{query.name}.sql").write_text(query.sql)
+        yield query.name, [f"--file={query.name}.sql", f"--transactions={_STATEMENTS_PER_ROUND}"]
+    for script, statements in _BUILT_IN_SCRIPTS.items():
+        for protocol in ("simple", "prepared"):
+            yield f"{script}, {protocol}", [f"--builtin={script}", f"--protocol={protocol}",
+                                            f"--transactions={_STATEMENTS_PER_ROUND // statements}"]
+
+
+def _per_second(cluster: Cluster, options: list[str], settings: Settings) -> float:
+    return float(re.findall(r"tps = ([\d.]+)", _pgbench(cluster, ["--no-vacuum", *options], settings))[0])
+
+
+def _pgbench(cluster: Cluster, options: list[str], settings: Settings) -> str:
+    log = cluster.folder / "pgbench.log"
+    log.unlink(missing_ok=True)
+    environment = {"PGOPTIONS": " ".join(f"-c {name}={value}" for name, value in settings.items())}
+    if cluster.spawn([cluster.installation.programs / "pgbench", *options], log, environment).wait() != 0:
+        raise Failure(f"pgbench failed:\n{log.read_text()}")
+    return log.read_text()

@@ -1,7 +1,7 @@
 # The commands of docs/testing.md and docs/benchmarks.md. Each installs what it lacks, then builds for its own server.
 
 commands := demo test test-all-versions test-cassert test-sanitizers test-neighbours check-corpora fuzz plant-bugs \
-  sqlsmith libfuzzer soak bench calibrate psql docs check-docs dist deb check-packages lint format
+  sqlsmith libfuzzer soak bench charts calibrate psql docs check-docs dist deb check-packages lint format
 .PHONY: $(commands)
 
 PYTHON ?= python3
@@ -87,6 +87,9 @@ bench:
 	  $(call switch,rows-only,$(ROWS_ONLY)) $(call option,seeds,$(SEEDS)) $(call option,stop,$(STOP)) \
 	  $(call option,json,$(JSON)) $(call option,corpora,$(CORPORA)) $(call switch,plan-only,$(PLAN_ONLY)) \
 	  $(call switch,untuned,$(UNTUNED))
+
+charts:
+	@$(python) bench.charts --build='$(BUILD)'
 
 calibrate:
 	@$(call setup,$(call server,conda-18))
