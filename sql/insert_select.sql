@@ -16,3 +16,20 @@ SELECT * FROM target ORDER BY n;
 \set VERBOSITY sqlstate
 INSERT INTO heavy SELECT a.id, b.tons FROM source a JOIN source b USING (id);
 SELECT planner('INSERT INTO target (id) SELECT id FROM source RETURNING n');
+
+-- A conditional rule puts a WHERE on the INSERT itself.
+CREATE TABLE arrivals (id int);
+CREATE TABLE strangers (id int);
+CREATE TABLE greeted (id int);
+CREATE RULE greet AS ON INSERT TO arrivals WHERE new.id IN (SELECT port_id FROM ships)
+  DO ALSO INSERT INTO greeted VALUES (new.id);
+CREATE RULE divert AS ON INSERT TO arrivals WHERE NOT EXISTS (SELECT FROM ships WHERE port_id = new.id)
+  DO INSTEAD INSERT INTO strangers VALUES (new.id);
+INSERT INTO arrivals SELECT id FROM source;
+SELECT (SELECT sum(id) FROM arrivals), (SELECT sum(id) FROM greeted), (SELECT sum(id) FROM strangers);
+
+-- A check option may lock rows.
+CREATE VIEW berthed AS SELECT id FROM greeted WHERE id IN (SELECT id FROM ports FOR SHARE) WITH CHECK OPTION;
+INSERT INTO berthed SELECT id FROM source;
+SELECT count(*) FROM ports WHERE xmax <> 0;
+INSERT INTO berthed SELECT id + 1 FROM source;

@@ -62,6 +62,14 @@ EXECUTE inlined;
 SET ROLE regress_optimizer_user;
 EXECUTE inlined;
 
+-- A policy may lock rows.
+RESET ROLE;
+CREATE POLICY pinned ON cargo AS RESTRICTIVE USING (EXISTS (SELECT FROM ports WHERE id = port_id FOR SHARE));
+GRANT UPDATE ON ports TO regress_optimizer_user;
+SET ROLE regress_optimizer_user;
+EXECUTE cached;
+SELECT xmax <> 0 FROM ports WHERE id = 2;
+
 RESET ROLE;
 DROP OWNED BY regress_optimizer_user;
 DROP ROLE regress_optimizer_user;

@@ -34,6 +34,8 @@ Plan* make_insert_node(Statement& statement, const Query* insert, Plan* rows) {
   nothing->eref = makeAlias("source", NIL);
   stub->rtable = list_copy(insert->rtable);
   lfirst(list_nth_cell(stub->rtable, nth<RangeTblRef>(insert->jointree->fromlist, 0)->rtindex - 1)) = nothing;
+  // A conditional rule adds a WHERE, which reads the source. It is part of `rows`.
+  stub->jointree = makeFromExpr(insert->jointree->fromlist, nullptr);
   stub->targetList = NIL;
   stub->cteList = NIL;
 

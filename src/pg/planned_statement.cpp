@@ -79,6 +79,7 @@ PlannedStmt* make_planned_statement(const PlannerGlobal* glob, const Query* quer
   result->appendRelations = glob->appendRelations;
   result->subplans = glob->subplans;
   result->rewindPlanIDs = glob->rewindPlanIDs;
+  result->rowMarks = glob->finalrowmarks;  // A policy's or a check option's subquery may lock rows.
   result->relationOids = glob->relationOids;
   result->invalItems = glob->invalItems;
   result->paramExecTypes = glob->paramExecTypes;
