@@ -5,12 +5,14 @@
 extern "C" {
 #include "access/amapi.h"
 #include "access/genam.h"
+#include "access/relation.h"
 #include "access/table.h"
 #include "catalog/pg_inherits.h"
 #include "executor/executor.h"
 #include "parser/parse_relation.h"
 #include "rewrite/rewriteHandler.h"
 #include "rewrite/rewriteManip.h"
+#include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/partcache.h"
 #include "utils/rel.h"
@@ -99,56 +101,75 @@ class HintFinder {
   Relation relation_;
 };
 
-void read_relation(Statement& statement, ServerTable& table, Oid id) {
-  const LOCKMODE lock = table.entry->rellockmode;
-  // A child that has just been dropped gives no hints.
-  Relation relation = id == table.id ? table_open(id, NoLock) : try_table_open(id, lock);
-  if (relation == nullptr) return;
+// For a relation that gives only hints, and that the plan may never read: its lock is neither awaited nor kept.
+bool glance_at(Oid id, FunctionRef<void(Relation)> look) {
+  if (!ConditionalLockRelationOid(id, AccessShareLock)) return false;
+  Relation relation = try_relation_open(id, NoLock);
+  if (relation != nullptr) {
+    look(relation);
+    relation_close(relation, NoLock);
+  }
+  UnlockRelationOid(id, AccessShareLock);
+  return relation != nullptr;
+}
+
+void read_hints(ServerTable& table, Relation relation) {
   const char kind = relation->rd_rel->relkind;
-  // Inheritance children need not keep their parent's constraints, and nobody enforces a foreign table's.
-  const bool binds_all_rows =
-      id == table.id && kind != RELKIND_FOREIGN_TABLE && (!table.entry->inh || kind == RELKIND_PARTITIONED_TABLE);
   if (kind == RELKIND_FOREIGN_TABLE || RelationUsesLocalBuffers(relation)) table.traits.add(Traits::leader_only);
-  if (id == table.id) {
-    table.name = pstrdup(RelationGetRelationName(relation));
-    table.stored_rows = relation->rd_rel->reltuples;
-    table.has_checks = relation->rd_rel->relchecks > 0;
-    table.has_binding_checks = table.has_checks && binds_all_rows;
-#if PG_VERSION_NUM >= 180000
-    table.has_virtual_columns =
-        RelationGetDescr(relation)->constr != nullptr && RelationGetDescr(relation)->constr->has_generated_virtual;
-#endif
-  }
-  for (int i = 0; binds_all_rows && i < RelationGetNumberOfAttributes(relation); ++i) {
-    if (is_not_null(relation, i)) table.not_null.push_back(i + 1);
-  }
-  for (int i = 0; kind == RELKIND_FOREIGN_TABLE && id == table.id && i < RelationGetNumberOfAttributes(relation); ++i) {
-    table.searchable.push_back({i + 1});
-  }
-
-  if (binds_all_rows) table.foreign_keys = read_foreign_keys(statement, relation);
-
   const HintFinder hints(table, relation);
   if (kind == RELKIND_PARTITIONED_TABLE) hints.add_partition_key();
   const List* indexes = RelationGetIndexList(relation);
   for (int i = 0; i < list_length(indexes); ++i) {
-    Relation index = index_open(list_nth_oid(indexes, i), lock);
+    glance_at(list_nth_oid(indexes, i), [&](Relation index) {
+      if (index->rd_index->indisvalid) hints.add_index(index);
+    });
+  }
+  if (!table.entry->inh || !relation->rd_rel->relhassubclass) return;
+
+  // Children often have indexes that their parent lacks. The newest that is not locked stands for them all.
+  const List* children = find_inheritance_children(RelationGetRelid(relation), NoLock);
+  for (int i = list_length(children) - 1; i >= 0; --i) {
+    if (glance_at(list_nth_oid(children, i), [&](Relation child) { read_hints(table, child); })) break;
+  }
+}
+
+void read_constraints(Statement& statement, ServerTable& table, Relation relation) {
+  table.has_binding_checks = table.has_checks;
+  for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) {
+    if (is_not_null(relation, i)) table.not_null.push_back(i + 1);
+  }
+  table.foreign_keys = read_foreign_keys(statement, relation);
+  const List* indexes = RelationGetIndexList(relation);
+  for (int i = 0; i < list_length(indexes); ++i) {
+    Relation index = index_open(list_nth_oid(indexes, i), table.entry->rellockmode);
     const Form_pg_index form = index->rd_index;
-    if (form->indisvalid) hints.add_index(index);
-    if (form->indisvalid && binds_all_rows && proves_uniqueness(statement, relation, index)) {
+    if (form->indisvalid && proves_uniqueness(statement, relation, index))
       table.unique_keys.emplace_back(form->indkey.values, form->indkey.values + form->indnkeyatts);
-    }
-    if (form->indisvalid && binds_all_rows && RelationGetIndexPredicate(index) == NIL) {
+    if (form->indisvalid && RelationGetIndexPredicate(index) == NIL) {
       for (Node* key : each<Node>(RelationGetIndexExpressions(index))) table.index_expressions.push_back(key);
     }
     index_close(index, NoLock);
   }
-  const bool has_children = table.entry->inh && relation->rd_rel->relhassubclass;
-  table_close(relation, NoLock);
+}
 
-  // Children often have indexes that their parent lacks. The newest stands for them all.
-  const List* children = has_children ? find_inheritance_children(id, NoLock) : NIL;
-  if (children != NIL) read_relation(statement, table, llast_oid(children));
+void read_relation(Statement& statement, ServerTable& table) {
+  Relation relation = table_open(table.id, NoLock);
+  const char kind = relation->rd_rel->relkind;
+  table.name = pstrdup(RelationGetRelationName(relation));
+  table.stored_rows = relation->rd_rel->reltuples;
+  table.has_checks = relation->rd_rel->relchecks > 0;
+#if PG_VERSION_NUM >= 180000
+  table.has_virtual_columns =
+      RelationGetDescr(relation)->constr != nullptr && RelationGetDescr(relation)->constr->has_generated_virtual;
+#endif
+  // Nobody enforces a foreign table's constraints, and inheritance children need not keep their parent's.
+  if (kind == RELKIND_FOREIGN_TABLE) {
+    for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) table.searchable.push_back({i + 1});
+  } else if (!table.entry->inh || kind == RELKIND_PARTITIONED_TABLE) {
+    read_constraints(statement, table, relation);
+  }
+  read_hints(table, relation);
+  table_close(relation, NoLock);
 }
 
 }  // namespace
@@ -176,7 +197,7 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
   table->id = entry->relid;
   table->alias = entry->eref->aliasname;
   table->searchable.push_back({SelfItemPointerAttributeNumber});
-  read_relation(statement, *table, table->id);
+  read_relation(statement, *table);
 
   if (entry->tablesample != nullptr) {
     if (checkExprHasSubLink(as_node(entry->tablesample))) throw Unsupported{Reason::varying_tablesample};

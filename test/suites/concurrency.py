@@ -61,6 +61,8 @@ def run_suite(run: Run, cluster: Cluster) -> None:
               for name, (sql, change) in _BROKEN_PROMISES.items()}
     checks |= {f"{name} during planning": partial(_survives_change, change=change)
                for name, change in _DURING_PLANNING.items()}
+    checks |= {f"a pruned partition is busy with {command}": partial(_passes_pruned_partition, command=command)
+               for command in ("TRUNCATE late_calls", "REINDEX TABLE late_calls")}
     for name, check in checks.items():
         with optimizer_session(cluster) as session, session.another_connection() as other:
             session.require(f"{harbour.SCHEMA} {_PAUSE}; SET optimizer.trust_foreign_keys = on")
@@ -91,6 +93,19 @@ def _survives_change(connection: Connection, other: Connection, change: str) -> 
         return f"the change ends with {changed.outcome}"
     ours = planning.result()
     return "" if rows.same_rows(stock, ours, rows.FLOATS) else rows.describe_difference(stock, ours)
+
+
+def _passes_pruned_partition(connection: Connection, other: Connection, command: str) -> str:
+    """A query neither waits for a partition that it does not read, nor makes others wait."""
+    early = "SELECT count(*) FROM calls JOIN ships ON id = ship_id WHERE day < 50"
+    for first, first_sql, second, second_sql in ((other, command, connection, early),
+                                                 (connection, early, other, command)):
+        first.run(f"BEGIN; {first_sql}")
+        result = second.attempt(f"SET lock_timeout = '20ms'; {second_sql}")
+        first.run("ROLLBACK")
+        if result.sqlstate:
+            return f"{second_sql} ends with {result.outcome}"
+    return ""
 
 
 def _await_replay(connection: Connection, primary: Connection) -> None:
