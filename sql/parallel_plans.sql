@@ -24,6 +24,18 @@ SELECT check_plan(:'appended', 'Parallel Append');
 SELECT check_plan(:'sorted', 'Gather Merge');
 :sorted LIMIT 2;
 
+-- Each batch of a Parallel Hash takes time even if it stays empty, so a wild estimate must not set their number.
+BEGIN;
+CREATE TABLE few AS SELECT g AS id, 1 AS kind FROM generate_series(1, 10) g;
+ANALYZE few;
+UPDATE pg_class SET reltuples = 50000 WHERE oid = 'few'::regclass;
+SET LOCAL work_mem = '64kB';
+SET LOCAL enable_mergejoin = off;
+\set pairs '(SELECT a.id + b.id AS id FROM few a JOIN few b USING (kind))'
+SELECT check_plan(format('SELECT count(r.id) FROM %1$s l LEFT JOIN %1$s r USING (id)', :'pairs'),
+                  'Parallel Hash (Left|Right) Join', 'Batches: \d{4}|Buckets: \d{6}', 'ANALYZE');
+ROLLBACK;
+
 SET enable_parallel_hash = off;
 SELECT check_plan(:'joined', lacks => 'Parallel Hash');
 SET enable_parallel_append = off;

@@ -6,7 +6,9 @@
 extern "C" {
 #include "access/amapi.h"
 #include "access/genam.h"
+#include "access/nbtree.h"
 #include "access/stratnum.h"
+#include "executor/nodeHash.h"
 #include "utils/rel.h"
 }
 
@@ -38,6 +40,33 @@ OpExpr* with_outer_first(Node* clause, bool is_already) {
     set_opfuncid(as<OpExpr>(clause));
   }
   return as<OpExpr>(clause);
+}
+
+// The equality of a B-tree family need not name its commutator, so that is taken from the family.
+Node* merge_clause(Node* clause, Oid family, bool is_outer_first) {
+  auto* equality = as<OpExpr>(clause);
+  int strategy = 0;
+  Oid outer = InvalidOid;
+  Oid inner = InvalidOid;
+  get_op_opfamily_properties(equality->opno, family, false, &strategy, &outer, &inner);
+  if (!is_outer_first) {
+    std::swap(outer, inner);
+    equality->opno = get_opfamily_member(family, outer, inner, BTEqualStrategyNumber);
+    equality->args = list_make2(lsecond(equality->args), linitial(equality->args));
+  }
+  // A family of several types may be incomplete.
+  if (!OidIsValid(equality->opno) || !OidIsValid(get_opfamily_proc(family, outer, inner, BTORDER_PROC)))
+    throw Unsupported{Reason::no_plan};
+  equality->opfuncid = get_opcode(equality->opno);
+  return clause;
+}
+
+// A Parallel Hash sets up the buckets of every batch that it is told to expect, even if no row ever comes: a wild
+// estimate can make that take minutes. It adds batches when it runs out of room, so it is told of a limited number.
+double rows_to_expect(double rows, int width) {
+  constexpr double most_batches = 256;
+  constexpr double row_overhead = 40;  // Two headers and a bucket.
+  return std::min(rows, most_batches * static_cast<double>(get_hash_memory_limit()) / (row_overhead + width));
 }
 
 // Any kind of index may be here, as rows whose keys are constant are in order already.
@@ -148,7 +177,7 @@ Join* Emitter::hash_join(JoinParts& parts) {
 
   auto* hash = NEW_PLAN(Hash, table.plan);
   hash->plan.startup_cost = hash->plan.total_cost;
-  hash->rows_total = estimator_.rows(plan.rel->inputs[build_side]);
+  hash->rows_total = rows_to_expect(estimator_.rows(plan.rel->inputs[build_side]), table.plan->plan_width);
   parts.inner = passing_through(&hash->plan, table);
   auto* join = NEW_PLAN(HashJoin, nullptr);
   hash->plan.parallel_aware = join->join.plan.parallel_aware = plan.step.parallel_aware;
@@ -193,9 +222,9 @@ Join* Emitter::merge_join(JoinParts& parts) {
   for (std::size_t i = 0; i < clauses.size(); ++i) {
     const SortKey& key = plan.step.merge_order[i];
     const bool outer_first = clauses[i]->args[0]->columns.contains(key.column);
+    const Oid family = join->mergeFamilies[i] = clauses[i]->function->family;
     join->mergeclauses =
-        lappend(join->mergeclauses, with_outer_first(expression(clauses[i], parts.inputs()), outer_first));
-    join->mergeFamilies[i] = clauses[i]->function->family;
+        lappend(join->mergeclauses, merge_clause(expression(clauses[i], parts.inputs()), family, outer_first));
     join->mergeCollations[i] = clauses[i]->function->collation;
     join->mergeNullsFirst[i] = key.nulls_first;
 #if PG_VERSION_NUM >= 180000
