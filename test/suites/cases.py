@@ -8,7 +8,7 @@ from test.session import Session
 from tools import statements
 from tools.cases import Case, Statement, read_case
 from tools.cluster import Cluster
-from tools.connection import Crash
+from tools.connection import Connection, Crash
 from tools.planners import STOCK, run_and_undo
 
 _VARIANTS = {**USUAL_AND_CHAOTIC, **FREE_PARALLELISM}
@@ -57,6 +57,17 @@ def _compare(session: Session, sql: str) -> str:
         if is_malformed(stock):
             return f"{sql}\nnever reaches a planner: {stock.outcome}"
         problem = first_difference(session.connection, sql, stock, _VARIANTS, ties_may_swap=False)
+        problem = problem or _explain_failure(session.connection, sql)
     except Crash as crash:
         problem = session.recover(crash)
     return problem and f"{sql}\n{problem}"
+
+
+def _explain_failure(connection: Connection, sql: str) -> str:
+    """EXPLAIN VERBOSE and auto_explain trace each column and Param to its source, which the executor never does."""
+    verbose = f"EXPLAIN (VERBOSE) {sql}"
+    for name, settings in _VARIANTS.items():
+        ours = run_and_undo(connection, verbose, settings)
+        if ours.sqlstate and not any(run_and_undo(connection, text, STOCK).sqlstate for text in (sql, verbose)):
+            return f"with {name}, EXPLAIN (VERBOSE) ends with {ours.outcome}"
+    return ""

@@ -32,7 +32,9 @@ Emitted Emitter::emit_aggregate(const PhysicalPlan& plan, const ColumnSet& neede
   if (!hashed && calls_nothing && !op.keys.empty() && op.grouping_sets.empty())
     return unique(emit_narrow(plan, 0, read), op.keys);
 
+  const bool carried_states = std::exchange(carries_states_, op.phase == ir::AggregatePhase::final);
   Emitted input = emit_narrow(plan, 0, read);
+  carries_states_ = carried_states;
   if (op.keys.empty() || (hashed && op.grouping_sets.empty())) skip_projection(input);
   Agg* node = op.grouping_sets.empty() ? make_grouping(hashed            ? AGG_HASHED
                                                        : op.keys.empty() ? AGG_PLAIN

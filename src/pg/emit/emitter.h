@@ -80,6 +80,8 @@ class Emitter {
   Vec<ir::Item> outputs_for(const ColumnSet& needed, Span<ir::Item> computed = {}) const;
   bool can_fuse(const Emitted& input, const ColumnSet& repeated) const;
   Emitted project(Emitted input, Span<ir::Item> outputs);
+  Emitted scanned(const Emitted& input);
+  Emitted joined_to_one_row(const Emitted& input);
   Emitted filter(Emitted input, Span<ScalarRef> predicates);
   Emitted gate(Emitted input, Span<ScalarRef> predicates);
   Emitted emit_project(const PhysicalPlan& plan, const ColumnSet& needed);
@@ -138,6 +140,7 @@ class Emitter {
   Vec<CteSlot> ctes_;
   Span<ColumnId> result_columns_;
   bool in_worker_ = false;
+  bool carries_states_ = false;  // The nearest aggregate above combines partial states.
   List* statement_initplans_ = NIL;
   List* local_initplans_ = NIL;  // For the node that is being made.
   Vec<int> own_subplans_;

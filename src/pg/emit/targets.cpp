@@ -153,6 +153,25 @@ Emitted Emitter::project(Emitted input, Span<ir::Item> outputs) {
   return with_targets(as<Plan>(NEW_PLAN(Result, input.plan)), outputs, {&input});
 }
 
+// A node that passes the rows on and can filter them.
+Emitted Emitter::scanned(const Emitted& input) {
+  auto* scan = NEW_PLAN(SubqueryScan, input.plan);
+  scan->subplan = std::exchange(scan->scan.plan.lefttree, nullptr);
+  Vec<ir::Attribute> attributes;
+  for (const ColumnId column : input.layout) attributes.push_back({column, static_cast<int>(attributes.size() + 1)});
+  return scanning(&scan->scan, make_entry(RTE_SUBQUERY, "subquery", input.layout), attributes);
+}
+
+// The same for partial states. EXPLAIN must trace each to the aggregate that made it, and cannot see through a scan.
+Emitted Emitter::joined_to_one_row(const Emitted& input) {
+  auto* loop = NEW_PLAN(NestLoop, input.plan);
+  loop->join.jointype = JOIN_INNER;
+  loop->join.inner_unique = true;
+  loop->join.plan.righttree = as<Plan>(NEW_PLAN(Result, nullptr));
+  loop->join.plan.righttree->plan_rows = 1;
+  return passing_through(&loop->join.plan, input);
+}
+
 Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
   const ColumnSet available(input.layout);
   const ir::Split split = ir::split_conjuncts(build_.all_of(predicates), [&](ScalarRef predicate) {
@@ -165,11 +184,7 @@ Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
   const bool was_sealed = input.sealed;
   input.sealed &= !IsA(input.plan, WindowAgg) || as<WindowAgg>(input.plan)->runCondition == NIL;
   if (!evaluates_qual(input.plan) || !can_fuse(input, build_.all_of(split.chosen)->columns)) {
-    auto* scan = NEW_PLAN(SubqueryScan, input.plan);
-    scan->subplan = std::exchange(scan->scan.plan.lefttree, nullptr);
-    Vec<ir::Attribute> attributes;
-    for (const ColumnId column : input.layout) attributes.push_back({column, static_cast<int>(attributes.size() + 1)});
-    input = scanning(&scan->scan, make_entry(RTE_SUBQUERY, "subquery", input.layout), attributes);
+    input = carries_states_ ? joined_to_one_row(input) : scanned(input);
   } else {
     input.sealed = was_sealed;
     if (IsA(input.plan, WindowAgg)) as<WindowAgg>(input.plan)->topWindow = true;
