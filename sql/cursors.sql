@@ -33,6 +33,14 @@ SET LOCAL optimizer.on_fallback = notice;
 DECLARE filtered CURSOR FOR SELECT id FROM ships s WHERE port_id = (SELECT max(id) FROM ports WHERE id = s.port_id AND id > 1);
 FETCH filtered;
 UPDATE ships SET tons = 72 WHERE CURRENT OF filtered RETURNING *;
+DECLARE inlined CURSOR FOR WITH s AS (SELECT * FROM ships)
+SELECT id FROM s WHERE port_id = (SELECT max(id) FROM ports WHERE id = s.port_id AND id > 1);
+FETCH inlined;
+UPDATE ships SET tons = 73 WHERE CURRENT OF inlined RETURNING *;
+DECLARE appended CURSOR FOR
+SELECT id FROM ships s WHERE port_id = (SELECT max(id) FROM ports WHERE id = s.port_id AND id > 1) UNION ALL SELECT id FROM ports;
+FETCH appended;
+UPDATE ships SET tons = 74 WHERE CURRENT OF appended RETURNING *;
 COMMIT;
 
 -- The index is in no relation to the heap, so it wins only for the first rows.

@@ -72,11 +72,13 @@ Cost SubqueryPlans::evaluation(ScalarRef scalar, double calls, double loops) {
 
 bool SubqueryPlans::is_parallel_safe(const Operator& op) {
   if (op.traits.has(Traits::leader_only)) return false;
-  if (!op.traits.has(Traits::has_subplan)) return true;
+  if (!op.traits.has(Traits::has_subquery)) return true;
   bool safe = true;
   for (const ScalarRef scalar : op.scalars) {
     visit_subqueries(scalar, [&](ScalarRef subquery) {
-      if (subquery->has(Traits::has_subplan)) safe &= plan(subquery).plan->parallel_safe;
+      // A Gather runs its workers' initplans before it starts, but a select list must not fail for want of any row.
+      safe &= subquery->has(Traits::has_subplan) ? plan(subquery).plan->parallel_safe
+                                                 : op.kind() != kind_of<Project>() || !subquery->has(Traits::fallible);
     });
   }
   return safe;

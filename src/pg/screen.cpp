@@ -64,9 +64,27 @@ bool is_simple(const Query* query) {
   return false;
 }
 
-bool has_subqueries(const Query* query) {
+struct SubqueryFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, Query)) return as<Query>(node)->hasSubLinks || walk_query(as<Query>(node), *this);
+    return walk_children(node, *this);
+  }
+};
+
+// WHERE CURRENT OF looks for one plain scan in a cursor's plan, or an Append of them, where we might have made a join.
+bool may_end_in_plain_scan(const Query* query) {
+  check_stack_depth();
+  if (query->hasAggs || query->groupClause != NIL || query->distinctClause != NIL || query->hasWindowFuncs)
+    return false;
+  if (query->setOperations != nullptr) {
+    const auto* operation = as<SetOperationStmt>(query->setOperations);
+    return operation->op == SETOP_UNION && operation->all;
+  }
   const RangeTblEntry* source = only_source(query);
-  return query->hasSubLinks || (source->rtekind == RTE_SUBQUERY && has_subqueries(source->subquery));
+  if (source == nullptr) return false;
+  if (source->rtekind == RTE_SUBQUERY) return may_end_in_plain_scan(source->subquery);
+  return source->rtekind == RTE_RELATION || source->rtekind == RTE_CTE;
 }
 
 }  // namespace
@@ -87,7 +105,8 @@ std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass
   if (query->hasModifyingCTE) return Reason::modifying_cte;
   if (query->rowMarks != NIL) return Reason::row_locks;
   if (bypass && is_simple(query)) return Reason::simple_statement;
-  if (may_be_updated_through(query, cursor_options) && has_subqueries(query)) return Reason::updatable_cursor;
+  const bool is_cursor = (cursor_options & CURSOR_OPT_FAST_PLAN) != 0;
+  if (is_cursor && may_end_in_plain_scan(query) && SubqueryFinder{}(as_node(query))) return Reason::updatable_cursor;
   return std::nullopt;
 }
 

@@ -19,3 +19,4 @@ SELECT max(ticket) - min(ticket) FROM (
 SELECT max(12 / (value - 4)) FROM (
   SELECT value FROM reading JOIN probe ON probe.id = probe UNION ALL
   SELECT value FROM old_reading JOIN probe ON probe.id = probe) r;
+SELECT r.id, (SELECT id FROM probe) FROM old_reading r JOIN reading USING (probe) WHERE r.value + reading.value < 0;

@@ -20,7 +20,8 @@ _USER_SETTINGS = {**OURS, "optimizer.bypass": "off", **VERIFY, "optimizer.on_fal
 
 # An entry's later lines begin with a tab.
 _INTERNAL_ERROR = re.compile(r"\[XX000\] ERROR: +(.*)\n(?:.*\n)*?\[XX000\] STATEMENT: +(.*(?:\n\t.*)*)")
-_CRASH = re.compile(r"(terminated by signal.*)\n.*Failed process was running: (.*(?:\n\t.*)*)")
+_NUMBER = re.compile(r"\b\d\w*")  # Which row fails first is up to the plan.
+_CRASH =  re.compile(r"(terminated by signal.*)\n.*Failed process was running: (.*(?:\n\t.*)*)")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -41,11 +42,11 @@ def prepare(cluster: Cluster, folder: Path) -> None:
         connection.run(f"CREATE ROLE {_USER} LOGIN IN ROLE pg_read_all_data, pg_write_all_data; ANALYZE")
         for name, value in _USER_SETTINGS.items():
             connection.run(f"ALTER ROLE {_USER} SET {name} = {value}")
-    cluster.take_log()
 
 
 def run_batch(cluster: Cluster, seed: int, count: int) -> str:
     """Returns what the server logged meanwhile."""
+    cluster.take_log()
     output = cluster.folder / "sqlsmith.log"
     with cluster.spawn(["sqlsmith", f"--target=dbname={pg_regress.DATABASE} user={_USER}", f"--seed={seed}",
                         f"--max-queries={count}", "--exclude-catalog"], output) as smith:
@@ -62,7 +63,7 @@ def is_ours(cluster: Cluster, message: str, sql: str) -> bool:
     try:
         with cluster.connect(pg_regress.DATABASE) as connection:
             stock = run_and_undo(connection, sql, {**STOCK, "statement_timeout": "5s", "role": _USER})
-            return stock.error != message
+            return _NUMBER.sub("", stock.error) != _NUMBER.sub("", message)
     except Crash:
         cluster.recover()
         return False
