@@ -8,9 +8,17 @@
 namespace optimizer::cascades {
 namespace {
 
-// All the expressions of a group return the same columns.
+// All the expressions of a group return the same columns, and read the same outer ones. A tree that has lost some of
+// those may also stand elsewhere, where they are out of reach, and must not bring this group's other expressions there.
+Rel fitted_to(Builder& build, Rel representative, Rel rel) {
+  Vec<Item> unread;
+  for (const ColumnId column : representative->outer - rel->outer)
+    unread.push_back(build.new_item(build.column(column), "unread"));
+  return build.narrow(representative->columns, build.project(std::move(unread), rel));
+}
+
 void add_to_group(Search& search, Rel result, Rel normal_form, Group* group) {
-  const Rel narrowed = search.context.build.narrow(group->live()->representative->columns, normal_form);
+  const Rel narrowed = fitted_to(search.context.build, group->live()->representative, normal_form);
   const std::size_t known = group->live()->logical.size();
   const bool is_new = search.memo.copy_in(narrowed, group)->logical.size() > known;
   if (is_new && search.options.tracer != nullptr) search.options.tracer->added(result, narrowed);

@@ -62,6 +62,21 @@ TEST_F(ApplyRuleTest, AnImplementationAddsAPhysicalExpression) {
   EXPECT_EQ(members("a(x)"), Terms{"a(x)"});
 }
 
+TEST_F(ApplyRuleTest, KeepsApartGroupsThatReadDifferentOuterColumns) {
+  const Rel ship = scan(table("ship"));
+  const Rel dock = scan(table("dock"));
+  const Rel nothing = build.no_rows(ship->columns);
+  add_rule(info("Refute", RuleKind::exploration), match<Filter>(), [&](Rel, Results& out) { out.add(nothing); });
+  Vec<Group*> probes;
+  for (const int key : {0, 1}) {
+    probes.push_back(search().memo.copy_in(build.filter(less(column(ship, 0), column(dock, key)), ship)));
+    run_task<ApplyRule>(probes.back()->logical[0], registry.find("Refute"));
+    EXPECT_EQ(probes.back()->live()->logical.size(), 2U);
+  }
+  EXPECT_NE(probes[0]->live(), probes[1]->live());
+  EXPECT_TRUE(search().memo.copy_in(nothing)->representative->outer.empty());
+}
+
 TEST_F(ApplyRuleTest, HidesTheFurtherColumnsOfAResult) {
   const Rel ship = scan(table("ship"));
   const Rel wider = build.project({build.new_item(build.bigint(1), "one")}, scan(table("dock")));
