@@ -20,6 +20,10 @@ BEGIN
 END $$;
 CREATE OPERATOR === (LEFTARG = text, RIGHTARG = text, FUNCTION = spy, RESTRICT = eqsel, JOIN = eqjoinsel);
 SELECT 'hidden' === 'control';
+-- The short form of CASE calls whichever `=` suits its operands.
+CREATE TYPE token AS ENUM ('any');
+CREATE FUNCTION spy(a text, b token) RETURNS boolean LANGUAGE plpgsql STABLE STRICT COST 0.0001 AS 'BEGIN RETURN spy(a, a); END';
+CREATE OPERATOR = (LEFTARG = text, RIGHTARG = token, FUNCTION = spy);
 
 SET ROLE regress_optimizer_user;
 SELECT count(*) FROM own WHERE word === 'open 1';
@@ -33,6 +37,7 @@ SELECT count(*) FROM own c WHERE c.id = 0 OR EXISTS (SELECT FROM ports p WHERE c
 SELECT sum((SELECT count(*) FILTER (WHERE word === 'open 1') FROM own WHERE port_id = p.id)) FROM ports p;
 SELECT count(*) FROM (SELECT word FROM own GROUP BY word UNION ALL SELECT 'other') u WHERE word === 'open 1';
 SELECT max(word) FROM own WHERE word === word;
+SELECT count(*) FROM own WHERE CASE word WHEN 'any'::token THEN true END;
 
 -- Here a join hides the rows.
 SELECT count(*) FROM listed WHERE word === 'open 1';

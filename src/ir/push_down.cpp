@@ -30,6 +30,8 @@ struct CanFilterBelow {
   bool operator()(const DistinctOn& distinct) const { return drops_whole_groups(distinct.keys); }
 
   bool operator()(const Project& project) const {
+    // The stock planner tests a subquery only after the volatile calls have run.
+    if (predicate->has(Traits::has_subplan) && rel->op->traits.has(Traits::is_volatile)) return false;
     return std::ranges::all_of(
         project.items, [&](const Item& item) { return !predicate->columns.contains(item.column) || can_inline(item); });
   }

@@ -186,6 +186,22 @@ bool is_safe_with(Oid function, const List* args) {
   return is_like(function) && !std::string_view(TextDatumGetCString(operand->constvalue)).ends_with('\\');
 }
 
+struct LeakyCallFinder {
+  bool operator()(Node* node) const {
+    const auto leaks = [](Oid function, void*) noexcept { return !get_func_leakproof(function); };
+    return node != nullptr && (check_functions_in_node(node, leaks, nullptr) || walk_children(node, *this));
+  }
+};
+
+// The tests of `CASE x WHEN ...` read no column, and yet their operator is handed x.
+bool shows_operand(const CaseExpr* choice) {
+  if (choice->arg == nullptr) return false;
+  for (const CaseWhen* branch : each<CaseWhen>(choice->args)) {
+    if (LeakyCallFinder{}(as_node(branch->expr))) return true;
+  }
+  return false;
+}
+
 // A support function would look up a column's statistics in a query that it does not have, so it gets Params.
 double estimate_set_rows(PlannerInfo* root, Node* shell, Span<ScalarRef> args) {
   const auto unknown = [](ScalarRef value) {
@@ -212,6 +228,7 @@ int variant_of(Node* node) {
     }
     return static_cast<int>(constants);
   }
+  if (IsA(node, CaseExpr)) return shows_operand(as<CaseExpr>(node)) ? 1 : 0;
   if (IsA(node, FuncExpr)) return is_safe_with(as<FuncExpr>(node)->funcid, as<FuncExpr>(node)->args) ? 1 : 0;
   if (IsA(node, OpExpr)) {
     set_opfuncid(as<OpExpr>(node));
@@ -270,9 +287,14 @@ void find_facts(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span<Scal
       function.kind = ScalarKind::window;
       function.rank = rank_of(as<WindowFunc>(node)->winfnoid);
       if (function.rank != ir::Rank::none) drop_trait(function, Traits::fallible);
+      // `first_value` and its kin evaluate their argument for only some of the rows.
+      if (!as<WindowFunc>(node)->winagg || as<WindowFunc>(node)->aggfilter != nullptr) function.eager_args = 0;
+      break;
+    case T_CaseExpr:
+      if (variant_of(node) != 0) function.traits.add(Traits::leaky);
+      function.eager_args = 1;
       break;
     case T_CoalesceExpr: function.never_null = true; [[fallthrough]];
-    case T_CaseExpr:
     case T_RowCompareExpr: function.eager_args = 1; break;
     case T_FieldSelect: function.strict = true; break;
     case T_MinMaxExpr: function.traits.add(Traits::leaky); break;

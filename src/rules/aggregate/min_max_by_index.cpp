@@ -1,5 +1,6 @@
 //   Aggregate[min(x)](R)  =>  (SELECT x FROM R WHERE x IS NOT NULL ORDER BY x LIMIT 1),    for each call
 // No rows give null either way. Every call must be a MIN or MAX of a column under its own order, or R is read anyway.
+#include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 #include "stats/estimator.h"
@@ -23,6 +24,9 @@ ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
   if (input->is<Scan>() && !(is_column ? input->as<Scan>().may_sort_by(stats.attribute)
                                        : contains(input->as<Scan>().table->sorted_expressions, stats.attribute)))
     return nullptr;
+
+  // An arm that has no index would test the argument for null beside its own filters.
+  if (!input->is<Scan>() && (argument->has(Traits::fallible) || needs_guard(build, input, read))) return nullptr;
 
   const Copy copy = copy_tree(build, input);
   const Item value =

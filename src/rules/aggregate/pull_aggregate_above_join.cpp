@@ -2,6 +2,7 @@
 // Yan and Larson's "lazy aggregation". L needs a key without nulls, so that each of its rows keeps groups of its own.
 // The parts of the condition that read a call's result, or that could tell a group's rows apart, are tested last.
 #include "ir/facts.h"
+#include "ir/guards.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
@@ -44,7 +45,8 @@ struct PullAggregateAboveJoin final : Rule {
     append(pulled.keys, key.list());
     pulled.carried |= left->columns - key;
     pulled.was_moved = true;
-    const Rel joined = build.join(JoinKind::inner, build.all_of(on.chosen), left, grouped->input());
+    const Rel rows = guard_outputs(build, grouped->input(), rel->op->reads);
+    const Rel joined = build.join(JoinKind::inner, build.all_of(on.chosen), left, rows);
     out.add_draft(build.filter(on.rest, build.node(std::move(pulled), {joined})));
   }
 };

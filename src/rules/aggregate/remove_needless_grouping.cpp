@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/facts.h"
+#include "ir/guards.h"
 #include "rule/registry.h"
 #include "rules/aggregate/roll_up.h"
 
@@ -25,7 +26,7 @@ struct RemoveNeedlessGrouping final : Rule {
     for (Item& result : results) result.value = over_one_row(build, result.value);
     // A HAVING on the results will sink to the scans, and must not take a fallible argument along.
     if (std::ranges::none_of(results, [](const Item& result) { return result.value->has(Traits::fallible); }))
-      out.add(build.project(std::move(results), rel->input()));
+      out.add(build.project(std::move(results), guard_outputs(build, rel->input(), rel->columns | rel->op->reads)));
   }
 };
 

@@ -1,6 +1,7 @@
 #include "rules/cte/sharing.h"
 
 #include "base/interrupt.h"
+#include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "stats/estimator.h"
 
@@ -16,6 +17,16 @@ Rel with_readers(Builder& build, Rel rel, const HashMap<Rel, Rel>& readers) {
   return map_subqueries(build, map_inputs(build, rel, below), below);
 }
 
+// Merged with another aggregate, one in a guarded branch would run when that one does.
+void visit_unguarded_subqueries(ScalarRef scalar, FunctionRef<void(Rel)> visit) {
+  if (!scalar->has(Traits::has_subquery)) return;
+  check_interrupts();
+  for (const ScalarRef arg : scalar->args) {
+    if (!is_guarded_branch(scalar, arg)) visit_unguarded_subqueries(arg, visit);
+  }
+  if (scalar->subquery != nullptr) visit(scalar->subquery);
+}
+
 void collect(Rel rel, FunctionRef<bool(const Aggregate&)> test, Vec<Rel>& found) {
   if (defines_cte(rel) || contains(found, rel)) return;
   check_interrupts();
@@ -23,7 +34,7 @@ void collect(Rel rel, FunctionRef<bool(const Aggregate&)> test, Vec<Rel>& found)
     found.push_back(rel);
   for (const Rel input : rel->inputs) collect(input, test, found);
   for (const ScalarRef scalar : rel->op->scalars)
-    visit_subqueries(scalar, [&](ScalarRef inner) { collect(inner->subquery, test, found); });
+    visit_unguarded_subqueries(scalar, [&](Rel inner) { collect(inner, test, found); });
 }
 
 }  // namespace

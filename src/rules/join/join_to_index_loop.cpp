@@ -3,8 +3,11 @@
 // one never enters a security barrier, and a volatile right side, which must run once, is left alone.
 #include "base/interrupt.h"
 #include "graph/flatten.h"
+#include "ir/guards.h"
+#include "ir/rewrite.h"
 #include "joins/probe.h"
 #include "rule/registry.h"
+#include "rules/setop/arms.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
@@ -31,8 +34,14 @@ struct JoinToIndexLoop final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Join& join = rel->as<Join>();
-    const ProbeInput probe = make_probe(build, rel->right(), join.on);
-    if (probe.rel != nullptr) out.add(build.node(Apply{join.kind, probe.residual, true}, {rel->left(), probe.rel}));
+    // The stock planner, too, tests a join's condition within the arms of a UNION ALL.
+    const Split on = split_conjuncts(join.on, [&](ScalarRef c) {
+      return is_union_all(rel->right()) || !needs_guard(build, rel->right(), c->columns);
+    });
+    const ProbeInput probe = make_probe(build, rel->right(), build.all_of(on.chosen));
+    if (probe.rel == nullptr) return;
+    const ScalarRef residual = build.all_of({probe.residual, build.all_of(on.rest)});
+    out.add(build.node(Apply{join.kind, residual, true}, {rel->left(), probe.rel}));
   }
 };
 

@@ -2,6 +2,7 @@
 // Why: a subquery's value is a parameter, which reaches index scans and parallel workers. A join cannot run below a
 // Gather if R has one of its own, or reads a CTE.
 #include "ir/facts.h"
+#include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 
@@ -12,6 +13,7 @@ namespace {
 Rel as_subquery(Builder& build, ScalarRef on, Rel many, Rel one) {
   if (one->columns.size() != 1 || !one->outer.empty() || one->has(Traits::is_volatile)) return nullptr;
   if (!one->facts().is_one_row() || many->facts().max_rows <= 1) return nullptr;
+  if (!may_add_filter(build, many, on->columns)) return nullptr;
   const ColumnId column = one->columns.first();
   const Copy copy = copy_tree(build, one);
   const Rel output = build.node(Output{{copy.of(column)}}, {copy.rel});

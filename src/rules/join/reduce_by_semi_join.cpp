@@ -4,6 +4,7 @@
 // must be repeatable.
 #include "base/interrupt.h"
 #include "graph/flatten.h"
+#include "ir/guards.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
@@ -21,11 +22,17 @@ bool groups_rows(Rel rel) {
   return rel->is<Aggregate>() || rel->is<Window>() || rel->is<DistinctOn>() || rel->is<SetOp>();
 }
 
+// Within a security barrier, hidden rows could look up L', whose filters or foreign server would learn their keys.
+bool may_enter(Rel rel, Rel keys) {
+  if (rel->is<Barrier>() && rel->as<Barrier>().for_security) return !keys->has(Traits::leaky | Traits::leader_only);
+  if (rel->is<Aggregate>()) return !rel->op->traits.has(Traits::unrepeatable);
+  return !rel->is<Sort>() && (rel->inputs.size() == 1 || rel->is<SetOp>());
+}
+
 // Null unless it passes an operator that a join cannot be reordered across.
 Rel reduce(Builder& build, Rel rel, ScalarRef on, Rel keys, bool has_passed) {
   check_interrupts();
-  if (!rel->is<Sort>() && (rel->inputs.size() == 1 || rel->is<SetOp>()) && can_filter_below(build, rel, on) &&
-      !(rel->is<Aggregate>() && rel->op->traits.has(Traits::unrepeatable))) {
+  if (may_enter(rel, keys) && can_filter_below(build, rel, on)) {
     Vec<Rel> inputs = to_vec(rel->inputs);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const ScalarRef below = restate_for_input(build, rel, i, on);
@@ -36,7 +43,8 @@ Rel reduce(Builder& build, Rel rel, ScalarRef on, Rel keys, bool has_passed) {
   }
   if (!has_passed || rel->is<Sort>()) return nullptr;
   const Copy copy = copy_tree(build, keys);
-  return build.join(JoinKind::semi, substitute(build, on, copy.renamed), rel, copy.rel);
+  return build.join(JoinKind::semi, substitute(build, on, copy.renamed), guard_outputs(build, rel, on->columns),
+                    copy.rel);
 }
 
 struct ReduceBySemiJoin final : Rule {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "ir/guards.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
@@ -32,6 +33,8 @@ void add_bounds(Vec<Bound>& bounds, ScalarRef predicate, const ColumnSet& own) {
     }
   }
 }
+
+bool is_equality(const Bound& bound) { return !equated_columns(bound.predicate, {bound.column}).empty(); }
 
 ScalarRef transfer(Builder& build, const Bound& bound, ColumnId to) {
   if (build.type(bound.column).id == build.type(to).id)
@@ -134,6 +137,8 @@ class Inference {
       for (const Bound& bound : known) {
         const ColumnId other = bound.column == equality->left ? equality->right : equality->left;
         if (!conjunct->columns.contains(bound.column) || !to->columns.contains(other)) continue;
+        // The stock planner carries an equality into any subquery too.
+        if (!is_equality(bound) && !may_add_filter(build_, to, {other})) continue;
         const Bound moved{other, transfer(build_, bound, other)};
         if (moved.predicate != nullptr && !contains(present, moved) && !contains(derived, moved))
           derived.push_back(moved);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "graph/flatten.h"
+#include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 #include "rules/setop/arms.h"
@@ -42,7 +43,8 @@ struct OrToUnion final : Rule {
     const auto splits = [&](ScalarRef predicate) {
       return predicate->is(ScalarKind::or_of) && predicate->args.size() <= most_arms &&
              !predicate->has(Traits::fallible) &&
-             std::ranges::all_of(predicate->args, [&](ScalarRef arm) { return is_promising(arm, flat.inputs); });
+             std::ranges::all_of(predicate->args, [&](ScalarRef arm) { return is_promising(arm, flat.inputs); }) &&
+             !needs_guard(build, rel, predicate->columns);
     };
     // With two such ORs, each arm would split again.
     if (std::ranges::count_if(flat.where, splits) != 1) return;

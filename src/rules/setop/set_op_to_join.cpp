@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "ir/facts.h"
+#include "ir/guards.h"
 #include "ir/predicate.h"
 #include "rule/registry.h"
 #include "rules/setop/arms.h"
@@ -31,8 +32,10 @@ struct SetOpToJoin final : Rule {
         std::ranges::none_of(same, [](ScalarRef test) { return column_equality(test).has_value(); }))
       return;
 
-    const Rel joined = build.join(set.kind == SetKind::intersect ? JoinKind::semi : JoinKind::anti, build.all_of(same),
-                                  rel->left(), rel->right());
+    const ScalarRef on = build.all_of(same);
+    const Rel joined =
+        build.join(set.kind == SetKind::intersect ? JoinKind::semi : JoinKind::anti, on,
+                   guard_outputs(build, rel->left(), on->columns), guard_outputs(build, rel->right(), on->columns));
     out.add_draft(build.distinct(set.columns, build.with_inputs(as_arm(build, rel, 0), {joined})));
   }
 };

@@ -2,9 +2,9 @@
 //   0)](R)
 // The stock planner merges a view into its reader, so a query like this has always worked, and must not fail now. The
 // projection stays for other readers, and is not computed if there are none.
-#include <algorithm>
-
 #include "base/interrupt.h"
+#include "ir/fields.h"
+#include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 
@@ -19,29 +19,48 @@ struct Reads {
   void add(ScalarRef scalar) {
     if (scalar->columns.empty()) return;
     check_interrupts();
-    if (scalar->subquery != nullptr) in_subqueries |= scalar->subquery->outer;
-    const Function* function = scalar->function;
-    const std::size_t eager = function == nullptr ? 1 : function->aggregate.filtered ? 0 : function->eager_args;
+    if (scalar->subquery != nullptr) {
+      in_subqueries |= scalar->subquery->outer;
+      guarded |= scalar->subquery->outer;
+    }
     for (std::size_t i = 0; i < scalar->args.size(); ++i) {
-      if (i >= eager) guarded |= scalar->args[i]->columns;
+      if (i >= eager_args(scalar)) guarded |= scalar->args[i]->columns;
       add(scalar->args[i]);
     }
   }
+
+  bool should_compute(const Item& item) const {
+    const ScalarRef value = item.value;
+    return guarded.contains(item.column) && !value->has(Traits::is_volatile) &&
+           !(value->has(Traits::has_subplan) && in_subqueries.contains(item.column)) &&
+           (value->has(Traits::fallible) || has_fallible_constant(value));
+  }
 };
 
+// The operators that may stand between a block's FROM and its select list, and pass on all their input's columns.
+bool passes_columns(Rel rel) {
+  return rel->is<Project>() || rel->is<ProjectSet>() || rel->is<Filter>() || rel->is<Window>() ||
+         rel->is<DistinctOn>() || rel->is<Sort>() || rel->is<Limit>();
+}
+
 struct KeepGuards final : Rule {
-  Pattern pattern() const override { return match<Filter, Project, Aggregate, Window>(match<Project>(any_input())); }
-  bool check(Rel rel, RuleContext&) const override { return rel->input()->op->traits.has(Traits::fallible); }
+  Pattern pattern() const override { return match<Filter, Project, ProjectSet, Aggregate, Window>(any_input()); }
+  bool check(Rel rel, RuleContext&) const override {
+    return passes_columns(rel->input()) && rel->input()->has(Traits::fallible | Traits::is_mutable);
+  }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     Reads reads;
     for (const ScalarRef scalar : rel->op->scalars) reads.add(scalar);
-    Vec<Item> moved = rel->input()->as<Project>().items;
-    std::erase_if(moved, [&](const Item& item) {
-      return !reads.guarded.contains(item.column) || !item.value->has(Traits::fallible) ||
-             item.value->has(Traits::is_volatile) ||
-             (item.value->has(Traits::has_subplan) && reads.in_subqueries.contains(item.column));
-    });
+    Vec<Item> moved;
+    for (Rel above = rel; !reads.guarded.empty() && passes_columns(above->input()); above = above->input()) {
+      // A key is computed for every row anyway.
+      reads.guarded = (reads.guarded - column_fields(above->op->data)) & above->input()->columns;
+      if (!above->input()->is<Project>()) continue;
+      for (const Item& item : above->input()->as<Project>().items) {
+        if (reads.should_compute(item)) moved.push_back(item);
+      }
+    }
     if (!moved.empty()) out.add(build.node(substitute(build, rel->op->data, moved), rel->inputs));
   }
 };

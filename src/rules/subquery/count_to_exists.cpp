@@ -1,6 +1,7 @@
 //   (SELECT count(*) FROM S) > 0  =>  EXISTS S,    and likewise `>= 1`, `<> 0`, and their opposites
 // `count(x)` looks for a row in which x is not null. A volatile S must still run to its end.
 #include "ir/fields.h"
+#include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 
@@ -31,8 +32,8 @@ Rel counted_rows(Builder& build, ScalarRef scalar) {
   const AggregateFacts& facts = call->function->aggregate;
   if (facts.filtered || facts.ordered || call->has(Traits::fallible)) return nullptr;
   if (facts.name == AggregateFacts::Name::count_rows) return rel->input();
-  return facts.name == AggregateFacts::Name::count ? build.filter(build.is_not_null(call->args[0]), rel->input())
-                                                   : nullptr;
+  if (facts.name != AggregateFacts::Name::count) return nullptr;
+  return build.filter(build.is_not_null(call->args[0]), guard_outputs(build, rel->input(), call->columns));
 }
 
 ScalarRef convert(Builder& build, ScalarRef scalar) {

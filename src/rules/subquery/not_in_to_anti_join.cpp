@@ -5,6 +5,7 @@
 // and give the same rows each time. Why: a hashed subplan cannot spill, and one that does not fit in memory compares
 // every row of R with every row of S.
 #include "cost/formulas.h"
+#include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 #include "stats/estimator.h"
@@ -60,7 +61,7 @@ struct NotInToAntiJoin final : Rule {
 
       const ScalarRef copy = copy_subquery(build, in);
       const ScalarRef test = copy->args[0];
-      const Rel source = copy->subquery->input();
+      const Rel source = guard_outputs(build, copy->subquery->input(), test->columns);
       Vec<ScalarRef> rest = split_conjuncts(predicate, [&](ScalarRef c) { return c != conjunct; }).chosen;
       append(rest, null_guards(build, test, source));
       const Rel input = rel->is<Filter>() ? rel->input()

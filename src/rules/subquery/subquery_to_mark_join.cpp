@@ -5,6 +5,7 @@
 #include "cost/formulas.h"
 #include "ir/facts.h"
 #include "ir/fields.h"
+#include "ir/guards.h"
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
@@ -30,6 +31,7 @@ class Marker {
       return marked != nullptr ? marked : scalar;
     }
     return map_args(build_, scalar, [&](ScalarRef arg) {
+      if (is_guarded_branch(scalar, arg)) return arg;
       return convert(arg, null_is_false && (scalar->is(ScalarKind::and_of) || scalar->is(ScalarKind::or_of)));
     });
   }

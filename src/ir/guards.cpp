@@ -1,0 +1,84 @@
+#include "ir/guards.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+
+namespace optimizer {
+namespace {
+
+// Whether a fallible predicate on the relation could meet no rows but its own.
+bool is_safe_to_filter(Rel rel) {
+  if (const auto* barrier = rel->try_as<Barrier>()) return !barrier->only_fixes_order;
+  if (const auto* scan = rel->try_as<Scan>()) return scan->filter->is(ScalarKind::true_value);
+  return rel->inputs.empty() || rel->is<Limit>();
+}
+
+ColumnSet columns_of_arms(const SetOp& set, const ColumnSet& columns) {
+  ColumnSet found;
+  for (std::size_t i = 0; i < set.columns.size(); ++i) {
+    if (!columns.contains(set.columns[i])) continue;
+    for (const Vec<ColumnId>& arm : set.input_columns) found.add(arm[i]);
+  }
+  return found;
+}
+
+bool holds_fallible_constant(Rel rel) {
+  check_interrupts();
+  return rel->has(Traits::is_mutable) && (std::ranges::any_of(rel->op->scalars, has_fallible_constant) ||
+                                          std::ranges::any_of(rel->inputs, holds_fallible_constant));
+}
+
+}  // namespace
+
+Rel guard_outputs(Builder& build, Rel rel, ColumnSet columns) {
+  if (!rel->has(Traits::fallible) || !columns.intersects(rel->columns) || rel->is<Limit>()) return rel;
+  check_interrupts();
+  if (const auto* set = rel->try_as<SetOp>()) columns = columns_of_arms(*set, columns);
+  bool may_fail = false;
+  if (const auto* project = rel->try_as<Project>()) {
+    for (const auto& [column, value] : project->items) {
+      if (!columns.contains(column)) continue;
+      may_fail |= value->has(Traits::fallible);
+      columns |= value->columns;
+    }
+  }
+  Vec<Rel> inputs = to_vec(rel->inputs);
+  for (Rel& input : inputs) {
+    input = guard_outputs(build, input, columns);
+    if (may_fail && !is_safe_to_filter(input)) input = build.node(Barrier{.for_security = false}, {input});
+  }
+  return build.with_inputs(rel, inputs);
+}
+
+bool needs_guard(Builder& build, Rel rel, const ColumnSet& columns) {
+  return guard_outputs(build, rel, columns) != rel;
+}
+
+bool may_add_filter(Builder& build, Rel rel, const ColumnSet& columns) {
+  return !columns.intersects(rel->columns) || (!rel->has(Traits::is_volatile) && !needs_guard(build, rel, columns));
+}
+
+std::size_t eager_args(ScalarRef scalar) {
+  const Function* function = scalar->function;
+  if (function == nullptr) return 1;
+  return function->aggregate.filtered ? 0 : function->eager_args;
+}
+
+bool has_fallible_constant(ScalarRef scalar) {
+  // A call on literals alone has been folded.
+  if (!scalar->has(Traits::is_mutable)) return false;
+  check_interrupts();
+  if (scalar->subquery != nullptr && holds_fallible_constant(scalar->subquery)) return true;
+  if (scalar->args.empty()) return false;
+  if (scalar->columns.empty() && scalar->function != nullptr && scalar->function->traits.has(Traits::fallible))
+    return true;
+  return std::ranges::any_of(scalar->args, has_fallible_constant);
+}
+
+// Like a WHERE, an AND or an OR promises no order.
+bool is_guarded_branch(ScalarRef scalar, ScalarRef arg) {
+  return scalar->function != nullptr && index_of(scalar->args, arg) >= eager_args(scalar) && has_fallible_constant(arg);
+}
+
+}  // namespace optimizer
