@@ -1,5 +1,6 @@
 //   Aggregate[min(x)](R)  =>  (SELECT x FROM R WHERE x IS NOT NULL ORDER BY x LIMIT 1),    for each call
 // No rows give null either way. Every call must be a MIN or MAX of a column under its own order, or R is read anyway.
+#include "ir/guards.h"
 #include "ir/prover.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
@@ -26,9 +27,8 @@ ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
     return nullptr;
 
   // The test for null becomes a filter, which may run before the others. What an index holds has not failed.
-  if (argument->has(Traits::fallible) &&
-      !(input->is<Scan>() && build.catalog().prover().is_index_key(build, input->as<Scan>(), argument)))
-    return nullptr;
+  const bool is_indexed = input->is<Scan>() && build.catalog().prover().is_index_key(build, input->as<Scan>(), argument);
+  if (!is_indexed && (argument->has(Traits::fallible) || needs_guard(build, input, read))) return nullptr;
 
   const Copy copy = copy_tree(build, input);
   const Item value =
