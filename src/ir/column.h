@@ -22,6 +22,7 @@ struct Type {
   bool hashable = false;
   bool equal_is_identical = false;  // False for numeric: 1.0 = 1.00, yet they print differently.
   int width = 4;
+  bool is_anonymous_record = false;  // Only the expression that made one tells what its fields are.
 };
 
 enum class ColumnId : std::uint32_t {};

@@ -38,7 +38,7 @@ class Substitution {
   Rel operator()(Rel rel) const {
     if (!rel->outer.intersects(columns_)) return rel;
     rel = map_inputs(build_, rel, *this);
-    return rel->op->reads.intersects(columns_) ? build_.node(map_scalars(rel->op->data, *this), rel->inputs) : rel;
+    return rel->op->reads.intersects(columns_) ? map_scalars(build_, rel, *this) : rel;
   }
 
  private:
@@ -141,8 +141,11 @@ ScalarRef map_subqueries(Builder& build, ScalarRef scalar, FunctionRef<Rel(Rel)>
 
 Rel map_subqueries(Builder& build, Rel rel, FunctionRef<Rel(Rel)> map) {
   if (!rel->op->traits.has(Traits::has_subquery)) return rel;
-  const auto in_scalar = [&](ScalarRef scalar) { return map_subqueries(build, scalar, map); };
-  return build.node(map_scalars(rel->op->data, in_scalar), rel->inputs);
+  return map_scalars(build, rel, [&](ScalarRef scalar) { return map_subqueries(build, scalar, map); });
+}
+
+Rel map_scalars(Builder& build, Rel rel, FunctionRef<ScalarRef(ScalarRef)> map) {
+  return build.node(map_scalars(rel->op->data, map), rel->inputs);
 }
 
 Rel map_inputs(Builder& build, Rel rel, FunctionRef<Rel(Rel)> map) {
@@ -197,6 +200,13 @@ Split split_conjuncts(ScalarRef predicate, FunctionRef<bool(ScalarRef)> choose) 
   for (const ScalarRef conjunct : conjuncts(predicate))
     (choose(conjunct) ? split.chosen : split.rest).push_back(conjunct);
   return split;
+}
+
+bool can_replace_by_nulls(const Builder& build, const ColumnSet& columns) {
+  for (const ColumnId column : columns) {
+    if (build.type(column).is_anonymous_record) return false;
+  }
+  return true;
 }
 
 ScalarRef when(Builder& build, ScalarRef condition, ScalarRef value) {

@@ -18,6 +18,8 @@ ScalarRef replace(Builder& build, ScalarRef scalar, ScalarRef from, ScalarRef to
 
 ScalarRef map_args(Builder& build, ScalarRef scalar, FunctionRef<ScalarRef(ScalarRef)> map);
 
+// Maps the scalars of the root operator alone.
+Rel map_scalars(Builder& build, Rel rel, FunctionRef<ScalarRef(ScalarRef)> map);
 // Maps the Output of each subquery that the scalar or the operator holds directly.
 ScalarRef map_subqueries(Builder& build, ScalarRef scalar, FunctionRef<Rel(Rel)> map);
 Rel map_subqueries(Builder& build, Rel rel, FunctionRef<Rel(Rel)> map);
@@ -50,6 +52,9 @@ struct Split {
   Vec<ScalarRef> rest;
 };
 Split split_conjuncts(ScalarRef predicate, FunctionRef<bool(ScalarRef)> choose);
+
+// Whether nulls may stand for these columns. EXPLAIN could not name the fields of a record whose origin is gone.
+bool can_replace_by_nulls(const Builder& build, const ColumnSet& columns);
 
 // The value where the condition is true, and otherwise null.
 ScalarRef when(Builder& build, ScalarRef condition, ScalarRef value);

@@ -41,6 +41,7 @@ const ServerType* ServerCatalog::type(Oid id, int32 modifier, Oid collation) {
   }
   type->hashable = OidIsValid(type->equal) && op_hashjoinable(type->equal, id);
   type->width = get_typavgwidth(id, modifier);
+  type->is_anonymous_record = id == RECORDOID && modifier < 0;
   return types_[{id, modifier, collation}] = type;
 }
 

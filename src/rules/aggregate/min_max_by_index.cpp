@@ -27,7 +27,8 @@ ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
     return nullptr;
 
   // The test for null becomes a filter, which may run before the others. What an index holds has not failed.
-  const bool is_indexed = input->is<Scan>() && build.catalog().prover().is_index_key(build, input->as<Scan>(), argument);
+  const bool is_indexed =
+      input->is<Scan>() && build.catalog().prover().is_index_key(build, input->as<Scan>(), argument);
   if (!is_indexed && (argument->has(Traits::fallible) || needs_guard(build, input, read))) return nullptr;
 
   const Copy copy = copy_tree(build, input);

@@ -21,7 +21,7 @@ struct LeftToAntiJoin final : Rule {
       return tested.is_subset_of(join->right()->columns) &&
              (rejects_nulls(on, tested) || tested.is_subset_of(join->right()->facts().not_null));
     });
-    if (split.chosen.empty()) return;
+    if (split.chosen.empty() || !can_replace_by_nulls(build, join->right()->columns)) return;
     // The old ids now name the nulls, so the right side gets new ones.
     const Copy right = copy_tree(build, join->right());
     Vec<Item> nulls;

@@ -3,7 +3,6 @@
 // this for what the query spells out; factors come to light again when views are merged. Why: p may be a join's key.
 #include <algorithm>
 
-#include "ir/fields.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 
@@ -33,7 +32,7 @@ struct FactorOutOfOr final : Rule {
     Vec<ScalarRef> all = to_vec(conjuncts(predicate));
     for (ScalarRef& conjunct : all) conjunct = factor(build, conjunct);
     if (Span<ScalarRef>(all) != conjuncts(predicate))
-      out.add(build.node(map_scalars(rel->op->data, [&](ScalarRef) { return build.all_of(all); }), rel->inputs));
+      out.add(map_scalars(build, rel, [&](ScalarRef) { return build.all_of(all); }));
   }
 };
 

@@ -3,6 +3,7 @@
 // vanish are still locked and checked for permissions, from the original query.
 #include <algorithm>
 
+#include "ir/rewrite.h"
 #include "rule/registry.h"
 
 namespace optimizer {
@@ -40,11 +41,11 @@ struct PropagateEmptyInput final : Rule {
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    if (const auto join = as_any_join(rel)) {
-      if (const Rel simpler = simplify_join(build, rel, *join)) out.add(simpler);
-    } else if (returns_nothing(rel)) {
-      out.add(build.no_rows(rel->columns));
-    }
+    const auto join = as_any_join(rel);
+    const Rel simpler = join                   ? simplify_join(build, rel, *join)
+                        : returns_nothing(rel) ? build.no_rows(rel->columns)
+                                               : nullptr;
+    if (simpler != nullptr && can_replace_by_nulls(build, rel->columns)) out.add(simpler);
   }
 };
 

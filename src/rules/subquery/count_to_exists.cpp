@@ -1,6 +1,5 @@
 //   (SELECT count(*) FROM S) > 0  =>  EXISTS S,    and likewise `>= 1`, `<> 0`, and their opposites
 // `count(x)` looks for a row in which x is not null. A volatile S must still run to its end.
-#include "ir/fields.h"
 #include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
@@ -55,7 +54,7 @@ struct CountToExists final : Rule {
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    out.add(build.node(map_scalars(rel->op->data, [&](ScalarRef s) { return convert(build, s); }), rel->inputs));
+    out.add(map_scalars(build, rel, [&](ScalarRef s) { return convert(build, s); }));
   }
 };
 

@@ -1,8 +1,6 @@
 //   EXISTS (SELECT FROM S WHERE S.y = x)  =>  coalesce(x IN (SELECT y FROM S), false)
 // IN is null where EXISTS is false for want of a value. Why: under an OR the subquery runs once instead of once per
 // row, which wins unless the rows are few and an index serves them.
-#include "base/interrupt.h"
-#include "ir/fields.h"
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
@@ -43,9 +41,7 @@ struct ExistsToHashedIn final : Rule {
   Pattern pattern() const override { return match<Filter, Project, Join, Aggregate>(); }
   bool check(Rel rel, RuleContext&) const override { return rel->op->traits.has(Traits::has_subplan); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
-    Builder& build = context.build;
-    const Rel result =
-        build.node(map_scalars(rel->op->data, [&](ScalarRef s) { return convert(context, s); }), rel->inputs);
+    const Rel result = map_scalars(context.build, rel, [&](ScalarRef s) { return convert(context, s); });
     if (result != rel) out.add(result);
   }
 };

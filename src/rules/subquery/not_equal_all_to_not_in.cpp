@@ -1,6 +1,5 @@
 //   x <> ALL (S)  =>  NOT (x = ANY (S)),    and likewise for rows
 // `<>` must be the negator of the equality of x's own family, under the one collation of both sides.
-#include "ir/fields.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
 
@@ -31,7 +30,7 @@ struct NotEqualAllToNotIn final : Rule {
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    out.add(build.node(map_scalars(rel->op->data, [&](ScalarRef s) { return convert(build, s); }), rel->inputs));
+    out.add(map_scalars(build, rel, [&](ScalarRef s) { return convert(build, s); }));
   }
 };
 

@@ -3,7 +3,6 @@
 // Only in a filter, through ANDs and ORs, where null and false are the same: a null y keeps ALL from being true, and
 // cannot make ANY so. Why: otherwise each row is compared with every row of S.
 #include "ir/facts.h"
-#include "ir/fields.h"
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
@@ -38,9 +37,7 @@ struct QuantifierToDecidingRow final : Rule {
   bool check(Rel rel, RuleContext&) const override { return rel->op->traits.has(Traits::has_subplan); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
-    Builder& build = context.build;
-    const Rel result =
-        build.node(map_scalars(rel->op->data, [&](ScalarRef s) { return convert(context, s); }), rel->inputs);
+    const Rel result = map_scalars(context.build, rel, [&](ScalarRef s) { return convert(context, s); });
     if (result != rel) out.add(result);
   }
 };
