@@ -1,5 +1,6 @@
 // Sorting, gathering and limiting.
 #include "pg/emit/emitter.h"
+#include "rules/limit/fence.h"
 
 namespace pg {
 
@@ -59,7 +60,7 @@ Emitted Emitter::emit_limit(const PhysicalPlan& plan, const ColumnSet& needed) {
   Emitted input = emit_narrow(plan, 0, needed | ir::columns_of(tie_keys));
   // Workers keep the bound of their first run. A Material stops a bound that varies from reaching them.
   if (gathers_.size() > gathers_before && !plan.rel->op->reads.empty()) input = materialize(input);
-  if (op.count == nullptr && (op.offset == nullptr || ir::integer_value(op.offset) == 0)) return input;
+  if (ir::is_fence(op)) return input;
 
   auto* limit = NEW_PLAN(Limit, input.plan);
   limit->limitCount = op.count == nullptr ? nullptr : expression(op.count, {});

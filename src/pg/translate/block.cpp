@@ -5,6 +5,7 @@
 #include "pg/table.h"
 #include "pg/translate/scope.h"
 #include "pg/translate/translate.h"
+#include "rules/limit/fence.h"
 
 extern "C" {
 #include "parser/parse_agg.h"
@@ -68,6 +69,7 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
   if (query_->rowMarks != NIL) throw Unsupported{Reason::row_locks};
   check_view_permissions(query_);
   if (auto block = hand_to_stock_planner()) return *block;
+  restate_query(existence);
   define_ctes();
   const Vec<bool> needed = needed_targets(wanted, existence);
   find_mentions(needed);
@@ -91,6 +93,7 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
     const auto key = std::ranges::find(group_keys_, entry->ressortgroupref, &GroupKey::reference);
     if (needed[entry->resno - 1])
       target.value = key != group_keys_.end() ? build_.column(key->column) : expression(as_node(entry->expr));
+    if (entry->ressortgroupref != 0) has_set_as_key_ |= target.value->has(Traits::returns_set);
   }
   if (groups) rel = grouping(rel, condition(query_->havingQual));
   rel = windows(rel);
@@ -106,15 +109,17 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
   if (only_passes_rows) block.order = source_order_;
 
   // The remaining outputs are computed last, for the rows that survive. Calls that have effects or multiply rows go
-  // between the sort and the limit.
+  // between the sort and the limit, and so does everything under OFFSET 0.
   // A junk column that is still to compute only named a grouping key, which a DISTINCT has hidden since.
   const auto all = [&](const Target& target) { return !target.entry->resjunk || query_->distinctClause == NIL; };
-  if (std::ranges::any_of(targets_, [](const Target& t) {
-        return t.value != nullptr && t.value->has(Traits::is_volatile | Traits::returns_set);
-      })) {
+  const auto has_effects = [](const Target& target) {
+    return target.value != nullptr && target.value->has(Traits::is_volatile | Traits::returns_set);
+  };
+  const std::optional<ir::Limit> limit = limit_clause(block.order);
+  if ((limit && ir::is_fence(*limit)) || std::ranges::any_of(targets_, has_effects))
     rel = compute_targets(block.order.empty() ? rel : build_.node(ir::Sort{block.order}, {rel}), all);
-  }
-  block.rel = wrap_in_ctes(compute_targets(limit(rel, block.order), all));
+  if (limit) rel = build_.node(*limit, {rel});
+  block.rel = wrap_in_ctes(compute_targets(rel, all));
   for (const Target& target : targets_) {
     if (!target.entry->resjunk)
       block.outputs.push_back(target.value == nullptr ? std::nullopt : std::optional(target.value->column));
@@ -146,9 +151,6 @@ Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names) 
       project.items.push_back(build_.new_item(call, statement_.catalog.describe(call->function)));
       const ScalarRef column = build_.column(project.items.back().column);
       for (ScalarRef* value : values) *value = ir::replace(build_, *value, call, column);
-      for (Target& target : targets_) {
-        if (target.value != nullptr) target.value = ir::replace(build_, target.value, call, column);
-      }
     }
     input = build_.node(std::move(project), {input});
   }
@@ -216,6 +218,7 @@ Rel Scope::group_keys(Rel input) {
     group_keys_.push_back({fold(key), clause->tleSortGroupRef});
     values.push_back(folded_expression(group_keys_.back().expression));
     names.push_back(target->resname);
+    has_set_as_key_ |= values.back()->has(Traits::returns_set);
   }
   Vec<ScalarRef*> pointers;
   for (ScalarRef& value : values) pointers.push_back(&value);
@@ -254,13 +257,41 @@ Rel Scope::grouping(Rel input, ScalarRef having) {
   return build_.filter(having, build_.node(std::move(aggregate), {input}));
 }
 
+// The set-returning calls among the keys of all windows run in step. Any other runs after the windows, unless it is
+// part of a key that the select list repeats whole.
+Rel Scope::window_keys(Rel input, Span<const WindowClause*> windows) {
+  Vec<ScalarRef*> keys;
+  Vec<const char*> names;
+  for (Target& target : targets_) {
+    const auto has_as_key = [&](const WindowClause* window) {
+      return mentions(window->partitionClause, target.entry) || mentions(window->orderClause, target.entry);
+    };
+    if (std::ranges::none_of(windows, has_as_key)) continue;
+    keys.push_back(&target.value);
+    names.push_back(target.entry->resname);
+  }
+  Vec<ScalarRef> written;
+  for (const ScalarRef* key : keys) written.push_back(*key);
+  input = compute(input, keys, names);
+
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const ScalarRef key = written[i];
+    if (!key->has(Traits::returns_set)) continue;
+    for (ScalarRef& other : written) other = ir::replace(build_, other, key, *keys[i]);
+    for (Target& target : targets_) {
+      if (target.value != nullptr) target.value = ir::replace(build_, target.value, key, *keys[i]);
+    }
+  }
+  return input;
+}
+
 Rel Scope::windows(Rel input) {
   Vec<const WindowClause*> used;
   for (const WindowClause* clause : each<WindowClause>(query_->windowClause)) {
     if (std::ranges::count(window_calls_, clause->winref, &WindowCall::window) == 0) continue;
     used.insert(std::ranges::upper_bound(used, clause, runs_before), clause);
-    input = compute_keys(compute_keys(input, clause->partitionClause), clause->orderClause);
   }
+  input = window_keys(input, used);
   const auto offset = [&](Node* node) { return node == nullptr ? nullptr : expression(node); };
   for (const WindowClause* clause : used) {
     ir::Window window{sort_keys(clause->partitionClause), sort_keys(clause->orderClause), nullptr,
@@ -276,10 +307,10 @@ Rel Scope::windows(Rel input) {
 
 // Applies DISTINCT or DISTINCT ON, if there is one, and finds the block's order.
 Rel Scope::distinct(Rel input, Vec<SortKey>& order) {
-  // Without an ORDER BY, nothing is put off until after the sort.
-  if (query_->hasDistinctOn && query_->sortClause == NIL) {
-    input = compute_targets(
-        input, [](const Target& target) { return target.value->has(Traits::is_volatile | Traits::returns_set); });
+  // Without an ORDER BY, nothing is put off until after the sort. Nor is any set, if some key is one.
+  if (query_->hasDistinctOn && (query_->sortClause == NIL || has_set_as_key_)) {
+    const unsigned early = Traits::returns_set | (query_->sortClause == NIL ? Traits::is_volatile : 0);
+    input = compute_targets(input, [&](const Target& target) { return target.value->has(early); });
   }
   input = compute_keys(input, query_->distinctClause);
   order = sort_keys(query_->sortClause);
@@ -298,15 +329,14 @@ Rel Scope::distinct(Rel input, Vec<SortKey>& order) {
                      {input});
 }
 
-Rel Scope::limit(Rel input, const Vec<SortKey>& order) {
-  if (query_->limitCount == nullptr && query_->limitOffset == nullptr) return input;
+std::optional<ir::Limit> Scope::limit_clause(const Vec<SortKey>& order) {
+  if (query_->limitCount == nullptr && query_->limitOffset == nullptr) return std::nullopt;
   const auto amount = [&](Node* node) {
     const ScalarRef value = node == nullptr ? nullptr : expression(node);
     return value != nullptr && value->is(ScalarKind::null_value) ? nullptr : value;
   };
-  return build_.node(ir::Limit{order, amount(query_->limitCount), amount(query_->limitOffset),
-                               query_->limitOption == LIMIT_OPTION_WITH_TIES},
-                     {input});
+  return ir::Limit{order, amount(query_->limitCount), amount(query_->limitOffset),
+                   query_->limitOption == LIMIT_OPTION_WITH_TIES};
 }
 
 }  // namespace pg

@@ -50,6 +50,9 @@ class Scope {
     ScalarRef value = nullptr;  // Null if nothing needs it.
   };
 
+  // restate.cpp
+  void restate_query(bool existence);
+
   // mentions.cpp
   void find_mentions(const Vec<bool>& needed_targets);
 
@@ -100,9 +103,10 @@ class Scope {
   Vec<bool> needed_targets(const Wanted& wanted, bool existence) const;
   Rel group_keys(Rel input);
   Rel grouping(Rel input, ScalarRef having);
+  Rel window_keys(Rel input, Span<const WindowClause*> windows);
   Rel windows(Rel input);
   Rel distinct(Rel input, Vec<SortKey>& order);
-  Rel limit(Rel input, const Vec<SortKey>& order);
+  std::optional<ir::Limit> limit_clause(const Vec<SortKey>& order);
   Rel compute(Rel input, Span<ScalarRef*> values, Span<const char*> names);
   Rel compute_targets(Rel input, FunctionRef<bool(const Target&)> choose);
   Rel compute_keys(Rel input, List* clauses);
@@ -119,6 +123,7 @@ class Scope {
   Vec<CteState> ctes_;
   Vec<SortKey> source_order_;  // Of the latest subquery in FROM.
   Vec<Target> targets_;
+  bool has_set_as_key_ = false;  // A key of one of its clauses returns a set.
 
   // Whether expressions are now over groups, and what they have asked of the grouping so far.
   bool grouped_ = false;

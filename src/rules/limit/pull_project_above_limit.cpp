@@ -1,12 +1,15 @@
 //   Limit[by k](Project[k := f(x), y := g(x)](R))  =>  Project[y := g(x)](Limit[by k](Project[k := f(x)](R)))
-// A volatile g stays, as the rows that an OFFSET skips have always run it too.
+// A volatile g stays, as the rows that an OFFSET skips have always run it too. Nothing leaves an OFFSET 0: there
+// are no rows to save, and its reader could then repeat g.
 #include "rule/registry.h"
+#include "rules/limit/fence.h"
 
 namespace optimizer {
 namespace {
 
 struct PullProjectAboveLimit final : Rule {
   Pattern pattern() const override { return match<Limit>(match<Project>(any_input())); }
+  bool check(Rel rel, RuleContext&) const override { return !is_fence(rel->as<Limit>()); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const ColumnSet keys = columns_of(rel->as<Limit>().order);

@@ -7,6 +7,7 @@
 #include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "rule/registry.h"
+#include "rules/limit/fence.h"
 
 namespace optimizer {
 namespace {
@@ -40,7 +41,7 @@ struct Reads {
 // The operators that may stand between a block's FROM and its select list, and pass on all their input's columns.
 bool passes_columns(Rel rel) {
   return rel->is<Project>() || rel->is<ProjectSet>() || rel->is<Filter>() || rel->is<Window>() ||
-         rel->is<DistinctOn>() || rel->is<Sort>() || rel->is<Limit>();
+         rel->is<DistinctOn>() || rel->is<Sort>() || (rel->is<Limit>() && !is_fence(rel->as<Limit>()));
 }
 
 struct KeepGuards final : Rule {
