@@ -2,20 +2,12 @@
 #include <algorithm>
 
 #include "cascades/binder.h"
+#include "cascades/fitting.h"
 #include "cascades/tasks.h"
 #include "stats/estimator.h"
 
 namespace optimizer::cascades {
 namespace {
-
-// All the expressions of a group return the same columns, and read the same outer ones. A tree that has lost some of
-// those may also stand elsewhere, where they are out of reach, and must not bring this group's other expressions there.
-Rel fitted_to(Builder& build, Rel representative, Rel rel) {
-  Vec<Item> unread;
-  for (const ColumnId column : representative->outer - rel->outer)
-    unread.push_back(build.new_item(build.column(column), "unread"));
-  return build.narrow(representative->columns, build.project(std::move(unread), rel));
-}
 
 void add_to_group(Search& search, Rel result, Rel normal_form, Group* group) {
   const Rel narrowed = fitted_to(search.context.build, group->live()->representative, normal_form);

@@ -9,6 +9,13 @@
 namespace optimizer {
 namespace {
 
+// `<>` belongs to no family. Where its type has a collation, the operator might use another.
+bool negates_own_equality(ScalarRef predicate) {
+  if (!predicate->is(ScalarKind::comparison) || !predicate->function->is_inequality) return false;
+  const Type* left = predicate->args[0]->type;
+  return left->collation == 0 && left->family == predicate->args[1]->type->family;
+}
+
 struct CanFilterBelow {
   const Builder& build;
   Rel rel;
@@ -96,7 +103,7 @@ bool respects_equality(const Builder& build, ScalarRef predicate, const ColumnSe
   if (predicate->is(ScalarKind::column) || predicate->is(ScalarKind::subquery)) return false;
   const bool tests_null = predicate->is(ScalarKind::is_null) || predicate->is(ScalarKind::is_not_null);
   for (std::size_t i = 0; i < predicate->args.size(); ++i) {
-    if (tests_null && predicate->args[i]->is(ScalarKind::column)) continue;
+    if ((tests_null || negates_own_equality(predicate)) && predicate->args[i]->is(ScalarKind::column)) continue;
     if (!compared_column(predicate, i) && !respects_equality(build, predicate->args[i], delicate)) return false;
   }
   return true;

@@ -77,6 +77,16 @@ TEST_F(ApplyRuleTest, KeepsApartGroupsThatReadDifferentOuterColumns) {
   EXPECT_TRUE(search().memo.copy_in(nothing)->representative->outer.empty());
 }
 
+TEST_F(ApplyRuleTest, KeepsAReaderOfACteApartFromATreeThatNeedsNone) {
+  const Rel ship = scan(table("ship"));
+  const Rel nothing = build.no_rows({column(ship, 0)});
+  add_rule(info("Refute", RuleKind::exploration), match<CteScan>(), [&](Rel, Results& out) { out.add(nothing); });
+  Group* reader = search().memo.copy_in(build.node(CteScan{make<Cte>("ships"), {{column(ship, 0), 0}}}));
+  run_task<ApplyRule>(reader->logical[0], registry.find("Refute"));
+  EXPECT_EQ(reader->live()->logical.size(), 2U);
+  EXPECT_NE(search().memo.copy_in(nothing), reader->live());
+}
+
 TEST_F(ApplyRuleTest, HidesTheFurtherColumnsOfAResult) {
   const Rel ship = scan(table("ship"));
   const Rel wider = build.project({build.new_item(build.bigint(1), "one")}, scan(table("dock")));
