@@ -1,1 +1,1 @@
-"""Races the optimizer against the stock planner. docs/benchmarks.md describes the method."""
+"""Races the optimizer against the stock planner. docs/performance.md describes the method."""

@@ -40,6 +40,7 @@ class Cluster:
         self.installation = installation
         self.folder = folder
         self.socket = folder / f".s.PGSQL.{PORT}"
+        self.is_sanitized = False
         self._data = data
         self._log = folder / "server.log"
         self._log_read = 0
@@ -107,6 +108,7 @@ class Cluster:
         chosen = {**_SETTINGS, "unix_socket_directories": str(self.folder), **settings}
         options = [f"--{name}={value}" for name, value in chosen.items()]
         sanitizer = _sanitizer_environment(self.installation.library)
+        self.is_sanitized = bool(sanitizer)
         limit = [] if sanitizer else ["prlimit", f"--data={_RUNAWAY_BYTES}"]  # A sanitizer maps terabytes.
         self._postmaster = self.spawn([*limit, self.installation.postgres, "-D", self._data, *options], self._log,
                                       sanitizer)

@@ -90,14 +90,7 @@ bool may_end_in_plain_scan(const Query* query) {
 }  // namespace
 
 bool may_be_updated_through(const Query* query, int cursor_options) {
-  if ((cursor_options & CURSOR_OPT_FAST_PLAN) == 0) return false;
-  while (!query->hasAggs && query->groupClause == NIL && query->distinctClause == NIL && !query->hasWindowFuncs) {
-    const RangeTblEntry* source = only_source(query);
-    if (source == nullptr) return false;
-    if (source->rtekind != RTE_SUBQUERY) return source->rtekind == RTE_RELATION;
-    query = source->subquery;
-  }
-  return false;
+  return (cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && may_end_in_plain_scan(query);
 }
 
 std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass) {
@@ -105,8 +98,8 @@ std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass
   if (query->hasModifyingCTE) return Reason::modifying_cte;
   if (query->rowMarks != NIL) return Reason::row_locks;
   if (bypass && is_simple(query)) return Reason::simple_statement;
-  const bool is_cursor = (cursor_options & CURSOR_OPT_FAST_PLAN) != 0;
-  if (is_cursor && may_end_in_plain_scan(query) && SubqueryFinder{}(as_node(query))) return Reason::updatable_cursor;
+  if (may_be_updated_through(query, cursor_options) && SubqueryFinder{}(as_node(query)))
+    return Reason::updatable_cursor;
   return std::nullopt;
 }
 

@@ -30,7 +30,8 @@ def _check(server: Cluster, sql: str, reasons: set[str]) -> str:
     stack_kb = 100
     while (stock := measure(server, sql, {**STOCK, "max_stack_depth": str(stack_kb)})).result.sqlstate == "54001":
         stack_kb += stack_kb // 4
-    limits: list[Settings] = [{}, {"max_stack_depth": str(stack_kb + stack_kb // 4)}, {"optimizer.memory_limit": "512"}]
+    margin_kb = 2 * stack_kb if server.is_sanitized else stack_kb // 4  # AddressSanitizer pads our frames alone.
+    limits: list[Settings] = [{}, {"max_stack_depth": str(stack_kb + margin_kb)}, {"optimizer.memory_limit": "512"}]
     for limit in limits:
         ours = measure(server, sql, {**REPORTING, **limit})
         reasons.update(set(ours.result.fallbacks) - {"optimizer.timeout reached"})  # That depends on the machine.
