@@ -21,7 +21,7 @@ _USER_SETTINGS = {**OURS, "optimizer.bypass": "off", **VERIFY, "optimizer.on_fal
 # An entry's later lines begin with a tab.
 _INTERNAL_ERROR = re.compile(r"\[XX000\] ERROR: +(.*)\n(?:.*\n)*?\[XX000\] STATEMENT: +(.*(?:\n\t.*)*)")
 _NUMBER = re.compile(r"\b\d\w*")  # Which row fails first is up to the plan.
-_CRASH =  re.compile(r"(terminated by signal.*)\n.*Failed process was running: (.*(?:\n\t.*)*)")
+_CRASH = re.compile(r"(terminated by signal.*)\n.*Failed process was running: (.*(?:\n\t.*)*)")
 
 
 def parse_arguments() -> argparse.Namespace:
