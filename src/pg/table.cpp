@@ -5,8 +5,10 @@
 extern "C" {
 #include "access/amapi.h"
 #include "access/genam.h"
+#include "access/htup_details.h"
 #include "access/relation.h"
 #include "access/table.h"
+#include "access/transam.h"
 #include "catalog/pg_inherits.h"
 #include "executor/executor.h"
 #include "parser/parse_relation.h"
@@ -16,6 +18,7 @@ extern "C" {
 #include "utils/acl.h"
 #include "utils/partcache.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 }
 
 namespace pg {
@@ -29,10 +32,16 @@ bool is_not_null(Relation relation, int index) {
 #endif
 }
 
+// An index built over updated rows covers only their newest versions, and this transaction may still see older ones.
+bool is_too_new(Relation index) {
+  return index->rd_index->indcheckxmin &&
+         !TransactionIdPrecedes(HeapTupleHeaderGetXmin(index->rd_indextuple->t_data), TransactionXmin);
+}
+
 // The index must be enforced now, for every row, and by each column's own equality.
 bool proves_uniqueness(Statement& statement, Relation relation, Relation index) {
   const Form_pg_index form = index->rd_index;
-  if (!form->indisunique || !form->indimmediate || form->indcheckxmin || RelationGetIndexPredicate(index) != NIL)
+  if (!form->indisunique || !form->indimmediate || is_too_new(index) || RelationGetIndexPredicate(index) != NIL)
     return false;
   for (int i = 0; i < form->indnkeyatts; ++i) {
     if (form->indkey.values[i] <= 0) return false;

@@ -16,7 +16,8 @@ from tools.planners import OURS, STOCK, require_optimizer
 _SECONDS = 20
 DATABASE = "regression"
 _PSQL_OPTIONS = ["-X", "-q", "-o", "/dev/null", "-d", DATABASE]
-_LEFT_OUT = {"subscription"}  # It makes the server open connections, and tests no planning.
+# Neither tests planning. One makes the server open connections, and the other leaves a psql before 18 waiting for ever.
+_LEFT_OUT = {"subscription", "psql_pipeline"}
 _FOUNDATION = ["test_setup", "point", "create_misc", "create_index", "create_aggregate"]  # What most scripts read.
 _QUICK = ["select", "select_distinct", "subselect", "union", "case", "join", "aggregates", "groupingsets", "window",
           "with", "limit"]

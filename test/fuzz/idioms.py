@@ -20,7 +20,8 @@ class Idioms:
 
     def query(self) -> Node:
         shapes = [self._unsurpassed, self._against_own_group, self._against_all, self._not_in, self._clique,
-                  self._common_factor_in_view, self._grouped_view, self._shared_cte, self._next_page]
+                  self._common_factor_in_view, self._grouped_view, self._shared_cte, self._next_page,
+                  self._distinct_beside_key, self._best_of_group, self._first_of_group, self._spied_on]
         return self._dice.pick(shapes)(self._dice.pick(self._tables))
 
     def _scope(self, table: Relation, alias: str) -> Scope:
@@ -88,3 +89,27 @@ class Idioms:
         last = self._dice.between(1, 3)
         return sql(f"SELECT x.id, x.a FROM {table.name} x WHERE (x.{first} {onward} {last} OR x.{first} = {last}"
                    f" AND x.{second} {then}{self._dice.pick(['', '='])} 2){{}}", self._perhaps_filtered(table, "x"))
+
+    def _distinct_beside_key(self, _table: Relation) -> Node:
+        keyed = [(table, key) for table in self._tables for key in table.keys if len(key) == 2]
+        table, key = self._dice.pick(keyed or [(self._dice.pick(self._tables), ("a", "b"))])
+        group, value = self._dice.some(key, 2, 2)
+        return sql(f"SELECT x.{group}, {self._dice.pick(['count', 'sum'])}(DISTINCT x.{value}) FROM {table.name} x"
+                   " WHERE true{} GROUP BY 1", self._perhaps_filtered(table, "x", 15))
+
+    def _best_of_group(self, table: Relation) -> Node:
+        group, value = self._dice.some(_INTEGERS[1:], 2, 2)
+        window = self._dice.pick(["", f"PARTITION BY x.{group}"]) + f" ORDER BY x.{value}"
+        return sql(f"SELECT * FROM (SELECT x.id, {self._dice.pick(['rank', 'rank', 'dense_rank'])}() OVER ({window})"
+                   f" AS place FROM {table.name} x WHERE true{{}}) s WHERE place <= {self._dice.between(1, 2)}",
+                   self._perhaps_filtered(table, "x"))
+
+    def _first_of_group(self, table: Relation) -> Node:
+        group, value = self._dice.some(_INTEGERS[1:], 2, 2)
+        return sql(f"SELECT * FROM (SELECT DISTINCT ON (1) x.{group}, x.{value} FROM {table.name} x ORDER BY 1, 2) s"
+                   f" WHERE {self._dice.pick([group, value])} {self._dice.pick(_ORDERINGS)} 2")
+
+    def _spied_on(self, _table: Relation) -> Node:
+        hiding = [table for table in self._tables if table.name.startswith("visible")]
+        table = self._dice.pick(hiding or self._tables)
+        return sql(f"SELECT x.id FROM {table.name} x WHERE x.a === 2{{}}", self._perhaps_filtered(table, "x"))

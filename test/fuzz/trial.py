@@ -59,7 +59,8 @@ def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
     idioms = Idioms(dice, tables, queries.expressions)
     for _ in range(QUERIES_PER_ROUND):
         caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
-        make_query = dice.weighted((85, queries.statement), (8, idioms.query), *((4, each.query) for each in summaries))
+        make_query = dice.weighted((80, queries.statement), (12, idioms.query),
+                                   *((4, each.query) for each in summaries))
         yield Trial(schema.statements, make_query(), _settings(dice), caller)
 
 
