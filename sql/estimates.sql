@@ -96,3 +96,13 @@ SELECT judge('SELECT FROM visits WHERE year = 1 GROUP BY page'), judge('SELECT F
 SELECT judge('SELECT FROM (SELECT row_number() OVER (PARTITION BY town ORDER BY id) AS n FROM authors) r WHERE n <= 3');
 SELECT judge('SELECT FROM authors GROUP BY town HAVING count(*) > 5');
 SELECT judge('SELECT id FROM authors INTERSECT SELECT town FROM authors');
+
+-- ANALYZE undercounts the values of a large table's column that is stored in order. Its foreign key corrects that.
+CREATE TABLE parcels AS SELECT g AS id FROM generate_series(1, 90000) g;
+CREATE TABLE scans AS SELECT (g + 1) / 2 AS parcel_id FROM generate_series(1, 180000) g;
+ALTER TABLE parcels ADD PRIMARY KEY (id);
+ALTER TABLE scans ALTER parcel_id SET (n_distinct = 35000);
+ANALYZE parcels, scans;
+SELECT judge('SELECT FROM scans GROUP BY parcel_id');
+ALTER TABLE scans ADD FOREIGN KEY (parcel_id) REFERENCES parcels;
+SELECT judge('SELECT FROM scans GROUP BY parcel_id');
