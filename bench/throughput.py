@@ -24,7 +24,7 @@ def measure(cluster: Cluster, workload: Workload, queries: list[Query]) -> dict[
     for name, options in _scripts(cluster, queries):
         rounds = [[_per_second(cluster, [*options, database], {**workload.settings, **planner})
                    for planner in (STOCK, OURS)] for _ in range(_ROUNDS)]
-        stock, ours = map(max, zip(*rounds))
+        stock, ours = (max(rates) for rates in zip(*rounds))
         results.append({"name": name, "stock_per_second": stock, "ours_per_second": ours})
         print(f"{name:<26}{stock:10.0f}{ours:10.0f}{ours / stock:8.2f}")
     return {"queries": results}

@@ -85,7 +85,7 @@ class Idioms:
 
     def _next_page(self, table: Relation) -> Node:
         first, second = self._dice.pick([("a", "b"), ("r", "a"), ("a", "id"), ("b", "a")])
-        onward, then = self._dice.pick([">>", "<<", "><"])
+        onward, then = self._dice.pick([(">", ">"), ("<", "<"), (">", "<")])
         last = self._dice.between(1, 3)
         return sql(f"SELECT x.id, x.a FROM {table.name} x WHERE (x.{first} {onward} {last} OR x.{first} = {last}"
                    f" AND x.{second} {then}{self._dice.pick(['', '='])} 2){{}}", self._perhaps_filtered(table, "x"))
