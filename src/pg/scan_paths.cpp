@@ -61,11 +61,13 @@ double page_visit_cost(const RelOptInfo* rel) {
   return cpu_tuple_cost * std::clamp(4 * std::log2(rel->pages / cached_pages + 1), 1.0, 35.0);
 }
 
+bool fits_in_cache(const RelOptInfo* rel) { return rel->pages <= static_cast<BlockNumber>(effective_cache_size); }
+
 // The server takes each statement to start with nothing cached, and so a look-up that runs a few times to read its
-// pages from disk. Those of a table that fits in the buffer pool are mostly there already, as if the loop had long been
-// running.
+// pages from disk. Those of a table that fits in the cache are mostly there already, as if the loop had long been
+// running: for so long that a page comes to about a sequential read's price, however slow the disk is said to be.
 double warmed_up(double loops, const RelOptInfo* rel) {
-  return loops > 1 && rel->pages < static_cast<BlockNumber>(NBuffers) ? loops + rel->pages / 2.0 : loops;
+  return loops > 1 && fits_in_cache(rel) ? loops + rel->pages * std::max(random_page_cost - 0.6, 0.5) : loops;
 }
 
 // How many values of its first column a B-tree skips through, when only later ones are bound.
@@ -131,9 +133,9 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
     }
     case T_Path: {
       // The server takes a disk to be shared among the workers. Cached pages they read side by side.
-      const bool cached = path->pathtype == T_SeqScan && rel->pages <= static_cast<BlockNumber>(effective_cache_size);
       double page_cost = 0;
-      if (cached) get_tablespace_page_costs(rel->reltablespace, nullptr, &page_cost);
+      if (path->pathtype == T_SeqScan && fits_in_cache(rel))
+        get_tablespace_page_costs(rel->reltablespace, nullptr, &page_cost);
       return {path->startup_cost,
               path->total_cost - page_cost * rel->pages * (1 - 1 / processes(path->parallel_workers))};
     }
