@@ -163,6 +163,16 @@ def running_cluster(installation: Installation, settings: Settings = {}, data: P
             shutil.rmtree(folder)
 
 
+def await_replay(connection: Connection, primary: Connection) -> None:
+    """Returns at once unless the connection is to a standby."""
+    position = primary.run("SELECT pg_current_wal_lsn()").text
+    deadline = time.monotonic() + 60
+    while connection.run(f"SELECT pg_last_wal_replay_lsn() < '{position}' AND pg_is_in_recovery()").text == "t":
+        if time.monotonic() > deadline:
+            raise Failure("the standby does not catch up")
+        time.sleep(0.01)
+
+
 def make_server_folder(folder: Path) -> None:
     """Makes a folder that belongs to the server's user alone."""
     folder.mkdir(mode=0o700, exist_ok=True)

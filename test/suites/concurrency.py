@@ -8,8 +8,7 @@ from test.differential import first_difference, optimizer_session
 from test.run import Run
 from test.stress import harbour
 from tools import rows
-from tools.cluster import Cluster, running_cluster
-from tools.command import Failure
+from tools.cluster import Cluster, await_replay, running_cluster
 from tools.connection import Connection
 from tools.planners import NO_FALLBACK, OURS, PRELOADED, STOCK, require_optimizer, run_and_undo
 
@@ -73,7 +72,7 @@ def run_suite(run: Run, cluster: Cluster) -> None:
 def _outlives_change(connection: Connection, other: Connection, sql: str, change: str) -> str:
     before = connection.run(f"PREPARE cached AS {sql}; EXECUTE cached")
     other.run(change)
-    _await_replay(connection, other)
+    await_replay(connection, other)
     ours = connection.attempt("EXECUTE cached")
     stock = other.run(sql)
     if rows.same_rows(before, stock, rows.FLOATS):
@@ -106,16 +105,6 @@ def _passes_pruned_partition(connection: Connection, other: Connection, command:
         if result.sqlstate:
             return f"{second_sql} ends with {result.outcome}"
     return ""
-
-
-def _await_replay(connection: Connection, primary: Connection) -> None:
-    """Returns at once unless the connection is to a standby."""
-    position = primary.run("SELECT pg_current_wal_lsn()").text
-    deadline = time.monotonic() + 60
-    while connection.run(f"SELECT pg_last_wal_replay_lsn() < '{position}' AND pg_is_in_recovery()").text == "t":
-        if time.monotonic() > deadline:
-            raise Failure("the standby does not catch up")
-        time.sleep(0.01)
 
 
 def _check_standby(run: Run, cluster: Cluster) -> None:

@@ -1,11 +1,9 @@
 """Views are exactly fresh under two-phase commit, on a hot standby, and after its promotion."""
 
-import time
 from collections.abc import Callable
 
 from test.run import Run
-from tools.cluster import Cluster, running_cluster
-from tools.command import Failure
+from tools.cluster import Cluster, await_replay, running_cluster
 from tools.connection import Connection, literal
 from tools.planners import NO_FALLBACK, OURS, PRELOADED
 
@@ -111,12 +109,7 @@ def _reader(cluster: Cluster) -> Connection:
 def _replay(sql: str, writer: Connection, reader: Connection) -> None:
     for line in sql.splitlines():
         writer.run(line)
-    position = writer.run("SELECT pg_current_wal_lsn()").text
-    deadline = time.monotonic() + 60
-    while reader.run(f"SELECT pg_last_wal_replay_lsn() < '{position}'").text == "t":
-        if time.monotonic() > deadline:
-            raise Failure("the standby does not catch up")
-        time.sleep(0.01)
+    await_replay(reader, writer)
 
 
 def _fault(reader: Connection, fresh: bool) -> str:

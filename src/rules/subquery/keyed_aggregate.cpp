@@ -10,7 +10,7 @@ std::optional<KeyedAggregate> take_apart_keyed_aggregate(Builder& build, Rel sub
   const auto* aggregate = subquery->try_as<Aggregate>();
   if (aggregate == nullptr || !aggregate->is_plain() || subquery->op->reads.intersects(outer)) return std::nullopt;
   const auto hoisted = hoist_correlation(build, subquery->input(), outer);
-  if (!hoisted || hoisted->predicates.empty() || hoisted->rel->has(Traits::fallible)) return std::nullopt;
+  if (!hoisted || hoisted->predicates.empty() || hoisted->may_add_errors()) return std::nullopt;
 
   ColumnSet keys;
   for (const ScalarRef predicate : hoisted->predicates) {

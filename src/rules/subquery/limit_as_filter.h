@@ -8,10 +8,7 @@ namespace optimizer {
 // Whether some LIMIT or OFFSET in the tree is not known to be valid.
 bool has_unknown_limit(Rel rel);
 
-// The limit's count or offset, or `if_null`.
-ScalarRef checked_amount(Builder& build, const Limit& limit, ScalarRef Limit::*which, ScalarRef if_null);
-
-// `skipped` is the checked offset, or null.
-ScalarRef is_within_count(Builder& build, const Limit& limit, ColumnId position, ScalarRef skipped);
+// The rows that the limit would keep of each partition, with further columns for their positions.
+Rel limit_each_partition(Builder& build, const Limit& limit, Vec<SortKey> partition, Rel rows);
 
 }  // namespace optimizer

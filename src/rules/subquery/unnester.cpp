@@ -91,8 +91,7 @@ class Unnester {
   }
 
   Result attach(const Hoisted& hoisted) const {
-    // Its other filters would see the rows of every key.
-    if (!hoisted.predicates.empty() && hoisted.rel->has(Traits::fallible)) return std::nullopt;
+    if (hoisted.may_add_errors()) return std::nullopt;
     // Whatever reads an inner column in place of an outer one may sink below the test for the wanted keys.
     if (Result replaced = may_fail_ ? std::nullopt : replace_by_equals(hoisted)) return replaced;
     Result values = domain();
@@ -135,7 +134,7 @@ class Unnester {
     // The right side's correlated filters can be part of the join's condition, and read the left side's values.
     const auto hoisted =
         rel->is<Join>() && join.kind != JoinKind::full ? hoist_correlation(build_, inputs[1], outer_) : std::nullopt;
-    if (hoisted && (hoisted->predicates.empty() || !hoisted->rel->has(Traits::fallible))) {
+    if (hoisted && !hoisted->may_add_errors()) {
       join.on = build_.all_of({join.on, build_.all_of(hoisted->predicates)});
       inputs[1] = hoisted->rel;
     }
@@ -206,22 +205,7 @@ class Unnester {
     // With ties, no rows at all are not the ties of the last one skipped.
     if (limit.with_ties && !rows_needed(limit)) return nullptr;
     if (rows_needed(limit) == 1 && !limit.with_ties) return over(DistinctOn{{}, limit.order}, rel, input);
-    Window window{led_by_keys(input, {}), limit.order, build_.catalog().frame(false), nullptr, nullptr};
-    const auto position = [&](Builtin function) {
-      return window.calls.emplace_back(build_.new_item(build_.builtin(function, {}), "position")).column;
-    };
-    const ScalarRef skipped =
-        limit.offset == nullptr ? nullptr : checked_amount(build_, limit, &Limit::offset, build_.bigint(0));
-    Vec<ScalarRef> bounds;
-    if (skipped != nullptr)
-      bounds.push_back(build_.compare(Comparison::greater, position(Builtin::row_number), skipped));
-    if (limit.count != nullptr) {
-      const bool is_numbered = skipped != nullptr && !limit.with_ties;
-      const ColumnId rank =
-          is_numbered ? window.calls[0].column : position(limit.with_ties ? Builtin::rank : Builtin::row_number);
-      bounds.push_back(is_within_count(build_, limit, rank, skipped));
-    }
-    return build_.filter(bounds, build_.node(std::move(window), {input.rel}));
+    return limit_each_partition(build_, limit, led_by_keys(input, {}), input.rel);
   }
 
   Rel over(Aggregate aggregate, Rel rel, Unnested& input) const {
