@@ -22,8 +22,9 @@ def measure(cluster: Cluster, workload: Workload, queries: list[Query]) -> dict[
     print(f"{'script':<26}{'stock /s':>10}{'ours /s':>10}{'share':>8}")
     results = []
     for name, options in _scripts(cluster, queries):
-        rounds = [[_per_second(cluster, [*options, database], {**workload.settings, **planner})
-                   for planner in (STOCK, OURS)] for _ in range(_ROUNDS)]
+        with cluster.on_one_core():
+            rounds = [[_per_second(cluster, [*options, database], {**workload.settings, **planner})
+                       for planner in (STOCK, OURS)] for _ in range(_ROUNDS)]
         stock, ours = (max(rates) for rates in zip(*rounds))
         results.append({"name": name, "stock_per_second": stock, "ours_per_second": ours})
         print(f"{name:<26}{stock:10.0f}{ours:10.0f}{ours / stock:8.2f}")

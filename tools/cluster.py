@@ -80,6 +80,19 @@ class Cluster:
             self._log_read = log.tell()
         return text
 
+    @contextmanager
+    def on_one_core(self) -> Iterator[None]:
+        """For new backends and clients. Otherwise a round trip's time depends on whether the two share a core."""
+        assert self._postmaster
+        cores = os.sched_getaffinity(0)
+        try:
+            for process in (0, self._postmaster.pid):
+                os.sched_setaffinity(process, {max(cores)})
+            yield
+        finally:
+            for process in (0, self._postmaster.pid):
+                os.sched_setaffinity(process, cores)
+
     def back_up(self) -> Path:
         """A data directory for a standby of this server, which lasts as long as the server does."""
         backup = self.folder / "standby"

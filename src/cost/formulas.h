@@ -39,6 +39,8 @@ class Formulas {
   double nested_loop(double outer_rows, double output_rows) const;
   // No look-up costs less than a descent of an index, which is known without asking the server.
   double cheapest_probe() const { return 25 * costs_.cpu_operator; }
+  // What remains of a look-up's price if it reads the page that the outer row has just come from.
+  static constexpr double share_for_neighbours = 0.4;
 
   double merge_join(double input_rows, double keys, double output_rows) const;
 

@@ -61,7 +61,8 @@ void add_parameterised_loops(const Costing& costing, JoinMember join, const Requ
   const bool is_probe = costing.rel->is<Apply>() && costing.rel->as<Apply>().from_join;
   if (is_probe && !model.estimator.repays_replanning(right)) return;
   const double outer_rows = model.rows_per_process(left, outer_required);
-  const double premium = loop_premium(model.estimator.stats(left).spread);
+  const double premium = loop_premium(model.estimator.stats(left).spread) *
+                         (model.estimator.finds_neighbours(left, right) ? Formulas::share_for_neighbours : 1);
   const Size inner = model.size(right, {});
   const auto add_loop = [&](double runs, double overhead) -> Step& {
     Required inner_required = costing.required.all_rows();

@@ -227,11 +227,15 @@ JoinTable::Probe* JoinTable::probe_for(InputSet outer, std::size_t input) {
     Rel rel = vertex.rel;
     if (!vertex.lateral) rel = estimator_.repays_replanning(rel) ? make_probe(build, rel, on).rel : nullptr;
     double distinct_keys = 1;
+    bool finds_neighbours = false;
     for (const ColumnId key : rel == nullptr ? ColumnSet() : rel->outer) {
       const InputSet source = graph_.inputs_of({key});
-      if (!source.empty()) distinct_keys *= estimator_.column(graph_.vertex(source.first()).rel, key).distinct;
+      if (source.empty()) continue;
+      const Rel giver = graph_.vertex(source.first()).rel;
+      distinct_keys *= estimator_.column(giver, key).distinct;
+      finds_neighbours |= estimator_.finds_neighbours(giver, rel);
     }
-    known = probes_[input].insert(known, make<Probe>(edges, rel, distinct_keys));
+    known = probes_[input].insert(known, make<Probe>(edges, rel, distinct_keys, finds_neighbours));
   }
   return (*known)->rel == nullptr ? nullptr : *known;
 }
@@ -242,7 +246,8 @@ double JoinTable::probe_cost(Probe& probe, double loops, bool first_row_only) {
     if (known_loops == rounded) return cost;
   }
   const float fraction = first_row_only && probe.rel->is<Scan>() ? round_fraction(1 / estimator_.rows(probe.rel)) : 1;
-  const double cost = goal_of(subplanner_.best_plan(probe.rel, {.fraction = fraction, .loops = rounded}));
+  const double cost = goal_of(subplanner_.best_plan(probe.rel, {.fraction = fraction, .loops = rounded})) *
+                      (probe.finds_neighbours ? Formulas::share_for_neighbours : 1);
   return probe.cost_by_loops.emplace_back(rounded, cost).second;
 }
 

@@ -63,6 +63,7 @@ class JoinTable {
     std::uint64_t edges;
     Rel rel;  // Null if no index helps.
     double distinct_keys;
+    bool finds_neighbours;
     Vec<std::pair<float, double>> cost_by_loops;
   };
 

@@ -35,8 +35,8 @@ void print(const Builder& build, const PhysicalPlan& plan, std::size_t depth, St
 }  // namespace
 
 float round_fraction(double fraction) {
-  // Up to a power of four, which errs towards reading more.
-  if (fraction > 0.25) return 1;
+  // Up to a half or a power of four, which errs towards reading more.
+  if (fraction > 0.25) return fraction > 0.5 ? 1 : 0.5;
   return static_cast<float>(std::exp2(2 * std::ceil(std::log2(std::max(fraction, 1e-12)) / 2)));
 }
 

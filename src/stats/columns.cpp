@@ -52,6 +52,7 @@ struct Estimator::ColumnOf {
     const Rel plain = without_outer_references(self.build_, rel);
     const StoredStatistics stored = self.statistics_.column(plain->as<Scan>(), *attribute);
     ColumnStats stats{stored.distinct, stored.distinct, stored.null_fraction, rel, scan.table, attribute->number};
+    stats.is_stored_in_order = stored.is_stored_in_order;
     if (!scan.filter->columns.contains(id) || plain == rel) stats.scan = plain;
     if (scan.filter->is(ScalarKind::true_value)) return stats;
 
@@ -188,6 +189,21 @@ ColumnStats Estimator::column(Rel rel, ColumnId column) {
   stats.domain = std::max(stats.domain, stats.distinct);
   slot(columns_, rel->id).emplace_back(column, stats);
   return stats;
+}
+
+bool Estimator::finds_neighbours(Rel outer, Rel lookup) {
+  const auto* scan = lookup->try_as<Scan>();
+  if (scan == nullptr) return false;
+  return std::ranges::any_of(conjuncts(scan->filter), [&](ScalarRef conjunct) {
+    auto equality = column_equality(conjunct);
+    if (!equality) return false;
+    if (!outer->columns.contains(equality->left)) std::swap(equality->left, equality->right);
+    const Attribute* sought = find_column_in(scan->attributes, equality->right);
+    if (sought == nullptr || !outer->columns.contains(equality->left)) return false;
+    const ColumnStats given = column(outer, equality->left);
+    return given.is_stored_in_order && !given.is_regrouped && given.table != nullptr &&
+           given.table->id == scan->table->id && given.attribute == sought->number;
+  });
 }
 
 ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {

@@ -30,6 +30,7 @@ struct ColumnStats {
   int attribute = 0;
   Rel scan = nullptr;         // That has its common values and histogram. It reads no outer column.
   bool is_regrouped = false;  // Its values are still the scan's, but no longer as frequent.
+  bool is_stored_in_order = false;
 };
 
 class Estimator {
@@ -62,6 +63,9 @@ class Estimator {
 
   // The least share of a plan's work that finding the first rows in this order must be expected to take.
   double doubt_in_order(Rel rel, Span<SortKey> order);
+
+  // Whether each run of the look-up finds the outer row's neighbours in its own table, as an order's other lines are.
+  bool finds_neighbours(Rel outer, Rel lookup);
 
   ColumnStats column(Rel rel, ColumnId column);
   ColumnStats expression(Rel input, ScalarRef scalar);

@@ -11,6 +11,7 @@ struct StoredStatistics {
   double distinct = 200;
   double null_fraction = 0;
   double rows = 1;  // That it describes: those of the partitions that remain.
+  bool is_stored_in_order = false;
 };
 
 // The conjuncts of a scan's filter that read the same columns.

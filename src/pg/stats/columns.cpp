@@ -36,13 +36,12 @@ double parent_rows(const ir::Table& table, int attribute) {
 
 // ANALYZE samples a large table by pages. Where equal values lie together, as an order's lines do, it meets too many of
 // them twice, and reports several times too few. A foreign key that comes near its parent's count is taken to reach it.
-double corrected_distinct(const ir::Table& table, int attribute, const ir::StoredStatistics& stored,
-                          HeapTuple statistics) {
+double corrected_distinct(const ir::Table& table, int attribute, const ir::StoredStatistics& stored) {
   constexpr double most_counted = 30000;  // The rows of the default sample.
   if (stored.distinct < most_counted) return stored.distinct;
   const double possible = std::min(parent_rows(table, attribute), stored.rows * (1 - stored.null_fraction));
   const bool is_undercounted = possible > stored.distinct && possible < 20 * stored.distinct;
-  return is_undercounted && is_stored_in_order(statistics) ? possible : stored.distinct;
+  return is_undercounted && stored.is_stored_in_order ? possible : stored.distinct;
 }
 
 // The table itself, or one of its descendants.
@@ -72,7 +71,8 @@ struct Source {
     const bool analyzed = HeapTupleIsValid(data.statsTuple);
     if (analyzed) {
       stored.null_fraction = std::min(as<FormData_pg_statistic>(GETSTRUCT(data.statsTuple))->stanullfrac, 0.9999F);
-      if (entry()->relid == table.id) stored.distinct = corrected_distinct(table, attribute, stored, data.statsTuple);
+      stored.is_stored_in_order = is_stored_in_order(data.statsTuple);
+      if (entry()->relid == table.id) stored.distinct = corrected_distinct(table, attribute, stored);
     }
     ReleaseVariableStats(data);
     return analyzed || may_guess ? std::optional(stored) : std::nullopt;
