@@ -10,7 +10,7 @@ from bench.workload import Query
 from tools import rows
 from tools.cluster import PATIENCE, Cluster
 from tools.connection import Connection, Crash, Settings
-from tools.planners import NO_FALLBACK, OURS, STOCK, require_optimizer
+from tools.planners import NO_FALLBACK, OURS, STOCK, require_optimizer, run_and_undo
 from tools.result import Result
 from tools.verdict import Comparison, Kind, gave_up
 
@@ -124,12 +124,17 @@ def _compare(query: Query, expected: Result, actual: Result, stock: Connection, 
         outcome.rows = UNCHECKED
     elif rows.same_rows(expected, actual, rows.FRACTIONS) and rows.same_sort_keys(sql, expected, actual):
         outcome.rows = EQUAL
-    elif rows.limit_cuts_ties(sql, expected, actual, lambda other: (stock.attempt(other), ours.attempt(other))):
+    elif rows.limit_cuts_ties(sql, expected, actual, lambda whole: (_untimed(stock, whole), _untimed(ours, whole))):
         outcome.rows = EQUAL_BUT_FOR_TIES
     elif not query.is_vetted and (excuse := _left_to_the_plan(sql, expected, actual, ours)):
         outcome.rows = excuse
     else:
         outcome.fail("DIFFERENT", rows.describe_difference(expected, actual))
+
+
+def _untimed(connection: Connection, sql: str) -> Result:
+    """Without its LIMIT, a query may need far longer than the race allows."""
+    return run_and_undo(connection, sql, {"statement_timeout": f"{PATIENCE}s"})
 
 
 def _left_to_the_plan(sql: str, expected: Result, actual: Result, connection: Connection) -> str:

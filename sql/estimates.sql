@@ -97,6 +97,12 @@ SELECT judge('SELECT FROM (SELECT row_number() OVER (PARTITION BY town ORDER BY 
 SELECT judge('SELECT FROM authors GROUP BY town HAVING count(*) > 5');
 SELECT judge('SELECT id FROM authors INTERSECT SELECT town FROM authors');
 
+-- A joined aggregate adds no groups to its key's. A subquery has only its column's values. A key may be computed.
+SELECT judge('SELECT FROM authors a LEFT JOIN (SELECT county, sum(id) FROM authors GROUP BY 1) c ON c.county = a.town
+              GROUP BY a.town, c.sum');
+SELECT judge('SELECT FROM ports p LEFT JOIN authors a ON p.id = (SELECT town FROM authors WHERE id = a.id + 1)');
+SELECT judge('SELECT FROM authors a JOIN authors b ON a.town = b.town AND lower(a.name) = lower(b.name)');
+
 -- ANALYZE undercounts the values of a large table's column that is stored in order. Its foreign key corrects that.
 CREATE TABLE parcels AS SELECT g AS id FROM generate_series(1, 90000) g;
 CREATE TABLE scans AS SELECT (g + 1) / 2 AS parcel_id FROM generate_series(1, 180000) g;

@@ -15,6 +15,16 @@ SELECT check_plan('SELECT * FROM crates ORDER BY ship_id, kilos LIMIT 3', 'Incre
 SELECT check_plan('SELECT * FROM ships s JOIN crates c ON c.id = s.tons', 'Index Cond: \(id = s.tons\)');
 SELECT check_plan('SELECT id FROM crates UNION ALL SELECT ship_id FROM crates ORDER BY 1 LIMIT 3', 'Merge Append', '->  Sort');
 
+-- A look-up finds the pages of its own row's neighbours in the cache, which it would not in another table.
+CREATE TABLE copies (LIKE crates INCLUDING INDEXES);
+INSERT INTO copies SELECT * FROM crates;
+ANALYZE copies;
+CREATE FUNCTION cost_of_look_ups(name text) RETURNS float LANGUAGE sql
+SET enable_memoize = off SET enable_hashjoin = off SET enable_mergejoin = off
+AS $$ SELECT (plan_text(format('SELECT FROM crates a LEFT JOIN %I b ON b.ship_id = a.ship_id AND b.kilos > a.kilos', name),
+                        'FORMAT JSON')::json -> 0 -> 'Plan' ->> 'Total Cost')::float $$;
+SELECT cost_of_look_ups('crates') < 0.8 * cost_of_look_ups('copies');
+
 CREATE TABLE buoys AS SELECT g AS id, point(g, g % 100) AS at FROM generate_series(1, 10000) g;
 CREATE INDEX ON buoys USING gist (at);
 CREATE INDEX negated ON buoys ((-id));

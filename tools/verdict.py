@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from tools import rows, statements
+from tools.cluster import PATIENCE
 from tools.connection import Connection, Settings, literal
 from tools.planners import STOCK, run_and_undo
 from tools.result import Result
@@ -121,7 +122,9 @@ class Comparison:
         return Verdict(Kind.DIFFERENCE, "another error" if self.ours.sqlstate else "missing error")
 
     def _run_both(self, sql: str) -> tuple[Result, Result]:
-        return self._run_stock(sql), run_and_undo(self.connection, sql, self.our_settings)
+        """For a statement without its LIMIT, which may need far longer than it was allowed with it."""
+        patient = {"statement_timeout": f"{PATIENCE / 2}s"}
+        return self._run_stock(sql, patient), run_and_undo(self.connection, sql, {**self.our_settings, **patient})
 
     def _calls(self, condition: str) -> bool:
         """Whether the statement names a function whose row in pg_proc meets the condition."""

@@ -92,15 +92,15 @@ void add_parameterised_loops(const Costing& costing, JoinMember join, const Requ
 }
 
 struct HashCondition {
-  double keys = 0;
+  Vec<HashKey> keys;
   Vec<ScalarRef> residual;
 };
 
-HashCondition split_for_hashing(Rel join) {
+HashCondition split_for_hashing(ScalarRef on, Rel probe, Rel build) {
   HashCondition condition;
-  for (const ScalarRef conjunct : conjuncts(join->as<Join>().on)) {
-    if (hash_key(conjunct, join->left()->columns, join->right()->columns)) {
-      condition.keys += 1;
+  for (const ScalarRef conjunct : conjuncts(on)) {
+    if (const auto key = hash_key(conjunct, probe->columns, build->columns)) {
+      condition.keys.push_back(*key);
     } else {
       condition.residual.push_back(conjunct);
     }
@@ -112,11 +112,8 @@ HashCondition split_for_hashing(Rel join) {
 double key_matches(const Costing& costing, Rel probe, Rel build) {
   Estimator& estimator = costing.model.estimator;
   double share = 1;
-  for (const ScalarRef conjunct : conjuncts(costing.rel->as<Join>().on)) {
-    if (const auto key = hash_key(conjunct, probe->columns, build->columns)) {
-      share *= equality_selectivity(estimator, probe, key->left, build, key->right);
-    }
-  }
+  for (const HashKey& key : split_for_hashing(costing.rel->as<Join>().on, probe, build).keys)
+    share *= equality_selectivity(estimator, probe, key.left, build, key.right);
   return estimator.rows(probe) * estimator.rows(build) * share / costing.model.processes(costing.required);
 }
 
@@ -172,7 +169,7 @@ void add_hash_join_steps(const Costing& costing, Algorithm algorithm) {
   const bool swapped = algorithm == Algorithm::right_hash_join;
   const Rel probe = costing.rel->inputs[swapped ? 1 : 0];
   const Rel build = costing.rel->inputs[swapped ? 0 : 1];
-  const HashCondition condition = split_for_hashing(costing.rel);
+  const HashCondition condition = split_for_hashing(join.on, probe, build);
   const bool unique = !swapped && matches_at_most_once(build, join.on);
   const Size probe_size = model.size(probe, costing.required);
 
@@ -184,8 +181,8 @@ void add_hash_join_steps(const Costing& costing, Algorithm algorithm) {
   }
 
   const auto add_join = [&](const Required& build_required, double processes) {
-    Cost cost =
-        model.formulas.hash_join({probe_size, model.size(build, build_required), matches, condition.keys, processes});
+    const Size build_size = model.size(build, build_required);
+    Cost cost = model.formulas.hash_join({probe_size, build_size, matches, double(condition.keys.size()), processes});
     // A table that does not depend on the outer row is kept from one run to the next.
     const double builds =
         build->outer.empty() && model.formulas.hash_table_fits(model.size(build, {})) ? 1 / costing.required.loops : 1;
@@ -198,6 +195,11 @@ void add_hash_join_steps(const Costing& costing, Algorithm algorithm) {
     }
     if (swapped) std::swap(uses[0], uses[1]);
     Step& step = costing.add(algorithm, cost, uses);
+    // The table stores no computed key, so each match works out both sides again.
+    for (const HashKey& key : condition.keys) {
+      costing.charge(step, key.left, probe_size.rows + matches);
+      costing.charge(step, key.right, build_size.rows * builds + matches);
+    }
     for (const ScalarRef conjunct : condition.residual) costing.charge(step, conjunct, matches);
     step.inner_unique = unique;
     step.spills = !model.formulas.hash_table_fits(model.size(build, {}), processes);
@@ -227,7 +229,7 @@ void add_merge_join_steps(const Costing& costing) {
   if (!order_satisfies(costing.group, keys.left, costing.required.order)) return;
 
   // Sorting both sides loses to hashing, unless the order is wanted anyway or hashing is out of the question.
-  const bool hashes = costing.enabled().hash_join && split_for_hashing(costing.rel).keys > 0;
+  const bool hashes = costing.enabled().hash_join && !split_for_hashing(join.on, left, right).keys.empty();
   if (hashes && costing.required.order.empty() && model.settings.chaos_seed == 0 && !keys.clauses.empty() &&
       !(model.may_come_sorted(left, keys.left[0].column) && model.may_come_sorted(right, keys.right[0].column))) {
     return;

@@ -47,6 +47,18 @@ void add_keys(Facts& facts, Span<Key> keys) {
   }
 }
 
+// Dependencies outlive one execution, so they are only drawn from rows that would be the same in the next.
+bool is_same_each_run(const Node& node) {
+  return node.outer.empty() && !node.has(Traits::is_volatile | Traits::unrepeatable | Traits::reads_cte);
+}
+
+// The left columns whose values alone decide which right rows match. Empty if anything else has a say.
+ColumnSet deciding_columns(ScalarRef on, const ColumnSet& left, const ColumnSet& right) {
+  if (on->has(Traits::is_volatile | Traits::has_subquery) || !on->columns.is_subset_of(left | right)) return {};
+  const auto is_plain = [&](ScalarRef c) { return !c->columns.intersects(left) || column_equality(c); };
+  return std::ranges::all_of(conjuncts(on), is_plain) ? on->columns & left : ColumnSet{};
+}
+
 Facts join_facts(const Facts& left, const ColumnSet& left_columns, Rel right_input, JoinMember join, bool lateral) {
   const ColumnSet own = left_columns | right_input->columns;
   if (!returns_right(join.kind)) {
@@ -76,6 +88,10 @@ Facts join_facts(const Facts& left, const ColumnSet& left_columns, Rel right_inp
   const bool keeps_left_keys = matches_at_most_once(right_input, join.on);
   const bool keeps_right_keys =
       join.kind == JoinKind::inner && !lateral && left.has_one_match(equated_columns(join.on, left_columns));
+  if (keeps_left_keys && join.kind == JoinKind::left && is_same_each_run(*right_input)) {
+    const ColumnSet deciding = deciding_columns(join.on, left_columns, right_input->columns);
+    if (!deciding.empty()) facts.dependencies.push_back({deciding, right_input->columns});
+  }
   if (keeps_left_keys) add_keys(facts, left.keys);
   if (keeps_right_keys) add_keys(facts, right.keys);
   if (facts.keys.empty() && !left.keys.empty() && !right.keys.empty()) {
@@ -96,7 +112,7 @@ void add_items(Facts& facts, Span<Item> items, const ColumnSet& own) {
   for (const auto& [column, value] : items) {
     if (is_never_null(value, facts.not_null)) facts.not_null.add(column);
     if (!value->columns.intersects(own) && !value->has(Traits::is_volatile)) facts.constant.add(column);
-    // What is computed from one row of a table is as much that row's as its columns are.
+    // What is computed from one row is as much that row's as its columns are.
     for (Dependency& dependency : facts.dependencies) {
       if (!value->has(Traits::is_volatile | Traits::has_subplan) && value->columns.is_subset_of(dependency.to))
         dependency.to.add(column);
@@ -218,6 +234,7 @@ struct Derive {
       facts = {.min_rows = 1, .max_rows = 1};
     } else {
       facts.keys.push_back({keys});
+      if (!aggregate.calls.empty() && is_same_each_run(node)) facts.dependencies.push_back({keys, node.columns});
       facts.min_rows = below.min_rows;
       facts.max_rows = std::min(below.max_rows, keys.is_subset_of(below.constant) ? 1.0 : below.max_rows);
     }

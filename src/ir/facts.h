@@ -15,7 +15,7 @@ struct Key {
   bool nulls_repeat = false;  // As under a UNIQUE constraint.
 };
 
-// Rows that agree on `from` agree on `to`, because both come from one row of a table.
+// Rows that agree on `from` agree on `to`, which then comes from one and the same row of a table or of a grouping.
 struct Dependency {
   ColumnSet from;
   ColumnSet to;

@@ -217,6 +217,14 @@ ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {
     stats.domain = std::max({stats.domain, argument.domain, stats.distinct});
     stats.source = argument.source;
   }
+  if (scalar->is(ScalarKind::subquery) && scalar->subquery_kind == SubqueryKind::value) {
+    const ColumnStats returned = column(scalar->subquery, scalar->subquery->columns.first());
+    // Only a stored column's domain holds for all the subquery's runs together.
+    if (returned.table != nullptr && returned.domain > 1) {
+      stats.domain = std::min(stats.domain, returned.domain);
+      stats.distinct = std::min(stats.distinct, stats.domain);
+    }
+  }
   if (const auto stored = stored_combinations(input, {scalar})) {
     stats.domain = *stored;
     stats.distinct = std::min(stats.distinct, *stored);

@@ -13,6 +13,14 @@ namespace {
 // An anti join that is expected to return nothing often returns something, and a plan made for one row is ruinous.
 constexpr double least_unmatched_fraction = 0.1;
 
+// Such as `lower(a.name) = lower(b.name)`.
+bool is_computed_key(const JoinGraph& graph, const JoinGraph::Predicate& predicate) {
+  if (predicate.inputs.empty()) return false;
+  const InputSet others = predicate.inputs - InputSet::only(predicate.inputs.first());
+  return others.is_single() && hash_key(predicate.scalar, graph.vertex(predicate.inputs.first()).rel->columns,
+                                        graph.vertex(others.first()).rel->columns);
+}
+
 }  // namespace
 
 JoinEstimate::JoinEstimate(const JoinGraph& graph, Estimator& estimator) : graph_(graph), estimator_(estimator) {
@@ -23,13 +31,14 @@ JoinEstimate::JoinEstimate(const JoinGraph& graph, Estimator& estimator) : graph
   }
   for (const JoinGraph::Predicate& predicate : graph.predicates()) {
     predicate_factors_.push_back(predicate_factor(predicate));
+    if (is_computed_key(graph, predicate)) computed_keys_.push_back(predicate_factors_.size() - 1);
   }
   for (const JoinGraph::Equivalence& equivalence : graph.equivalences()) {
     EqualityEstimate& estimate = equivalences_.emplace_back(estimator);
     for (const auto& [column, input] : equivalence.members)
       estimate.add(input, graph.vertex(input).rel, estimator.builder().column(column));
   }
-  if (equivalences_.size() < 2) return;
+  if (equivalences_.size() + computed_keys_.size() < 2) return;
   for (std::size_t i = 0; i < graph.size(); ++i) find_composite_keys(i);
 }
 
@@ -78,11 +87,13 @@ double JoinEstimate::predicate_factor(const JoinGraph::Predicate& predicate) {
 void JoinEstimate::find_composite_keys(std::size_t input) {
   const Rel rel = graph_.vertex(input).rel;
   const Span<JoinGraph::Equivalence> classes = graph_.equivalences();
-  if (std::ranges::count_if(classes, [&](const auto& c) { return c.inputs.contains(input); }) < 2) return;
+  const auto has_input = [&](const JoinGraph::Equivalence& c) { return c.inputs.contains(input); };
+  if (computed_keys_.empty() && std::ranges::count_if(classes, has_input) < 2) return;
 
-  // Each earlier input that shares several classes with this one. Later ones will find this one in their turn.
+  // Each earlier input that shares several keys with this one. Later ones will find this one in their turn.
   for (const std::size_t partner : graph_.vertex(input).neighbours& InputSet::first_n(input)) {
     const InputSet pair = InputSet::only(input) | InputSet::only(partner);
+    const Rel other = graph_.vertex(partner).rel;
     ColumnSet mine;
     ColumnSet theirs;
     double independent = 1;
@@ -95,12 +106,19 @@ void JoinEstimate::find_composite_keys(std::size_t input) {
       independent *= equality_factor(c, pair);
       strongest = std::min(strongest, equality_factor(c, pair));
     }
+    for (const std::size_t key : computed_keys_) {
+      const JoinGraph::Predicate& predicate = graph_.predicates()[key];
+      if (predicate.inputs != pair) continue;
+      mine |= predicate.scalar->columns & rel->columns;
+      theirs |= predicate.scalar->columns & other->columns;
+      independent *= predicate_factors_[key];
+      strongest = std::min(strongest, predicate_factors_[key]);
+    }
     if (mine.size() < 2) continue;
     const auto unfiltered = [&](Rel side) {
       return side->is<Scan>() ? estimator_.table_rows(side) : estimator_.rows(side);
     };
     // A side on which the columns are a key holds all the combinations that can match.
-    const Rel other = graph_.vertex(partner).rel;
     double combinations = std::max(unfiltered(rel), unfiltered(other));
     if (rel->facts().has_one_match(mine)) combinations = std::min(combinations, unfiltered(rel));
     if (other->facts().has_one_match(theirs)) combinations = std::min(combinations, unfiltered(other));

@@ -33,6 +33,7 @@ class JoinEstimate {
   Estimator& estimator_;
   Vec<double> input_factors_;
   Vec<double> predicate_factors_;
+  Vec<std::size_t> computed_keys_;  // The predicates that equate expressions over two inputs.
   Vec<EqualityEstimate> equivalences_;
   mutable HashMap<std::pair<std::size_t, InputSet>, double> equality_factors_;
   Vec<CompositeKey> composite_keys_;

@@ -21,7 +21,8 @@ class Idioms:
     def query(self) -> Node:
         shapes = [self._unsurpassed, self._against_own_group, self._against_all, self._not_in, self._clique,
                   self._common_factor_in_view, self._grouped_view, self._shared_cte, self._next_page,
-                  self._distinct_beside_key, self._best_of_group, self._first_of_group, self._spied_on]
+                  self._distinct_beside_key, self._best_of_group, self._first_of_group, self._spied_on,
+                  self._regrouped_view]
         return self._dice.pick(shapes)(self._dice.pick(self._tables))
 
     def _scope(self, table: Relation, alias: str) -> Scope:
@@ -75,6 +76,14 @@ class Idioms:
         return sql(f"SELECT x.id, x.a, g.m FROM {table.name} x JOIN ({{}}) g ON g.k = x.{self._dice.pick(_INTEGERS)}"
                    f" WHERE x.id {self._dice.pick(['=', '<', '<='])} {self._dice.between(1, 4)}{{}}",
                    self._grouped(self._dice.pick(self._tables)), self._perhaps_filtered(table, "x"))
+
+    def _regrouped_view(self, table: Relation) -> Node:
+        dice = self._dice
+        key, other = dice.some(_INTEGERS, 2, 2)
+        also = dice.pick(["", "", " AND g.m > 1", f" AND x.{other} > 1", f" AND g.m = x.{other}"])
+        return sql(f"SELECT {dice.pick([f'x.{key}', 'x.id', 'g.k'])}, g.m, count(*) FROM {table.name} x"
+                   f" {dice.pick(['', 'LEFT ', 'LEFT ', 'RIGHT ', 'FULL '])}JOIN ({{}}) g ON g.k = x.{key}{also}"
+                   " GROUP BY 1, 2", self._grouped(dice.pick(self._tables)))
 
     def _shared_cte(self, table: Relation) -> Node:
         dice = self._dice
