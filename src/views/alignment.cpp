@@ -95,7 +95,6 @@ std::variant<AlignedView, Refusal> align(Builder& build, Algebra& algebra, const
     if (pairing[i] == nullptr) continue;
     add_renaming(build, *view.members[i].scan, *pairing[i]->scan, renaming);
     aligned.covered |= pairing[i]->columns();
-    aligned.completed.push_back(with_columns_of(*view.members[i].scan, *pairing[i]));
   }
   const auto rename = [&](ScalarRef scalar) { return substitute(build, scalar, renaming); };
   for (const ScalarRef predicate : *remaining) aligned.required.push_back(rename(predicate));
@@ -104,9 +103,11 @@ std::variant<AlignedView, Refusal> align(Builder& build, Algebra& algebra, const
   for (std::size_t i = 0; i < pairing.size(); ++i) {
     if (pairing[i] == nullptr) continue;
     const Member& own = view.members[i];
+    Member& completed = aligned.completed.emplace_back(with_columns_of(*own.scan, *pairing[i]));
     if (pairing[i]->kind == JoinKind::left) {
       if (own.kind != JoinKind::left || !is_same_condition(build, algebra, query, rename(own.on), pairing[i]->on))
         return Refusal::other_outer_join;
+      completed.on = rename(own.on);
     } else if (own.kind == JoinKind::left) {
       append(aligned.required, conjuncts(rename(own.on)));
       append(aligned.known, conjuncts(rename(own.on)));

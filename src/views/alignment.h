@@ -17,7 +17,7 @@ void find_pairing(const Block& view, const Block& query, FunctionRef<bool(const 
 struct AlignedView {
   Pairing paired;
   ColumnSet covered;  // The columns of those members.
-  // The same members, with the further columns that the view reads.
+  // The same members, with the further columns that the view reads, and its conditions, which read no other table.
   Vec<Member> completed;
   Vec<ScalarRef> required;  // The block's rows must pass these, or the view lacks some.
   Vec<ScalarRef> known;     // True of the view's rows that the block can use.

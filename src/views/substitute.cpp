@@ -119,6 +119,10 @@ class Compensator : MatchContext {
       if (needs_real_groups && std::ranges::all_of(uses, is_call)) return nullptr;
       compensations_.add(Compensations::union_with_tables);
       remainder_.where.push_back(remainder_test_);
+      // The block may imply the view's joins only by way of further tables, which the remainder does not read.
+      for (const ScalarRef predicate : aligned_.required) {
+        if (!contains(remainder_.where, predicate) && premises.imply(predicate)) remainder_.where.push_back(predicate);
+      }
       rows = with_remainder(build, rows, uses, remainder_);
       if (rows == nullptr) return nullptr;
     }

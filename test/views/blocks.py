@@ -37,6 +37,7 @@ class Block:
     having: str = ""
     grouping: str = "{}"
     stores_keys: bool = False
+    detours: bool = False  # It reaches `shop` from `sale` only by way of another table.
 
     def reads(self, expression: str) -> bool:
         return all(table in self.joins for table in _JOINS if f"{table}." in expression)
@@ -46,7 +47,9 @@ class Block:
         shown = [f"round({output}, 3)" if rounds and output in _ANY_OF_EQUALS else output
                  for output in [*self.values, *(self.calls or [])] or ["1"]]
         outputs = [f"{output} AS c{i}" for i, output in enumerate(shown)]
-        tables = "".join(f" {self.joins[table]} {table} ON {on}" for table, on in _JOINS.items() if table in self.joins)
+        joins = _JOINS | ({"shop": "hop.id = shop.id"} if self.detours else {})
+        tables = " JOIN promo hop ON hop.id = sale.shop_id" if self.detours else ""
+        tables += "".join(f" {self.joins[table]} {table} ON {on}" for table, on in joins.items() if table in self.joins)
         keys = self.grouping.format(", ".join(self.values))
         return (f"SELECT {', '.join(outputs)} FROM sale{tables}"
                 + (f" WHERE {' AND '.join(self.where)}" if self.where else "")
@@ -105,6 +108,10 @@ def _with_inner_joins(_dice: Dice, query: Block, _view: Block) -> Block:
     return replace(query, joins=dict.fromkeys(query.joins, "JOIN"))
 
 
+def _with_detour(_dice: Dice, query: Block, _view: Block) -> Block:
+    return replace(query, detours="shop" in query.joins)
+
+
 def _with_filter(dice: Dice, query: Block, view: Block) -> Block:
     value = dice.pick(view.values if view.values and dice.chance(85) else list(_VALUES))
     value = _TWINS.get(value, value) if dice.chance(30) else value
@@ -160,4 +167,4 @@ _CHANGES: list[Callable[[Dice, Block, Block], Block]] = [
     _with_join, _without_join, _without_join, _with_inner_joins, _with_filter, _with_filter, _with_other_range,
     _with_other_values, _with_fewer_values, _with_fewer_values, _with_other_calls, _with_other_calls,
     _with_grouping_sets, _with_other_having, _without_filter, _without_filter, _with_join,
-    _with_narrower_range, _with_narrower_range]
+    _with_narrower_range, _with_narrower_range, _with_detour]
