@@ -35,3 +35,13 @@ CREATE INDEX by_id ON tickets (id);
 ANALYZE tickets;
 SELECT check_plan('SELECT * FROM tickets WHERE is_open ORDER BY id DESC LIMIT 5', has => 'by_id');
 SELECT check_plan('SELECT * FROM tickets WHERE is_open ORDER BY id LIMIT 5', lacks => 'by_id');
+
+-- Nothing tells how soon a test of a joined total passes a row, so a LIMIT saves less than with a stored column's.
+CREATE INDEX ON scans (parcel_id);
+CREATE FUNCTION share_for_first_row(test text) RETURNS float LANGUAGE sql AS $$
+  SELECT (plan ->> 'Total Cost')::float / (plan -> 'Plans' -> 0 ->> 'Total Cost')::float
+  FROM (SELECT plan_text('SELECT s.n FROM parcels p LEFT JOIN (SELECT parcel_id, count(*) AS n FROM scans GROUP BY 1) s
+                          ON s.parcel_id = p.id JOIN tickets t ON t.id = p.id WHERE ' || test || ' ORDER BY p.id LIMIT 1',
+                         'FORMAT JSON')::json -> 0 -> 'Plan' AS plan) limited
+$$;
+SELECT share_for_first_row('coalesce(s.n, 0) < t.id') > 0.2, share_for_first_row('coalesce(s.parcel_id, 0) > t.id') < 0.2;

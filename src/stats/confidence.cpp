@@ -1,6 +1,7 @@
 // How far each estimate can be trusted, and when it is worth reading some rows to do better.
 #include "base/interrupt.h"
 #include "ir/facts.h"
+#include "ir/predicate.h"
 #include "ir/rewrite.h"
 #include "stats/estimator.h"
 
@@ -12,6 +13,21 @@ constexpr double guessed_spread = 10;
 
 // About three milliseconds, of which a sample of cached pages takes a twentieth.
 constexpr double cost_worth_sampling = 500;
+
+// Whether a join's rows are filtered by a total, or another value that no statistics describe.
+bool tests_computed_column(Estimator& estimator, Rel rel) {
+  const auto* join = rel->try_as<MultiJoin>();
+  if (join == nullptr) return false;
+  for (const ScalarRef conjunct : conjuncts(join->where)) {
+    if (conjunct->is(ScalarKind::comparison) && conjunct->function->comparison == Comparison::equal) continue;
+    for (const Rel input : rel->inputs) {
+      for (const ColumnId column : conjunct->columns & input->columns) {
+        if (estimator.column(input, column).table == nullptr) return true;
+      }
+    }
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -65,7 +81,7 @@ double Estimator::doubt(Rel rel, double rows, double spread) {
   }
   // Nothing tells how many groups pass a HAVING, and it is often written to pick out very few.
   if (rel->is<Filter>() && rel->input()->is<Aggregate>()) return 1;
-  double most = rel->is<Filter>() ? guessed : 0;
+  double most = rel->is<Filter>() || tests_computed_column(*this, rel) ? guessed : 0;
   for (const Rel input : rel->inputs) most = std::max(most, stats(input).doubt);
   return most;
 }
