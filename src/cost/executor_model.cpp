@@ -37,7 +37,8 @@ Vec<KeyShape> ExecutorModel::key_shapes(Rel rel, Span<SortKey> order) {
   double combinations = 1;
   for (const SortKey& key : order) {
     if (combinations >= estimator.rows(rel)) break;
-    combinations *= shapes.emplace_back(estimator.column(rel, key.column).distinct, key_weight({key.column})).distinct;
+    shapes.push_back({estimator.column(rel, key.column).distinct, key_weight({key.column})});
+    combinations *= shapes.back().distinct;
   }
   return shapes;
 }

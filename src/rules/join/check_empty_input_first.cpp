@@ -2,6 +2,7 @@
 // R is a cheap input that may well have no rows, and then the statement has none either. R' is a second copy, so R must
 // be repeatable, and infallible, as it now runs in any case. Why: the best plan for the rows that R is expected to have
 // may start workers, build hash tables or read all of L before it comes to R.
+#include "base/interrupt.h"
 #include "ir/rewrite.h"
 #include "ir/same_tree.h"
 #include "rule/registry.h"
