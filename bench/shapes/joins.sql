@@ -1,9 +1,9 @@
 -- Joins.
 
 -- shape: outer-to-inner
-SELECT p.id FROM parcels p LEFT JOIN customers c ON c.id = p.customer_id WHERE c.account_no = 800300;
+SELECT p.id FROM parcels p LEFT JOIN customers c ON c.id = p.customer_id WHERE c.street = 100;
 -- reference
-SELECT p.id FROM parcels p JOIN customers c ON c.id = p.customer_id WHERE c.account_no = 800300;
+SELECT p.id FROM parcels p JOIN customers c ON c.id = p.customer_id WHERE c.street = 100;
 
 -- shape: outer-to-anti
 SELECT count(*) FROM depots d LEFT JOIN parcels p ON p.depot_id = d.id WHERE p.id IS NULL;
