@@ -116,6 +116,8 @@ class _Table:
         if self._layout == "partitioned" or self._dice.chance(55):
             return
         key = self._dice.pick([("a", "b"), ("a", "b"), ("r", "a"), ("r",), ("s",), ("n",), ("f",)])
+        if key[0] not in self._not_null and self._dice.chance(50):
+            self._insert_twins(key)
         where = " WHERE p" if self._dice.chance(20) else ""
         same = " AND ".join(f"other.{name} = {self._name}.{name}" for name in key)
         self._run(f"DELETE FROM {self._name} WHERE EXISTS (SELECT FROM {self._name} other"
@@ -123,6 +125,11 @@ class _Table:
         self._run(f"CREATE UNIQUE INDEX ON {self._name} ({', '.join(key)}){where}")
         if not where:
             self._relation.keys.append(key)
+
+    def _insert_twins(self, key: tuple[str, ...]) -> None:
+        """A NULL lets two rows past a unique index, and they still fall into one group."""
+        for row_id in (20, 21):
+            self._insert(self._name, row_id, **{key[0]: "NULL"}, **dict.fromkeys(key[1:], "2"))
 
     def _add_foreign_keys(self) -> None:
         for columns, key, percent in ((("r",), ("id",), 75), (("a", "b"), ("a", "b"), 25)):
