@@ -2,24 +2,10 @@
 
 #include <algorithm>
 
-#include "base/interrupt.h"
 #include "ir/rewrite.h"
 
 namespace optimizer::cascades {
 namespace {
-
-// Those that the tree reads and does not define.
-Vec<const Cte*> needed_ctes(Rel rel) {
-  if (!rel->has(Traits::reads_cte)) return {};
-  check_interrupts();
-  Vec<const Cte*> needed;
-  if (const auto* scan = rel->try_as<CteScan>(); scan != nullptr && !scan->recursive) needed.push_back(scan->cte);
-  for (const Rel input : rel->inputs) append(needed, needed_ctes(input));
-  for (const ScalarRef scalar : rel->op->scalars)
-    visit_subqueries(scalar, [&](ScalarRef found) { append(needed, needed_ctes(found->subquery)); });
-  if (const auto* with = rel->try_as<With>()) std::erase(needed, with->cte);
-  return needed;
-}
 
 bool has_lost_cte(Rel representative, Rel rel) {
   const Vec<const Cte*> before = needed_ctes(representative);

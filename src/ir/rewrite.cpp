@@ -162,6 +162,18 @@ void visit_subqueries(ScalarRef scalar, FunctionRef<void(ScalarRef)> visit) {
   if (scalar->subquery != nullptr) visit(scalar);
 }
 
+Vec<const Cte*> needed_ctes(Rel rel) {
+  if (!rel->has(Traits::reads_cte)) return {};
+  check_interrupts();
+  Vec<const Cte*> needed;
+  if (const auto* scan = rel->try_as<CteScan>(); scan != nullptr && !scan->recursive) needed.push_back(scan->cte);
+  for (const Rel input : rel->inputs) append(needed, needed_ctes(input));
+  for (const ScalarRef scalar : rel->op->scalars)
+    visit_subqueries(scalar, [&](ScalarRef found) { append(needed, needed_ctes(found->subquery)); });
+  if (const auto* with = rel->try_as<With>()) std::erase(needed, with->cte);
+  return needed;
+}
+
 ColumnId Copy::of(ColumnId original) const {
   for (const Item& item : renamed) {
     if (item.column == original) return item.value->column;

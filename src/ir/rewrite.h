@@ -29,6 +29,9 @@ Rel map_inputs(Builder& build, Rel rel, FunctionRef<Rel(Rel)> map);
 // Visits each subquery scalar that the scalar holds directly.
 void visit_subqueries(ScalarRef scalar, FunctionRef<void(ScalarRef)> visit);
 
+// The CTEs that the tree reads and does not define.
+Vec<const Cte*> needed_ctes(Rel rel);
+
 // A second copy of a tree, for use beside the first: every column that it defines is new.
 struct Copy {
   Rel rel;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "ir/rewrite.h"
 
 namespace optimizer {
 namespace {
@@ -154,6 +155,11 @@ bool repeats_volatile_call(Rel before, Rel after) {
                              [&](const auto& call) { return call.second > std::max(1, allowed.counts[call.first]); });
 }
 
+bool needs_another_cte(Rel before, Rel after) {
+  const Vec<const Cte*> in_scope = needed_ctes(before);
+  return std::ranges::any_of(needed_ctes(after), [&](const Cte* cte) { return !contains(in_scope, cte); });
+}
+
 }  // namespace
 
 const char* TreeChecker::fault_in(Rel tree) {
@@ -183,6 +189,7 @@ const char* TreeChecker::fault_in(ScalarRef scalar, bool may_be_aggregate) {
 const char* TreeChecker::fault_in_rewrite(Rel before, Rel after) {
   return first_of({fault_in(after), unless(before->columns.is_subset_of(after->columns), "the result lacks a column"),
                    unless(after->outer.is_subset_of(before->outer), "the result reads a column that nothing supplies"),
+                   unless(!needs_another_cte(before, after), "the result reads a CTE outside its WITH"),
                    unless(!repeats_volatile_call(before, after), "the result repeats a volatile call")});
 }
 

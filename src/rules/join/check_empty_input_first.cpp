@@ -57,7 +57,8 @@ struct Checks {
   bool consider(const PhysicalPlan& plan, double saving) {
     Builder& build = context.build;
     const Rel rel = plan.rel->is<Scan>() ? without_outer_references(build, plan.rel) : plan.rel;
-    constexpr unsigned unsafe = Traits::fallible | Traits::unrepeatable | Traits::leader_only | Traits::has_subplan;
+    constexpr unsigned unsafe =
+        Traits::fallible | Traits::unrepeatable | Traits::leader_only | Traits::has_subplan | Traits::reads_cte;
     if (found.size() == most_checks || !rel->outer.empty() || rel->has(unsafe) || !context.estimator.may_be_empty(rel))
       return false;
     const PhysicalPlan* alone = context.subplanner.best_plan(rel, {});
