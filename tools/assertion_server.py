@@ -10,8 +10,8 @@ from tools.command import Failure, output_of
 
 _PACKAGE = "postgresql-15"  # As in setup.sh.
 _OPTIONS = ["--enable-cassert", "--with-icu", "--with-libxml", "--without-readline", "--without-zlib", "CFLAGS=-Og -g1"]
-_CONTRIB = ["auto_explain", "btree_gin", "btree_gist", "citext", "file_fdw", "pg_stat_statements", "pg_trgm",
-            "postgres_fdw"]
+_CONTRIB = ["auto_explain", "btree_gin", "btree_gist", "citext", "file_fdw", "pg_prewarm", "pg_stat_statements",
+            "pg_trgm", "postgres_fdw"]
 
 
 def prefix() -> Path:

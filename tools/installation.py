@@ -4,6 +4,7 @@ PostgreSQL finds its libraries and extension scripts relative to its own executa
 tree of links to everything else, is an installation that anybody can write to.
 """
 
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -22,6 +23,10 @@ class Installation:
     programs: Path  # The original folder, with initdb and psql.
     postgres: Path
     library: Path
+
+    @property
+    def major_version(self) -> int:
+        return int(re.split(r"\D", self.version)[0])
 
 
 def find_pg_config(server: str) -> str:

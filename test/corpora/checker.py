@@ -50,7 +50,7 @@ class Checker:
             verdict.kind in (Kind.CRASH, Kind.DIFFERENCE) for verdict in self._findings)
 
     def check(self, connection: Connection, statement: Statement, seconds: int, *, compares_rows: bool = True,
-              explains: bool = True) -> None:
+              explains: bool = True, stock_rows_are_right: bool = True) -> None:
         """Leaves the database as it was. A crash is raised, for the caller to recover from and then to record."""
         common = {"statement_timeout": f"{seconds}s", "client_min_messages": "notice",
                   "optimizer.bypass": "off", "optimizer.on_fallback": "notice"}
@@ -67,6 +67,8 @@ class Checker:
             self._count_fallbacks(statement, ours)
 
         verdict = Comparison(connection, sql, settings, compares_rows, stock, ours).verdict()
+        if verdict and verdict.kind == Kind.DIFFERENCE and not (stock_rows_are_right or ours.sqlstate):
+            verdict = Verdict(Kind.UNDECIDED, "this version's stock planner has faults here")
         if not verdict and is_valid_query and explains:
             verbose = f"EXPLAIN (VERBOSE) {sql}"
             if (ours := run_and_undo(connection, verbose, settings)).sqlstate:

@@ -18,6 +18,10 @@ DATABASE = "regression"
 _PSQL_OPTIONS = ["-X", "-q", "-o", "/dev/null", "-d", DATABASE]
 # Neither tests planning. One makes the server open connections, and the other leaves a psql before 18 waiting for ever.
 _LEFT_OUT = {"subscription", "psql_pipeline"}
+# Scripts that test a fix to the server, and the first version that has it. Until then, the server fails an assertion of
+# its own after RESET transaction_isolation, and the stock planner returns wrong rows for some grouping sets.
+_CRASHES_BEFORE = {"transactions": 16}
+_STOCK_IS_WRONG_BEFORE = {"groupingsets": 18}
 _FOUNDATION = ["test_setup", "point", "create_misc", "create_index", "create_aggregate"]  # What most scripts read.
 _QUICK = ["select", "select_distinct", "subselect", "union", "case", "join", "aggregates", "groupingsets", "window",
           "with", "limit"]
@@ -34,6 +38,7 @@ class _Script:
     def __init__(self, request: Request, checker: Checker, path: Path, checked: bool) -> None:
         self._checker = checker
         self._checked = checked
+        self._stock_rows_are_right = request.installation.major_version >= _STOCK_IS_WRONG_BEFORE.get(path.stem, 0)
         self._name = path.name
         self._text = path.read_text(errors="surrogateescape")
         self._position = 0
@@ -55,7 +60,8 @@ class _Script:
         compares_rows = is_query or bool(_RETURNS_PLANNED_ROWS.match(code))
         if compares_rows or _PLANS.match(code):
             statement = Statement(self._current.place, pieces[0][1], self._history, self._replay)
-            self._checker.check(connection, statement, _SECONDS, compares_rows=compares_rows)
+            self._checker.check(connection, statement, _SECONDS, compares_rows=compares_rows,
+                                stock_rows_are_right=self._stock_rows_are_right)
 
     def copied(self, data: str) -> None:
         self._copied += data
@@ -126,7 +132,8 @@ def _schedule(folder: Path) -> list[str]:
 
 def _scripts(request: Request) -> dict[Path, bool]:
     """The scripts to run, in order, and whether each is to be checked."""
-    names = _schedule(request.folder)
+    names = [name for name in _schedule(request.folder)
+             if request.installation.major_version >= _CRASHES_BEFORE.get(name, 0)]
     own = [Path(name) for name in request.wanted if Path(name).is_file()]
     wanted = [name.removesuffix(".sql") for name in request.wanted] or (_QUICK if request.quick else names)
     if not own and not set(wanted) & set(names):

@@ -45,7 +45,7 @@ class Judge:
         self._cluster = cluster
         self._loaded: list[str] | None = None
         self._connection = cluster.connect()
-        removes_self_joins = int(cluster.installation.version.partition(".")[0]) >= 18
+        removes_self_joins = cluster.installation.major_version >= 18
         self._other_stock_plans = _OTHER_STOCK_PLANS + [_WITHOUT_SELF_JOIN_REMOVAL] * removes_self_joins
 
     def close(self) -> None:

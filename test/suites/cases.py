@@ -21,7 +21,7 @@ _LACKS_FEATURE = re.compile(r"not supported in this build|unsupported XML featur
 def run_suite(run: Run, cluster: Cluster) -> None:
     for case in map(read_case, run.files("test/cases/**/*.sql")):
         with optimizer_session(cluster) as session:
-            _run_case(run, session, case, int(re.split(r"\D", cluster.installation.version)[0]))
+            _run_case(run, session, case, cluster.installation.major_version)
 
 
 def _run_case(run: Run, session: Session, case: Case, version: int) -> None:
