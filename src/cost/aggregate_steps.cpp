@@ -45,14 +45,16 @@ std::optional<Vec<SortKey>> grouping_order(const Costing& costing, const Aggrega
     return ascending(sorted_rollups(costing.model.estimator.builder(), aggregate.grouping_sets)[0].order);
   }
   Vec<SortKey> order;
-  const ColumnSet keys(aggregate.keys);
   // A carried column follows from the keys, so sorting by it too splits no group.
+  const ColumnSet sortable = ColumnSet(aggregate.keys) | aggregate.carried;
   for (const SortKey& key : costing.required.order) {
-    if (key.custom_operator != 0 || !(keys | aggregate.carried).contains(key.column)) return std::nullopt;
+    if (key.custom_operator != 0 || !sortable.contains(key.column)) return std::nullopt;
     order.push_back(key);
   }
+  ColumnSet ordered = columns_of(order);
   for (const ColumnId key : aggregate.keys) {
-    if (!columns_of(order).contains(key)) order.push_back({key});
+    if (!ordered.contains(key)) order.push_back({key});
+    ordered.add(key);
   }
   return order;
 }

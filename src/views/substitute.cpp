@@ -101,7 +101,7 @@ class Compensator : MatchContext {
   std::optional<Vec<Item>> express_items(Span<Item> items, FunctionRef<ScalarRef(ScalarRef)> express) const {
     Vec<Item> expressed;
     for (const auto& [column, value] : items) {
-      if (columns_of(lateral_).contains(column)) continue;
+      if (std::ranges::count(lateral_, column, &Item::column) > 0) continue;
       const ScalarRef result = express(value);
       if (result == nullptr) return std::nullopt;
       if (result != build.column(column)) expressed.push_back({column, result});

@@ -28,7 +28,7 @@ bool ViewColumns::is_row_value(std::size_t output) const {
 
 ScalarRef ViewColumns::use(std::size_t output, ScalarRef value) {
   const ColumnId column = columns_[output];
-  if (!columns_of(uses_).contains(column)) uses_.push_back({column, value});
+  if (std::ranges::count(uses_, column, &Item::column) == 0) uses_.push_back({column, value});
   return build_.column(column);
 }
 

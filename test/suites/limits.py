@@ -22,6 +22,7 @@ def run_suite(run: Run, cluster: Cluster) -> None:
             except Crash as crash:
                 problem = f"{crash}\n{server.recover()}"
             run.record(f"limits: {name}", problem)
+        run.record("limits: the widest grouping needs little memory", _check_widest(server))
     run.record("limits: each is met, and reported", "" if reasons == _REASONS else f"the reasons are {reasons}")
 
 
@@ -38,3 +39,11 @@ def _check(server: Cluster, sql: str, reasons: set[str]) -> str:
         if problem := problem_with(stock, ours):
             return f"with {limit}: {problem}"
     return ""
+
+
+def _check_widest(server: Cluster) -> str:
+    make, size = extremes.STATEMENTS["columns"]
+    result = measure(server, make(size), {**REPORTING, "optimizer.memory_limit": "64MB"}).result
+    if "optimizer.memory_limit reached" in result.fallbacks:
+        return "it does not fit in 64 MB"
+    return result.outcome if result.sqlstate else ""
