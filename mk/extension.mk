@@ -6,6 +6,10 @@ ifeq ($(server_version),)
 $(error cannot run $(PG_CONFIG): install PostgreSQL's server headers (tools/setup.sh), or set PG_CONFIG)
 endif
 
+ifeq ($(filter 15.% 16.% 17.% 18.%,$(server_version)),)
+$(error optimizer supports PostgreSQL 15 to 18 only, and $(PG_CONFIG) is of $(server_version))
+endif
+
 EXTENSION = optimizer
 MODULES = $(server_build)/optimizer
 # The script that creates the extension is the files of sql/extension/, in the order of their names.

@@ -50,3 +50,9 @@ SET enable_partitionwise_aggregate = on;
 SELECT day, count(*) FROM trips GROUP BY day;
 SET optimizer.on_fallback = notice;
 SELECT day, count(*) FROM trips GROUP BY day;
+
+-- So is an INSERT whose rows fall back.
+\set insert 'INSERT INTO ships SELECT id + 10, id FROM ports TABLESAMPLE BERNOULLI ((SELECT 100))'
+:insert;
+SET optimizer.on_fallback = error;
+:insert;

@@ -83,6 +83,14 @@ RESET ROLE;
 DROP OWNED BY regress_optimizer_user;
 DROP ROLE regress_optimizer_user;
 
+-- A publication of all tables does not keep an override from being replaced.
+BEGIN;
+SET LOCAL client_min_messages = error;
+CREATE PUBLICATION everything FOR ALL TABLES;
+SELECT optimizer.use_stock_planner('SELECT DISTINCT tons FROM ships') IS NOT NULL;
+SELECT optimizer.remove_override('SELECT DISTINCT tons FROM ships');
+ROLLBACK;
+
 -- Only the extension's own table counts.
 DROP EXTENSION optimizer;
 CREATE TABLE optimizer.override_list AS SELECT 1;

@@ -3,11 +3,11 @@
 CREATE MATERIALIZED VIEW by_port AS SELECT port_id, count(*) AS n, sum(riders) FROM trips GROUP BY port_id WITH NO DATA;
 SELECT source(:'total');
 
--- Enabling refreshes the view, and the plan then has a branch for either outcome of the test.
+-- Enabling refreshes the view, and EXPLAIN shows the plan that would run now.
 SELECT optimizer.enable_view('by_port');
 SELECT view, fresh, max_staleness, reason FROM optimizer.views;
 SELECT * FROM optimizer.explain_views(:'total');
-SELECT check_plan(:'total', 'One-Time Filter.*on test.by_port.*One-Time Filter.*on test.trips \(never executed\)', options => 'ANALYZE, VERBOSE, COSTS OFF');
+SELECT check_plan(:'total', 'on test.by_port', 'trips', options => 'ANALYZE, VERBOSE, COSTS OFF');
 :total;
 
 -- The bypass takes only what no view could answer.
@@ -18,7 +18,7 @@ SELECT planner(:'total'), source(:'total');
 RESET optimizer.materialized_views;
 SET optimizer.bypass = off;
 
--- A cursor can go backwards, and INSERT can store what it reads.
+-- A cursor reads the tables, and INSERT can store what it reads from a view.
 BEGIN;
 DECLARE c SCROLL CURSOR FOR SELECT port_id, count(*) FROM trips GROUP BY 1 ORDER BY 1 DESC;
 FETCH ALL c;
@@ -45,7 +45,7 @@ CREATE INDEX ON pings (at);
 ANALYZE pings;
 CREATE MATERIALIZED VIEW daily AS SELECT date(at), count(*) FROM pings GROUP BY 1;
 SELECT enable('daily');
-SELECT check_plan($$SELECT count(*) FROM pings WHERE date(at) = '2024-01-03'$$, 'on daily.*Index Cond');
+SELECT check_plan($$SELECT count(*) FROM pings WHERE date(at) = '2024-01-03'$$, 'on daily', 'on pings');
 SELECT check_plan($$SELECT max(ms) FROM pings WHERE date(at) = '2024-01-03'$$, 'Index Cond', lacks => 'daily');
 ROLLBACK;
 

@@ -35,6 +35,8 @@ jobs:
       - name: Install what the checkout and make need
         run: apt-get update && apt-get install --yes --no-install-recommends bzip2 ca-certificates ccache git make
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # The tests of upgrades build earlier releases.
       - name: Let git read a checkout that another user owns
         run: git config --global --add safe.directory '*'
       - uses: mamba-org/setup-micromamba@v2

@@ -7,6 +7,7 @@ CREATE TABLE override_list (
   query text NOT NULL,
   search_path text NOT NULL
 );
+ALTER TABLE override_list REPLICA IDENTITY FULL;  -- Or a publication of all tables would forbid deleting from it.
 SELECT pg_catalog.pg_extension_config_dump('override_list', '');
 
 CREATE FUNCTION identify(query text, search_path text, OUT query_id bigint, OUT shape bigint)

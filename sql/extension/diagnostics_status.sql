@@ -34,6 +34,7 @@ DECLARE
   for_database CONSTANT text := format('ALTER DATABASE %I', current_database());
   for_role CONSTANT text := format('ALTER ROLE %I IN DATABASE %I', session_user, current_database());
   others text;
+  hooks text;
 BEGIN
   -- Without the library the server accepts the setting all the same, but does not list it.
   loaded := EXISTS (SELECT FROM pg_settings WHERE name = 'optimizer.enabled');
@@ -41,9 +42,12 @@ BEGIN
   loads_on_connect := current_setting('shared_preload_libraries') ~ names_us OR libraries.value ~ names_us;
   enabled_on_connect := loads_on_connect AND switch.value ~* '^(on|t|tr|tru|true|y|ye|yes|1)$';
 
-  summary := CASE WHEN enabled THEN 'The optimizer plans in this connection. '
+  hooks := CASE WHEN loaded THEN nullif(current_setting('optimizer.incompatible_hooks', true), '') END;
+  summary := CASE WHEN enabled AND hooks IS NULL THEN 'The optimizer plans in this connection. '
+                  WHEN enabled THEN 'The optimizer is on in this connection. '
                   WHEN loaded THEN 'The library is loaded in this connection, but optimizer.enabled is off. '
                   ELSE 'The library is NOT LOADED in this connection, so optimizer.enabled does nothing. ' END ||
+             coalesce('It STEPS ASIDE for the planner hook of ' || hooks || ': see optimizer.compatible_hooks. ', '') ||
              CASE WHEN enabled_on_connect THEN 'New connections will use it.'
                   WHEN loads_on_connect THEN 'New connections will load it, and start with it off.'
                   ELSE 'New connections will NOT LOAD it.' END;

@@ -4,15 +4,23 @@ COMMENT ON FUNCTION track_change IS 'notes that a transaction writes to a table 
 
 CREATE FUNCTION is_usable(view regclass, may_lag boolean)
 RETURNS boolean AS 'MODULE_PATHNAME', 'optimizer_is_usable' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
-COMMENT ON FUNCTION is_usable IS 'the test that a plan makes before it reads a view in place of tables';
+COMMENT ON FUNCTION is_usable IS 'whether the view may stand in for its tables under this snapshot';
 
 CREATE FUNCTION why_stale(view regclass)
 RETURNS text AS 'MODULE_PATHNAME', 'optimizer_why_stale' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
 COMMENT ON FUNCTION why_stale IS 'null if the view is exactly fresh for this snapshot';
 
--- Only the library writes to these three tables, and it knows their columns by position.
-CREATE TABLE enabled_views (view regclass PRIMARY KEY, max_staleness interval NOT NULL);
-SELECT pg_catalog.pg_extension_config_dump('enabled_views', '');
+-- The library knows the columns of these three tables by position.
+-- `view` is the name that it had when it was enabled or dumped. A restore may load the row before it creates the view,
+-- so a dump has the present name and no id.
+CREATE TABLE enabled_views (view text NOT NULL, max_staleness interval NOT NULL, id regclass UNIQUE);
+ALTER TABLE enabled_views REPLICA IDENTITY FULL;
+SELECT pg_catalog.pg_extension_config_dump('enabled_views',
+  'WHERE id IS NULL UNION ALL SELECT id::text, max_staleness, NULL FROM optimizer.enabled_views WHERE id IS NOT NULL');
+
+CREATE FUNCTION adopt_loaded_rows() RETURNS trigger AS 'MODULE_PATHNAME', 'optimizer_adopt_restored_views' LANGUAGE C;
+CREATE TRIGGER adopt AFTER INSERT ON enabled_views EXECUTE FUNCTION adopt_loaded_rows();
+ALTER TABLE enabled_views ENABLE ALWAYS TRIGGER adopt;
 
 -- Not dumped: a restored view is stale until the REFRESH at the end of the restore.
 CREATE TABLE view_states (
@@ -28,7 +36,10 @@ CREATE TABLE view_states (
   untracked text,
   unmatchable text,
   signature bytea NOT NULL,
-  constants text NOT NULL
+  constants text NOT NULL,
+  objects bytea,
+  settings text,
+  definition text
 );
 
 -- Its rows are updated over and over. Nearly empty pages are pruned early, and so need no VACUUM.
@@ -38,8 +49,9 @@ CREATE INDEX table_changes_relation_idx ON table_changes (relation);
 ALTER TABLE table_changes REPLICA IDENTITY FULL;
 
 CREATE VIEW views AS
-SELECT view, reason IS NULL AS fresh, max_staleness, refreshed_at, coalesce(reason, unmatchable) AS reason
-FROM enabled_views LEFT JOIN view_states USING (view), why_stale(view) AS reason;
+SELECT e.id AS view, reason IS NULL AS fresh, max_staleness, refreshed_at, coalesce(reason, unmatchable) AS reason
+FROM enabled_views e LEFT JOIN view_states s ON s.view = e.id, why_stale(e.id) AS reason
+WHERE e.id IS NOT NULL;
 COMMENT ON VIEW views IS 'the materialized views that may answer queries, and whether each is exactly fresh';
 
 GRANT SELECT ON enabled_views, views TO PUBLIC;
@@ -56,6 +68,14 @@ CREATE FUNCTION explain_views(
   query text, OUT view regclass, OUT used boolean, OUT reason text, OUT rule_set text, OUT compensations text[])
 RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_explain_views' LANGUAGE C;
 COMMENT ON FUNCTION explain_views IS 'a row for each enabled view: how the plan of the query uses it, or why not';
+
+CREATE FUNCTION begin_refresh() RETURNS event_trigger AS 'MODULE_PATHNAME', 'optimizer_begin_refresh' LANGUAGE C;
+CREATE EVENT TRIGGER optimizer_begin_refresh ON ddl_command_start
+WHEN tag IN ('REFRESH MATERIALIZED VIEW') EXECUTE FUNCTION begin_refresh();
+
+CREATE FUNCTION adopt_new_view() RETURNS event_trigger AS 'MODULE_PATHNAME', 'optimizer_adopt_restored_views' LANGUAGE C;
+CREATE EVENT TRIGGER optimizer_adopt_new_view ON ddl_command_end
+WHEN tag IN ('CREATE MATERIALIZED VIEW') EXECUTE FUNCTION adopt_new_view();
 
 CREATE FUNCTION note_refresh() RETURNS event_trigger AS 'MODULE_PATHNAME', 'optimizer_note_refresh' LANGUAGE C;
 CREATE EVENT TRIGGER optimizer_note_refresh ON ddl_command_end
@@ -75,6 +95,8 @@ CREATE FUNCTION forget_dropped() RETURNS event_trigger AS 'MODULE_PATHNAME', 'op
 CREATE EVENT TRIGGER optimizer_forget_dropped ON sql_drop EXECUTE FUNCTION forget_dropped();
 
 -- In replica mode too.
+ALTER EVENT TRIGGER optimizer_begin_refresh ENABLE ALWAYS;
+ALTER EVENT TRIGGER optimizer_adopt_new_view ENABLE ALWAYS;
 ALTER EVENT TRIGGER optimizer_note_refresh ENABLE ALWAYS;
 ALTER EVENT TRIGGER optimizer_follow_tables ENABLE ALWAYS;
 ALTER EVENT TRIGGER optimizer_note_subscription ENABLE ALWAYS;

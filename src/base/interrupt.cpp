@@ -19,6 +19,7 @@ const char* describe(Reason reason) {
     case Reason::timeout: return "optimizer.timeout reached";
     case Reason::memory_limit: return "optimizer.memory_limit reached";
     case Reason::no_plan: return "no executable plan found";
+    case Reason::other_hook: return "another planner hook";
   }
   return "unknown reason";
 }

@@ -30,6 +30,7 @@ enum class Reason : std::uint8_t {
   timeout,
   memory_limit,
   no_plan,
+  other_hook,
 };
 
 const char* describe(Reason reason);

@@ -9,6 +9,22 @@
 namespace optimizer {
 namespace {
 
+bool only_numbers_rows(const Window& window) {
+  return window.partition.empty() && window.order.empty() && window.calls.size() == 1 &&
+         window.calls[0].value->function->rank == Rank::row_number;
+}
+
+// The server takes `t = $1` to make t constant, and so sorted, even where two timestamps equal one timestamptz.
+bool is_equated_after_conversion(const Scan& scan, const ColumnSet& columns) {
+  return std::ranges::any_of(conjuncts(scan.filter), [&](ScalarRef test) {
+    const auto is_converted = [&](std::size_t operand) {
+      return test->function->converts[operand] && test->args[operand]->columns.intersects(columns);
+    };
+    return test->is(ScalarKind::comparison) && test->function->comparison == Comparison::equal &&
+           (is_converted(0) || is_converted(1));
+  });
+}
+
 struct DirectSteps : Costing {
   Step& add(Cost cost, Span<InputUse> inputs = {}) const { return Costing::add(Algorithm::direct, cost, inputs); }
   double input_rows() const { return model.rows_per_process(rel->input(), required); }
@@ -28,8 +44,15 @@ struct DirectSteps : Costing {
     return &add({0, cost}, {{required.ordered_by(order)}});
   }
 
+  // `row_number() OVER ()` streams its input, and returns it in the order of the numbers.
+  void number_rows(const Window& window) const {
+    if (is_share() || !order_satisfies(group, {{window.calls[0].column}}, required.order)) return;
+    add({0, rows() * costs().cpu_tuple}, {{required.unordered()}});
+  }
+
   void operator()(const Scan& scan) const {
     if (!required.order.empty() && !model.estimator.repays_replanning(rel)) return;
+    if (is_equated_after_conversion(scan, columns_of(required.order))) return;
     const AccessPath* path = model.paths.best_path(scan, required);
     if (path == nullptr) return;
     Step& step = add(path->cost);
@@ -99,6 +122,7 @@ struct DirectSteps : Costing {
   }
 
   void operator()(const Window& window) const {
+    if (only_numbers_rows(window)) return number_rows(window);
     Vec<SortKey> order = window.partition;
     append(order, window.order);
     const double per_row = 4 * costs().cpu_tuple + model.key_weight(columns_of(order)) * costs().cpu_operator;

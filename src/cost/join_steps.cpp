@@ -130,7 +130,7 @@ MergeKeys find_merge_keys(const Costing& costing) {
   MergeKeys keys;
   const auto add_matching = [&](const ColumnSet& wanted, SortKey direction) {
     for (const ScalarRef conjunct : conjuncts(costing.rel->as<Join>().on)) {
-      auto equality = column_equality(conjunct);
+      auto equality = mergeable_equality(conjunct);
       if (!equality || contains(keys.clauses, conjunct)) continue;
       if (!left->columns.contains(equality->left)) std::swap(equality->left, equality->right);
       if (!wanted.contains(equality->left) || !right->columns.contains(equality->right)) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "ir/guards.h"
 #include "ir/rewrite.h"
 
 namespace optimizer {
@@ -73,12 +74,11 @@ Cost SubqueryPlans::evaluation(ScalarRef scalar, double calls, double loops) {
 bool SubqueryPlans::is_parallel_safe(const Operator& op) {
   if (op.traits.has(Traits::leader_only)) return false;
   if (!op.traits.has(Traits::has_subquery)) return true;
+  if (has_guarded_initplan(op, false)) return false;
   bool safe = true;
   for (const ScalarRef scalar : op.scalars) {
     visit_subqueries(scalar, [&](ScalarRef subquery) {
-      // A Gather runs its workers' initplans before it starts, but a select list must not fail for want of any row.
-      safe &= subquery->has(Traits::has_subplan) ? plan(subquery).plan->parallel_safe
-                                                 : op.kind() != kind_of<Project>() || !subquery->has(Traits::fallible);
+      if (subquery->has(Traits::has_subplan)) safe &= plan(subquery).plan->parallel_safe;
     });
   }
   return safe;

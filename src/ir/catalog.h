@@ -18,6 +18,7 @@ enum class Builtin : std::uint8_t {
   divide,      // Two numerics.
   series,      // The bigints from the first argument to the second.
   same_value,  // IS NOT DISTINCT FROM, in a form that can be hashed. Null if the arguments' type has none.
+  instant,     // A date or timestamp as a timestamptz, or NULL where that overflows. Null for any other type.
   // Aggregates.
   count_rows,
   count,

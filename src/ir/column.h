@@ -23,6 +23,12 @@ struct Type {
   bool equal_is_identical = false;  // False for numeric: 1.0 = 1.00, yet they print differently.
   int width = 4;
   bool is_anonymous_record = false;  // Only the expression that made one tells what its fields are.
+  // Whether it has a family and may yet fail to compare. An anonymous record may hold a `json`, and a text may have
+  // no collation.
+  bool may_fail_to_compare = false;
+
+  // Whether a rewrite may sort or group by it where the query does not.
+  bool is_safe_to_sort() const { return family != 0 && !may_fail_to_compare; }
 };
 
 enum class ColumnId : std::uint32_t {};

@@ -29,6 +29,30 @@ bool holds_fallible_constant(Rel rel) {
                                           std::ranges::any_of(rel->inputs, holds_fallible_constant));
 }
 
+bool holds_guarded_initplan(Rel rel, bool is_guarded) {
+  if (!rel->has(Traits::has_subquery)) return false;
+  check_interrupts();
+  return has_guarded_initplan(*rel->op, is_guarded) ||
+         std::ranges::any_of(rel->inputs, [&](Rel input) { return holds_guarded_initplan(input, is_guarded); });
+}
+
+bool holds_guarded_initplan(ScalarRef scalar, bool is_guarded) {
+  if (!scalar->has(Traits::has_subquery)) return false;
+  check_interrupts();
+  if (const Rel output = scalar->subquery) {
+    // A stable call that reads no column is not `fallible`, but may fail all the same.
+    const bool may_fail = scalar->has(Traits::fallible) || output->has(Traits::is_mutable);
+    if (scalar->has(Traits::has_subplan) ? holds_guarded_initplan(output, is_guarded) : is_guarded && may_fail)
+      return true;
+  }
+  // Like a WHERE, an AND or an OR promises no order.
+  const std::size_t eager = scalar->function != nullptr ? eager_args(scalar) : scalar->args.size();
+  for (std::size_t i = 0; i < scalar->args.size(); ++i) {
+    if (holds_guarded_initplan(scalar->args[i], is_guarded || i >= eager)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Rel guard_outputs(Builder& build, Rel rel, ColumnSet columns) {
@@ -79,6 +103,18 @@ bool has_fallible_constant(ScalarRef scalar) {
 // Like a WHERE, an AND or an OR promises no order.
 bool is_guarded_branch(ScalarRef scalar, ScalarRef arg) {
   return scalar->function != nullptr && index_of(scalar->args, arg) >= eager_args(scalar) && has_fallible_constant(arg);
+}
+
+bool has_guarded_initplan(const Operator& op, bool is_guarded) {
+  const auto is_condition = [&](ScalarRef scalar) {
+    const auto* scan = std::get_if<Scan>(&op.data);
+    return scan != nullptr
+               ? scalar == scan->filter
+               : contains(Span<OperatorKind>{kind_of<Filter>(), kind_of<Join>(), kind_of<Apply>()}, op.kind());
+  };
+  return std::ranges::any_of(op.scalars, [&](ScalarRef scalar) {
+    return holds_guarded_initplan(scalar, is_guarded || !is_condition(scalar));
+  });
 }
 
 }  // namespace optimizer

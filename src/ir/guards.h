@@ -26,4 +26,9 @@ bool has_fallible_constant(ScalarRef scalar);
 // Whether the argument holds such a call, and is evaluated only if another argument says so.
 bool is_guarded_branch(ScalarRef scalar, ScalarRef arg);
 
+// Whether the operator holds an InitPlan that may fail, and that a serial plan need never run: one behind a CASE or a
+// FILTER, or in an output, which waits for a row. A Gather runs every InitPlan below it before it starts.
+// `is_guarded` says that the whole operator stands in such a place.
+bool has_guarded_initplan(const Operator& op, bool is_guarded);
+
 }  // namespace optimizer

@@ -203,6 +203,8 @@ struct Window {
   ScalarRef start_offset;  // Either may be null.
   ScalarRef end_offset;
   Vec<Item> calls;
+  // Its one call numbers the rows only so that they can be sorted back into their order. Gaps do no harm.
+  bool only_keeps_order = false;
   bool operator==(const Window&) const = default;
 };
 

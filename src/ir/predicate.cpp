@@ -61,22 +61,36 @@ bool is_never_null(ScalarRef scalar, const ColumnSet& not_null) {
   return false;
 }
 
-std::optional<ColumnId> compared_column(ScalarRef comparison, std::size_t operand) {
+namespace {
+
+// The operand, if it is a column under its own order. Null otherwise.
+ScalarRef ordered_operand(ScalarRef comparison, std::size_t operand) {
   const Function* function = comparison->function;
-  if (function == nullptr || function->family == 0) return std::nullopt;
+  if (function == nullptr || function->family == 0 || function->converts[operand]) return nullptr;
   ScalarRef value = comparison->args[operand];
   while (value->is(ScalarKind::relabel)) value = value->args[0];
-  if (!value->is(ScalarKind::column)) return std::nullopt;
-  if (value->type->family != function->family || value->type->collation != function->collation) return std::nullopt;
-  return value->column;
+  const bool is_own_order = value->type->family == function->family && value->type->collation == function->collation;
+  return value->is(ScalarKind::column) && is_own_order ? value : nullptr;
+}
+
+}  // namespace
+
+std::optional<ColumnId> compared_column(ScalarRef comparison, std::size_t operand) {
+  const ScalarRef value = ordered_operand(comparison, operand);
+  return value != nullptr && value->type->is_safe_to_sort() ? std::optional(value->column) : std::nullopt;
+}
+
+std::optional<ColumnEquality> mergeable_equality(ScalarRef predicate) {
+  if (!predicate->is(ScalarKind::comparison) || predicate->function->comparison != Comparison::equal) return {};
+  const ScalarRef left = ordered_operand(predicate, 0);
+  const ScalarRef right = ordered_operand(predicate, 1);
+  if (left == nullptr || right == nullptr || left == right) return {};
+  return ColumnEquality{left->column, right->column};
 }
 
 std::optional<ColumnEquality> column_equality(ScalarRef predicate) {
-  if (!predicate->is(ScalarKind::comparison) || predicate->function->comparison != Comparison::equal) return {};
-  const auto left = compared_column(predicate, 0);
-  const auto right = compared_column(predicate, 1);
-  if (!left || !right || *left == *right) return {};
-  return ColumnEquality{*left, *right};
+  const auto equality = mergeable_equality(predicate);
+  return equality && compared_column(predicate, 0) && compared_column(predicate, 1) ? equality : std::nullopt;
 }
 
 std::optional<Restriction> restriction_on(ScalarRef predicate, const ColumnSet& columns) {

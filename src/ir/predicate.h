@@ -16,9 +16,10 @@ bool rejects_nulls(ScalarRef predicate, const ColumnSet& nulls);
 // Whether the expression cannot be null, given columns that are not.
 bool is_never_null(ScalarRef scalar, const ColumnSet& not_null);
 
-// Operand 0 or 1 of a comparison, if it is a column compared under its own family and collation. Only then does the
-// comparison say anything about keys, groups and orders: a column that is unique byte for byte has many matches
-// under `COLLATE any_case`.
+// Operand 0 or 1 of a comparison, if it is a column compared as it is, under its own family and collation. Only then
+// does the comparison say anything about keys, groups and orders: a column that is unique byte for byte has many
+// matches under `COLLATE any_case`, and two values of a `timestamp` may equal one `timestamptz`. The column's type is
+// safe to sort.
 std::optional<ColumnId> compared_column(ScalarRef comparison, std::size_t operand);
 
 struct ColumnEquality {
@@ -26,6 +27,8 @@ struct ColumnEquality {
   ColumnId right;
 };
 std::optional<ColumnEquality> column_equality(ScalarRef predicate);
+// The same for the clauses of a merge join, which sorts even anonymous records, as the stock planner's does.
+std::optional<ColumnEquality> mergeable_equality(ScalarRef predicate);
 
 // `column OP value`, where the column is one of `columns` and the value reads none of them.
 struct Restriction {

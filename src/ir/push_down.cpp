@@ -51,6 +51,9 @@ struct CanFilterBelow {
   }
 
   bool operator()(const Window& window) const {
+    // A subquery below it might become a join, and change the order that it is to keep.
+    if (window.only_keeps_order)
+      return !predicate->has(Traits::has_subplan) && read().is_subset_of(rel->input()->columns);
     ColumnSet keys;
     for (const SortKey& key : window.partition) {
       if (key.custom_operator == 0) keys.add(key.column);

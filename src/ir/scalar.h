@@ -59,16 +59,26 @@ enum class Comparison : std::uint8_t { other, less, less_or_equal, equal, greate
 // The comparison that holds with its operands swapped.
 Comparison commuted(Comparison comparison);
 
+// What is known of an aggregate. The defaults claim nothing.
 struct AggregateFacts {
-  // `sum` and `avg` are those of integers and `numeric`, which are exact.
+  // Only built-in aggregates have a name. `sum` and `avg` are those of integers and `numeric`, which are exact.
   enum class Name : std::uint8_t { other, count_rows, count, sum, avg, min, max, grouping };
   enum class OnNoRows : std::uint8_t { unknown, null, zero };
+  // Where it may be computed from partial states.
+  enum class Split : std::uint8_t {
+    never,
+    per_worker,  // It has a combine function and is parallel safe, which is all that its author has promised.
+    anywhere,    // It also ignores null inputs, and its initial state changes nothing when combined.
+  };
+
   Name name = Name::other;
+  Name by_sort_operator = Name::other;  // `min` or `max` if its SORTOP says that an index may answer it.
   OnNoRows on_no_rows = OnNoRows::unknown;
+  Split split = Split::never;
   bool distinct = false;
   bool ordered = false;
   bool filtered = false;        // If so, the FILTER is the last argument.
-  const Type* state = nullptr;  // The type of its partial result, or null if it cannot be split.
+  const Type* state = nullptr;  // The type of its partial result, if it can be split.
   int state_bytes = 0;
 };
 
@@ -95,6 +105,9 @@ struct Function {
   ObjectId family = 0;
   ObjectId collation = 0;
   bool hashable = false;
+  // Which operands a stable comparison converts first. `timestamp = timestamptz` converts the first by the time zone,
+  // which keeps neither its order nor its distinctness when the clocks change.
+  bool converts[2] = {false, false};
 
   std::optional<std::int64_t> integer;  // For integer constants.
   AggregateFacts aggregate;

@@ -7,6 +7,7 @@ extern "C" {
 #include "access/transam.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_operator.h"
+#include "datatype/timestamp.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_func.h"
 #include "utils/fmgroids.h"
@@ -113,7 +114,8 @@ Node* make_builtin(ir::Builtin function, Span<ScalarRef> values, List* args) {
     case ir::Builtin::max: return named("max");
     case ir::Builtin::row_number: return as_node(make_window_call(F_ROW_NUMBER, INT8OID));
     case ir::Builtin::rank: return as_node(make_window_call(F_RANK_, INT8OID));
-    case ir::Builtin::series: break;
+    case ir::Builtin::series:
+    case ir::Builtin::instant: break;
   }
   FuncExpr* series = call(F_GENERATE_SERIES_INT8_INT8);
   series->funcretset = true;
@@ -135,7 +137,24 @@ List* ServerCatalog::stand_ins(Span<ScalarRef> scalars) {
   return nodes;
 }
 
+// CASE WHEN t BETWEEN the first instant AND the last OR NOT isfinite(t) THEN timestamptz(t) END. Unlike the cast, those
+// comparisons cannot overflow.
+ScalarRef ServerCatalog::instant(ir::Builder& build, ScalarRef local) {
+  if (local->type->id != DATEOID && local->type->id != TIMESTAMPOID) return nullptr;
+  const auto bound = [&](ir::Comparison comparison, TimestampTz end) {
+    Const* constant = makeConst(TIMESTAMPTZOID, -1, InvalidOid, sizeof end, Int64GetDatum(end), false, FLOAT8PASSBYVAL);
+    return compare(build, comparison, local, to_scalar(build, as_node(constant)));
+  };
+  FuncExpr* is_finite = makeFuncExpr(local->type->id == DATEOID ? F_ISFINITE_DATE : F_ISFINITE_TIMESTAMP, BOOLOID,
+                                     stand_ins({local}), InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
+  const ScalarRef is_in_range = build.all_of({bound(ir::Comparison::greater_or_equal, MIN_TIMESTAMP),
+                                              bound(ir::Comparison::less_or_equal, END_TIMESTAMP - 1)});
+  const ScalarRef converts = build.any_of({is_in_range, build.negate(to_scalar(build, as_node(is_finite)))});
+  return builtin(build, ir::Builtin::when, {converts, cast(build, local, type(TIMESTAMPTZOID))});
+}
+
 ScalarRef ServerCatalog::builtin(ir::Builder& build, ir::Builtin function, Span<ScalarRef> args) {
+  if (function == ir::Builtin::instant) return instant(build, args[0]);
   Node* node = make_builtin(function, args, stand_ins(args));
   return node == nullptr ? nullptr : to_scalar(build, node);
 }

@@ -39,7 +39,12 @@ const ServerType* ServerCatalog::type(Oid id, int32 modifier, Oid collation) {
     type->family = entry->btree_opf;
     type->equal_is_identical = equal_is_identical(entry, collation);
   }
-  type->hashable = OidIsValid(type->equal) && op_hashjoinable(type->equal, id);
+  type->may_fail_to_compare =
+      id == RECORDOID || id == RECORDARRAYOID || (OidIsValid(entry->typcollation) && !OidIsValid(collation));
+  // The operator of a range says nothing about the range's elements.
+  type->hashable =
+      OidIsValid(type->equal) && op_hashjoinable(type->equal, id) &&
+      (!IsPolymorphicType(type->operand) || OidIsValid(lookup_type_cache(id, TYPECACHE_HASH_PROC)->hash_proc));
   type->width = get_typavgwidth(id, modifier);
   type->is_anonymous_record = id == RECORDOID && modifier < 0;
   return types_[{id, modifier, collation}] = type;

@@ -46,6 +46,9 @@ class ServerCatalog final : public ir::Catalog {
   // `special` supplies columns and subqueries.
   static Node* to_node(ScalarRef scalar, FunctionRef<Node*(ScalarRef)> special);
 
+  // The functions behind all scalars so far. Whoever runs the statement needs the right to execute them.
+  List* called_functions() const { return called_functions_; }
+
   // Stands for the scalar in an expression that the server's helpers build, until to_scalar reads that back.
   Node* stand_in(ScalarRef scalar);
 
@@ -75,6 +78,7 @@ class ServerCatalog final : public ir::Catalog {
 
   const ServerFunction* function_for(Node* node, Node* shell, Span<ScalarRef> args);
 
+  ScalarRef instant(ir::Builder& build, ScalarRef local);
   List* stand_ins(Span<ScalarRef> scalars);
   const ServerFunction* changed_aggregate(const ir::Function* aggregate, FunctionRef<void(Aggref&)> change);
 
@@ -82,6 +86,7 @@ class ServerCatalog final : public ir::Catalog {
   ir::HashMap<std::tuple<Oid, int32, Oid>, const ServerType*> types_;
   ir::HashMap<std::size_t, Vec<Interned>> functions_;  // By hash.
   Vec<ScalarRef> stood_in_;
+  List* called_functions_ = NIL;
   Vec<const ServerFunction*> changed_aggregates_;
   const ir::WindowFrame* frames_[2] = {};
   ServerProver prover_{*this};
@@ -90,6 +95,9 @@ class ServerCatalog final : public ir::Catalog {
 // What an operation's constant arguments change about it: a divisor that is not zero, the length of an IN list.
 // Two nodes share a Function only if this is equal too.
 int variant_of(Node* node);
+
+// The part of `find_facts` for an Aggref. In aggregate_facts.cpp.
+void find_aggregate_facts(ServerCatalog& catalog, ServerFunction& function);
 
 // Fills in everything but the function's shell and type.
 void find_facts(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span<ScalarRef> args, ServerFunction& function);

@@ -147,6 +147,11 @@ const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<
   // This also looks up an operator's function, which the executor expects to find filled in.
   extract_query_dependencies_walker(shell, root_);
   find_facts(*this, root_, node, args, *function);
+  const auto note_call = [](Oid id, void* calls) noexcept {
+    *static_cast<List**>(calls) = list_append_unique_oid(*static_cast<List**>(calls), id);
+    return false;
+  };
+  check_functions_in_node(node, note_call, &called_functions_);
   // Two calls of random() are two values.
   if (!function->traits.has(Traits::is_volatile)) functions_[hash].push_back({function, operand_type, variant});
   return function;

@@ -1,5 +1,6 @@
 #include "pg/foreign_keys.h"
 
+#include "pg/borrowed_locks.h"
 #include "pg/settings.h"
 
 extern "C" {
@@ -39,16 +40,22 @@ const ServerType* column_type(Statement& statement, Relation relation, AttrNumbe
 
 bool is_trusted(Statement& statement, Relation relation, const ForeignKeyCacheInfo& key) {
   if (!trusts_foreign_keys() || may_be_changing(relation)) return false;
-  const bool to_itself = key.confrelid == RelationGetRelid(relation);
-  Relation parent = to_itself ? relation : table_open(key.confrelid, AccessShareLock);
-  bool enforced = !may_be_changing(parent) && is_validated_and_immediate(key.conoid);
-  for (int i = 0; enforced && i < key.nkeys; ++i) {
-    const ServerType* own = column_type(statement, relation, key.conkey[i]);
-    const ServerType* referenced = column_type(statement, parent, key.confkey[i]);
-    enforced = own->family == referenced->family && own->collation == referenced->collation &&
-               get_op_opfamily_strategy(key.conpfeqop[i], own->family) != 0;
+  bool enforced = false;
+  const auto check = [&](Relation parent) {
+    enforced = !may_be_changing(parent) && is_validated_and_immediate(key.conoid) &&
+               find_binding(parent, parent->rd_rel->relhassubclass, statement.reliances) == Binding::all;
+    for (int i = 0; enforced && i < key.nkeys; ++i) {
+      const ServerType* own = column_type(statement, relation, key.conkey[i]);
+      const ServerType* referenced = column_type(statement, parent, key.confkey[i]);
+      enforced = own->family == referenced->family && own->collation == referenced->collation &&
+                 get_op_opfamily_strategy(key.conpfeqop[i], own->family) != 0;
+    }
+  };
+  if (key.confrelid == RelationGetRelid(relation)) {
+    check(relation);
+  } else {
+    glance_at(key.confrelid, check);
   }
-  if (!to_itself) table_close(parent, NoLock);
   return enforced;
 }
 

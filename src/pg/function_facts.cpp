@@ -74,6 +74,15 @@ bool holds_built_in_scalars(const ServerType& type) {
   return element != InvalidOid && is_built_in(element) && get_typtype(element) == TYPTYPE_BASE;
 }
 
+// A stable comparison may convert either operand. Of the built-in ones, none converts a timestamptz.
+void note_conversions(Oid id, ServerFunction& function) {
+  if (!function.traits.has(Traits::is_mutable)) return;
+  Oid types[2] = {};
+  op_input_types(id, &types[0], &types[1]);
+  for (const int operand : {0, 1}) function.converts[operand] = !is_built_in(id) || types[operand] != TIMESTAMPTZOID;
+  function.is_inequality = false;
+}
+
 void add_operator_facts(Oid id, Oid collation, const ServerType& operand, ServerFunction& function) {
   const Oid negator = get_negator(id);
   const int strategy = operand.family == InvalidOid ? 0 : get_op_opfamily_strategy(id, operand.family);
@@ -88,62 +97,9 @@ void add_operator_facts(Oid id, Oid collation, const ServerType& operand, Server
     function.never_null = true;
     if (is_scalar(operand) || holds_built_in_scalars(operand)) drop_trait(function, Traits::fallible);
   }
-  function.hashable = function.strict && op_hashjoinable(id, operand.id) && OidIsValid(get_commutator(id));
-}
-
-void add_aggregate_facts(ServerCatalog& catalog, ServerFunction& function) {
-  using Name = ir::AggregateFacts::Name;
-  using OnNoRows = ir::AggregateFacts::OnNoRows;
-  auto* call = as<Aggref>(function.shell);
-  ir::AggregateFacts& facts = function.aggregate;
-  facts.distinct = call->aggdistinct != NIL;
-  facts.ordered = call->aggorder != NIL;
-  facts.filtered = call->aggfilter != nullptr;
-
-  HeapTuple tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(call->aggfnoid));
-  if (!HeapTupleIsValid(tuple)) elog(ERROR, "cache lookup failed for aggregate %u", call->aggfnoid);
-  const FormData_pg_aggregate form = *as<FormData_pg_aggregate>(GETSTRUCT(tuple));
-  ReleaseSysCache(tuple);
-  Oid inputs[FUNC_MAX_ARGS];
-  const int input_count = get_aggregate_argtypes(call, inputs);
-  call->aggtranstype = resolve_aggregate_transtype(call->aggfnoid, form.aggtranstype, inputs, input_count);
-
-  const bool opaque_state = call->aggtranstype == INTERNALOID;
-  // array_agg has the functions from PostgreSQL 16, but they fail for an element type without a binary form.
-  const bool can_pass_state = !opaque_state || (OidIsValid(form.aggserialfn) && OidIsValid(form.aggdeserialfn) &&
-                                                !type_is_array(call->aggtype));
-  if (OidIsValid(form.aggcombinefn) && can_pass_state && !facts.distinct && !facts.ordered) {
-    facts.state = catalog.type(opaque_state ? BYTEAOID : call->aggtranstype);
-  }
-  if (!get_typbyval(call->aggtranstype) || opaque_state) {
-    facts.state_bytes = form.aggtransspace > 0 ? form.aggtransspace
-                        : opaque_state         ? 1024
-                                               : get_typavgwidth(call->aggtranstype, -1);
-  }
-  function.cost = cpu_operator_cost * (facts.state_bytes > 0 ? 6 : 2);
-
-  if (OidIsValid(form.aggsortop) && input_count == 1) {
-    const ServerType* input = catalog.type(inputs[0], -1, call->inputcollid);
-    if (call->inputcollid == call->aggcollid && form.aggsortop == input->less) facts.name = Name::min;
-    if (call->inputcollid == call->aggcollid && form.aggsortop == input->greater) facts.name = Name::max;
-  }
-  if (call->aggfnoid == F_COUNT_) facts.name = Name::count_rows;
-  if (call->aggfnoid == F_COUNT_ANY) facts.name = Name::count;
-  if (ir::contains(Span<Oid>{F_SUM_INT2, F_SUM_INT4, F_SUM_INT8, F_SUM_NUMERIC}, call->aggfnoid))
-    facts.name = Name::sum;
-  if (ir::contains(Span<Oid>{F_AVG_INT2, F_AVG_INT4, F_AVG_INT8, F_AVG_NUMERIC}, call->aggfnoid))
-    facts.name = Name::avg;
-  if (is_built_in(call->aggfnoid) && call->aggkind == AGGKIND_NORMAL) {
-    const bool counts = facts.name == Name::count_rows || facts.name == Name::count || call->aggfnoid == F_REGR_COUNT;
-    facts.on_no_rows = counts ? OnNoRows::zero : OnNoRows::null;
-  }
-  // Exact arithmetic cannot overflow here, and gives one answer in any order. array_agg and float sums do not.
-  const bool exact = facts.name != Name::other || ir::contains(Span<Oid>{INT8OID, NUMERICOID, BOOLOID}, call->aggtype);
-  if (is_built_in(call->aggfnoid) && call->aggkind == AGGKIND_NORMAL && exact) {
-    drop_trait(function, Traits::fallible);
-  } else {
-    function.traits.add(Traits::unrepeatable);
-  }
+  if (strategy != 0 || function.is_inequality) note_conversions(id, function);
+  function.hashable = function.strict && op_hashjoinable(id, operand.id) && OidIsValid(get_commutator(id)) &&
+                      (id != operand.equal || operand.hashable);
 }
 
 void add_constant_facts(const Const* constant, ServerFunction& function) {
@@ -277,7 +233,7 @@ void find_facts(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span<Scal
       break;
     case T_Aggref:
       function.kind = ScalarKind::aggregate;
-      add_aggregate_facts(catalog, function);
+      find_aggregate_facts(catalog, function);
       break;
     case T_GroupingFunc:
       function.kind = ScalarKind::aggregate;

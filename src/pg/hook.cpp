@@ -3,7 +3,9 @@
 
 #include "pg/counters.h"
 #include "pg/explain.h"
+#include "pg/other_hooks.h"
 #include "pg/overrides.h"
+#include "pg/plan_choice.h"
 #include "pg/screen.h"
 #include "pg/settings.h"
 
@@ -19,12 +21,14 @@ namespace {
 
 planner_hook_type previous_planner = nullptr;
 
-void report_fallback(const Query* query, const Attempt& attempt) {
+void report_fallback(const Attempt& attempt) {
   const auto [planner, reason, overridden_rules] = attempt.verdict;
   if (planner == PlannedBy::cascades || planner == PlannedBy::overridden) return;
   // Nobody expects us to plan these, so they are no cause for a message.
-  if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::row_locks, Reason::modifying_cte}, reason)) return;
-  if (query->commandType != CMD_SELECT) return;
+  if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::write, Reason::row_locks, Reason::modifying_cte,
+                                Reason::other_hook},
+                   reason))
+    return;
   constexpr int levels[] = {DEBUG1, LOG, NOTICE, ERROR};
   const int level = levels[hook_settings().on_fallback];
   ereport(level, (errcode(level == ERROR ? ERRCODE_FEATURE_NOT_SUPPORTED : ERRCODE_SUCCESSFUL_COMPLETION),
@@ -38,7 +42,7 @@ PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListI
 
   const Attempt attempt = plan_with_optimizer(request);
   count_statement(attempt.verdict, attempt.ms);
-  report_fallback(query, attempt);
+  report_fallback(attempt);
   PlannedStmt* result = attempt.plan != nullptr ? attempt.plan : plan_with_stock(request, text);
   note_verdict(result, attempt.verdict);
   return result;
@@ -47,6 +51,7 @@ PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListI
 }  // namespace
 
 Attempt plan_with_optimizer(const Request& request) {
+  if (concerns_other_hook(request.query)) return {.verdict = {PlannedBy::postgres, Reason::other_hook}};
   if (const auto reason = screen(request.query, request.cursor_options, hook_settings().bypass)) {
     return {.verdict = {PlannedBy::postgres, *reason}};
   }
@@ -57,6 +62,7 @@ Attempt plan_with_optimizer(const Request& request) {
   Attempt attempt{.verdict = {.overridden_rules = override.disabled}};
   const auto fallback = with_run(request, current_steering(override.disabled), [&](Run& run) {
     attempt.plan = run.emit(run.best_plan(run.normal_form()));
+    if (concerns_other_hook(attempt.plan)) throw Unsupported{Reason::other_hook};
     if (const auto reason = run.statement().stock_block)
       attempt.verdict = {PlannedBy::mixed, *reason, override.disabled};
   });
@@ -70,12 +76,18 @@ PlannedStmt* plan_with_stock(const Request& request, const char* text) {
   return planner(request.query, text, request.cursor_options, request.bound_params);
 }
 
+PlannedStmt* plan_with_every_hook(const Request& request, const char* text) {
+  if (incompatible_hooks()[0] == '\0') return plan_with_stock(request, text);
+  return planner(request.query, text, request.cursor_options, request.bound_params);
+}
+
 }  // namespace pg
 
 void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   pg::define_settings();
   pg::install_counters();
   pg::install_explain_hooks();
+  pg::install_executor_hooks();
   pg::watch_overrides();
   pg::previous_planner = std::exchange(planner_hook, pg::plan);
 }

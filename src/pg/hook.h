@@ -18,5 +18,7 @@ Attempt plan_with_optimizer(const Request& request);
 
 // The hook that came before ours, or the server's own planner.
 PlannedStmt* plan_with_stock(const Request& request, const char* text);
+// The same, from outside the chain of hooks, for a statement that we do not take. It includes the hooks after ours.
+PlannedStmt* plan_with_every_hook(const Request& request, const char* text);
 
 }  // namespace pg

@@ -2,7 +2,6 @@
 
 #include "pg/query_shape.h"
 #include "pg/rule_list.h"
-#include "pg/version.h"
 
 extern "C" {
 #include "access/genam.h"
@@ -22,7 +21,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The leading columns of the table, none of which can be null.
+// The leading columns of the table, none of which can be null. They are the same in every version of the extension, so
+// overrides hold while it awaits an upgrade.
 enum Column : std::uint8_t { query_id_column = 1, shape_column, use_stock_column, disabled_rules_column };
 
 struct Entry {
@@ -39,8 +39,8 @@ uint64 changes_read = 0;
 
 // Invalid without the extension. Anybody may make a table of the same name.
 Oid find_table() {
-  if (!has_matching_extension()) return InvalidOid;
-  const Oid extension = get_extension_oid("optimizer", false);
+  const Oid extension = get_extension_oid("optimizer", true);
+  if (!OidIsValid(extension)) return InvalidOid;
   const Oid table = get_relname_relid("override_list", get_namespace_oid("optimizer", true));
   return OidIsValid(table) && getExtensionOfObject(RelationRelationId, table) == extension ? table : InvalidOid;
 }

@@ -3,6 +3,7 @@
 extern "C" {
 #include "jit/jit.h"
 #include "optimizer/pathnode.h"
+#include "rewrite/rewriteManip.h"
 }
 
 namespace pg {
@@ -16,23 +17,86 @@ int jit_flags(Cost cost) {
          (jit_tuple_deforming ? PGJIT_DEFORM : 0);
 }
 
+// A block with only the entries that name a relation, and nothing below them.
+Query* relations_of(const Query* block) {
+  Query* query = makeNode(Query);
+#if PG_VERSION_NUM >= 160000
+  query->rteperminfos = block->rteperminfos;
+#endif
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(block->rtable)) {
+    if (!OidIsValid(entry->relid)) continue;
+    RangeTblEntry* copy = flat_copy(entry);
+    copy->subquery = nullptr;
+    copy->securityQuals = NIL;
+    copy->tablesample = nullptr;
+    query->rtable = lappend(query->rtable, copy);
+  }
+  return query;
+}
+
+struct SubqueryLister {
+  List** found;
+
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, Query)) *found = lappend(*found, node);
+    return walk_children(node, *this);
+  }
+};
+
+// The stock planner makes joins of these before it folds the rest of the WHERE, even to false.
+void add_joined_subqueries(Statement& statement, Node* condition) {
+  ir::check_interrupts();
+  if (is_andclause(condition)) {
+    for (Node* conjunct : each<Node>(as<BoolExpr>(condition)->args)) add_joined_subqueries(statement, conjunct);
+  }
+  if (is_notclause(condition)) condition = as_node(get_notclausearg(condition));
+  if (condition == nullptr || !IsA(condition, SubLink)) return;
+  const auto* link = as<SubLink>(condition);
+  if (link->subLinkType == ANY_SUBLINK ||
+      (link->subLinkType == EXISTS_SUBLINK && contain_vars_of_level(link->subselect, 1)))
+    add_block(statement, as<Query>(link->subselect));
+}
+
 }  // namespace
+
+void add_block(Statement& statement, const Query* query) {
+  if (ir::contains(statement.blocks, query)) return;
+  statement.blocks.push_back(query);
+  if (query->hasSubLinks) add_joined_subqueries(statement, query->jointree->quals);
+}
+
+void add_block_and_its_from(Statement& statement, const Query* query) {
+  ir::check_interrupts();
+  add_block(statement, query);
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
+    if (entry->rtekind == RTE_SUBQUERY) add_block_and_its_from(statement, entry->subquery);
+  }
+}
+
+void add_policy_blocks(Statement& statement, List* conditions) {
+  if (statement.translates_folded || !checkExprHasSubLink(as_node(conditions))) return;
+  List* subqueries = NIL;
+  SubqueryLister{&subqueries}(eval_const_expressions(statement.root, as_node(conditions)));
+  for (const Query* query : each<Query>(subqueries)) add_block_and_its_from(statement, query);
+}
 
 // The server does this for any subquery that it finds it has not planned.
 void add_mentioned_relations(Statement& statement) {
-  PlannerInfo* root = make_empty_root(statement.glob);
-  for (Query* query : statement.queries) {
+  const auto as_entry = [](Query* query) {
     RangeTblEntry* entry = makeNode(RangeTblEntry);
     entry->rtekind = RTE_SUBQUERY;
     entry->subquery = query;
     entry->eref = makeAlias("query", NIL);
-    root->parse->rtable = lappend(root->parse->rtable, entry);
-  }
+    return entry;
+  };
+  Query* all = makeNode(Query);
+  for (const Query* block : statement.blocks) all->rtable = lappend(all->rtable, as_entry(relations_of(block)));
+  PlannerInfo* root = make_empty_root(statement.glob);
+  root->parse->rtable = list_make1(as_entry(all));
   setup_simple_rel_arrays(root);
-  for (int index = 1; index < root->simple_rel_array_size; ++index) {
-    root->simple_rel_array[index] = makeNode(RelOptInfo);
-    root->simple_rel_array[index]->relid = index;
-  }
+  root->simple_rel_array[1] = makeNode(RelOptInfo);
+  root->simple_rel_array[1]->relid = 1;
   set_plan_references(root, nullptr);
 }
 

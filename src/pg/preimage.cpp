@@ -46,6 +46,43 @@ const char* unit_of(ScalarRef call) {
   return call->args[0]->is(ScalarKind::constant) ? TextDatumGetCString(datum_of(call->args[0])) : "";
 }
 
+// At most how many days a time lies from the year 2000, or how long a span of time is. Infinite unless it is made of
+// constants and the clock by sums, casts and truncation: a parameter or `to_date` might give the last day there is.
+double days_within(ScalarRef value) {
+  constexpr double days_of_the_clock = 100000;
+  if (value->is(ScalarKind::constant)) {
+    switch (value->type->id) {
+      case INT4OID:
+      case DATEOID: return std::abs(static_cast<double>(DatumGetInt32(datum_of(value))));
+      case TIMESTAMPOID:
+      case TIMESTAMPTZOID: return std::abs(static_cast<double>(DatumGetTimestamp(datum_of(value)))) / USECS_PER_DAY;
+      case INTERVALOID: {
+        const Interval* span = DatumGetIntervalP(datum_of(value));
+        return std::abs(31.0 * span->month) + std::abs(1.0 * span->day) +
+               std::abs(static_cast<double>(span->time)) / USECS_PER_DAY;
+      }
+      default: return HUGE_VAL;
+    }
+  }
+  if (!value->is(ScalarKind::call)) return HUGE_VAL;
+  ir::check_interrupts();
+  const Oid function = function_of(value);
+  if (IsA(shell_of(value->function), SQLValueFunction) ||
+      is_one_of(function, {F_NOW, F_TRANSACTION_TIMESTAMP, F_STATEMENT_TIMESTAMP}))
+    return days_of_the_clock;
+  if (is_one_of(function, {F_DATE_PLI, F_DATE_MII, F_DATE_PL_INTERVAL, F_DATE_MI_INTERVAL, F_TIMESTAMP_PL_INTERVAL,
+                           F_TIMESTAMP_MI_INTERVAL, F_TIMESTAMPTZ_PL_INTERVAL, F_TIMESTAMPTZ_MI_INTERVAL}))
+    return days_within(value->args[0]) + days_within(value->args[1]);
+  // A truncation moves it by a millennium at most, and a change of zone by less than a week.
+  if (is_one_of(function, {F_DATE_TRUNC_TEXT_TIMESTAMP, F_DATE_TRUNC_TEXT_TIMESTAMPTZ}))
+    return days_within(value->args[1]) + 366000;
+  if (is_one_of(function,
+                {F_DATE_TIMESTAMP, F_DATE_TIMESTAMPTZ, F_TIMESTAMP_DATE, F_TIMESTAMPTZ_DATE, F_TIMESTAMP_TIMESTAMPTZ,
+                 F_TIMESTAMPTZ_TIMESTAMP, F_TIMEZONE_TEXT_TIMESTAMP, F_TIMEZONE_TEXT_TIMESTAMPTZ}))
+    return days_within(value->args.back()) + 7;
+  return HUGE_VAL;
+}
+
 class Inverter {
  public:
   Inverter(ServerCatalog& catalog, ir::Builder& build, ScalarRef result)
@@ -107,25 +144,10 @@ class Inverter {
     return between(call->args[1], constant(TIMESTAMPOID, TimestampGetDatum(start)), "1 year", true);
   }
 
-  // A constant is checked. Anything else, such as `current_date`, must be the same for every row.
+  // The bounds add days to the result, which must not make it overflow.
   bool is_far_from_overflow() const {
-    constexpr std::int64_t most_days = 3000000;
-    if (!is_one_of(result_->type->id, {DATEOID, TIMESTAMPOID, TIMESTAMPTZOID})) return false;
-    if (!result_->is(ScalarKind::constant)) return !result_->is_literal() && reads_only_clock(result_);
-    const std::int64_t days = result_->type->id == DATEOID ? DatumGetDateADT(datum_of(result_))
-                                                           : DatumGetTimestamp(datum_of(result_)) / USECS_PER_DAY;
-    return days > -most_days / 2 && days < most_days;
-  }
-
-  // A parameter or a user's function might be the last day that a timestamp can hold.
-  static bool reads_only_clock(ScalarRef value) {
-    if (value->is_literal()) return true;
-    if (!value->is(ScalarKind::call)) return false;
-    ir::check_interrupts();
-    const Oid function = function_of(value);
-    const bool is_known =
-        IsA(shell_of(value->function), SQLValueFunction) || (function != InvalidOid && function < FirstGenbkiObjectId);
-    return is_known && std::ranges::all_of(value->args, reads_only_clock);
+    constexpr double most_days = 1000000;  // From the year 2000. A timestamp reaches back over twice as far.
+    return is_one_of(result_->type->id, {DATEOID, TIMESTAMPOID, TIMESTAMPTZOID}) && days_within(result_) < most_days;
   }
 
   // Where a time zone is involved, the bounds leave room for any of its changes.

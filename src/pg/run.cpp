@@ -1,13 +1,13 @@
 #include "pg/run.h"
 
+#include "ir/facts.h"
 #include "pg/debug/debug.h"
 #include "pg/emit/emitter.h"
 #include "pg/insert.h"
 #include "pg/planned_statement.h"
-#include "pg/screen.h"
 #include "pg/settings.h"
 #include "pg/translate/translate.h"
-#include "pg/views/guard_plan.h"
+#include "pg/views/server_views.h"
 
 extern "C" {
 #include "partitioning/partdesc.h"
@@ -16,76 +16,81 @@ extern "C" {
 namespace pg {
 namespace {
 
-bool may_read_views(const Request& request) {
-  return any_view_is_enabled() && why_views_are_off() == nullptr &&
-         !may_be_updated_through(request.query, request.cursor_options);
+bool may_read_views(const Request& request, BorrowedLocks& locks) {
+  return any_view_is_enabled() && why_views_are_off(request) == nullptr && try_lock_store(locks);
+}
+
+PlannerGlobal* new_global(const Request& request, RunResources& resources) {
+  PlannerGlobal* glob = make_planner_global(request.query, request.cursor_options, request.bound_params);
+  resources.globals = lappend(resources.globals, glob);
+  return glob;
 }
 
 }  // namespace
 
-Run::Run(const Request& request, PlannerGlobal* glob, const ir::Steering& steering, bool with_views)
+Run::Run(const Request& request, RunResources& resources, const ir::Steering& steering, bool with_views)
     : request_(request),
+      resources_(resources),
       steering_(steering),
-      statement_(glob),
-      settings_(current_settings(glob->parallelModeOK)),
+      statement_(new_global(request, resources)),
+      settings_(current_settings(statement_.glob->parallelModeOK)),
       select_(request.query->commandType == CMD_INSERT ? rows_to_insert(statement_, request.query) : request.query),
       tables_(statement_),
-      views_(with_views && may_read_views(request) ? ir::make<ServerViews>(statement_) : nullptr),
+      views_(with_views && may_read_views(request, resources.locks) ? ir::make<ServerViews>(statement_, resources.locks)
+                                                                    : nullptr),
       pipeline_({statement_.build, tables_, tables_, clock_, views_ != nullptr ? &views_->matcher() : nullptr},
                 settings_, verified(steering, statement_.build)) {}
 
-Rel Run::normal_form() {
-  statement_.queries.push_back(request_.query);
-  return pipeline_.normalize(translate(statement_, select_));
-}
+Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, select_)); }
 
 const ir::PhysicalPlan& Run::best_plan(Rel normal_form) {
   const bool starts_fast = (request_.cursor_options & CURSOR_OPT_FAST_PLAN) != 0;
   return pipeline_.optimize(normal_form, starts_fast ? cursor_tuple_fraction : 1.0);
 }
 
-Plan* Run::emit_rows(const ir::PhysicalPlan& plan) {
+PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {
+  add_mentioned_relations(statement_);
   Emitter emitter(statement_, tables_, pipeline_.subqueries(), pipeline_.estimator());
   Plan* top = emitter.emit_statement(plan, (request_.cursor_options & CURSOR_OPT_SCROLL) != 0);
   label_outputs(top, select_);
-  return top;
+  if (select_ != request_.query) top = make_insert_node(statement_, request_.query, top);
+  PlannedStmt* result = verified(make_planned_statement(statement_.glob, request_.query, top));
+  attach_reliances(result, statement_.reliances, request_);
+  return result;
 }
 
-// A run of its own, as its subqueries need other plans and Params. It adds to the same range table.
+// A run of its own, as its subqueries need other plans and Params.
 Run::PlanOfRun Run::plan_without_views() {
   ir::Steering unwatched = steering_;
   unwatched.tracer = nullptr;
-  Run* plain = ir::make<Run>(request_, statement_.glob, unwatched, false);
+  Run* plain = ir::make<Run>(request_, resources_, unwatched, false);
   return {plain, &plain->best_plan(plain->normal_form())};
 }
 
-Plan* Run::emit_rows_with_views(const ir::PhysicalPlan& plan) {
-  PlanOfRun plain = views_->matcher().has_claimed_a_filter() ? plan_without_views() : PlanOfRun();
-  if (plain.run != nullptr && plain.plan->goal <= plan.goal) {
-    views_->settle(NIL);
-    return plain.run->emit_rows(*plain.plan);
-  }
-  const int earlier_entries = list_length(statement_.glob->finalrtable);
-  Plan* rows = emit_rows(plan);
-  const Vec<ViewUse> uses = views_->settle(list_copy_tail(statement_.glob->finalrtable, earlier_entries));
-  if (uses.empty()) return rows;
-  if (plain.run == nullptr) plain = plan_without_views();
-  Plan* top = guard_plan(statement_, uses, rows, plain.run->emit_rows(*plain.plan));
-  label_outputs(top, select_);
-  return top;
-}
-
 PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
-  add_mentioned_relations(statement_);
-  Plan* top = views_ != nullptr ? emit_rows_with_views(plan) : emit_rows(plan);
-  if (select_ != request_.query) top = make_insert_node(statement_, request_.query, top);
-  return verified(make_planned_statement(statement_.glob, request_.query, top));
+  if (views_ == nullptr) return emit_statement(plan);
+  PlanOfRun plain = views_->matcher().has_claimed_a_filter() ? plan_without_views() : PlanOfRun();
+  if (plain.run != nullptr && plain.plan->goal <= plan.goal) return plain.run->emit_statement(*plain.plan);
+
+  ViewPlan views{emit_statement(plan)};
+  views.uses = ir::keep(views_->settle(views.plan));
+  if (views.uses.empty()) return views.plan;
+  for (const ViewUse& use : views.uses) views.indexes = list_concat(views.indexes, valid_indexes_of(use.view));
+  views.returns_one_row = plan.rel->facts().max_rows <= 1;
+  if (plain.run == nullptr) plain = plan_without_views();
+  PlannedStmt* result = plain.run->emit_statement(*plain.plan);
+  views.functions = plain.run->statement_.catalog.called_functions();
+  attach_view_plan(result, views);
+  return result;
 }
 
 std::optional<Fallback> with_run(const Request& request, const ir::Steering& steering, FunctionRef<void(Run&)> use) {
-  PlannerGlobal* glob = make_planner_global(request.query, request.cursor_options, request.bound_params);
-  const std::optional<Fallback> fallback = run_guarded([&] { use(*ir::make<Run>(request, glob, steering)); });
-  if (glob->partition_directory != nullptr) DestroyPartitionDirectory(glob->partition_directory);
+  RunResources resources;
+  const std::optional<Fallback> fallback = run_guarded([&] { use(*ir::make<Run>(request, resources, steering)); });
+  for (const PlannerGlobal* glob : each<PlannerGlobal>(resources.globals)) {
+    if (glob->partition_directory != nullptr) DestroyPartitionDirectory(glob->partition_directory);
+  }
+  resources.locks.release();
   return fallback;
 }
 

@@ -1,6 +1,7 @@
 // One run of the optimizer inside the server: its parts, wired together.
 #pragma once
 
+#include "pg/borrowed_locks.h"
 #include "pg/guard.h"
 #include "pg/table_access.h"
 #include "pipeline/pipeline.h"
@@ -15,9 +16,15 @@ struct Request {
   ParamListInfo bound_params = nullptr;
 };
 
+// What a run takes from the server, and has to give back however it ends.
+struct RunResources {
+  List* globals = NIL;  // Each PlannerGlobal may hold partitioned tables open.
+  BorrowedLocks locks;
+};
+
 class Run {
  public:
-  Run(const Request& request, PlannerGlobal* glob, const ir::Steering& steering, bool with_views = true);
+  Run(const Request& request, RunResources& resources, const ir::Steering& steering, bool with_views = true);
 
   // The phases, in order.
   Rel normal_form();
@@ -36,11 +43,11 @@ class Run {
     const ir::PhysicalPlan* plan = nullptr;
   };
 
-  Plan* emit_rows(const ir::PhysicalPlan& plan);
-  Plan* emit_rows_with_views(const ir::PhysicalPlan& plan);
+  PlannedStmt* emit_statement(const ir::PhysicalPlan& plan);
   PlanOfRun plan_without_views();
 
   const Request& request_;
+  RunResources& resources_;
   ir::Steering steering_;
   ir::cascades::Clock clock_;
   Statement statement_;

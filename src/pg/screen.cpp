@@ -87,11 +87,13 @@ bool may_end_in_plain_scan(const Query* query) {
   return source->rtekind == RTE_RELATION || source->rtekind == RTE_CTE;
 }
 
-}  // namespace
-
+// WHERE CURRENT OF must find the cursor's one scan right below the top of its plan, and FETCH BACKWARD works without
+// SCROLL on such a plan. Turning a subquery into a join would take both away.
 bool may_be_updated_through(const Query* query, int cursor_options) {
   return (cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && may_end_in_plain_scan(query);
 }
+
+}  // namespace
 
 std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass) {
   if (query->commandType != CMD_SELECT && !is_plain_insert_select(query)) return Reason::write;

@@ -35,6 +35,11 @@ extern "C" {
 #include "utils/lsyscache.h"
 }
 
+// Another version has other plan nodes and built-in functions, which would compile and might give wrong rows.
+#if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
+#error "optimizer supports PostgreSQL 15 to 18 only"
+#endif
+
 namespace pg {
 
 namespace ir = optimizer;

@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "pg/debug/debug.h"
+#include "pg/other_hooks.h"
 #include "pg/program_setting.h"
 #include "pg/rule_list.h"
 #include "pg/server.h"
@@ -113,6 +114,7 @@ void define_settings() {
                                      "Lets enabled materialized views answer queries that do not name them.");
   define_number<&chaos_seed>("optimizer.chaos_seed",
                              "For tests: perturbs costs and drops optional rules, unless it is zero.", 0, PGC_SUSET);
+  define_hook_settings();
   define_debug_settings();
   MarkGUCPrefixReserved("optimizer");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pg/catalog.h"
+#include "pg/snapshot_guard.h"
 
 namespace pg {
 
@@ -34,9 +35,14 @@ class Statement {
   PlannerInfo* root;
   ServerCatalog catalog;
   ir::Builder build;
-  // Every relation that these mention is locked and checked for permissions, whether or not the plan reads it.
-  Vec<Query*> queries;
+  // The relations in these blocks' own range tables are locked and checked for permissions, whether or not the plan
+  // reads them.
+  Vec<const Query*> blocks;
+  Vec<Reliance> reliances;
   std::optional<Reason> stock_block;  // Set if a query block was handed to the stock planner.
+  // Set while translating a query that is only matched, and never planned: a view's definition or a lattice's star.
+  // It is another role's, so none of its code may run, nor that of its tables' indexes.
+  bool translates_folded = false;
 
  private:
   ir::HashMap<std::pair<Rel, ir::SubqueryKind>, Span<Param*>> results_;

@@ -1,5 +1,6 @@
 #include "pg/table.h"
 
+#include "pg/borrowed_locks.h"
 #include "pg/foreign_keys.h"
 
 extern "C" {
@@ -38,11 +39,13 @@ bool is_too_new(Relation index) {
          !TransactionIdPrecedes(HeapTupleHeaderGetXmin(index->rd_indextuple->t_data), TransactionXmin);
 }
 
+// Unlike RelationGetIndexPredicate, this folds nothing.
+bool is_partial(Relation index) { return !heap_attisnull(index->rd_indextuple, Anum_pg_index_indpred, nullptr); }
+
 // The index must be enforced now, for every row, and by each column's own equality.
 bool proves_uniqueness(Statement& statement, Relation relation, Relation index) {
   const Form_pg_index form = index->rd_index;
-  if (!form->indisunique || !form->indimmediate || is_too_new(index) || RelationGetIndexPredicate(index) != NIL)
-    return false;
+  if (!form->indisunique || !form->indimmediate || is_too_new(index) || is_partial(index)) return false;
   for (int i = 0; i < form->indnkeyatts; ++i) {
     if (form->indkey.values[i] <= 0) return false;
     const auto* column = TupleDescAttr(RelationGetDescr(relation), form->indkey.values[i] - 1);
@@ -110,18 +113,6 @@ class HintFinder {
   Relation relation_;
 };
 
-// For a relation that gives only hints, and that the plan may never read: its lock is neither awaited nor kept.
-bool glance_at(Oid id, FunctionRef<void(Relation)> look) {
-  if (!ConditionalLockRelationOid(id, AccessShareLock)) return false;
-  Relation relation = try_relation_open(id, NoLock);
-  if (relation != nullptr) {
-    look(relation);
-    relation_close(relation, NoLock);
-  }
-  UnlockRelationOid(id, AccessShareLock);
-  return relation != nullptr;
-}
-
 void read_hints(ServerTable& table, Relation relation) {
   const char kind = relation->rd_rel->relkind;
   if (kind == RELKIND_FOREIGN_TABLE || RelationUsesLocalBuffers(relation)) table.traits.add(Traits::leader_only);
@@ -142,23 +133,31 @@ void read_hints(ServerTable& table, Relation relation) {
   }
 }
 
-void read_constraints(Statement& statement, ServerTable& table, Relation relation) {
+void read_indexes(Statement& statement, ServerTable& table, Relation relation, bool keys_bind) {
+  const auto read = [&](Relation index) {
+    const Form_pg_index form = index->rd_index;
+    if (!form->indisvalid) return;
+    if (keys_bind && proves_uniqueness(statement, relation, index))
+      table.unique_keys.emplace_back(form->indkey.values, form->indkey.values + form->indnkeyatts);
+    if (is_partial(index) || statement.translates_folded) return;
+    for (Node* key : each<Node>(RelationGetIndexExpressions(index))) table.index_expressions.push_back(key);
+  };
+  const List* indexes = RelationGetIndexList(relation);
+  for (int i = 0; i < list_length(indexes); ++i) {
+    if (!statement.translates_folded) LockRelationOid(list_nth_oid(indexes, i), table.entry->rellockmode);
+    glance_at(list_nth_oid(indexes, i), read);
+  }
+}
+
+void read_constraints(Statement& statement, ServerTable& table, Relation relation, Binding binding) {
+  if (binding == Binding::none) return;
   table.has_binding_checks = table.has_checks;
   for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) {
     if (is_not_null(relation, i)) table.not_null.push_back(i + 1);
   }
   table.foreign_keys = read_foreign_keys(statement, relation);
-  const List* indexes = RelationGetIndexList(relation);
-  for (int i = 0; i < list_length(indexes); ++i) {
-    Relation index = index_open(list_nth_oid(indexes, i), table.entry->rellockmode);
-    const Form_pg_index form = index->rd_index;
-    if (form->indisvalid && proves_uniqueness(statement, relation, index))
-      table.unique_keys.emplace_back(form->indkey.values, form->indkey.values + form->indnkeyatts);
-    if (form->indisvalid && RelationGetIndexPredicate(index) == NIL) {
-      for (Node* key : each<Node>(RelationGetIndexExpressions(index))) table.index_expressions.push_back(key);
-    }
-    index_close(index, NoLock);
-  }
+  for (ir::ForeignKey& key : table.foreign_keys) key.is_trusted &= binding == Binding::all;
+  read_indexes(statement, table, relation, binding == Binding::all);
 }
 
 void read_relation(Statement& statement, ServerTable& table) {
@@ -171,13 +170,17 @@ void read_relation(Statement& statement, ServerTable& table) {
   table.has_virtual_columns =
       RelationGetDescr(relation)->constr != nullptr && RelationGetDescr(relation)->constr->has_generated_virtual;
 #endif
+  const Binding binding = find_binding(relation, table.entry->inh, statement.reliances);
+  table.has_newer_constraints = binding == Binding::none;
+  // A cached plan should have the constraints once the old snapshot is gone.
+  statement.glob->transientPlan |= table.has_newer_constraints;
   // Nobody enforces a foreign table's constraints, and inheritance children need not keep their parent's.
   if (kind == RELKIND_FOREIGN_TABLE) {
     for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) table.searchable.push_back({i + 1});
   } else if (!table.entry->inh || kind == RELKIND_PARTITIONED_TABLE) {
-    read_constraints(statement, table, relation);
+    read_constraints(statement, table, relation, binding);
   }
-  read_hints(table, relation);
+  if (!statement.translates_folded) read_hints(table, relation);
   table_close(relation, NoLock);
 }
 

@@ -12,8 +12,9 @@ struct ServerTable : ir::Table {
   Vec<Node*> index_expressions;  // Of the indexes that hold all of its rows.
   bool has_virtual_columns = false;
   bool has_checks = false;
-  bool in_union = false;   // The default `constraint_exclusion` applies to the arms of a UNION ALL too.
-  double stored_rows = 0;  // From pg_class, for a parent, whose rows the server does not add up.
+  bool has_newer_constraints = false;  // The snapshot may see rows that break them.
+  bool in_union = false;               // The default `constraint_exclusion` applies to the arms of a UNION ALL too.
+  double stored_rows = 0;              // From pg_class, for a parent, whose rows the server does not add up.
 
   // Some planned scan of it, through which the server's estimators find its statistics.
   mutable PlannerInfo* statistics_root = nullptr;

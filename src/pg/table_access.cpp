@@ -31,6 +31,34 @@ bool is_excluded_as_arm(PlannerInfo* root) {
   return relation_excluded_by_constraints(root, &member, root->simple_rte_array[1]);
 }
 
+// From 17 the server decides `x IS NULL` by a NOT NULL constraint, but not `coalesce(x) IS NULL`.
+struct NullTestHider {
+  Node* operator()(Node* node) const {
+    if (node == nullptr) return nullptr;
+    node = map_children(node, *this);
+    if (!IsA(node, NullTest) || !IsA(as<NullTest>(node)->arg, Var)) return node;
+    CoalesceExpr* same = makeNode(CoalesceExpr);
+    same->coalescetype = exprType(as_node(as<NullTest>(node)->arg));
+    same->coalescecollid = exprCollation(as_node(as<NullTest>(node)->arg));
+    same->args = list_make1(std::exchange(as<NullTest>(node)->arg, as<Expr>(same)));
+    return node;
+  }
+};
+
+// Keeps the server from relying on CHECK and NOT NULL, which rewrites give it more occasion to.
+StockPlan* plan_without_constraints(Statement& statement, Query* query, Span<Param*> params) {
+  query->jointree->quals = NullTestHider{}(query->jointree->quals);
+  const int exclusion = std::exchange(constraint_exclusion, CONSTRAINT_EXCLUSION_OFF);
+  StockPlan* volatile planned = nullptr;
+  void* room = ir::Arena::current->allocate(sizeof(StockPlan));
+  PG_TRY();
+  { planned = new (room) StockPlan(statement, query, params, keep_fast_starts); }
+  PG_FINALLY();
+  { constraint_exclusion = exclusion; }
+  PG_END_TRY();
+  return planned;
+}
+
 bool may_be_sorted(const ir::Scan& scan, ColumnId column) {
   const auto attribute = std::ranges::find(scan.attributes, column, &ir::Attribute::column);
   return attribute == scan.attributes.end() || scan.may_sort_by(attribute->number);
@@ -88,8 +116,11 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
   }
 
   planned->params = expression.outer_params;
-  planned->stock = ir::make<StockPlan>(statement_, query, expression.all_params, keep_fast_starts);
-  if (table.in_union && table.has_checks && !scan.filter->is_literal() && is_excluded_as_arm(planned->stock->root())) {
+  planned->stock = table.has_newer_constraints
+                       ? plan_without_constraints(statement_, query, expression.all_params)
+                       : ir::make<StockPlan>(statement_, query, expression.all_params, keep_fast_starts);
+  if (table.in_union && table.has_checks && !table.has_newer_constraints && !scan.filter->is_literal() &&
+      is_excluded_as_arm(planned->stock->root())) {
     ir::Scan nothing = scan;
     nothing.filter = statement_.build.boolean(false);
     return plan(statement_.build.node(std::move(nothing))->as<ir::Scan>(), order);

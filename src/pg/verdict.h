@@ -1,6 +1,7 @@
 // Which planner a statement got, and why.
 #pragma once
 
+#include "pg/other_hooks.h"
 #include "pg/server.h"
 #include "rule/registry.h"
 
@@ -23,6 +24,8 @@ struct Verdict {
 inline const char* describe(const Verdict& verdict) {
   if (verdict.planner == PlannedBy::cascades) return "cascades";
   if (verdict.planner == PlannedBy::overridden) return "postgres (override)";
+  if (verdict.reason == Reason::other_hook)
+    return psprintf("postgres (%s: %s)", ir::describe(verdict.reason), incompatible_hooks());
   return psprintf("%s (%s)", verdict.planner == PlannedBy::mixed ? "mixed" : "postgres", ir::describe(verdict.reason));
 }
 

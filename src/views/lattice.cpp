@@ -100,7 +100,7 @@ Vec<Item> Lattice::renaming_to_star(const Block& query, Vec<ScalarRef>& predicat
 bool Lattice::add_attribute(ScalarRef value, AttributeSet& set) {
   while (value->is(ScalarKind::relabel)) value = value->args[0];
   if (!value->columns.intersects(columns_)) return true;
-  if (value->type->family == 0 || value->has(Traits::is_mutable) || !value->columns.is_subset_of(columns_)) {
+  if (!value->type->is_safe_to_sort() || value->has(Traits::is_mutable) || !value->columns.is_subset_of(columns_)) {
     bool added = !value->is(ScalarKind::column);
     for (const ColumnId column : value->columns& columns_) added = added && add_attribute(build_.column(column), set);
     return added;

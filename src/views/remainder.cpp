@@ -41,7 +41,7 @@ Rel with_remainder(Builder& build, Rel stored, Span<Item> uses, const Remainder&
       grouping.calls.push_back(item);
       continue;
     }
-    if (remainder.is_grouped && value->type->family == 0) return nullptr;
+    if (remainder.is_grouped && !value->type->is_safe_to_sort()) return nullptr;
     values.push_back(item);
     grouping.keys.push_back(item.column);
   }

@@ -121,7 +121,10 @@ class Compensator : MatchContext {
       remainder_.where.push_back(remainder_test_);
       // The block may imply the view's joins only by way of further tables, which the remainder does not read.
       for (const ScalarRef predicate : aligned_.required) {
-        if (!contains(remainder_.where, predicate) && premises.imply(predicate)) remainder_.where.push_back(predicate);
+        if (contains(remainder_.where, predicate) || !premises.imply(predicate)) continue;
+        // `x > 5` implies the view's `f(x) OR x > 5`, but the reader must not run a function that it never called.
+        if (predicate->has(Traits::fallible)) return nullptr;
+        remainder_.where.push_back(predicate);
       }
       rows = with_remainder(build, rows, uses, remainder_);
       if (rows == nullptr) return nullptr;

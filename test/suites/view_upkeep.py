@@ -34,8 +34,8 @@ class Mismatch(Exception):
 
 
 def run_suite(run: Run, cluster: Cluster) -> None:
-    checks: list[Callable[[Cluster], None]] = [dump_and_restore, restore_without_refresh, crash, stream_of_writes,
-                                               races, subscription]
+    checks: list[Callable[[Cluster], None]] = [dump_and_restore, loaded_rows_get_their_ids, restore_without_refresh,
+                                               crash, stream_of_writes, races, subscription]
     for check in checks:
         if not run.wants(name := f"view upkeep: {check.__name__}"):
             continue
@@ -59,6 +59,13 @@ def dump_and_restore(cluster: Cluster) -> None:
         left = _execute(cluster, "copy", "DROP EXTENSION optimizer;"
                         " SELECT tgname::text FROM pg_trigger UNION ALL SELECT matviewname FROM pg_matviews")
         _expect("what outlives the extension", left, ["largest"])
+
+
+def loaded_rows_get_their_ids(cluster: Cluster) -> None:
+    """Left to the first REFRESH of a parallel restore, they would be hidden from the others."""
+    _copy_database(cluster, ["--section=pre-data", "--section=data"])
+    _expect("whether each has an id",
+            _execute(cluster, "copy", "SELECT DISTINCT id IS NOT NULL FROM optimizer.enabled_views"), ["t"])
 
 
 def restore_without_refresh(cluster: Cluster) -> None:

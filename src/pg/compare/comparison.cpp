@@ -1,6 +1,7 @@
 #include "pg/compare/comparison.h"
 
 #include "pg/hook.h"
+#include "pg/views/view_plan.h"
 
 namespace pg {
 namespace {
@@ -41,10 +42,11 @@ bool Comparison::trial(Side& side, FunctionRef<void(const PlannedQuery&)> use) {
     error_context_stack = &context;
     ir::cascades::Clock clock;
     const Attempt attempt = side.uses_optimizer ? plan_with_optimizer(request) : Attempt();
-    planned.plan = attempt.plan != nullptr ? attempt.plan : plan_with_stock(request, query_);
+    planned.plan = attempt.plan != nullptr ? attempt.plan : plan_with_every_hook(request, query_);
     side.planning_ms = std::min(side.planning_ms, clock.elapsed_ms());
     side.verdict = attempt.verdict;
-    side.cost = planned.plan->planTree->total_cost;
+    const auto views = attached_view_plan(planned.plan);
+    side.cost = (views ? views->plan : planned.plan)->planTree->total_cost;
     planned.plan->queryId = 0;  // Keeps these runs out of pg_stat_statements.
     use(planned);
     error_context_stack = context.previous;

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "pg/rights.h"
 #include "pg/sql/function.h"
 
 extern "C" {
@@ -26,53 +27,34 @@ TimeoutId timer() {
 }
 
 // A query's functions are its author's code, which must not get the rights of whoever checks it.
-void become(Oid role) {
+void become_author(Oid role) {
 #if PG_VERSION_NUM >= 160000
   check_can_set_role(GetUserId(), role);
 #else
   check_is_member_of_role(GetUserId(), role);
 #endif
-  Oid caller = InvalidOid;
-  int context = 0;
-  GetUserIdAndSecContext(&caller, &context);
-  SetUserIdAndSecContext(role, context | SECURITY_LOCAL_USERID_CHANGE | SECURITY_RESTRICTED_OPERATION);
+  become(role);
 }
 
 }  // namespace
 
 bool Sandbox::run(FunctionRef<void()> work) const {
-  MemoryContext caller = CurrentMemoryContext;
-  ResourceOwner owner = CurrentResourceOwner;
   const bool is_timed = time_limit_ms > 0;
-  ErrorData* volatile error = nullptr;
-  BeginInternalSubTransaction(nullptr);
-  PG_TRY();
-  {
+  ErrorData* error = run_and_roll_back([&] {
     XactReadOnly = true;
-    if (OidIsValid(role)) become(role);
+    if (OidIsValid(role)) become_author(role);
     if (search_path != nullptr) set_locally("search_path", search_path);
     if (is_timed) enable_timeout_after(timer(), time_limit_ms);
     work();
     if (is_timed) disable_timeout(timer(), false);
     CHECK_FOR_INTERRUPTS();  // The timer may have gone off at the last moment.
-  }
-  PG_CATCH();
-  {
-    if (is_timed) disable_timeout(timer(), false);
-    MemoryContextSwitchTo(caller);
-    error = CopyErrorData();
-    FlushErrorState();
-  }
-  PG_END_TRY();
+  });
+  if (is_timed) disable_timeout(timer(), false);
   const bool timed_out = is_timed && time_is_up != 0;
   if (timed_out) {
     time_is_up = 0;
     QueryCancelPending = 0;
   }
-  RollbackAndReleaseCurrentSubTransaction();
-  MemoryContextSwitchTo(caller);
-  CurrentResourceOwner = owner;
-
   if (error != nullptr && !(timed_out && error->sqlerrcode == ERRCODE_QUERY_CANCELED)) ReThrowError(error);
   return error == nullptr;
 }

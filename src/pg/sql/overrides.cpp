@@ -2,6 +2,7 @@
 #include "pg/overrides.h"
 
 #include "pg/query_shape.h"
+#include "pg/rights.h"
 #include "pg/rule_list.h"
 #include "pg/sql/function.h"
 
@@ -17,7 +18,7 @@ SQL_FUNCTION(optimizer_identify) {
   const int level = NewGUCNestLevel();
   set_locally("search_path", text_argument(fcinfo, 1, "the search path"));
   const Query* query = nullptr;
-  with_query_ids([&] { query = parse_generic_query(text).query; });
+  without_users_functions([&] { with_query_ids([&] { query = parse_generic_query(text).query; }); });
   AtEOXact_GUC(true, level);
   add_row(fcinfo, {Int64GetDatum(static_cast<int64>(query->queryId)), Int64GetDatum(query_shape(query))});
   PG_RETURN_VOID();

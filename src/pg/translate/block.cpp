@@ -1,7 +1,8 @@
 // A block's clauses, in the order in which SQL applies them.
+#include "ir/facts.h"
 #include "ir/rewrite.h"
 #include "pg/frame.h"
-#include "pg/only_source.h"
+#include "pg/planned_statement.h"
 #include "pg/table.h"
 #include "pg/translate/scope.h"
 #include "pg/translate/translate.h"
@@ -64,11 +65,30 @@ Rel translate(Statement& statement, Query* query) {
   return statement.build.node(ir::Output{block.columns(), block.order}, {block.rel});
 }
 
+Rel translate_folded(Statement& statement, Query* query) {
+  const std::size_t blocks = statement.blocks.size();
+  const auto restore = [&] {
+    statement.translates_folded = false;
+    statement.blocks.resize(blocks);
+  };
+  statement.translates_folded = true;
+  try {
+    const Rel output = translate(statement, query);
+    restore();
+    return output;
+  } catch (const Unsupported&) {
+    restore();
+    throw;
+  }
+}
+
 Block Scope::translate(const Wanted& wanted, bool existence) {
   ir::check_interrupts();
   if (query_->rowMarks != NIL) throw Unsupported{Reason::row_locks};
-  check_view_permissions(query_);
+  if (!statement_.translates_folded) check_view_permissions(query_);
   if (auto block = hand_to_stock_planner()) return *block;
+  add_block(statement_, query_);
+  is_existence_test_ = existence;
   restate_query(existence);
   define_ctes();
   const Vec<bool> needed = needed_targets(wanted, existence);
@@ -79,11 +99,14 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
     // The target list speaks of the operation's columns as those of its leftmost arm.
     Node* leftmost = query_->setOperations;
     while (IsA(leftmost, SetOperationStmt)) leftmost = as<SetOperationStmt>(leftmost)->larg;
-    rel = bind_outputs(as<RangeTblRef>(leftmost)->rtindex, set_operation(query_->setOperations));
+    const Block arms = set_operation(query_->setOperations);
+    has_sequence_ = arms.is_sequence;
+    rel = bind_outputs(as<RangeTblRef>(leftmost)->rtindex, arms);
   } else {
-    rel = from_item(as_node(query_->jointree));
+    rel = keep_correlation(from_item(as_node(query_->jointree)));
   }
 
+  const ColumnSet kept = query_->setOperations == nullptr ? rel->outer : ColumnSet();
   const bool groups =
       query_->hasAggs || query_->groupClause != NIL || query_->groupingSets != NIL || query_->havingQual != nullptr;
   if (groups) rel = group_keys(rel);
@@ -104,9 +127,10 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
     rel = distinct(compute_keys(rel, query_->sortClause), block.order);
   }
   // `SELECT * FROM (... ORDER BY x) s` promises no order, but people count on it.
-  const bool only_passes_rows = !groups && !query_->hasWindowFuncs && query_->distinctClause == NIL &&
-                                query_->sortClause == NIL && only_source(query_) != nullptr;
-  if (only_passes_rows) block.order = source_order_;
+  if (passes_rows_on()) block.order = source_order_;
+  // The rows that a set-returning call makes of one row all have the same sort key.
+  has_sequence_ = (has_sequence_ && passes_rows_on()) || (query_->hasTargetSRFs && !block.order.empty());
+  block.is_sequence = has_sequence_;
 
   // The remaining outputs are computed last, for the rows that survive. Calls that have effects or multiply rows go
   // between the sort and the limit, and so does everything under OFFSET 0.
@@ -115,11 +139,14 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
   const auto has_effects = [](const Target& target) {
     return target.value != nullptr && target.value->has(Traits::is_volatile | Traits::returns_set);
   };
-  const std::optional<ir::Limit> limit = limit_clause(block.order);
-  if ((limit && ir::is_fence(*limit)) || std::ranges::any_of(targets_, has_effects))
-    rel = compute_targets(block.order.empty() ? rel : build_.node(ir::Sort{block.order}, {rel}), all);
+  std::optional<ir::Limit> limit = limit_clause(block.order);
+  if ((limit && ir::is_fence(*limit)) || std::ranges::any_of(targets_, has_effects)) {
+    rel = compute_targets(block.order.empty() ? rel : build_.node(ir::Sort{block.order}, {rel}), all, &block.order);
+    if (limit && !limit->with_ties) limit->order = block.order;
+  }
   if (limit) rel = build_.node(*limit, {rel});
-  block.rel = wrap_in_ctes(compute_targets(rel, all));
+  block.rel = wrap_in_ctes(compute_targets(rel, all, &block.order));
+  if (!block.rel->outer.is_subset_of(kept)) block.rel = keep_correlation(block.rel);
   for (const Target& target : targets_) {
     if (!target.entry->resjunk)
       block.outputs.push_back(target.value == nullptr ? std::nullopt : std::optional(target.value->column));
@@ -140,7 +167,10 @@ Vec<bool> Scope::needed_targets(const Wanted& wanted, bool existence) const {
 }
 
 // Makes each value a column of the result.
-Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names) {
+Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names, Vec<SortKey>* order) {
+  const auto has_subplan = [](const ScalarRef* value) { return (*value)->has(Traits::has_subplan); };
+  const bool keeps_order = order != nullptr && keeps_sequence() && std::ranges::any_of(values, has_subplan);
+  if (keeps_order && !order->empty() && !input->is<ir::Sort>()) input = build_.node(ir::Sort{*order}, {input});
   // One ProjectSet for each depth of nesting, as the executor runs set-returning calls only at the top of one.
   for (;;) {
     Vec<ScalarRef> calls;
@@ -154,6 +184,7 @@ Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names) 
     }
     input = build_.node(std::move(project), {input});
   }
+  if (keeps_order && input->facts().max_rows > 1) input = number_rows(input, *order);
   Vec<ir::Item> items;
   for (std::size_t i = 0; i < values.size(); ++i) {
     ScalarRef& value = *values[i];
@@ -164,7 +195,7 @@ Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names) 
   return build_.project(std::move(items), input);
 }
 
-Rel Scope::compute_targets(Rel input, FunctionRef<bool(const Target&)> choose) {
+Rel Scope::compute_targets(Rel input, FunctionRef<bool(const Target&)> choose, Vec<SortKey>* order) {
   // Set-returning calls run in step, so if one is computed now, all are.
   const auto has_sets = [](const Target& target) {
     return target.value != nullptr && target.value->has(Traits::returns_set);
@@ -178,7 +209,7 @@ Rel Scope::compute_targets(Rel input, FunctionRef<bool(const Target&)> choose) {
     values.push_back(&target.value);
     names.push_back(target.entry->resname);
   }
-  return compute(input, values, names);
+  return compute(input, values, names, order);
 }
 
 Rel Scope::compute_keys(Rel input, List* clauses) {

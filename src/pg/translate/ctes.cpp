@@ -60,6 +60,7 @@ Rel Scope::cte_reference(int index) {
     scan.depends_on.push_back(build_.column(column));
   }
   block.rel = build_.node(std::move(scan));
+  has_sequence_ = is_sequence(*state, item->self_reference);
   return bind_outputs(index, std::move(block));
 }
 

@@ -55,12 +55,13 @@ ScalarRef Scope::folded_expression(Node* node) {
 }
 
 ScalarRef Scope::special(Node* node) {
-  if (IsA(node, Var)) return ancestor(as<Var>(node)->varlevelsup).variable(as<Var>(node));
-#if PG_VERSION_NUM < 180000
-  for (std::size_t i = 0; grouped_ && !IsA(node, Const) && i < group_keys_.size(); ++i) {
+  // From 18 the parser marks each mention of a grouping key, unless that is a bare outer column.
+  const bool may_be_key = IsA(node, Var) ? as<Var>(node)->varlevelsup > 0 && query_->groupingSets != NIL
+                                         : PG_VERSION_NUM < 180000 && !IsA(node, Const);
+  for (std::size_t i = 0; grouped_ && may_be_key && i < group_keys_.size(); ++i) {
     if (equal(node, group_keys_[i].expression)) return build_.column(group_keys_[i].column);
   }
-#endif
+  if (IsA(node, Var)) return ancestor(as<Var>(node)->varlevelsup).variable(as<Var>(node));
   switch (nodeTag(node)) {
     case T_Aggref: return aggregate(node, as<Aggref>(node)->agglevelsup);
     case T_GroupingFunc: return aggregate(node, as<GroupingFunc>(node)->agglevelsup);
@@ -104,11 +105,17 @@ ScalarRef Scope::variable(const Var* var) {
 // An aggregate belongs to the block whose columns it reads, which may be an enclosing one.
 ScalarRef Scope::aggregate(Node* call, Index levels_up) {
   Scope& owner = ancestor(levels_up);
+  // An ordered-set aggregate's direct arguments are computed once for each group, and see a grouping set's nulls.
+  List* direct_args = NIL;
+  for (Node* arg : each<Node>(IsA(call, Aggref) ? as<Aggref>(call)->aggdirectargs : NIL))
+    direct_args = lappend(direct_args, statement_.catalog.stand_in(folded_expression(arg)));
+
   const bool was_grouped = std::exchange(owner.grouped_, false);
   const bool was_grouped_here = &owner == this ? was_grouped : std::exchange(grouped_, false);
   if (IsA(call, Aggref)) {
     Aggref* copy = flat_copy(as<Aggref>(call));
     copy->agglevelsup = 0;
+    copy->aggdirectargs = direct_args;
     call = as_node(copy);
   } else {
     GroupingFunc* copy = flat_copy(as<GroupingFunc>(call));

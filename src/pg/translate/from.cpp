@@ -1,5 +1,7 @@
 // FROM: joins, and each kind of range-table entry.
 #include "pg/generator.h"
+#include "pg/only_source.h"
+#include "pg/planned_statement.h"
 #include "pg/table.h"
 #include "pg/translate/scope.h"
 
@@ -50,18 +52,22 @@ Rel Scope::from_item(Node* item) {
   Rel rel = nullptr;
   const List* items = as<FromExpr>(item)->fromlist;
   for (Node* child : each<Node>(items)) {
+    const bool has_rows_before = rel != nullptr;
     const Rel next = from_item(child);
+    if (has_rows_before) note_join(next);
     rel = rel == nullptr ? next : build_.join(ir::JoinKind::inner, build_.boolean(true), rel, next);
   }
+  has_sequence_ |= rel == nullptr;
   if (rel == nullptr) rel = build_.one_row();
   const bool joins = list_length(items) > 1 || (items != NIL && IsA(linitial(items), JoinExpr));
   if (from_collapse_limit == 1 && parent_ != nullptr && joins) rel = with_order_fixed(build_, rel);
-  return build_.filter(condition(as<FromExpr>(item)->quals), rel);
+  return where(condition(as<FromExpr>(item)->quals), rel);
 }
 
 Rel Scope::join(JoinExpr* join) {
   const Rel left = from_item(join->larg);
   const Rel right = from_item(join->rarg);
+  note_join(right);
   const ScalarRef on = condition(join->quals);
   Rel rel = nullptr;
   switch (join->jointype) {
@@ -91,6 +97,7 @@ Rel Scope::join(JoinExpr* join) {
 
 Rel Scope::range_entry(int index) {
   source_order_.clear();
+  has_sequence_ = entry(index)->rtekind != RTE_RELATION;  // A subquery or a CTE knows better.
   switch (entry(index)->rtekind) {
     case RTE_RELATION: return table(index);
     case RTE_SUBQUERY: return subquery(index, entry(index)->subquery, this);
@@ -129,6 +136,7 @@ const ir::Type* Scope::listed_type(const RangeTblEntry* item, int position) cons
 
 Rel Scope::table(int index) {
   ServerTable* table = make_table(statement_, query_, index);
+  add_policy_blocks(statement_, table->entry->securityQuals);
   table->in_union = parent_ != nullptr && parent_->query_->setOperations != nullptr;
   // A virtual generated column is an expression over the others, to be computed only for the rows that need it.
   Vec<std::pair<const Var*, Node*>> generated;
@@ -146,7 +154,8 @@ Rel Scope::table(int index) {
   for (const auto& [var, definition] : generated) {
     const ir::Column column{statement_.catalog.type_of(as_node(var)), column_name(entry(index), var->varattno),
                             table->alias};
-    items.push_back({build_.new_column(column), expression(definition)});
+    items.push_back(
+        {build_.new_column(column), folded_expression(eval_const_expressions(statement_.root, definition))});
     source(index).columns.emplace_back(var->varattno, items.back().column);
   }
   return build_.project(std::move(items),
@@ -191,10 +200,8 @@ Rel Scope::generator(int index) {
   List* arguments = NIL;
   if (item->rtekind == RTE_FUNCTION) {
     item->functions = as<List>(fold(as_node(item->functions)));
-    if (Query* body = inline_set_returning_function(statement_.root, item)) {
-      statement_.queries.push_back(body);
-      return subquery(index, body, this);
-    }
+    Query* body = statement_.translates_folded ? nullptr : inline_set_returning_function(statement_.root, item);
+    if (body != nullptr) return subquery(index, body, this);
     generator->shell = cut_children(as_node(item->functions), &arguments);
   } else if (item->rtekind == RTE_TABLEFUNC) {
     generator->shell = cut_children(fold(as_node(item->tablefunc)), &arguments);
@@ -219,23 +226,16 @@ Wanted Scope::wanted_from(int index) const {
 }
 
 Rel Scope::subquery(int index, Query* query, Scope* parent) {
-  Block block = Scope(statement_, query, parent).translate(wanted_from(index));
+  Scope inner(statement_, query, parent);
+  inner.is_joined_ =
+      only_source(query_) == nullptr || (is_joined_ && passes_rows_on() && query_->limitCount == nullptr);
+  Block block = inner.translate(wanted_from(index));
   if (!block.order.empty()) block.rel = build_.node(ir::Sort{block.order}, {block.rel});
   if (entry(index)->lateral && block.rel->has(Traits::is_volatile)) block.rel = keep_lateral(block.rel, query);
   if (entry(index)->security_barrier) block.rel = build_.node(ir::Barrier{}, {block.rel});
   source_order_ = block.order;
+  has_sequence_ = block.is_sequence;
   return bind_outputs(index, std::move(block));
-}
-
-// People mention an outer column just to make a volatile subquery run for each row. A test that is always true keeps
-// the mention alive when folding or pruning removes the original.
-Rel Scope::keep_lateral(Rel subquery, Query* query) {
-  Vec<ScalarRef> tests;
-  for (const Var* var : each<Var>(pull_vars_of_level(as_node(query), 1))) {
-    const ScalarRef outer = variable(var);
-    tests.push_back(build_.any_of({build_.is_null(outer), build_.is_not_null(outer)}));
-  }
-  return build_.filter(tests, subquery);
 }
 
 ColumnId Scope::as_type(ColumnId column, Oid type, Oid collation, Vec<ir::Item>& casts) {

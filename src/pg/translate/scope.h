@@ -13,6 +13,9 @@ struct Block {
   Vec<std::optional<ColumnId>> outputs;  // One for each visible column; empty for one that was not wanted.
   Vec<SortKey> order;                    // Which `rel` does not enforce.
 
+  // Its rows come in an order that no key states and people count on, as those of `unnest` do.
+  bool is_sequence = false;
+
   Vec<ColumnId> columns() const;
 };
 
@@ -65,7 +68,6 @@ class Scope {
   Rel values(int index);
   Rel generator(int index);
   Rel subquery(int index, Query* query, Scope* parent);
-  Rel keep_lateral(Rel subquery, Query* query);
   ColumnId as_type(ColumnId column, Oid type, Oid collation, Vec<ir::Item>& casts);
   Rel bind_outputs(int index, Block block);
   Wanted wanted_from(int index) const;
@@ -73,6 +75,18 @@ class Scope {
   const ir::Type* listed_type(const RangeTblEntry* item, int position) const;
   Source& source(int index) { return sources_[index - 1]; }
   RangeTblEntry* entry(int index) const { return rt_fetch(index, query_->rtable); }
+
+  // correlation.cpp
+  Rel keep_lateral(Rel subquery, Query* query);
+  Rel keep_correlation(Rel rel);
+
+  // sequences.cpp
+  bool passes_rows_on() const;
+  bool is_sequence(const CteState& cte, bool is_own_work_table) const;
+  bool keeps_sequence() const;
+  void note_join(Rel right);
+  Rel where(ScalarRef predicate, Rel input);
+  Rel number_rows(Rel input, Vec<SortKey>& order);
 
   // ctes.cpp
   void define_ctes();
@@ -96,7 +110,9 @@ class Scope {
   ScalarRef aggregate(Node* call, Index levels_up);
   ScalarRef window_call(WindowFunc* call);
   ScalarRef sublink(SubLink* link);
-  Node* fold(Node* node) const { return eval_const_expressions(statement_.root, node); }
+  Node* fold(Node* node) const {
+    return statement_.translates_folded ? node : eval_const_expressions(statement_.root, node);
+  }
   Scope& ancestor(Index levels_up);
 
   // block.cpp
@@ -107,8 +123,9 @@ class Scope {
   Rel windows(Rel input);
   Rel distinct(Rel input, Vec<SortKey>& order);
   std::optional<ir::Limit> limit_clause(const Vec<SortKey>& order);
-  Rel compute(Rel input, Span<ScalarRef*> values, Span<const char*> names);
-  Rel compute_targets(Rel input, FunctionRef<bool(const Target&)> choose);
+  // If they are given an `order`, these keep a sequence in its order, and say how.
+  Rel compute(Rel input, Span<ScalarRef*> values, Span<const char*> names, Vec<SortKey>* order = nullptr);
+  Rel compute_targets(Rel input, FunctionRef<bool(const Target&)> choose, Vec<SortKey>* order = nullptr);
   Rel compute_keys(Rel input, List* clauses);
   Vec<SortKey> sort_keys(List* clauses) const;
   void require_own_equality(const SortGroupClause* clause, ColumnId column) const;
@@ -122,6 +139,9 @@ class Scope {
   Vec<Source> sources_;  // By range-table index.
   Vec<CteState> ctes_;
   Vec<SortKey> source_order_;  // Of the latest subquery in FROM.
+  bool has_sequence_ = false;  // The rows so far are a sequence. See Block.
+  bool is_existence_test_ = false;
+  bool is_joined_ = false;  // It stands in a FROM beside other items.
   Vec<Target> targets_;
   bool has_set_as_key_ = false;  // A key of one of its clauses returns a set.
 

@@ -44,6 +44,7 @@ Block Scope::set_operation(Node* node) {
   ir::check_interrupts();
   if (IsA(node, RangeTblRef)) {
     Block arm = Scope(statement_, entry(as<RangeTblRef>(node)->rtindex)->subquery, this).translate({0});
+    arm.is_sequence |= !arm.order.empty();
     if (!arm.order.empty()) arm.rel = build_.node(ir::Sort{std::exchange(arm.order, {})}, {arm.rel});
     return arm;
   }
@@ -88,6 +89,7 @@ Block Scope::set_operation(Node* node) {
     return block;
   }
   block.rel = build_.node(op, inputs);
+  block.is_sequence = set->op == SETOP_UNION && set->all && std::ranges::all_of(arms, &Block::is_sequence);
   if (set->op == SETOP_UNION && !set->all) block.rel = build_.distinct(op.columns, block.rel);
   return block;
 }

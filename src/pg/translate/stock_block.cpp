@@ -1,6 +1,8 @@
 // Hands a query block to the stock planner where that can do something that we cannot: send joins, aggregates and
 // limits to a foreign server, or join and aggregate partition by partition. It is reported as `mixed`.
 #include "pg/generator.h"
+#include "pg/only_source.h"
+#include "pg/planned_statement.h"
 #include "pg/translate/scope.h"
 
 extern "C" {
@@ -89,10 +91,11 @@ struct RowLockFinder {
 }  // namespace
 
 std::optional<Block> Scope::hand_to_stock_planner() {
-  const auto reason = stock_advantage(query_);
+  const auto reason = statement_.translates_folded ? std::nullopt : stock_advantage(query_);
   if (!reason || OuterReferenceFinder{0}(as_node(query_))) return std::nullopt;
   if (RowLockFinder{}(as_node(query_))) throw Unsupported{Reason::row_locks};
   statement_.stock_block = reason;
+  add_block_and_its_from(statement_, query_);
 
   auto* planned = ir::make<StockPlan>(statement_, deep_copy(query_), Span<Param*>(), 0.0);
   const Path* best = planned->final_rel()->cheapest_total_path;
@@ -111,6 +114,8 @@ std::optional<Block> Scope::hand_to_stock_planner() {
     block.outputs.emplace_back(column);
   }
   block.rel = build_.node(std::move(generate));
+  const RangeTblEntry* source = only_source(query_);
+  block.is_sequence = query_->sortClause != NIL || (source != nullptr && source->rtekind != RTE_RELATION);
   return block;
 }
 

@@ -1,7 +1,6 @@
 #include "pg/views/change_log.h"
 
 extern "C" {
-#include "access/tableam.h"
 #include "access/xact.h"
 #include "lib/stringinfo.h"
 #include "storage/lmgr.h"
@@ -13,16 +12,6 @@ namespace {
 std::uint64_t generation = 0;
 
 Stamp stamp_of(const Row& row) { return {DatumGetUInt64(row[2]), DatumGetUInt64(row[3])}; }
-
-bool try_to_lock(const Row& row) {
-  TupleTableSlot* slot = table_slot_create(row.relation, nullptr);
-  TM_FailureData failure;
-  const TM_Result result =
-      table_tuple_lock(row.relation, &row.tuple->t_self, SnapshotSelf, slot, GetCurrentCommandId(true),
-                       LockTupleNoKeyExclusive, LockWaitSkip, 0, &failure);
-  ExecDropSingleTupleTableSlot(slot);
-  return result == TM_Ok;
-}
 
 }  // namespace
 
@@ -41,8 +30,10 @@ void stamp_table(Oid table) {
   if (!is_stamped) write_row(log.table, values);
 }
 
+void start_generation() { ++generation; }
+
 Span<Stamp> record_stamps(Span<Oid> tables, Snapshot snapshot) {
-  ++generation;
+  start_generation();
   StringInfo bytes = makeStringInfo();
   for (const Oid table : tables) {
     each_row(change_log(), {table}, snapshot, [&](const Row& row) {

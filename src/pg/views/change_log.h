@@ -16,13 +16,17 @@ namespace pg {
 
 struct Stamp {
   std::uint64_t transaction;
-  // The refreshes that its connection had recorded. A transaction that refreshes a view sees its own stamp, and so
+  // Counts the refreshes of its connection. A transaction that refreshes a view sees its own stamp, and so
   // needs another for what it writes afterwards.
   std::uint64_t generation;
   bool operator==(const Stamp&) const = default;
 };
 
 void stamp_table(Oid table);
+
+// Call before a refresh takes its snapshot. Whatever the transaction writes from then on gets a new stamp, even before
+// the refresh is recorded, as another event trigger may.
+void start_generation();
 
 // Returns an array in the current memory context, for the record of a refresh.
 Span<Stamp> record_stamps(Span<Oid> tables, Snapshot snapshot);

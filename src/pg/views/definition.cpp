@@ -1,5 +1,6 @@
 #include "pg/views/definition.h"
 
+#include "pg/rights.h"
 #include "pg/translate/translate.h"
 
 extern "C" {
@@ -16,31 +17,18 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Folding runs the owner's functions, which must not get the rights of whoever reads or refreshes. If `use` raises an
-// error, the abort restores the user and the settings.
-void with_definition(Oid view, FunctionRef<void(Query*)> use) {
+// With the restrictions of the server's own REFRESH. Before 17 that keeps the search path of its caller, who is then
+// the owner or a member of it.
+Query* rewritten_as_owner(Oid view) {
   Relation relation = table_open(view, NoLock);
-  const Oid owner = relation->rd_rel->relowner;
   Query* query = deep_copy(nth<Query>(relation->rd_rules->rules[0]->actions, 0));
+  become(relation->rd_rel->relowner);
   table_close(relation, NoLock);
-
-  Oid user = InvalidOid;
-  int context = 0;
-  GetUserIdAndSecContext(&user, &context);
-  SetUserIdAndSecContext(owner, context | SECURITY_RESTRICTED_OPERATION);
-  const int settings_level = NewGUCNestLevel();
-  const auto restore = [&] {
-    AtEOXact_GUC(false, settings_level);
-    SetUserIdAndSecContext(user, context);
-  };
-  try {
-    AcquireRewriteLocks(query, true, false);
-    use(nth<Query>(QueryRewrite(query), 0));
-  } catch (...) {
-    restore();
-    throw;
-  }
-  restore();
+#if PG_VERSION_NUM >= 170000
+  RestrictSearchPath();
+#endif
+  AcquireRewriteLocks(query, true, false);
+  return nth<Query>(QueryRewrite(query), 0);
 }
 
 template <class Visit>
@@ -81,52 +69,48 @@ struct MutableCallFinder {
   }
 };
 
-// Folding shows default arguments, and the immutable casts inside `text || integer`.
+// In place. It leaves the blocks below this one as they are.
+bool fold_block(Query* query) {
+  const auto fold = [](Node* part) {
+    return part == nullptr || IsA(part, Query) ? part : eval_const_expressions(nullptr, part);
+  };
+  query_tree_mutator(query, (callback_for<MutatorCallback, decltype(fold)>()),
+                     const_cast<void*>(static_cast<const void*>(&fold)), QTW_DONT_COPY_QUERY);
+  return false;
+}
+
+// Folding has shown default arguments, and the immutable casts inside `text || integer`.
 const char* why_mutable(Query* top) {
   Oid function = InvalidOid;
-  const auto is_mutable = [&](Node* part) {
-    return part != nullptr && !IsA(part, Query) && MutableCallFinder{&function}(eval_const_expressions(nullptr, part));
-  };
-  if (!any_query(top, [&](Query* query) { return walk_query(query, is_mutable); })) return nullptr;
+  if (!any_query(top, [&](Query* query) { return walk_query(query, MutableCallFinder{&function}); })) return nullptr;
   if (!OidIsValid(function)) return "it calls a function that is not immutable";
   return psprintf("it calls %s, which is not immutable", format_procedure(function));
 }
 
-// The plan never reads what the definition names, and a reader must not fail for the owner's lack of a right.
-bool waive_permissions(Query* query) {
-#if PG_VERSION_NUM >= 160000
-  for (auto* entry : each<RTEPermissionInfo>(query->rteperminfos)) entry->requiredPerms = 0;
-#else
-  for (auto* entry : each<RangeTblEntry>(query->rtable)) entry->requiredPerms = 0;
-#endif
-  return false;
-}
-
 }  // namespace
 
-const char* why_unrepeatable(Oid view) {
-  const char* reason = nullptr;
-  with_definition(view, [&](Query* query) {
-    reason = any_query(query, reads_catalog) ? "it reads a system catalog" : why_mutable(query);
+Definition read_definition(Oid view) {
+  MemoryContext caller = CurrentMemoryContext;
+  Definition definition;
+  const char* error = why_fails([&] {
+    MemoryContextSwitchTo(caller);
+    Query* query = rewritten_as_owner(view);
+    any_query(query, fold_block);
+    definition.refusal = any_query(query, reads_catalog) ? "it reads a system catalog" : why_mutable(query);
+    definition.dependencies = find_dependencies(query);
+    definition.query = query;
   });
-  return reason;
+  if (error == nullptr) return definition;
+  return {.dependencies = {.unprovable = psprintf("its query cannot be read: %s", error)}};
 }
 
-Rel translate_definition(Statement& statement, Oid view) {
-  Rel definition = nullptr;
-  const std::optional<Reason> stock_block = statement.stock_block;
-  const std::size_t queries = statement.queries.size();
+Rel translate_definition(Statement& statement, Query* query) {
   try {
-    with_definition(view, [&](Query* query) {
-      any_query(query, waive_permissions);
-      definition = translate(statement, query);
-    });
+    return translate_folded(statement, query);
   } catch (const Unsupported& unsupported) {
     if (unsupported.reason == Reason::memory_limit) throw;
+    return nullptr;
   }
-  statement.stock_block = stock_block;
-  statement.queries.resize(queries);
-  return definition;
 }
 
 }  // namespace pg

@@ -1,6 +1,7 @@
 // The SQL functions that enable and disable a view, and ask whether it is fresh.
 #include "pg/sql/function.h"
 #include "pg/views/definition.h"
+#include "pg/views/enabled.h"
 #include "pg/views/freshness.h"
 #include "pg/views/refresh.h"
 #include "pg/views/triggers.h"
@@ -23,12 +24,7 @@ void require_own_view(Oid view) {
   if (get_rel_relkind(view) != RELKIND_MATVIEW)
     ereport(ERROR,
             (errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a materialized view", get_rel_name(view))));
-#if PG_VERSION_NUM >= 160000
-  const bool owns = object_ownercheck(RelationRelationId, view, GetUserId());
-#else
-  const bool owns = pg_class_ownercheck(view, GetUserId());
-#endif
-  if (!owns) aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_MATVIEW, get_rel_name(view));
+  if (!owns_relation(view)) aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_MATVIEW, get_rel_name(view));
 }
 
 // The first argument, locked against a REFRESH.
@@ -45,6 +41,7 @@ Oid view_argument(FunctionCallInfo fcinfo, const char* command, LOCKMODE lock) {
   LockRelationOid(store().enabled_views.table, ShareUpdateExclusiveLock);
   LockRelationOid(view, lock);
   require_own_view(view);
+  adopt_restored_views();
   return view;
 }
 
@@ -57,29 +54,32 @@ Oid view_argument(FunctionCallInfo fcinfo, const char* command, LOCKMODE lock) {
 void check_sources(Oid view, const Sources& sources) {
   for (const Oid relation : sources.relations) {
     if (const char* reason = why_untrackable(relation)) refuse(view, reason);
-    if (is_table(relation) && pg_class_aclcheck(relation, GetUserId(), ACL_TRIGGER) != ACLCHECK_OK) {
-      ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-                      errmsg("permission denied for table %s", get_rel_name(relation)),
-                      errhint("Enabling a view needs the TRIGGER privilege on its tables.")));
-    }
   }
-  if (const char* reason = why_unrepeatable(view)) refuse(view, reason);
+  if (const Oid table = table_without_trigger_right(view); OidIsValid(table)) {
+    ereport(ERROR,
+            (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE), errmsg("permission denied for table %s", get_rel_name(table)),
+             errhint("Enabling a view needs the TRIGGER privilege on its tables.")));
+  }
 }
 
-ViewState enable(Oid view, Datum max_staleness, bool from_views) {
+// Returns why the view will answer no query, or null.
+const char* enable(Oid view, Datum max_staleness, bool from_views) {
   const Sources sources = find_sources(view);
   check_sources(view, sources);
+  const Definition definition = read_definition(view);
+  if (definition.refusal != nullptr) refuse(view, definition.refusal);
   add_triggers(sources, true);
-  put_row(store().enabled_views, view, {ObjectIdGetDatum(view), max_staleness});
+  put_enabled_view(view, max_staleness);
   delete_state(view);
   CommandCounterIncrement();
   refresh_view(view, from_views);
   const std::optional<ViewState> state = find_state(view, SnapshotSelf);
   if (!state) refuse(view, "event triggers do not fire here");
+  if (definition.dependencies.unprovable != nullptr) return definition.dependencies.unprovable;
   if (state->untracked != nullptr)
     refuse(view, state->untracked,
            IsolationUsesXactSnapshot() ? "Enable it in a READ COMMITTED transaction." : nullptr);
-  return *state;
+  return state->unmatchable;
 }
 
 Datum zero_interval() { return IntervalPGetDatum(new_array<Interval>(1)); }
@@ -90,12 +90,11 @@ SQL_FUNCTION(optimizer_enable_view) {
   const Oid view = view_argument(fcinfo, "enable_view", AccessExclusiveLock);
   if (DatumGetBool(DirectFunctionCall2(interval_lt, PG_GETARG_DATUM(1), zero_interval())))
     ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("max_staleness must not be negative")));
-  const ViewState state = enable(view, PG_GETARG_DATUM(1), false);
+  const char* useless = enable(view, PG_GETARG_DATUM(1), false);
   ereport(NOTICE, (errmsg("materialized view \"%s\" was refreshed, and triggers on its tables now track changes",
                           get_rel_name(view))));
-  if (state.unmatchable != nullptr)
-    ereport(WARNING,
-            (errmsg("materialized view \"%s\" will answer no query: %s", get_rel_name(view), state.unmatchable)));
+  if (useless != nullptr)
+    ereport(WARNING, (errmsg("materialized view \"%s\" will answer no query: %s", get_rel_name(view), useless)));
   PG_RETURN_VOID();
 }
 
@@ -120,7 +119,6 @@ SQL_FUNCTION(optimizer_disable_view) {
   PG_RETURN_VOID();
 }
 
-// While a plan runs, the active snapshot is the one that it reads its tables under.
 SQL_FUNCTION(optimizer_is_usable) {
   PG_RETURN_BOOL(why_no_view_is_usable() == nullptr &&
                  why_stale(PG_GETARG_OID(0), GetActiveSnapshot(), PG_GETARG_BOOL(1)) == nullptr);

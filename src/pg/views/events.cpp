@@ -1,5 +1,6 @@
 // The functions behind the triggers and the event triggers. They load the library into any connection that needs them.
 #include "pg/sql/function.h"
+#include "pg/views/enabled.h"
 #include "pg/views/refresh.h"
 #include "pg/views/state.h"
 #include "pg/views/triggers.h"
@@ -39,12 +40,20 @@ bool may_change_tracking(Node* command) {
   return false;
 }
 
-// The first column of the table's rows, where it names a relation that is gone.
-List* dropped_relations(IndexedTable table) {
+bool adds_parent(Node* command) {
+  if (command == nullptr || !IsA(command, AlterTableStmt)) return false;
+  for (const AlterTableCmd* step : each<AlterTableCmd>(as<AlterTableStmt>(command)->cmds)) {
+    if (step->subtype == AT_AttachPartition || step->subtype == AT_AddInherit) return true;
+  }
+  return false;
+}
+
+// The relations that are gone, of those in this column of the table.
+List* dropped_relations(IndexedTable table, int column = 1) {
   List* dropped = NIL;
   each_row(table, {}, SnapshotSelf, [&](const Row& row) {
-    const Oid relation = DatumGetObjectId(row[1]);
-    if (get_rel_relkind(relation) == '\0') dropped = list_append_unique_oid(dropped, relation);
+    const Oid relation = DatumGetObjectId(row[column]);
+    if (OidIsValid(relation) && get_rel_relkind(relation) == '\0') dropped = list_append_unique_oid(dropped, relation);
   });
   return dropped;
 }
@@ -59,16 +68,29 @@ SQL_FUNCTION(optimizer_track_change) {
   return PointerGetDatum(nullptr);
 }
 
+SQL_FUNCTION(optimizer_begin_refresh) {
+  start_generation();
+  PG_RETURN_VOID();
+}
+
 SQL_FUNCTION(optimizer_note_refresh) {
   Node* command = command_of(fcinfo);
-  if (command != nullptr && IsA(command, RefreshMatViewStmt))
-    record_refresh(RangeVarGetRelid(as<RefreshMatViewStmt>(command)->relation, NoLock, false));
+  if (command == nullptr || !IsA(command, RefreshMatViewStmt)) PG_RETURN_VOID();
+  adopt_restored_views();
+  record_refresh(RangeVarGetRelid(as<RefreshMatViewStmt>(command)->relation, NoLock, true));
   PG_RETURN_VOID();
+}
+
+// After rows are loaded into `enabled_views`, and after a materialized view is created.
+SQL_FUNCTION(optimizer_adopt_restored_views) {
+  if (find_store() != nullptr) adopt_restored_views();
+  return PointerGetDatum(nullptr);
 }
 
 // A new partition must have its trigger before the snapshot of the next refresh is taken. Only views with a state
 // count, so nothing is added while a dump is still restoring its own triggers.
 SQL_FUNCTION(optimizer_follow_tables) {
+  if (adds_parent(command_of(fcinfo))) stamp_new_children();
   if (!may_change_tracking(command_of(fcinfo))) PG_RETURN_VOID();
   bool any = false;
   each_row(store().view_states, {}, SnapshotSelf, [&](const Row& row) {
@@ -94,9 +116,12 @@ SQL_FUNCTION(optimizer_note_subscription) {
 SQL_FUNCTION(optimizer_forget_dropped) {
   if (command_of(fcinfo) == nullptr) PG_RETURN_VOID();
   const Store tables = store();
-  const List* views = dropped_relations(tables.enabled_views);
-  for (int i = 0; i < list_length(views); ++i) delete_state(list_nth_oid(views, i));
-  for (const IndexedTable table : {tables.enabled_views, tables.tiles, tables.table_changes}) {
+  const List* views = dropped_relations(tables.enabled_views, id_column);
+  for (int i = 0; i < list_length(views); ++i) {
+    delete_state(list_nth_oid(views, i));
+    delete_rows(tables.enabled_views, list_nth_oid(views, i));
+  }
+  for (const IndexedTable table : {tables.tiles, tables.table_changes}) {
     const List* dropped = dropped_relations(table);
     for (int i = 0; i < list_length(dropped); ++i) delete_rows(table, list_nth_oid(dropped, i));
   }

@@ -1,8 +1,10 @@
 // optimizer.explain_views: what became of each enabled view while a query was planned.
+#include "pg/other_hooks.h"
 #include "pg/overrides.h"
 #include "pg/run.h"
 #include "pg/settings.h"
 #include "pg/sql/function.h"
+#include "pg/views/enabled.h"
 #include "pg/views/freshness.h"
 #include "pg/views/server_views.h"
 
@@ -32,12 +34,12 @@ void add_unused(FunctionCallInfo fcinfo, Oid view, const char* reason) {
   add_row(fcinfo, {ObjectIdGetDatum(view), BoolGetDatum(false), to_datum(reason), std::nullopt, std::nullopt});
 }
 
-void add_verdict(FunctionCallInfo fcinfo, Oid view, ServerViews* tried) {
+void add_verdict(FunctionCallInfo fcinfo, Oid view, const Request& request, ServerViews* tried) {
   if (const views::Matcher::Offer* offer = tried != nullptr ? tried->accepted_offer(view) : nullptr) {
     return add_row(fcinfo, {ObjectIdGetDatum(view), BoolGetDatum(true), std::nullopt,
                             to_datum(describe(offer->rule_set)), names_of(offer->compensations)});
   }
-  const char* reason = why_views_are_off();
+  const char* reason = why_views_are_off(request);
   if (reason == nullptr) reason = why_useless(view);
   if (reason == nullptr) reason = tried != nullptr ? tried->matcher().why_unused(view) : never_refreshed;
   add_unused(fcinfo, view, reason);
@@ -48,13 +50,15 @@ void add_verdict(FunctionCallInfo fcinfo, Oid view, ServerViews* tried) {
 SQL_FUNCTION(optimizer_explain_views) {
   InitMaterializedSRF(fcinfo, 0);
   const Request request{parse_query(query_argument(fcinfo)), CURSOR_OPT_PARALLEL_OK};
-  List* enabled = NIL;
-  each_row(store().enabled_views, {}, GetActiveSnapshot(),
-           [&](const Row& row) { enabled = lcons_oid(DatumGetObjectId(row[1]), enabled); });
-  const auto fallback = with_run(request, current_steering(find_override(request.query).disabled), [&](Run& run) {
-    check_permissions(run.emit(run.best_plan(run.normal_form())));
-    for (int i = 0; i < list_length(enabled); ++i) add_verdict(fcinfo, list_nth_oid(enabled, i), run.views());
-  });
+  const List* enabled = enabled_views(GetActiveSnapshot());
+  std::optional<Fallback> fallback;
+  if (concerns_other_hook(request.query)) fallback = Fallback{Reason::other_hook};
+  if (!fallback)
+    fallback = with_run(request, current_steering(find_override(request.query).disabled), [&](Run& run) {
+      check_permissions(run.emit(run.best_plan(run.normal_form())));
+      for (int i = 0; i < list_length(enabled); ++i)
+        add_verdict(fcinfo, list_nth_oid(enabled, i), request, run.views());
+    });
   for (int i = 0; fallback && i < list_length(enabled); ++i)
     add_unused(fcinfo, list_nth_oid(enabled, i), psprintf("optimizer fell back: %s", ir::describe(fallback->reason)));
   PG_RETURN_VOID();

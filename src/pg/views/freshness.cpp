@@ -1,5 +1,7 @@
 #include "pg/views/freshness.h"
 
+#include "pg/views/read_settings.h"
+
 extern "C" {
 #include "access/xact.h"
 #include "utils/timestamp.h"
@@ -9,20 +11,25 @@ namespace pg {
 
 const char* why_stale(Oid view, Snapshot snapshot, bool may_lag) {
   const std::optional<ViewState> state = find_state(view, snapshot);
-  if (!state) return never_refreshed;
-  if (state->untracked != nullptr) return state->untracked;
-  if (!(may_lag && is_within_max_staleness(*state)) && !sees_only(state->stamps, state->sources.relations, snapshot))
+  return state ? why_stale(*state, snapshot, may_lag) : never_refreshed;
+}
+
+const char* why_stale(const ViewState& state, Snapshot snapshot, bool may_lag) {
+  if (state.untracked != nullptr) return state.untracked;
+  if (!(may_lag && is_within_max_staleness(state)) && !sees_only(state.stamps, state.sources.relations, snapshot))
     return tables_written;
   // The executor obeys the catalogs as they are now, however old its snapshot is.
   const char* reason = nullptr;
   with_latest_snapshot([&](Snapshot latest) {
-    if (populated_file(view, latest) != state->file) {
+    if (populated_file(state.id, latest) != state.file) {
       reason = "it is stale: it has been rewritten since the refresh that this snapshot sees";
-    } else if (fingerprint(state->sources, latest) != state->fingerprint) {
+    } else if (fingerprint(state.sources, latest) != state.fingerprint) {
       reason = "it is stale: its tables or functions have been altered";
     }
   });
-  return reason;
+  if (reason != nullptr) return reason;
+  // The upgrade script refreshes the views that have no other reason than this.
+  return state.is_of_another_version ? "it was last refreshed by another version" : why_settings_differ(state.settings);
 }
 
 const char* why_no_view_is_usable() {

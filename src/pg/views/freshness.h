@@ -10,6 +10,7 @@ constexpr const char* tables_written = "it is stale: its tables have been writte
 
 // These return null if all is well. With `may_lag`, writes do not count within the view's `max_staleness`.
 const char* why_stale(Oid view, Snapshot snapshot, bool may_lag);
+const char* why_stale(const ViewState& state, Snapshot snapshot, bool may_lag);
 const char* why_no_view_is_usable();
 
 bool is_within_max_staleness(const ViewState& state);

@@ -2,6 +2,7 @@
 
 #include "pg/guard.h"
 #include "pg/views/definition.h"
+#include "pg/views/enabled.h"
 #include "pg/views/server_algebra.h"
 #include "pg/views/state.h"
 #include "pg/views/triggers.h"
@@ -35,7 +36,7 @@ bool is_being_written(Oid table) {
   return is_written;
 }
 
-const char* why_untracked(const ViewState& state, Snapshot latest) {
+const char* why_untracked(const ViewState& state) {
   if (!OidIsValid(state.file)) return "it has been refreshed WITH NO DATA";
   if (const char* reason = why_beyond_owner(state.id, state.sources)) return reason;
   for (const Oid relation : state.sources.relations) {
@@ -44,16 +45,27 @@ const char* why_untracked(const ViewState& state, Snapshot latest) {
     if (const char* reason = why_unwatched(relation)) return reason;
     if (is_being_written(relation)) return "it was refreshed from within a statement that writes to its tables";
   }
-  if (fingerprint(state.sources, latest) != state.fingerprint)
-    return "its tables or functions were altered after the snapshot of its refresh";
-  return why_unrepeatable(state.id);
+  return nullptr;
 }
 
-void add_signature(ViewState& state) {
+// Returns the query, unless it turns out that the view cannot be tracked.
+Query* add_definition(ViewState& state) {
+  const auto [query, refusal, dependencies] = read_definition(state.id);
+  state.untracked = refusal != nullptr ? refusal : dependencies.unprovable;
+  if (state.untracked != nullptr) return nullptr;
+  state.sources = find_sources(state.id, dependencies.functions);
+  state.sources.objects = dependencies.objects;
+  state.settings = dependencies.settings;
+  // The functions that folding has shown may name further tables.
+  state.untracked = why_untracked(state);
+  return state.untracked == nullptr ? query : nullptr;
+}
+
+void add_signature(ViewState& state, Query* query) {
   state.unmatchable = "it does more than filter, join and group tables";
   run_guarded([&] {
     auto& statement = *ir::make<Statement>(makeNode(PlannerGlobal));
-    const Rel definition = translate_definition(statement, state.id);
+    const Rel definition = translate_definition(statement, query);
     if (definition == nullptr) return;
     const views::Block block = views::definition_block(statement.build, definition);
     if (const char* part = views::unmatchable_part(block)) {
@@ -83,8 +95,8 @@ void record_refresh(Oid view) {
   state.refreshed_at =
       IsolationUsesXactSnapshot() ? GetCurrentTransactionStartTimestamp() : GetCurrentStatementStartTimestamp();
   const bool is_enabled = any_row(store().enabled_views, {view}, SnapshotSelf, [&](const Row& row) {
-    state.usable_until = DatumGetTimestampTz(
-        DirectFunctionCall2(timestamptz_pl_interval, TimestampTzGetDatum(state.refreshed_at), row[2]));
+    state.usable_until = DatumGetTimestampTz(DirectFunctionCall2(
+        timestamptz_pl_interval, TimestampTzGetDatum(state.refreshed_at), row[max_staleness_column]));
     return true;
   });
   if (!is_enabled) return;
@@ -96,14 +108,17 @@ void record_refresh(Oid view) {
   if (!was_refreshed) return;
 
   state.sources = find_sources(view);
+  with_latest_snapshot([&](Snapshot latest) { state.file = populated_file(view, latest); });
+  state.untracked = why_untracked(state);
+  Query* definition = state.untracked == nullptr ? add_definition(state) : nullptr;
   state.fingerprint = fingerprint(state.sources, GetActiveSnapshot());
   state.stamps = record_stamps(state.sources.relations, GetActiveSnapshot());
   with_latest_snapshot([&](Snapshot latest) {
-    state.file = populated_file(view, latest);
-    state.untracked = why_untracked(state, latest);
+    if (state.untracked == nullptr && fingerprint(state.sources, latest) != state.fingerprint)
+      state.untracked = "its tables or functions were altered after the snapshot of its refresh";
   });
-  if (state.untracked == nullptr) add_signature(state);
-  write_state(state);
+  if (state.untracked == nullptr) add_signature(state, definition);
+  write_state(state, state.untracked == nullptr && state.unmatchable == nullptr ? definition : nullptr);
   // REFRESH forgets even how many rows the view has, and the server then assumes thousands.
   run_on("ANALYZE", view);
 }

@@ -47,6 +47,12 @@ void fill(Registry& loaded, IndexedTable states) {
 const Registry& current_registry() {
   if (registry.version == states_version()) return registry;
   Registry loaded{.version = states_version()};
+  BorrowedLocks locks;
+  if (find_store() != nullptr && !try_lock_store(locks)) {
+    static const Registry none;
+    locks.release();
+    return none;
+  }
   if (const Store* found = find_store()) {
     loaded.memory = AllocSetContextCreate(CurrentMemoryContext, "optimizer views", ALLOCSET_DEFAULT_SIZES);
     MemoryContext caller = MemoryContextSwitchTo(loaded.memory);
@@ -54,6 +60,7 @@ const Registry& current_registry() {
     MemoryContextSwitchTo(caller);
     MemoryContextSetParent(loaded.memory, TopMemoryContext);
   }
+  locks.release();
   // A run further up the stack may still be reading the old one.
   if (registry.memory != nullptr) MemoryContextSetParent(registry.memory, TopTransactionContext);
   return registry = loaded;

@@ -3,9 +3,11 @@
 extern "C" {
 #include "access/genam.h"
 #include "access/table.h"
-#include "catalog/catalog.h"
+#include "access/tableam.h"
+#include "access/xact.h"
 #include "catalog/indexing.h"
 #include "catalog/pg_class.h"
+#include "storage/lmgr.h"
 #include "utils/fmgroids.h"
 }
 
@@ -37,8 +39,7 @@ bool any_row(IndexedTable source, std::initializer_list<Oid> keys, Snapshot snap
   }
   systable_endscan_ordered(scan);
   index_close(index, AccessShareLock);
-  // Our own tables stay locked, so that none is dropped between two looks at them.
-  table_close(table, IsCatalogRelationOid(source.table) ? AccessShareLock : NoLock);
+  table_close(table, AccessShareLock);
   return found;
 }
 
@@ -74,10 +75,23 @@ void put_row(IndexedTable target, Oid key, std::initializer_list<Datum> values) 
   if (!replaced) write_row(target.table, values);
 }
 
+bool try_to_lock(const Row& row) {
+  TupleTableSlot* slot = table_slot_create(row.relation, nullptr);
+  TM_FailureData failure;
+  const TM_Result result =
+      table_tuple_lock(row.relation, &row.tuple->t_self, SnapshotSelf, slot, GetCurrentCommandId(true),
+                       LockTupleNoKeyExclusive, LockWaitSkip, 0, &failure);
+  ExecDropSingleTupleTableSlot(slot);
+  return result == TM_Ok;
+}
+
+void delete_row(const Row& row) {
+  LockRelationOid(RelationGetRelid(row.relation), RowExclusiveLock);
+  CatalogTupleDelete(row.relation, &row.tuple->t_self);
+}
+
 void delete_rows(IndexedTable target, Oid key) {
-  Relation relation = table_open(target.table, RowExclusiveLock);
-  each_row(target, {key}, SnapshotSelf, [&](const Row& row) { CatalogTupleDelete(relation, &row.tuple->t_self); });
-  table_close(relation, NoLock);
+  each_row(target, {key}, SnapshotSelf, [](const Row& row) { delete_row(row); });
 }
 
 void with_latest_snapshot(FunctionRef<void(Snapshot)> use) {

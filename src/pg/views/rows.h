@@ -44,6 +44,9 @@ void write_row(Oid table, std::initializer_list<Datum> values, const Row* old = 
 // Replaces the row that has this key, if there is one. The caller's locks must keep other writers of it away.
 void put_row(IndexedTable target, Oid key, std::initializer_list<Datum> values);
 
+// False if another open transaction has the row.
+bool try_to_lock(const Row& row);
+void delete_row(const Row& row);
 void delete_rows(IndexedTable target, Oid key);
 
 // Sees all that has been committed by now, whatever the isolation level and in a parallel query too.

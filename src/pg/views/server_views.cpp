@@ -4,6 +4,7 @@
 #include "pg/table.h"
 #include "pg/views/definition.h"
 #include "pg/views/freshness.h"
+#include "pg/views/index_code.h"
 #include "pg/views/refresh.h"
 
 extern "C" {
@@ -44,15 +45,6 @@ bool is_in_use(Oid table) {
 
 }  // namespace
 
-const char* why_views_are_off() {
-  if (!current_settings(false).materialized_views) return "optimizer.materialized_views is off";
-  if (!ActiveSnapshotSet()) return "the statement is planned without a snapshot";
-  // REFRESH is such an operation, and is how people get rid of doubts about a view.
-  if (InSecurityRestrictedOperation() && !OidIsValid(view_refreshed_from_views()))
-    return "the statement is part of a maintenance command";
-  return why_no_view_is_usable();
-}
-
 Span<const views::EnabledView*> ServerViews::views_over(Oid table) {
   if (const auto known = by_table_.find(table); known != by_table_.end()) return known->second;
   return by_table_[table] = enabled_views_over(table);
@@ -80,18 +72,23 @@ const char* ServerViews::obstacle_at_a_glance(const views::EnabledView& view) {
 
 // The query has not asked for the view, so it does not wait for a REFRESH either.
 const char* ServerViews::obstacle(const views::EnabledView& view) {
-  const ViewState& state = state_of(view);
-  if (!ConditionalLockRelationOid(view.id, AccessShareLock)) return "another transaction has locked it";
-  locked_.push_back({&state, true});
+  if (!locks_.try_lock_with_indexes(view.id)) return "another transaction has locked it";
+  bool may_lag = true;
   for (const auto& table : view.signature.tables()) {
-    if (!ConditionalLockRelationOid(table.id, AccessShareLock))
-      return "another transaction has locked one of its tables";
-    locked_.back().may_lag &= is_table(table.id) && !is_in_use(table.id);
+    if (!locks_.try_lock(table.id)) return "another transaction has locked one of its tables";
+    may_lag &= !is_in_use(table.id);
   }
-  return why_stale(view.id, GetActiveSnapshot(), locked_.back().may_lag);
+  const std::optional<ViewState> seen = find_state(view.id, GetActiveSnapshot());
+  if (!seen) return never_refreshed;
+  if (const char* reason = why_stale(*seen, GetActiveSnapshot(), may_lag)) return reason;
+  usable_.push_back({&state_of(view), {view.id, static_cast<std::uint32_t>(seen->fingerprint), may_lag}});
+  return why_indexes_are_unsafe(state_of(view));
 }
 
-Rel ServerViews::definition(const views::EnabledView& view) { return translate_definition(statement_, view.id); }
+Rel ServerViews::definition(const views::EnabledView& view) {
+  Query* query = find_definition(view.id, GetActiveSnapshot());
+  return query != nullptr ? translate_definition(statement_, query) : nullptr;
+}
 
 Rel ServerViews::new_scan(const views::EnabledView& view, Span<ir::Item> outputs) {
   ir::Builder& build = statement_.build;
@@ -107,20 +104,14 @@ Rel ServerViews::new_scan(const views::EnabledView& view, Span<ir::Item> outputs
   return build.node(std::move(scan));
 }
 
-Vec<ViewUse> ServerViews::settle(List* entries) {
-  entries_ = entries;
+Vec<ViewUse> ServerViews::settle(PlannedStmt* plan) {
+  entries_ = plan->rtable;
   Vec<ViewUse> uses;
-  for (const auto& [state, may_lag] : locked_) {
-    bool is_read = false;
-    for (const RangeTblEntry* entry : each<RangeTblEntry>(entries)) is_read |= entry->relid == state->id;
-    if (!is_read) {
-      UnlockRelationOid(state->id, AccessShareLock);
-      continue;
-    }
-    uses.push_back({state->id, may_lag});
+  for (const auto& [state, use] : usable_) {
+    if (accepted_offer(use.view) == nullptr) continue;
+    uses.push_back(use);
     // The match may rest on the key of a table that only the view joins.
-    for (const auto& table : state->signature.tables())
-      statement_.glob->relationOids = lappend_oid(statement_.glob->relationOids, table.id);
+    for (const auto& table : state->signature.tables()) plan->relationOids = lappend_oid(plan->relationOids, table.id);
   }
   return uses;
 }

@@ -1,30 +1,24 @@
 // The enabled views, as one run of the optimizer sees them.
 #pragma once
 
+#include "pg/views/eligibility.h"
 #include "pg/views/registry.h"
 #include "pg/views/server_algebra.h"
+#include "pg/views/view_plan.h"
 #include "views/matcher.h"
 
 namespace pg {
 
-// A view that a plan reads, and on what terms.
-struct ViewUse {
-  Oid view;
-  bool may_lag;
-};
-
-// Why this statement may read no view at all, or null.
-const char* why_views_are_off();
-
 class ServerViews final : views::ViewSource {
  public:
-  explicit ServerViews(Statement& statement)
-      : statement_(statement), algebra_(statement), matcher_(statement.build, algebra_, *this) {}
+  // The store must be locked. The caller releases `locks` once the run is over.
+  ServerViews(Statement& statement, BorrowedLocks& locks)
+      : statement_(statement), locks_(locks), algebra_(statement), matcher_(statement.build, algebra_, *this) {}
 
   views::Matcher& matcher() { return matcher_; }
 
-  // Call once the plan is emitted, with the range-table entries that it has added. Unlocks the other views.
-  Vec<ViewUse> settle(List* entries);
+  // Call once the plan is emitted. Returns the views that it reads in place of tables.
+  Vec<ViewUse> settle(PlannedStmt* plan);
 
   // After that: the offer of this view that is in the plan, or null.
   const views::Matcher::Offer* accepted_offer(Oid view) const;
@@ -41,17 +35,18 @@ class ServerViews final : views::ViewSource {
     const ViewState* state;
     bool is_fresh;
   };
-  struct Locked {
+  struct Usable {
     const ViewState* state;
-    bool may_lag;
+    ViewUse use;
   };
 
   Statement& statement_;
+  BorrowedLocks& locks_;
   ServerAlgebra algebra_;
   views::Matcher matcher_;
   ir::HashMap<Oid, Span<const views::EnabledView*>> by_table_;  // Fixed for the run.
   Vec<Glance> glances_;
-  Vec<Locked> locked_;
+  Vec<Usable> usable_;
   List* entries_ = NIL;
 };
 

@@ -7,6 +7,7 @@ extern "C" {
 #include "catalog/pg_attrdef.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_depend.h"
+#include "catalog/pg_enum.h"
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_operator.h"
@@ -14,6 +15,8 @@ extern "C" {
 #include "catalog/pg_rewrite.h"
 #include "catalog/pg_subscription_rel.h"
 #include "catalog/pg_trigger.h"
+#include "catalog/pg_ts_config_map.h"
+#include "catalog/pg_ts_dict.h"
 #include "common/hashfn.h"
 #include "parser/scansup.h"
 #include "utils/acl.h"
@@ -54,6 +57,16 @@ class SourceFinder {
     });
   }
 
+  void add_function(Oid function) {
+    if (function < FirstNormalObjectId || !add_new(functions_, function)) return;
+    add_references(ProcedureRelationId, function);
+    each_row(functions, {function}, nullptr, [&](const Row& row) {
+      const Oid language = row.form<FormData_pg_proc>().prolang;
+      if (language != ClanguageId && language != INTERNALlanguageId)
+        add_names_in(TextDatumGetCString(row[Anum_pg_proc_prosrc]));
+    });
+  }
+
   Sources finish() {
     for (int i = 0; i < list_length(relations_); ++i) {
       each_row(links_by_child, {list_nth_oid(relations_, i)}, nullptr,
@@ -77,16 +90,6 @@ class SourceFinder {
     if (get_rel_relkind(relation) == RELKIND_VIEW) add_definition(relation);
     each_row(links_by_parent, {relation}, nullptr,
              [&](const Row& row) { add_relation(row.form<FormData_pg_inherits>().inhrelid); });
-  }
-
-  void add_function(Oid function) {
-    if (function < FirstNormalObjectId || !add_new(functions_, function)) return;
-    add_references(ProcedureRelationId, function);
-    each_row(functions, {function}, nullptr, [&](const Row& row) {
-      const Oid language = row.form<FormData_pg_proc>().prolang;
-      if (language != ClanguageId && language != INTERNALlanguageId)
-        add_names_in(TextDatumGetCString(row[Anum_pg_proc_prosrc]));
-    });
   }
 
   // The server does not know what a body in a string calls. Any word of it may be a function's name.
@@ -141,6 +144,27 @@ class Fingerprint {
 #endif
   }
 
+  void add_object(CatalogObject object) {
+    const auto add_rows_of = [&](IndexedTable catalog) {
+      if (OidIsValid(object.id)) return add_rows(catalog, object.id);
+      each_row(catalog, {}, snapshot_, [&](const Row& row) { add_version(row); });
+    };
+    switch (object.kind) {
+      case CatalogObject::Kind::type:
+        return each_row({TypeRelationId, TypeOidIndexId}, {object.id}, snapshot_,
+                        [&](const Row&) { add({object.id}); });
+      case CatalogObject::Kind::attributes:
+        return each_row({AttributeRelationId, AttributeRelidNumIndexId}, {object.id}, snapshot_, [&](const Row& row) {
+          const auto& attribute = row.form<FormData_pg_attribute>();
+          add({attribute.atttypid, attribute.attcollation, string_hash(NameStr(attribute.attname), NAMEDATALEN)});
+        });
+      case CatalogObject::Kind::labels: return add_rows_of({EnumRelationId, EnumTypIdLabelIndexId});
+      case CatalogObject::Kind::search_configuration: return add_rows_of({TSConfigMapRelationId, TSConfigMapIndexId});
+      case CatalogObject::Kind::search_dictionaries:
+        return add_rows_of({TSDictionaryRelationId, TSDictionaryOidIndexId});
+    }
+  }
+
   void add_rows(IndexedTable catalog, Oid key) {
     each_row(catalog, {key}, snapshot_, [&](const Row& row) { add_version(row); });
   }
@@ -184,9 +208,10 @@ const char* untrackable_property(Oid relation) {
 
 }  // namespace
 
-Sources find_sources(Oid view) {
+Sources find_sources(Oid view, const List* called) {
   SourceFinder finder;
   finder.add_definition(view);
+  for (int i = 0; i < list_length(called); ++i) finder.add_function(list_nth_oid(called, i));
   return finder.finish();
 }
 
@@ -194,6 +219,7 @@ std::uint64_t fingerprint(const Sources& sources, Snapshot snapshot) {
   Fingerprint print(snapshot);
   for (const Oid relation : sources.relations) print.add_relation(relation);
   for (const Oid function : sources.functions) print.add_rows(functions, function);
+  for (const CatalogObject object : sources.objects) print.add_object(object);
   return print.value;
 }
 
@@ -205,8 +231,7 @@ const char* why_untrackable(Oid relation) {
 const char* why_beyond_owner(Oid view, const Sources& sources) {
   if (std::ranges::none_of(sources.relations, [](Oid id) { return get_rel_relkind(id) == RELKIND_VIEW; }))
     return nullptr;
-  Oid owner = InvalidOid;
-  each_row(classes, {view}, nullptr, [&](const Row& row) { owner = row.form<FormData_pg_class>().relowner; });
+  const Oid owner = owner_of(view);
   for (const Oid relation : sources.relations) {
     // A partition's root is among them too.
     if (is_table(relation) && !get_rel_relispartition(relation) &&
@@ -215,6 +240,12 @@ const char* why_beyond_owner(Oid view, const Sources& sources) {
                       get_rel_name(relation));
   }
   return nullptr;
+}
+
+Oid owner_of(Oid relation) {
+  Oid owner = InvalidOid;
+  each_row(classes, {relation}, nullptr, [&](const Row& row) { owner = row.form<FormData_pg_class>().relowner; });
+  return owner;
 }
 
 bool is_table(Oid relation) {

@@ -1,5 +1,6 @@
 #include "pg/views/star_sql.h"
 
+#include "pg/rights.h"
 #include "pg/sql/function.h"
 #include "pg/table.h"
 #include "pg/table_access.h"
@@ -54,13 +55,17 @@ List* all_stored_columns(const Query* query) {
 }  // namespace
 
 ir::views::Star parse_star(Statement& statement, const char* text) {
-  Query* query = parse_query(text);
+  Query* query = nullptr;
+  without_users_functions([&] {
+    query = parse_query(text);
+    query->jointree = as<FromExpr>(eval_const_expressions(nullptr, as_node(query->jointree)));
+  });
   if (!only_joins_tables(query)) reject("it does more than join tables");
   for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
     if (const char* reason = entry->rtekind == RTE_RELATION ? why_untrackable(entry->relid) : nullptr) reject(reason);
   }
   query->targetList = all_stored_columns(query);
-  const ir::views::Block join = ir::views::definition_block(statement.build, translate(statement, query));
+  const ir::views::Block join = ir::views::definition_block(statement.build, translate_folded(statement, query));
   if (const char* part = ir::views::unmatchable_part(join)) reject(part);
   auto star = ir::views::find_star(statement.build, join);
   if (const auto* fault = std::get_if<ir::views::NotAStar>(&star)) {

@@ -1,5 +1,7 @@
 #include "pg/views/state.h"
 
+#include "pg/attachment.h"
+
 extern "C" {
 #include "catalog/pg_class.h"
 #include "utils/builtins.h"
@@ -29,22 +31,10 @@ enum Column {
   unmatchable,
   signature,
   constants,
+  objects,
+  settings,
+  definition_column,
 };
-
-template <class T>
-Datum pack(Span<T> items) {
-  auto* packed = static_cast<bytea*>(palloc(VARHDRSZ + items.size_bytes()));
-  SET_VARSIZE(packed, VARHDRSZ + items.size_bytes());
-  std::ranges::copy(std::as_bytes(items), reinterpret_cast<std::byte*>(VARDATA(packed)));
-  return PointerGetDatum(packed);
-}
-
-template <class T>
-Span<T> unpack(Datum packed) {
-  const bytea* value = DatumGetByteaPP(packed);
-  const std::size_t count = VARSIZE_ANY_EXHDR(value) / sizeof(T);
-  return {static_cast<T*>(memcpy(palloc(count * sizeof(T)), VARDATA_ANY(value), count * sizeof(T))), count};
-}
 
 Datum pack_text(const char* text) { return text == nullptr ? 0 : CStringGetTextDatum(text); }
 const char* unpack_text(Datum packed) { return packed == 0 ? nullptr : TextDatumGetCString(packed); }
@@ -71,12 +61,13 @@ ViewState read_state(const Row& row) {
                   unpack_text(row[untracked]),
                   unpack_text(row[unmatchable])};
   const Span<views::Signature> stored = unpack<views::Signature>(row[signature]);
-  if (stored.size() == 1 && stored[0].version == format_version) {
-    state.signature = stored[0];
-    state.constants = static_cast<List*>(stringToNode(unpack_text(row[constants])));
-  } else {
-    state.untracked = "it was last refreshed by another version";
-  }
+  // The rows that 0.1.0 wrote have no `objects`.
+  state.is_of_another_version = stored.size() != 1 || stored[0].version != format_version || row[objects] == 0;
+  if (row[objects] != 0) state.sources.objects = unpack<CatalogObject>(row[objects]);
+  if (state.is_of_another_version) return state;
+  state.signature = stored[0];
+  state.constants = static_cast<List*>(stringToNode(unpack_text(row[constants])));
+  state.settings = static_cast<List*>(stringToNode(unpack_text(row[settings])));
   return state;
 }
 
@@ -86,15 +77,23 @@ std::optional<ViewState> find_state(Oid view, Snapshot snapshot) {
   return state;
 }
 
-void write_state(const ViewState& state) {
+Query* find_definition(Oid view, Snapshot snapshot) {
+  const char* text = nullptr;
+  each_row(store().view_states, {view}, snapshot, [&](const Row& row) { text = unpack_text(row[definition_column]); });
+  return text != nullptr ? static_cast<Query*>(stringToNode(text)) : nullptr;
+}
+
+void write_state(const ViewState& state, const Query* definition) {
   views::Signature versioned = state.signature;
   versioned.version = format_version;
-  put_row(store().view_states, state.id,
-          {ObjectIdGetDatum(state.id), TimestampTzGetDatum(state.refreshed_at), TimestampTzGetDatum(state.usable_until),
-           Int64GetDatum(static_cast<int64>(state.bytes)), ObjectIdGetDatum(state.file), pack(state.sources.relations),
-           pack(state.sources.functions), UInt64GetDatum(state.fingerprint), pack(state.stamps),
-           pack_text(state.untracked), pack_text(state.unmatchable), pack(Span<views::Signature>(&versioned, 1)),
-           pack_text(nodeToString(state.constants))});
+  put_row(
+      store().view_states, state.id,
+      {ObjectIdGetDatum(state.id), TimestampTzGetDatum(state.refreshed_at), TimestampTzGetDatum(state.usable_until),
+       Int64GetDatum(static_cast<int64>(state.bytes)), ObjectIdGetDatum(state.file), pack(state.sources.relations),
+       pack(state.sources.functions), UInt64GetDatum(state.fingerprint), pack(state.stamps), pack_text(state.untracked),
+       pack_text(state.unmatchable), pack(Span<views::Signature>(&versioned, 1)),
+       pack_text(nodeToString(state.constants)), pack(state.sources.objects), pack_text(nodeToString(state.settings)),
+       pack_text(definition != nullptr ? nodeToString(definition) : nullptr)});
   replan_readers(state.sources);
 }
 

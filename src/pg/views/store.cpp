@@ -69,12 +69,11 @@ void look_up() {
   if (!OidIsValid(extension)) return;
   MemberFinder find(extension, schema);
   known_store = {extension,
-                 find.table("enabled_views", "enabled_views_pkey"),
+                 find.table("enabled_views", "enabled_views_id_key"),
                  find.table("view_states", "view_states_pkey"),
                  find.table("table_changes", "table_changes_relation_idx"),
                  find.table("tiles", "tiles_pkey"),
-                 find.function("track_change"),
-                 find.function("is_usable")};
+                 find.function("track_change")};
   is_current = find.is_complete && has_matching_extension();
 }
 
@@ -89,6 +88,12 @@ const Store* find_store() {
     known_version = before;
   }
   return is_current ? &known_store : nullptr;
+}
+
+bool try_lock_store(BorrowedLocks& locks) {
+  const Store* found = find_store();
+  return found != nullptr && locks.try_lock_with_indexes(found->view_states.table) &&
+         locks.try_lock_with_indexes(known_store.table_changes.table) && find_store() != nullptr;
 }
 
 IndexedTable change_log() {

@@ -1,6 +1,7 @@
 // The objects of sql/extension/views.sql and lattices.sql, as this database has them.
 #pragma once
 
+#include "pg/borrowed_locks.h"
 #include "pg/views/rows.h"
 
 namespace pg {
@@ -12,7 +13,6 @@ struct Store {
   IndexedTable table_changes;
   IndexedTable tiles;
   Oid track_change;
-  Oid is_usable;
 };
 
 // Null unless this database has the extension, at the library's own version.
@@ -20,6 +20,9 @@ const Store* find_store();
 
 // For the extension's own functions.
 Store store();
+
+// Locks the tables that tell whether a view is fresh. False if that would mean waiting, or if there is no store.
+bool try_lock_store(BorrowedLocks& locks);
 
 // Under any version of the extension: during an upgrade, connections with the older library still rely on the stamps.
 // So this table's columns must never change.

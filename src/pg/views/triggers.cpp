@@ -1,5 +1,7 @@
 #include "pg/views/triggers.h"
 
+#include "pg/views/change_log.h"
+#include "pg/views/enabled.h"
 #include "pg/views/store.h"
 
 extern "C" {
@@ -7,10 +9,13 @@ extern "C" {
 #include "catalog/dependency.h"
 #include "catalog/pg_depend.h"
 #include "catalog/pg_extension.h"
+#include "catalog/pg_inherits.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_trigger.h"
+#include "commands/comment.h"
 #include "commands/trigger.h"
 #include "storage/lmgr.h"
+#include "utils/inval.h"
 }
 
 namespace pg {
@@ -41,9 +46,12 @@ FoundTrigger find_trigger(Oid table) {
   return found;
 }
 
-void drop_trigger(Oid id) {
-  const ObjectAddress trigger{TriggerRelationId, id, 0};
-  performDeletion(&trigger, DROP_RESTRICT, PERFORM_DELETION_INTERNAL);
+// DROP TRIGGER would lock out the table's readers, and wait for those that are running. Only writers need to be.
+void drop_trigger(Oid table, Oid id) {
+  deleteDependencyRecordsFor(TriggerRelationId, id, false);
+  DeleteComments(id, TriggerRelationId, 0);
+  delete_rows({TriggerRelationId, TriggerOidIndexId}, id);
+  CacheInvalidateRelcacheByRelid(table);
   CommandCounterIncrement();
 }
 
@@ -96,17 +104,27 @@ void add_triggers(const Sources& sources, bool revive) {
   }
 }
 
+void stamp_new_children() {
+  const List* tables = watched_tables();
+  const auto is_new = [](const Row& link) {
+    return TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(link.tuple->t_data));
+  };
+  for (int i = 0; i < list_length(tables); ++i) {
+    if (any_row({InheritsRelationId, InheritsRelidSeqnoIndexId}, {list_nth_oid(tables, i)}, nullptr, is_new))
+      stamp_table(list_nth_oid(tables, i));
+  }
+}
+
 void drop_needless_triggers() {
   List* needless = watched_tables();
-  each_row(store().enabled_views, {}, SnapshotSelf, [&](const Row& row) {
-    if (needless == NIL) return;
-    for (const Oid table : find_sources(DatumGetObjectId(row[1])).relations)
-      needless = list_delete_oid(needless, table);
-  });
+  const List* views = enabled_views(SnapshotSelf);
+  for (int i = 0; needless != NIL && i < list_length(views); ++i) {
+    for (const Oid table : find_sources(list_nth_oid(views, i)).relations) needless = list_delete_oid(needless, table);
+  }
   for (int i = 0; i < list_length(needless); ++i) {
     const Oid table = list_nth_oid(needless, i);
-    LockRelationOid(table, AccessExclusiveLock);
-    if (const Oid trigger = find_trigger(table).id; OidIsValid(trigger)) drop_trigger(trigger);
+    LockRelationOid(table, ShareRowExclusiveLock);
+    if (const Oid trigger = find_trigger(table).id; OidIsValid(trigger)) drop_trigger(table, trigger);
     delete_rows(store().table_changes, table);
   }
 }

@@ -12,6 +12,10 @@ const char* why_unwatched(Oid table);
 // somebody has disabled is left alone, unless `revive` is set.
 void add_triggers(const Sources& sources, bool revive);
 
+// Stamps each watched table to which this transaction has given a parent. Writes through that parent do not fire the
+// table's trigger, and leave no trace in the catalogs once the parent has gone again.
+void stamp_new_children();
+
 // Drops the triggers, and the stamps, of the tables that no enabled view follows from.
 void drop_needless_triggers();
 

@@ -44,9 +44,7 @@ Rel aggregate_first(RuleContext& context, const GroupedJoin& parts, const JoinGr
     inner.members.push_back({JoinKind::inner, build.boolean(true)});
   }
   const auto ignores_null_rows = [&](const Item& call) {
-    const AggregateFacts& facts = call.value->function->aggregate;
-    // Only of a built-in aggregate is anything known.
-    return facts.on_no_rows != AggregateFacts::OnNoRows::unknown && facts.name != AggregateFacts::Name::count_rows &&
+    return call.value->function->aggregate.name != AggregateFacts::Name::count_rows &&
            is_null_when(call.value->args[0], own);
   };
   if (first.kind == JoinKind::left && !std::ranges::all_of(phases.partial.calls, ignores_null_rows)) return nullptr;

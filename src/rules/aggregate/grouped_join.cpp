@@ -50,7 +50,7 @@ std::optional<ColumnSet> GroupedJoin::columns_to_keep(const Builder& build, cons
     kept |= join.inputs[i]->outer;
   }
   kept = kept & own;
-  for (const ColumnId column : kept) safe &= build.type(column).family != 0;
+  for (const ColumnId column : kept) safe &= build.type(column).is_safe_to_sort();
   return safe && !kept.empty() ? std::optional(kept) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 //   Aggregate[min(x)](R)  =>  (SELECT x FROM R WHERE x IS NOT NULL ORDER BY x LIMIT 1),    for each call
 // No rows give null either way. Every call must be a MIN or MAX of a column under its own order, or R is read anyway.
+// A user's aggregate counts as one over a table if its SORTOP says so, as it does for the stock planner.
 #include "ir/guards.h"
 #include "ir/prover.h"
 #include "ir/rewrite.h"
@@ -12,8 +13,9 @@ namespace {
 ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
   Builder& build = context.build;
   const AggregateFacts& facts = call->function->aggregate;
-  if ((facts.name != AggregateFacts::Name::min && facts.name != AggregateFacts::Name::max) || facts.filtered ||
-      facts.ordered)
+  const bool is_built_in = facts.name == facts.by_sort_operator;
+  if (facts.by_sort_operator == AggregateFacts::Name::other || facts.filtered || facts.ordered ||
+      (!is_built_in && !input->is<Scan>()))
     return nullptr;
   const ScalarRef argument = call->args[0];
   const ColumnSet read = argument->columns & input->columns;
@@ -35,7 +37,7 @@ ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
   const Item value =
       build.new_item(substitute(build, argument, copy.renamed), build.catalog().describe(call->function));
   const ScalarRef key = is_column ? substitute(build, bare, copy.renamed) : value.value;
-  const bool descending = facts.name == AggregateFacts::Name::max;
+  const bool descending = facts.by_sort_operator == AggregateFacts::Name::max;
   const SortKey order{is_column ? key->column : value.column, descending, descending};
   const Rel present = build.project({value}, build.filter(build.is_not_null(key), copy.rel));
   const Rel first =

@@ -14,9 +14,9 @@ bool is_grouping(const Item& call) { return call.value->function->aggregate.name
 
 }  // namespace
 
-bool can_split(const Aggregate& aggregate) {
-  return aggregate.phase == AggregatePhase::whole && std::ranges::all_of(aggregate.calls, [](const Item& call) {
-           return is_grouping(call) || call.value->function->aggregate.state != nullptr;
+bool can_split(const Aggregate& aggregate, AggregateFacts::Split where) {
+  return aggregate.phase == AggregatePhase::whole && std::ranges::all_of(aggregate.calls, [&](const Item& call) {
+           return is_grouping(call) || call.value->function->aggregate.split >= where;
          });
 }
 

@@ -11,7 +11,8 @@ struct Phases {
   Aggregate final;
 };
 
-bool can_split(const Aggregate& aggregate);
+// Whether every call may be split at least that freely.
+bool can_split(const Aggregate& aggregate, AggregateFacts::Split where = AggregateFacts::Split::anywhere);
 Phases split_phases(Builder& build, const Aggregate& aggregate, AggregatePhase partial_phase);
 
 // Carries the keys that the others determine in `input`, the widest first. One key always stays: without keys an

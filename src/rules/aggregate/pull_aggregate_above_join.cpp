@@ -31,7 +31,7 @@ struct PullAggregateAboveJoin final : Rule {
     const Rel grouped = rel->right();
     ColumnSet key;
     for (const ColumnId column : left->columns) {
-      if (build.type(column).family != 0) key.add(column);
+      if (build.type(column).is_safe_to_sort()) key.add(column);
     }
     if (!left->facts().is_key(key)) return;
     const Split on =

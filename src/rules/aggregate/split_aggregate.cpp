@@ -15,7 +15,8 @@ struct SplitAggregate final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
   bool check(Rel rel, RuleContext& context) const override {
     const Stats& input = context.estimator.stats(rel->input());
-    return input.workers > 0 && rel->as<Aggregate>().is_plain() && can_split(rel->as<Aggregate>()) &&
+    return input.workers > 0 && rel->as<Aggregate>().is_plain() &&
+           can_split(rel->as<Aggregate>(), AggregateFacts::Split::per_worker) &&
            input.rows >= least_rows_per_group * context.estimator.rows(rel);
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {

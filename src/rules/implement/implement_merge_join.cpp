@@ -13,7 +13,7 @@ struct ImplementMergeJoin final : Rule {
   bool check(Rel rel, RuleContext&) const override {
     const Join& join = rel->as<Join>();
     return join.kind == JoinKind::full ||
-           std::ranges::any_of(conjuncts(join.on), [](ScalarRef c) { return column_equality(c).has_value(); });
+           std::ranges::any_of(conjuncts(join.on), [](ScalarRef c) { return mergeable_equality(c).has_value(); });
   }
   void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::merge_join); }
 };

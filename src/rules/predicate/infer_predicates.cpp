@@ -21,11 +21,24 @@ struct Bound {
   bool operator==(const Bound&) const = default;
 };
 
+// The column of `t < now()`, where t is a date or a timestamp. That is no range of t, but it holds for a copy of t.
+std::optional<ColumnId> converted_column(ScalarRef conjunct, const ColumnSet& own) {
+  for (std::size_t operand = 0; operand < 2 && conjunct->is(ScalarKind::comparison); ++operand) {
+    const ScalarRef value = conjunct->args[operand];
+    if (conjunct->function->converts[operand] && value->is(ScalarKind::column) && value->type->equal_is_identical &&
+        own.contains(value->column) && !conjunct->args[1 - operand]->columns.intersects(own))
+      return value->column;
+  }
+  return std::nullopt;
+}
+
 void add_bounds(Vec<Bound>& bounds, ScalarRef predicate, const ColumnSet& own) {
   for (const ScalarRef conjunct : conjuncts(predicate)) {
     if (conjunct->has(Traits::is_volatile | Traits::fallible | Traits::has_subplan)) continue;
     if (const auto restriction = restriction_on(conjunct, own)) {
       if (restriction->comparison != Comparison::other) bounds.push_back({restriction->column, conjunct});
+    } else if (const auto converted = converted_column(conjunct, own)) {
+      bounds.push_back({*converted, conjunct});
     } else if (conjunct->is(ScalarKind::call) && conjunct->function->in_list &&
                !conjunct->args[1]->columns.intersects(own)) {
       if (const auto column = compared_column(conjunct, 0); column && own.contains(*column))

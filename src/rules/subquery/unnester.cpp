@@ -284,7 +284,7 @@ std::optional<Unnested> unnest_subquery(Builder& build, Rel outer_rows, Rel subq
   const ColumnSet outer = subquery->outer & outer_rows->columns;
   if (outer.empty() || subquery->has(Traits::is_volatile)) return std::nullopt;
   for (const ColumnId column : outer) {
-    if (build.type(column).family == 0) return std::nullopt;
+    if (!build.type(column).is_safe_to_sort()) return std::nullopt;
   }
   if (!respects_equality_throughout(build, subquery, outer)) return std::nullopt;
   return Unnester(build, outer_rows, subquery, domain).push(subquery);

@@ -1,0 +1,74 @@
+// Keeps the order of a sequence: the rows of a function, of VALUES, of a stored CTE with an ORDER BY, and the like.
+//
+// SQL promises no such order, but the stock planner runs a subquery for one row after the other, and people count on
+// that: `ARRAY(SELECT (SELECT ...) FROM unnest(a))`. We may turn the subquery into a join, so the rows are numbered
+// below it and sorted by that number above it. A nested loop needs no sort, and an unread number is pruned.
+#include "ir/facts.h"
+#include "ir/rewrite.h"
+#include "pg/translate/scope.h"
+
+extern "C" {
+#include "rewrite/rewriteManip.h"
+}
+
+namespace pg {
+namespace {
+
+// Whether the stock planner runs the conjunct's subquery row by row. It makes joins of IN, EXISTS and NOT EXISTS.
+bool runs_for_each_row(ScalarRef conjunct) {
+  const bool is_negated = conjunct->is(ScalarKind::not_of);
+  const ScalarRef test = is_negated ? conjunct->args[0] : conjunct;
+  const bool becomes_join =
+      test->is(ScalarKind::subquery) && (test->subquery_kind == ir::SubqueryKind::exists ||
+                                         (test->subquery_kind == ir::SubqueryKind::any && !is_negated));
+  return conjunct->has(Traits::has_subplan) && !becomes_join;
+}
+
+}  // namespace
+
+// Whether the block returns its FROM's rows in the order in which they come.
+bool Scope::passes_rows_on() const {
+  for (const WindowClause* window : each<WindowClause>(query_->windowClause)) {
+    if (window->partitionClause != NIL || window->orderClause != NIL) return false;
+  }
+  return !query_->hasAggs && query_->groupClause == NIL && query_->groupingSets == NIL &&
+         query_->havingQual == nullptr && query_->distinctClause == NIL && query_->sortClause == NIL;
+}
+
+// A recursion may be endless. Where a LIMIT further out may be what ends it, it must not be sorted.
+bool Scope::is_sequence(const CteState& cte, bool is_own_work_table) const {
+  if (!cte.definition->cterecursive) return cte.producer.is_sequence || !cte.producer.order.empty();
+  for (const Scope* scope = this; scope != nullptr; scope = scope->parent_) {
+    if (scope->is_existence_test_ || (scope != this && scope->query_->limitCount != nullptr)) return false;
+  }
+  return !is_own_work_table && (query_->limitCount == nullptr || !checkExprHasSubLink(query_->jointree->quals));
+}
+
+// In `FROM t, unnest(t.a)` each array's elements stay together and in order. Any other join may scatter them.
+void Scope::note_join(Rel right) {
+  has_sequence_ &= right->is<ir::Generate>() && !right->outer.empty();
+  source_order_.clear();
+}
+
+// Whether the rows are a sequence whose order can show: not if all that reads them is a join.
+bool Scope::keeps_sequence() const {
+  return has_sequence_ && (!is_joined_ || !passes_rows_on() || query_->limitCount != nullptr);
+}
+
+Rel Scope::where(ScalarRef predicate, Rel input) {
+  if (!keeps_sequence() || !predicate->has(Traits::has_subplan) || predicate->has(Traits::is_volatile))
+    return build_.filter(predicate, input);
+  const ir::Split split = ir::split_conjuncts(predicate, [](ScalarRef c) { return runs_for_each_row(c); });
+  if (split.chosen.empty() || input->facts().max_rows <= 1) return build_.filter(predicate, input);
+  const Rel numbered = number_rows(build_.filter(split.rest, input), source_order_);
+  return build_.node(ir::Sort{source_order_}, {build_.filter(split.chosen, numbered)});
+}
+
+// Sets `order` to that of the numbers.
+Rel Scope::number_rows(Rel input, Vec<SortKey>& order) {
+  const ir::Item position = build_.new_item(build_.builtin(ir::Builtin::row_number, {}), "position");
+  order = {{position.column}};
+  return build_.node(ir::Window{{}, {}, statement_.catalog.frame(false), nullptr, nullptr, {position}, true}, {input});
+}
+
+}  // namespace pg

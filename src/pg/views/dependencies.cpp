@@ -1,0 +1,249 @@
+#include "pg/views/dependencies.h"
+
+#include "pg/views/read_settings.h"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "access/transam.h"
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_proc.h"
+#include "rewrite/rewriteHandler.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/regproc.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+#include "utils/typcache.h"
+}
+
+namespace pg {
+namespace {
+
+using Kind = CatalogObject::Kind;
+
+bool is_one_of(Oid id, Span<Oid> ids) { return ir::contains(ids, id); }
+
+// The parts of a query that have no value of their own.
+bool is_clause(const Node* node) {
+  return ir::contains(
+      Span<NodeTag> {
+        T_List, T_TargetEntry, T_FromExpr, T_JoinExpr, T_RangeTblRef, T_RangeTblFunction, T_CommonTableExpr,
+            T_SetOperationStmt, T_SortGroupClause, T_WindowClause, T_CaseWhen,
+#if PG_VERSION_NUM >= 160000
+            T_JsonValueExpr,
+#endif
+#if PG_VERSION_NUM >= 170000
+            T_JsonBehavior,
+#endif
+      },
+      node->type);
+}
+
+// The expressions whose value follows from their children's and from the functions that they name.
+bool is_plain_expression(const Node* node) {
+  return ir::contains(
+      Span<NodeTag> {
+        T_Const, T_Param, T_FuncExpr, T_OpExpr, T_DistinctExpr, T_NullIfExpr, T_ScalarArrayOpExpr, T_BoolExpr,
+            T_SubLink, T_FieldSelect, T_SubscriptingRef, T_RelabelType, T_ArrayCoerceExpr, T_ConvertRowtypeExpr,
+            T_CollateExpr, T_CaseExpr, T_CaseTestExpr, T_ArrayExpr, T_RowExpr, T_RowCompareExpr, T_CoalesceExpr,
+            T_MinMaxExpr, T_NullTest, T_BooleanTest, T_CoerceToDomain, T_GroupingFunc,
+#if PG_VERSION_NUM >= 160000
+            T_JsonIsPredicate,
+#endif
+      },
+      node->type);
+}
+
+class Finder {
+ public:
+  Dependencies finish() {
+    found_.objects = {reinterpret_cast<const CatalogObject*>(objects_->data), objects_->len / sizeof(CatalogObject)};
+    return found_;
+  }
+
+  void add(Node* node) {
+    if (node == nullptr) return;
+    const auto add_child = [this](Node* child) {
+      add(child);
+      return false;
+    };
+    if (IsA(node, Query)) {
+      for (const RangeTblEntry* entry : each<RangeTblEntry>(as<Query>(node)->rtable)) add_entry(entry);
+      walk_query(as<Query>(node), add_child, QTW_IGNORE_JOINALIASES);
+    } else if (is_clause(node) || add_expression(node)) {
+      walk_children(node, add_child);
+    } else {
+      give_up("it has a kind of expression that cannot be tracked");
+    }
+  }
+
+ private:
+  void give_up(const char* reason) {
+    if (found_.unprovable == nullptr) found_.unprovable = reason;
+  }
+
+  bool add_object(Kind kind, Oid id) {
+    const CatalogObject object{kind, id};
+    if (ir::contains(finish().objects, object)) return false;
+    appendBinaryStringInfo(objects_, reinterpret_cast<const char*>(&object), sizeof object);
+    return true;
+  }
+
+  void add_settings(Span<const char*> names) {
+    for (const char* name : names) found_.settings = note_setting(found_.settings, name);
+  }
+
+  void add_entry(const RangeTblEntry* entry) {
+    if (entry->rtekind != RTE_RELATION) return;
+    if (!is_table(entry->relid) && entry->relkind != RELKIND_VIEW)
+      return give_up(psprintf("\"%s\" is not a table, so no trigger can watch it", get_rel_name(entry->relid)));
+#if PG_VERSION_NUM >= 180000
+    Relation relation = table_open(entry->relid, NoLock);
+    for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) {
+      if (TupleDescAttr(RelationGetDescr(relation), i)->attgenerated == ATTRIBUTE_GENERATED_VIRTUAL)
+        add(eval_const_expressions(nullptr, build_generation_expression(relation, i + 1)));
+    }
+    table_close(relation, NoLock);
+#endif
+  }
+
+  // False if it is of no kind that is known here.
+  bool add_expression(Node* node) {
+    switch (nodeTag(node)) {
+      case T_Var:
+        // Locking a row changes its `xmax`, and fires no trigger.
+        if (as<Var>(node)->varattno < 0) give_up("it reads a system column");
+        break;
+      case T_Aggref: add_aggregate(as<Aggref>(node)->aggfnoid); break;
+      case T_WindowFunc:
+        if (as<WindowFunc>(node)->winagg) add_aggregate(as<WindowFunc>(node)->winfnoid);
+        break;
+      case T_CoerceViaIO: add_text_of(exprType(as_node(as<CoerceViaIO>(node)->arg))); break;
+      case T_XmlExpr:
+        add_settings({"xmloption", "xmlbinary"});
+        add_texts_of(list_concat_copy(as<XmlExpr>(node)->args, as<XmlExpr>(node)->named_args));
+        break;
+#if PG_VERSION_NUM >= 160000
+      case T_JsonConstructorExpr: add_texts_of(as<JsonConstructorExpr>(node)->args); break;
+#endif
+#if PG_VERSION_NUM >= 170000
+      case T_JsonExpr: add_text_of(exprType(node), true); break;
+#endif
+      default:
+        if (!is_plain_expression(node)) return false;
+    }
+    add_type(exprType(node));
+    if (IsA(node, FuncExpr)) add_call(as<FuncExpr>(node)->funcid, as<FuncExpr>(node)->args, exprType(node));
+    if (IsA(node, OpExpr)) add_call(get_opcode(as<OpExpr>(node)->opno), as<OpExpr>(node)->args, exprType(node));
+    const auto note = [](Oid function, void* functions) noexcept {
+      *static_cast<List**>(functions) = list_append_unique_oid(*static_cast<List**>(functions), function);
+      return false;
+    };
+    check_functions_in_node(node, note, &found_.functions);
+    return true;
+  }
+
+  // The server marks every user's aggregate as immutable, whatever it calls.
+  void add_aggregate(Oid aggregate) {
+    HeapTuple tuple = SearchSysCacheCopy1(AGGFNOID, ObjectIdGetDatum(aggregate));
+    if (tuple == nullptr) elog(ERROR, "cache lookup failed for aggregate %u", aggregate);
+    const auto* form = as<FormData_pg_aggregate>(GETSTRUCT(tuple));
+    for (const Oid support : {form->aggtransfn, form->aggfinalfn, form->aggcombinefn, form->aggserialfn,
+                              form->aggdeserialfn, form->aggmtransfn, form->aggminvtransfn, form->aggmfinalfn}) {
+      if (OidIsValid(support) && func_volatile(support) != PROVOLATILE_IMMUTABLE)
+        give_up(psprintf("its aggregate %s calls %s, which is not immutable", format_procedure(aggregate),
+                         format_procedure(support)));
+    }
+  }
+
+  void add_call(Oid function, const List* args, Oid result) {
+    if (function >= FirstGenbkiObjectId) {
+      // Such a function is the usual way to an immutable cast of an enum to text.
+      for (const Node* arg : each<Node>(args)) {
+        if (type_is_enum(getBaseType(exprType(arg)))) add_object(Kind::labels, getBaseType(exprType(arg)));
+      }
+      return;
+    }
+    if (function == F_QUOTE_IDENT) add_settings({"quote_all_identifiers"});
+    if (result == CSTRINGOID) add_texts_of(args);
+    bool has_instant = result == TIMESTAMPTZOID;
+    const Node* last_text = nullptr;
+    for (const Node* arg : each<Node>(args)) {
+      has_instant |= is_one_of(exprType(arg), {TIMESTAMPTZOID, TIMETZOID});
+      if (exprType(arg) == TEXTOID) last_text = arg;
+      if (exprType(arg) == XMLOID) add_settings({"xmloption", "extra_float_digits"});
+      if (exprType(arg) == REGCONFIGOID) add_object(Kind::search_configuration, DatumGetObjectId(constant(arg)));
+      if (is_one_of(exprType(arg), {REGCONFIGOID, REGDICTIONARYOID})) add_object(Kind::search_dictionaries, InvalidOid);
+    }
+    // In each such function the last text names a time zone.
+    if (has_instant && last_text != nullptr) add_time_zone(last_text);
+  }
+
+  // Zero unless it is a constant that is not null.
+  static Datum constant(const Node* node) {
+    return IsA(node, Const) && !as<Const>(node)->constisnull ? as<Const>(node)->constvalue : 0;
+  }
+
+  void add_time_zone(const Node* zone) {
+    if (constant(zone) != 0) {
+      found_.settings = note_time_zone(found_.settings, TextDatumGetCString(constant(zone)));
+      return;
+    }
+    add_settings({"timezone_abbreviations"});
+    if (PG_VERSION_NUM >= 180000) add_settings({"TimeZone"});
+  }
+
+  // ALTER TYPE changes the values of a composite type without rewriting them.
+  void add_type(Oid type) {
+    if (type < FirstNormalObjectId || !add_object(Kind::type, type)) return;
+    check_stack_depth();
+    add_type(getBaseType(type));
+    add_type(get_element_type(type));
+    add_type(get_range_subtype(type));
+    add_type(get_multirange_range(type));
+    if (get_typtype(type) != TYPTYPE_COMPOSITE) return;
+    add_object(Kind::attributes, get_typ_typrelid(type));
+    const TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
+    for (int i = 0; i < fields->natts; ++i) add_type(TupleDescAttr(fields, i)->atttypid);
+  }
+
+  void add_texts_of(const List* values) {
+    for (const Node* value : each<Node>(values)) add_text_of(exprType(value));
+  }
+
+  // What writing a value of the type as text follows from, or else reading one.
+  void add_text_of(Oid type, bool is_read = false) {
+    type = getBaseType(type);
+    if (OidIsValid(get_element_type(type))) return add_text_of(get_element_type(type), is_read);
+    if (is_one_of(type, {BOOLOID,    INT2OID,     INT4OID, INT8OID,   OIDOID,      NUMERICOID, TEXTOID, VARCHAROID,
+                         BPCHAROID,  NAMEOID,     CHAROID, UUIDOID,   JSONOID,     JSONBOID,   INETOID, CIDROID,
+                         MACADDROID, MACADDR8OID, BITOID,  VARBITOID, TSVECTOROID, TSQUERYOID, XMLOID}))
+      return;
+    if (is_one_of(type, {FLOAT4OID, FLOAT8OID})) return add_settings({"extra_float_digits"});
+    if (type == BYTEAOID) return add_settings({"bytea_output"});
+    // Reading one of these may read the clock.
+    if (!is_read && is_one_of(type, {DATEOID, TIMEOID, TIMETZOID, TIMESTAMPOID, TIMESTAMPTZOID, INTERVALOID}))
+      return add_settings({"DateStyle", "IntervalStyle", "TimeZone"});
+    Oid output = InvalidOid;
+    bool is_varlena = false;
+    getTypeOutputInfo(type, &output, &is_varlena);
+    // Points, vectors and the like are made of numbers and bytes.
+    if (!is_read && func_volatile(output) == PROVOLATILE_IMMUTABLE)
+      return add_settings({"extra_float_digits", "bytea_output"});
+    give_up(psprintf("it converts between text and %s, which is not immutable", format_type_be(type)));
+  }
+
+  Dependencies found_;
+  StringInfo objects_ = makeStringInfo();
+};
+
+}  // namespace
+
+Dependencies find_dependencies(Query* definition) {
+  Finder finder;
+  finder.add(as_node(definition));
+  return finder.finish();
+}
+
+}  // namespace pg

@@ -1,0 +1,51 @@
+#include "pg/views/eligibility.h"
+
+#include "pg/run.h"
+#include "pg/settings.h"
+#include "pg/views/freshness.h"
+#include "pg/views/refresh.h"
+
+extern "C" {
+#include "catalog/pg_inherits.h"
+#include "catalog/pg_trigger.h"
+#include "utils/snapmgr.h"
+}
+
+namespace pg {
+namespace {
+
+bool fires_users_triggers(const Query* query) {
+  if (query->resultRelation == 0) return false;
+  const auto is_users = [](const Row& row) {
+    const auto& trigger = row.form<FormData_pg_trigger>();
+    return !trigger.tgisinternal && trigger.tgfoid != store().track_change && TRIGGER_FOR_INSERT(trigger.tgtype);
+  };
+  const List* tables = find_all_inheritors(rt_fetch(query->resultRelation, query->rtable)->relid, NoLock, nullptr);
+  for (int i = 0; i < list_length(tables); ++i) {
+    if (any_row({TriggerRelationId, TriggerRelidNameIndexId}, {list_nth_oid(tables, i)}, nullptr, is_users))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+const char* why_views_are_off() {
+  if (!current_settings(false).materialized_views) return "optimizer.materialized_views is off";
+  if (!ActiveSnapshotSet()) return "the statement is planned without a snapshot";
+  // REFRESH is such an operation, and is how people get rid of doubts about a view.
+  if (InSecurityRestrictedOperation() && !OidIsValid(view_refreshed_from_views()))
+    return "the statement is part of a maintenance command";
+  return why_no_view_is_usable();
+}
+
+// A view cannot be refreshed, altered or dropped by a connection that is still reading it. So none is read where other
+// statements may run before this one has ended.
+const char* why_views_are_off(const Request& request) {
+  if (const char* reason = why_views_are_off()) return reason;
+  if ((request.cursor_options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL)) != 0) return "the statement is a cursor";
+  if (contain_volatile_functions_not_nextval(as_node(request.query))) return "the statement calls a volatile function";
+  return fires_users_triggers(request.query) ? "the statement fires a trigger" : nullptr;
+}
+
+}  // namespace pg

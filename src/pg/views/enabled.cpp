@@ -1,0 +1,77 @@
+#include "pg/views/enabled.h"
+
+#include "pg/views/sources.h"
+
+extern "C" {
+#include "access/xact.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_class.h"
+#include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/snapmgr.h"
+#include "utils/varlena.h"
+}
+
+namespace pg {
+namespace {
+
+Datum name_of(Oid view) {
+  return CStringGetTextDatum(
+      quote_qualified_identifier(get_namespace_name(get_rel_namespace(view)), get_rel_name(view)));
+}
+
+// A dump qualifies each name. Invalid if there is no such materialized view.
+Oid view_named(Datum name) {
+  List* parts = NIL;
+  if (!SplitIdentifierString(TextDatumGetCString(name), '.', &parts) || list_length(parts) != 2) return InvalidOid;
+  const Oid relation = get_relname_relid(nth<char>(parts, 1), get_namespace_oid(nth<char>(parts, 0), true));
+  return get_rel_relkind(relation) == RELKIND_MATVIEW ? relation : InvalidOid;
+}
+
+}  // namespace
+
+List* enabled_views(Snapshot snapshot) {
+  List* views = NIL;
+  each_row(store().enabled_views, {}, snapshot, [&](const Row& row) {
+    if (row[id_column] != 0) views = lcons_oid(DatumGetObjectId(row[id_column]), views);
+  });
+  return views;
+}
+
+void put_enabled_view(Oid view, Datum max_staleness) {
+  put_row(store().enabled_views, view, {name_of(view), max_staleness, ObjectIdGetDatum(view)});
+}
+
+void adopt_restored_views() {
+  const IndexedTable table = store().enabled_views;
+  const auto is_adoptable = [](const Row& row) {
+    const Oid view = row[id_column] == 0 ? view_named(row[name_column]) : InvalidOid;
+    return OidIsValid(view) && owns_relation(view) && !OidIsValid(table_without_trigger_right(view));
+  };
+  CommandCounterIncrement();  // The rows that the current command has loaded could not be locked otherwise.
+  // A parallel restore has several connections at work here.
+  each_row(table, {}, SnapshotSelf, [&](const Row& row) {
+    if (!is_adoptable(row) || !try_to_lock(row)) return;
+    const Oid view = view_named(row[name_column]);
+    if (any_row(table, {view}, SnapshotSelf, [](const Row&) { return true; })) return delete_row(row);
+    write_row(table.table, {row[name_column], row[max_staleness_column], ObjectIdGetDatum(view)}, &row);
+  });
+  CommandCounterIncrement();
+}
+
+bool owns_relation(Oid relation) {
+#if PG_VERSION_NUM >= 160000
+  return object_ownercheck(RelationRelationId, relation, GetUserId());
+#else
+  return pg_class_ownercheck(relation, GetUserId());
+#endif
+}
+
+Oid table_without_trigger_right(Oid view) {
+  for (const Oid relation : find_sources(view).relations) {
+    if (is_table(relation) && pg_class_aclcheck(relation, GetUserId(), ACL_TRIGGER) != ACLCHECK_OK) return relation;
+  }
+  return InvalidOid;
+}
+
+}  // namespace pg

@@ -1,0 +1,74 @@
+#include "pg/views/index_code.h"
+
+#include "pg/rights.h"
+
+extern "C" {
+#include "access/relation.h"
+#include "access/xact.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_depend.h"
+#include "catalog/pg_operator.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_statistic_ext.h"
+#include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/rel.h"
+}
+
+namespace pg {
+namespace {
+
+// Those of the objects whose expressions name a function, an operator or a type that is not built in.
+List* with_users_code(Oid catalog, const List* objects) {
+  const auto is_code = [](const Row& link) {
+    return ir::contains(Span<Oid>{ProcedureRelationId, OperatorRelationId, TypeRelationId},
+                        link.form<FormData_pg_depend>().refclassid);
+  };
+  List* found = NIL;
+  for (int i = 0; i < list_length(objects); ++i) {
+    if (any_row({DependRelationId, DependDependerIndexId}, {catalog, list_nth_oid(objects, i)}, nullptr, is_code))
+      found = lappend_oid(found, list_nth_oid(objects, i));
+  }
+  return found;
+}
+
+// Whether the view's owner gains nothing: it has the reader's rights already, or could index the tables themselves.
+bool is_trusted(const ViewState& view) {
+  const Oid owner = owner_of(view.id);
+  return has_privs_of_role(owner, GetUserId()) || std::ranges::all_of(view.signature.tables(), [&](const auto& table) {
+           return has_privs_of_role(owner, owner_of(table.id));
+         });
+}
+
+void fold_expressions(const List* indexes, const List* statistics) {
+  for (int i = 0; i < list_length(indexes); ++i) {
+    glance_at(list_nth_oid(indexes, i), [](Relation index) {
+      RelationGetIndexExpressions(index);
+      RelationGetIndexPredicate(index);
+    });
+  }
+  for (int i = 0; i < list_length(statistics); ++i) {
+    each_row({StatisticExtRelationId, StatisticExtOidIndexId}, {list_nth_oid(statistics, i)}, nullptr,
+             [](const Row& row) {
+               if (const Datum stored = row[Anum_pg_statistic_ext_stxexprs])
+                 eval_const_expressions(nullptr, static_cast<Node*>(stringToNode(TextDatumGetCString(stored))));
+             });
+  }
+}
+
+}  // namespace
+
+const char* why_indexes_are_unsafe(const ViewState& view) {
+  Relation relation = relation_open(view.id, NoLock);
+  const List* indexes = with_users_code(RelationRelationId, RelationGetIndexList(relation));
+  const List* statistics = with_users_code(StatisticExtRelationId, RelationGetStatExtList(relation));
+  relation_close(relation, NoLock);
+  if (indexes == NIL && statistics == NIL) return nullptr;
+  if (!is_trusted(view))
+    return "its indexes or statistics call users' functions, and its owner does not own its tables";
+  if (IsInParallelMode()) return "its indexes or statistics call users' functions, and a parallel query is running";
+  const char* error = why_fails([&] { fold_expressions(indexes, statistics); });
+  return error != nullptr ? psprintf("its indexes or statistics cannot be read: %s", error) : nullptr;
+}
+
+}  // namespace pg

@@ -1,0 +1,89 @@
+#include "pg/views/view_plan.h"
+
+#include "pg/attachment.h"
+#include "pg/snapshot_guard.h"
+#include "pg/views/freshness.h"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "access/relation.h"
+#include "catalog/pg_index.h"
+#include "catalog/pg_proc.h"
+#include "utils/acl.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+}
+
+namespace pg {
+namespace {
+
+// The nodes of the attachment.
+enum Part : std::uint8_t { plan_part, uses_part, functions_part, one_row_part, indexes_part };
+
+bool is_valid_index(Oid index) {
+  HeapTuple tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index));
+  if (tuple == nullptr) return false;
+  const bool is_valid = as<FormData_pg_index>(GETSTRUCT(tuple))->indisvalid;
+  ReleaseSysCache(tuple);
+  return is_valid;
+}
+
+bool may_execute(Oid function) {
+#if PG_VERSION_NUM >= 160000
+  return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+#else
+  return pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+#endif
+}
+
+bool all_of(const List* ids, bool (*test)(Oid)) {
+  for (int i = 0; i < list_length(ids); ++i) {
+    if (!test(list_nth_oid(ids, i))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+List* valid_indexes_of(Oid view) {
+  Relation relation = relation_open(view, NoLock);
+  const List* all = RelationGetIndexList(relation);
+  relation_close(relation, NoLock);
+  List* valid = NIL;
+  for (int i = 0; i < list_length(all); ++i) {
+    if (is_valid_index(list_nth_oid(all, i))) valid = lappend_oid(valid, list_nth_oid(all, i));
+  }
+  return valid;
+}
+
+void attach_view_plan(PlannedStmt* statement, const ViewPlan& views) {
+  attach(statement, Attachment::view_plan,
+         list_make5(views.plan, pack_node(views.uses), views.functions, makeBoolean(views.returns_one_row),
+                    views.indexes));
+  statement->relationOids = list_concat_unique_oid(statement->relationOids, views.plan->relationOids);
+  statement->invalItems = list_concat(statement->invalItems, views.plan->invalItems);
+  statement->transientPlan |= views.plan->transientPlan;
+  statement->dependsOnRole |= views.plan->dependsOnRole;
+}
+
+std::optional<ViewPlan> attached_view_plan(const PlannedStmt* statement) {
+  const List* parts = attached(statement, Attachment::view_plan);
+  if (parts == NIL) return std::nullopt;
+  return ViewPlan{nth<PlannedStmt>(parts, plan_part), packed_in<ViewUse>(nth<Node>(parts, uses_part)),
+                  nth<List>(parts, indexes_part), nth<List>(parts, functions_part),
+                  boolVal(list_nth(parts, one_row_part))};
+}
+
+// The views have not been locked since the plan was made, so they may have changed in any way.
+bool try_to_start(const ViewPlan& views, Snapshot snapshot, BorrowedLocks& locks) {
+  const auto is_usable = [&](const ViewUse& use) {
+    const auto state = locks.try_lock_with_indexes(use.view) ? find_state(use.view, snapshot) : std::nullopt;
+    return state && static_cast<std::uint32_t>(state->fingerprint) == use.fingerprint &&
+           why_stale(*state, snapshot, use.may_lag) == nullptr;
+  };
+  return why_no_view_is_usable() == nullptr && try_lock_store(locks) && std::ranges::all_of(views.uses, is_usable) &&
+         all_of(views.indexes, is_valid_index) && all_of(views.functions, may_execute) &&
+         reliances_hold(views.plan, snapshot);
+}
+
+}  // namespace pg

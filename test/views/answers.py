@@ -1,0 +1,28 @@
+"""Where a statement's rows come from, for the suites about materialized views."""
+
+from test.checks import expect
+from tools import rows
+from tools.command import Failure
+from tools.connection import Connection
+from tools.planners import STOCK, run_and_undo
+
+
+def scans_of(connection: Connection, view: str) -> int:
+    """In the current transaction, and in earlier ones that the connection has not yet reported."""
+    count = f"SELECT pg_stat_get_xact_numscans('{view}'::regclass)"
+    return int(connection.run(count).text)
+
+
+def expect_answer(connection: Connection, sql: str, view: str, is_read: bool, ours: str = "") -> None:
+    """That `ours`, or else the query itself, gives the stock planner's rows, and whether it scans the view for them."""
+    connection.run("BEGIN")
+    try:
+        before = scans_of(connection, view)
+        answer = connection.run(ours or sql)
+        was_read = scans_of(connection, view) > before
+    finally:
+        connection.run("ROLLBACK")
+    stock = run_and_undo(connection, sql, STOCK)
+    if not rows.same_rows(stock, answer, rows.FLOATS):
+        raise Failure(f"{ours or sql}\n{rows.describe_difference(stock, answer)}")
+    expect(was_read, is_read, f"whether {ours or sql} reads {view}")
