@@ -53,7 +53,8 @@ check-corpora:
 fuzz:
 	@$(call setup,$(call server,conda-18))
 	+@$(python) test.fuzz --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,seed,$(SEED)) \
-	  $(call option,queries,$(QUERIES)) $(call option,faults,$(FAULTS)) $(call switch,no-shrink,$(NO_SHRINK))
+	  $(call option,queries,$(QUERIES)) $(call option,faults,$(FAULTS)) $(call switch,no-shrink,$(NO_SHRINK)) \
+	  $(call option,release,$(RELEASE))
 
 plant-bugs:
 	@$(call setup,$(call server,conda-18))

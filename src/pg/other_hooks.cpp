@@ -11,6 +11,7 @@ extern "C" {
 #include "commands/extension.h"
 #include "utils/guc.h"
 #include "utils/plancache.h"
+#include "utils/syscache.h"
 #include "utils/varlena.h"
 }
 
@@ -53,7 +54,9 @@ class TimescaleTest {
     return list_length(libraries) == 1 && std::string_view(nth<char>(libraries, 0)).starts_with("timescaledb-");
   }
 
+  // A plan takes every constant of type oid for a relation that it depends on.
   bool has_relation(Oid relation) const {
+    if (!SearchSysCacheExists1(RELOID, ObjectIdGetDatum(relation))) return false;
     return has_subclass(relation) || has_superclass(relation) || is_member(RelationRelationId, relation);
   }
 

@@ -13,6 +13,7 @@ from tools.cluster import running_cluster
 from tools.command import Failure, run_command
 from tools.installation import staged_installation
 from tools.planners import PRELOADED
+from tools.releases import COMMITS, released_installation
 
 _LEAST_SHARE_WITH_ROWS = 0.5  # Two empty results agree too easily.
 
@@ -25,6 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--queries", type=int, default=100_000)
     parser.add_argument("--faults", type=int, default=10)
     parser.add_argument("--no-shrink", action="store_true")
+    parser.add_argument("--release", choices=list(COMMITS))
     return parser.parse_args()
 
 
@@ -33,7 +35,9 @@ def main() -> bool:
     folder = arguments.build / "fuzz" / str(arguments.seed)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    with (staged_installation(arguments.server) as installation, running_cluster(installation, PRELOADED) as cluster,
+    staged = (released_installation(arguments.release, arguments.server) if arguments.release
+              else staged_installation(arguments.server))
+    with (staged as installation, running_cluster(installation, PRELOADED) as cluster,
           closing(Judge(cluster)) as judge):
         print(f"Fuzzing PostgreSQL {installation.version} with SEED={arguments.seed}; findings go to {folder}")
         campaign = Campaign(judge, folder, not arguments.no_shrink)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from test.fuzz.dice import Dice
-from test.fuzz.model import CANONICAL, VALUES, Column, Scope, Type, typed
+from test.fuzz.model import CANONICAL, TIMES, VALUES, Column, Scope, Type, typed
 from test.fuzz.syntax import Sql, all_of, listing, optional, sql
 
 _COMPARISONS = ["=", "=", "<>", "<>", "<", "<=", "<=", ">", ">=", ">="]
 
 _I, _N, _T, _F, _B, _D = Type.INTEGER, Type.NUMERIC, Type.TEXT, Type.FOLDED, Type.BOOLEAN, Type.DATE
+_H, _Z = Type.TIMESTAMP, Type.INSTANT
 
 # The templates that give each type, with the types of their arguments.
 _OPERATIONS: dict[Type, list[tuple[str, Sequence[Type]]]] = {
@@ -22,19 +23,24 @@ _OPERATIONS: dict[Type, list[tuple[str, Sequence[Type]]]] = {
     _F: [("({} COLLATE folded)", [_T])],
     _B: [("({} LIKE 'a%')", [_T]), ("({} < {})", [_I, _N]), ("({} = {})", [_N, _I]),
          ("(extract(year FROM {}) = 2020)", [_D]), ("(date_trunc('month', {}::timestamp) = '2020-01-01')", [_D]),
-         ("({}::timestamp >= '2020-01-02 12:00')", [_D]), ("({} + 1 > 2)", [_I]), ("(ROW({}, {}) IS NULL)", [_I, _T])],
-    _D: [("({} + 1)", [_D]), ("date_trunc('month', {}::timestamp)::date", [_D])],
+         ("({}::timestamp >= '2020-01-02 12:00')", [_D]), ("({} + 1 > 2)", [_I]), ("(ROW({}, {}) IS NULL)", [_I, _T]),
+         ("({}::date = '2020-03-08')", [_Z]), ("(date({}) < to_date('294276-12-31', 'YYYY-MM-DD'))", [_H])],
+    _D: [("({} + 1)", [_D]), ("date_trunc('month', {}::timestamp)::date", [_D]), ("({})::date", [_Z])],
+    _H: [("({})::timestamp", [_Z]), ("({} AT TIME ZONE 'America/New_York')", [_Z]), ("date_trunc('day', {})", [_H])],
+    _Z: [("({})::timestamptz", [_H]), ("({})::timestamptz", [_D]), ("date_trunc('day', {})", [_Z]),
+         ("({} + interval '1 day')", [_Z])],
 }
 
 # The same for aggregates, where None is any type. The usual ones are repeated.
 _AGGREGATES: dict[Type, list[tuple[str, Type | None]]] = {
     _I: [*[("count(*)", None), ("count({})", None), ("sum({})", _I)] * 4, *[("min({})", _I), ("max({})", _I)] * 2,
-         ("percentile_disc(0.5) WITHIN GROUP (ORDER BY {})", _I)],
+         ("percentile_disc(0.5) WITHIN GROUP (ORDER BY {})", _I),
+         ("total({})", _I), ("from_100({})", _I), ("top({})", _I)],
     _N: [("sum({})", _N), ("avg({})", _I), ("avg({})", _I), ("min({})", _N), ("max({})", _N), ("var_pop({})", _I)],
     _T: [("min({})", _T), ("max({})", _T), ("string_agg({}, ',' ORDER BY {})", _T)],
     _F: [("min({})", _F), ("max({})", _F)],
     _B: [("bool_and({})", _B), ("bool_or({})", _B)],
-    _D: [("min({})", _D), ("max({})", _D)],
+    **{type: [("min({})", type), ("max({})", type)] for type in TIMES},
 }
 
 
@@ -52,7 +58,10 @@ class Expressions:
         self._subqueries = subqueries
 
     def any_type(self) -> Type:
-        return self._dice.weighted((70, _I), (9, _N), (9, _T), (4, _F), (4, _B), (4, _D))
+        return self._dice.weighted((70, _I), (9, _N), (9, _T), (4, _F), (4, _B), (3, _D), (4, _H), (4, _Z))
+
+    def _comparable_with(self, type: Type) -> Type:
+        return self._dice.pick(TIMES) if type in TIMES and self._dice.chance(60) else type
 
     def constant(self, type: Type) -> str:
         return typed("NULL" if self._dice.chance(3) else self._dice.pick(VALUES[type]), type)
@@ -117,7 +126,8 @@ class Expressions:
 
     def _comparison(self, scope: Scope, depth: int) -> Sql:
         type = self.any_type()
-        other = self.constant(type) if self._dice.chance(60) else self.value(scope, type, min(depth, 1))
+        other_type = self._comparable_with(type)
+        other = self.constant(other_type) if self._dice.chance(60) else self.value(scope, other_type, min(depth, 1))
         operator = self._dice.pick([*_COMPARISONS, "IS DISTINCT FROM", "IS NOT DISTINCT FROM", *["==="] * (type is _I)])
         return sql(f"({{}} {operator} {{}})", self.value(scope, type, min(depth, 1)), other)
 
@@ -167,7 +177,7 @@ class Expressions:
         types = [self.any_type() for _ in range(2 if dice.chance(15) else 1)]
         test = dice.weighted((45, "IN"), (30, "NOT IN"), (25, f"{dice.pick(_COMPARISONS)} {dice.pick(['ANY', 'ALL'])}"))
         return sql(f"(({{}}) {test} ({{}}))", all_of([self.value(scope, type) for type in types]),
-                   self._subqueries.rows(scope.nested(), types))
+                   self._subqueries.rows(scope.nested(), [self._comparable_with(type) for type in types]))
 
     def _compared_with_subquery(self, scope: Scope, _depth: int) -> Sql:
         if self._dice.chance(30):
@@ -200,7 +210,8 @@ class Expressions:
         if dice.chance(50) and (keyed := _pairs_along_keys(near, far) + _pairs_along_keys(far, near)):
             return dice.pick(keyed)
         for type in (self.any_type(), _I):
-            ones, others = ([column for column in side if column.type is type] for side in (near, far))
+            ones, others = ([column for column in side if column.type is wanted]
+                            for side, wanted in ((near, type), (far, self._comparable_with(type))))
             if ones and others:
                 one = dice.pick(ones)
                 namesakes = [column for column in others if column.name == one.name]
@@ -217,7 +228,14 @@ class Expressions:
         distinct = "DISTINCT " if dice.chance(distinct_percent) and "WITHIN" not in function else ""
         call = sql(function.replace("({}", f"({distinct}{{}}", 1), *[argument] * function.count("{}"))
         kept: Sql = optional(" FILTER (WHERE {})", self.condition(scope.flat(), 0)) if dice.chance(12) else ""
+        if scope.outer and dice.chance(4) and (local := self.column(scope.flat(), _I)).alias:
+            kept = sql(" FILTER (WHERE {} >= {})", local.sql, self.column(scope.seeing(()), _I).sql)
         return Column(sql("{}{}", call, kept, role=type.name), type)
+
+    def hypothetical_rank(self, scope: Scope, of: Column) -> Column:
+        """`of` is a direct argument, so a grouping key or an outer column."""
+        sorted_by = self.column(scope.flat(), _I)
+        return Column(sql("rank({}) WITHIN GROUP (ORDER BY {})", of.sql, sorted_by.sql) if sorted_by.alias else "1", _I)
 
 
 def _pairs_along_keys(near: Sequence[Column], far: Sequence[Column]) -> list[list[tuple[Column, Column]]]:

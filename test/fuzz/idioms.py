@@ -22,7 +22,7 @@ class Idioms:
         shapes = [self._unsurpassed, self._against_own_group, self._against_all, self._not_in, self._clique,
                   self._common_factor_in_view, self._grouped_view, self._shared_cte, self._next_page,
                   self._distinct_beside_key, self._best_of_group, self._first_of_group, self._spied_on,
-                  self._regrouped_view]
+                  self._regrouped_view, self._grouped_union, self._across_time_zone]
         return self._dice.pick(shapes)(self._dice.pick(self._tables))
 
     def _scope(self, table: Relation, alias: str) -> Scope:
@@ -84,6 +84,20 @@ class Idioms:
         return sql(f"SELECT {dice.pick([f'x.{key}', 'x.id', 'g.k'])}, g.m, count(*) FROM {table.name} x"
                    f" {dice.pick(['', 'LEFT ', 'LEFT ', 'RIGHT ', 'FULL '])}JOIN ({{}}) g ON g.k = x.{key}{also}"
                    " GROUP BY 1, 2", self._grouped(dice.pick(self._tables)))
+
+    def _grouped_union(self, table: Relation) -> Node:
+        """Without GROUP BY, the stock planner would itself take `top_rounded` for MAX."""
+        dice = self._dice
+        aggregate = dice.pick(["top_rounded", "top", "total", "from_100"])
+        arms = [f"SELECT {dice.pick(_INTEGERS)} AS k, n FROM {each.name}" for each in (table, dice.pick(self._tables))]
+        return sql(f"SELECT k, trim_scale({aggregate}(n)) FROM ({' UNION ALL '.join(arms)}) u GROUP BY k")
+
+    def _across_time_zone(self, table: Relation) -> Node:
+        dice = self._dice
+        column, type = dice.pick([("x.h", Type.TIMESTAMP), ("y.z", Type.INSTANT)])
+        return sql(f"SELECT {dice.pick(['x.h', 'y.z', 'y.id'])}, count(*) FROM {table.name} x"
+                   f" {dice.pick(['', 'LEFT ', 'RIGHT '])}JOIN {dice.pick(self._tables).name} y ON y.z = x.h{{}} GROUP BY 1",
+                   optional(f" WHERE {column} {dice.pick(['=', *_ORDERINGS])} {self._expressions.constant(type)}"))
 
     def _shared_cte(self, table: Relation) -> Node:
         dice = self._dice

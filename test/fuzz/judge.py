@@ -20,6 +20,12 @@ _OTHER_STOCK_PLANS = [{"enable_hashjoin": "off", "enable_hashagg": "off", "enabl
                       {"enable_hashjoin": "off", "enable_mergejoin": "off", "join_collapse_limit": "1"}]
 _WITHOUT_SELF_JOIN_REMOVAL = {"enable_self_join_elimination": "off"}  # From 18. It confuses grouping sets.
 _EXTREME_WITH_TIES = re.compile(r"\b(min|max)\(.* WITH TIES")
+# Temporary tables hide their namesakes, and have the rows that the current role sees.
+_COPY_WITHOUT_CONSTRAINTS = """DO $$DECLARE name name; BEGIN
+  FOR name IN SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p', 'v')
+              AND relname ~ '^(t|visible_t|v)[0-9]$' ORDER BY oid LOOP
+    EXECUTE format('CREATE TEMP TABLE %I AS TABLE public.%1$I', name);
+  END LOOP; END$$"""
 _DATA_ERRORS = ("21", "22")
 _DIVISION_BY_ZERO = "22012"
 _MORE_THAN_ONE_ROW = "21000"
@@ -93,15 +99,17 @@ class Judge:
     def _recover(self, crash: Crash) -> str:
         self.close()
         cause = self._cluster.recover()
-        self._connection = self._connect()
+        self._connection, self._loaded = self._connect(), None
         return f"{crash}\n{cause}"
 
     def _load(self, setup: list[str]) -> str:
         if setup is self._loaded:
             return ""
+        self._connection.run("ROLLBACK; RESET timezone")
         result = self._connection.attempt(";".join(["DROP SCHEMA public CASCADE", "CREATE SCHEMA public", *setup]))
-        if not result.sqlstate:
-            self._loaded = setup
+        self._loaded = None if result.sqlstate else setup
+        if result.sqlstate:
+            self._connection.run("ROLLBACK")
         return result.error
 
     def _compare(self, trial: Trial) -> Verdict:
@@ -140,6 +148,8 @@ class Judge:
             return Verdict(Kind.PLAN_DEPENDENT, "ties under the final LIMIT", has_rows=True)
         if any(agree(run(sql, {**_STOCK, **other}), ours) for other in self._other_stock_plans):
             return Verdict(Kind.PLAN_DEPENDENT, "another stock plan gives our answer", account)
+        if agree(run(f"{_COPY_WITHOUT_CONSTRAINTS}; {sql}", _STOCK), ours):
+            return Verdict(Kind.PLAN_DEPENDENT, "the stock planner gives our answer once it has no keys", account)
         reason = f"new error: {ours.error}" if ours.sqlstate else "missing error" if stock.sqlstate else "wrong rows"
         return Verdict(Kind.FAULT, reason, account)
 

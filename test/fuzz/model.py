@@ -14,6 +14,8 @@ class Type(Enum):
     FOLDED = "text COLLATE folded"  # Ignores letter case.
     BOOLEAN = "boolean"
     DATE = "date"
+    TIMESTAMP = "timestamp"
+    INSTANT = "timestamptz"
 
 
 # Few values, so that joins match and groups have several rows.
@@ -24,7 +26,16 @@ VALUES = {
     Type.FOLDED: ["'a'", "'A'", "'b'", "'B'", "'ab'", "'c'"],
     Type.BOOLEAN: ["true", "false"],
     Type.DATE: ["'2020-01-01'", "'2020-01-02'", "'2020-01-31'", "'2020-02-01'", "'2021-01-01'", "'2019-12-31'"],
+    # In New York the first two are the same instant, and two of the instants are the same local time. No value lies
+    # between those two, where the server's own indexes and merge joins would find the order reversed.
+    Type.TIMESTAMP: ["'2020-03-08 02:00'", "'2020-03-08 03:00'", "'2020-11-01 01:30'", "'2020-03-08 01:00'",
+                     "'2020-01-02 00:00'", "'2020-01-01 22:00'"],
+    Type.INSTANT: ["'2020-03-08 07:00Z'", "'2020-11-01 05:30Z'", "'2020-11-01 06:30Z'", "'2020-03-08 06:00Z'",
+                   "'2020-01-02 05:00Z'", "'2020-01-02 03:00Z'"],
 }
+
+# These compare with one another, and an instant with the others only by way of the time zone.
+TIMES = [Type.DATE, Type.TIMESTAMP, Type.INSTANT]
 
 # The types whose equal values can look different, and what makes them look the same.
 CANONICAL = {Type.NUMERIC: "trim_scale({})", Type.FOLDED: 'lower({} COLLATE "C")'}

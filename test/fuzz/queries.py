@@ -39,6 +39,10 @@ class Queries:
     def view(self) -> Query:
         return self._derived(self._start(0))
 
+    def value_for(self, outer: Sequence[Column]) -> Sql:
+        """A scalar subquery that is a statement's only one."""
+        return self.one_value(self._start(1).seeing(outer).nested(), Type.INTEGER)
+
     def _start(self, size: int) -> Scope:
         self._sources.start_statement(self._dice.between(3, 8))
         self._subquery_seeds = []
@@ -118,7 +122,7 @@ class Queries:
             return self._distinct_on(block)
         query = self._select(block, "DISTINCT " if ending == "distinct" else "")
         if ending == "limit":
-            return self._limited(query, outer=scope.outer)
+            return self._limited(query, outer=scope.outer, also=[key.sql for key in self._outer_keys(scope)])
         tail: Sql = sql(" ORDER BY {}", listing(self._sort_keys(query, 1))) if ending == "sort" else " OFFSET 0"
         if ending in ("sort", "fence"):
             return replace(query, sql=sql("{}{}", query.sql, optional("{}", tail)))
@@ -166,15 +170,20 @@ class Queries:
         offset = f" OFFSET {self._dice.between(0, 2)}" if self._dice.chance(20) else ""
         return f"LIMIT {self._dice.pick([0, 1, 1, 1, 1, 2, 2, 2, 3, 3, 5, 5, 20])}{offset}"
 
-    def _limited(self, query: Query, cut: Sql = "", outer: Sequence[Column] = ()) -> Query:
+    def _limited(self, query: Query, cut: Sql = "", outer: Sequence[Column] = (), also: Sequence[Sql] = ()) -> Query:
         dice = self._dice
         keys = self._sort_keys(query)
         if not cut and dice.chance(10):
             keys, cut = keys[:1], f"FETCH FIRST {dice.between(1, 3)} ROWS WITH TIES"
         elif not cut and outer and dice.chance(8):
             cut = sql("LIMIT abs({})", self.expressions.column(Scope(0, outer), Type.INTEGER).sql)
-        return Query(sql("{} ORDER BY {} {}", query.sql, all_of(keys), cut or self._cut(), role="query"),
+        return Query(sql("{} ORDER BY {} {}", query.sql, all_of([*keys, *also]), cut or self._cut(), role="query"),
                      inexact(query.fields))
+
+    def _outer_keys(self, scope: Scope, percent: int = 10) -> list[Column]:
+        """Now and then an outer column, to sort or group by."""
+        integers = [column for column in scope.outer if column.type is Type.INTEGER]
+        return [self._dice.pick(integers)] if integers and self._dice.chance(percent) else []
 
     def _distinct_on(self, block: Block) -> Query:
         choice = sql("")
@@ -232,6 +241,9 @@ class Queries:
         keys = [key for key in (self._key(keyed, type) for type in wanted) if key] if has_keys else []
         distinct = 80 if dice.chance(12) else 5
         aggregates = [expressions.aggregate(measured, type, distinct) for type in (*types, Type.INTEGER)]
+        direct = [key for key in (*keys, *self._outer_keys(scope, 30)) if key.type is Type.INTEGER]
+        if direct and Type.INTEGER in types and dice.chance(8):
+            aggregates[types.index(Type.INTEGER)] = expressions.hypothetical_rank(measured, dice.pick(direct))
         grouped = inner.seeing([*keys, *aggregates])
         unused, items = list(keys), []
         for type, aggregate in zip(types, aggregates):
@@ -241,9 +253,11 @@ class Queries:
             items.append(Column(expressions.value(grouped, type, 2), type) if keys and dice.chance(12) else item)
         if not keys and types[0] is Type.INTEGER and dice.chance(20):
             items[0] = Column(sql(dice.pick(["coalesce({}, 0)", "({} + 1)"]), items[0].sql), Type.INTEGER)
-        has_sets = bool(keys) and dice.chance(12)
+        outer_keys = self._outer_keys(scope, 15) if keys else []
+        has_sets = bool(keys) and dice.chance(60 if outer_keys else 12)
         if has_sets and types[-1] is Type.INTEGER and dice.chance(40):
             items[-1] = Column(sql("grouping({})", dice.pick(keys).sql), Type.INTEGER)
+        keys += outer_keys
         grouping = self._grouping_sets(keys) if has_sets else listing([key.sql for key in keys])
         having: Sql = ""
         if dice.chance(22 if keys else 6):
@@ -267,6 +281,7 @@ class Queries:
     def _window(self, scope: Scope, order: Sequence[Sql]) -> Sql:
         dice = self._dice
         keys = [column.sql for column in dice.some(scope.local, 1, dice.pick([1, 1, 2]))] if dice.chance(80) else []
+        keys += [column.sql for column in self._outer_keys(scope)]
         return sql("{}{}", optional("PARTITION BY {}", listing(keys)) if keys else "",
                    sql(" ORDER BY {}", all_of([sql("{}" + dice.pick(_DIRECTIONS), key) for key in order]))
                    if order else "")

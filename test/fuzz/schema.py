@@ -8,7 +8,7 @@ from test.fuzz.model import VALUES, Field, ForeignKey, Relation, Type
 _TABLES = 5
 _FIELDS = [Field("id", Type.INTEGER), Field("r", Type.INTEGER), Field("a", Type.INTEGER), Field("b", Type.INTEGER),
            Field("n", Type.NUMERIC), Field("s", Type.TEXT), Field("f", Type.FOLDED), Field("p", Type.BOOLEAN),
-           Field("d", Type.DATE)]
+           Field("d", Type.DATE), Field("h", Type.TIMESTAMP), Field("z", Type.INSTANT)]
 
 _HIDDEN = 77777  # No query arrives at this number by chance.
 
@@ -22,12 +22,21 @@ _PRELUDE = [
           LANGUAGE plpgsql AS $$BEGIN ASSERT {_HIDDEN} NOT IN (x, y), 'saw a hidden row'; RETURN x = y; END$$;
           CREATE OPERATOR === (LEFTARG = {type}, RIGHTARG = {type}, FUNCTION = spy, RESTRICT = eqsel, JOIN = eqjoinsel)
        """ for type in ("int", "numeric")),
+    # Users' aggregates: one that may be split, one whose parts do not add up, and two that look like MAX.
+    """CREATE AGGREGATE total(numeric)
+       (sfunc = numeric_add, stype = numeric, initcond = 0, combinefunc = numeric_add, parallel = safe)""",
+    """CREATE AGGREGATE from_100(numeric)
+       (sfunc = numeric_add, stype = numeric, initcond = 100, combinefunc = numeric_add)""",
+    "CREATE AGGREGATE top(numeric) (sfunc = numeric_larger, stype = numeric, sortop = >)",
+    """CREATE FUNCTION larger(bigint, numeric) RETURNS bigint IMMUTABLE RETURN greatest($1, $2::bigint);
+       CREATE AGGREGATE top_rounded(numeric) (sfunc = larger, stype = bigint, sortop = >)""",
 ]
 
-_CHECKS = ["a > 0", "a BETWEEN 1 AND 3", "a <> 2", "a IN (1, 2, 4)", "b < 4", "a <= b", "a > 1 OR b > 1",
-           "b IS NOT NULL OR p", "s <> 'b'", "n >= 1", "r IS NOT NULL"]
+CHECKS = ["a > 0", "a BETWEEN 1 AND 3", "a <> 2", "a IN (1, 2, 4)", "b < 4", "a <= b", "a > 1 OR b > 1",
+          "b IS NOT NULL OR p", "s <> 'b'", "n >= 1", "r IS NOT NULL"]
 _INDEXES = ["(a)", "(b)", "(r)", "(a, b)", "(r, a DESC)", "(a, id)", "(b NULLS FIRST, a)", "(s)", "(f)", "(n)", "(d)",
-            "(r, d)", "(a) INCLUDE (b)", "((a + b))", "(a) WHERE b > 1", "USING hash (a)", "(s COLLATE folded)"]
+            "(r, d)", "(a) INCLUDE (b)", "((a + b))", "(a) WHERE b > 1", "USING hash (a)", "(s COLLATE folded)",
+            "(h)", "(z)"]
 _PARTITIONS = {"RANGE": ["FROM (MINVALUE) TO (2)", "FROM (2) TO (4)"], "LIST": ["IN (1, 3)", "IN (2, NULL)"]}
 
 
@@ -35,10 +44,12 @@ _PARTITIONS = {"RANGE": ["FROM (MINVALUE) TO (2)", "FROM (2) TO (4)"], "LIST": [
 class Schema:
     statements: list[str] = field(default_factory=lambda: list(_PRELUDE))
     relations: list[Relation] = field(default_factory=list)
+    plain_tables: dict[str, Relation] = field(default_factory=dict)  # With no children, and what queries read them by.
 
 
 def random_schema(dice: Dice) -> Schema:
     schema = Schema()
+    schema.statements.append(f"SET timezone = '{dice.weighted((80, 'America/New_York'), (20, 'UTC'))}'")
     for number in range(_TABLES):
         _Table(dice, schema, f"t{number}").create()
     return schema
@@ -70,6 +81,8 @@ class _Table:
             self._hide_rows()
         self._invent_statistics()
         self._schema.relations.append(self._relation)
+        if self._layout == "plain":
+            self._schema.plain_tables[self._name] = self._relation
 
     def _run(self, statement: str) -> None:
         self._schema.statements.append(statement)
@@ -115,7 +128,7 @@ class _Table:
             self._relation.keys.append(("id",))
         if self._layout == "partitioned" or self._dice.chance(55):
             return
-        key = self._dice.pick([("a", "b"), ("a", "b"), ("r", "a"), ("r",), ("s",), ("n",), ("f",)])
+        key = self._dice.pick([("a", "b"), ("a", "b"), ("r", "a"), ("r",), ("s",), ("n",), ("f",), ("h",)])
         if key[0] not in self._not_null and self._dice.chance(50):
             self._insert_twins(key)
         where = " WHERE p" if self._dice.chance(20) else ""
@@ -142,7 +155,7 @@ class _Table:
                                 f"({ours}) IS NOT NULL AND (({ours}) IN (SELECT {theirs} FROM {parent})) IS NOT TRUE")
 
     def _add_checks(self) -> None:
-        for check in self._dice.some(_CHECKS, 0, self._dice.between(0, 2)):
+        for check in self._dice.some(CHECKS, 0, self._dice.between(0, 2)):
             self._constrain(f"CHECK ({check})", f"NOT ({check})")
 
     def _constrain(self, constraint: str, violation: str) -> None:
@@ -161,7 +174,7 @@ class _Table:
         self._relation.keys.clear()
 
     def _hide_rows(self) -> None:
-        visible = f"steady(a) IS DISTINCT FROM {_HIDDEN} AND ({self._dice.pick([*_CHECKS, *['true'] * 20])})"
+        visible = f"steady(a) IS DISTINCT FROM {_HIDDEN} AND ({self._dice.pick([*CHECKS, *['true'] * 20])})"
         if self._hider == "policy":
             self._alter("ENABLE ROW LEVEL SECURITY")
             self._run(f"CREATE POLICY visible ON {self._name} USING ({visible})")

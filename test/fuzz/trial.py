@@ -6,6 +6,8 @@ from enum import Enum, auto
 
 from test.differential import FREE_PARALLELISM
 from test.fuzz.dice import Dice
+from test.fuzz.effects import Effects
+from test.fuzz.history import old_snapshot
 from test.fuzz.idioms import Idioms
 from test.fuzz.model import Relation, Type, typed
 from test.fuzz.queries import Queries
@@ -52,14 +54,16 @@ def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
     dice = Dice(f"{seed}/{number}")
     schema = random_schema(dice)
     tables = list(schema.relations)
+    history = old_snapshot(dice, schema) if dice.chance(15) else []
     _add_views(dice, schema)
     queries = Queries(dice, schema.relations)
     summaries = [Summary(dice, tables, queries.expressions) for _ in range(dice.between(0, 3))]
     schema.statements += [summary.statement(f"m{position}") for position, summary in enumerate(summaries)]
-    idioms = Idioms(dice, tables, queries.expressions)
+    schema.statements += history
+    idioms, effects = Idioms(dice, tables, queries.expressions), Effects(dice, tables, queries)
     for _ in range(QUERIES_PER_ROUND):
         caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
-        make_query = dice.weighted((80, queries.statement), (12, idioms.query),
+        make_query = dice.weighted((80, queries.statement), (12, idioms.query), (5, effects.query),
                                    *((4, each.query) for each in summaries))
         yield Trial(schema.statements, make_query(), _settings(dice), caller)
 

@@ -88,6 +88,7 @@ def only_for_the_objects_of_timescaledb(cluster: Cluster) -> None:
                           ALTER EXTENSION plpgsql ADD FUNCTION bucket;
                           UPDATE pg_extension SET extname = 'timescaledb' WHERE extname = 'plpgsql'""")
         expect(_planner(connection), "cascades", "ordinary tables")
+        expect(_planner(connection, f"{_JOIN} WHERE o.tableoid <> 0::oid"), "cascades", "an oid of no relation")
         for sql in (f"{_JOIN} JOIN metrics m ON m.id = o.id", f"{_JOIN} WHERE o.id IN (TABLE chunk)",
                     f"{_JOIN} JOIN all_metrics() m ON m.id = o.id", f"{_JOIN} GROUP BY bucket(o.id)",
                     f"INSERT INTO products (id) {_JOIN}"):

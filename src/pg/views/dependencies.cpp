@@ -96,6 +96,8 @@ class Finder {
 
   void add_entry(const RangeTblEntry* entry) {
     if (entry->rtekind != RTE_RELATION) return;
+    // Before 16, a view's query has unread entries for the view itself.
+    if (entry->relkind == RELKIND_MATVIEW && !entry->inFromCl) return;
     if (!is_table(entry->relid) && entry->relkind != RELKIND_VIEW)
       return give_up(psprintf("\"%s\" is not a table, so no trigger can watch it", get_rel_name(entry->relid)));
 #if PG_VERSION_NUM >= 180000
