@@ -19,7 +19,7 @@ class BorrowedLocks {
 
  private:
   List* relations_ = NIL;
-  // Those indexes that this transaction had not locked before. The server locks them again whenever it opens them.
+  // Each index, and how many times it was locked before. The server locks it again whenever it opens it.
   List* indexes_ = NIL;
 };
 

@@ -13,6 +13,10 @@ extern "C" {
 #include "partitioning/partdesc.h"
 }
 
+extern "C" {
+#include "access/transam.h"
+}
+
 namespace pg {
 namespace {
 
@@ -39,7 +43,9 @@ Run::Run(const Request& request, RunResources& resources, const ir::Steering& st
       views_(with_views && may_read_views(request, resources.locks) ? ir::make<ServerViews>(statement_, resources.locks)
                                                                     : nullptr),
       pipeline_({statement_.build, tables_, tables_, clock_, views_ != nullptr ? &views_->matcher() : nullptr},
-                settings_, verified(steering, statement_.build)) {}
+                settings_, verified(steering, statement_.build)) {
+  statement_.root->parse->querySource = request.query->querySource;
+}
 
 Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, select_)); }
 
@@ -80,6 +86,12 @@ PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   if (plain.run == nullptr) plain = plan_without_views();
   PlannedStmt* result = plain.run->emit_statement(*plain.plan);
   views.functions = plain.run->statement_.catalog.called_functions();
+  // A roll-up calls built-in functions of its own. The others that this run knows are the query's, or are never called.
+  const List* own = statement_.catalog.called_functions();
+  for (int i = 0; i < list_length(own); ++i) {
+    if (list_nth_oid(own, i) < FirstGenbkiObjectId)
+      views.functions = list_append_unique_oid(views.functions, list_nth_oid(own, i));
+  }
   attach_view_plan(result, views);
   return result;
 }

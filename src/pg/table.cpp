@@ -170,7 +170,9 @@ void read_relation(Statement& statement, ServerTable& table) {
   table.has_virtual_columns =
       RelationGetDescr(relation)->constr != nullptr && RelationGetDescr(relation)->constr->has_generated_virtual;
 #endif
-  const Binding binding = find_binding(relation, table.entry->inh, statement.reliances);
+  Binding binding = find_binding(relation, table.entry->inh, statement.reliances);
+  // A rule's actions share one snapshot at any isolation level, so an earlier one may have inserted a key again.
+  if (statement.root->parse->querySource != QSRC_ORIGINAL) binding = std::min(binding, Binding::row_constraints);
   table.has_newer_constraints = binding == Binding::none;
   // A cached plan should have the constraints once the old snapshot is gone.
   statement.glob->transientPlan |= table.has_newer_constraints;

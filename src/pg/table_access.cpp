@@ -3,8 +3,11 @@
 #include "pg/scan_expressions.h"
 
 extern "C" {
+#include "access/htup_details.h"
+#include "catalog/pg_inherits.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/plancat.h"
+#include "utils/syscache.h"
 }
 
 namespace pg {
@@ -31,12 +34,26 @@ bool is_excluded_as_arm(PlannerInfo* root) {
   return relation_excluded_by_constraints(root, &member, root->simple_rte_array[1]);
 }
 
+bool is_not_null_anywhere(const RangeTblEntry* table, const Var* column) {
+  if (column->varattno <= 0) return false;
+  const char* name = get_attname(table->relid, column->varattno, false);
+  const List* family = table->inh ? find_all_inheritors(table->relid, NoLock, nullptr) : list_make1_oid(table->relid);
+  for (int i = 0; i < list_length(family); ++i) {
+    HeapTuple tuple = SearchSysCacheCopyAttName(list_nth_oid(family, i), name);
+    if (tuple != nullptr && as<FormData_pg_attribute>(GETSTRUCT(tuple))->attnotnull) return true;
+  }
+  return false;
+}
+
 // From 17 the server decides `x IS NULL` by a NOT NULL constraint, but not `coalesce(x) IS NULL`.
 struct NullTestHider {
+  const RangeTblEntry* table;
+
   Node* operator()(Node* node) const {
     if (node == nullptr) return nullptr;
     node = map_children(node, *this);
     if (!IsA(node, NullTest) || !IsA(as<NullTest>(node)->arg, Var)) return node;
+    if (!is_not_null_anywhere(table, as<Var>(as<NullTest>(node)->arg))) return node;
     CoalesceExpr* same = makeNode(CoalesceExpr);
     same->coalescetype = exprType(as_node(as<NullTest>(node)->arg));
     same->coalescecollid = exprCollation(as_node(as<NullTest>(node)->arg));
@@ -47,7 +64,8 @@ struct NullTestHider {
 
 // Keeps the server from relying on CHECK and NOT NULL, which rewrites give it more occasion to.
 StockPlan* plan_without_constraints(Statement& statement, Query* query, Span<Param*> params) {
-  query->jointree->quals = NullTestHider{}(query->jointree->quals);
+  if (PG_VERSION_NUM >= 170000)
+    query->jointree->quals = NullTestHider{rt_fetch(1, query->rtable)}(query->jointree->quals);
   const int exclusion = std::exchange(constraint_exclusion, CONSTRAINT_EXCLUSION_OFF);
   StockPlan* volatile planned = nullptr;
   void* room = ir::Arena::current->allocate(sizeof(StockPlan));

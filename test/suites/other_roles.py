@@ -27,9 +27,10 @@ _MAY_ENABLE = "GRANT SELECT, TRIGGER ON orders, stores TO planter"
 
 def run_suite(run: Run, cluster: Cluster) -> None:
     checks: list[Callable[[Cluster], None]] = [
-        a_readers_search_path, a_views_definition, a_views_indexes, indexes_of_a_table_that_only_the_view_joins,
-        a_condition_of_the_view_that_the_query_implies, a_refresh_is_restricted, a_stored_override, a_stored_star,
-        refreshing_anothers_tiles, the_workload_check, sampling, a_restored_name_that_a_stranger_takes]
+        a_readers_search_path, a_views_definition, a_views_indexes, a_cast_behind_a_built_in_function,
+        indexes_of_a_table_that_only_the_view_joins, a_condition_of_the_view_that_the_query_implies,
+        a_refresh_is_restricted, a_stored_override, a_stored_star, refreshing_anothers_tiles, the_workload_check,
+        sampling, a_restored_name_that_a_stranger_takes]
     with running_cluster(cluster.installation, {"shared_preload_libraries": "optimizer,pg_stat_statements"}) as server:
         with server.connect() as connection:
             connection.run("CREATE ROLE planter")
@@ -85,6 +86,19 @@ def a_views_indexes(cluster: Cluster) -> None:
             expect(_runs_as(connection, _TOTALS), set(), code)
             connection.run("SET ROLE planter")
             expect_answer(connection, _TOTALS, "mine.v", True)
+
+
+def a_cast_behind_a_built_in_function(cluster: Cluster) -> None:
+    for code, is_read in (("INDEX ON v (quote_literal(tag))", False), ("INDEX ON v (abs(store))", True),
+                          ("STATISTICS s ON (quote_literal(tag)) FROM v", False)):
+        planted = f"""CREATE TYPE tag AS ENUM ('x');
+            CREATE FUNCTION shown(tag) RETURNS text IMMUTABLE STRICT RETURN (hashenum($1) + whoami())::text;
+            CREATE CAST (tag AS text) WITH FUNCTION shown;
+            CREATE MATERIALIZED VIEW v AS SELECT store, 'x'::tag AS tag, count(*) FROM orders GROUP BY 1;
+            SELECT optimizer.enable_view('v'); CREATE {code}"""
+        with _open(cluster, f"{_MAY_ENABLE}; ALTER FUNCTION mine.whoami STRICT", planted) as connection:
+            expect(_runs_as(connection, _TOTALS), set(), code)
+            expect_answer(connection, _TOTALS, "mine.v", is_read)
 
 
 def indexes_of_a_table_that_only_the_view_joins(cluster: Cluster) -> None:

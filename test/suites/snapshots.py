@@ -1,6 +1,7 @@
 """Under a snapshot that sees rows which break a table's constraints, queries answer as over a copy without them."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from test.differential import USUAL_AND_CHAOTIC, optimizer_session
@@ -65,7 +66,8 @@ def run_suite(run: Run, cluster: Cluster) -> None:
     for history in _HISTORIES:
         if run.wants(name := f"snapshots: {history.name}"):
             run.record(name, _first_problem(cluster, history))
-    for check in (_stable_function_under_read_committed, _plan_cached_under_a_newer_snapshot, _keys_are_still_used):
+    for check in (_stable_function_under_read_committed, _plan_cached_under_a_newer_snapshot, _keys_are_still_used,
+                  _actions_of_a_rule, _null_tests_keep_their_index):
         if run.wants(name := f"snapshots: {check.__name__}"):
             with optimizer_session(cluster) as session, session.another_connection() as other:
                 run.record(name, check(session.connection, other))
@@ -131,3 +133,29 @@ def _keys_are_still_used(ours: Connection, other: Connection) -> str:
         if "Aggregate" in plan:
             return f"after {begin}:\n{plan}"
     return ""
+
+
+def _actions_of_a_rule(ours: Connection, other: Connection) -> str:
+    """They share a snapshot even under READ COMMITTED, and the first waits for the key to be deleted."""
+    _run_on_both(other, ["CREATE TABLE copy (id int, v int)", _KEYED, _ROWS])
+    ours.run("""CREATE TABLE counts (n bigint); CREATE VIEW entry AS SELECT 0 AS id; SET optimizer.on_fallback = silent;
+                CREATE RULE both_actions AS ON INSERT TO entry DO INSTEAD (
+                  INSERT INTO kept VALUES (NEW.id); INSERT INTO counts SELECT count(DISTINCT id) FROM kept)""")
+    other.run("BEGIN; DELETE FROM kept WHERE id = 1")
+    with ThreadPoolExecutor(1) as pool:
+        inserted = pool.submit(ours.run, "INSERT INTO entry VALUES (1)")
+        while not inserted.done() and not other.run("SELECT FROM pg_locks WHERE NOT granted").packed_rows:
+            pass
+        other.run("COMMIT")
+        inserted.result()
+    answer = ours.run("TABLE counts").text
+    return "" if answer == "200" else f"it counts {answer} keys"
+
+
+def _null_tests_keep_their_index(ours: Connection, other: Connection) -> str:
+    other.run("CREATE TABLE kept AS SELECT g AS id, nullif(g, 1) AS v FROM generate_series(1, 20000) g;"
+              " CREATE INDEX ON kept (v); ANALYZE kept")
+    ours.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    other.run("ALTER TABLE kept ALTER id SET NOT NULL")
+    plan = explain(ours, "SELECT count(*) FROM kept WHERE v IS NULL", OURS)
+    return "" if "Index Cond" in plan else plan

@@ -80,6 +80,15 @@ _SCENARIOS = {
                                                       "SET timezone = 'Asia/Kolkata'", from_version=18),
     "an abbreviation in a column": Scenario(_grouped_by("at AT TIME ZONE zone"),
                                             "SET timezone_abbreviations = 'India'"),
+    "the age of an instant": Scenario(_grouped_by("age(at, '2023-10-31 20:00Z')"), "SET timezone = 'Asia/Tokyo'"),
+    "a time that a JSON path makes": Scenario(
+        _grouped_by("JSON_VALUE(doc, '$.datetime()')"), "SET DateStyle = German", from_version=17,
+        setup="""ALTER TABLE t ADD doc jsonb DEFAULT '"2024-03-01"'; ANALYZE t"""),
+    "a renamed label within an array": Scenario(
+        _grouped_by("labels(ARRAY[mood])"), "ALTER TYPE mood RENAME VALUE 'calm' TO 'serene'",
+        setup=_function("labels(mood[])", "text", "BEGIN RETURN $1::text; END", "plpgsql")),
+    "a function that reads the catalogs": Scenario(_grouped_by("pg_partition_root(k::oid::regclass)"), "SELECT 1",
+                                                   answers_before=False),
     "UTC": Scenario(_grouped_by("(at AT TIME ZONE 'UTC')::date"), _OTHER_SETTINGS, answers_after=True),
     "a full zone name": Scenario(_grouped_by("date_trunc('day', at AT TIME ZONE 'America/New_York')"), _OTHER_SETTINGS,
                                  answers_after=True),

@@ -37,7 +37,7 @@ def run_suite(run: Run, cluster: Cluster) -> None:
     checks: list[Callable[[Pair], None]] = [
         locks_of_others, locks_end_with_the_statement, refresh_within_a_statement, refresh_beside_a_cursor, portals,
         where_current_of, sql_functions, restricted_views, rights_on_functions, a_dropped_index,
-        an_index_that_cannot_be_folded]
+        an_index_that_cannot_be_folded, statistics_that_cannot_be_folded, rights_on_a_roll_up, nested_reads]
     for check in checks:
         if run.wants(f"{__name__.replace('.', '/')}.py: {check.__name__}"):
             with optimizer_session(cluster) as session, session.another_connection() as other:
@@ -85,6 +85,8 @@ def refresh_within_a_statement(pair: Pair) -> None:
         CREATE FUNCTION after_load() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN {_REFRESH}; RETURN NULL; END';
         CREATE TRIGGER refresh AFTER INSERT ON sums EXECUTE FUNCTION after_load()""")
     expect(pair.reader.run(f"INSERT INTO sums {_QUERY}").tag, "INSERT 0 10", "an INSERT whose trigger refreshes")
+    pair.reader.run("CREATE TABLE checked (k int, n bigint CHECK (refresh_it() > 0))")
+    expect(pair.reader.run(f"INSERT INTO checked {_QUERY}").tag, "INSERT 0 10", "an INSERT whose CHECK refreshes")
 
 
 def refresh_beside_a_cursor(pair: Pair) -> None:
@@ -174,3 +176,25 @@ def an_index_that_cannot_be_folded(pair: Pair) -> None:
     expect_answer(pair.reader, _QUERY, "mv", False)
     pair.reader.run("RESET ROLE")
     expect_answer(pair.reader, _QUERY, "mv", True)
+
+
+def statistics_that_cannot_be_folded(pair: Pair) -> None:
+    pair.other.run("CREATE STATISTICS broken ON (k + 1 / 0) FROM mv")
+    expect_answer(pair.reader, _QUERY, "mv", False)
+
+
+def rights_on_a_roll_up(pair: Pair) -> None:
+    pair.reader.run("GRANT SELECT ON t TO pg_monitor; SET ROLE pg_monitor")
+    expect_answer(pair.reader, "SELECT count(*) FROM t", "mv", True)
+    pair.other.run("REVOKE EXECUTE ON FUNCTION sum(bigint) FROM PUBLIC")
+    expect_answer(pair.reader, "SELECT count(*) FROM t", "mv", False)
+
+
+def nested_reads(pair: Pair) -> None:
+    """The inner one runs in a subtransaction, whose locks go to another owner than the outer one's."""
+    pair.reader.run("""CREATE FUNCTION of_kind(x int) RETURNS bigint STABLE LANGUAGE plpgsql AS $$BEGIN
+                       RETURN (SELECT count(*) FROM t WHERE k = x); EXCEPTION WHEN OTHERS THEN RETURN 0; END$$""")
+    pair.reader.run("BEGIN; SET LOCAL enable_seqscan = off")
+    expect(pair.reader.run("SELECT count(*), of_kind(k + 1) FROM t WHERE k < 2 GROUP BY k").notices, [], "the notices")
+    expect(scans_of(pair.reader, "mv_key") > 1, True, "both read the view")
+    expect(_foreign_locks(pair.reader), [], "the locks beside that on the table")

@@ -130,7 +130,10 @@ class Finder {
       case T_JsonConstructorExpr: add_texts_of(as<JsonConstructorExpr>(node)->args); break;
 #endif
 #if PG_VERSION_NUM >= 170000
-      case T_JsonExpr: add_text_of(exprType(node), true); break;
+      case T_JsonExpr:
+        add_text_of(exprType(node), true);
+        if (may_give_time(as<JsonExpr>(node))) add_text_of(TIMESTAMPTZOID);
+        break;
 #endif
       default:
         if (!is_plain_expression(node)) return false;
@@ -162,11 +165,13 @@ class Finder {
   void add_call(Oid function, const List* args, Oid result) {
     if (function >= FirstGenbkiObjectId) {
       // Such a function is the usual way to an immutable cast of an enum to text.
-      for (const Node* arg : each<Node>(args)) {
-        if (type_is_enum(getBaseType(exprType(arg)))) add_object(Kind::labels, getBaseType(exprType(arg)));
-      }
+      for (const Node* arg : each<Node>(args)) add_type(exprType(arg), true);
       return;
     }
+    if (is_one_of(function,
+                  {F_PG_PARTITION_ROOT, F_SATISFIES_HASH_PARTITION, F_PG_WALFILE_NAME, F_PG_WALFILE_NAME_OFFSET}))
+      give_up(psprintf("%s reads the server's state", format_procedure(function)));
+    if (function == F_AGE_TIMESTAMPTZ_TIMESTAMPTZ) add_settings({"TimeZone"});
     if (function == F_QUOTE_IDENT) add_settings({"quote_all_identifiers"});
     if (result == CSTRINGOID) add_texts_of(args);
     bool has_instant = result == TIMESTAMPTZOID;
@@ -187,6 +192,16 @@ class Finder {
     return IsA(node, Const) && !as<Const>(node)->constisnull ? as<Const>(node)->constvalue : 0;
   }
 
+#if PG_VERSION_NUM >= 170000
+  // JSON has no times, but a path can make one with a method such as `.datetime()`, or be passed one.
+  static bool may_give_time(const JsonExpr* query) {
+    const Datum path = constant(query->path_spec);
+    return query->passing_values != NIL || path == 0 ||
+           strstr(OidOutputFunctionCall(F_JSONPATH_OUT, path), ".date") != nullptr ||
+           strstr(OidOutputFunctionCall(F_JSONPATH_OUT, path), ".time") != nullptr;
+  }
+#endif
+
   void add_time_zone(const Node* zone) {
     if (constant(zone) != 0) {
       found_.settings = note_time_zone(found_.settings, TextDatumGetCString(constant(zone)));
@@ -197,17 +212,18 @@ class Finder {
   }
 
   // ALTER TYPE changes the values of a composite type without rewriting them.
-  void add_type(Oid type) {
-    if (type < FirstNormalObjectId || !add_object(Kind::type, type)) return;
+  void add_type(Oid type, bool with_labels = false) {
+    if (type < FirstNormalObjectId || (!add_object(Kind::type, type) && !with_labels)) return;
     check_stack_depth();
-    add_type(getBaseType(type));
-    add_type(get_element_type(type));
-    add_type(get_range_subtype(type));
-    add_type(get_multirange_range(type));
+    for (const Oid part :
+         {getBaseType(type), get_element_type(type), get_range_subtype(type), get_multirange_range(type)}) {
+      if (part != type) add_type(part, with_labels);
+    }
+    if (with_labels && type_is_enum(type)) add_object(Kind::labels, type);
     if (get_typtype(type) != TYPTYPE_COMPOSITE) return;
     add_object(Kind::attributes, get_typ_typrelid(type));
     const TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
-    for (int i = 0; i < fields->natts; ++i) add_type(TupleDescAttr(fields, i)->atttypid);
+    for (int i = 0; i < fields->natts; ++i) add_type(TupleDescAttr(fields, i)->atttypid, with_labels);
   }
 
   void add_texts_of(const List* values) {

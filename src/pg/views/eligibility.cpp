@@ -6,15 +6,22 @@
 #include "pg/views/refresh.h"
 
 extern "C" {
+#include "catalog/pg_constraint.h"
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_trigger.h"
+#include "utils/builtins.h"
 #include "utils/snapmgr.h"
 }
 
 namespace pg {
 namespace {
 
-bool fires_users_triggers(const Query* query) {
+bool is_volatile_check(const Row& constraint) {
+  const Datum check = constraint[Anum_pg_constraint_conbin];
+  return check != 0 && contain_volatile_functions(static_cast<Node*>(stringToNode(TextDatumGetCString(check))));
+}
+
+bool target_runs_statements(const Query* query) {
   if (query->resultRelation == 0) return false;
   const auto is_users = [](const Row& row) {
     const auto& trigger = row.form<FormData_pg_trigger>();
@@ -23,6 +30,9 @@ bool fires_users_triggers(const Query* query) {
   const List* tables = find_all_inheritors(rt_fetch(query->resultRelation, query->rtable)->relid, NoLock, nullptr);
   for (int i = 0; i < list_length(tables); ++i) {
     if (any_row({TriggerRelationId, TriggerRelidNameIndexId}, {list_nth_oid(tables, i)}, nullptr, is_users))
+      return true;
+    if (any_row({ConstraintRelationId, ConstraintRelidTypidNameIndexId}, {list_nth_oid(tables, i)}, nullptr,
+                &is_volatile_check))
       return true;
   }
   return false;
@@ -45,7 +55,7 @@ const char* why_views_are_off(const Request& request) {
   if (const char* reason = why_views_are_off()) return reason;
   if ((request.cursor_options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL)) != 0) return "the statement is a cursor";
   if (contain_volatile_functions_not_nextval(as_node(request.query))) return "the statement calls a volatile function";
-  return fires_users_triggers(request.query) ? "the statement fires a trigger" : nullptr;
+  return target_runs_statements(request.query) ? "the statement fires a trigger or a volatile CHECK" : nullptr;
 }
 
 }  // namespace pg

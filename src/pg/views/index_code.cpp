@@ -3,6 +3,7 @@
 #include "pg/rights.h"
 
 extern "C" {
+#include "access/htup_details.h"
 #include "access/relation.h"
 #include "access/xact.h"
 #include "catalog/pg_class.h"
@@ -13,23 +14,36 @@ extern "C" {
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 }
 
 namespace pg {
 namespace {
 
-// Those of the objects whose expressions name a function, an operator or a type that is not built in.
-List* with_users_code(Oid catalog, const List* objects) {
+// Those of the objects whose row in a catalog cache has any of these columns.
+List* with_expressions(const List* objects, SysCacheIdentifier cache, Span<int> columns) {
+  List* found = NIL;
+  for (int i = 0; i < list_length(objects); ++i) {
+    HeapTuple tuple = SearchSysCache1(cache, ObjectIdGetDatum(list_nth_oid(objects, i)));
+    if (tuple == nullptr) continue;
+    if (std::ranges::any_of(columns, [&](int column) { return !heap_attisnull(tuple, column, nullptr); }))
+      found = lappend_oid(found, list_nth_oid(objects, i));
+    ReleaseSysCache(tuple);
+  }
+  return found;
+}
+
+// Whether one of the objects names a function, an operator or a type that is not built in.
+bool name_users_code(Oid catalog, const List* objects) {
   const auto is_code = [](const Row& link) {
     return ir::contains(Span<Oid>{ProcedureRelationId, OperatorRelationId, TypeRelationId},
                         link.form<FormData_pg_depend>().refclassid);
   };
-  List* found = NIL;
   for (int i = 0; i < list_length(objects); ++i) {
     if (any_row({DependRelationId, DependDependerIndexId}, {catalog, list_nth_oid(objects, i)}, nullptr, is_code))
-      found = lappend_oid(found, list_nth_oid(objects, i));
+      return true;
   }
-  return found;
+  return false;
 }
 
 // Whether the view's owner gains nothing: it has the reader's rights already, or could index the tables themselves.
@@ -60,14 +74,20 @@ void fold_expressions(const List* indexes, const List* statistics) {
 
 const char* why_indexes_are_unsafe(const ViewState& view) {
   Relation relation = relation_open(view.id, NoLock);
-  const List* indexes = with_users_code(RelationRelationId, RelationGetIndexList(relation));
-  const List* statistics = with_users_code(StatisticExtRelationId, RelationGetStatExtList(relation));
+  const List* indexes =
+      with_expressions(RelationGetIndexList(relation), INDEXRELID, {Anum_pg_index_indexprs, Anum_pg_index_indpred});
+  const List* statistics =
+      with_expressions(RelationGetStatExtList(relation), STATEXTOID, {Anum_pg_statistic_ext_stxexprs});
   relation_close(relation, NoLock);
   if (indexes == NIL && statistics == NIL) return nullptr;
-  if (!is_trusted(view))
+  const bool may_run_code = is_trusted(view);
+  if (!may_run_code &&
+      (name_users_code(RelationRelationId, indexes) || name_users_code(StatisticExtRelationId, statistics)))
     return "its indexes or statistics call users' functions, and its owner does not own its tables";
-  if (IsInParallelMode()) return "its indexes or statistics call users' functions, and a parallel query is running";
-  const char* error = why_fails([&] { fold_expressions(indexes, statistics); });
+  if (IsInParallelMode()) return "its indexes or statistics have expressions, and a parallel query is running";
+  // A built-in SQL function can reach a user's code too: inlining `quote_literal` looks up a cast.
+  const auto fold = [&] { fold_expressions(indexes, statistics); };
+  const char* error = why_fails([&] { may_run_code ? fold() : without_users_functions(fold); });
   return error != nullptr ? psprintf("its indexes or statistics cannot be read: %s", error) : nullptr;
 }
 
