@@ -22,7 +22,7 @@ class Idioms:
         shapes = [self._unsurpassed, self._against_own_group, self._against_all, self._not_in, self._clique,
                   self._common_factor_in_view, self._grouped_view, self._shared_cte, self._next_page,
                   self._distinct_beside_key, self._best_of_group, self._first_of_group, self._spied_on,
-                  self._regrouped_view, self._grouped_union, self._across_time_zone]
+                  self._regrouped_view, self._grouped_union, self._across_time_zone, self._outer_grouping_key]
         return self._dice.pick(shapes)(self._dice.pick(self._tables))
 
     def _scope(self, table: Relation, alias: str) -> Scope:
@@ -96,8 +96,18 @@ class Idioms:
         dice = self._dice
         column, type = dice.pick([("x.h", Type.TIMESTAMP), ("y.z", Type.INSTANT)])
         return sql(f"SELECT {dice.pick(['x.h', 'y.z', 'y.id'])}, count(*) FROM {table.name} x"
-                   f" {dice.pick(['', 'LEFT ', 'RIGHT '])}JOIN {dice.pick(self._tables).name} y ON y.z = x.h{{}} GROUP BY 1",
+                   f" {dice.pick(['', 'LEFT ', 'RIGHT '])}JOIN {dice.pick(self._tables).name} y ON y.z = x.h{{}}"
+                   " GROUP BY 1",
                    optional(f" WHERE {column} {dice.pick(['=', *_ORDERINGS])} {self._expressions.constant(type)}"))
+
+    def _outer_grouping_key(self, table: Relation) -> Node:
+        dice = self._dice
+        own, outer = f"y.{dice.pick(_INTEGERS)}", f"x.{dice.pick(_INTEGERS)}"
+        sets = dice.pick(["GROUPING SETS", "ROLLUP", "CUBE"])
+        return sql(f"SELECT x.id, (SELECT count(k) FROM (SELECT {dice.pick([own, outer])} AS k"
+                   f" FROM {dice.pick(self._tables).name} y GROUP BY {sets} ({own}, {outer}){{}}) g)"
+                   f" FROM {table.name} x",
+                   optional(f" HAVING {own} = {outer}") if dice.chance(50) else "")
 
     def _shared_cte(self, table: Relation) -> Node:
         dice = self._dice

@@ -131,7 +131,7 @@ def where_current_of(pair: Pair) -> None:
 
 
 def sql_functions(pair: Pair) -> None:
-    pair.reader.run(f"""CREATE FUNCTION total() RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM t';
+    pair.reader.run("""CREATE FUNCTION total() RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM t';
                         CREATE FUNCTION each_kind() RETURNS SETOF int LANGUAGE sql AS 'SELECT k FROM t GROUP BY k'""")
     expect_answer(pair.reader, "SELECT total()", "mv", True)
     expect(len(pair.reader.run("SELECT each_kind(), refresh_it()").rows), 10, "the rows beside a refresh")
@@ -145,7 +145,7 @@ def restricted_views(pair: Pair) -> None:
 def rights_on_functions(pair: Pair) -> None:
     """A reader needs those that its own statement needs, and no others."""
     scored = "SELECT sum(score(id)) FROM t"
-    pair.reader.run(f"""
+    pair.reader.run("""
         CREATE FUNCTION score(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN $1; END';
         CREATE MATERIALIZED VIEW scores AS SELECT open, sum(score(id)), max(id) FROM t GROUP BY open;
         SELECT optimizer.enable_view('scores'); GRANT SELECT ON t TO pg_monitor;
