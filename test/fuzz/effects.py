@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from test.fuzz.dice import Dice
 from test.fuzz.model import Field, Relation, Scope, Type, columns_of
 from test.fuzz.queries import Queries
-from test.fuzz.syntax import Node, optional, sql
+from test.fuzz.syntax import Node, Sql, optional, sql
 
 _INTEGERS = ["id", "r", "a", "b"]
 
@@ -51,7 +51,7 @@ class Effects:
         measure = dice.pick([f"sum(CASE WHEN x.id < 0 THEN {failing} ELSE 1 END)",
                              f"sum({failing}) FILTER (WHERE x.id < 0)"])
         keys = ", ".join(f"x.{key}" for key in dice.some(_INTEGERS, 1, 2))
-        beside = optional(", count(DISTINCT x.s)") if dice.chance(30) else ""
+        beside: Sql = optional(", count(DISTINCT x.s)") if dice.chance(30) else ""
         return sql(f"SELECT {keys}, {measure}{{}} FROM {table.name} x GROUP BY {dice.pick(['ROLLUP ', ''])}({keys})",
                    beside)
 

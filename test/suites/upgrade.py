@@ -97,7 +97,7 @@ def from_a_dump_of_the_upgraded_database(earlier: Earlier) -> None:
     with earlier.cluster.connect("shop") as connection:
         connection.run("ALTER EXTENSION optimizer UPDATE; ALTER MATERIALIZED VIEW spent RENAME TO for_a_while;"
                        " SELECT optimizer.enable_view('for_a_while'); ALTER TABLE for_a_while RENAME TO spent")
-    for style in ([], ["--column-inserts"]):
+    for style in ((), ("--column-inserts",)):
         dump = earlier.dump.with_name("new.dump")
         _run_program(earlier.cluster, "pg_dump", "--format=custom", *style, f"--file={dump}", "shop")
         _restore(earlier, dump)
