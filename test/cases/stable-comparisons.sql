@@ -21,11 +21,7 @@ SELECT * FROM gap LEFT JOIN moments ON local = at;
 SELECT * FROM moments WHERE NOT EXISTS (SELECT FROM gap WHERE local = at);
 SELECT * FROM moments WHERE at IN (SELECT local FROM gap);
 SELECT at, (SELECT count(*) FROM gap WHERE local = at) FROM moments;
--- needs PostgreSQL 18, as older stock planners may get it wrong
-SELECT at, count(*) FROM moments LEFT JOIN (SELECT DISTINCT local FROM gap) g ON local = at GROUP BY 1;
 SELECT * FROM moments WHERE EXISTS (SELECT FROM gap WHERE local < '2025-01-01' AND local > at);
 SELECT * FROM moments WHERE EXISTS (SELECT FROM gap WHERE local < '2025-01-01' AND local <> at);
 SELECT * FROM moments WHERE at >= ALL (SELECT local FROM gap WHERE local < '2025-01-01');
--- needs PostgreSQL 18, as older stock planners may get it wrong
-SELECT g.local, h.h FROM gap g, moments m, hours h WHERE g.local = m.at AND h.h + interval '0' = m.at;
 SELECT day, count(*) FROM days JOIN readings ON day = at GROUP BY 1;
