@@ -2,29 +2,26 @@
 
 include mk/server.mk
 include mk/flags.mk
+include mk/units.mk
 
 MAKEFLAGS += --no-builtin-rules --output-sync=target
 .DELETE_ON_ERROR:
 
-sources := $(sort $(shell find src $(wildcard test/unit) -name '*.cpp'))
-core_objects := $(patsubst src/%.cpp,$(BUILD)/core/%.o,$(filter-out src/pg/% test/%,$(sources)))
-server_objects := $(patsubst src/pg/%.cpp,$(server_build)/%.o,$(filter src/pg/%,$(sources)))
-unit_objects := $(patsubst test/unit/%.cpp,$(BUILD)/unit/%.o,$(filter test/unit/%,$(sources)))
+core_objects := $(core_units:%=$(BUILD)/core/%.o)
+server_objects := $(server_units:%=$(server_build)/%.o)
+unit_objects := $(test_units:%=$(BUILD)/core/%.o)
 
 CCACHE ?= $(shell command -v ccache)
 export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
 precompiled := $(BUILD)/core/precompiled.h
 announce = $(if $(V),,@echo '$1';)
 
-# $(call record,TEXT) rewrites the target only when TEXT changes, so that new flags or a deleted source rebuild.
-record = @mkdir -p $(@D); text='$(subst ','\'',$1)'; [ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
-
 define compile
 @mkdir -p $(@D)
-$(call announce,compile $<) $(CCACHE) $(CXX) $1 -include $(precompiled) -fpch-preprocess -MMD -MP -c $< -o $@
+$(call announce,compile $*) $(CCACHE) $(CXX) $1 -include $(precompiled) -fpch-preprocess -MMD -MP -c $< -o $@
 endef
 
-.PHONY: FORCE library core unit-tests
+.PHONY: library core unit-tests
 library: $(server_build)/optimizer.so
 	@:
 core: $(core_objects)
@@ -47,20 +44,14 @@ $(precompiled).gch: $(precompiled) $(BUILD)/core/flags
 
 $(core_objects) $(server_objects) $(unit_objects): $(precompiled).gch
 
-$(BUILD)/core/%.o: src/%.cpp $(BUILD)/core/flags
+$(core_objects) $(unit_objects): $(BUILD)/core/%.o: $(BUILD)/units/%.cpp $(BUILD)/core/flags
 	$(call compile,$(core_flags))
 
-$(BUILD)/unit/%.o: test/unit/%.cpp $(BUILD)/core/flags
-	$(call compile,$(core_flags))
-
-$(server_build)/%.o: src/pg/%.cpp $(server_build)/flags
+$(server_objects): $(server_build)/%.o: $(BUILD)/units/%.cpp $(server_build)/flags
 	$(call compile,$(server_flags))
 
-$(server_build)/version.o: optimizer.control
-$(server_build)/version.o: private server_flags += $(version_flag)
-
 # The assembler includes the report's page, out of sight of -MMD.
-$(server_build)/report/page.o: $(wildcard src/pg/report/assets/*)
+$(filter $(server_build)/src/pg/report/%,$(server_objects)): $(wildcard src/pg/report/assets/*)
 
 $(BUILD)/core/flags: FORCE
 	$(call record,$(CXX) $(core_flags))

@@ -36,8 +36,5 @@ $(script): FORCE
 $(server_build)/optimizer.so: FORCE
 	+@$(compile) library
 
-$(BUILD)/%.o: FORCE
-	+@$(compile) $@
-
 core unit-tests:
 	+@$(compile) $@

@@ -1,11 +1,9 @@
 # Compiler flags, shared by the build and by clang-tidy.
 
-core_flags := -Isrc -std=c++20 -O2 -g1 -fPIC -fvisibility=hidden -fwrapv -fno-strict-aliasing \
+core_flags := -Isrc -iquote . $(addprefix -I,$(EXTRA_SOURCES)) -std=c++20 -O2 -g1 -fPIC -fvisibility=hidden -fwrapv -fno-strict-aliasing \
   -Wall -Wextra -Wno-missing-field-initializers $(if $(filter 1,$(WERROR)),-Werror) $(EXTRA_CXXFLAGS)
-
-version_flag = -DOPTIMIZER_VERSION=\"$(extension_version)\"
 
 # PostgreSQL 15 leaves PGDLLEXPORT empty, which would hide the entry points.
 server_flags = $(core_flags) -isystem $(shell $(PG_CONFIG) --includedir-server) \
-  -idirafter $(shell $(PG_CONFIG) --includedir) -idirafter src/pg/compat \
+  -idirafter $(shell $(PG_CONFIG) --includedir) -idirafter src/pg/compat -DOPTIMIZER_VERSION=\"$(extension_version)\" \
   '-DPGDLLEXPORT=__attribute__((visibility("default")))'

@@ -3,7 +3,7 @@
 DURATION ?= 600
 
 folder := $(BUILD)/libfuzzer
-sources := test/stress/program_text_fuzzer.cpp src/hep/program_text.cpp src/hep/program.cpp src/rule/registry.cpp
+sources := test/stress/program_text_fuzzer.cpp src/hep/program_text.cpp src/hep/program.cpp src/rule_api/registry.cpp
 
 .PHONY: run
 run: $(folder)/program_text

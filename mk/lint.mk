@@ -2,11 +2,11 @@
 
 include mk/server.mk
 include mk/flags.mk
+include mk/units.mk
 
 PYTHON ?= python3
 
 cxx_files := $(sort $(shell find src test -name '*.cpp' -o -name '*.h' -o -name '*.hpp'))
-sources := $(filter %.cpp,$(cxx_files))
 
 # The compiler's warnings are the build's business, and clang's differ from GCC's.
 tidy = $(PYTHON) -B -m tools.lint.tidy --sources='$1' -- $(filter-out -W%,$2) -w
@@ -41,8 +41,8 @@ python:
 
 tidy: tidy-core tidy-server
 
-tidy-core:
-	@$(call tidy,$(filter-out src/pg/%,$(sources)),$(core_flags))
+tidy-core: $(call unit_files,$(core_units) $(test_units))
+	@$(call tidy,$^,$(core_flags))
 
-tidy-server:
-	@$(call tidy,$(filter src/pg/%,$(sources)),$(server_flags) $(version_flag))
+tidy-server: $(call unit_files,$(server_units))
+	@$(call tidy,$^,$(server_flags))

@@ -56,7 +56,7 @@ struct Settings {
   JoinSettings joins;
   int max_workers = 0;  // Per Gather. Zero when this statement may not run in parallel.
   double recursive_worktable_factor = 10.0;
-  bool frugal = false;  // Optional rules fire only where the plan is dear enough to repay them.
+  bool limits_effort = false;  // Optional rules fire only where the plan is dear enough to repay them.
   bool sampling = true;
   bool materialized_views = true;
   double timeout_ms = 0;  // Zero for none.

@@ -39,7 +39,7 @@ bool is_plan_of(Memo& memo, const Alternative& candidate, const PhysicalPlan& pl
 
 // Null if it cannot meet the requirement.
 const PhysicalPlan* cost_alone(Search& search, const Alternative& candidate, const Required& required) {
-  if (search.scheduler.is_hurried() || (candidate.expression != nullptr && !candidate.algorithm)) return nullptr;
+  if (search.scheduler.is_short_of_time() || (candidate.expression != nullptr && !candidate.algorithm)) return nullptr;
   Winner scratch{required};
   Goal goal{candidate.group, scratch, no_bound};
   search.scheduler.run(candidate.expression == nullptr
@@ -92,8 +92,8 @@ String to_text(const Builder& build, const Required& required) {
   String text;
   const auto add = [&](const String& part) { text += (text.empty() ? "" : "; ") + part; };
   if (!required.order.empty()) add("order by " + to_text(build, required.order));
-  if (required.distribution == Distribution::copy) add("all rows in each worker");
-  if (required.distribution == Distribution::share) add("a share, workers=" + optimizer::to_text(required.workers));
+  if (required.distribution == Distribution::replicated) add("all rows in each worker");
+  if (required.distribution == Distribution::partial) add("a share, workers=" + optimizer::to_text(required.workers));
   if (required.fraction < 1) add("first 1/" + optimizer::to_text(1 / required.fraction) + " of the rows");
   if (required.bounded) add("top-N");
   if (required.loops > 1) add("loops=" + optimizer::to_text(required.loops));

@@ -38,7 +38,7 @@ void OptimizeGroup::run(Search& search) {
   if (!goal_.winner.in_progress && reuse_serial_plan()) return;
   goal_.winner.in_progress = true;
   // A bound comes from a complete plan, here or further up, and that plan will have to do.
-  if (search.scheduler.is_spent() && goal_.upper_bound < no_bound) {
+  if (search.scheduler.is_out_of_time() && goal_.upper_bound < no_bound) {
     goal_.winner.in_progress = false;
     return;
   }
@@ -73,7 +73,7 @@ void OptimizeGroup::run(Search& search) {
 // The best plan for the leader is also the best for a worker, if a worker can run it.
 bool OptimizeGroup::reuse_serial_plan() {
   Required in_leader = goal_.winner.required;
-  if (std::exchange(in_leader.distribution, Distribution::single) != Distribution::copy) return false;
+  if (std::exchange(in_leader.distribution, Distribution::single) != Distribution::replicated) return false;
   const Winner* serial = goal_.group->find_winner(in_leader);
   if (serial == nullptr || serial->in_progress || serial->plan == nullptr || !serial->plan->parallel_safe) return false;
   goal_.winner.plan = serial->plan;

@@ -51,7 +51,8 @@ void OptimizeExpression::run(Search& search) {
 void ApplyRule::run(Search& search) {
   if (expression_->retired || expression_->applied.test(entry_->index)) return;
   expression_->applied.set(entry_->index);
-  if (search.scheduler.is_hurried() && entry_->kind == RuleKind::exploration && entry_->need != Need::required) return;
+  if (search.scheduler.is_short_of_time() && entry_->kind == RuleKind::exploration && entry_->need != Need::required)
+    return;
 
   Tracer* tracer = search.options.tracer;
   const bool explores = entry_->kind == RuleKind::exploration;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "physical/plan.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 struct Stats;

@@ -42,8 +42,8 @@ class Scheduler {
   // Runs the task and all that it pushes. A task may call this too. Throws Unsupported on giving up.
   void run(Task* task, Search& search);
 
-  bool is_hurried() const { return pressure_ >= 1; }
-  bool is_spent() const { return pressure_ >= 1.5; }
+  bool is_short_of_time() const { return pressure_ >= 1; }
+  bool is_out_of_time() const { return pressure_ >= 1.5; }
   std::size_t tasks_run() const { return tasks_run_; }
 
  private:

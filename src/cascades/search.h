@@ -30,7 +30,7 @@ class Search {
         cost_model(cost_model),
         options(options),
         memo(context.build),
-        effort(context.settings.frugal ? rules.optional : RuleMask()),
+        effort(context.settings.limits_effort ? rules.optional : RuleMask()),
         scheduler(clock, context.settings.timeout_ms, context.settings.memory_limit_bytes) {}
 
   // Copies the tree in and searches its group. Null if nothing meets the requirement. Tasks may call this too, for

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "cost/executor_model.h"
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "physical/grouping_sets.h"
 #include "physical/order.h"
 
@@ -11,7 +11,7 @@ namespace {
 
 // Groups formed within one share are only ever partial.
 bool suits_distribution(const Costing& costing, const Aggregate& aggregate) {
-  return costing.is_share() ? aggregate.is_partial() : aggregate.phase != AggregatePhase::partial_per_worker;
+  return costing.is_partial() ? aggregate.is_partial() : aggregate.phase != AggregatePhase::partial_per_worker;
 }
 
 double set_count(const Aggregate& aggregate) { return std::max<double>(1, double(aggregate.grouping_sets.size())); }
@@ -20,14 +20,14 @@ double set_count(const Aggregate& aggregate) { return std::max<double>(1, double
 void charge_calls(const Costing& costing, Step& step, const Aggregate& aggregate, double input_rows) {
   costing.charge(step, aggregate.calls, input_rows);
   for (const Item& call : aggregate.calls) {
-    const AggregateFacts& facts = call.value->function->aggregate;
+    const AggregateProperties& properties = call.value->function->aggregate;
     // A further grouping set shares the arguments, and has a transition of its own.
     step.cost.total += (costing.rows() + input_rows * (set_count(aggregate) - 1)) * call.value->function->cost;
     // Packing a state into bytes, or unpacking it, costs a few transitions.
     if (aggregate.is_partial()) step.cost.total += 3 * costing.rows() * call.value->function->cost;
-    if (aggregate.phase == AggregatePhase::final && facts.state_bytes > 0)
+    if (aggregate.phase == AggregatePhase::final && properties.state_bytes > 0)
       step.cost.total += 3 * input_rows * call.value->function->cost;
-    if (facts.distinct || facts.ordered) {
+    if (properties.distinct || properties.ordered) {
       constexpr double sort_setup_tuples = 20;
       const Size group{input_rows * set_count(aggregate) / costing.rows(), double(call.value->type->width)};
       step.cost.total +=

@@ -28,7 +28,7 @@ bool is_equated_after_conversion(const Scan& scan, const ColumnSet& columns) {
 struct DirectSteps : Costing {
   Step& add(Cost cost, Span<InputUse> inputs = {}) const { return Costing::add(Algorithm::direct, cost, inputs); }
   double input_rows() const { return model.rows_per_process(rel->input(), required); }
-  bool is_plain_request() const { return required.order.empty() && !is_share(); }
+  bool is_plain_request() const { return required.order.empty() && !is_partial(); }
 
   // For an operator that handles its input row by row.
   Step* pass_through(double cost, bool keeps_every_row) const {
@@ -40,13 +40,13 @@ struct DirectSteps : Costing {
 
   // For an operator that needs all of its input in one order, and keeps that order.
   Step* over_sorted(Span<SortKey> order, double cost) const {
-    if (is_share() || !order_satisfies(group, order, required.order)) return nullptr;
+    if (is_partial() || !order_satisfies(group, order, required.order)) return nullptr;
     return &add({0, cost}, {{required.ordered_by(order)}});
   }
 
   // `row_number() OVER ()` streams its input, and returns it in the order of the numbers.
   void number_rows(const Window& window) const {
-    if (is_share() || !order_satisfies(group, {{window.calls[0].column}}, required.order)) return;
+    if (is_partial() || !order_satisfies(group, {{window.calls[0].column}}, required.order)) return;
     add({0, rows() * costs().cpu_tuple}, {{required.unordered()}});
   }
 
@@ -110,7 +110,7 @@ struct DirectSteps : Costing {
   void operator()(const Barrier&) const { pass_through(0, true); }
 
   void operator()(const Output& output) const {
-    if (!is_share()) add({}, {{required.ordered_by(output.order)}});
+    if (!is_partial()) add({}, {{required.ordered_by(output.order)}});
   }
 
   void operator()(const Sort& sort) const {
@@ -138,8 +138,9 @@ struct DirectSteps : Costing {
     const auto skipped = static_cast<double>(integer_value(limit.offset).value_or(0));
     InputUse& input = step->inputs[0];
     input.mode = InputUse::repeated;
-    input.required.fraction = round_fraction(std::max((skipped + rows() * required.fraction) / input_rows(),
-                                                      model.estimator.doubt_in_order(rel->input(), limit.order)));
+    input.required.fraction =
+        round_fraction(std::max((skipped + rows() * required.fraction) / input_rows(),
+                                model.estimator.min_scan_fraction_in_order(rel->input(), limit.order)));
     input.required.bounded = limit.count != nullptr && !limit.with_ties;
     for (const ScalarRef scalar : rel->op->scalars) charge(*step, scalar, 1);
   }
@@ -151,13 +152,13 @@ struct DirectSteps : Costing {
                                                 : double(rel->inputs.size()) * 5 *
                                                       costs().cpu_tuple;  // The heap, and a sort for most arms.
     Step step{Algorithm::direct, {setup, setup + rows() * (costs().cpu_tuple / 2 + merging)}};
-    step.parallel_aware = is_share() && required.order.empty() && enabled().parallel_append;
+    step.parallel_aware = is_partial() && required.order.empty() && enabled().parallel_append;
     for (std::size_t i = 0; i < rel->inputs.size(); ++i) {
       Vec<SortKey> order = to_vec(required.order);
       for (SortKey& key : order) key.column = set.input_columns[i][index_of(set.columns, key.column)];
       InputUse arm{required};
       arm.required.order = keep(order);
-      if (is_share() && model.estimator.stats(rel->inputs[i]).workers == 0) {
+      if (is_partial() && model.estimator.stats(rel->inputs[i]).workers == 0) {
         // A Parallel Append gives such an arm to one of the processes.
         if (!step.parallel_aware) return;
         arm = {required.all_rows(), InputUse::streamed, 1 / model.processes(required)};

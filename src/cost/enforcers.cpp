@@ -62,7 +62,7 @@ void add_gather(const Costing& costing) {
   const Stats& stats = costing.model.estimator.stats(costing.group);
   if (costing.required.distribution != Distribution::single || stats.workers == 0) return;
   Required share = costing.required;
-  share.distribution = Distribution::share;
+  share.distribution = Distribution::partial;
   share.workers = stats.workers;
   const bool merges = !share.order.empty();
   Step& step = costing.add(merges ? Algorithm::gather_merge : Algorithm::gather,

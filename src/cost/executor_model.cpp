@@ -18,7 +18,7 @@ double ExecutorModel::rows_per_process(Rel group, const Required& required) {
 
 void ExecutorModel::add_steps(Algorithm algorithm, Rel expression, Rel group, const Required& required,
                               Vec<Step>& out) {
-  if (required.distribution == Distribution::share && estimator.stats(group).workers == 0) return;
+  if (required.distribution == Distribution::partial && estimator.stats(group).workers == 0) return;
   const Costing costing{*this, expression, group, required, out};
   switch (algorithm) {
     case Algorithm::nested_loop: add_nested_loop_steps(costing); break;

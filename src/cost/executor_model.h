@@ -41,7 +41,7 @@ struct Costing {
   Vec<Step>& out;
 
   double rows() const { return model.rows_per_process(group, required); }
-  bool is_share() const { return required.distribution == Distribution::share; }
+  bool is_partial() const { return required.distribution == Distribution::partial; }
   const CostSettings& costs() const { return model.settings.costs; }
   const EnabledMethods& enabled() const { return model.settings.enabled; }
 

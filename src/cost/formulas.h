@@ -38,7 +38,7 @@ class Formulas {
   // The loop's own work, without its inputs or its condition.
   double nested_loop(double outer_rows, double output_rows) const;
   // No look-up costs less than a descent of an index, which is known without asking the server.
-  double cheapest_probe() const { return 25 * costs_.cpu_operator; }
+  double cheapest_lookup() const { return 25 * costs_.cpu_operator; }
   // What remains of a look-up's price if it reads the page that the outer row has just come from.
   static constexpr double share_for_neighbours = 0.4;
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "cost/executor_model.h"
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "physical/order.h"
 #include "stats/equality.h"
 
@@ -25,7 +25,7 @@ void add_plain_loops(const Costing& costing, JoinMember join, const Required& ou
   costing.charge(direct, join.on, pairs);
   if (outer_rows <= 1) return;
   // A volatile inner side must run only once, or each outer row would see other values.
-  const bool must_store = costing.rel->right()->has(Traits::is_volatile);
+  const bool must_store = costing.rel->right()->has(Features::is_volatile);
   Step stored = direct;
   if (must_store) costing.out.pop_back();
   if (!costing.enabled().material && !must_store) return;
@@ -38,7 +38,7 @@ void add_plain_loops(const Costing& costing, JoinMember join, const Required& ou
 bool can_memoize(const Costing& costing, JoinMember join, const ColumnSet& keys) {
   // An inner side that is abandoned at its first match leaves no complete entry, unless that row is all that counts.
   if (!returns_right(join.kind) && !join.on->is(ScalarKind::true_value)) return false;
-  if (!costing.enabled().memoize || costing.rel->right()->has(Traits::is_volatile)) return false;
+  if (!costing.enabled().memoize || costing.rel->right()->has(Features::is_volatile)) return false;
   for (const ColumnId key : keys) {
     if (!costing.model.estimator.builder().type(key).hashable) return false;
   }
@@ -61,7 +61,7 @@ void add_parameterised_loops(const Costing& costing, JoinMember join, const Requ
   const bool is_probe = costing.rel->is<Apply>() && costing.rel->as<Apply>().from_join;
   if (is_probe && !model.estimator.repays_replanning(right)) return;
   const double outer_rows = model.rows_per_process(left, outer_required);
-  const double premium = loop_premium(model.estimator.stats(left).spread) *
+  const double premium = loop_premium(model.estimator.stats(left).row_uncertainty) *
                          (model.estimator.finds_neighbours(left, right) ? Formulas::share_for_neighbours : 1);
   const Size inner = model.size(right, {});
   const auto add_loop = [&](double runs, double overhead) -> Step& {
@@ -73,11 +73,11 @@ void add_parameterised_loops(const Costing& costing, JoinMember join, const Requ
     Step& step = costing.add(
         Algorithm::nested_loop, {0, model.formulas.nested_loop(outer_rows, costing.rows()) + overhead},
         {{outer_required},
-         {inner_required, InputUse::repeated, runs * premium, is_probe ? model.formulas.cheapest_probe() : 0}});
+         {inner_required, InputUse::repeated, runs * premium, is_probe ? model.formulas.cheapest_lookup() : 0}});
     costing.charge(step, join.on, outer_rows * inner.rows * inner_required.fraction);
     return step;
   };
-  add_loop(outer_rows, 0).inner_unique = right->facts().max_rows <= 1;
+  add_loop(outer_rows, 0).inner_unique = right->properties().max_rows <= 1;
 
   const ColumnSet keys = right->outer & left->columns;
   if (outer_rows < 2 || !can_memoize(costing, join, keys)) return;
@@ -88,7 +88,7 @@ void add_parameterised_loops(const Costing& costing, JoinMember join, const Requ
   Step& step = add_loop(memoized.misses, memoized.overhead);
   step.cache = InnerCache::memoize;
   step.groups = memoized.entries;
-  step.inner_unique = right->facts().max_rows <= 1;
+  step.inner_unique = right->properties().max_rows <= 1;
 }
 
 struct HashCondition {
@@ -140,7 +140,7 @@ MergeKeys find_merge_keys(const Costing& costing) {
     }
   };
   for (const SortKey& key : costing.required.order) {
-    add_matching(costing.group->facts().equivalents(key.column) & left->columns, key);
+    add_matching(costing.group->properties().equivalents(key.column) & left->columns, key);
   }
   add_matching(left->columns, {});
   return keys;
@@ -203,14 +203,14 @@ void add_hash_join_steps(const Costing& costing, Algorithm algorithm) {
     for (const ScalarRef conjunct : condition.residual) costing.charge(step, conjunct, matches);
     step.inner_unique = unique;
     step.spills = !model.formulas.hash_table_fits(model.size(build, {}), processes);
-    step.parallel_aware = build_required.distribution == Distribution::share;
+    step.parallel_aware = build_required.distribution == Distribution::partial;
     step.disabled = !costing.enabled().hash_join;
   };
 
   // With a private table, each process would return the build rows that its own share of the probes did not match.
   const bool returns_build_rows = swapped || join.kind == JoinKind::full;
-  if (!costing.is_share() || !returns_build_rows) add_join(costing.required.all_rows(), 1);
-  if (!costing.is_share() || !costing.enabled().parallel_hash || model.estimator.stats(build).workers == 0) return;
+  if (!costing.is_partial() || !returns_build_rows) add_join(costing.required.all_rows(), 1);
+  if (!costing.is_partial() || !costing.enabled().parallel_hash || model.estimator.stats(build).workers == 0) return;
   if (returns_build_rows && (!model.settings.executor.parallel_right_join || join.kind == JoinKind::semi)) return;
   add_join(costing.required.read_whole(), model.processes(costing.required));
 }
@@ -221,7 +221,7 @@ void add_merge_join_steps(const Costing& costing) {
   const Rel left = costing.rel->left();
   const Rel right = costing.rel->right();
   const bool full = join.kind == JoinKind::full;
-  if (full && (costing.is_share() || !costing.required.order.empty())) return;
+  if (full && (costing.is_partial() || !costing.required.order.empty())) return;
   const MergeKeys keys = find_merge_keys(costing);
   Vec<ScalarRef> residual = to_vec(conjuncts(join.on));
   std::erase_if(residual, [&](ScalarRef conjunct) { return contains(keys.clauses, conjunct); });

@@ -27,15 +27,15 @@ const SubqueryPlan& SubqueryPlans::plan(ScalarRef subquery, double calls) {
 SubqueryPlan SubqueryPlans::make_plan(ScalarRef subquery, double calls) {
   const Rel output = subquery->subquery;
   const bool correlated = !output->outer.empty();
-  const bool per_row = subquery->has(Traits::has_subplan);
+  const bool per_row = subquery->has(Features::has_subplan);
   Required required{.loops = correlated ? round_loops(calls) : 1};
   if (subquery->subquery_kind == SubqueryKind::exists) {
     required.fraction = round_fraction(1 / estimator_.rows(output));
   }
   // Without a Gather of its own, it can run below one.
   const PhysicalPlan* best = nullptr;
-  if (per_row && !output->has(Traits::leader_only) && settings_.max_workers > 0) {
-    required.distribution = Distribution::copy;
+  if (per_row && !output->has(Features::leader_only) && settings_.max_workers > 0) {
+    required.distribution = Distribution::replicated;
     best = subplanner_.best_plan(output, required);
     required.distribution = Distribution::single;
   }
@@ -54,7 +54,8 @@ SubqueryPlan SubqueryPlans::make_plan(ScalarRef subquery, double calls) {
   if (hashable) {
     // The table cannot spill. Where it may well outgrow memory, a plan that can should win even if it is dearer.
     constexpr double overflow_premium = 4;
-    const bool is_safe = formulas.hash_table_fits({result.rows * estimator_.stats(output).spread, result.width});
+    const bool is_safe =
+        formulas.hash_table_fits({result.rows * estimator_.stats(output).row_uncertainty, result.width});
     return {best, true, (run + formulas.hash_grouping(result, 1, result)) * (is_safe ? 1 : overflow_premium),
             4 * operation};
   }
@@ -72,13 +73,13 @@ Cost SubqueryPlans::evaluation(ScalarRef scalar, double calls, double loops) {
 }
 
 bool SubqueryPlans::is_parallel_safe(const Operator& op) {
-  if (op.traits.has(Traits::leader_only)) return false;
-  if (!op.traits.has(Traits::has_subquery)) return true;
+  if (op.features.has(Features::leader_only)) return false;
+  if (!op.features.has(Features::has_subquery)) return true;
   if (has_guarded_initplan(op, false)) return false;
   bool safe = true;
   for (const ScalarRef scalar : op.scalars) {
     visit_subqueries(scalar, [&](ScalarRef subquery) {
-      if (subquery->has(Traits::has_subplan)) safe &= plan(subquery).plan->parallel_safe;
+      if (subquery->has(Features::has_subplan)) safe &= plan(subquery).plan->parallel_safe;
     });
   }
   return safe;

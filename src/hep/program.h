@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer::hep {
 

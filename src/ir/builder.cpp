@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/hash_map.h"
-#include "ir/facts.h"
 #include "ir/fields.h"
+#include "ir/properties.h"
 
 namespace optimizer {
 
@@ -22,37 +22,37 @@ void derive_subquery(Scalar& scalar) {
   scalar.columns = (scalar.columns - output->columns) | output->outer;
   const bool compares = scalar.subquery_kind == SubqueryKind::any || scalar.subquery_kind == SubqueryKind::all;
   if (compares || !output->outer.empty()) {
-    scalar.traits.add(output->traits.bits & ~(Traits::returns_set | Traits::has_outer_join));
-    scalar.traits.add(Traits::has_subplan | Traits::leaky);
+    scalar.features.add(output->features.bits & ~(Features::returns_set | Features::has_outer_join));
+    scalar.features.add(Features::has_subplan | Features::leaky);
   } else {
     // It runs once, in the leader, and is a plain parameter from then on: whatever it calls is no concern of the
     // expression around it, so long as that is not copied.
-    scalar.traits.add(output->traits.bits & (Traits::fallible | Traits::reads_cte));
+    scalar.features.add(output->features.bits & (Features::fallible | Features::reads_cte));
   }
-  scalar.traits.add(Traits::has_subquery | Traits::is_mutable);
+  scalar.features.add(Features::has_subquery | Features::is_mutable);
   const bool wants_one_row = scalar.subquery_kind == SubqueryKind::value || scalar.subquery_kind == SubqueryKind::row;
-  if (wants_one_row && output->facts().max_rows > 1) scalar.traits.add(Traits::fallible);
+  if (wants_one_row && output->properties().max_rows > 1) scalar.features.add(Features::fallible);
 }
 
 void derive_operator(Operator& op) {
   op.scalars = scalar_fields(op.data);
   for (const ScalarRef scalar : op.scalars) {
     op.reads |= scalar->columns;
-    op.traits.add(scalar->traits);
+    op.features.add(scalar->features);
   }
-  if (const auto* scan = std::get_if<Scan>(&op.data)) op.traits.add(scan->table->traits);
-  if (const auto* generate = std::get_if<Generate>(&op.data)) op.traits.add(generate->generator->traits);
+  if (const auto* scan = std::get_if<Scan>(&op.data)) op.features.add(scan->table->features);
+  if (const auto* generate = std::get_if<Generate>(&op.data)) op.features.add(generate->generator->features);
   switch (op.kind()) {
     case kind_of<CteScan>():
       // Two scans of one work table would share its read pointer.
-      op.traits.add(Traits::reads_cte | (std::get<CteScan>(op.data).recursive ? Traits::unrepeatable : 0));
+      op.features.add(Features::reads_cte | (std::get<CteScan>(op.data).recursive ? Features::unrepeatable : 0));
       [[fallthrough]];
     case kind_of<With>():
-    case kind_of<RecursiveUnion>(): op.traits.add(Traits::leader_only); break;
+    case kind_of<RecursiveUnion>(): op.features.add(Features::leader_only); break;
     // These three may pick different rows in each process, and the workers would disagree.
     case kind_of<Limit>():
     case kind_of<DistinctOn>():
-    case kind_of<Window>(): op.traits.add(Traits::leader_only | Traits::unrepeatable); break;
+    case kind_of<Window>(): op.features.add(Features::leader_only | Features::unrepeatable); break;
     default: break;
   }
 }
@@ -81,12 +81,13 @@ ScalarRef Builder::intern(Scalar scalar) {
     if (kept.is(ScalarKind::column)) kept.columns.add(kept.column);
     for (const ScalarRef arg : kept.args) {
       kept.columns |= arg->columns;
-      kept.traits.add(arg->traits);
+      kept.features.add(arg->features);
       kept.cost += arg->cost;
     }
     if (kept.function != nullptr) {
       // A call that reads no column can neither leak a row nor fail because of one.
-      kept.traits.add(kept.function->traits.bits & (kept.columns.empty() ? ~(Traits::leaky | Traits::fallible) : ~0));
+      kept.features.add(kept.function->features.bits &
+                        (kept.columns.empty() ? ~(Features::leaky | Features::fallible) : ~0));
       kept.cost += kept.function->cost;
     }
     if (kept.subquery != nullptr) derive_subquery(kept);
@@ -173,8 +174,9 @@ ScalarRef Builder::with_args(ScalarRef scalar, Span<ScalarRef> args) {
     default: break;
   }
   const ScalarRef result = call(scalar->function, args);
-  const bool foldable = !scalar->function->traits.has(Traits::is_mutable | Traits::fallible | Traits::returns_set) &&
-                        std::ranges::all_of(args, &Scalar::is_literal);
+  const bool foldable =
+      !scalar->function->features.has(Features::is_mutable | Features::fallible | Features::returns_set) &&
+      std::ranges::all_of(args, &Scalar::is_literal);
   return foldable ? catalog_.evaluate(*this, result) : result;
 }
 

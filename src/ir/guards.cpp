@@ -25,24 +25,24 @@ ColumnSet columns_of_arms(const SetOp& set, const ColumnSet& columns) {
 
 bool holds_fallible_constant(Rel rel) {
   check_interrupts();
-  return rel->has(Traits::is_mutable) && (std::ranges::any_of(rel->op->scalars, has_fallible_constant) ||
-                                          std::ranges::any_of(rel->inputs, holds_fallible_constant));
+  return rel->has(Features::is_mutable) && (std::ranges::any_of(rel->op->scalars, has_fallible_constant) ||
+                                            std::ranges::any_of(rel->inputs, holds_fallible_constant));
 }
 
 bool holds_guarded_initplan(Rel rel, bool is_guarded) {
-  if (!rel->has(Traits::has_subquery)) return false;
+  if (!rel->has(Features::has_subquery)) return false;
   check_interrupts();
   return has_guarded_initplan(*rel->op, is_guarded) ||
          std::ranges::any_of(rel->inputs, [&](Rel input) { return holds_guarded_initplan(input, is_guarded); });
 }
 
 bool holds_guarded_initplan(ScalarRef scalar, bool is_guarded) {
-  if (!scalar->has(Traits::has_subquery)) return false;
+  if (!scalar->has(Features::has_subquery)) return false;
   check_interrupts();
   if (const Rel output = scalar->subquery) {
     // A stable call that reads no column is not `fallible`, but may fail all the same.
-    const bool may_fail = scalar->has(Traits::fallible) || output->has(Traits::is_mutable);
-    if (scalar->has(Traits::has_subplan) ? holds_guarded_initplan(output, is_guarded) : is_guarded && may_fail)
+    const bool may_fail = scalar->has(Features::fallible) || output->has(Features::is_mutable);
+    if (scalar->has(Features::has_subplan) ? holds_guarded_initplan(output, is_guarded) : is_guarded && may_fail)
       return true;
   }
   // Like a WHERE, an AND or an OR promises no order.
@@ -56,14 +56,14 @@ bool holds_guarded_initplan(ScalarRef scalar, bool is_guarded) {
 }  // namespace
 
 Rel guard_outputs(Builder& build, Rel rel, ColumnSet columns) {
-  if (!rel->has(Traits::fallible) || !columns.intersects(rel->columns) || rel->is<Limit>()) return rel;
+  if (!rel->has(Features::fallible) || !columns.intersects(rel->columns) || rel->is<Limit>()) return rel;
   check_interrupts();
   if (const auto* set = rel->try_as<SetOp>()) columns = columns_of_arms(*set, columns);
   bool may_fail = false;
   if (const auto* project = rel->try_as<Project>()) {
     for (const auto& [column, value] : project->items) {
       if (!columns.contains(column)) continue;
-      may_fail |= value->has(Traits::fallible);
+      may_fail |= value->has(Features::fallible);
       columns |= value->columns;
     }
   }
@@ -80,7 +80,7 @@ bool needs_guard(Builder& build, Rel rel, const ColumnSet& columns) {
 }
 
 bool may_add_filter(Builder& build, Rel rel, const ColumnSet& columns) {
-  return !columns.intersects(rel->columns) || (!rel->has(Traits::is_volatile) && !needs_guard(build, rel, columns));
+  return !columns.intersects(rel->columns) || (!rel->has(Features::is_volatile) && !needs_guard(build, rel, columns));
 }
 
 std::size_t eager_args(ScalarRef scalar) {
@@ -91,11 +91,11 @@ std::size_t eager_args(ScalarRef scalar) {
 
 bool has_fallible_constant(ScalarRef scalar) {
   // A call on literals alone has been folded.
-  if (!scalar->has(Traits::is_mutable)) return false;
+  if (!scalar->has(Features::is_mutable)) return false;
   check_interrupts();
   if (scalar->subquery != nullptr && holds_fallible_constant(scalar->subquery)) return true;
   if (scalar->args.empty()) return false;
-  if (scalar->columns.empty() && scalar->function != nullptr && scalar->function->traits.has(Traits::fallible))
+  if (scalar->columns.empty() && scalar->function != nullptr && scalar->function->features.has(Features::fallible))
     return true;
   return std::ranges::any_of(scalar->args, has_fallible_constant);
 }

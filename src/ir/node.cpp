@@ -39,18 +39,18 @@ struct OutputColumns {
 void derive_columns(Node& node) {
   ColumnSet available;
   node.outer = node.op->reads;
-  node.traits = node.op->traits;
+  node.features = node.op->features;
   for (const Rel input : node.inputs) {
     available |= input->columns;
     node.outer |= input->outer;
-    node.traits.add(input->traits);
+    node.features.add(input->features);
   }
   node.columns = std::visit(OutputColumns{node, available}, node.op->data);
   if (const auto* scan = node.try_as<Scan>()) available = columns_of(scan->attributes);
   if (const auto* recursion = node.try_as<RecursiveUnion>()) available.add(recursion->round);
   node.outer = node.outer - available;
   if (const auto join = as_any_join(&node); join && (join->kind == JoinKind::left || join->kind == JoinKind::full)) {
-    node.traits.add(Traits::has_outer_join);
+    node.features.add(Features::has_outer_join);
   }
 }
 

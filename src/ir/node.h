@@ -5,7 +5,7 @@
 
 namespace optimizer {
 
-struct Facts;
+struct Properties;
 
 struct Node {
   const Operator* op;
@@ -16,8 +16,8 @@ struct Node {
   std::uint32_t id = 0;  // Dense, for tables on the side.
   ColumnSet columns;     // What it returns.
   ColumnSet outer;       // What it reads from an enclosing query or Apply.
-  Traits traits;
-  mutable const Facts* known_facts = nullptr;
+  Features features;
+  mutable const Properties* known_properties = nullptr;
 
   template <class Op>
   bool is() const {
@@ -34,16 +34,16 @@ struct Node {
   Rel input() const { return inputs[0]; }
   Rel left() const { return inputs[0]; }
   Rel right() const { return inputs[1]; }
-  bool has(unsigned any_trait) const { return traits.has(any_trait); }
+  bool has(unsigned any_feature) const { return features.has(any_feature); }
   bool is_empty() const { return is<Values>() && as<Values>().rows.empty(); }
 
   // The dearer logical properties, derived on first use.
-  const Facts& facts() const;
+  const Properties& properties() const;
 
   bool operator==(const Node& other) const { return op == other.op && inputs == other.inputs; }
 };
 
-// Fills in the node's columns, outer columns and traits.
+// Fills in the node's columns, outer columns and features.
 void derive_columns(Node& node);
 
 // The kind and condition of a Join or an Apply.

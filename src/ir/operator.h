@@ -33,7 +33,7 @@ struct Table {
   Vec<Vec<int>> searchable;
   Vec<Vec<int>> sorted;
   Vec<int> sorted_expressions;  // An index may deliver an order on an expression of one of these.
-  Traits traits;
+  Features features;
   bool is_whole = false;  // No policy, sample or ONLY hides any of its rows.
   ObjectId read_as = 0;   // The owner of the view that it is read through, whose rights open its statistics.
 
@@ -47,7 +47,7 @@ struct Generator {
   const char* name = "";
   double rows = 1;
   double cost = 0;
-  Traits traits;
+  Features features;
 };
 
 struct Cte {
@@ -287,7 +287,7 @@ struct Operator {
   // Derived once, from its scalars.
   Vec<ScalarRef> scalars;
   ColumnSet reads;
-  Traits traits;
+  Features features;
 
   OperatorKind kind() const { return data.index(); }
   bool operator==(const Operator& other) const;

@@ -53,7 +53,7 @@ bool is_never_null(ScalarRef scalar, const ColumnSet& not_null) {
     case ScalarKind::relabel:
     case ScalarKind::comparison:
     case ScalarKind::call: return scalar->function->never_null && args_never_null();
-    case ScalarKind::aggregate: return scalar->function->aggregate.on_no_rows == AggregateFacts::OnNoRows::zero;
+    case ScalarKind::aggregate: return scalar->function->aggregate.on_no_rows == AggregateProperties::OnNoRows::zero;
     case ScalarKind::window: return scalar->function->rank != Rank::none;
     case ScalarKind::subquery: return scalar->subquery_kind == SubqueryKind::exists;
     case ScalarKind::null_value: return false;
@@ -94,7 +94,7 @@ std::optional<ColumnEquality> column_equality(ScalarRef predicate) {
 }
 
 std::optional<Restriction> restriction_on(ScalarRef predicate, const ColumnSet& columns) {
-  if (!predicate->is(ScalarKind::comparison) || predicate->has(Traits::is_volatile)) return {};
+  if (!predicate->is(ScalarKind::comparison) || predicate->has(Features::is_volatile)) return {};
   const Comparison comparison = predicate->function->comparison;
   for (const std::size_t operand : {0, 1}) {
     const auto column = compared_column(predicate, operand);
@@ -117,7 +117,7 @@ ColumnSet equated_columns(ScalarRef predicate, const ColumnSet& columns) {
 
 std::optional<HashKey> hash_key(ScalarRef predicate, const ColumnSet& left, const ColumnSet& right) {
   if (!predicate->is(ScalarKind::comparison) || !predicate->function->hashable) return {};
-  if (predicate->has(Traits::is_volatile)) return {};
+  if (predicate->has(Features::is_volatile)) return {};
   for (const std::size_t operand : {0, 1}) {
     const ScalarRef a = predicate->args[operand];
     const ScalarRef b = predicate->args[1 - operand];

@@ -28,17 +28,17 @@ struct CanFilterBelow {
     return read().is_subset_of(keys) && respects_equality(build, predicate, read());
   }
 
-  bool operator()(const Filter& filter) const { return !filter.predicate->has(Traits::is_volatile); }
+  bool operator()(const Filter& filter) const { return !filter.predicate->has(Features::is_volatile); }
   bool operator()(const Sort&) const { return true; }
   bool operator()(const Barrier& barrier) const {
-    return barrier.only_fixes_order || !predicate->has(barrier.for_security ? Traits::leaky : Traits::fallible);
+    return barrier.only_fixes_order || !predicate->has(barrier.for_security ? Features::leaky : Features::fallible);
   }
   bool operator()(const ProjectSet&) const { return read().is_subset_of(rel->input()->columns); }
   bool operator()(const DistinctOn& distinct) const { return drops_whole_groups(distinct.keys); }
 
   bool operator()(const Project& project) const {
     // The stock planner tests a subquery only after the volatile calls have run.
-    if (predicate->has(Traits::has_subplan) && rel->op->traits.has(Traits::is_volatile)) return false;
+    if (predicate->has(Features::has_subplan) && rel->op->features.has(Features::is_volatile)) return false;
     return std::ranges::all_of(
         project.items, [&](const Item& item) { return !predicate->columns.contains(item.column) || can_inline(item); });
   }
@@ -53,7 +53,7 @@ struct CanFilterBelow {
   bool operator()(const Window& window) const {
     // A subquery below it might become a join, and change the order that it is to keep.
     if (window.only_keeps_order)
-      return !predicate->has(Traits::has_subplan) && read().is_subset_of(rel->input()->columns);
+      return !predicate->has(Features::has_subplan) && read().is_subset_of(rel->input()->columns);
     ColumnSet keys;
     for (const SortKey& key : window.partition) {
       if (key.custom_operator == 0) keys.add(key.column);
@@ -63,9 +63,9 @@ struct CanFilterBelow {
 
   bool operator()(const SetOp& set) const {
     // Each arm gets its own copy of a subquery's plan, which only guarding a fallible output is worth.
-    if (predicate->has(Traits::has_subplan) && !rel->has(Traits::fallible)) return false;
+    if (predicate->has(Features::has_subplan) && !rel->has(Features::fallible)) return false;
     // The rows of EXCEPT's second arm are ones that the result never has.
-    if (predicate->has(Traits::fallible) && (set.kind == SetKind::except || set.kind == SetKind::except_all))
+    if (predicate->has(Features::fallible) && (set.kind == SetKind::except || set.kind == SetKind::except_all))
       return false;
     return set.kind == SetKind::union_all || drops_whole_groups(rel->columns);
   }
@@ -77,7 +77,7 @@ struct CanFilterBelow {
 
 bool can_filter_below(const Builder& build, Rel rel, ScalarRef predicate) {
   // Below a projection a volatile predicate meets the same rows, and spares it those that it rejects.
-  if (predicate->has(Traits::is_volatile) && (!rel->is<Project>() || rel->op->traits.has(Traits::is_volatile)))
+  if (predicate->has(Features::is_volatile) && (!rel->is<Project>() || rel->op->features.has(Features::is_volatile)))
     return false;
   return std::visit(CanFilterBelow{build, rel, predicate}, rel->op->data);
 }
@@ -94,7 +94,7 @@ ScalarRef restate_for_input(Builder& build, Rel rel, std::size_t input, ScalarRe
   return substitute(build, predicate, arm);
 }
 
-bool can_inline(const Item& item) { return !item.value->has(Traits::is_volatile | Traits::has_subplan); }
+bool can_inline(const Item& item) { return !item.value->has(Features::is_volatile | Features::has_subplan); }
 
 bool respects_equality(const Builder& build, ScalarRef predicate, const ColumnSet& columns) {
   ColumnSet delicate;  // `scale(price) = 2` tells 1.00 from 1.0, though grouping does not.

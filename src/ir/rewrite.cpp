@@ -60,7 +60,7 @@ class Copier {
   ScalarRef scalar(ScalarRef original) {
     if (original->is(ScalarKind::column)) return build_.column(column(original->column));
     // An uncorrelated subquery is left shared: it is one value for the whole statement.
-    if (original->columns.empty() && !original->has(Traits::has_subplan)) return original;
+    if (original->columns.empty() && !original->has(Features::has_subplan)) return original;
     const Vec<ScalarRef> args = mapped_args(original, [&](ScalarRef arg) { return scalar(arg); });
     if (original->subquery == nullptr) return build_.with_args(original, args);
     return rebuild_subquery(build_, original, tree(original->subquery), args);
@@ -133,14 +133,14 @@ ScalarRef replace(Builder& build, ScalarRef scalar, ScalarRef from, ScalarRef to
 }
 
 ScalarRef map_subqueries(Builder& build, ScalarRef scalar, FunctionRef<Rel(Rel)> map) {
-  if (!scalar->has(Traits::has_subquery)) return scalar;
+  if (!scalar->has(Features::has_subquery)) return scalar;
   const Vec<ScalarRef> args = mapped_args(scalar, [&](ScalarRef arg) { return map_subqueries(build, arg, map); });
   if (scalar->subquery == nullptr) return build.with_args(scalar, args);
   return rebuild_subquery(build, scalar, map(scalar->subquery), args);
 }
 
 Rel map_subqueries(Builder& build, Rel rel, FunctionRef<Rel(Rel)> map) {
-  if (!rel->op->traits.has(Traits::has_subquery)) return rel;
+  if (!rel->op->features.has(Features::has_subquery)) return rel;
   return map_scalars(build, rel, [&](ScalarRef scalar) { return map_subqueries(build, scalar, map); });
 }
 
@@ -156,14 +156,14 @@ Rel map_inputs(Builder& build, Rel rel, FunctionRef<Rel(Rel)> map) {
 }
 
 void visit_subqueries(ScalarRef scalar, FunctionRef<void(ScalarRef)> visit) {
-  if (!scalar->has(Traits::has_subquery)) return;
+  if (!scalar->has(Features::has_subquery)) return;
   check_interrupts();
   for (const ScalarRef arg : scalar->args) visit_subqueries(arg, visit);
   if (scalar->subquery != nullptr) visit(scalar);
 }
 
 Vec<const Cte*> needed_ctes(Rel rel) {
-  if (!rel->has(Traits::reads_cte)) return {};
+  if (!rel->has(Features::reads_cte)) return {};
   check_interrupts();
   Vec<const Cte*> needed;
   if (const auto* scan = rel->try_as<CteScan>(); scan != nullptr && !scan->recursive) needed.push_back(scan->cte);
@@ -203,7 +203,7 @@ ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& c
     return map_args(build, predicate, [&](ScalarRef arg) { return implied_filter(build, arg, columns); });
   }
   // A fallible part may owe its safety to a neighbour that is being left out.
-  const bool usable = !predicate->has(Traits::is_volatile | Traits::fallible | Traits::has_subplan);
+  const bool usable = !predicate->has(Features::is_volatile | Features::fallible | Features::has_subplan);
   return usable && predicate->columns.is_subset_of(columns) ? predicate : build.boolean(true);
 }
 

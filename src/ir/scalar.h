@@ -12,8 +12,8 @@ using Rel = const Node*;
 struct Scalar;
 using ScalarRef = const Scalar*;
 
-// What an expression, or anything inside a relation, may do. A whole has the traits of all its parts.
-struct Traits {
+// What an expression, or anything inside a relation, may do. A whole has the features of all its parts.
+struct Features {
   enum Bit : std::uint16_t {
     is_volatile = 1 << 0,  // Never duplicated, merged, or run a different number of times.
     is_mutable = 1 << 1,   // Stable or volatile: never evaluated while planning.
@@ -31,7 +31,7 @@ struct Traits {
 
   bool has(unsigned any_of) const { return (bits & any_of) != 0; }
   void add(unsigned more) { bits |= more; }
-  void add(Traits more) { bits |= more.bits; }
+  void add(Features more) { bits |= more.bits; }
 };
 
 // An expression has its own kind only where rules reason about it. Everything else is a `call`.
@@ -60,7 +60,7 @@ enum class Comparison : std::uint8_t { other, less, less_or_equal, equal, greate
 Comparison commuted(Comparison comparison);
 
 // What is known of an aggregate. The defaults claim nothing.
-struct AggregateFacts {
+struct AggregateProperties {
   // Only built-in aggregates have a name. `sum` and `avg` are those of integers and `numeric`, which are exact.
   enum class Name : std::uint8_t { other, count_rows, count, sum, avg, min, max, grouping };
   enum class OnNoRows : std::uint8_t { unknown, null, zero };
@@ -90,7 +90,7 @@ enum class Rank : std::uint8_t { none, row_number, rank, dense_rank };
 struct Function {
   ScalarKind kind = ScalarKind::call;
   const Type* type = nullptr;
-  Traits traits;
+  Features features;
   bool strict = false;         // Null if any argument is.
   bool never_null = false;     // Not null if no argument is.
   std::size_t eager_args = 0;  // How many leading arguments are always evaluated: one for CASE and COALESCE.
@@ -110,7 +110,7 @@ struct Function {
   bool converts[2] = {false, false};
 
   std::optional<std::int64_t> integer;  // For integer constants.
-  AggregateFacts aggregate;
+  AggregateProperties aggregate;
   Rank rank = Rank::none;
 };
 
@@ -130,11 +130,11 @@ struct Scalar {
   std::uint32_t id = 0;  // In order of creation, for breaking ties.
   ScalarRef self = nullptr;
   ColumnSet columns;  // The ones it reads, a subquery's outer references included.
-  Traits traits;
+  Features features;
   double cost = 0;  // Of one evaluation, leaving out subqueries.
 
   bool is(ScalarKind wanted) const { return kind == wanted; }
-  bool has(unsigned any_trait) const { return traits.has(any_trait); }
+  bool has(unsigned any_feature) const { return features.has(any_feature); }
   bool is_literal() const { return kind >= ScalarKind::true_value && kind <= ScalarKind::constant; }
   bool operator==(const Scalar& other) const {
     return kind == other.kind && subquery_kind == other.subquery_kind && column == other.column && type == other.type &&

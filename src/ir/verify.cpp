@@ -88,8 +88,8 @@ struct OperatorCheck {
   Fault operator()(const Filter& filter) const { return boolean(filter.predicate); }
   Fault operator()(const Project& project) const {
     return first_of({defines(project.items),
-                     unless(std::ranges::none_of(project.items,
-                                                 [](const Item& item) { return item.value->has(Traits::returns_set); }),
+                     unless(std::ranges::none_of(
+                                project.items, [](const Item& item) { return item.value->has(Features::returns_set); }),
                             "a plain projection calls a function that returns a set")});
   }
   Fault operator()(const ProjectSet& project) const { return defines(project.items); }
@@ -132,15 +132,16 @@ struct VolatileCalls {
   HashMap<const Function*, int> counts;
 
   void add(Rel rel) {
-    if (!rel->has(Traits::is_volatile)) return;
+    if (!rel->has(Features::is_volatile)) return;
     check_interrupts();
     for (const ScalarRef scalar : rel->op->scalars) add(scalar);
     for (const Rel input : rel->inputs) add(input);
   }
   void add(ScalarRef scalar) {
-    if (!scalar->has(Traits::is_volatile)) return;
+    if (!scalar->has(Features::is_volatile)) return;
     check_interrupts();
-    if (scalar->function != nullptr && scalar->function->traits.has(Traits::is_volatile)) ++counts[scalar->function];
+    if (scalar->function != nullptr && scalar->function->features.has(Features::is_volatile))
+      ++counts[scalar->function];
     if (scalar->subquery != nullptr) add(scalar->subquery);
     for (const ScalarRef arg : scalar->args) add(arg);
   }

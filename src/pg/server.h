@@ -45,6 +45,7 @@ namespace pg {
 namespace ir = optimizer;
 using ir::ColumnId;
 using ir::ColumnSet;
+using ir::Features;
 using ir::FunctionRef;
 using ir::Reason;
 using ir::Rel;
@@ -52,7 +53,6 @@ using ir::ScalarKind;
 using ir::ScalarRef;
 using ir::SortKey;
 using ir::Span;
-using ir::Traits;
 using ir::Unsupported;
 using ir::Vec;
 

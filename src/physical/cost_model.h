@@ -30,7 +30,7 @@ class Subplanner {
   virtual const PhysicalPlan* best_plan(Rel rel, const Required& required) = 0;
 
   // True once time is short, when whatever is not needed for a complete plan should be skipped.
-  virtual bool is_hurried() const = 0;
+  virtual bool is_short_of_time() const = 0;
 
  protected:
   ~Subplanner() = default;

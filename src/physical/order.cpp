@@ -2,21 +2,21 @@
 
 #include <algorithm>
 
-#include "ir/facts.h"
+#include "ir/properties.h"
 
 namespace optimizer {
 
 Span<SortKey> simplify_order(Rel rel, Span<SortKey> order) {
   if (order.empty()) return order;
-  const Facts& facts = rel->facts();
+  const Properties& properties = rel->properties();
   Vec<SortKey> kept;
   ColumnSet seen;
   for (SortKey key : order) {
-    if (facts.is_key(seen)) break;
+    if (properties.is_key(seen)) break;
     // A custom operator may tell apart values that the type's own equality does not, and the other way round.
     if (key.custom_operator == 0) {
-      if (facts.closure(seen).contains(key.column)) continue;
-      key.column = (facts.equivalents(key.column) & rel->columns).first();
+      if (properties.closure(seen).contains(key.column)) continue;
+      key.column = (properties.equivalents(key.column) & rel->columns).first();
       seen.add(key.column);
     }
     kept.push_back(key);
@@ -36,7 +36,7 @@ std::optional<Span<SortKey>> order_for_input(Rel rel, Span<SortKey> order, Rel i
   Vec<SortKey> restated = to_vec(order);
   for (SortKey& key : restated) {
     if (input->columns.contains(key.column)) continue;
-    const ColumnSet twins = rel->facts().equivalents(key.column) & input->columns;
+    const ColumnSet twins = rel->properties().equivalents(key.column) & input->columns;
     if (twins.empty() || key.custom_operator != 0) return std::nullopt;
     key.column = twins.first();
   }

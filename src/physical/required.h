@@ -16,9 +16,9 @@ struct Cost {
 
 // Nothing in the executor repartitions rows, so there are only these.
 enum class Distribution : std::uint8_t {
-  single,  // All rows, in the leader.
-  copy,    // All rows, in each process below a Gather.
-  share,   // An arbitrary share of the rows in each process below a Gather.
+  single,      // All rows, in the leader.
+  replicated,  // All rows, in each process below a Gather.
+  partial,     // An arbitrary share of the rows in each process below a Gather.
 };
 
 struct Required {
@@ -50,7 +50,7 @@ struct Required {
   // For an input that each process needs all of.
   Required all_rows() const {
     Required result = unordered().read_whole();
-    if (distribution == Distribution::share) result.distribution = Distribution::copy;
+    if (distribution == Distribution::partial) result.distribution = Distribution::replicated;
     result.workers = 0;
     return result;
   }

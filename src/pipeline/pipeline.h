@@ -43,7 +43,7 @@ class Pipeline final : Normalizer, Subplanner {
 
  private:
   const PhysicalPlan* best_plan(Rel rel, const Required& required) override { return search_.best_plan(rel, required); }
-  bool is_hurried() const override { return search_.scheduler.is_hurried(); }
+  bool is_short_of_time() const override { return search_.scheduler.is_short_of_time(); }
   Rel run_program(Rel output);
 
   const hep::Program& program_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cascades/scheduler.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 

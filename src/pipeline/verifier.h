@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/verify.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 

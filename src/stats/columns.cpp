@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/interrupt.h"
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "stats/estimator.h"
 
@@ -121,7 +121,7 @@ struct Estimator::ColumnOf {
   ColumnStats operator()(const Aggregate& aggregate) const {
     const Item* call = find_column_in(aggregate.calls, id);
     if (call == nullptr) return regrouped();
-    const bool counts = call->value->function->aggregate.on_no_rows == AggregateFacts::OnNoRows::zero;
+    const bool counts = call->value->function->aggregate.on_no_rows == AggregateProperties::OnNoRows::zero;
     return counts ? made_here() : made_here(self.rows(rel));
   }
 
@@ -208,7 +208,7 @@ bool Estimator::finds_neighbours(Rel outer, Rel lookup) {
 
 ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {
   if (const auto stats = find_column({input}, scalar)) return *stats;
-  if (scalar->has(Traits::is_volatile)) return with_distinct(rows(input), input);
+  if (scalar->has(Features::is_volatile)) return with_distinct(rows(input), input);
   // A function has at most as many values as its arguments.
   ColumnStats stats = with_distinct(1, input);
   for (const ColumnId id : scalar->columns & input->columns) {
@@ -245,7 +245,7 @@ std::optional<double> Estimator::stored_combinations(Rel rel, Span<ScalarRef> va
   const Table* table = nullptr;
   Vec<Attribute> attributes;
   for (const ScalarRef value : values) {
-    if (value->has(Traits::has_subquery) || !value->columns.is_subset_of(rel->columns)) return std::nullopt;
+    if (value->has(Features::has_subquery) || !value->columns.is_subset_of(rel->columns)) return std::nullopt;
     for (const ColumnId id : value->columns) {
       const ColumnStats stats = column(rel, id);
       if (stats.table == nullptr || (table != nullptr && stats.table != table)) return std::nullopt;
@@ -258,11 +258,11 @@ std::optional<double> Estimator::stored_combinations(Rel rel, Span<ScalarRef> va
 
 double Estimator::groups(Rel rel, const ColumnSet& keys) {
   if (keys.empty()) return 1;
-  const Facts& facts = rel->facts();
-  if (facts.is_key(keys)) return rows(rel);
+  const Properties& properties = rel->properties();
+  if (properties.is_key(keys)) return rows(rel);
   ColumnSet independent = keys;
   for (const ColumnId key : keys) {
-    if (facts.closure(independent - ColumnSet{key}).contains(key)) independent = independent - ColumnSet{key};
+    if (properties.closure(independent - ColumnSet{key}).contains(key)) independent = independent - ColumnSet{key};
   }
 
   struct Source {
@@ -275,7 +275,7 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
   Vec<Source> sources;
   for (const ColumnId key : independent) {
     ColumnStats stats = column(rel, key);
-    for (const ColumnId twin : facts.equivalents(key) & rel->columns) {
+    for (const ColumnId twin : properties.equivalents(key) & rel->columns) {
       stats.distinct = std::min(stats.distinct, column(rel, twin).distinct);
     }
     auto source = std::ranges::find(sources, stats.source, &Source::rel);
@@ -287,7 +287,7 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
   // A table's row settles the keys of the tables that it refers to, so those add no more combinations than it has rows.
   for (Source& source : sources) {
     if (sources.size() < 2 || !source.rel->is<Scan>() || source.keys.empty()) continue;
-    const ColumnSet settled = facts.closure(columns_of(source.rel->as<Scan>().attributes));
+    const ColumnSet settled = properties.closure(columns_of(source.rel->as<Scan>().attributes));
     const auto is_settled = [&](ScalarRef key) { return settled.contains(key->column); };
     for (Source& other : sources) {
       if (&other == &source || other.keys.empty() || !std::ranges::all_of(other.keys, is_settled)) continue;

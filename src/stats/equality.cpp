@@ -4,7 +4,7 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "ir/facts.h"
+#include "ir/properties.h"
 
 namespace optimizer {
 namespace {
@@ -36,7 +36,7 @@ struct EqualityEstimate::Weights {
 
   explicit Weights(const Members& all) {
     for (const Member* member : all) {
-      if (member->is_telling) members.push_back(member);
+      if (member->has_informative_common_values) members.push_back(member);
     }
     std::ranges::sort(members, {}, [](const Member* m) { return std::pair(-m->skew, m->stats.domain); });
     if (members.size() > most_skewed_members) members.resize(most_skewed_members);
@@ -76,7 +76,7 @@ void EqualityEstimate::add(std::size_t input, Rel rel, ScalarRef value) {
     member.range = member.frequencies->range();
     member.skew = member.frequencies->skew(stats.domain);
     const bool lists_all = member.frequencies->rest < 0.01 && !member.frequencies->common.empty();
-    member.is_telling = !stats.is_regrouped && (member.skew >= notable_skew || lists_all);
+    member.has_informative_common_values = !stats.is_regrouped && (member.skew >= notable_skew || lists_all);
   }
   member.is_filtered_key = rel == stats.scan && !rel->as<Scan>().filter->is(ScalarKind::true_value) &&
                            contains(stats.table->unique_keys, Vec<int>{stats.attribute});
@@ -148,7 +148,8 @@ std::optional<double> EqualityEstimate::probed_share(const Member& key, const Me
   }
   // Stored values say nothing about the few that a strong filter has left.
   if (asker->stats.distinct < least_overlap * asker->stats.domain) return std::nullopt;
-  const auto* matches = estimator_->scans().probe(key.rel, key.stats.attribute, *asker->frequencies, asker->is_telling);
+  const auto* matches = estimator_->scans().probe(key.rel, key.stats.attribute, *asker->frequencies,
+                                                  asker->has_informative_common_values);
   if (matches == nullptr) return std::nullopt;
   const double rest = matches->rest.revise(expected);
   if (matches->common.empty() || weights.total() == 0) return rest;

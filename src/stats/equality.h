@@ -1,7 +1,7 @@
 // The share of the combinations of several inputs' rows in which a column of each has the same value.
 #pragma once
 
-#include "graph/input_set.h"
+#include "join_graph/input_set.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
@@ -27,9 +27,9 @@ class EqualityEstimate {
     const Frequencies* frequencies = nullptr;
     std::optional<Frequencies::Range> range;
     double skew = 1;
-    bool is_telling = false;       // Its common values say more than their number does.
-    bool is_filtered_key = false;  // A scan with a filter, in which the column is unique.
-    InputSet parents;              // The members that a foreign key on this one refers to.
+    bool has_informative_common_values = false;  // Its common values say more than their number does.
+    bool is_filtered_key = false;                // A scan with a filter, in which the column is unique.
+    InputSet parents;                            // The members that a foreign key on this one refers to.
   };
   struct Members;
   struct Weights;

@@ -14,9 +14,9 @@ struct Stats {
   int workers = 0;  // How many could each produce a share of the rows.
   // The least share of its work that a plan for its first rows must be expected to do. Filtered rows may sit at the
   // far end of an index, or be far fewer than estimated, and a plan that bets on meeting them early may read all.
-  double doubt = 0;
+  double min_scan_fraction = 0;
   // Confidence: how many times `rows` it would be no surprise to get. One where statistics or keys settle the matter.
-  double spread = 1;
+  double row_uncertainty = 1;
 };
 
 struct ColumnStats {
@@ -52,7 +52,7 @@ class Estimator {
   // The rows of the whole tree added up: a cost that needs no physical plan.
   double cumulative_rows(Rel rel);
 
-  // `feared_rows`, unless there provably are fewer.
+  // `worst_case_rows`, unless there provably are fewer.
   double cautious_rows(Rel rel);
 
   // Whether it is a filtered scan or a HAVING for which nothing shows that any row passes.
@@ -62,7 +62,7 @@ class Estimator {
   bool repays_replanning(Rel rel);
 
   // The least share of a plan's work that finding the first rows in this order must be expected to take.
-  double doubt_in_order(Rel rel, Span<SortKey> order);
+  double min_scan_fraction_in_order(Rel rel, Span<SortKey> order);
 
   // Whether each run of the look-up finds the outer row's neighbours in its own table, as an order's other lines are.
   bool finds_neighbours(Rel outer, Rel lookup);
@@ -118,7 +118,7 @@ constexpr double chance_of_surprise = 0.1;
 double parallel_divisor(int workers, const CostSettings& costs);
 
 // The rows to price a plan for if too many of them would ruin it.
-double feared_rows(double rows, double spread);
+double worst_case_rows(double rows, double spread);
 
 // The factor on the runs of a loop that grows only in step with its outer rows. It is one for all but wild guesses.
 double loop_premium(double spread);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
 
 namespace optimizer {
@@ -120,8 +120,8 @@ void JoinEstimate::find_composite_keys(std::size_t input) {
     };
     // A side on which the columns are a key holds all the combinations that can match.
     double combinations = std::max(unfiltered(rel), unfiltered(other));
-    if (rel->facts().has_one_match(mine)) combinations = std::min(combinations, unfiltered(rel));
-    if (other->facts().has_one_match(theirs)) combinations = std::min(combinations, unfiltered(other));
+    if (rel->properties().has_one_match(mine)) combinations = std::min(combinations, unfiltered(rel));
+    if (other->properties().has_one_match(theirs)) combinations = std::min(combinations, unfiltered(other));
     // Extended statistics know how many combinations there really are.
     if (estimator_.rows(rel) == unfiltered(rel) && estimator_.rows(other) == unfiltered(other))
       combinations = std::min(combinations, std::max(estimator_.groups(rel, mine), estimator_.groups(other, theirs)));

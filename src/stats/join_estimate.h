@@ -4,7 +4,7 @@
 // for every order of joining them, and for every order in which rules fired.
 #pragma once
 
-#include "graph/join_graph.h"
+#include "join_graph/join_graph.h"
 #include "stats/equality.h"
 
 namespace optimizer {

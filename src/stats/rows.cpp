@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/interrupt.h"
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "stats/estimator.h"
 #include "stats/join_estimate.h"
@@ -129,7 +129,7 @@ Estimator::Estimator(Builder& build, Statistics& statistics, const Settings& set
     : build_(build), statistics_(statistics), settings_(settings), scans_(statistics) {}
 
 void Estimator::find_ctes(Rel rel) {
-  if (!rel->has(Traits::reads_cte)) return;
+  if (!rel->has(Features::reads_cte)) return;
   check_interrupts();
   if (const auto* with = rel->try_as<With>()) ctes_.push_back({with->cte, false, rel->left(), with->attributes});
   if (const auto* recursion = rel->try_as<RecursiveUnion>()) {
@@ -169,7 +169,7 @@ const Stats& Estimator::remember(Rel rel, double rows) {
 }
 
 int Estimator::workers(Rel rel) {
-  if (settings_.max_workers == 0 || !rel->outer.empty() || rel->has(Traits::leader_only)) return 0;
+  if (settings_.max_workers == 0 || !rel->outer.empty() || rel->has(Features::leader_only)) return 0;
   if (const auto* scan = rel->try_as<Scan>()) return statistics_.estimate(*scan).workers;
   if (rel->is<Sort>() || (rel->is<Aggregate>() && !rel->as<Aggregate>().is_partial())) return 0;
   int most = 0;

@@ -1,6 +1,6 @@
 #include "stats/scans.h"
 
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
 
 namespace optimizer {
@@ -54,7 +54,7 @@ bool compares_leading_keys(const Scan& scan, Span<int> index) {
 }  // namespace
 
 Rel without_outer_references(Builder& build, Rel scan) {
-  if (scan->outer.empty() || scan->as<Scan>().table->traits.has(Traits::is_volatile)) return scan;
+  if (scan->outer.empty() || scan->as<Scan>().table->features.has(Features::is_volatile)) return scan;
   Scan plain = scan->as<Scan>();
   plain.filter =
       build.all_of(split_conjuncts(plain.filter, [&](ScalarRef c) { return c->columns.intersects(scan->outer); }).rest);
@@ -75,7 +75,7 @@ bool ScanEstimator::allow_sampling() {
 
 ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
   const ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
-  if (stored.parts.empty() || scan->facts().max_rows <= 1) return {stored.rows, stored.rows};
+  if (stored.parts.empty() || scan->properties().max_rows <= 1) return {stored.rows, stored.rows};
   double at_most = 1;  // Reached if the strongest part implies all the others.
   double product = 1;
   bool is_doubtful = false;
@@ -88,7 +88,7 @@ ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
   if (stored.parts.size() > 1 && !stored.assumes_independence) at_most = std::sqrt(at_most * share);
   is_doubtful |= stored.assumes_independence && at_most > 1.5 * share;
 
-  if (is_doubtful && at_most >= least_visible_share && !stored.is_dear_to_plan() && may_sample()) {
+  if (is_doubtful && at_most >= least_visible_share && !stored.is_expensive_to_plan() && may_sample()) {
     if (const Observation seen = observe(statistics_.sample(scan->as<Scan>())); seen.trials > 0) {
       const double revised = seen.revise(share);
       return {revised * stored.table_rows, std::max(revised, std::min(at_most, seen.highest())) * stored.table_rows};
@@ -101,7 +101,7 @@ ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
 bool ScanEstimator::may_be_empty(Rel scan) {
   constexpr double least_known_share = 0.001;
   const ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
-  if (stored.parts.empty() || scan->facts().max_rows <= 1 || stored.is_dear_to_plan()) return false;
+  if (stored.parts.empty() || scan->properties().max_rows <= 1 || stored.is_expensive_to_plan()) return false;
   if (stored.rows > std::max(1.0, least_known_share * stored.table_rows)) return false;
   return !may_sample() || observe(statistics_.sample(scan->as<Scan>())).hits == 0;
 }
@@ -181,7 +181,7 @@ const ScanEstimator::Matches* ScanEstimator::probe(Rel scan, int key, const Freq
   return matches_[{scan, &values}] = matches;
 }
 
-double ScanEstimator::barren_share(Rel scan, int attribute, bool descending) {
+double ScanEstimator::fraction_before_first_match(Rel scan, int attribute, bool descending) {
   const Scan& op = scan->as<Scan>();
   const Attribute& column = attribute_of(op, attribute);
   if (op.filter->columns.is_subset_of({column.column})) return 0;

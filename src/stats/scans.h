@@ -34,7 +34,7 @@ class ScanEstimator {
 
   // The share of the table that an index on the attribute passes before the filter first holds, if the sample shows
   // that to be more than chance. Otherwise zero.
-  double barren_share(Rel scan, int attribute, bool descending);
+  double fraction_before_first_match(Rel scan, int attribute, bool descending);
 
   // Until this is called, all estimates come from pg_statistic. Returns whether a sample might change any of them.
   bool allow_sampling();

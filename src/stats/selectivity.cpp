@@ -26,7 +26,7 @@ std::optional<ColumnStats> Estimator::find_column(Span<Rel> inputs, ScalarRef sc
 
 // Works for a predicate whose columns all come from one table.
 std::optional<double> Estimator::ask_server(ScalarRef predicate, Span<Rel> inputs) {
-  if (predicate->has(Traits::has_subplan)) return std::nullopt;
+  if (predicate->has(Features::has_subplan)) return std::nullopt;
   std::optional<ColumnStats> first;
   Vec<Attribute> attributes;
   for (const ColumnId id : predicate->columns) {
@@ -52,7 +52,8 @@ std::optional<double> Estimator::counter_selectivity(ScalarRef predicate, Span<R
   const auto call = std::ranges::find(calls, bound->column, &Item::column);
   if (call == calls.end()) return std::nullopt;
   const Function& function = *call->value->function;
-  const bool counts_rows = source->is<Aggregate>() && function.aggregate.name == AggregateFacts::Name::count_rows &&
+  const bool counts_rows = source->is<Aggregate>() &&
+                           function.aggregate.name == AggregateProperties::Name::count_rows &&
                            source->as<Aggregate>().phase == AggregatePhase::whole;
   if (function.rank != Rank::row_number && function.rank != Rank::rank && !counts_rows) return std::nullopt;
 

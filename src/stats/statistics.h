@@ -32,7 +32,7 @@ struct ScanEstimate {
   bool assumes_independence = false;  // `rows` is the product of the parts, as no extended statistics join them.
 
   // It has dozens of partitions, or a list of thousands of values.
-  bool is_dear_to_plan() const { return planning_cost > 100; }
+  bool is_expensive_to_plan() const { return planning_cost > 100; }
 };
 
 // A row of a table's sample, and whether a scan's filter lets it pass.

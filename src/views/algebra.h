@@ -5,7 +5,7 @@
 
 namespace optimizer::views {
 
-using AggregateName = AggregateFacts::Name;
+using AggregateName = AggregateProperties::Name;
 
 class Algebra {
  public:

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
-#include "graph/flatten.h"
 #include "ir/rewrite.h"
+#include "join_graph/flatten.h"
 #include "views/measure.h"
 
 namespace optimizer::views {
@@ -102,7 +102,7 @@ ColumnSet Block::not_null() const {
 }
 
 bool is_block_operator(Rel rel) {
-  if (rel->has(Traits::is_volatile) || rel->op->traits.has(Traits::has_subplan)) return false;
+  if (rel->has(Features::is_volatile) || rel->op->features.has(Features::has_subplan)) return false;
   if (const auto* join = rel->try_as<Join>()) return join->kind != JoinKind::full;
   if (const auto* barrier = rel->try_as<Barrier>()) return barrier->only_fixes_order;
   return rel->is<Scan>() || rel->is<Filter>() || rel->is<Project>() || rel->is<Narrow>() || rel->is<MultiJoin>();

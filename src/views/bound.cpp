@@ -34,7 +34,7 @@ Range Range::complement() const {
 std::optional<Bound> as_bound(ScalarRef predicate) {
   const Function* function = predicate->function;
   // Between a date and a timestamptz, the order depends on the time zone.
-  if (function == nullptr || function->family == 0 || predicate->has(Traits::is_mutable)) return std::nullopt;
+  if (function == nullptr || function->family == 0 || predicate->has(Features::is_mutable)) return std::nullopt;
   if (!predicate->is(ScalarKind::comparison) && !function->in_list) return std::nullopt;
   const std::size_t side = predicate->args[1]->is(ScalarKind::constant) || function->in_list ? 0 : 1;
   const ScalarRef constant = predicate->args[1 - side];

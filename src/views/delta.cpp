@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
 
 namespace optimizer::views {

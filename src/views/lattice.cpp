@@ -37,7 +37,7 @@ Lattice::Lattice(Builder& build, Algebra& algebra, Star star)
 
 bool Lattice::add_query(Rel tree) {
   check_interrupts();
-  bool added = tree->is<Aggregate>() && !tree->has(Traits::is_volatile) && add_block(gather_block(build_, tree, {}));
+  bool added = tree->is<Aggregate>() && !tree->has(Features::is_volatile) && add_block(gather_block(build_, tree, {}));
   for (const Rel input : tree->inputs) added |= add_query(input);
   for (const ScalarRef scalar : tree->op->scalars)
     visit_subqueries(scalar, [&](ScalarRef found) { added |= add_query(found->subquery); });
@@ -100,7 +100,7 @@ Vec<Item> Lattice::renaming_to_star(const Block& query, Vec<ScalarRef>& predicat
 bool Lattice::add_attribute(ScalarRef value, AttributeSet& set) {
   while (value->is(ScalarKind::relabel)) value = value->args[0];
   if (!value->columns.intersects(columns_)) return true;
-  if (!value->type->is_safe_to_sort() || value->has(Traits::is_mutable) || !value->columns.is_subset_of(columns_)) {
+  if (!value->type->is_safe_to_sort() || value->has(Features::is_mutable) || !value->columns.is_subset_of(columns_)) {
     bool added = !value->is(ScalarKind::column);
     for (const ColumnId column : value->columns& columns_) added = added && add_attribute(build_.column(column), set);
     return added;
@@ -119,7 +119,7 @@ bool Lattice::add_call(ScalarRef call, AttributeSet& set, Vec<ScalarRef>& measur
   if (measure.name == AggregateName::other) return ignores_duplicates(call) && std::ranges::all_of(call->args, add);
   const ScalarRef argument = measure.argument;
   if (argument == nullptr) return add(measure.filter);
-  if (argument->has(Traits::is_mutable) || !argument->columns.is_subset_of(columns_))
+  if (argument->has(Features::is_mutable) || !argument->columns.is_subset_of(columns_))
     return add(argument) && add(measure.filter);
   if (measure.name == AggregateName::avg) {
     measures.push_back(build_.builtin(Builtin::sum, {argument}));

@@ -18,7 +18,7 @@ bool has_own_firing(Rel rel) { return rel->is<Aggregate>() || rel->is<SetOp>(); 
 
 bool is_grouping(Rel rel) {
   return rel->is<Aggregate>() && rel->as<Aggregate>().phase == AggregatePhase::whole &&
-         !rel->has(Traits::is_volatile) && !rel->op->traits.has(Traits::has_subplan);
+         !rel->has(Features::is_volatile) && !rel->op->features.has(Features::has_subplan);
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/prover.h"
 #include "ir/rewrite.h"
 
@@ -15,7 +15,7 @@ Premises::Premises(Builder& build, Algebra& algebra, Vec<ScalarRef> predicates, 
   for (const ScalarRef predicate : predicates_) {
     if (const auto bound = as_bound(predicate)) bounds_.push_back(*bound);
     const auto equality = column_equality(predicate);
-    if (equality && !predicate->has(Traits::is_mutable)) add_equivalence(classes_, {equality->left, equality->right});
+    if (equality && !predicate->has(Features::is_mutable)) add_equivalence(classes_, {equality->left, equality->right});
   }
   for (const ColumnSet& members : classes_) {
     for (const ColumnId column : members) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "views/remainder.h"
 #include "views/roll_up.h"
 
@@ -123,7 +123,7 @@ class Compensator : MatchContext {
       for (const ScalarRef predicate : aligned_.required) {
         if (contains(remainder_.where, predicate) || !premises.imply(predicate)) continue;
         // `x > 5` implies the view's `f(x) OR x > 5`, but the reader must not run a function that it never called.
-        if (predicate->has(Traits::fallible)) return nullptr;
+        if (predicate->has(Features::fallible)) return nullptr;
         remainder_.where.push_back(predicate);
       }
       rows = with_remainder(build, rows, uses, remainder_);
@@ -164,7 +164,7 @@ class Compensator : MatchContext {
       return query.keys.empty() && aligned_.keys.empty() && filters_.empty();
     Vec<ScalarRef> own;
     for (const Item& key : query.keys) own.push_back(premises.canonical(key.value));
-    const ColumnSet determined = query.grouping->input()->facts().closure(columns_of(query.keys));
+    const ColumnSet determined = query.grouping->input()->properties().closure(columns_of(query.keys));
     const auto is_determined = [&](ScalarRef key) {
       return contains(own, premises.canonical(key)) || premises.pin(key) ||
              (key->is(ScalarKind::column) && determined.contains(key->column));

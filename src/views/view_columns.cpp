@@ -68,7 +68,7 @@ ScalarRef ViewColumns::predicate(ScalarRef scalar) {
   if (const ScalarRef expressed = row_value(scalar)) return expressed;
   // A comparison can do with a column that is merely equal, such as a bigint for an integer.
   const auto restriction = restriction_on(scalar, view_.covered);
-  if (!restriction || scalar->has(Traits::is_mutable)) return nullptr;
+  if (!restriction || scalar->has(Features::is_mutable)) return nullptr;
   for (const ColumnId twin : premises_.equivalents(restriction->column)) {
     const std::size_t output = index_of(view_.outputs, build_.column(twin));
     if (output == columns_.size()) continue;

@@ -28,7 +28,7 @@ BUGS = [
     Bug("an anti join's condition strengthens its left input", "rules/join/outer_to_inner_join.cpp",
         "join.kind == JoinKind::inner || join.kind == JoinKind::semi", "join.kind != JoinKind::left"),
     Bug("the count bug", "rules/subquery/keyed_aggregate.cpp",
-        "on_no_rows == AggregateFacts::OnNoRows::null", "on_no_rows != AggregateFacts::OnNoRows::unknown"),
+        "on_no_rows == AggregateProperties::OnNoRows::null", "on_no_rows != AggregateProperties::OnNoRows::unknown"),
     Bug("a nullable key makes DISTINCT needless", "rules/aggregate/remove_needless_distinct.cpp",
         "is_key(", "has_one_match("),
     Bug("rank() loses its ties", "rules/limit/top_rows.cpp",
@@ -37,7 +37,7 @@ BUGS = [
     Bug("a filter on any column goes below DISTINCT ON", "ir/push_down.cpp",
         "drops_whole_groups(distinct.keys)", "drops_whole_groups(distinct.keys | rel->columns)"),
     Bug("a leaky filter enters a security barrier", "ir/push_down.cpp",
-        "barrier.for_security ? Traits::leaky", "barrier.for_security ? Traits::is_volatile"),
+        "barrier.for_security ? Features::leaky", "barrier.for_security ? Features::is_volatile"),
     Bug("a fallible aggregate sees every key's rows", "rules/subquery/unnest_aggregate.cpp",
         "if (!may_fail) add(", "add("),
 ]

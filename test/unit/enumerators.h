@@ -3,7 +3,7 @@
 
 #include <ostream>
 
-#include "joins/enumerators.h"
+#include "join_order/enumerators.h"
 
 namespace optimizer {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fixture.h"
-#include "graph/flatten.h"
+#include "join_graph/flatten.h"
 #include "pipeline/pipeline.h"
 
 namespace optimizer {
@@ -25,7 +25,7 @@ class RealSearch final : public Subplanner, public Normalizer {
 
   Rel normalize(Rel rel) override { return pipeline_.normalize(rel); }
   const PhysicalPlan* best_plan(Rel rel, const Required& required) override { return search_.best_plan(rel, required); }
-  bool is_hurried() const override { return search_.scheduler.is_hurried(); }
+  bool is_short_of_time() const override { return search_.scheduler.is_short_of_time(); }
 
   // The pairs of a group and a requirement that have been searched.
   std::size_t goals() const;

@@ -95,7 +95,7 @@ struct EffortTest : Fixture {
       void implemented(const RuleEntry&, Rel, Algorithm) override {}
       bool fired = false;
     } optional_rules;
-    settings.frugal = frugal;
+    settings.limits_effort = frugal;
     FakeTable& crews = table("crew", rows);
     crews.distinct[0] = 5;
     const Rel ship = scan(table("ship", rows));

@@ -140,13 +140,13 @@ struct TimeoutTest : ToySearchFixture {
 TEST_F(TimeoutTest, BeforeItTheSearchExplores) {
   clock.now_ms = 99;
   EXPECT_EQ(best("dear(x)"), "cheap(x)");
-  EXPECT_FALSE(search().scheduler.is_hurried());
+  EXPECT_FALSE(search().scheduler.is_short_of_time());
 }
 
 TEST_F(TimeoutTest, AfterItThePlanIsCompletedWithoutOptionalExploration) {
   clock.now_ms = 100;
   EXPECT_EQ(best("dear(x)", in_order()), "sort(dear(x))");
-  EXPECT_TRUE(search().scheduler.is_hurried());
+  EXPECT_TRUE(search().scheduler.is_short_of_time());
 }
 
 TEST_F(TimeoutTest, AfterItARequiredRuleStillFires) {
@@ -155,7 +155,7 @@ TEST_F(TimeoutTest, AfterItARequiredRuleStillFires) {
   add_rule(required, "dear(X)", "needed(X)");
   clock.now_ms = 149;
   EXPECT_EQ(best("dear(x)"), "needed(x)");
-  EXPECT_FALSE(search().scheduler.is_spent());
+  EXPECT_FALSE(search().scheduler.is_out_of_time());
 }
 
 TEST_F(TimeoutTest, HalfAsLongAgainTheFirstCompletePlanWillDo) {
@@ -169,7 +169,7 @@ TEST_F(TimeoutTest, HalfAsLongAgainTheFirstCompletePlanWillDo) {
 TEST_F(TimeoutTest, ReachedMidwayItKeepsTheAlternativesFoundSoFar) {
   add_endless_rule(Need::optional);
   EXPECT_EQ(best("dear(x)"), "cheap(x)");
-  EXPECT_TRUE(search().scheduler.is_hurried());
+  EXPECT_TRUE(search().scheduler.is_short_of_time());
 }
 
 TEST_F(TimeoutTest, AtTwiceItsLengthTheSearchGivesUp) {

@@ -110,7 +110,7 @@ TEST_F(RewriteTreeTest, FinishesARulesDraftsAndNotItsOtherResults) {
   normal_form = [&](Rel rel) { return tree("normal(" + text(rel) + ")"); };
   add_rule(info("Offer", RuleKind::exploration), any_scan(), [&](Rel, Results& out) {
     out.add(tree("finished"));
-    out.add_draft(tree("draft"));
+    out.add_unnormalized(tree("draft"));
   });
   run_task<ApplyRule>(expression("x"), registry.find("Offer"));
   EXPECT_EQ(members("x"), (Terms{"x", "finished", "normal(draft)"}));
@@ -262,7 +262,7 @@ TEST_F(OptimizeGroupTest, SearchesAgainUnderALooserBound) {
 
 TEST_F(OptimizeGroupTest, AWorkerReusesTheLeadersPlan) {
   const PhysicalPlan* in_leader = optimize("x").plan;
-  EXPECT_EQ(search().best_plan(tree("x"), {.distribution = Distribution::copy}), in_leader);
+  EXPECT_EQ(search().best_plan(tree("x"), {.distribution = Distribution::replicated}), in_leader);
   EXPECT_EQ(costed, Terms{"x"});
 }
 

@@ -61,7 +61,7 @@ class ToyFixture : public Fixture, Normalizer, Subplanner {
 
   Rel normalize(Rel rel) override { return normal_form(rel); }
   const PhysicalPlan* best_plan(Rel, const Required&) override { return nullptr; }
-  bool is_hurried() const override { return false; }
+  bool is_short_of_time() const override { return false; }
 
   std::map<std::string, Generator> generators_;
 };

@@ -8,20 +8,20 @@ from tools.command import ROOT, run_command
 
 # What each folder of src/ may include, beside itself.
 MAY_INCLUDE = {
-    "base":     "",
-    "ir":       "base",
-    "graph":    "base ir",
-    "stats":    "base ir graph",
-    "physical": "base ir",
-    "cost":     "base ir stats physical",
-    "joins":    "base ir graph stats physical cost",
-    "views":    "base ir graph",
-    "rule":     "base ir stats physical",
-    "hep":      "base ir stats physical rule",
-    "cascades": "base ir stats physical rule",
-    "rules":    "base ir graph stats physical cost joins views rule",
-    "pipeline": "base ir graph stats physical cost joins views rule hep cascades rules",
-    "pg":       "base ir graph stats physical cost joins views rule hep cascades rules pipeline",
+    "base":       "",
+    "ir":         "base",
+    "join_graph": "base ir",
+    "stats":      "base ir join_graph",
+    "physical":   "base ir",
+    "cost":       "base ir stats physical",
+    "join_order": "base ir join_graph stats physical cost",
+    "views":      "base ir join_graph",
+    "rule_api":   "base ir stats physical",
+    "hep":        "base ir stats physical rule_api",
+    "cascades":   "base ir stats physical rule_api",
+    "rules":      "base ir join_graph stats physical cost join_order views rule_api",
+    "pipeline":   "base ir join_graph stats physical cost join_order views rule_api hep cascades rules",
+    "pg":         "base ir join_graph stats physical cost join_order views rule_api hep cascades rules pipeline",
 }
 
 _SERVER_FOLDER = "pg"

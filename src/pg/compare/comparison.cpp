@@ -1,6 +1,6 @@
 #include "pg/compare/comparison.h"
 
-#include "pg/hook.h"
+#include "pg/entry/hook.h"
 #include "pg/views/view_plan.h"
 
 namespace pg {

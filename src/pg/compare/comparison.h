@@ -4,7 +4,7 @@
 #include "pg/compare/execution.h"
 #include "pg/compare/row_digest.h"
 #include "pg/compare/sandbox.h"
-#include "pg/verdict.h"
+#include "pg/entry/verdict.h"
 
 namespace pg {
 

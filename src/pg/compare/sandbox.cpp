@@ -2,8 +2,8 @@
 
 #include <csignal>
 
-#include "pg/rights.h"
 #include "pg/sql/function.h"
+#include "pg/support/rights.h"
 
 extern "C" {
 #include "access/xact.h"

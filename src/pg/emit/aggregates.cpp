@@ -1,7 +1,7 @@
 // Grouping, with grouping sets, and windows.
 #include "ir/predicate.h"
+#include "pg/catalog/frame.h"
 #include "pg/emit/emitter.h"
-#include "pg/frame.h"
 #include "physical/grouping_sets.h"
 #include "physical/order.h"
 
@@ -50,7 +50,7 @@ Emitted Emitter::emit_aggregate(const PhysicalPlan& plan, const ColumnSet& neede
     Node* target =
         value->is(ScalarKind::aggregate) ? aggregate_call(value, op.phase, input) : expression(value, {&input});
     emitted.layout.push_back(column);
-    emitted.sealed |= value->has(Traits::is_volatile);
+    emitted.sealed |= value->has(Features::is_volatile);
     node->plan.targetlist =
         lappend(node->plan.targetlist,
                 makeTargetEntry(as<Expr>(target), static_cast<AttrNumber>(emitted.layout.size()), nullptr, false));
@@ -60,7 +60,7 @@ Emitted Emitter::emit_aggregate(const PhysicalPlan& plan, const ColumnSet& neede
 }
 
 Node* Emitter::aggregate_call(ScalarRef call, ir::AggregatePhase phase, const Emitted& input) {
-  if (call->function->aggregate.name == ir::AggregateFacts::Name::grouping) {
+  if (call->function->aggregate.name == ir::AggregateProperties::Name::grouping) {
     auto* grouping = as<GroupingFunc>(expression(call, {&input}));
     grouping->cols = NIL;
     for (const ScalarRef key : call->args) grouping->cols = lappend_int(grouping->cols, input.position(key->column));
@@ -181,7 +181,7 @@ void Emitter::add_run_conditions(Emitted& window, Span<ScalarRef> predicates) {
   const ColumnSet available(window.layout);
   for (const ScalarRef predicate : predicates) {
     const auto bound = ir::restriction_on(predicate, available);
-    if (!bound || !ranks_.contains(bound->column) || bound->value->has(Traits::has_subquery) ||
+    if (!bound || !ranks_.contains(bound->column) || bound->value->has(Features::has_subquery) ||
         bound->comparison > ir::Comparison::equal)
       continue;
     const AttrNumber position = window.position(bound->column);

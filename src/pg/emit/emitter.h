@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cost/subquery_plans.h"
-#include "pg/table_access.h"
+#include "pg/access/table_access.h"
 
 namespace pg {
 

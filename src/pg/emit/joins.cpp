@@ -103,7 +103,7 @@ Emitted Emitter::emit_join(const PhysicalPlan& plan, const ColumnSet& needed) {
   const ir::JoinMember logical = *ir::as_any_join(plan.rel);
   const ir::Split split = ir::split_conjuncts(logical.on, [&](ScalarRef conjunct) {
     return logical.kind != ir::JoinKind::inner || conjunct->columns.intersects(plan.rel->columns) ||
-           conjunct->has(Traits::is_volatile);
+           conjunct->has(Features::is_volatile);
   });
   JoinParts parts{plan, logical.kind, needed | logical.on->columns | plan.rel->right()->outer, split.chosen};
   const ir::Algorithm algorithm = plan.step.algorithm;
@@ -208,7 +208,8 @@ Join* Emitter::merge_join(JoinParts& parts) {
   join->skip_mark_restore = parts.residual.empty() && (plan.step.inner_unique || !ir::returns_right(parts.kind));
   parts.outer = emit_input(plan, 0, parts.needed);
   parts.inner = emit_narrow(plan, 1, parts.needed);
-  if (!join->skip_mark_restore && !can_mark_and_restore(parts.inner.plan, plan.rel->right()->has(Traits::is_volatile)))
+  if (!join->skip_mark_restore &&
+      !can_mark_and_restore(parts.inner.plan, plan.rel->right()->has(Features::is_volatile)))
     parts.inner = materialize(parts.inner);
 
   join->mergeFamilies = new_array<Oid>(clauses.size());

@@ -1,6 +1,6 @@
 // Sorting, gathering and limiting.
+#include "ir/fence.h"
 #include "pg/emit/emitter.h"
-#include "rules/limit/fence.h"
 
 namespace pg {
 

@@ -1,7 +1,7 @@
 // The leaves of a plan.
 #include "ir/rewrite.h"
+#include "pg/catalog/generator.h"
 #include "pg/emit/emitter.h"
-#include "pg/generator.h"
 
 extern "C" {
 #include "access/table.h"

@@ -15,7 +15,7 @@ Emitted Emitter::emit_union(const PhysicalPlan& plan, const ColumnSet& needed) {
   for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
     Vec<ColumnId> columns;
     for (const ColumnId column : layout) columns.push_back(op.input_columns[i][ir::index_of(op.columns, column)]);
-    List*& arms = plan.input(i).required.distribution == ir::Distribution::share ? shared : whole;
+    List*& arms = plan.input(i).required.distribution == ir::Distribution::partial ? shared : whole;
     arms = lappend(arms, emit_exactly(plan.input(i), columns).plan);
   }
   const int first_shared = list_length(whole);

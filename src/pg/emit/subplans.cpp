@@ -72,7 +72,7 @@ Node* Emitter::subquery(ScalarRef scalar, const Inputs& inputs) {
   const auto value_of = [&](Span<Param*> results) {
     return statement_.result_expression(scalar, results, [&](ScalarRef leaf) { return expression(leaf, inputs); });
   };
-  if (!scalar->has(Traits::has_subplan)) {
+  if (!scalar->has(Features::has_subplan)) {
     require_initplan(scalar);
     return value_of(statement_.results_of(scalar));
   }

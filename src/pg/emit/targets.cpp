@@ -47,7 +47,7 @@ Node* Emitter::expression(ScalarRef scalar, const Inputs& inputs) {
     return leaf->is(ScalarKind::column) ? column_reference(leaf->column, inputs) : subquery(leaf, inputs);
   });
   if (!scalar->args.empty()) convert_saop_to_hashed_saop(node);
-  if (scalar->has(Traits::has_subplan)) CoalesceToFalseFinder{}(node);
+  if (scalar->has(Features::has_subplan)) CoalesceToFalseFinder{}(node);
   return node;
 }
 
@@ -73,7 +73,8 @@ Node* Emitter::column_reference(ColumnId column, const Inputs& inputs) {
 List* Emitter::conditions(Span<ScalarRef> predicates, const Inputs& inputs) {
   Vec<ScalarRef> ordered;
   const auto rank = [](ScalarRef p) {
-    return std::tuple(p->has(Traits::has_subplan), p->has(Traits::fallible), p->has(Traits::fallible) ? 0 : p->cost);
+    return std::tuple(p->has(Features::has_subplan), p->has(Features::fallible),
+                      p->has(Features::fallible) ? 0 : p->cost);
   };
   for (const ScalarRef predicate : predicates)
     ordered.insert(std::ranges::upper_bound(ordered, rank(predicate), {}, rank), predicate);
@@ -93,7 +94,7 @@ Emitted Emitter::with_targets(Plan* plan, Span<ir::Item> outputs, const Inputs& 
     emitted.layout.push_back(column);
     const auto position = static_cast<AttrNumber>(emitted.layout.size());
     targets = lappend(targets, makeTargetEntry(as<Expr>(expression(value, inputs)), position, nullptr, false));
-    emitted.sealed |= value->has(Traits::is_volatile);  // It must run even if nothing reads it.
+    emitted.sealed |= value->has(Features::is_volatile);  // It must run even if nothing reads it.
   }
   plan->targetlist = targets;
   return emitted;
@@ -114,7 +115,7 @@ Vec<ir::Item> Emitter::outputs_for(const ColumnSet& needed, Span<ir::Item> compu
   Vec<ir::Item> outputs;
   for (const ColumnId column : needed - ir::columns_of(computed)) outputs.push_back({column, build_.column(column)});
   for (const ir::Item& item : computed) {
-    if (needed.contains(item.column) || item.value->has(Traits::is_volatile | Traits::returns_set))
+    if (needed.contains(item.column) || item.value->has(Features::is_volatile | Features::returns_set))
       outputs.push_back(item);
   }
   // In the order of the nearest result, which then often needs no projection of its own.
@@ -179,7 +180,7 @@ Emitted Emitter::joined_to_one_row(const Emitted& input) {
 Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
   const ColumnSet available(input.layout);
   const ir::Split split = ir::split_conjuncts(build_.all_of(predicates), [&](ScalarRef predicate) {
-    return predicate->columns.intersects(available) || predicate->has(Traits::is_volatile);
+    return predicate->columns.intersects(available) || predicate->has(Features::is_volatile);
   });
   if (split.chosen.empty()) return gate(std::move(input), split.rest);
   if (IsA(input.plan, WindowAgg) && !input.sealed) add_run_conditions(input, split.chosen);

@@ -2,9 +2,9 @@
 
 #include "ir/print.h"
 #include "pg/compare/comparison.h"
+#include "pg/control/rule_list.h"
 #include "pg/report/json.h"
 #include "pg/report/page.h"
-#include "pg/rule_list.h"
 #include "pg/sql/inspect.h"
 
 namespace pg {

@@ -1,4 +1,4 @@
-// `optimizer.report`: the facts about one query as JSON, inside a page whose scripts draw them.
+// `optimizer.report`: the properties about one query as JSON, inside a page whose scripts draw them.
 #pragma once
 
 namespace pg {

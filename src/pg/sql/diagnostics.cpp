@@ -1,7 +1,7 @@
 // The SQL functions that show what the two planners do. None of them runs its query.
 #include "hep/program_text.h"
 #include "ir/print.h"
-#include "pg/settings.h"
+#include "pg/control/settings.h"
 #include "pg/sql/function.h"
 #include "pg/sql/inspect.h"
 #include "pipeline/program.h"

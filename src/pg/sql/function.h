@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "pg/server.h"
-#include "pg/version.h"
+#include "pg/support/extension_version.h"
 
 extern "C" {
 #include "fmgr.h"

@@ -1,8 +1,8 @@
 #include "pg/sql/inspect.h"
 
 #include "ir/rewrite.h"
-#include "pg/overrides.h"
-#include "pg/settings.h"
+#include "pg/control/overrides.h"
+#include "pg/control/settings.h"
 #include "pg/sql/function.h"
 
 namespace pg {

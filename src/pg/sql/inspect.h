@@ -1,7 +1,7 @@
 // Plans a query in order to look at the search, and does not run it.
 #pragma once
 
-#include "pg/run.h"
+#include "pg/entry/run.h"
 #include "pipeline/trace.h"
 
 namespace pg {

@@ -1,10 +1,10 @@
 // What the SQL functions that keep `override_list` need from the library.
-#include "pg/overrides.h"
+#include "pg/control/overrides.h"
 
-#include "pg/query_shape.h"
-#include "pg/rights.h"
-#include "pg/rule_list.h"
+#include "pg/control/query_shape.h"
+#include "pg/control/rule_list.h"
 #include "pg/sql/function.h"
+#include "pg/support/rights.h"
 
 extern "C" {
 #include "utils/guc.h"

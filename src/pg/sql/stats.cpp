@@ -1,5 +1,5 @@
 // The view `stats`, and `reset_stats`.
-#include "pg/counters.h"
+#include "pg/entry/counters.h"
 #include "pg/sql/function.h"
 
 extern "C" {

@@ -1,12 +1,12 @@
 // A block's clauses, in the order in which SQL applies them.
-#include "ir/facts.h"
+#include "ir/fence.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "pg/frame.h"
-#include "pg/planned_statement.h"
-#include "pg/table.h"
+#include "pg/catalog/frame.h"
+#include "pg/catalog/table.h"
+#include "pg/emit/planned_statement.h"
 #include "pg/translate/scope.h"
 #include "pg/translate/translate.h"
-#include "rules/limit/fence.h"
 
 extern "C" {
 #include "parser/parse_agg.h"
@@ -22,9 +22,9 @@ bool mentions(const List* clauses, const TargetEntry* entry) {
 
 // Adds the set-returning calls that have no other among their arguments.
 void find_innermost_sets(ScalarRef scalar, Vec<ScalarRef>& found) {
-  if (!scalar->has(Traits::returns_set)) return;
+  if (!scalar->has(Features::returns_set)) return;
   ir::check_interrupts();
-  if (std::ranges::none_of(scalar->args, [](ScalarRef arg) { return arg->has(Traits::returns_set); })) {
+  if (std::ranges::none_of(scalar->args, [](ScalarRef arg) { return arg->has(Features::returns_set); })) {
     if (!ir::contains(found, scalar)) found.push_back(scalar);
   }
   for (const ScalarRef arg : scalar->args) find_innermost_sets(arg, found);
@@ -116,7 +116,7 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
     const auto key = std::ranges::find(group_keys_, entry->ressortgroupref, &GroupKey::reference);
     if (needed[entry->resno - 1])
       target.value = key != group_keys_.end() ? build_.column(key->column) : expression(as_node(entry->expr));
-    if (entry->ressortgroupref != 0) has_set_as_key_ |= target.value->has(Traits::returns_set);
+    if (entry->ressortgroupref != 0) has_set_as_key_ |= target.value->has(Features::returns_set);
   }
   if (groups) rel = grouping(rel, condition(query_->havingQual));
   rel = windows(rel);
@@ -137,7 +137,7 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
   // A junk column that is still to compute only named a grouping key, which a DISTINCT has hidden since.
   const auto all = [&](const Target& target) { return !target.entry->resjunk || query_->distinctClause == NIL; };
   const auto has_effects = [](const Target& target) {
-    return target.value != nullptr && target.value->has(Traits::is_volatile | Traits::returns_set);
+    return target.value != nullptr && target.value->has(Features::is_volatile | Features::returns_set);
   };
   std::optional<ir::Limit> limit = limit_clause(block.order);
   if ((limit && ir::is_fence(*limit)) || std::ranges::any_of(targets_, has_effects)) {
@@ -168,7 +168,7 @@ Vec<bool> Scope::needed_targets(const Wanted& wanted, bool existence) const {
 
 // Makes each value a column of the result.
 Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names, Vec<SortKey>* order) {
-  const auto has_subplan = [](const ScalarRef* value) { return (*value)->has(Traits::has_subplan); };
+  const auto has_subplan = [](const ScalarRef* value) { return (*value)->has(Features::has_subplan); };
   const bool keeps_order = order != nullptr && keeps_sequence() && std::ranges::any_of(values, has_subplan);
   if (keeps_order && !order->empty() && !input->is<ir::Sort>()) input = build_.node(ir::Sort{*order}, {input});
   // One ProjectSet for each depth of nesting, as the executor runs set-returning calls only at the top of one.
@@ -184,7 +184,7 @@ Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names, 
     }
     input = build_.node(std::move(project), {input});
   }
-  if (keeps_order && input->facts().max_rows > 1) input = number_rows(input, *order);
+  if (keeps_order && input->properties().max_rows > 1) input = number_rows(input, *order);
   Vec<ir::Item> items;
   for (std::size_t i = 0; i < values.size(); ++i) {
     ScalarRef& value = *values[i];
@@ -198,7 +198,7 @@ Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names, 
 Rel Scope::compute_targets(Rel input, FunctionRef<bool(const Target&)> choose, Vec<SortKey>* order) {
   // Set-returning calls run in step, so if one is computed now, all are.
   const auto has_sets = [](const Target& target) {
-    return target.value != nullptr && target.value->has(Traits::returns_set);
+    return target.value != nullptr && target.value->has(Features::returns_set);
   };
   const bool sets_now =
       std::ranges::any_of(targets_, [&](const Target& target) { return has_sets(target) && choose(target); });
@@ -249,7 +249,7 @@ Rel Scope::group_keys(Rel input) {
     group_keys_.push_back({fold(key), clause->tleSortGroupRef});
     values.push_back(folded_expression(group_keys_.back().expression));
     names.push_back(target->resname);
-    has_set_as_key_ |= values.back()->has(Traits::returns_set);
+    has_set_as_key_ |= values.back()->has(Features::returns_set);
   }
   Vec<ScalarRef*> pointers;
   for (ScalarRef& value : values) pointers.push_back(&value);
@@ -307,7 +307,7 @@ Rel Scope::window_keys(Rel input, Span<const WindowClause*> windows) {
 
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const ScalarRef key = written[i];
-    if (!key->has(Traits::returns_set)) continue;
+    if (!key->has(Features::returns_set)) continue;
     for (ScalarRef& other : written) other = ir::replace(build_, other, key, *keys[i]);
     for (Target& target : targets_) {
       if (target.value != nullptr) target.value = ir::replace(build_, target.value, key, *keys[i]);
@@ -340,7 +340,7 @@ Rel Scope::windows(Rel input) {
 Rel Scope::distinct(Rel input, Vec<SortKey>& order) {
   // Without an ORDER BY, nothing is put off until after the sort. Nor is any set, if some key is one.
   if (query_->hasDistinctOn && (query_->sortClause == NIL || has_set_as_key_)) {
-    const unsigned early = Traits::returns_set | (query_->sortClause == NIL ? Traits::is_volatile : 0);
+    const unsigned early = Features::returns_set | (query_->sortClause == NIL ? Features::is_volatile : 0);
     input = compute_targets(input, [&](const Target& target) { return target.value->has(early); });
   }
   input = compute_keys(input, query_->distinctClause);

@@ -1,8 +1,8 @@
 // FROM: joins, and each kind of range-table entry.
-#include "pg/generator.h"
-#include "pg/only_source.h"
-#include "pg/planned_statement.h"
-#include "pg/table.h"
+#include "pg/catalog/generator.h"
+#include "pg/catalog/table.h"
+#include "pg/emit/planned_statement.h"
+#include "pg/support/only_source.h"
 #include "pg/translate/scope.h"
 
 extern "C" {
@@ -167,8 +167,8 @@ Rel Scope::table(int index) {
 ScalarRef Scope::sample(TableSampleClause* clause) {
   if (clause == nullptr) return build_.boolean(true);
   List* arguments = NIL;
-  const ir::Function facts{.type = statement_.catalog.boolean_type(), .traits = {Traits::is_mutable}};
-  const auto* function = ir::make<ServerFunction>(facts, cut_children(as_node(clause), &arguments));
+  const ir::Function properties{.type = statement_.catalog.boolean_type(), .features = {Features::is_mutable}};
+  const auto* function = ir::make<ServerFunction>(properties, cut_children(as_node(clause), &arguments));
   Vec<ScalarRef> args;
   for (Node* argument : each<Node>(arguments)) args.push_back(expression(argument));
   return build_.call(function, args);
@@ -206,10 +206,10 @@ Rel Scope::generator(int index) {
   } else if (item->rtekind == RTE_TABLEFUNC) {
     generator->shell = cut_children(fold(as_node(item->tablefunc)), &arguments);
     generator->rows = table_function_rows;
-    generator->traits.add(Traits::leader_only | Traits::fallible);
+    generator->features.add(Features::leader_only | Features::fallible);
   } else {
     generator->rows = item->enrtuples >= 0 ? item->enrtuples : 10 * table_function_rows;
-    generator->traits.add(Traits::leader_only);
+    generator->features.add(Features::leader_only);
   }
   ir::Generate generate{generator, new_attributes(index)};
   for (Node* argument : each<Node>(arguments)) {
@@ -231,7 +231,7 @@ Rel Scope::subquery(int index, Query* query, Scope* parent) {
       only_source(query_) == nullptr || (is_joined_ && passes_rows_on() && query_->limitCount == nullptr);
   Block block = inner.translate(wanted_from(index));
   if (!block.order.empty()) block.rel = build_.node(ir::Sort{block.order}, {block.rel});
-  if (entry(index)->lateral && block.rel->has(Traits::is_volatile)) block.rel = keep_lateral(block.rel, query);
+  if (entry(index)->lateral && block.rel->has(Features::is_volatile)) block.rel = keep_lateral(block.rel, query);
   if (entry(index)->security_barrier) block.rel = build_.node(ir::Barrier{}, {block.rel});
   source_order_ = block.order;
   has_sequence_ = block.is_sequence;

@@ -1,7 +1,7 @@
 // One query block while it is being translated. The files of this folder each hold one group of its clauses.
 #pragma once
 
-#include "pg/statement.h"
+#include "pg/catalog/statement.h"
 
 namespace pg {
 

@@ -3,7 +3,7 @@
 // SQL promises no such order, but the stock planner runs a subquery for one row after the other, and people count on
 // that: `ARRAY(SELECT (SELECT ...) FROM unnest(a))`. We may turn the subquery into a join, so the rows are numbered
 // below it and sorted by that number above it. A nested loop needs no sort, and an unread number is pruned.
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "pg/translate/scope.h"
 
@@ -21,7 +21,7 @@ bool runs_for_each_row(ScalarRef conjunct) {
   const bool becomes_join =
       test->is(ScalarKind::subquery) && (test->subquery_kind == ir::SubqueryKind::exists ||
                                          (test->subquery_kind == ir::SubqueryKind::any && !is_negated));
-  return conjunct->has(Traits::has_subplan) && !becomes_join;
+  return conjunct->has(Features::has_subplan) && !becomes_join;
 }
 
 }  // namespace
@@ -56,10 +56,10 @@ bool Scope::keeps_sequence() const {
 }
 
 Rel Scope::where(ScalarRef predicate, Rel input) {
-  if (!keeps_sequence() || !predicate->has(Traits::has_subplan) || predicate->has(Traits::is_volatile))
+  if (!keeps_sequence() || !predicate->has(Features::has_subplan) || predicate->has(Features::is_volatile))
     return build_.filter(predicate, input);
   const ir::Split split = ir::split_conjuncts(predicate, [](ScalarRef c) { return runs_for_each_row(c); });
-  if (split.chosen.empty() || input->facts().max_rows <= 1) return build_.filter(predicate, input);
+  if (split.chosen.empty() || input->properties().max_rows <= 1) return build_.filter(predicate, input);
   const Rel numbered = number_rows(build_.filter(split.rest, input), source_order_);
   return build_.node(ir::Sort{source_order_}, {build_.filter(split.chosen, numbered)});
 }

@@ -1,8 +1,8 @@
 // Hands a query block to the stock planner where that can do something that we cannot: send joins, aggregates and
 // limits to a foreign server, or join and aggregate partition by partition. It is reported as `mixed`.
-#include "pg/generator.h"
-#include "pg/only_source.h"
-#include "pg/planned_statement.h"
+#include "pg/catalog/generator.h"
+#include "pg/emit/planned_statement.h"
+#include "pg/support/only_source.h"
 #include "pg/translate/scope.h"
 
 extern "C" {
@@ -101,8 +101,8 @@ std::optional<Block> Scope::hand_to_stock_planner() {
   const Path* best = planned->final_rel()->cheapest_total_path;
   auto* generator = ir::make<ServerGenerator>(ir::Generator{"stock planner", best->rows, best->total_cost}, nullptr,
                                               nullptr, query_, planned);
-  generator->traits.add(Traits::leader_only | Traits::fallible | Traits::unrepeatable);
-  if (contain_volatile_functions(as_node(query_))) generator->traits.add(Traits::is_volatile);
+  generator->features.add(Features::leader_only | Features::fallible | Features::unrepeatable);
+  if (contain_volatile_functions(as_node(query_))) generator->features.add(Features::is_volatile);
 
   Block block;
   ir::Generate generate{generator};

@@ -1,7 +1,7 @@
 // Translates a Query into the IR. The Query is only read, so the stock planner can still have it afterwards.
 #pragma once
 
-#include "pg/statement.h"
+#include "pg/catalog/statement.h"
 
 namespace pg {
 

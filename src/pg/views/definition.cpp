@@ -1,6 +1,6 @@
 #include "pg/views/definition.h"
 
-#include "pg/rights.h"
+#include "pg/support/rights.h"
 #include "pg/translate/translate.h"
 
 extern "C" {

@@ -4,7 +4,7 @@
 // Readers match the folded query that the refresh has stored, and run no part of it.
 #pragma once
 
-#include "pg/statement.h"
+#include "pg/catalog/statement.h"
 #include "pg/views/dependencies.h"
 
 namespace pg {

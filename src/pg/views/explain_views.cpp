@@ -1,8 +1,8 @@
 // optimizer.explain_views: what became of each enabled view while a query was planned.
-#include "pg/other_hooks.h"
-#include "pg/overrides.h"
-#include "pg/run.h"
-#include "pg/settings.h"
+#include "pg/control/overrides.h"
+#include "pg/control/settings.h"
+#include "pg/entry/other_hooks.h"
+#include "pg/entry/run.h"
 #include "pg/sql/function.h"
 #include "pg/views/enabled.h"
 #include "pg/views/freshness.h"

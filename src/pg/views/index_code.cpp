@@ -1,6 +1,6 @@
 #include "pg/views/index_code.h"
 
-#include "pg/rights.h"
+#include "pg/support/rights.h"
 
 extern "C" {
 #include "access/htup_details.h"

@@ -1,6 +1,6 @@
 #include "pg/views/refresh.h"
 
-#include "pg/guard.h"
+#include "pg/entry/error_boundary.h"
 #include "pg/views/definition.h"
 #include "pg/views/enabled.h"
 #include "pg/views/server_algebra.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pg/statement.h"
+#include "pg/catalog/statement.h"
 #include "views/algebra.h"
 
 namespace pg {

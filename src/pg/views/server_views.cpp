@@ -1,7 +1,7 @@
 #include "pg/views/server_views.h"
 
-#include "pg/settings.h"
-#include "pg/table.h"
+#include "pg/catalog/table.h"
+#include "pg/control/settings.h"
 #include "pg/views/definition.h"
 #include "pg/views/freshness.h"
 #include "pg/views/index_code.h"

@@ -32,7 +32,7 @@ constexpr IndexedTable classes{RelationRelationId, ClassOidIndexId};
 constexpr IndexedTable links_by_parent{InheritsRelationId, InheritsParentIndexId};
 constexpr IndexedTable links_by_child{InheritsRelationId, InheritsRelidSeqnoIndexId};
 constexpr IndexedTable rules{RewriteRelationId, RewriteRelRulenameIndexId};
-constexpr IndexedTable functions{ProcedureRelationId, ProcedureOidIndexId};
+constexpr IndexedTable pg_proc{ProcedureRelationId, ProcedureOidIndexId};
 constexpr IndexedTable subscriptions{SubscriptionRelRelationId, SubscriptionRelSrrelidSrsubidIndexId};
 
 bool add_new(List*& list, Oid id) {
@@ -60,7 +60,7 @@ class SourceFinder {
   void add_function(Oid function) {
     if (function < FirstNormalObjectId || !add_new(functions_, function)) return;
     add_references(ProcedureRelationId, function);
-    each_row(functions, {function}, nullptr, [&](const Row& row) {
+    each_row(pg_proc, {function}, nullptr, [&](const Row& row) {
       const Oid language = row.form<FormData_pg_proc>().prolang;
       if (language != ClanguageId && language != INTERNALlanguageId)
         add_names_in(TextDatumGetCString(row[Anum_pg_proc_prosrc]));
@@ -218,7 +218,7 @@ Sources find_sources(Oid view, const List* called) {
 std::uint64_t fingerprint(const Sources& sources, Snapshot snapshot) {
   Fingerprint print(snapshot);
   for (const Oid relation : sources.relations) print.add_relation(relation);
-  for (const Oid function : sources.functions) print.add_rows(functions, function);
+  for (const Oid function : sources.functions) print.add_rows(pg_proc, function);
   for (const CatalogObject object : sources.objects) print.add_object(object);
   return print.value;
 }

@@ -1,9 +1,9 @@
 #include "pg/views/star_sql.h"
 
-#include "pg/rights.h"
+#include "pg/access/table_access.h"
+#include "pg/catalog/table.h"
 #include "pg/sql/function.h"
-#include "pg/table.h"
-#include "pg/table_access.h"
+#include "pg/support/rights.h"
 #include "pg/translate/translate.h"
 #include "pg/views/sources.h"
 #include "views/matcher.h"

@@ -1,7 +1,7 @@
 // Between a lattice's star and SQL text.
 #pragma once
 
-#include "pg/statement.h"
+#include "pg/catalog/statement.h"
 #include "views/star.h"
 
 namespace pg {

@@ -1,6 +1,6 @@
 #include "pg/views/state.h"
 
-#include "pg/attachment.h"
+#include "pg/support/attachment.h"
 
 extern "C" {
 #include "catalog/pg_class.h"

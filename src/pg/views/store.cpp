@@ -1,6 +1,6 @@
 #include "pg/views/store.h"
 
-#include "pg/version.h"
+#include "pg/support/extension_version.h"
 
 extern "C" {
 #include "catalog/dependency.h"

@@ -1,7 +1,7 @@
 // The objects of sql/extension/views.sql and lattices.sql, as this database has them.
 #pragma once
 
-#include "pg/borrowed_locks.h"
+#include "pg/support/borrowed_locks.h"
 #include "pg/views/rows.h"
 
 namespace pg {

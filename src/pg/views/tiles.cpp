@@ -1,5 +1,5 @@
 // The SQL functions that check a lattice's star and choose its tiles. sql/extension/lattices.sql builds them.
-#include "pg/guard.h"
+#include "pg/entry/error_boundary.h"
 #include "pg/sql/function.h"
 #include "pg/translate/translate.h"
 #include "pg/views/server_algebra.h"

@@ -1,7 +1,7 @@
 #include "pg/views/view_plan.h"
 
-#include "pg/attachment.h"
-#include "pg/snapshot_guard.h"
+#include "pg/catalog/constraint_reliance.h"
+#include "pg/support/attachment.h"
 #include "pg/views/freshness.h"
 
 extern "C" {

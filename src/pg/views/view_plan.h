@@ -5,7 +5,7 @@
 // statement starts, its views can be locked at once and are fresh under the statement's snapshot.
 #pragma once
 
-#include "pg/borrowed_locks.h"
+#include "pg/support/borrowed_locks.h"
 
 namespace pg {
 

@@ -1,7 +1,7 @@
 //   Aggregate[f by ROLLUP(a, b)](R)  =>  FinalAggregate[f by ROLLUP(a, b)](PartialAggregate[f by a, b](R))
 // Each set's groups are unions of the finest ones. Why: each row is grouped once rather than once for each set, and
 // that step can run in parallel. An empty set still returns its row for no input, from the final step.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
 #include "stats/estimator.h"
 
@@ -24,7 +24,7 @@ struct AggregateBelowGroupingSets final : Rule {
   }
 };
 
-const Register<AggregateBelowGroupingSets> entry(
+const Register<AggregateBelowGroupingSets> aggregate_below_grouping_sets_rule(
     {"AggregateBelowGroupingSets", "aggregate", RuleKind::exploration,
      "Aggregates once by all keys, and forms the grouping sets from those groups."});
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "ir/predicate.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/grouped_join.h"
 #include "rules/aggregate/phases.h"
 #include "stats/join_estimate.h"
@@ -44,7 +44,7 @@ Rel aggregate_first(RuleContext& context, const GroupedJoin& parts, const JoinGr
     inner.members.push_back({JoinKind::inner, build.boolean(true)});
   }
   const auto ignores_null_rows = [&](const Item& call) {
-    return call.value->function->aggregate.name != AggregateFacts::Name::count_rows &&
+    return call.value->function->aggregate.name != AggregateProperties::Name::count_rows &&
            is_null_when(call.value->args[0], own);
   };
   if (first.kind == JoinKind::left && !std::ranges::all_of(phases.partial.calls, ignores_null_rows)) return nullptr;
@@ -89,8 +89,8 @@ struct AggregateBelowJoin final : Rule {
     const JoinGraph graph(build, parts->join);
     InputSet read;
     for (const Item& call : parts->aggregate.calls) {
-      if (call.value->has(Traits::fallible | Traits::has_subplan)) return;
-      if (call.value->function->aggregate.name != AggregateFacts::Name::grouping)
+      if (call.value->has(Features::fallible | Features::has_subplan)) return;
+      if (call.value->function->aggregate.name != AggregateProperties::Name::grouping)
         read |= graph.inputs_of(call.value->columns);
     }
     if (read.empty()) {
@@ -99,7 +99,7 @@ struct AggregateBelowJoin final : Rule {
     }
     const auto add = [&](InputSet set) {
       if (set == graph.all()) return;
-      if (const Rel result = aggregate_first(context, *parts, graph, set)) out.add_draft(result);
+      if (const Rel result = aggregate_first(context, *parts, graph, set)) out.add_unnormalized(result);
     };
     if (read.is_single()) add(read);
     if (graph.is_dependent(read)) return;
@@ -108,7 +108,7 @@ struct AggregateBelowJoin final : Rule {
   }
 };
 
-const Register<AggregateBelowJoin> entry(
+const Register<AggregateBelowJoin> aggregate_below_join_rule(
     {"AggregateBelowJoin", "aggregate", RuleKind::exploration,
      "Aggregates part of a join first, so that fewer and narrower rows are joined."});
 

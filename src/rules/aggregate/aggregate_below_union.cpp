@@ -1,7 +1,7 @@
 //   Aggregate[count(*) by k](A UNION ALL B)  =>  Aggregate[sum(n) by k](n := count(*) by k of A  UNION ALL  of B)
 // Every call must be one that can be rolled up. Why: each arm's aggregate can then go below that arm's joins, read the
 // ends of its index, or skip through it.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/grouped_join.h"
 #include "rules/aggregate/phases.h"
 #include "rules/aggregate/roll_up.h"
@@ -11,7 +11,7 @@
 namespace optimizer {
 namespace {
 
-constexpr double least_rows_per_group = 10;
+constexpr double least_rows_per_union_group = 10;
 
 struct AggregateBelowUnion final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
@@ -22,14 +22,14 @@ struct AggregateBelowUnion final : Rule {
            is_union_all(rel->input()->is<Project>() ? rel->input()->input() : rel->input()) &&
            std::ranges::all_of(aggregate.calls, can_roll_up, &Item::value) &&
            is_worth_rewriting(context, rel->input()) &&
-           context.estimator.rows(rel->input()) >= least_rows_per_group * context.estimator.rows(rel);
+           context.estimator.rows(rel->input()) >= least_rows_per_union_group * context.estimator.rows(rel);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const auto parts = take_apart_grouped_join(build, rel);
     if (!parts || std::ranges::any_of(parts->aggregate.calls,
-                                      [](const Item& call) { return call.value->has(Traits::has_subplan); }))
+                                      [](const Item& call) { return call.value->has(Features::has_subplan); }))
       return;
     RollUp upper(build, parts->aggregate);
     Aggregate lower{parts->aggregate.keys, parts->aggregate.carried};
@@ -40,12 +40,13 @@ struct AggregateBelowUnion final : Rule {
     Vec<Rel> arms;
     for (std::size_t i = 0; i < all->inputs.size(); ++i)
       arms.push_back(build.node(lower, {build.project(parts->keys, as_arm(build, all, i))}));
-    out.add_draft(upper.over(unite(build, arms[0]->columns, arms)));
+    out.add_unnormalized(upper.over(unite(build, arms[0]->columns, arms)));
   }
 };
 
-const Register<AggregateBelowUnion> entry({"AggregateBelowUnion", "aggregate", RuleKind::exploration,
-                                           "Aggregates each arm of a UNION ALL, and combines the results."});
+const Register<AggregateBelowUnion> aggregate_below_union_rule(
+    {"AggregateBelowUnion", "aggregate", RuleKind::exploration,
+     "Aggregates each arm of a UNION ALL, and combines the results."});
 
 }  // namespace
 }  // namespace optimizer

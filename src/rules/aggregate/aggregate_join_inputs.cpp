@@ -5,11 +5,11 @@
 // infallible, as it sees rows that the join would drop. On the nullable side of a left join it must ignore null rows,
 // and an unmatched row counts once. A DISTINCT call is finished within its input if each final group meets only one of
 // that input's groups; otherwise its arguments become keys.
-#include "graph/flatten.h"
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/push_down.h"
-#include "rule/registry.h"
+#include "join_graph/flatten.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/grouped_join.h"
 #include "rules/aggregate/phases.h"
 #include "rules/aggregate/roll_up.h"
@@ -18,11 +18,11 @@
 namespace optimizer {
 namespace {
 
-constexpr double least_rows_per_group = 1.5;
+constexpr double least_rows_per_input_group = 1.5;
 
 class Rewriter {
  public:
-  Rewriter(RuleContext& context, const GroupedJoin& parts, const Facts& joined)
+  Rewriter(RuleContext& context, const GroupedJoin& parts, const Properties& joined)
       : context_(context), build_(context.build), parts_(parts), joined_(joined), lower_(parts.join.inputs.size()) {}
 
   // Null unless it does more than AggregateBelowJoin, which is cheaper for one input.
@@ -63,7 +63,7 @@ class Rewriter {
       }
       *keys |= arguments;
     }
-    if (context_.estimator.rows(input) < least_rows_per_group * context_.estimator.groups(input, *keys))
+    if (context_.estimator.rows(input) < least_rows_per_input_group * context_.estimator.groups(input, *keys))
       return std::nullopt;
     return Aggregate{.keys = keys->list(), .was_moved = true};
   }
@@ -107,14 +107,14 @@ class Rewriter {
   RuleContext& context_;
   Builder& build_;
   const GroupedJoin& parts_;
-  const Facts& joined_;
+  const Properties& joined_;
   Vec<std::optional<Aggregate>> lower_;  // By input.
 };
 
 bool is_movable(const Item& call) {
-  const bool is_known = call.value->function->aggregate.name != AggregateFacts::Name::other;
+  const bool is_known = call.value->function->aggregate.name != AggregateProperties::Name::other;
   return (can_roll_up(call.value) || (is_known && ignores_duplicates(call.value))) &&
-         !call.value->has(Traits::fallible | Traits::has_subplan);
+         !call.value->has(Features::fallible | Features::has_subplan);
 }
 
 struct AggregateJoinInputs final : Rule {
@@ -130,11 +130,12 @@ struct AggregateJoinInputs final : Rule {
     Builder& build = context.build;
     const auto parts = take_apart_grouped_join(build, rel);
     if (!parts || parts->join.inputs.size() < 2 || !std::ranges::all_of(parts->aggregate.calls, is_movable)) return;
-    if (const Rel result = Rewriter(context, *parts, rel->input()->facts()).rewrite()) out.add_draft(result);
+    if (const Rel result = Rewriter(context, *parts, rel->input()->properties()).rewrite())
+      out.add_unnormalized(result);
   }
 };
 
-const Register<AggregateJoinInputs> entry(
+const Register<AggregateJoinInputs> aggregate_join_inputs_rule(
     {"AggregateJoinInputs", "aggregate", RuleKind::exploration,
      "Aggregates several inputs of a join by their join keys, and multiplies the results."});
 

@@ -10,12 +10,12 @@ namespace optimizer {
 std::optional<GroupedJoin> take_apart_grouped_join(Builder& build, Rel aggregate) {
   GroupedJoin parts{aggregate->as<Aggregate>()};
   Rel input = aggregate->input();
-  if (aggregate->has(Traits::is_volatile)) return std::nullopt;
+  if (aggregate->has(Features::is_volatile)) return std::nullopt;
   if (const auto* project = input->try_as<Project>()) {
     if (!std::ranges::all_of(project->items, can_inline)) return std::nullopt;
     const ColumnSet grouped = ColumnSet(parts.aggregate.keys) | parts.aggregate.carried;
     for (Item& call : parts.aggregate.calls) {
-      if (call.value->function->aggregate.name != AggregateFacts::Name::grouping)
+      if (call.value->function->aggregate.name != AggregateProperties::Name::grouping)
         call.value = substitute(build, call.value, project->items);
     }
     for (const Item& item : project->items) {

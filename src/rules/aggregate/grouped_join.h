@@ -1,7 +1,7 @@
 // An aggregate over a join, taken apart for the rules that aggregate some of the join's inputs first.
 #pragma once
 
-#include "graph/join_graph.h"
+#include "join_graph/join_graph.h"
 
 namespace optimizer {
 

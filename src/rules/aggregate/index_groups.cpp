@@ -1,12 +1,12 @@
 #include "rules/aggregate/index_groups.h"
 
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
 namespace {
 
-constexpr double least_rows_per_group = 20;
+constexpr double least_rows_per_skip = 20;
 
 Vec<ColumnId> leading_keys(Rel rel, Span<int> index, const ColumnSet& keys) {
   const Scan& scan = rel->as<Scan>();
@@ -16,7 +16,7 @@ Vec<ColumnId> leading_keys(Rel rel, Span<int> index, const ColumnSet& keys) {
     if (attribute == scan.attributes.end()) break;
     if (keys.contains(attribute->column) && !contains(order, attribute->column)) {
       order.push_back(attribute->column);
-    } else if (!rel->facts().constant.contains(attribute->column)) {
+    } else if (!rel->properties().constant.contains(attribute->column)) {
       break;
     }
   }
@@ -26,13 +26,14 @@ Vec<ColumnId> leading_keys(Rel rel, Span<int> index, const ColumnSet& keys) {
 }  // namespace
 
 Vec<ColumnId> indexed_group_keys(RuleContext& context, Rel scan, const ColumnSet& keys) {
-  if (!scan->is<Scan>() || scan->has(Traits::is_volatile) || keys.is_subset_of(scan->facts().constant)) return {};
+  if (!scan->is<Scan>() || scan->has(Features::is_volatile) || keys.is_subset_of(scan->properties().constant))
+    return {};
   // One null key has one group of nulls. Several have many, which a row comparison would skip.
-  if (keys.size() > 1 && !keys.is_subset_of(scan->facts().not_null)) return {};
+  if (keys.size() > 1 && !keys.is_subset_of(scan->properties().not_null)) return {};
   for (const Vec<int>& index : scan->as<Scan>().table->sorted) {
     Vec<ColumnId> order = leading_keys(scan, index, keys);
     if (order.size() < keys.size()) continue;
-    const bool are_large = context.estimator.rows(scan) >= least_rows_per_group * context.estimator.groups(scan, keys);
+    const bool are_large = context.estimator.rows(scan) >= least_rows_per_skip * context.estimator.groups(scan, keys);
     return are_large || context.settings.chaos_seed != 0 ? order : Vec<ColumnId>();
   }
   return {};

@@ -1,7 +1,7 @@
 // Groups of a table's rows that an index can find one by one.
 #pragma once
 
-#include "rule/rule.h"
+#include "rule_api/rule.h"
 
 namespace optimizer {
 

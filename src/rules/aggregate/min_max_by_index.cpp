@@ -4,7 +4,7 @@
 #include "ir/guards.h"
 #include "ir/prover.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
@@ -12,14 +12,14 @@ namespace {
 
 ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
   Builder& build = context.build;
-  const AggregateFacts& facts = call->function->aggregate;
-  const bool is_built_in = facts.name == facts.by_sort_operator;
-  if (facts.by_sort_operator == AggregateFacts::Name::other || facts.filtered || facts.ordered ||
+  const AggregateProperties& properties = call->function->aggregate;
+  const bool is_built_in = properties.name == properties.by_sort_operator;
+  if (properties.by_sort_operator == AggregateProperties::Name::other || properties.filtered || properties.ordered ||
       (!is_built_in && !input->is<Scan>()))
     return nullptr;
   const ScalarRef argument = call->args[0];
   const ColumnSet read = argument->columns & input->columns;
-  if (read.size() != 1 || argument->has(Traits::is_volatile | Traits::has_subquery)) return nullptr;
+  if (read.size() != 1 || argument->has(Features::is_volatile | Features::has_subquery)) return nullptr;
   const ColumnStats stats = context.estimator.column(input, read.first());
   const ScalarRef bare = argument->is(ScalarKind::relabel) ? argument->args[0] : argument;
   const bool is_column = bare->is(ScalarKind::column) && bare->type->family == argument->type->family &&
@@ -31,13 +31,13 @@ ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
   // The test for null becomes a filter, which may run before the others. What an index holds has not failed.
   const bool is_indexed =
       input->is<Scan>() && build.catalog().prover().is_index_key(build, input->as<Scan>(), argument);
-  if (!is_indexed && (argument->has(Traits::fallible) || needs_guard(build, input, read))) return nullptr;
+  if (!is_indexed && (argument->has(Features::fallible) || needs_guard(build, input, read))) return nullptr;
 
   const Copy copy = copy_tree(build, input);
   const Item value =
       build.new_item(substitute(build, argument, copy.renamed), build.catalog().describe(call->function));
   const ScalarRef key = is_column ? substitute(build, bare, copy.renamed) : value.value;
-  const bool descending = facts.by_sort_operator == AggregateFacts::Name::max;
+  const bool descending = properties.by_sort_operator == AggregateProperties::Name::max;
   const SortKey order{is_column ? key->column : value.column, descending, descending};
   const Rel present = build.project({value}, build.filter(build.is_not_null(key), copy.rel));
   const Rel first =
@@ -49,7 +49,8 @@ struct MinMaxByIndex final : Rule {
   Pattern pattern() const override { return match<Aggregate>(match<Scan, SetOp>()); }
   bool check(Rel rel, RuleContext&) const override {
     const auto& aggregate = rel->as<Aggregate>();
-    return aggregate.is_plain() && aggregate.keys.empty() && !aggregate.calls.empty() && !rel->has(Traits::is_volatile);
+    return aggregate.is_plain() && aggregate.keys.empty() && !aggregate.calls.empty() &&
+           !rel->has(Features::is_volatile);
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -62,8 +63,8 @@ struct MinMaxByIndex final : Rule {
   }
 };
 
-const Register<MinMaxByIndex> entry({"MinMaxByIndex", "aggregate", RuleKind::exploration,
-                                     "Reads MIN and MAX from the ends of an index."});
+const Register<MinMaxByIndex> min_max_by_index_rule({"MinMaxByIndex", "aggregate", RuleKind::exploration,
+                                                     "Reads MIN and MAX from the ends of an index."});
 
 }  // namespace
 }  // namespace optimizer

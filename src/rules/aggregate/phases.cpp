@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
@@ -10,11 +10,13 @@ namespace optimizer {
 namespace {
 
 // GROUPING() has no state. It belongs to the step that forms the sets.
-bool is_grouping(const Item& call) { return call.value->function->aggregate.name == AggregateFacts::Name::grouping; }
+bool is_grouping(const Item& call) {
+  return call.value->function->aggregate.name == AggregateProperties::Name::grouping;
+}
 
 }  // namespace
 
-bool can_split(const Aggregate& aggregate, AggregateFacts::Split where) {
+bool can_split(const Aggregate& aggregate, AggregateProperties::Split where) {
   return aggregate.phase == AggregatePhase::whole && std::ranges::all_of(aggregate.calls, [&](const Item& call) {
            return is_grouping(call) || call.value->function->aggregate.split >= where;
          });
@@ -42,7 +44,7 @@ void reduce_keys(const Builder& build, Aggregate& aggregate, Rel input) {
   std::ranges::stable_sort(widest_first, std::greater(), [&](ColumnId key) { return build.info(key).width; });
   for (const ColumnId key : widest_first) {
     const ColumnSet others = ColumnSet(aggregate.keys) - ColumnSet{key};
-    if (others.empty() || !input->facts().closure(others).contains(key)) continue;
+    if (others.empty() || !input->properties().closure(others).contains(key)) continue;
     std::erase(aggregate.keys, key);
     aggregate.carried.add(key);
   }

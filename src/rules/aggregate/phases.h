@@ -2,7 +2,7 @@
 // them.
 #pragma once
 
-#include "rule/rule.h"
+#include "rule_api/rule.h"
 
 namespace optimizer {
 
@@ -12,7 +12,7 @@ struct Phases {
 };
 
 // Whether every call may be split at least that freely.
-bool can_split(const Aggregate& aggregate, AggregateFacts::Split where = AggregateFacts::Split::anywhere);
+bool can_split(const Aggregate& aggregate, AggregateProperties::Split where = AggregateProperties::Split::anywhere);
 Phases split_phases(Builder& build, const Aggregate& aggregate, AggregatePhase partial_phase);
 
 // Carries the keys that the others determine in `input`, the widest first. One key always stays: without keys an

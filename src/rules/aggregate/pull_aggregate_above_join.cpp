@@ -1,11 +1,11 @@
 //   Join[l = k](L, Aggregate[f by k](R))  =>  Aggregate[f by L's key, k](Join[l = k](L, R))
 // Yan and Larson's "lazy aggregation". L needs a key without nulls, so that each of its rows keeps groups of its own.
 // The parts of the condition that read a call's result, or that could tell a group's rows apart, are tested last.
-#include "ir/facts.h"
 #include "ir/guards.h"
+#include "ir/properties.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
 #include "stats/estimator.h"
 
@@ -18,10 +18,10 @@ struct PullAggregateAboveJoin final : Rule {
   bool check(Rel rel, RuleContext& context) const override {
     const auto* aggregate = rel->right()->try_as<Aggregate>();
     if (rel->as<Join>().kind != JoinKind::inner || aggregate == nullptr || !aggregate->is_plain() ||
-        aggregate->was_moved || aggregate->calls.empty() || rel->has(Traits::is_volatile))
+        aggregate->was_moved || aggregate->calls.empty() || rel->has(Features::is_volatile))
       return false;
     // A sorted input's order would be lost.
-    return !rel->right()->has(Traits::unrepeatable) && is_worth_rewriting(context, rel->right()->input()) &&
+    return !rel->right()->has(Features::unrepeatable) && is_worth_rewriting(context, rel->right()->input()) &&
            2 * context.estimator.rows(rel) < context.estimator.rows(rel->right());
   }
 
@@ -33,13 +33,13 @@ struct PullAggregateAboveJoin final : Rule {
     for (const ColumnId column : left->columns) {
       if (build.type(column).is_safe_to_sort()) key.add(column);
     }
-    if (!left->facts().is_key(key)) return;
+    if (!left->properties().is_key(key)) return;
     const Split on =
         split_conjuncts(rel->as<Join>().on, [&](ScalarRef c) { return can_filter_below(build, grouped, c); });
     if (on.chosen.empty()) return;
 
     for (const ColumnId column : key.list()) {
-      if (left->facts().is_key(key - ColumnSet{column})) key = key - ColumnSet{column};
+      if (left->properties().is_key(key - ColumnSet{column})) key = key - ColumnSet{column};
     }
     Aggregate pulled = grouped->as<Aggregate>();
     append(pulled.keys, key.list());
@@ -47,11 +47,11 @@ struct PullAggregateAboveJoin final : Rule {
     pulled.was_moved = true;
     const Rel rows = guard_outputs(build, grouped->input(), rel->op->reads);
     const Rel joined = build.join(JoinKind::inner, build.all_of(on.chosen), left, rows);
-    out.add_draft(build.filter(on.rest, build.node(std::move(pulled), {joined})));
+    out.add_unnormalized(build.filter(on.rest, build.node(std::move(pulled), {joined})));
   }
 };
 
-const Register<PullAggregateAboveJoin> entry(
+const Register<PullAggregateAboveJoin> pull_aggregate_above_join_rule(
     {"PullAggregateAboveJoin", "aggregate", RuleKind::exploration,
      "Joins a grouped view's rows before grouping them, when the join keeps few of its groups."});
 

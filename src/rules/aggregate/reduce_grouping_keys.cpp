@@ -1,6 +1,6 @@
 //   Aggregate[by id, name](R)  =>  Aggregate[by id, carrying name](R)    where id determines name
 // The groups are the same, and any row of a group has its `name`.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
 
 namespace optimizer {
@@ -19,8 +19,9 @@ struct ReduceGroupingKeys final : Rule {
   }
 };
 
-const Register<ReduceGroupingKeys> entry({"ReduceGroupingKeys", "aggregate", RuleKind::rewrite,
-                                          "Stops comparing grouping keys that the other keys determine."});
+const Register<ReduceGroupingKeys> reduce_grouping_keys_rule(
+    {"ReduceGroupingKeys", "aggregate", RuleKind::rewrite,
+     "Stops comparing grouping keys that the other keys determine."});
 
 }  // namespace
 }  // namespace optimizer

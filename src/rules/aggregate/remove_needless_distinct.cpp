@@ -2,8 +2,8 @@
 // Or where the call is a MIN or a MAX. Only for calls that give one result in any order, as DISTINCT also sorts.
 #include <algorithm>
 
-#include "ir/facts.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
@@ -23,18 +23,18 @@ struct RemoveNeedlessDistinct final : Rule {
     Builder& build = context.build;
     Aggregate aggregate = rel->as<Aggregate>();
     for (auto& [column, call] : aggregate.calls) {
-      const AggregateFacts& facts = call->function->aggregate;
-      if (!facts.distinct || facts.name == AggregateFacts::Name::other) continue;
+      const AggregateProperties& properties = call->function->aggregate;
+      if (!properties.distinct || properties.name == AggregateProperties::Name::other) continue;
       const ScalarRef value = call->args[0];
-      if (is_extreme(call) ||
-          (value->is(ScalarKind::column) && rel->input()->facts().is_key(ColumnSet(aggregate.keys) | value->columns)))
+      if (is_extreme(call) || (value->is(ScalarKind::column) &&
+                               rel->input()->properties().is_key(ColumnSet(aggregate.keys) | value->columns)))
         call = build.call(build.catalog().without_distinct(call->function), call->args);
     }
     out.add(build.node(std::move(aggregate), rel->inputs));
   }
 };
 
-const Register<RemoveNeedlessDistinct> entry(
+const Register<RemoveNeedlessDistinct> remove_needless_distinct_rule(
     {"RemoveNeedlessDistinct", "aggregate", RuleKind::rewrite,
      "Drops an aggregate's DISTINCT when its argument cannot repeat within a group."});
 

@@ -2,9 +2,9 @@
 // A UNIQUE column that may be null is not enough, as its nulls repeat. Each call must have a known value for one row.
 #include <algorithm>
 
-#include "ir/facts.h"
 #include "ir/guards.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
@@ -17,7 +17,7 @@ struct RemoveNeedlessGrouping final : Rule {
     const auto& aggregate = rel->as<Aggregate>();
     return aggregate.is_plain() && !aggregate.keys.empty() &&
            std::ranges::all_of(aggregate.calls, can_roll_up, &Item::value) &&
-           rel->input()->facts().is_key(ColumnSet(aggregate.keys));
+           rel->input()->properties().is_key(ColumnSet(aggregate.keys));
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -25,13 +25,14 @@ struct RemoveNeedlessGrouping final : Rule {
     Vec<Item> results = rel->as<Aggregate>().calls;
     for (Item& result : results) result.value = over_one_row(build, result.value);
     // A HAVING on the results will sink to the scans, and must not take a fallible argument along.
-    if (std::ranges::none_of(results, [](const Item& result) { return result.value->has(Traits::fallible); }))
+    if (std::ranges::none_of(results, [](const Item& result) { return result.value->has(Features::fallible); }))
       out.add(build.project(std::move(results), guard_outputs(build, rel->input(), rel->columns | rel->op->reads)));
   }
 };
 
-const Register<RemoveNeedlessGrouping> entry({"RemoveNeedlessGrouping", "aggregate", RuleKind::rewrite,
-                                              "Removes a grouping or DISTINCT whose groups each have one row."});
+const Register<RemoveNeedlessGrouping> remove_needless_grouping_rule(
+    {"RemoveNeedlessGrouping", "aggregate", RuleKind::rewrite,
+     "Removes a grouping or DISTINCT whose groups each have one row."});
 
 }  // namespace
 }  // namespace optimizer

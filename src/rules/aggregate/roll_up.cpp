@@ -8,14 +8,14 @@
 namespace optimizer {
 namespace {
 
-using Name = AggregateFacts::Name;
+using Name = AggregateProperties::Name;
 
-const AggregateFacts& facts_of(ScalarRef call) { return call->function->aggregate; }
+const AggregateProperties& properties_of(ScalarRef call) { return call->function->aggregate; }
 
-bool counts(ScalarRef call) { return facts_of(call).on_no_rows == AggregateFacts::OnNoRows::zero; }
+bool counts(ScalarRef call) { return properties_of(call).on_no_rows == AggregateProperties::OnNoRows::zero; }
 
 ScalarRef filter_of(Builder& build, ScalarRef call) {
-  return facts_of(call).filtered ? call->args.back() : build.boolean(true);
+  return properties_of(call).filtered ? call->args.back() : build.boolean(true);
 }
 
 ScalarRef to_numeric(Builder& build, ScalarRef value) {
@@ -25,30 +25,32 @@ ScalarRef to_numeric(Builder& build, ScalarRef value) {
 }  // namespace
 
 bool can_roll_up(ScalarRef call) {
-  const AggregateFacts& facts = facts_of(call);
-  return facts.name != Name::other && facts.name != Name::grouping && !facts.distinct && !facts.ordered &&
-         !call->has(Traits::is_volatile);
+  const AggregateProperties& properties = properties_of(call);
+  return properties.name != Name::other && properties.name != Name::grouping && !properties.distinct &&
+         !properties.ordered && !call->has(Features::is_volatile);
 }
 
-bool is_extreme(ScalarRef call) { return facts_of(call).name == Name::min || facts_of(call).name == Name::max; }
+bool is_extreme(ScalarRef call) {
+  return properties_of(call).name == Name::min || properties_of(call).name == Name::max;
+}
 
 bool ignores_duplicates(ScalarRef call) {
-  return (facts_of(call).distinct || is_extreme(call)) && !call->has(Traits::is_volatile);
+  return (properties_of(call).distinct || is_extreme(call)) && !call->has(Features::is_volatile);
 }
 
 bool ignores_null_rows(ScalarRef call, const ColumnSet& columns) {
-  const Name name = facts_of(call).name;
-  if (facts_of(call).filtered && rejects_nulls(call->args.back(), columns)) return true;
+  const Name name = properties_of(call).name;
+  if (properties_of(call).filtered && rejects_nulls(call->args.back(), columns)) return true;
   return name != Name::other && name != Name::count_rows && is_null_when(call->args[0], columns);
 }
 
 ScalarRef restricted(Builder& build, ScalarRef call, ScalarRef predicate) {
   if (predicate->is(ScalarKind::true_value)) return call;
   Vec<ScalarRef> args = to_vec(call->args);
-  if (facts_of(call).filtered) {
+  if (properties_of(call).filtered) {
     // A fallible FILTER must still see only the rows that pass.
-    args.back() = args.back()->has(Traits::fallible) ? when(build, predicate, args.back())
-                                                     : build.all_of({predicate, args.back()});
+    args.back() = args.back()->has(Features::fallible) ? when(build, predicate, args.back())
+                                                       : build.all_of({predicate, args.back()});
     return build.call(call->function, args);
   }
   args.push_back(predicate);
@@ -59,14 +61,15 @@ ScalarRef over_one_row(Builder& build, ScalarRef call) {
   const ScalarRef filter = filter_of(build, call);
   if (counts(call)) {
     const ScalarRef one = build.bigint(1);
-    const ScalarRef counted = when(
-        build, filter, facts_of(call).name == Name::count ? when(build, build.is_not_null(call->args[0]), one) : one);
+    const ScalarRef counted =
+        when(build, filter,
+             properties_of(call).name == Name::count ? when(build, build.is_not_null(call->args[0]), one) : one);
     return counted == one ? one : build.builtin(Builtin::coalesce, {counted, build.bigint(0)});
   }
   const ScalarRef value = build.catalog().cast(build, call->args[0], call->type);
   // Dividing gives an average its usual digits.
   return when(build, filter,
-              facts_of(call).name == Name::avg
+              properties_of(call).name == Name::avg
                   ? build.builtin(Builtin::divide, {value, to_numeric(build, build.bigint(1))})
                   : value);
 }
@@ -87,10 +90,10 @@ void RollUp::add(const Item& call, FunctionRef<ScalarRef(ScalarRef)> part, Scala
   const ScalarRef value = call.value;
   if (is_extreme(value)) {
     const Function* function =
-        facts_of(value).filtered ? build_.catalog().without_filter(value->function) : value->function;
+        properties_of(value).filtered ? build_.catalog().without_filter(value->function) : value->function;
     return keep({call.column, build_.call(function, {part(value)})});
   }
-  if (facts_of(value).name != Name::avg) return finish(call, total(part(value), weight, value->type));
+  if (properties_of(value).name != Name::avg) return finish(call, total(part(value), weight, value->type));
   const auto total_of = [&](Builtin function) {
     const ScalarRef simpler = restricted(build_, build_.builtin(function, {value->args[0]}), filter_of(build_, value));
     return total(part(simpler), weight, value->type);

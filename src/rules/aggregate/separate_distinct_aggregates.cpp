@@ -4,10 +4,10 @@
 // DISTINCT get a copy of their own.
 #include <algorithm>
 
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
 
 namespace optimizer {
@@ -36,7 +36,7 @@ struct SeparateDistinctAggregates final : Rule {
     return aggregate.is_plain() &&
            std::ranges::any_of(aggregate.calls,
                                [](const Item& call) { return call.value->function->aggregate.distinct; }) &&
-           !rel->has(Traits::is_volatile) && !rel->input()->has(Traits::unrepeatable) &&
+           !rel->has(Features::is_volatile) && !rel->input()->has(Features::unrepeatable) &&
            is_worth_rewriting(context, rel->input());
   }
 
@@ -55,16 +55,17 @@ struct SeparateDistinctAggregates final : Rule {
           build, build.node(Aggregate{.keys = aggregate.keys, .calls = classes[i], .was_moved = true}, rel->inputs));
       Vec<ScalarRef> same_group;
       for (const ColumnId key : aggregate.keys)
-        same_group.push_back(same_value(build, build.column(key), build.column(copy.of(key)), rel->facts().not_null));
+        same_group.push_back(
+            same_value(build, build.column(key), build.column(copy.of(key)), rel->properties().not_null));
       if (contains(same_group, nullptr)) return;
       joined = build.join(JoinKind::inner, build.all_of(same_group), joined, copy.rel);
       for (const Item& call : classes[i]) results.push_back({call.column, build.column(copy.of(call.column))});
     }
-    out.add_draft(build.project(std::move(results), joined));
+    out.add_unnormalized(build.project(std::move(results), joined));
   }
 };
 
-const Register<SeparateDistinctAggregates> entry(
+const Register<SeparateDistinctAggregates> separate_distinct_aggregates_rule(
     {"SeparateDistinctAggregates", "aggregate", RuleKind::exploration,
      "Computes DISTINCT aggregates of different values apart, so that each can be hashed and parallel."});
 

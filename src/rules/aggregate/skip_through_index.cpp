@@ -1,11 +1,11 @@
 //   Distinct[k](Scan)  =>  the least k, and then recursively the least k that is greater than the last
 // Each round is one descent of an index that starts with k. No null is greater than anything, so a null k is looked
 // for apart. The scan runs once for each value, so it must not be volatile.
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
 #include "physical/order.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/index_groups.h"
 #include "rules/setop/arms.h"
 #include "stats/estimator.h"
@@ -65,15 +65,16 @@ struct SkipThroughIndex final : Rule {
     if (next == nullptr) return;
     Rel values = build.node(std::move(recursion),
                             {first_row(build, first_scan, has_values(build, first_keys), first_keys), next});
-    if (!scan->facts().not_null.contains(keys[0]))
+    if (!scan->properties().not_null.contains(keys[0]))
       values = unite(build, rel->columns, {values, first_row(build, scan, build.is_null(build.column(keys[0])), {})});
     context.estimator.find_ctes(values);
     out.add(values);
   }
 };
 
-const Register<SkipThroughIndex> entry({"SkipThroughIndex", "aggregate", RuleKind::exploration,
-                                        "Finds a few distinct values by jumping from each to the next in an index."});
+const Register<SkipThroughIndex> skip_through_index_rule(
+    {"SkipThroughIndex", "aggregate", RuleKind::exploration,
+     "Finds a few distinct values by jumping from each to the next in an index."});
 
 }  // namespace
 }  // namespace optimizer

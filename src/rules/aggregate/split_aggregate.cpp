@@ -1,7 +1,7 @@
 //   Aggregate[f by k](R)  =>  FinalAggregate[f by k](PartialAggregate[f by k](R))
 // Every call needs a combine function, and a way to pass its state between processes. DISTINCT and ordered calls have
 // neither.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
 #include "stats/estimator.h"
 
@@ -9,15 +9,15 @@ namespace optimizer {
 namespace {
 
 // With fewer rows to a group than this, the partial step does not repay itself.
-constexpr double least_rows_per_group = 1.5;
+constexpr double least_rows_per_worker_group = 1.5;
 
 struct SplitAggregate final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
   bool check(Rel rel, RuleContext& context) const override {
     const Stats& input = context.estimator.stats(rel->input());
     return input.workers > 0 && rel->as<Aggregate>().is_plain() &&
-           can_split(rel->as<Aggregate>(), AggregateFacts::Split::per_worker) &&
-           input.rows >= least_rows_per_group * context.estimator.rows(rel);
+           can_split(rel->as<Aggregate>(), AggregateProperties::Split::per_worker) &&
+           input.rows >= least_rows_per_worker_group * context.estimator.rows(rel);
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -26,8 +26,9 @@ struct SplitAggregate final : Rule {
   }
 };
 
-const Register<SplitAggregate> entry({"SplitAggregate", "aggregate", RuleKind::exploration,
-                                      "Aggregates each worker's share, and combines the results above the Gather."});
+const Register<SplitAggregate> split_aggregate_rule(
+    {"SplitAggregate", "aggregate", RuleKind::exploration,
+     "Aggregates each worker's share, and combines the results above the Gather."});
 
 }  // namespace
 }  // namespace optimizer

@@ -5,7 +5,7 @@
 // on that.
 #include <algorithm>
 
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
@@ -14,9 +14,10 @@ namespace {
 bool is_distinct(ScalarRef call) { return call->function->aggregate.distinct; }
 
 bool can_group_by_arguments(ScalarRef call) {
-  const AggregateFacts& facts = call->function->aggregate;
-  return !facts.ordered && call->args.size() == (facts.filtered ? 2 : 1) &&
-         !call->has(Traits::is_volatile | Traits::unrepeatable) && !(facts.filtered && call->has(Traits::fallible));
+  const AggregateProperties& properties = call->function->aggregate;
+  return !properties.ordered && call->args.size() == (properties.filtered ? 2 : 1) &&
+         !call->has(Features::is_volatile | Features::unrepeatable) &&
+         !(properties.filtered && call->has(Features::fallible));
 }
 
 struct SplitDistinctAggregate final : Rule {
@@ -57,7 +58,7 @@ struct SplitDistinctAggregate final : Rule {
   }
 };
 
-const Register<SplitDistinctAggregate> entry(
+const Register<SplitDistinctAggregate> split_distinct_aggregate_rule(
     {"SplitDistinctAggregate", "aggregate", RuleKind::exploration,
      "Runs DISTINCT aggregates as a grouping of their own, which can be hashed and parallel."});
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
-#include "graph/flatten.h"
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
+#include "join_graph/flatten.h"
 
 namespace optimizer {
 namespace {
@@ -72,7 +72,7 @@ Rel Core::join(Builder& build, Span<ScalarRef> where) const {
 
 std::optional<Core> core_of(Builder& build, Rel rel) {
   Core core;
-  return !rel->has(Traits::is_volatile) && add_to(build, core, rel) ? std::optional(core) : std::nullopt;
+  return !rel->has(Features::is_volatile) && add_to(build, core, rel) ? std::optional(core) : std::nullopt;
 }
 
 bool Alignment::is_implied_by(const Core& core) const {

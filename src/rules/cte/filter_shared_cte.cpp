@@ -3,7 +3,7 @@
 // recursive or volatile CTEs, which are computed as they are written.
 #include "base/interrupt.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/cte/sharing.h"
 
 namespace optimizer {
@@ -15,7 +15,7 @@ struct Filters {
   Vec<ScalarRef> found;
 
   void visit(Rel rel) {
-    if (!rel->has(Traits::reads_cte)) return;
+    if (!rel->has(Features::reads_cte)) return;
     check_interrupts();
     for (const ScalarRef scalar : rel->op->scalars)
       visit_subqueries(scalar, [&](ScalarRef inner) { visit(inner->subquery); });
@@ -28,7 +28,7 @@ struct Filters {
   ScalarRef restate(ScalarRef predicate, Rel reader) const {
     // A subquery might read the CTE itself.
     const Split parts = split_conjuncts(implied_filter(build, predicate, reader->columns),
-                                        [](ScalarRef c) { return c->has(Traits::has_subquery); });
+                                        [](ScalarRef c) { return c->has(Features::has_subquery); });
     Vec<Item> stored;
     for (const auto& [column, number] : reader->as<CteScan>().attributes)
       stored.push_back({column, build.column(std::ranges::find(with.attributes, number, &Attribute::number)->column)});
@@ -40,7 +40,7 @@ struct FilterSharedCte final : Rule {
   Pattern pattern() const override { return match<With>(any_input(), any_input()); }
 
   bool check(Rel rel, RuleContext&) const override {
-    return rel->as<With>().cte->may_inline && !rel->as<With>().is_filtered && !rel->left()->has(Traits::is_volatile);
+    return rel->as<With>().cte->may_inline && !rel->as<With>().is_filtered && !rel->left()->has(Features::is_volatile);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -57,8 +57,9 @@ struct FilterSharedCte final : Rule {
   }
 };
 
-const Register<FilterSharedCte> entry({"FilterSharedCte", "cte", RuleKind::exploration,
-                                       "Stores only the rows of a CTE that at least one of its readers wants."});
+const Register<FilterSharedCte> filter_shared_cte_rule(
+    {"FilterSharedCte", "cte", RuleKind::exploration,
+     "Stores only the rows of a CTE that at least one of its readers wants."});
 
 }  // namespace
 }  // namespace optimizer

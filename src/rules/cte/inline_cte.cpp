@@ -5,7 +5,7 @@
 #include "base/interrupt.h"
 #include "ir/fields.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/cte/sharing.h"
 
 namespace optimizer {
@@ -18,20 +18,20 @@ constexpr int most_readers = 16;  // Each adds a copy to plan.
 int count_ctes(Rel rel) { return rel->is<With>() ? 1 + count_ctes(rel->right()) : 0; }
 
 bool can_inline_cte(Rel rel) {
-  return rel->as<With>().cte->may_inline && !rel->left()->has(Traits::is_volatile | Traits::unrepeatable);
+  return rel->as<With>().cte->may_inline && !rel->left()->has(Features::is_volatile | Features::unrepeatable);
 }
 
 // Projections and aggregates never move down onto other rows, unless a predicate reads them.
 bool has_fallible_test(Rel rel, ColumnSet tested) {
-  if (!rel->has(Traits::fallible)) return false;
+  if (!rel->has(Features::fallible)) return false;
   check_interrupts();
   if (const auto* project = rel->try_as<Project>()) {
     const auto is_tested = [&](const Item& item) {
-      return item.value->has(Traits::fallible) &&
-             (tested.contains(item.column) || item.value->has(Traits::has_subquery));
+      return item.value->has(Features::fallible) &&
+             (tested.contains(item.column) || item.value->has(Features::has_subquery));
     };
     if (std::ranges::any_of(project->items, is_tested)) return true;
-  } else if (!rel->is<Aggregate>() && !rel->is<Window>() && rel->op->traits.has(Traits::fallible)) {
+  } else if (!rel->is<Aggregate>() && !rel->is<Window>() && rel->op->features.has(Features::fallible)) {
     return true;
   }
   if (!rel->is<Output>() && !rel->is<Aggregate>() && !rel->is<Window>()) tested |= rel->op->reads;
@@ -48,7 +48,7 @@ struct Inliner {
   int& readers;
 
   Rel operator()(Rel rel) const {
-    if (!rel->has(Traits::reads_cte)) return rel;
+    if (!rel->has(Features::reads_cte)) return rel;
     const auto* scan = rel->try_as<CteScan>();
     if (scan == nullptr) return map_subqueries(build, map_inputs(build, rel, *this), *this);
     if (scan->cte != with.cte || ++readers > most_readers) return rel;
@@ -84,12 +84,12 @@ struct InlineCte final : Rule {
     Builder& build = context.build;
     int readers = 0;
     const Rel inlined = inline_cte(build, rel, count_ctes(rel) > most_nested_ctes, readers);
-    if (readers <= most_readers) out.add_draft(inlined);
+    if (readers <= most_readers) out.add_unnormalized(inlined);
   }
 };
 
-const Register<InlineCte> entry({"InlineCte", "cte", RuleKind::exploration,
-                                 "Gives each reader of a CTE its own copy, specialised by its filters."});
+const Register<InlineCte> inline_cte_rule({"InlineCte", "cte", RuleKind::exploration,
+                                           "Gives each reader of a CTE its own copy, specialised by its filters."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,7 +1,7 @@
 //   Aggregate(R), seen twice  =>  the same, with a hint
 // The hint changes no row. Whether the rows are better shared is for ShareRepeatedSubplans and the costs to decide.
 // Only aggregates are noted: storing the rows of a scan or a join seldom beats making them again, in parallel.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -11,7 +11,7 @@ struct MarkRepeatedSubplan final : Rule {
 
   bool check(Rel rel, RuleContext&) const override {
     return !rel->as<Aggregate>().is_repeated && rel->as<Aggregate>().phase == AggregatePhase::whole &&
-           rel->outer.empty() && !rel->has(Traits::is_volatile);
+           rel->outer.empty() && !rel->has(Features::is_volatile);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -22,8 +22,9 @@ struct MarkRepeatedSubplan final : Rule {
   }
 };
 
-const Register<MarkRepeatedSubplan> entry({"MarkRepeatedSubplan", "cte", RuleKind::common_subexpression,
-                                           "Notes that the statement computes the same groups more than once."});
+const Register<MarkRepeatedSubplan> mark_repeated_subplan_rule(
+    {"MarkRepeatedSubplan", "cte", RuleKind::common_subexpression,
+     "Notes that the statement computes the same groups more than once."});
 
 }  // namespace
 }  // namespace optimizer

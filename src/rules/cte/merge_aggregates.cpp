@@ -2,7 +2,7 @@
 //   ...)
 // They may be scalar subqueries, inputs of a join or arms of a union. one_pass.h holds the conditions.
 #include "ir/same_tree.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/cte/one_pass.h"
 #include "rules/cte/sharing.h"
 
@@ -38,11 +38,11 @@ struct MergeAggregates final : Rule {
       for (const OnePass::Member& member : pass.members)
         readers[member.original] = reader(build, shared.back(), member);
     }
-    out.add_draft(with_shared_rows(build, rel, shared, readers));
+    out.add_unnormalized(with_shared_rows(build, rel, shared, readers));
   }
 };
 
-const Register<MergeAggregates> entry(
+const Register<MergeAggregates> merge_aggregates_rule(
     {"MergeAggregates", "cte", RuleKind::exploration,
      "Answers aggregates over the same tables with different filters in one pass, wherever they stand."});
 

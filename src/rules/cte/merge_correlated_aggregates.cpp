@@ -1,8 +1,8 @@
 //   L, LATERAL (SELECT f FROM T WHERE k = x AND p), LATERAL (SELECT g FROM T WHERE k = x AND q)
 //     =>  L, LATERAL (SELECT f FILTER (WHERE p), g FILTER (WHERE q) FROM T WHERE k = x AND (p OR q))
 // Each returns exactly one row, so one can stand for them all. one_pass.h holds the other conditions.
-#include "graph/flatten.h"
-#include "rule/registry.h"
+#include "join_graph/flatten.h"
+#include "rule_api/registry.h"
 #include "rules/cte/one_pass.h"
 
 namespace optimizer {
@@ -35,11 +35,11 @@ struct MergeCorrelatedAggregates final : Rule {
             is_first ? build.project(columns, pass.merged) : build.one_row();
       }
     }
-    out.add_draft(unflatten(build, flat));
+    out.add_unnormalized(unflatten(build, flat));
   }
 };
 
-const Register<MergeCorrelatedAggregates> entry(
+const Register<MergeCorrelatedAggregates> merge_correlated_aggregates_rule(
     {"MergeCorrelatedAggregates", "cte", RuleKind::exploration,
      "Answers correlated aggregate subqueries over the same rows with one subquery."});
 

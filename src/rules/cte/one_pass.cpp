@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "graph/flatten.h"
 #include "ir/rewrite.h"
+#include "join_graph/flatten.h"
 #include "rules/aggregate/grouped_join.h"
 #include "rules/aggregate/roll_up.h"
 #include "rules/cte/alignment.h"
@@ -41,7 +41,7 @@ Candidate restate(Builder& build, Rel original, const GroupedJoin& parts, const 
 
 bool differ_in_filters_only(const Core& core, const Candidate& a, const Candidate& b) {
   const auto is_filter = [&](ScalarRef predicate) {
-    return !predicate->has(Traits::has_subplan) &&
+    return !predicate->has(Features::has_subplan) &&
            std::ranges::any_of(core.tables, [&](Rel table) { return predicate->columns.is_subset_of(table->columns); });
   };
   const auto shares_the_rest = [&](const Candidate& one, const Candidate& other) {
@@ -52,7 +52,7 @@ bool differ_in_filters_only(const Core& core, const Candidate& a, const Candidat
 }
 
 void add_to_peers(Builder& build, Vec<Peers>& groups, Rel rel) {
-  if (!rel->as<Aggregate>().is_plain() || rel->has(Traits::fallible)) return;
+  if (!rel->as<Aggregate>().is_plain() || rel->has(Features::fallible)) return;
   const auto parts = take_apart_grouped_join(build, rel);
   const auto core = parts ? core_of(build, unflatten(build, parts->join)) : std::nullopt;
   if (!core) return;

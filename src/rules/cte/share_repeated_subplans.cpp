@@ -3,7 +3,7 @@
 // computed only as far as some reader asks, so a fallible R that no one runs still raises no error.
 #include "base/interrupt.h"
 #include "ir/same_tree.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/cte/sharing.h"
 
 namespace optimizer {
@@ -38,11 +38,11 @@ struct ShareRepeatedSubplans final : Rule {
         std::erase_if(repeated, [&](Rel other) { return holds(copy.first, other); });
       }
     }
-    if (!shared.empty()) out.add_draft(with_shared_rows(build, rel, shared, readers));
+    if (!shared.empty()) out.add_unnormalized(with_shared_rows(build, rel, shared, readers));
   }
 };
 
-const Register<ShareRepeatedSubplans> entry(
+const Register<ShareRepeatedSubplans> share_repeated_subplans_rule(
     {"ShareRepeatedSubplans", "cte", RuleKind::exploration,
      "Computes a subplan that the statement repeats once, and stores its rows."});
 

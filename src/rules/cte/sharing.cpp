@@ -19,7 +19,7 @@ Rel with_readers(Builder& build, Rel rel, const HashMap<Rel, Rel>& readers) {
 
 // Merged with another aggregate, one in a guarded branch would run when that one does.
 void visit_unguarded_subqueries(ScalarRef scalar, FunctionRef<void(Rel)> visit) {
-  if (!scalar->has(Traits::has_subquery)) return;
+  if (!scalar->has(Features::has_subquery)) return;
   check_interrupts();
   for (const ScalarRef arg : scalar->args) {
     if (!is_guarded_branch(scalar, arg)) visit_unguarded_subqueries(arg, visit);
@@ -30,7 +30,7 @@ void visit_unguarded_subqueries(ScalarRef scalar, FunctionRef<void(Rel)> visit) 
 void collect(Rel rel, FunctionRef<bool(const Aggregate&)> test, Vec<Rel>& found) {
   if (defines_cte(rel) || contains(found, rel)) return;
   check_interrupts();
-  if (rel->is<Aggregate>() && rel->outer.empty() && !rel->has(Traits::is_volatile) && test(rel->as<Aggregate>()))
+  if (rel->is<Aggregate>() && rel->outer.empty() && !rel->has(Features::is_volatile) && test(rel->as<Aggregate>()))
     found.push_back(rel);
   for (const Rel input : rel->inputs) collect(input, test, found);
   for (const ScalarRef scalar : rel->op->scalars)
@@ -83,9 +83,9 @@ Vec<Rel> find_aggregates(Rel output, FunctionRef<bool(const Aggregate&)> test) {
 }
 
 Rel with_guarded_outputs(Builder& build, Rel rel) {
-  if (!rel->has(Traits::fallible)) return rel;
+  if (!rel->has(Features::fallible)) return rel;
   rel = map_inputs(build, rel, [&](Rel input) { return with_guarded_outputs(build, input); });
-  if (!rel->is<Project>() || !rel->op->traits.has(Traits::fallible)) return rel;
+  if (!rel->is<Project>() || !rel->op->features.has(Features::fallible)) return rel;
   return build.with_inputs(rel, {build.node(Barrier{.for_security = false}, rel->inputs)});
 }
 

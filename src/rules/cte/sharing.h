@@ -3,7 +3,7 @@
 
 #include "base/function_ref.h"
 #include "base/hash_map.h"
-#include "rule/rule.h"
+#include "rule_api/rule.h"
 
 namespace optimizer {
 

@@ -1,5 +1,5 @@
 // A scan has many access paths, but the server chooses among those for each requirement.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -15,9 +15,9 @@ struct ImplementDirectly final : Rule {
   void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::direct); }
 };
 
-const Register<ImplementDirectly> entry({"ImplementDirectly", "implement", RuleKind::implementation,
-                                         "Runs an operator that has only one executor node, a table scan included.",
-                                         Need::required, 10});
+const Register<ImplementDirectly> implement_directly_rule(
+    {"ImplementDirectly", "implement", RuleKind::implementation,
+     "Runs an operator that has only one executor node, a table scan included.", Need::required, 10});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,6 +1,6 @@
 // Every key must be hashable, and no call DISTINCT or ordered.
 #include "physical/grouping_sets.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -14,8 +14,10 @@ struct ImplementHashAggregate final : Rule {
   void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::hash_aggregate); }
 };
 
-const Register<ImplementHashAggregate> entry({"ImplementHashAggregate", "implement", RuleKind::implementation,
-                                              "Groups rows in a hash table.", Need::essential, 10});
+const Register<ImplementHashAggregate> implement_hash_aggregate_rule({"ImplementHashAggregate", "implement",
+                                                                      RuleKind::implementation,
+                                                                      "Groups rows in a hash table.", Need::essential,
+                                                                      10});
 
 }  // namespace
 }  // namespace optimizer

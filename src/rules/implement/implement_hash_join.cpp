@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ir/predicate.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -26,7 +26,7 @@ struct ImplementHashJoin final : Rule {
   }
 };
 
-const Register<ImplementHashJoin> entry(
+const Register<ImplementHashJoin> implement_hash_join_rule(
     {"ImplementHashJoin", "implement", RuleKind::implementation,
      "Runs a join by hashing its right input, or for an outer, semi or anti join its left.", Need::essential, 10});
 

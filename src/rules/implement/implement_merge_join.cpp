@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ir/predicate.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -18,8 +18,10 @@ struct ImplementMergeJoin final : Rule {
   void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::merge_join); }
 };
 
-const Register<ImplementMergeJoin> entry({"ImplementMergeJoin", "implement", RuleKind::implementation,
-                                          "Runs a join by merging two sorted inputs.", Need::essential, 8});
+const Register<ImplementMergeJoin> implement_merge_join_rule({"ImplementMergeJoin", "implement",
+                                                              RuleKind::implementation,
+                                                              "Runs a join by merging two sorted inputs.",
+                                                              Need::essential, 8});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,5 +1,5 @@
 // The only way to run an Apply, or a join without an equality. It cannot run a full join.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -10,7 +10,7 @@ struct ImplementNestedLoop final : Rule {
   void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::nested_loop); }
 };
 
-const Register<ImplementNestedLoop> entry(
+const Register<ImplementNestedLoop> implement_nested_loop_rule(
     {"ImplementNestedLoop", "implement", RuleKind::implementation,
      "Runs a join as a nested loop, with its inner side stored, memoized or neither.", Need::required, 7});
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "physical/grouping_sets.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -21,9 +21,9 @@ struct ImplementSortedAggregate final : Rule {
   void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::sorted_aggregate); }
 };
 
-const Register<ImplementSortedAggregate> entry({"ImplementSortedAggregate", "implement", RuleKind::implementation,
-                                                "Groups rows that arrive sorted, or aggregates them all as one group.",
-                                                Need::required, 9});
+const Register<ImplementSortedAggregate> implement_sorted_aggregate_rule(
+    {"ImplementSortedAggregate", "implement", RuleKind::implementation,
+     "Groups rows that arrive sorted, or aggregates them all as one group.", Need::required, 9});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,12 +1,12 @@
 //   Join(Join(A, B), C)  =>  Join(A, Join(B, C))
 // With CommuteJoin it reaches every order. The predicates are dealt out anew, implied equalities included: from
 // `a = b AND a = c`, B and C join on `b = c`. It makes no new cross product. Other kinds of join keep their
-// conditions, and regroup where graph/conflicts.h allows.
-#include "graph/conflicts.h"
-#include "graph/join_graph.h"
-#include "ir/facts.h"
+// conditions, and regroup where join_graph/conflicts.h allows.
 #include "ir/predicate.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "join_graph/conflicts.h"
+#include "join_graph/join_graph.h"
+#include "rule_api/registry.h"
 #include "rules/join/reordering.h"
 
 namespace optimizer {
@@ -19,7 +19,7 @@ ScalarRef canonical(Builder& build, ScalarRef predicate, Span<Rel> inputs) {
   if (!equality) return predicate;
   const auto first_twin = [&](ColumnId column) {
     for (const Rel input : inputs) {
-      if (input->columns.contains(column)) return (input->facts().equivalents(column) & input->columns).first();
+      if (input->columns.contains(column)) return (input->properties().equivalents(column) & input->columns).first();
     }
     return column;
   };
@@ -56,8 +56,8 @@ struct AssociateJoin final : Rule {
   }
 };
 
-const Register<AssociateJoin> entry({"AssociateJoin", "join", RuleKind::exploration, "Regroups two joins.",
-                                     Need::essential, 1});
+const Register<AssociateJoin> associate_join_rule({"AssociateJoin", "join", RuleKind::exploration,
+                                                   "Regroups two joins.", Need::essential, 1});
 
 }  // namespace
 }  // namespace optimizer

@@ -5,7 +5,7 @@
 #include "base/interrupt.h"
 #include "ir/rewrite.h"
 #include "ir/same_tree.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
@@ -57,8 +57,8 @@ struct Checks {
   bool consider(const PhysicalPlan& plan, double saving) {
     Builder& build = context.build;
     const Rel rel = plan.rel->is<Scan>() ? without_outer_references(build, plan.rel) : plan.rel;
-    constexpr unsigned unsafe =
-        Traits::fallible | Traits::unrepeatable | Traits::leader_only | Traits::has_subplan | Traits::reads_cte;
+    constexpr unsigned unsafe = Features::fallible | Features::unrepeatable | Features::leader_only |
+                                Features::has_subplan | Features::reads_cte;
     if (found.size() == most_checks || !rel->outer.empty() || rel->has(unsafe) || !context.estimator.may_be_empty(rel))
       return false;
     const PhysicalPlan* alone = context.subplanner.best_plan(rel, {});
@@ -77,7 +77,7 @@ struct CheckEmptyInputFirst final : Rule {
   bool check(Rel rel, RuleContext&) const override {
     const bool is_check = rel->columns.empty();
     const bool is_checked = rel->input()->is<Filter>() && rel->input()->op->reads.empty();
-    return !is_check && !is_checked && rel->outer.empty() && !rel->has(Traits::is_volatile);
+    return !is_check && !is_checked && rel->outer.empty() && !rel->has(Features::is_volatile);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -90,7 +90,7 @@ struct CheckEmptyInputFirst final : Rule {
   }
 };
 
-const Register<CheckEmptyInputFirst> entry(
+const Register<CheckEmptyInputFirst> check_empty_input_first_rule(
     {"CheckEmptyInputFirst", "join", RuleKind::exploration,
      "Looks whether a join's cheap and doubtful input has any row, before it starts on the dear ones."});
 

@@ -1,7 +1,8 @@
 //   Join(Join(A, B), C)  =>  MultiJoin(A, B, C)
-// Only the top of a tree is converted, since it takes in the rest. graph/flatten.h says what may be taken in, and why.
-#include "graph/flatten.h"
-#include "rule/registry.h"
+// Only the top of a tree is converted, since it takes in the rest. join_graph/flatten.h says what may be taken in, and
+// why.
+#include "join_graph/flatten.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -19,9 +20,9 @@ struct CollectJoins final : Rule {
   }
 };
 
-const Register<CollectJoins> entry({"CollectJoins", "join", RuleKind::converter,
-                                    "Gathers a tree of joins into one multi-join, whose order is then open.",
-                                    Need::essential});
+const Register<CollectJoins> collect_joins_rule(
+    {"CollectJoins", "join", RuleKind::converter,
+     "Gathers a tree of joins into one multi-join, whose order is then open.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

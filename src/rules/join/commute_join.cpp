@@ -1,6 +1,6 @@
 //   Join[p](A, B)  =>  Join[p](B, A)
 // Other joins are run from their right side by ImplementHashJoin.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -16,8 +16,8 @@ struct CommuteJoin final : Rule {
   }
 };
 
-const Register<CommuteJoin> entry({"CommuteJoin", "join", RuleKind::exploration,
-                                   "Swaps the inputs of an inner or full join.", Need::essential, 2});
+const Register<CommuteJoin> commute_join_rule({"CommuteJoin", "join", RuleKind::exploration,
+                                               "Swaps the inputs of an inner or full join.", Need::essential, 2});
 
 }  // namespace
 }  // namespace optimizer

@@ -3,9 +3,9 @@
 // one is ordered greedily first; if that plan is dear enough to repay it, dynamic programming then looks for the best.
 #include <algorithm>
 
-#include "ir/facts.h"
-#include "joins/enumerators.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "join_order/enumerators.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -60,7 +60,7 @@ struct EnumerateJoins final : Rule {
     const auto& join = rel->as<MultiJoin>();
     const JoinGraph graph(build, {to_vec(rel->inputs), join.members, to_vec(conjuncts(join.where))});
     const JoinSettings& limits = context.settings.joins;
-    const bool hurried = context.subplanner.is_hurried();
+    const bool hurried = context.subplanner.is_short_of_time();
     if (static_cast<int>(graph.size()) <= limits.exhaustive_limit && !hurried) {
       if (const Rel seed = seed_for_rules(graph)) return out.add(seed);
     }
@@ -75,9 +75,9 @@ struct EnumerateJoins final : Rule {
   }
 };
 
-const Register<EnumerateJoins> entry({"EnumerateJoins", "join", RuleKind::exploration,
-                                      "Chooses the order of a multi-join, by a strategy that suits its size.",
-                                      Need::required});
+const Register<EnumerateJoins> enumerate_joins_rule(
+    {"EnumerateJoins", "join", RuleKind::exploration,
+     "Chooses the order of a multi-join, by a strategy that suits its size.", Need::required});
 
 }  // namespace
 }  // namespace optimizer

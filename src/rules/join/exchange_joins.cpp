@@ -1,8 +1,9 @@
 //   Join[q](Join[p](A, B), C)  =>  Join[p](Join[q](A, C), B)
-// One of the two is a semi, anti or outer join, and q does not read B. graph/conflicts.h has the further conditions for
-// full joins. Why: a selective semi join runs before the others, and a left join, which drops nothing, after them.
-#include "graph/conflicts.h"
-#include "rule/registry.h"
+// One of the two is a semi, anti or outer join, and q does not read B. join_graph/conflicts.h has the further
+// conditions for full joins. Why: a selective semi join runs before the others, and a left join, which drops nothing,
+// after them.
+#include "join_graph/conflicts.h"
+#include "rule_api/registry.h"
 #include "rules/join/reordering.h"
 
 namespace optimizer {
@@ -28,9 +29,9 @@ struct ExchangeJoins final : Rule {
   }
 };
 
-const Register<ExchangeJoins> entry({"ExchangeJoins", "join", RuleKind::exploration,
-                                     "Moves a semi, anti or outer join past another join of the same input.",
-                                     Need::essential, 1});
+const Register<ExchangeJoins> exchange_joins_rule(
+    {"ExchangeJoins", "join", RuleKind::exploration,
+     "Moves a semi, anti or outer join past another join of the same input.", Need::essential, 1});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,7 +1,7 @@
 //   Limit[order](MultiJoin)  =>  Limit[order](MultiJoin with a hint)
 // The hint changes no row. The enumerators minimise total cost, so without it they would never offer the chain of index
 // loops that finds ten rows without joining the rest.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/join/join_hint.h"
 
 namespace optimizer {
@@ -16,8 +16,9 @@ struct HintEarlyStop final : Rule {
   }
 };
 
-const Register<HintEarlyStop> entry({"HintEarlyStop", "join", RuleKind::rewrite,
-                                     "Tells a multi-join that only its first rows will be read, and in which order."});
+const Register<HintEarlyStop> hint_early_stop_rule(
+    {"HintEarlyStop", "join", RuleKind::rewrite,
+     "Tells a multi-join that only its first rows will be read, and in which order."});
 
 }  // namespace
 }  // namespace optimizer

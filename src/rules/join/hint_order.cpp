@@ -1,7 +1,7 @@
 //   Output[order](MultiJoin)  =>  Output[order](MultiJoin with a hint),    and likewise for windows and DISTINCT ON
 // The hint changes no row. With it, the enumerators also look for a tree that keeps one input's order, and so spares
 // the result a sort.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/join/join_hint.h"
 
 namespace optimizer {
@@ -23,8 +23,8 @@ struct HintOrder final : Rule {
   }
 };
 
-const Register<HintOrder> entry({"HintOrder", "join", RuleKind::rewrite,
-                                 "Tells a multi-join in which order its rows are wanted."});
+const Register<HintOrder> hint_order_rule({"HintOrder", "join", RuleKind::rewrite,
+                                           "Tells a multi-join in which order its rows are wanted."});
 
 }  // namespace
 }  // namespace optimizer

@@ -4,11 +4,11 @@
 // product.
 #include <algorithm>
 
-#include "graph/flatten.h"
-#include "ir/facts.h"
 #include "ir/fields.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "join_graph/flatten.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
 #include "rules/aggregate/roll_up.h"
 
@@ -90,7 +90,7 @@ struct InnerToSemiJoin final : Rule {
                                      ? !returns_right(rel->as<Join>().kind)
                                      : aggregate->phase == AggregatePhase::whole &&
                                            std::ranges::all_of(aggregate->calls, ignores_duplicates, &Item::value);
-    return ignores_repeats && !rel->has(Traits::is_volatile) && is_worth_rewriting(context, rel->inputs.back());
+    return ignores_repeats && !rel->has(Features::is_volatile) && is_worth_rewriting(context, rel->inputs.back());
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -103,7 +103,7 @@ struct InnerToSemiJoin final : Rule {
   }
 };
 
-const Register<InnerToSemiJoin> entry(
+const Register<InnerToSemiJoin> inner_to_semi_join_rule(
     {"InnerToSemiJoin", "join", RuleKind::exploration,
      "Stops at the first match of a join whose repeated rows a DISTINCT or an EXISTS would ignore."});
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
-#include "graph/flatten.h"
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
+#include "join_graph/flatten.h"
 
 namespace optimizer {
 namespace {
@@ -36,7 +36,7 @@ class Remover {
     });
     if (!removal) return false;
     const ScalarRef matches = restate(*removal, condition, scan.filter, member.kind == JoinKind::left);
-    if (member.kind != JoinKind::inner && matches->has(Traits::has_subplan | Traits::fallible)) return false;
+    if (member.kind != JoinKind::inner && matches->has(Features::has_subplan | Features::fallible)) return false;
 
     Vec<Item> columns = removal->columns;
     std::erase_if(columns,
@@ -60,7 +60,7 @@ class Remover {
         return column_equality(c) && c->columns == columns;
       });
       // If an outer join has made such a key null, it has made the other columns null too.
-      if (!only_decides_nulls || !build_.node(removal.kept)->facts().not_null.contains(own))
+      if (!only_decides_nulls || !build_.node(removal.kept)->properties().not_null.contains(own))
         condition.push_back(build_.is_not_null(build_.column(own)));
     }
     condition.push_back(filter);
@@ -86,7 +86,7 @@ class Remover {
 };
 
 bool is_plain_table(Rel input, const ColumnSet& joined) {
-  return input->is<Scan>() && input->as<Scan>().computed.empty() && !input->has(Traits::is_volatile) &&
+  return input->is<Scan>() && input->as<Scan>().computed.empty() && !input->has(Features::is_volatile) &&
          !input->outer.intersects(joined);
 }
 

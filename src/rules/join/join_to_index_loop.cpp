@@ -2,11 +2,11 @@
 // The right side then reads the left's columns as parameters. A predicate moves only where a filter could, so a leaky
 // one never enters a security barrier, and a volatile right side, which must run once, is left alone.
 #include "base/interrupt.h"
-#include "graph/flatten.h"
 #include "ir/guards.h"
 #include "ir/rewrite.h"
-#include "joins/probe.h"
-#include "rule/registry.h"
+#include "join_graph/flatten.h"
+#include "join_order/lookup.h"
+#include "rule_api/registry.h"
 #include "rules/setop/arms.h"
 #include "stats/estimator.h"
 
@@ -38,14 +38,14 @@ struct JoinToIndexLoop final : Rule {
     const Split on = split_conjuncts(join.on, [&](ScalarRef c) {
       return is_union_all(rel->right()) || !needs_guard(build, rel->right(), c->columns);
     });
-    const ProbeInput probe = make_probe(build, rel->right(), build.all_of(on.chosen));
+    const Lookup probe = make_lookup(build, rel->right(), build.all_of(on.chosen));
     if (probe.rel == nullptr) return;
     const ScalarRef residual = build.all_of({probe.residual, build.all_of(on.rest)});
     out.add(build.node(Apply{join.kind, residual, true}, {rel->left(), probe.rel}));
   }
 };
 
-const Register<JoinToIndexLoop> entry(
+const Register<JoinToIndexLoop> join_to_index_loop_rule(
     {"JoinToIndexLoop", "join", RuleKind::exploration,
      "Looks up each left row's matches by an index, through grouping, joins and UNION ALL too.", Need::essential});
 

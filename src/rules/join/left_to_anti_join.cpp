@@ -1,9 +1,9 @@
 //   Filter[R.k IS NULL](LeftJoin[p](L, R))  =>  Project[R's columns := NULL](AntiJoin[p](L, R))
 // R.k must be non-null in every matched row, because R never has it null or because p rejects that.
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -19,7 +19,7 @@ struct LeftToAntiJoin final : Rule {
       if (!conjunct->is(ScalarKind::is_null) || !conjunct->args[0]->is(ScalarKind::column)) return false;
       const ColumnSet& tested = conjunct->columns;
       return tested.is_subset_of(join->right()->columns) &&
-             (rejects_nulls(on, tested) || tested.is_subset_of(join->right()->facts().not_null));
+             (rejects_nulls(on, tested) || tested.is_subset_of(join->right()->properties().not_null));
     });
     if (split.chosen.empty() || !can_replace_by_nulls(build, join->right()->columns)) return;
     // The old ids now name the nulls, so the right side gets new ones.
@@ -31,8 +31,9 @@ struct LeftToAntiJoin final : Rule {
   }
 };
 
-const Register<LeftToAntiJoin> entry({"LeftToAntiJoin", "join", RuleKind::rewrite,
-                                      "Turns a left join that keeps only its unmatched rows into an anti join."});
+const Register<LeftToAntiJoin> left_to_anti_join_rule(
+    {"LeftToAntiJoin", "join", RuleKind::rewrite,
+     "Turns a left join that keeps only its unmatched rows into an anti join."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,18 +1,18 @@
 //   InnerJoin[p](L, R)  =>  Filter[p](Project[x := (SELECT x FROM R)](L))    where R is exactly one row of one column
 // Why: a subquery's value is a parameter, which reaches index scans and parallel workers. A join cannot run below a
 // Gather if R has one of its own, or reads a CTE.
-#include "ir/facts.h"
 #include "ir/guards.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
 
 // Null unless `one` suits. Two single rows are left as a join, which other rules can merge.
 Rel as_subquery(Builder& build, ScalarRef on, Rel many, Rel one) {
-  if (one->columns.size() != 1 || !one->outer.empty() || one->has(Traits::is_volatile)) return nullptr;
-  if (!one->facts().is_one_row() || many->facts().max_rows <= 1) return nullptr;
+  if (one->columns.size() != 1 || !one->outer.empty() || one->has(Features::is_volatile)) return nullptr;
+  if (!one->properties().is_one_row() || many->properties().max_rows <= 1) return nullptr;
   if (!may_add_filter(build, many, on->columns)) return nullptr;
   const ColumnId column = one->columns.first();
   const Copy copy = copy_tree(build, one);
@@ -34,8 +34,8 @@ struct OneRowJoinToSubquery final : Rule {
   }
 };
 
-const Register<OneRowJoinToSubquery> entry({"OneRowJoinToSubquery", "join", RuleKind::rewrite,
-                                            "Computes a joined single value once, as a parameter."});
+const Register<OneRowJoinToSubquery> one_row_join_to_subquery_rule(
+    {"OneRowJoinToSubquery", "join", RuleKind::rewrite, "Computes a joined single value once, as a parameter."});
 
 }  // namespace
 }  // namespace optimizer

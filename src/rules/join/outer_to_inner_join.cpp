@@ -3,15 +3,15 @@
 // be the condition of a join further up, for an input whose unmatched rows that join drops. A full join loses one side
 // or both. A left join `ON true` to an input that always has a row, such as an aggregate, has no unmatched rows at all.
 #include "base/interrupt.h"
-#include "ir/facts.h"
 #include "ir/predicate.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
 
 Rel strengthen(Builder& build, Rel rel, ScalarRef predicate) {
-  if (!rel->has(Traits::has_outer_join) || !predicate->columns.intersects(rel->columns)) return rel;
+  if (!rel->has(Features::has_outer_join) || !predicate->columns.intersects(rel->columns)) return rel;
   check_interrupts();
   if (rel->is<Filter>() || rel->is<Project>())
     return build.with_inputs(rel, {strengthen(build, rel->input(), predicate)});
@@ -34,14 +34,14 @@ Rel strengthen(Builder& build, Rel rel, ScalarRef predicate) {
 
 struct OuterToInnerJoin final : Rule {
   Pattern pattern() const override { return match<Filter, Join, Apply>(); }
-  bool check(Rel rel, RuleContext&) const override { return rel->has(Traits::has_outer_join); }
+  bool check(Rel rel, RuleContext&) const override { return rel->has(Features::has_outer_join); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     if (rel->is<Filter>())
       return out.add(build.with_inputs(rel, {strengthen(build, rel->input(), rel->as<Filter>().predicate)}));
     const JoinMember join = *as_any_join(rel);
     if (join.kind == JoinKind::full) return;
-    if (join.kind == JoinKind::left && join.on->is(ScalarKind::true_value) && rel->right()->facts().min_rows >= 1)
+    if (join.kind == JoinKind::left && join.on->is(ScalarKind::true_value) && rel->right()->properties().min_rows >= 1)
       return out.add(build.join(JoinKind::inner, join.on, rel->left(), rel->right()));
     const bool drops_left = join.kind == JoinKind::inner || join.kind == JoinKind::semi;
     const Rel left = drops_left ? strengthen(build, rel->left(), join.on) : rel->left();
@@ -49,7 +49,7 @@ struct OuterToInnerJoin final : Rule {
   }
 };
 
-const Register<OuterToInnerJoin> entry(
+const Register<OuterToInnerJoin> outer_to_inner_join_rule(
     {"OuterToInnerJoin", "join", RuleKind::rewrite,
      "Makes an outer join inner when a predicate above it rejects its unmatched rows.", Need::essential});
 

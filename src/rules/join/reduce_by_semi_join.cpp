@@ -3,12 +3,12 @@
 // arm of a union. L' is a second copy of L, or of the one input of L that holds the keys and has few of them, so it
 // must be repeatable.
 #include "base/interrupt.h"
-#include "graph/flatten.h"
 #include "ir/guards.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "join_graph/flatten.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
 #include "stats/estimator.h"
 
@@ -24,8 +24,8 @@ bool groups_rows(Rel rel) {
 
 // Within a security barrier, hidden rows could look up L', whose filters or foreign server would learn their keys.
 bool may_enter(Rel rel, Rel keys) {
-  if (rel->is<Barrier>() && rel->as<Barrier>().for_security) return !keys->has(Traits::leaky | Traits::leader_only);
-  if (rel->is<Aggregate>()) return !rel->op->traits.has(Traits::unrepeatable);
+  if (rel->is<Barrier>() && rel->as<Barrier>().for_security) return !keys->has(Features::leaky | Features::leader_only);
+  if (rel->is<Aggregate>()) return !rel->op->features.has(Features::unrepeatable);
   return !rel->is<Sort>() && (rel->inputs.size() == 1 || rel->is<SetOp>());
 }
 
@@ -36,8 +36,9 @@ Rel reduce(Builder& build, Rel rel, ScalarRef on, Rel keys, bool has_passed) {
     Vec<Rel> inputs = to_vec(rel->inputs);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const ScalarRef below = restate_for_input(build, rel, i, on);
-      inputs[i] = below->has(Traits::fallible) ? nullptr
-                                               : reduce(build, inputs[i], below, keys, has_passed || groups_rows(rel));
+      inputs[i] = below->has(Features::fallible)
+                      ? nullptr
+                      : reduce(build, inputs[i], below, keys, has_passed || groups_rows(rel));
     }
     if (!contains(inputs, nullptr)) return build.with_inputs(rel, inputs);
   }
@@ -53,7 +54,7 @@ struct ReduceBySemiJoin final : Rule {
   bool check(Rel rel, RuleContext& context) const override {
     const Rel right = rel->right();
     return rel->as<Join>().kind != JoinKind::full && !rel->as<Join>().is_reduced && !right->inputs.empty() &&
-           !is_flattenable(right) && !rel->has(Traits::is_volatile) &&
+           !is_flattenable(right) && !rel->has(Features::is_volatile) &&
            (context.settings.chaos_seed != 0 || context.estimator.cumulative_rows(right) >= rows_worth_rewriting);
   }
 
@@ -71,7 +72,7 @@ struct ReduceBySemiJoin final : Rule {
     Estimator& estimator = context.estimator;
     const ColumnSet wanted = on->columns & left->columns;
     const auto has_few_keys = [&](Rel source) {
-      return wanted.is_subset_of(source->columns) && !source->has(Traits::unrepeatable) &&
+      return wanted.is_subset_of(source->columns) && !source->has(Features::unrepeatable) &&
              !source->outer.intersects(left->columns) &&
              least_reduction * estimator.groups(source, wanted) <=
                  estimator.groups(right, on->columns & right->columns) &&
@@ -88,7 +89,7 @@ struct ReduceBySemiJoin final : Rule {
   }
 };
 
-const Register<ReduceBySemiJoin> entry(
+const Register<ReduceBySemiJoin> reduce_by_semi_join_rule(
     {"ReduceBySemiJoin", "join", RuleKind::exploration,
      "Filters the rows of a grouped view, a window or a union by the keys that it will be joined with."});
 

@@ -1,7 +1,7 @@
 //   Join[c.f = p.k](Child c, Parent p)  =>  Filter[c.f IS NOT NULL](Child c), with p.k read from c.f
 // The key must be trusted (see ForeignKey), no policy may hide a parent, and no inheritance child repeat one. Equal
 // keys must be identical, or the parent's 1.00 would show as the child's 1.0.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/join/join_removal.h"
 
 namespace optimizer {
@@ -39,7 +39,7 @@ struct RemoveForeignKeyJoin final : Rule {
   }
 };
 
-const Register<RemoveForeignKeyJoin> entry(
+const Register<RemoveForeignKeyJoin> remove_foreign_key_join_rule(
     {"RemoveForeignKeyJoin", "join", RuleKind::rewrite,
      "Under trust_foreign_keys, removes a join to a parent of which only the key is read."});
 

@@ -2,7 +2,7 @@
 // k is a unique key, so each row matches itself and no other. Both mentions must see all of the table's rows, as
 // policies may differ between them.
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/join/join_removal.h"
 
 namespace optimizer {
@@ -33,8 +33,8 @@ struct RemoveSelfJoin final : Rule {
   }
 };
 
-const Register<RemoveSelfJoin> entry({"RemoveSelfJoin", "join", RuleKind::rewrite,
-                                      "Reads a table once where it is joined to itself on a key."});
+const Register<RemoveSelfJoin> remove_self_join_rule({"RemoveSelfJoin", "join", RuleKind::rewrite,
+                                                      "Reads a table once where it is joined to itself on a key."});
 
 }  // namespace
 }  // namespace optimizer

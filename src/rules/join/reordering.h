@@ -1,7 +1,7 @@
 // What the rules that reorder two neighbouring joins share.
 #pragma once
 
-#include "rule/rule.h"
+#include "rule_api/rule.h"
 
 namespace optimizer {
 

@@ -1,9 +1,9 @@
 //   Limit[n, by L.x](LeftJoin(L, R))  =>  Limit[n, by L.x](LeftJoin(Limit[n + offset, by L.x](L), R))
 // Each row of L gives at least one joined row, so the first n come from L's first n. Neither the order nor a filter may
 // read R.
-#include "graph/flatten.h"
-#include "ir/facts.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "join_graph/flatten.h"
+#include "rule_api/registry.h"
 #include "rules/limit/row_bound.h"
 
 namespace optimizer {
@@ -17,7 +17,7 @@ struct LimitBelowLeftJoin final : Rule {
     const auto count = rows_needed(limit);
     if (!count || limit.with_ties) return;
     const Project* project = rel->input()->try_as<Project>();
-    if (rel->has(Traits::is_volatile)) return;
+    if (rel->has(Features::is_volatile)) return;
     const FlatJoin flat = flatten_or_wrap(build, project != nullptr ? rel->input()->input() : rel->input());
 
     ColumnSet read = columns_of(limit.order) | build.all_of(flat.where)->columns;
@@ -38,16 +38,17 @@ struct LimitBelowLeftJoin final : Rule {
     }
     if (details.inputs.empty()) return;
     const Rel core = build.project(std::move(keys), unflatten(build, first));
-    if (core->facts().max_rows <= static_cast<double>(*count)) return;
+    if (core->properties().max_rows <= static_cast<double>(*count)) return;
     details.inputs.insert(details.inputs.begin(),
                           build.node(Limit{limit.order, build.bigint(*count), nullptr}, {core}));
     details.members.insert(details.members.begin(), flat.members[0]);
-    out.add_draft(build.with_inputs(rel, {build.project(std::move(later), unflatten(build, details))}));
+    out.add_unnormalized(build.with_inputs(rel, {build.project(std::move(later), unflatten(build, details))}));
   }
 };
 
-const Register<LimitBelowLeftJoin> entry({"LimitBelowLeftJoin", "limit", RuleKind::exploration,
-                                          "Picks the first rows before looking up their left-joined details."});
+const Register<LimitBelowLeftJoin> limit_below_left_join_rule(
+    {"LimitBelowLeftJoin", "limit", RuleKind::exploration,
+     "Picks the first rows before looking up their left-joined details."});
 
 }  // namespace
 }  // namespace optimizer

@@ -3,8 +3,8 @@
 // scans need no help under UNION ALL, as a Merge Append passes the bound on.
 #include <algorithm>
 
-#include "ir/facts.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "rule_api/registry.h"
 #include "rules/limit/row_bound.h"
 #include "rules/setop/arms.h"
 
@@ -15,7 +15,7 @@ struct LimitBelowUnion final : Rule {
   Pattern pattern() const override { return match<Limit>(any_input()); }
 
   bool check(Rel rel, RuleContext&) const override {
-    return rows_needed(rel->as<Limit>()) && !rel->as<Limit>().with_ties && !rel->has(Traits::is_volatile);
+    return rows_needed(rel->as<Limit>()) && !rel->as<Limit>().with_ties && !rel->has(Features::is_volatile);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -28,7 +28,7 @@ struct LimitBelowUnion final : Rule {
     const std::int64_t count = *rows_needed(limit);
     const auto gains = [&](Rel arm) {
       const bool is_scan = (arm->is<Project>() ? arm->input() : arm)->inputs.empty();
-      return arm->facts().max_rows > static_cast<double>(count) && (distinct != nullptr || !is_scan);
+      return arm->properties().max_rows > static_cast<double>(count) && (distinct != nullptr || !is_scan);
     };
     if (std::ranges::none_of(all->inputs, gains)) return;
     Vec<Rel> arms;
@@ -38,12 +38,13 @@ struct LimitBelowUnion final : Rule {
                                 {distinct != nullptr ? build.with_inputs(rel->input(), {arm}) : arm}));
     }
     const Rel firsts = unite(build, rel->columns, arms);
-    out.add_draft(build.with_inputs(rel, {distinct != nullptr ? build.with_inputs(rel->input(), {firsts}) : firsts}));
+    out.add_unnormalized(
+        build.with_inputs(rel, {distinct != nullptr ? build.with_inputs(rel->input(), {firsts}) : firsts}));
   }
 };
 
-const Register<LimitBelowUnion> entry({"LimitBelowUnion", "limit", RuleKind::exploration,
-                                       "Takes only the first rows of each arm of a UNION."});
+const Register<LimitBelowUnion> limit_below_union_rule({"LimitBelowUnion", "limit", RuleKind::exploration,
+                                                        "Takes only the first rows of each arm of a UNION."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,8 +1,8 @@
 //   Limit[by k](Project[k := f(x), y := g(x)](R))  =>  Project[y := g(x)](Limit[by k](Project[k := f(x)](R)))
 // A volatile g stays, as the rows that an OFFSET skips have always run it too. Nothing leaves an OFFSET 0: there
 // are no rows to save, and its reader could then repeat g.
-#include "rule/registry.h"
-#include "rules/limit/fence.h"
+#include "ir/fence.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -16,7 +16,7 @@ struct PullProjectAboveLimit final : Rule {
     Vec<Item> below;
     Vec<Item> above;
     for (const Item& item : rel->input()->as<Project>().items) {
-      (keys.contains(item.column) || item.value->has(Traits::is_volatile) ? below : above).push_back(item);
+      (keys.contains(item.column) || item.value->has(Features::is_volatile) ? below : above).push_back(item);
     }
     if (above.empty()) return;
     out.add(build.project(std::move(above),
@@ -24,7 +24,7 @@ struct PullProjectAboveLimit final : Rule {
   }
 };
 
-const Register<PullProjectAboveLimit> entry(
+const Register<PullProjectAboveLimit> pull_project_above_limit_rule(
     {"PullProjectAboveLimit", "limit", RuleKind::rewrite,
      "Computes a subquery's expressions only for the rows that its reader's LIMIT keeps.", Need::essential});
 

@@ -3,7 +3,7 @@
 // result, in `array_agg` or a sum of floats, in a window, a DISTINCT ON or an unordered LIMIT, and in the calls
 // of a volatile or set-returning function. One pass from the root.
 #include "base/interrupt.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -15,11 +15,11 @@ bool keeps_order_of(Rel input, Span<SortKey> order) {
 }
 
 bool sees_input_order(Rel rel, std::size_t input, bool is_own_order_seen) {
-  if (rel->op->traits.has(Traits::is_volatile)) return true;
+  if (rel->op->features.has(Features::is_volatile)) return true;
   if (const auto join = as_any_join(rel)) return is_own_order_seen && (input == 0 || returns_right(join->kind));
   switch (rel->op->kind()) {
     case kind_of<Output>(): return !rel->columns.empty() && keeps_order_of(rel->input(), rel->as<Output>().order);
-    case kind_of<Aggregate>(): return rel->op->traits.has(Traits::unrepeatable);
+    case kind_of<Aggregate>(): return rel->op->features.has(Features::unrepeatable);
     case kind_of<Limit>(): return keeps_order_of(rel->input(), rel->as<Limit>().order);
     case kind_of<With>(): return input == 0 || is_own_order_seen;
     case kind_of<ProjectSet>():
@@ -48,8 +48,9 @@ struct RemoveNeedlessSort final : Rule {
   }
 };
 
-const Register<RemoveNeedlessSort> entry({"RemoveNeedlessSort", "limit", RuleKind::rewrite,
-                                          "Drops a subquery's ORDER BY when nothing above it can see the order."});
+const Register<RemoveNeedlessSort> remove_needless_sort_rule(
+    {"RemoveNeedlessSort", "limit", RuleKind::rewrite,
+     "Drops a subquery's ORDER BY when nothing above it can see the order."});
 
 }  // namespace
 }  // namespace optimizer

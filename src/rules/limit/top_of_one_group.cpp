@@ -1,8 +1,8 @@
 //   Filter[row_number <= n](Window[order](R))  =>  Filter[row_number <= n](Window[order](Limit[n, order](R)))
 // And likewise for the other spellings in top_rows.h. R must be one group, as it is once JoinToIndexLoop has bound the
 // keys.
-#include "ir/facts.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "rule_api/registry.h"
 #include "rules/limit/top_rows.h"
 
 namespace optimizer {
@@ -14,12 +14,12 @@ struct TopOfOneGroup final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const auto top = as_top_rows(build, rel);
-    if (!top || top->source->is<Limit>() || !top->keys.is_subset_of(top->source->facts().constant)) return;
+    if (!top || top->source->is<Limit>() || !top->keys.is_subset_of(top->source->properties().constant)) return;
     out.add(top->over(build, rel, build.node(top->limit, {top->source})));
   }
 };
 
-const Register<TopOfOneGroup> entry(
+const Register<TopOfOneGroup> top_of_one_group_rule(
     {"TopOfOneGroup", "limit", RuleKind::exploration,
      "Reads only the first rows when top ranks, DISTINCT ON, MIN or MAX are wanted of a single group."});
 

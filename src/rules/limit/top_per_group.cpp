@@ -1,10 +1,10 @@
 //   Top[n by k, order x](T)  =>  Top[the same](Apply(Distinct[k](T'), Limit[n, x](Filter[k = k'](T))))
 // `Top` is any spelling in top_rows.h. SkipThroughIndex then finds the groups. No probe finds a null k, so those rows
 // are added as they are.
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/index_groups.h"
 #include "rules/limit/top_rows.h"
 #include "rules/setop/arms.h"
@@ -22,7 +22,7 @@ struct TopPerGroup final : Rule {
     const Vec<ColumnId> keys = indexed_group_keys(context, top->source, top->keys);
     if (keys.empty()) return;
     const Scan& scan = top->source->as<Scan>();
-    const bool has_nulls = !top->keys.is_subset_of(top->source->facts().not_null);
+    const bool has_nulls = !top->keys.is_subset_of(top->source->properties().not_null);
 
     const Scan only_keys{scan.table, scan.attributes, top->keys, scan.filter};
     const Copy groups = copy_tree(
@@ -39,8 +39,9 @@ struct TopPerGroup final : Rule {
   }
 };
 
-const Register<TopPerGroup> entry({"TopPerGroup", "limit", RuleKind::exploration,
-                                   "Lists a table's few groups, and probes an index for the first rows of each."});
+const Register<TopPerGroup> top_per_group_rule(
+    {"TopPerGroup", "limit", RuleKind::exploration,
+     "Lists a table's few groups, and probes an index for the first rows of each."});
 
 }  // namespace
 }  // namespace optimizer

@@ -3,11 +3,11 @@
 // alone. Every predicate on T goes below the Limit; so T may be left-joined only if nothing tests it afterwards.
 #include <algorithm>
 
-#include "graph/flatten.h"
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "joins/probe.h"
-#include "rule/registry.h"
+#include "join_graph/flatten.h"
+#include "join_order/lookup.h"
+#include "rule_api/registry.h"
 #include "rules/limit/top_rows.h"
 
 namespace optimizer {
@@ -15,7 +15,7 @@ namespace {
 
 bool are_groups_of_parents(const TopRows& top, Rel table) {
   return std::ranges::all_of((top.keys & table->columns).list(), [&](ColumnId key) {
-    return top.source->facts().equivalents(key).intersects(top.source->columns - table->columns);
+    return top.source->properties().equivalents(key).intersects(top.source->columns - table->columns);
   });
 }
 
@@ -45,7 +45,7 @@ struct TopPerParent final : Rule {
     const Split where = split_conjuncts(build.all_of(parents.where),
                                         [&](ScalarRef c) { return c->columns.intersects(table->columns); });
     if (join.kind == JoinKind::left && !where.chosen.empty()) return;
-    const ProbeInput probe = make_probe(build, table, build.all_of({join.on, build.all_of(where.chosen)}));
+    const Lookup probe = make_lookup(build, table, build.all_of({join.on, build.all_of(where.chosen)}));
     if (probe.rel == nullptr || !probe.residual->is(ScalarKind::true_value)) return;
 
     parents.where = where.rest;
@@ -55,7 +55,7 @@ struct TopPerParent final : Rule {
   }
 };
 
-const Register<TopPerParent> entry(
+const Register<TopPerParent> top_per_parent_rule(
     {"TopPerParent", "limit", RuleKind::exploration,
      "Probes an index for the first few rows of each parent that a table is joined to."});
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
@@ -45,9 +45,9 @@ std::optional<TopRows> of_extreme(Builder& build, Rel rel) {
   if (!is_extreme(call) || call->args.size() != 1 || !call->args[0]->is(ScalarKind::column)) return std::nullopt;
   const ColumnId value = call->args[0]->column;
   if (!rel->input()->columns.contains(value)) return std::nullopt;
-  const bool descending = call->function->aggregate.name == AggregateFacts::Name::max;
+  const bool descending = call->function->aggregate.name == AggregateProperties::Name::max;
   // Nulls must come last. Where there are none, they go where an index read backwards would have them.
-  const SortKey order{value, descending, descending && rel->input()->facts().not_null.contains(value)};
+  const SortKey order{value, descending, descending && rel->input()->properties().not_null.contains(value)};
   return TopRows{rel->input(), ColumnSet(aggregate.keys), {{order}, build.bigint(1), nullptr}};
 }
 
@@ -59,7 +59,7 @@ Rel TopRows::over(Builder& build, Rel original, Rel other_source) const {
 }
 
 std::optional<TopRows> as_top_rows(Builder& build, Rel rel) {
-  if (rel->has(Traits::is_volatile)) return std::nullopt;
+  if (rel->has(Features::is_volatile)) return std::nullopt;
   const auto top = rel->is<Filter>()       ? of_ranks(build, rel)
                    : rel->is<DistinctOn>() ? of_distinct(build, rel)
                                            : of_extreme(build, rel);

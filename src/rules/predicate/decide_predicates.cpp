@@ -4,11 +4,11 @@
 // may guard a fallible one. So does a test that an equality implies, which would otherwise be estimated a second time.
 #include <algorithm>
 
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/prover.h"
 #include "ir/push_down.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -21,7 +21,7 @@ class Decider {
     const auto* scan = rel->try_as<Scan>();
     if (scan == nullptr || !scan->table->has_binding_checks) return;
     checks_ = prover_.checks(build, *scan);
-    const ColumnSet not_null = with_filter_replaced(build, *scan, build.boolean(true))->facts().not_null;
+    const ColumnSet not_null = with_filter_replaced(build, *scan, build.boolean(true))->properties().not_null;
     for (const ScalarRef check : checks_) {
       if (is_never_null_test(check, not_null)) truths_.push_back(check);
     }
@@ -66,7 +66,7 @@ class Decider {
   }
 
   ScalarRef without_impossible_arms(ScalarRef conjunct, Span<ScalarRef> others) const {
-    if (conjunct->has(Traits::fallible) || conjunct->args.size() > most_conjuncts) return conjunct;
+    if (conjunct->has(Features::fallible) || conjunct->args.size() > most_conjuncts) return conjunct;
     Vec<ScalarRef> arms = to_vec(disjuncts(conjunct));
     std::erase_if(arms, [&](ScalarRef arm) { return violates_check({arm}) || prover_.excludes(others, arm); });
     return build_.any_of(arms);
@@ -86,7 +86,7 @@ struct DecidePredicates final : Rule {
   bool check(Rel rel, RuleContext&) const override {
     const std::size_t count = conjuncts(predicate_of(rel)).size();
     const bool has_checks = rel->is<Scan>() && rel->as<Scan>().table->has_binding_checks;
-    return count > (has_checks ? 0 : 1) && count <= most_conjuncts && !rel->op->traits.has(Traits::is_volatile);
+    return count > (has_checks ? 0 : 1) && count <= most_conjuncts && !rel->op->features.has(Features::is_volatile);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -97,9 +97,10 @@ struct DecidePredicates final : Rule {
   }
 };
 
-const Register<DecidePredicates> entry({"DecidePredicates", "predicate", RuleKind::rewrite,
-                                        "Finds filters that contradict each other or a CHECK constraint, and those "
-                                        "that a constraint or an equality implies."});
+const Register<DecidePredicates> decide_predicates_rule(
+    {"DecidePredicates", "predicate", RuleKind::rewrite,
+     "Finds filters that contradict each other or a CHECK constraint, and those "
+     "that a constraint or an equality implies."});
 
 }  // namespace
 }  // namespace optimizer

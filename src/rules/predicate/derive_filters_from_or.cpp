@@ -2,7 +2,7 @@
 // The derived filter follows from the condition, so it removes only rows that could not match. One pass from the root,
 // as nothing in the result shows that the rule has already fired.
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -27,8 +27,9 @@ struct DeriveFiltersFromOr final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override { out.add(derive(context.build, rel)); }
 };
 
-const Register<DeriveFiltersFromOr> entry({"DeriveFiltersFromOr", "predicate", RuleKind::rewrite,
-                                           "Filters each input of a join by what an OR across both implies about it."});
+const Register<DeriveFiltersFromOr> derive_filters_from_or_rule(
+    {"DeriveFiltersFromOr", "predicate", RuleKind::rewrite,
+     "Filters each input of a join by what an OR across both implies about it."});
 
 }  // namespace
 }  // namespace optimizer

@@ -2,10 +2,10 @@
 // Equality is transitive within one family and collation, and the join graph finds the dropped edges again. So this is
 // only for joins that will be reordered. Why: n tables that are all compared bring n^2 / 2 conjuncts, each of which
 // would otherwise be looked at in each of n joins.
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -34,8 +34,9 @@ struct DropImpliedEqualities final : Rule {
   }
 };
 
-const Register<DropImpliedEqualities> entry({"DropImpliedEqualities", "predicate", RuleKind::rewrite,
-                                             "Drops the equalities of a long list that follow from the others."});
+const Register<DropImpliedEqualities> drop_implied_equalities_rule(
+    {"DropImpliedEqualities", "predicate", RuleKind::rewrite,
+     "Drops the equalities of a long list that follow from the others."});
 
 }  // namespace
 }  // namespace optimizer

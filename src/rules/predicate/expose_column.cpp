@@ -5,7 +5,7 @@
 #include "base/interrupt.h"
 #include "ir/prover.h"
 #include "ir/push_down.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "views/matcher.h"
 
 namespace optimizer {
@@ -16,7 +16,7 @@ ScalarRef as_range(Builder& build, const Scan& scan, ScalarRef predicate, std::s
   const ScalarRef call = predicate->args[operand];
   const ScalarRef result = predicate->args[1 - operand];
   if (!call->is(ScalarKind::call) || call->columns.size() != 1 || !result->columns.empty() ||
-      result->has(Traits::is_volatile))
+      result->has(Features::is_volatile))
     return nullptr;
   const auto attribute = std::ranges::find(scan.attributes, call->columns.first(), &Attribute::column);
   if (attribute == scan.attributes.end() || contains(scan.table->sorted_expressions, attribute->number) ||
@@ -76,7 +76,7 @@ struct ExposeColumn final : Rule {
   }
 };
 
-const Register<ExposeColumn> entry(
+const Register<ExposeColumn> expose_column_rule(
     {"ExposeColumn", "predicate", RuleKind::rewrite,
      "Turns a comparison of a column's date, year, truncation, cast or sum into a range that an index can serve."});
 

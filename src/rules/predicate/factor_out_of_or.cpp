@@ -4,13 +4,13 @@
 #include <algorithm>
 
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
 
 ScalarRef factor(Builder& build, ScalarRef predicate) {
-  if (!predicate->is(ScalarKind::or_of) || predicate->has(Traits::fallible | Traits::is_volatile)) return predicate;
+  if (!predicate->is(ScalarKind::or_of) || predicate->has(Features::fallible | Features::is_volatile)) return predicate;
   Vec<ScalarRef> common =
       split_conjuncts(predicate->args[0], [&](ScalarRef conjunct) {
         return std::ranges::all_of(predicate->args, [&](ScalarRef arm) { return contains(conjuncts(arm), conjunct); });
@@ -36,8 +36,8 @@ struct FactorOutOfOr final : Rule {
   }
 };
 
-const Register<FactorOutOfOr> entry({"FactorOutOfOr", "predicate", RuleKind::rewrite,
-                                     "Takes what all the arms of an OR have in common out of it."});
+const Register<FactorOutOfOr> factor_out_of_or_rule({"FactorOutOfOr", "predicate", RuleKind::rewrite,
+                                                     "Takes what all the arms of an OR have in common out of it."});
 
 }  // namespace
 }  // namespace optimizer

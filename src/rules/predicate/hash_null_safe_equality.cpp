@@ -3,9 +3,9 @@
 // which a join does not see. That one is left alone if an index can serve it.
 #include <algorithm>
 
-#include "ir/facts.h"
 #include "ir/predicate.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -36,7 +36,7 @@ struct HashNullSafeEquality final : Rule {
 
   bool check(Rel rel, RuleContext&) const override {
     const ScalarRef on = rel->as<Join>().on;
-    return rel->as<Join>().kind != JoinKind::full && !on->has(Traits::is_volatile) &&
+    return rel->as<Join>().kind != JoinKind::full && !on->has(Features::is_volatile) &&
            std::ranges::any_of(conjuncts(on),
                                [](ScalarRef c) { return c->is(ScalarKind::not_of) || c->is(ScalarKind::or_of); });
   }
@@ -48,9 +48,9 @@ struct HashNullSafeEquality final : Rule {
     Vec<ScalarRef> on = to_vec(conjuncts(rel->as<Join>().on));
     for (ScalarRef& conjunct : on) {
       const ScalarRef test = null_safe_test(build, rel, conjunct);
-      if (test == nullptr || test->has(Traits::fallible)) continue;
+      if (test == nullptr || test->has(Features::fallible)) continue;
       const ScalarRef same = same_value(build, test->args[0], test->args[1],
-                                        rel->left()->facts().not_null | rel->right()->facts().not_null);
+                                        rel->left()->properties().not_null | rel->right()->properties().not_null);
       if (same != nullptr && hash_key(same, left, right)) conjunct = same;
     }
     if (Span<ScalarRef>(on) != conjuncts(rel->as<Join>().on))
@@ -58,7 +58,7 @@ struct HashNullSafeEquality final : Rule {
   }
 };
 
-const Register<HashNullSafeEquality> entry(
+const Register<HashNullSafeEquality> hash_null_safe_equality_rule(
     {"HashNullSafeEquality", "predicate", RuleKind::rewrite,
      "Lets a join on IS NOT DISTINCT FROM, or its spelling with OR, be hashed."});
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ir/predicate.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 bool converts_one_operand(ScalarRef conjunct) {
   return conjunct->is(ScalarKind::comparison) && conjunct->function->comparison == Comparison::equal &&
          conjunct->function->converts[0] != conjunct->function->converts[1] &&
-         !conjunct->has(Traits::is_volatile | Traits::has_subplan);
+         !conjunct->has(Features::is_volatile | Features::has_subplan);
 }
 
 struct HashTimeZoneEquality final : Rule {
@@ -39,9 +39,9 @@ struct HashTimeZoneEquality final : Rule {
   }
 };
 
-const Register<HashTimeZoneEquality> entry({"HashTimeZoneEquality", "predicate", RuleKind::exploration,
-                                            "Lets a join of a date or a timestamp with a timestamptz be hashed.",
-                                            Need::essential});
+const Register<HashTimeZoneEquality> hash_time_zone_equality_rule(
+    {"HashTimeZoneEquality", "predicate", RuleKind::exploration,
+     "Lets a join of a date or a timestamp with a timestamptz be hashed.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -9,7 +9,7 @@
 #include "ir/predicate.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -34,7 +34,7 @@ std::optional<ColumnId> converted_column(ScalarRef conjunct, const ColumnSet& ow
 
 void add_bounds(Vec<Bound>& bounds, ScalarRef predicate, const ColumnSet& own) {
   for (const ScalarRef conjunct : conjuncts(predicate)) {
-    if (conjunct->has(Traits::is_volatile | Traits::fallible | Traits::has_subplan)) continue;
+    if (conjunct->has(Features::is_volatile | Features::fallible | Features::has_subplan)) continue;
     if (const auto restriction = restriction_on(conjunct, own)) {
       if (restriction->comparison != Comparison::other) bounds.push_back({restriction->column, conjunct});
     } else if (const auto converted = converted_column(conjunct, own)) {
@@ -169,7 +169,7 @@ struct InferPredicates final : Rule {
   }
 };
 
-const Register<InferPredicates> entry(
+const Register<InferPredicates> infer_predicates_rule(
     {"InferPredicates", "predicate", RuleKind::rewrite,
      "Carries equalities, ranges and IN lists from one side of an equality join to the other."});
 

@@ -7,7 +7,7 @@
 #include "ir/predicate.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -41,7 +41,7 @@ bool add_steps(Builder& build, ScalarRef predicate, const ColumnSet& own, Vec<Re
 
 ScalarRef convert(Builder& build, const Scan& scan, ScalarRef predicate) {
   Vec<Restriction> steps;
-  if (!predicate->is(ScalarKind::or_of) || predicate->has(Traits::fallible) ||
+  if (!predicate->is(ScalarKind::or_of) || predicate->has(Features::fallible) ||
       !add_steps(build, predicate, columns_of(scan.attributes), steps))
     return predicate;
   if (!scan.may_search_by(build.column(steps[0].column))) return predicate;
@@ -74,7 +74,7 @@ struct KeysetToRowComparison final : Rule {
   }
 };
 
-const Register<KeysetToRowComparison> entry(
+const Register<KeysetToRowComparison> keyset_to_row_comparison_rule(
     {"KeysetToRowComparison", "predicate", RuleKind::rewrite,
      "Lets an index start where a page of results ended, when that is spelled with OR."});
 

@@ -1,13 +1,13 @@
 //   Filter[p](Filter[q](R))  =>  Filter[q AND p](R)
 // Not if q is volatile: tested after a cheaper p, it would run fewer times.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
 
 struct MergeFilters final : Rule {
   Pattern pattern() const override { return match<Filter>(match<Filter>(any_input())); }
-  bool check(Rel rel, RuleContext&) const override { return !rel->input()->op->traits.has(Traits::is_volatile); }
+  bool check(Rel rel, RuleContext&) const override { return !rel->input()->op->features.has(Features::is_volatile); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Rel lower = rel->input();
@@ -15,8 +15,8 @@ struct MergeFilters final : Rule {
   }
 };
 
-const Register<MergeFilters> entry({"MergeFilters", "predicate", RuleKind::rewrite, "Makes one filter of two.",
-                                    Need::essential});
+const Register<MergeFilters> merge_filters_rule({"MergeFilters", "predicate", RuleKind::rewrite,
+                                                 "Makes one filter of two.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -3,10 +3,10 @@
 // arm, so it must give the same rows each time. A fallible q might owe its safety to p, and is left alone.
 #include <algorithm>
 
-#include "graph/flatten.h"
 #include "ir/guards.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "join_graph/flatten.h"
+#include "rule_api/registry.h"
 #include "rules/setop/arms.h"
 
 namespace optimizer {
@@ -17,7 +17,7 @@ constexpr std::size_t most_arms = 4;
 // An arm is worth a query of its own if an index can start it, or if it can become a semi join.
 bool is_promising(ScalarRef arm, Span<Rel> inputs) {
   return std::ranges::any_of(conjuncts(arm), [&](ScalarRef conjunct) {
-    if (conjunct->is(ScalarKind::subquery)) return conjunct->has(Traits::has_subplan);
+    if (conjunct->is(ScalarKind::subquery)) return conjunct->has(Features::has_subplan);
     return std::ranges::any_of(
         inputs, [&](Rel input) { return input->is<Scan>() && input->as<Scan>().may_search_by(conjunct); });
   });
@@ -32,7 +32,7 @@ struct OrToUnion final : Rule {
     };
     // A Join that is a group's first expression has two inputs. Any other was made from a MultiJoin, which had its
     // turn.
-    return std::ranges::any_of(rel->op->scalars, has_or) && !rel->has(Traits::is_volatile | Traits::unrepeatable) &&
+    return std::ranges::any_of(rel->op->scalars, has_or) && !rel->has(Features::is_volatile | Features::unrepeatable) &&
            !(rel->is<Join>() && (is_flattenable(rel->left()) || is_flattenable(rel->right())));
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -42,7 +42,7 @@ struct OrToUnion final : Rule {
     if (plain_filter) append(flat.where, conjuncts(rel->as<Filter>().predicate));
     const auto splits = [&](ScalarRef predicate) {
       return predicate->is(ScalarKind::or_of) && predicate->args.size() <= most_arms &&
-             !predicate->has(Traits::fallible) &&
+             !predicate->has(Features::fallible) &&
              std::ranges::all_of(predicate->args, [&](ScalarRef arm) { return is_promising(arm, flat.inputs); }) &&
              !needs_guard(build, rel, predicate->columns);
     };
@@ -51,18 +51,18 @@ struct OrToUnion final : Rule {
     Vec<ScalarRef> arms = to_vec((*std::ranges::find_if(flat.where, splits))->args);
     std::erase_if(flat.where, splits);
     // Later arms repeat the earlier ones' tests, so the dear ones go last.
-    std::ranges::stable_sort(arms, {}, [](ScalarRef arm) { return arm->has(Traits::has_subplan); });
+    std::ranges::stable_sort(arms, {}, [](ScalarRef arm) { return arm->has(Features::has_subplan); });
 
     Vec<Rel> inputs;
     for (const ScalarRef arm : arms) {
       inputs.push_back(build.filter(arm, unflatten(build, flat)));
       flat.where.push_back(is_not_true(build, arm));
     }
-    out.add_draft(unite(build, rel->columns, inputs));
+    out.add_unnormalized(unite(build, rel->columns, inputs));
   }
 };
 
-const Register<OrToUnion> entry(
+const Register<OrToUnion> or_to_union_rule(
     {"OrToUnion", "predicate", RuleKind::exploration,
      "Runs each arm of an OR across tables or subqueries as a query of its own, with its own index."});
 

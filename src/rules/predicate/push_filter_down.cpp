@@ -3,7 +3,7 @@
 // stays a fence.
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -29,7 +29,7 @@ struct PushFilterDown final : Rule {
   }
 };
 
-const Register<PushFilterDown> entry(
+const Register<PushFilterDown> push_filter_down_rule(
     {"PushFilterDown", "predicate", RuleKind::rewrite,
      "Tests a predicate below a projection, grouping, window, set operation, CTE or barrier.", Need::essential});
 

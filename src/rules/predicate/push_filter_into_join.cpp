@@ -3,7 +3,7 @@
 // A predicate on the nullable side stays: below the join it would turn rows into unmatched ones, not remove them.
 // A volatile predicate stays, to run once for each joined row.
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -17,7 +17,7 @@ struct PushFilterIntoJoin final : Rule {
     if (join.kind == JoinKind::full) return;
     const bool inner = join.kind == JoinKind::inner;
     const Split split = split_conjuncts(rel->as<Filter>().predicate, [&](ScalarRef conjunct) {
-      return !conjunct->has(Traits::is_volatile) && (inner || !conjunct->columns.intersects(below->right()->columns));
+      return !conjunct->has(Features::is_volatile) && (inner || !conjunct->columns.intersects(below->right()->columns));
     });
     if (split.chosen.empty()) return;
     const ScalarRef pushed = build.all_of(split.chosen);
@@ -27,7 +27,7 @@ struct PushFilterIntoJoin final : Rule {
   }
 };
 
-const Register<PushFilterIntoJoin> entry(
+const Register<PushFilterIntoJoin> push_filter_into_join_rule(
     {"PushFilterIntoJoin", "predicate", RuleKind::rewrite,
      "Moves a predicate into an inner join's condition, or below the left side of another join.", Need::essential});
 

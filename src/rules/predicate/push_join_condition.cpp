@@ -1,8 +1,8 @@
 //   Join[p(L) AND q(R) AND r](L, R)  =>  Join[r](Filter[p](L), Filter[q](R))
 // Only for an input whose unmatched rows the join drops: a left row that fails the condition of a left or anti join is
 // still returned.
-#include "ir/facts.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -20,13 +20,13 @@ struct PushJoinCondition final : Rule {
     for (const ScalarRef conjunct : conjuncts(join.on)) {
       const bool reads_left = conjunct->columns.intersects(rel->left()->columns);
       const bool reads_right = conjunct->columns.intersects(rel->right()->columns);
-      if (conjunct->has(Traits::is_volatile) || reads_left == reads_right) {
+      if (conjunct->has(Features::is_volatile) || reads_left == reads_right) {
         rest.push_back(conjunct);
       } else if (reads_left) {
         (into_left ? left : rest).push_back(conjunct);
       } else {
         // A subquery's one row is left bare, which is the form that unnesting knows.
-        (rel->is<Apply>() && rel->right()->facts().is_one_row() ? rest : right).push_back(conjunct);
+        (rel->is<Apply>() && rel->right()->properties().is_one_row() ? rest : right).push_back(conjunct);
       }
     }
     if (left.empty() && right.empty()) return;
@@ -35,9 +35,9 @@ struct PushJoinCondition final : Rule {
   }
 };
 
-const Register<PushJoinCondition> entry({"PushJoinCondition", "predicate", RuleKind::rewrite,
-                                         "Tests the parts of a join's condition that read one input on that input.",
-                                         Need::essential});
+const Register<PushJoinCondition> push_join_condition_rule(
+    {"PushJoinCondition", "predicate", RuleKind::rewrite,
+     "Tests the parts of a join's condition that read one input on that input.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

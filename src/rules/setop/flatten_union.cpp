@@ -2,7 +2,7 @@
 // A single remaining arm needs no union at all.
 #include <algorithm>
 
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/setop/arms.h"
 
 namespace optimizer {
@@ -43,8 +43,9 @@ struct FlattenUnion final : Rule {
   }
 };
 
-const Register<FlattenUnion> entry({"FlattenUnion", "setop", RuleKind::rewrite,
-                                    "Makes one UNION ALL of nested ones, without the arms that are empty."});
+const Register<FlattenUnion> flatten_union_rule(
+    {"FlattenUnion", "setop", RuleKind::rewrite,
+     "Makes one UNION ALL of nested ones, without the arms that are empty."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,7 +1,7 @@
 //   A INTERSECT B  =>  Filter[a > 0 AND b > 0](Aggregate[a := rows from A, b := rows from B, by all](A UNION ALL B))
 // Grouping treats nulls as equal, as set operations do. EXCEPT keeps `a > 0 AND b = 0`, and with ALL a row is repeated
 // least(a, b) or a - b times. Unlike the executor's SetOp node, an aggregate can spill and can run in parallel.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -44,9 +44,9 @@ struct SetOpToAggregate final : Rule {
   }
 };
 
-const Register<SetOpToAggregate> entry({"SetOpToAggregate", "setop", RuleKind::exploration,
-                                        "Runs INTERSECT and EXCEPT by counting each row on both sides.",
-                                        Need::required});
+const Register<SetOpToAggregate> set_op_to_aggregate_rule(
+    {"SetOpToAggregate", "setop", RuleKind::exploration,
+     "Runs INTERSECT and EXCEPT by counting each row on both sides.", Need::required});
 
 }  // namespace
 }  // namespace optimizer

@@ -3,10 +3,10 @@
 // counted. Without any plain equality, no index helps and grouping both sides does as well.
 #include <algorithm>
 
-#include "ir/facts.h"
 #include "ir/guards.h"
 #include "ir/predicate.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "rule_api/registry.h"
 #include "rules/setop/arms.h"
 
 namespace optimizer {
@@ -17,13 +17,13 @@ struct SetOpToJoin final : Rule {
 
   bool check(Rel rel, RuleContext&) const override {
     const SetKind kind = rel->as<SetOp>().kind;
-    return (kind == SetKind::intersect || kind == SetKind::except) && !rel->has(Traits::is_volatile);
+    return (kind == SetKind::intersect || kind == SetKind::except) && !rel->has(Features::is_volatile);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const auto& set = rel->as<SetOp>();
-    const ColumnSet not_null = rel->left()->facts().not_null | rel->right()->facts().not_null;
+    const ColumnSet not_null = rel->left()->properties().not_null | rel->right()->properties().not_null;
     Vec<ScalarRef> same;
     for (std::size_t i = 0; i < set.columns.size(); ++i)
       same.push_back(
@@ -36,12 +36,13 @@ struct SetOpToJoin final : Rule {
     const Rel joined =
         build.join(set.kind == SetKind::intersect ? JoinKind::semi : JoinKind::anti, on,
                    guard_outputs(build, rel->left(), on->columns), guard_outputs(build, rel->right(), on->columns));
-    out.add_draft(build.distinct(set.columns, build.with_inputs(as_arm(build, rel, 0), {joined})));
+    out.add_unnormalized(build.distinct(set.columns, build.with_inputs(as_arm(build, rel, 0), {joined})));
   }
 };
 
-const Register<SetOpToJoin> entry({"SetOpToJoin", "setop", RuleKind::exploration,
-                                   "Runs INTERSECT and EXCEPT as a semi or anti join, which can use an index."});
+const Register<SetOpToJoin> set_op_to_join_rule(
+    {"SetOpToJoin", "setop", RuleKind::exploration,
+     "Runs INTERSECT and EXCEPT as a semi or anti join, which can use an index."});
 
 }  // namespace
 }  // namespace optimizer

@@ -3,11 +3,11 @@
 // The stock planner merges a view into its reader, so a query like this has always worked, and must not fail now. The
 // projection stays for other readers, and is not computed if there are none.
 #include "base/interrupt.h"
+#include "ir/fence.h"
 #include "ir/fields.h"
 #include "ir/guards.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
-#include "rules/limit/fence.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -32,9 +32,9 @@ struct Reads {
 
   bool should_compute(const Item& item) const {
     const ScalarRef value = item.value;
-    return guarded.contains(item.column) && !value->has(Traits::is_volatile) &&
-           !(value->has(Traits::has_subplan) && in_subqueries.contains(item.column)) &&
-           (value->has(Traits::fallible) || has_fallible_constant(value));
+    return guarded.contains(item.column) && !value->has(Features::is_volatile) &&
+           !(value->has(Features::has_subplan) && in_subqueries.contains(item.column)) &&
+           (value->has(Features::fallible) || has_fallible_constant(value));
   }
 };
 
@@ -47,7 +47,7 @@ bool passes_columns(Rel rel) {
 struct KeepGuards final : Rule {
   Pattern pattern() const override { return match<Filter, Project, ProjectSet, Aggregate, Window>(any_input()); }
   bool check(Rel rel, RuleContext&) const override {
-    return passes_columns(rel->input()) && rel->input()->has(Traits::fallible | Traits::is_mutable);
+    return passes_columns(rel->input()) && rel->input()->has(Features::fallible | Features::is_mutable);
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -66,9 +66,9 @@ struct KeepGuards final : Rule {
   }
 };
 
-const Register<KeepGuards> entry({"KeepGuards", "simplify", RuleKind::rewrite,
-                                  "Moves a fallible expression under the CASE or FILTER that guards its only use.",
-                                  Need::required});
+const Register<KeepGuards> keep_guards_rule(
+    {"KeepGuards", "simplify", RuleKind::rewrite,
+     "Moves a fallible expression under the CASE or FILTER that guards its only use.", Need::required});
 
 }  // namespace
 }  // namespace optimizer

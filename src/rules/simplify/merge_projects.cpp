@@ -6,7 +6,7 @@
 
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -40,7 +40,8 @@ struct MergeProjects final : Rule {
   }
 };
 
-const Register<MergeProjects> entry({"MergeProjects", "simplify", RuleKind::rewrite, "Makes one projection of two."});
+const Register<MergeProjects> merge_projects_rule({"MergeProjects", "simplify", RuleKind::rewrite,
+                                                   "Makes one projection of two."});
 
 }  // namespace
 }  // namespace optimizer

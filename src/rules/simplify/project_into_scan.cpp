@@ -6,7 +6,7 @@
 
 #include "base/interrupt.h"
 #include "ir/prover.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -25,9 +25,9 @@ Rel push(Builder& build, Rel rel, Vec<Item>& items, const ColumnSet& joined, boo
     Scan computing = *scan;
     std::erase_if(items, [&](const Item& item) {
       const bool moves = may_be_indexed(*scan, item.value) &&
-                         !item.value->has(Traits::is_volatile | Traits::has_subplan) &&
+                         !item.value->has(Features::is_volatile | Features::has_subplan) &&
                          (item.value->columns & joined).is_subset_of(rel->columns) &&
-                         (!is_below_join || !item.value->has(Traits::fallible) ||
+                         (!is_below_join || !item.value->has(Features::fallible) ||
                           build.catalog().prover().is_index_key(build, *scan, item.value));
       if (moves) computing.computed.push_back(item);
       return moves;
@@ -62,7 +62,7 @@ struct ProjectIntoScan final : Rule {
   }
 };
 
-const Register<ProjectIntoScan> entry(
+const Register<ProjectIntoScan> project_into_scan_rule(
     {"ProjectIntoScan", "simplify", RuleKind::exploration,
      "Has a scan compute an expression that an index can deliver in order, such as a distance."});
 

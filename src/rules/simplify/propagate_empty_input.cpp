@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -49,8 +49,9 @@ struct PropagateEmptyInput final : Rule {
   }
 };
 
-const Register<PropagateEmptyInput> entry({"PropagateEmptyInput", "simplify", RuleKind::rewrite,
-                                           "Replaces an operator that can return no rows by an empty relation."});
+const Register<PropagateEmptyInput> propagate_empty_input_rule(
+    {"PropagateEmptyInput", "simplify", RuleKind::rewrite,
+     "Replaces an operator that can return no rows by an empty relation."});
 
 }  // namespace
 }  // namespace optimizer

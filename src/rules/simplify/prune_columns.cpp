@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
-#include "ir/facts.h"
 #include "ir/fields.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -36,7 +36,7 @@ class Pruner {
 
   static void drop_unread(Vec<Item>& items, const ColumnSet& needed) {
     std::erase_if(items, [&](const Item& item) {
-      return !needed.contains(item.column) && !item.value->has(Traits::is_volatile);
+      return !needed.contains(item.column) && !item.value->has(Features::is_volatile);
     });
   }
 
@@ -75,9 +75,10 @@ class Pruner {
 
   Rel prune_join(JoinMember join, Rel rel, const ColumnSet& needed) {
     const Rel right = rel->right();
-    if (!needed.intersects(right->columns) && !right->has(Traits::is_volatile) && !join.on->has(Traits::is_volatile)) {
+    if (!needed.intersects(right->columns) && !right->has(Features::is_volatile) &&
+        !join.on->has(Features::is_volatile)) {
       const bool always_matches =
-          join.kind == JoinKind::inner && join.on->is(ScalarKind::true_value) && right->facts().is_one_row();
+          join.kind == JoinKind::inner && join.on->is(ScalarKind::true_value) && right->properties().is_one_row();
       if (always_matches || (join.kind == JoinKind::left && matches_at_most_once(right, join.on)))
         return prune(rel->left(), needed);
     }
@@ -118,13 +119,13 @@ class Pruner {
 
   // Subqueries are pruned when they are normalised. What they read of a CTE still counts here.
   void note_subqueries(const Operator& op) {
-    if (!op.traits.has(Traits::reads_cte)) return;
+    if (!op.features.has(Features::reads_cte)) return;
     for (const ScalarRef scalar : op.scalars)
       visit_subqueries(scalar, [&](ScalarRef found) { note_readers(found->subquery); });
   }
 
   void note_readers(Rel rel) {
-    if (!rel->has(Traits::reads_cte)) return;
+    if (!rel->has(Features::reads_cte)) return;
     check_interrupts();
     if (rel->is<CteScan>()) readers_.push_back(&rel->as<CteScan>());
     note_subqueries(*rel->op);
@@ -142,7 +143,7 @@ struct PruneColumns final : Rule {
   }
 };
 
-const Register<PruneColumns> entry(
+const Register<PruneColumns> prune_columns_rule(
     {"PruneColumns", "simplify", RuleKind::rewrite,
      "Drops the columns that nothing reads, and the left joins, windows and CTEs that only made those."});
 

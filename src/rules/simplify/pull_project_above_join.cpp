@@ -2,11 +2,11 @@
 // On the nullable side of an outer join, f must be null when its input is: `coalesce(x, 100)` must be computed below,
 // or an unmatched row would get 100. A volatile f stays, as it would run a different number of times. A fallible f
 // stays inside a correlated IN or aggregate. Outside, a filter on it could reach rows that no outer row asks for.
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -16,16 +16,16 @@ bool can_pull(Rel join, std::size_t side, const Item& item) {
   const Rel below = join->inputs[side]->input();
   const bool is_read =
       join->op->reads.contains(item.column) || (side == 0 && join->right()->outer.contains(item.column));
-  if (item.value->has(Traits::is_volatile) || (is_read && !can_inline(item))) return false;
+  if (item.value->has(Features::is_volatile) || (is_read && !can_inline(item))) return false;
   if (is_read && kind == JoinKind::full) return false;  // It can only run on an equality between its two sides.
-  if (side == 1 && join->is<Apply>() && item.value->has(Traits::fallible)) {
-    if (!returns_right(kind) || (!below->is<Values>() && below->facts().is_one_row())) return false;
+  if (side == 1 && join->is<Apply>() && item.value->has(Features::fallible)) {
+    if (!returns_right(kind) || (!below->is<Values>() && below->properties().is_one_row())) return false;
   }
   const bool nullable = kind == JoinKind::full || (kind == JoinKind::left && side == 1);
   if (!nullable) return true;
   // The columns stay null, but what f does with its other arguments must be harmless on the added rows too.
-  return is_null_when(item.value, below->columns) && !item.value->has(Traits::has_subplan) &&
-         (item.value->columns.is_subset_of(below->columns) || !item.value->has(Traits::fallible));
+  return is_null_when(item.value, below->columns) && !item.value->has(Features::has_subplan) &&
+         (item.value->columns.is_subset_of(below->columns) || !item.value->has(Features::fallible));
 }
 
 struct PullProjectAboveJoin final : Rule {
@@ -49,7 +49,7 @@ struct PullProjectAboveJoin final : Rule {
   }
 };
 
-const Register<PullProjectAboveJoin> entry(
+const Register<PullProjectAboveJoin> pull_project_above_join_rule(
     {"PullProjectAboveJoin", "simplify", RuleKind::rewrite,
      "Computes a join input's expressions after the join, so that joins become neighbours.", Need::essential});
 

@@ -1,6 +1,6 @@
 //   InnerJoin[p](R, one row)  =>  Filter[p](R)
 // A VALUES list of one row is translated as a projection over that row, so it ends up as plain constants.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -22,8 +22,9 @@ struct RemoveOneRowJoin final : Rule {
   }
 };
 
-const Register<RemoveOneRowJoin> entry({"RemoveOneRowJoin", "simplify", RuleKind::rewrite,
-                                        "Removes a join with the single empty row of a SELECT without FROM."});
+const Register<RemoveOneRowJoin> remove_one_row_join_rule(
+    {"RemoveOneRowJoin", "simplify", RuleKind::rewrite,
+     "Removes a join with the single empty row of a SELECT without FROM."});
 
 }  // namespace
 }  // namespace optimizer

@@ -2,10 +2,10 @@
 // A row passes only if the predicate is true, so through ANDs and ORs a null may be read as false.
 #include "base/function_ref.h"
 #include "base/interrupt.h"
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -29,14 +29,14 @@ struct SimplifyPredicates final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const auto has_value = [&](ScalarRef value) {
-      return value->is(ScalarKind::column) && rel->input()->facts().not_null.contains(value->column);
+      return value->is(ScalarKind::column) && rel->input()->properties().not_null.contains(value->column);
     };
     const ScalarRef simpler = simplify(build, rel->as<Filter>().predicate, has_value);
     if (simpler != rel->as<Filter>().predicate) out.add(build.filter(simpler, rel->input()));
   }
 };
 
-const Register<SimplifyPredicates> entry(
+const Register<SimplifyPredicates> simplify_predicates_rule(
     {"SimplifyPredicates", "simplify", RuleKind::rewrite,
      "Removes null tests that constraints decide, and reads a null condition as false."});
 

@@ -4,10 +4,10 @@
 // must be infallible.
 #include <algorithm>
 
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "physical/order.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/index_groups.h"
 #include "rules/aggregate/roll_up.h"
 #include "rules/cte/alignment.h"
@@ -21,8 +21,9 @@ struct AggregateToWindow final : Rule {
   Pattern pattern() const override { return match<Apply>(any_input(), any_input()); }
 
   bool check(Rel rel, RuleContext& context) const override {
-    return rel->as<Apply>().kind == JoinKind::inner && !rel->as<Apply>().from_join && !rel->has(Traits::is_volatile) &&
-           !rel->right()->has(Traits::fallible) && is_worth_unnesting(context, rel->left(), rel->right());
+    return rel->as<Apply>().kind == JoinKind::inner && !rel->as<Apply>().from_join &&
+           !rel->has(Features::is_volatile) && !rel->right()->has(Features::fallible) &&
+           is_worth_unnesting(context, rel->left(), rel->right());
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -39,7 +40,7 @@ struct AggregateToWindow final : Rule {
 
     const Vec<ColumnId> keys = (subquery->correlation->columns & rel->left()->columns).list();
     Window window{ascending(keys), {}, build.catalog().frame(true), nullptr, nullptr};
-    const ScalarRef has_key = has_values(build, (ColumnSet(keys) - rel->left()->facts().not_null).list());
+    const ScalarRef has_key = has_values(build, (ColumnSet(keys) - rel->left()->properties().not_null).list());
     for (const auto& [column, call] : subquery->aggregate->as<Aggregate>().calls) {
       window.calls.push_back(
           {column,
@@ -49,11 +50,11 @@ struct AggregateToWindow final : Rule {
     const Split outer =
         split_conjuncts(build.all_of(core->predicates), [&](ScalarRef c) { return contains(aligned->predicates, c); });
     const Rel rows = build.filter(outer.rest, build.node(std::move(window), {core->join(build, outer.chosen)}));
-    out.add_draft(build.filter(rel->as<Apply>().on, wrap(build, subquery->above, rows)));
+    out.add_unnormalized(build.filter(rel->as<Apply>().on, wrap(build, subquery->above, rows)));
   }
 };
 
-const Register<AggregateToWindow> entry(
+const Register<AggregateToWindow> aggregate_to_window_rule(
     {"AggregateToWindow", "subquery", RuleKind::exploration,
      "Computes a correlated aggregate over the outer query's own tables as a window, in one pass."});
 

@@ -1,6 +1,6 @@
 //   Apply[p](L, Filter[q(L)](R))  =>  Join[p AND q](L, R)
 // Nothing is lost: JoinToIndexLoop brings the correlated form back where an index makes it cheaper.
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/subquery/correlation.h"
 
 namespace optimizer {
@@ -19,9 +19,9 @@ struct ApplyToJoin final : Rule {
   }
 };
 
-const Register<ApplyToJoin> entry({"ApplyToJoin", "subquery", RuleKind::rewrite,
-                                   "Turns a subquery that is correlated only through filters into a plain join.",
-                                   Need::essential});
+const Register<ApplyToJoin> apply_to_join_rule(
+    {"ApplyToJoin", "subquery", RuleKind::rewrite,
+     "Turns a subquery that is correlated only through filters into a plain join.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,8 +1,8 @@
 #include "rules/subquery/correlation.h"
 
 #include "base/interrupt.h"
-#include "graph/flatten.h"
 #include "ir/rewrite.h"
+#include "join_graph/flatten.h"
 
 namespace optimizer {
 namespace {
@@ -26,7 +26,7 @@ class Hoister {
     if (input == nullptr) return nullptr;
     if (rel->is<Filter>()) return build_.filter(take_correlated(rel->as<Filter>().predicate), input);
     // Without the filter below it, a projection sees rows that it never saw before.
-    if (rel->op->reads.intersects(outer_) || rel->op->traits.has(Traits::fallible)) return nullptr;
+    if (rel->op->reads.intersects(outer_) || rel->op->features.has(Features::fallible)) return nullptr;
     return build_.with_inputs(rel, {input});
   }
 
@@ -50,7 +50,7 @@ class Hoister {
     if (!inner && (join.kind == JoinKind::full || (join.on->columns | rel->right()->outer).intersects(outer_)))
       return nullptr;
     // A lateral right side would run for left rows that the lifted filter kept from it.
-    if (rel->is<Apply>() && rel->right()->has(Traits::fallible)) return nullptr;
+    if (rel->is<Apply>() && rel->right()->has(Features::fallible)) return nullptr;
     const Rel left = hoist(rel->left());
     const Rel right = left == nullptr ? nullptr : hoist(rel->right());
     return right == nullptr ? nullptr : build_.join(join.kind, take_correlated(join.on), left, right);
@@ -64,7 +64,7 @@ class Hoister {
 
 std::optional<Hoisted> hoist_correlation(Builder& build, Rel rel, const ColumnSet& outer) {
   // A volatile subquery must keep running once for each outer row.
-  if (rel->outer.intersects(outer) && rel->has(Traits::is_volatile)) return std::nullopt;
+  if (rel->outer.intersects(outer) && rel->has(Features::is_volatile)) return std::nullopt;
   Hoister hoister(build, outer);
   const Rel freed = hoister.hoist(rel);
   if (freed == nullptr) return std::nullopt;

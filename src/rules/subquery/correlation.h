@@ -11,7 +11,7 @@ struct Hoisted {
   Vec<ScalarRef> predicates;
 
   // What stays below sees the rows of every key, and not only those that the predicates let through.
-  bool may_add_errors() const { return !predicates.empty() && rel->has(Traits::fallible); }
+  bool may_add_errors() const { return !predicates.empty() && rel->has(Features::fallible); }
 };
 
 // Nothing if a reference sits anywhere else, or below an operator that a filter cannot rise above.

@@ -2,7 +2,7 @@
 // `count(x)` looks for a row in which x is not null. A volatile S must still run to its end.
 #include "ir/guards.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -25,18 +25,18 @@ Rel counted_rows(Builder& build, ScalarRef scalar) {
   const Rel rel = scalar->subquery->input();
   const auto* aggregate = rel->try_as<Aggregate>();
   if (aggregate == nullptr || !aggregate->is_plain() || !aggregate->keys.empty() || aggregate->calls.size() != 1 ||
-      rel->has(Traits::is_volatile))
+      rel->has(Features::is_volatile))
     return nullptr;
   const ScalarRef call = aggregate->calls[0].value;
-  const AggregateFacts& facts = call->function->aggregate;
-  if (facts.filtered || facts.ordered || call->has(Traits::fallible)) return nullptr;
-  if (facts.name == AggregateFacts::Name::count_rows) return rel->input();
-  if (facts.name != AggregateFacts::Name::count) return nullptr;
+  const AggregateProperties& properties = call->function->aggregate;
+  if (properties.filtered || properties.ordered || call->has(Features::fallible)) return nullptr;
+  if (properties.name == AggregateProperties::Name::count_rows) return rel->input();
+  if (properties.name != AggregateProperties::Name::count) return nullptr;
   return build.filter(build.is_not_null(call->args[0]), guard_outputs(build, rel->input(), call->columns));
 }
 
-ScalarRef convert(Builder& build, ScalarRef scalar) {
-  if (!scalar->has(Traits::has_subquery)) return scalar;
+ScalarRef counts_as_exists(Builder& build, ScalarRef scalar) {
+  if (!scalar->has(Features::has_subquery)) return scalar;
   for (std::size_t count = 0; count < 2 && scalar->is(ScalarKind::comparison); ++count) {
     const auto wants_rows = tests_existence(scalar, count);
     const Rel rows = wants_rows ? counted_rows(build, scalar->args[count]) : nullptr;
@@ -44,21 +44,21 @@ ScalarRef convert(Builder& build, ScalarRef scalar) {
     const ScalarRef exists = build.subquery(SubqueryKind::exists, scalar->type, build.node(Output{}, {rows}));
     return *wants_rows ? exists : build.negate(exists);
   }
-  return map_args(build, scalar, [&](ScalarRef arg) { return convert(build, arg); });
+  return map_args(build, scalar, [&](ScalarRef arg) { return counts_as_exists(build, arg); });
 }
 
 struct CountToExists final : Rule {
   Pattern pattern() const override { return match<Filter, Project, Aggregate, Join>(); }
 
-  bool check(Rel rel, RuleContext&) const override { return rel->op->traits.has(Traits::has_subquery); }
+  bool check(Rel rel, RuleContext&) const override { return rel->op->features.has(Features::has_subquery); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    out.add(map_scalars(build, rel, [&](ScalarRef s) { return convert(build, s); }));
+    out.add(map_scalars(build, rel, [&](ScalarRef s) { return counts_as_exists(build, s); }));
   }
 };
 
-const Register<CountToExists> entry(
+const Register<CountToExists> count_to_exists_rule(
     {"CountToExists", "subquery", RuleKind::rewrite,
      "Turns a count that is only compared with zero into EXISTS, which stops at the first row."});
 

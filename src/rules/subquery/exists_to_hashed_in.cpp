@@ -3,7 +3,7 @@
 // row, which wins unless the rows are few and an index serves them.
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/subquery/correlation.h"
 
 namespace optimizer {
@@ -30,23 +30,23 @@ ScalarRef to_in(RuleContext& context, ScalarRef exists) {
                                            build.boolean(false)});
 }
 
-ScalarRef convert(RuleContext& context, ScalarRef scalar) {
-  if (!scalar->has(Traits::has_subplan)) return scalar;
+ScalarRef exists_as_in(RuleContext& context, ScalarRef scalar) {
+  if (!scalar->has(Features::has_subplan)) return scalar;
   if (scalar->is(ScalarKind::subquery))
     return scalar->subquery_kind == SubqueryKind::exists ? to_in(context, scalar) : scalar;
-  return map_args(context.build, scalar, [&](ScalarRef arg) { return convert(context, arg); });
+  return map_args(context.build, scalar, [&](ScalarRef arg) { return exists_as_in(context, arg); });
 }
 
 struct ExistsToHashedIn final : Rule {
   Pattern pattern() const override { return match<Filter, Project, Join, Aggregate>(); }
-  bool check(Rel rel, RuleContext&) const override { return rel->op->traits.has(Traits::has_subplan); }
+  bool check(Rel rel, RuleContext&) const override { return rel->op->features.has(Features::has_subplan); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
-    const Rel result = map_scalars(context.build, rel, [&](ScalarRef s) { return convert(context, s); });
+    const Rel result = map_scalars(context.build, rel, [&](ScalarRef s) { return exists_as_in(context, s); });
     if (result != rel) out.add(result);
   }
 };
 
-const Register<ExistsToHashedIn> entry(
+const Register<ExistsToHashedIn> exists_to_hashed_in_rule(
     {"ExistsToHashedIn", "subquery", RuleKind::exploration,
      "Answers a correlated EXISTS that could not become a join from one hash table."});
 

@@ -33,7 +33,7 @@ std::optional<Restriction> inequality_on(ScalarRef test, const ColumnSet& right)
 std::optional<ExtremeTest> as_extreme_test(ScalarRef on, const ColumnSet& right) {
   const Split tests = split_conjuncts(
       on, [&](ScalarRef c) { return c->columns.intersects(right) && equated_columns(c, right).empty(); });
-  if (tests.chosen.size() != 1 || on->has(Traits::is_volatile | Traits::has_subplan)) return std::nullopt;
+  if (tests.chosen.size() != 1 || on->has(Features::is_volatile | Features::has_subplan)) return std::nullopt;
   const auto inequality = inequality_on(tests.chosen[0], right);
   if (!inequality) return std::nullopt;
   return ExtremeTest{equated_columns(on, right), tests.chosen[0], inequality->column, inequality->comparison};

@@ -15,7 +15,7 @@ std::optional<KeyedAggregate> take_apart_keyed_aggregate(Builder& build, Rel sub
   ColumnSet keys;
   for (const ScalarRef predicate : hoisted->predicates) {
     const auto restriction = restriction_on(predicate, hoisted->rel->columns);
-    if (!restriction || restriction->comparison != Comparison::equal || predicate->has(Traits::has_subplan))
+    if (!restriction || restriction->comparison != Comparison::equal || predicate->has(Features::has_subplan))
       return std::nullopt;
     keys.add(restriction->column);
   }
@@ -45,8 +45,8 @@ std::optional<Vec<Item>> repair_for_no_rows(Builder& build, Aggregate& aggregate
   Vec<Item> repairs;
   for (Item& call : aggregate.calls) {
     const auto on_no_rows = call.value->function->aggregate.on_no_rows;
-    if (on_no_rows == AggregateFacts::OnNoRows::null) continue;
-    if (on_no_rows == AggregateFacts::OnNoRows::unknown) return std::nullopt;
+    if (on_no_rows == AggregateProperties::OnNoRows::null) continue;
+    if (on_no_rows == AggregateProperties::OnNoRows::unknown) return std::nullopt;
     const ColumnId wanted = std::exchange(call.column, build.new_column_like(call.column));
     repairs.push_back({wanted, build.builtin(Builtin::coalesce, {build.column(call.column), build.bigint(0)})});
   }

@@ -41,7 +41,7 @@ ScalarRef is_within_count(Builder& build, const Limit& limit, ColumnId position,
 }  // namespace
 
 bool has_unknown_limit(Rel rel) {
-  if (!rel->has(Traits::unrepeatable)) return false;
+  if (!rel->has(Features::unrepeatable)) return false;
   check_interrupts();
   if (rel->is<Limit>() && !(is_valid(rel->as<Limit>().count) && is_valid(rel->as<Limit>().offset))) return true;
   return std::ranges::any_of(rel->inputs, has_unknown_limit);

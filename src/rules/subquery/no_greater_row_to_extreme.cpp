@@ -4,9 +4,9 @@
 // as such a row is exceeded by none. Why: the few groups can then look up `a` by an index.
 #include <algorithm>
 
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
 #include "rules/cte/alignment.h"
 #include "rules/subquery/extreme_test.h"
@@ -18,7 +18,7 @@ struct NoGreaterRowToExtreme final : Rule {
   Pattern pattern() const override { return match<Join>(match<Scan>(), match<Scan>()); }
 
   bool check(Rel rel, RuleContext& context) const override {
-    return rel->as<Join>().kind == JoinKind::anti && !rel->has(Traits::is_volatile) &&
+    return rel->as<Join>().kind == JoinKind::anti && !rel->has(Features::is_volatile) &&
            is_worth_rewriting(context, rel->right());
   }
 
@@ -32,7 +32,7 @@ struct NoGreaterRowToExtreme final : Rule {
     const auto other = core_of(build, rel->right());
     const auto aligned = core && other ? align(build, *core, *other) : std::nullopt;
     if (!aligned || !aligned->is_implied_by(*core) ||
-        !(on->columns & left->columns).is_subset_of(left->facts().not_null))
+        !(on->columns & left->columns).is_subset_of(left->properties().not_null))
       return;
     if (!std::ranges::all_of(conjuncts(on),
                              [&](ScalarRef c) { return aligned->compares_column_with_itself(build, c); }))
@@ -48,7 +48,7 @@ struct NoGreaterRowToExtreme final : Rule {
   }
 };
 
-const Register<NoGreaterRowToExtreme> entry(
+const Register<NoGreaterRowToExtreme> no_greater_row_to_extreme_rule(
     {"NoGreaterRowToExtreme", "subquery", RuleKind::exploration,
      "Finds the rows that no other row of their group exceeds from each group's MIN or MAX."});
 

@@ -1,6 +1,6 @@
 // A subquery that did not become a join is a tree of its own, inside a scalar, where no other rule looks.
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -12,7 +12,7 @@ struct NormalizeSubqueries final : Rule {
   }
 };
 
-const Register<NormalizeSubqueries> entry(
+const Register<NormalizeSubqueries> normalize_subqueries_rule(
     {"NormalizeSubqueries", "subquery", RuleKind::rewrite,
      "Runs the heuristic program on each subquery that stays inside an expression.", Need::essential});
 

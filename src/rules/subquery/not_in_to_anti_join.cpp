@@ -7,7 +7,7 @@
 #include "cost/formulas.h"
 #include "ir/guards.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
@@ -41,8 +41,8 @@ struct NotInToAntiJoin final : Rule {
   bool check(Rel rel, RuleContext&) const override {
     const bool is_filter =
         rel->is<Filter>() || (rel->as<Join>().kind == JoinKind::inner && rel->left()->id < rel->right()->id);
-    return is_filter && rel->op->traits.has(Traits::has_subplan) &&
-           !rel->op->traits.has(Traits::is_volatile | Traits::unrepeatable);
+    return is_filter && rel->op->features.has(Features::has_subplan) &&
+           !rel->op->features.has(Features::is_volatile | Features::unrepeatable);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -56,7 +56,7 @@ struct NotInToAntiJoin final : Rule {
       if (in->args[0]->is_literal() || !std::ranges::all_of(conjuncts(in->args[0]), is_strict_equality)) continue;
       const Stats& stats = context.estimator.stats(in->subquery);
       if (context.settings.chaos_seed == 0 &&
-          Formulas(context.settings.costs).hash_table_fits({2 * stats.rows * stats.spread, stats.width}))
+          Formulas(context.settings.costs).hash_table_fits({2 * stats.rows * stats.row_uncertainty, stats.width}))
         continue;
 
       const ScalarRef copy = copy_subquery(build, in);
@@ -66,12 +66,12 @@ struct NotInToAntiJoin final : Rule {
       append(rest, null_guards(build, test, source));
       const Rel input = rel->is<Filter>() ? rel->input()
                                           : build.join(JoinKind::inner, build.boolean(true), rel->left(), rel->right());
-      return out.add_draft(build.join(JoinKind::anti, test, build.filter(rest, input), source));
+      return out.add_unnormalized(build.join(JoinKind::anti, test, build.filter(rest, input), source));
     }
   }
 };
 
-const Register<NotInToAntiJoin> entry(
+const Register<NotInToAntiJoin> not_in_to_anti_join_rule(
     {"NotInToAntiJoin", "subquery", RuleKind::exploration,
      "Runs NOT IN over nullable columns as an anti join, with its null cases tested apart."});
 

@@ -2,10 +2,10 @@
 //   x > ANY (S)  =>  x > ANY (S ORDER BY y ASC NULLS LAST LIMIT 1)
 // Only in a filter, through ANDs and ORs, where null and false are the same: a null y keeps ALL from being true, and
 // cannot make ANY so. Why: otherwise each row is compared with every row of S.
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -15,7 +15,7 @@ ScalarRef narrowed(RuleContext& context, ScalarRef quantifier) {
   const bool all = quantifier->subquery_kind == SubqueryKind::all;
   const Rel output = quantifier->subquery;
   if ((!all && quantifier->subquery_kind != SubqueryKind::any) || !output->outer.empty() ||
-      output->facts().max_rows <= 1 || output->has(Traits::is_volatile | Traits::fallible))
+      output->properties().max_rows <= 1 || output->has(Features::is_volatile | Features::fallible))
     return quantifier;
   const auto test = restriction_on(quantifier->args[0], output->columns);
   if (!test || test->comparison == Comparison::other || test->comparison == Comparison::equal) return quantifier;
@@ -34,7 +34,7 @@ ScalarRef convert(RuleContext& context, ScalarRef predicate) {
 struct QuantifierToDecidingRow final : Rule {
   Pattern pattern() const override { return match<Filter, Join>(); }
 
-  bool check(Rel rel, RuleContext&) const override { return rel->op->traits.has(Traits::has_subplan); }
+  bool check(Rel rel, RuleContext&) const override { return rel->op->features.has(Features::has_subplan); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     const Rel result = map_scalars(context.build, rel, [&](ScalarRef s) { return convert(context, s); });
@@ -42,7 +42,7 @@ struct QuantifierToDecidingRow final : Rule {
   }
 };
 
-const Register<QuantifierToDecidingRow> entry(
+const Register<QuantifierToDecidingRow> quantifier_to_deciding_row_rule(
     {"QuantifierToDecidingRow", "subquery", RuleKind::exploration,
      "Compares with only the one row that decides an uncorrelated ANY or ALL."});
 

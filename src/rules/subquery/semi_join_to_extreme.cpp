@@ -2,7 +2,7 @@
 // And likewise for an anti join. Some y exceeds z exactly if the greatest does, and some y differs from z exactly if
 // the least or the greatest does. A null y matches nothing, and MAX ignores it.
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
 #include "rules/subquery/extreme_test.h"
 #include "stats/estimator.h"
@@ -16,7 +16,7 @@ struct SemiJoinToExtreme final : Rule {
   Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
 
   bool check(Rel rel, RuleContext& context) const override {
-    return !returns_right(rel->as<Join>().kind) && !rel->right()->has(Traits::is_volatile) &&
+    return !returns_right(rel->as<Join>().kind) && !rel->right()->has(Features::is_volatile) &&
            is_worth_rewriting(context, rel->right());
   }
 
@@ -41,7 +41,7 @@ struct SemiJoinToExtreme final : Rule {
   }
 };
 
-const Register<SemiJoinToExtreme> entry(
+const Register<SemiJoinToExtreme> semi_join_to_extreme_rule(
     {"SemiJoinToExtreme", "subquery", RuleKind::exploration,
      "Decides an EXISTS, ANY or ALL over an inequality by the least or greatest value alone."});
 

@@ -2,7 +2,7 @@
 // A LIMIT matters if p reads its rows, or if it may be zero or has an OFFSET. A DISTINCT matters if p can tell equal
 // values apart. Why: these would hide the correlated filter below them.
 #include "ir/push_down.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
@@ -14,7 +14,7 @@ struct SimplifyExistenceTest final : Rule {
   bool check(Rel rel, RuleContext& context) const override {
     const JoinMember join = *as_any_join(rel);
     const Rel right = rel->right();
-    if (returns_right(join.kind) || right->has(Traits::is_volatile)) return false;
+    if (returns_right(join.kind) || right->has(Features::is_volatile)) return false;
     if (right->is<Sort>()) return true;
     if (!rel->is<Apply>()) return false;
     if (const auto* limit = right->try_as<Limit>()) {
@@ -32,7 +32,7 @@ struct SimplifyExistenceTest final : Rule {
   }
 };
 
-const Register<SimplifyExistenceTest> entry(
+const Register<SimplifyExistenceTest> simplify_existence_test_rule(
     {"SimplifyExistenceTest", "subquery", RuleKind::rewrite,
      "Strips the sorting, DISTINCT and LIMIT that cannot matter to a semi or anti join."});
 

@@ -3,12 +3,12 @@
 // scalar subquery's value is carried by its group, and a second row raises the usual error when that value is read.
 // S now runs even for rows whose CASE or OR would have skipped it, so it must be infallible.
 #include "cost/formulas.h"
-#include "ir/facts.h"
 #include "ir/fields.h"
 #include "ir/guards.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/subquery/unnester.h"
 #include "stats/estimator.h"
 
@@ -23,7 +23,7 @@ class Marker {
 
   // With `null_is_false`, only whether the result is true matters.
   ScalarRef convert(ScalarRef scalar, bool null_is_false) {
-    if (!scalar->has(Traits::has_subplan)) return scalar;
+    if (!scalar->has(Features::has_subplan)) return scalar;
     if (scalar->is(ScalarKind::subquery)) {
       const Rel before = joined_;
       const ScalarRef marked = is_candidate(scalar) ? mark(copy_subquery(build_, scalar), null_is_false) : nullptr;
@@ -39,7 +39,7 @@ class Marker {
  private:
   bool is_candidate(ScalarRef scalar) const {
     const Rel output = scalar->subquery;
-    if (output->has(Traits::fallible) || (!scalar->args.empty() && scalar->args[0]->has(Traits::fallible)))
+    if (output->has(Features::fallible) || (!scalar->args.empty() && scalar->args[0]->has(Features::fallible)))
       return false;
     if (output->outer.intersects(input_->columns)) return is_worth_unnesting(context_, input_, output);
     const Stats& stats = context_.estimator.stats(output);
@@ -68,17 +68,18 @@ class Marker {
 
   ScalarRef any(Rel rows, ScalarRef test, bool null_is_false) {
     const ScalarRef found = exists(build_.filter(test, rows));
-    if (found == nullptr || null_is_false || is_never_null(test, input_->facts().not_null | rows->facts().not_null))
+    if (found == nullptr || null_is_false ||
+        is_never_null(test, input_->properties().not_null | rows->properties().not_null))
       return found;
     const ScalarRef unknown = exists(copy_tree(build_, build_.filter(build_.is_null(test), rows)).rel);
     // Two copies of a subquery with a LIMIT might disagree.
-    if (unknown == nullptr || rows->has(Traits::unrepeatable)) return nullptr;
+    if (unknown == nullptr || rows->has(Features::unrepeatable)) return nullptr;
     return build_.any_of({found, build_.all_of({unknown, build_.null(found->type)})});
   }
 
   ScalarRef value(Rel rows, ColumnId column) {
     const ScalarRef count = join_groups(rows, {column});
-    if (count == nullptr || rows->facts().max_rows <= 1) return count == nullptr ? nullptr : build_.column(column);
+    if (count == nullptr || rows->properties().max_rows <= 1) return count == nullptr ? nullptr : build_.column(column);
 
     const ScalarRef too_many = build_.compare(Comparison::greater, count->column, build_.bigint(1));
     const Type* type = &build_.type(column);
@@ -92,7 +93,7 @@ class Marker {
   // Returns the count of each outer row's rows, which is null if it has none.
   ScalarRef join_groups(Rel rows, const ColumnSet& carried) {
     auto unnested = unnest_subquery(build_, input_, rows, Domain::all_keys);
-    if (!unnested && !input_->has(Traits::unrepeatable))
+    if (!unnested && !input_->has(Features::unrepeatable))
       unnested = unnest_subquery(build_, input_, rows, Domain::wanted_keys);
     if (!unnested) return nullptr;
     const Item count = build_.new_item(build_.builtin(Builtin::count_rows, {}), "matches");
@@ -113,17 +114,17 @@ struct SubqueryToMarkJoin final : Rule {
   Pattern pattern() const override { return match<Filter, Project, Aggregate, Join>(); }
 
   bool check(Rel rel, RuleContext&) const override {
-    if (!rel->op->traits.has(Traits::has_subplan) || rel->has(Traits::is_volatile)) return false;
+    if (!rel->op->features.has(Features::has_subplan) || rel->has(Features::is_volatile)) return false;
     // One of a commuted pair will do.
     if (rel->is<Join>()) return rel->as<Join>().kind == JoinKind::inner && rel->left()->id < rel->right()->id;
     // An aggregate or a projection may count on the order of its rows.
-    return !rel->input()->is<Sort>() && !(rel->is<Aggregate>() && rel->op->traits.has(Traits::unrepeatable));
+    return !rel->input()->is<Sort>() && !(rel->is<Aggregate>() && rel->op->features.has(Features::unrepeatable));
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     if (const auto* join = rel->try_as<Join>()) {
-      const Split on = split_conjuncts(join->on, [](ScalarRef c) { return c->has(Traits::has_subplan); });
+      const Split on = split_conjuncts(join->on, [](ScalarRef c) { return c->has(Features::has_subplan); });
       rel = build.filter(on.chosen, build.join(JoinKind::inner, build.all_of(on.rest), rel->left(), rel->right()));
     }
     Marker marker(context, rel->input());
@@ -132,7 +133,7 @@ struct SubqueryToMarkJoin final : Rule {
   }
 };
 
-const Register<SubqueryToMarkJoin> entry(
+const Register<SubqueryToMarkJoin> subquery_to_mark_join_rule(
     {"SubqueryToMarkJoin", "subquery", RuleKind::exploration,
      "Answers a subquery under OR or CASE, or in the select list, from one left join."});
 

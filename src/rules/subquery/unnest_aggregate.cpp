@@ -5,7 +5,7 @@
 // aggregate's result is done after the join.
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "rules/subquery/keyed_aggregate.h"
 #include "stats/estimator.h"
 
@@ -22,7 +22,7 @@ Rel unnest(RuleContext& context, Rel rel, const KeyedAggregate& subquery, Rel so
   if (!repairs) return nullptr;
   Rel groups = build.node(std::move(grouped), {source});
 
-  const bool is_bare = repairs->empty() && subquery.above.empty() && !apply.on->has(Traits::fallible);
+  const bool is_bare = repairs->empty() && subquery.above.empty() && !apply.on->has(Features::fallible);
   const bool keeps_unmatched = one_row && !(is_bare && rejects_nulls(apply.on, groups->columns));
   if (apply.kind == JoinKind::inner && (keeps_unmatched || !is_bare)) {
     const Rel joined = build.join(keeps_unmatched ? JoinKind::left : JoinKind::inner, subquery.correlation, rel->left(),
@@ -31,8 +31,8 @@ Rel unnest(RuleContext& context, Rel rel, const KeyedAggregate& subquery, Rel so
   }
   // The join decides on the finished rows, so they must be finished before it.
   groups = wrap(build, subquery.above, groups);
-  const bool may_fail = apply.on->has(Traits::fallible) || std::ranges::any_of(subquery.above, [](Rel op) {
-                          return op->op->traits.has(Traits::fallible);
+  const bool may_fail = apply.on->has(Features::fallible) || std::ranges::any_of(subquery.above, [](Rel op) {
+                          return op->op->features.has(Features::fallible);
                         });
   if (keeps_unmatched || may_fail || groups->outer.intersects(rel->left()->columns)) return nullptr;
   return build.join(apply.kind, build.all_of({subquery.correlation, apply.on}), rel->left(),
@@ -43,7 +43,7 @@ struct UnnestAggregate final : Rule {
   Pattern pattern() const override { return match<Apply>(any_input(), any_input()); }
 
   bool check(Rel rel, RuleContext&) const override {
-    return !rel->as<Apply>().from_join && !rel->right()->has(Traits::is_volatile);
+    return !rel->as<Apply>().from_join && !rel->right()->has(Features::is_volatile);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -54,10 +54,10 @@ struct UnnestAggregate final : Rule {
     const auto add = [&](Rel source) {
       if (const Rel result = unnest(context, rel, *subquery, source)) out.add(result);
     };
-    const bool may_fail = subquery->aggregate->op->traits.has(Traits::fallible);
+    const bool may_fail = subquery->aggregate->op->features.has(Features::fallible);
     if (!may_fail) add(subquery->source);
 
-    if (left->has(Traits::is_volatile | Traits::unrepeatable)) return;
+    if (left->has(Features::is_volatile | Features::unrepeatable)) return;
     const double wanted = context.estimator.groups(left, subquery->correlation->columns & left->columns);
     if (!may_fail &&
         2 * wanted > context.estimator.groups(context.normalizer.normalize(subquery->source), subquery->keys))
@@ -67,7 +67,7 @@ struct UnnestAggregate final : Rule {
   }
 };
 
-const Register<UnnestAggregate> entry(
+const Register<UnnestAggregate> unnest_aggregate_rule(
     {"UnnestAggregate", "subquery", RuleKind::exploration,
      "Computes a correlated aggregate once for all keys, or for the wanted ones, and joins it."});
 

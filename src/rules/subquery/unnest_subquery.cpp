@@ -2,8 +2,8 @@
 // unnester.h says how, and what must stay an Apply. An L that might give other rows when read again is stored. What an
 // inner Apply's subquery does to its rows last is done after the join, and an aggregate without keys needs no second
 // list of the values: L itself is left-joined to the groups.
-#include "ir/facts.h"
-#include "rule/registry.h"
+#include "ir/properties.h"
+#include "rule_api/registry.h"
 #include "rules/cte/sharing.h"
 #include "rules/subquery/keyed_aggregate.h"
 #include "rules/subquery/unnester.h"
@@ -19,13 +19,13 @@ Rel unnest(RuleContext& context, const Apply& apply, Rel left, Rel right, Domain
 
   std::optional<Aggregate> one_row;
   std::optional<Vec<Item>> repairs;
-  if (apply.kind == JoinKind::inner && right->is<Aggregate>() && right->facts().is_one_row() &&
+  if (apply.kind == JoinKind::inner && right->is<Aggregate>() && right->properties().is_one_row() &&
       right->as<Aggregate>().keys.empty() && !right->op->reads.intersects(left->columns)) {
     one_row = right->as<Aggregate>();
     repairs = repair_for_no_rows(build, *one_row);
     if (!repairs) one_row.reset();
   }
-  if (one_row && right->op->traits.has(Traits::fallible)) {
+  if (one_row && right->op->features.has(Features::fallible)) {
     if (domain == Domain::all_keys) return nullptr;
     domain = Domain::only_wanted_keys;
   }
@@ -47,7 +47,7 @@ bool is_left_to_unnest_aggregate(Builder& build, Rel rel) {
   Aggregate aggregate = keyed->aggregate->as<Aggregate>();
   return rel->as<Apply>().kind == JoinKind::inner &&
          (!aggregate.keys.empty() || repair_for_no_rows(build, aggregate)) &&
-         !(keyed->aggregate->has(Traits::fallible) && rel->left()->has(Traits::unrepeatable));
+         !(keyed->aggregate->has(Features::fallible) && rel->left()->has(Features::unrepeatable));
 }
 
 struct UnnestSubquery final : Rule {
@@ -55,7 +55,7 @@ struct UnnestSubquery final : Rule {
 
   bool check(Rel rel, RuleContext& context) const override {
     Builder& build = context.build;
-    return !rel->as<Apply>().from_join && !rel->right()->has(Traits::is_volatile) &&
+    return !rel->as<Apply>().from_join && !rel->right()->has(Features::is_volatile) &&
            !is_left_to_unnest_aggregate(build, rel) && is_worth_unnesting(context, rel->left(), rel->right());
   }
 
@@ -64,9 +64,9 @@ struct UnnestSubquery final : Rule {
     const Rel left = rel->left();
     const Rel for_all = unnest(context, apply, left, rel->right(), Domain::all_keys);
     if (for_all != nullptr) out.add(for_all);
-    if (left->has(Traits::is_volatile)) return;
+    if (left->has(Features::is_volatile)) return;
 
-    if (!left->has(Traits::unrepeatable)) {
+    if (!left->has(Features::unrepeatable)) {
       if (const Rel for_wanted = unnest(context, apply, left, rel->right(), Domain::wanted_keys)) out.add(for_wanted);
     } else if (left->outer.empty()) {
       const SharedRows stored(context, left, "outer_rows");
@@ -76,7 +76,7 @@ struct UnnestSubquery final : Rule {
   }
 };
 
-const Register<UnnestSubquery> entry(
+const Register<UnnestSubquery> unnest_subquery_rule(
     {"UnnestSubquery", "subquery", RuleKind::exploration,
      "Computes any correlated subquery or LATERAL for all outer rows at once, and joins it."});
 

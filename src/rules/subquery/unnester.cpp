@@ -1,11 +1,11 @@
 #include "rules/subquery/unnester.h"
 
 #include "base/interrupt.h"
-#include "graph/flatten.h"
-#include "ir/facts.h"
 #include "ir/predicate.h"
+#include "ir/properties.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
+#include "join_graph/flatten.h"
 #include "physical/order.h"
 #include "rules/limit/row_bound.h"
 #include "rules/setop/arms.h"
@@ -35,7 +35,7 @@ Rel source_of_values(Rel rows, const ColumnSet& columns, bool may_add) {
     const bool keeps_all =
         rows->is<Project>() || rows->is<Sort>() || rows->is<Window>() || (join && join->kind == JoinKind::left);
     const bool runs_subquery = rows->is<Apply>() ? !rows->as<Apply>().from_join
-                                                 : rows->is<Filter>() && rows->op->traits.has(Traits::has_subplan);
+                                                 : rows->is<Filter>() && rows->op->features.has(Features::has_subplan);
     if (!keeps_all && !(may_add && runs_subquery)) break;
   }
   return rows;
@@ -52,7 +52,8 @@ class Unnester {
   Unnester(Builder& build, Rel outer_rows, Rel subquery, Domain domain)
       : build_(build),
         outer_(subquery->outer & outer_rows->columns),
-        may_fail_(domain == Domain::only_wanted_keys || subquery->has(Traits::fallible) || has_unknown_limit(subquery)),
+        may_fail_(domain == Domain::only_wanted_keys || subquery->has(Features::fallible) ||
+                  has_unknown_limit(subquery)),
         source_(domain == Domain::all_keys ? nullptr : source_of_values(outer_rows, outer_, !may_fail_)) {}
 
   Result push(Rel rel) {
@@ -227,7 +228,7 @@ class Unnester {
   // Where only the executor knows that result, it computes it, for the values that a second look finds no rows for.
   Rel with_results_for_no_rows(Rel rel, Unnested& input, const Unnested& values) const {
     const ScalarRef has_rows = input.matches(build_, values.rel, values.keys);
-    if (has_rows == nullptr || input.rel->has(Traits::unrepeatable) || ColumnSet(input.keys).intersects(rel->columns))
+    if (has_rows == nullptr || input.rel->has(Features::unrepeatable) || ColumnSet(input.keys).intersects(rel->columns))
       return nullptr;
     const Copy again = copy_tree(build_, input.rel);
     const Rel unmatched =
@@ -267,7 +268,7 @@ bool reads_stored_rows(Rel rel) {
 }  // namespace
 
 ScalarRef Unnested::matches(Builder& build, Rel rows, Span<ColumnId> columns) const {
-  const ColumnSet not_null = rows->facts().not_null | rel->facts().not_null;
+  const ColumnSet not_null = rows->properties().not_null | rel->properties().not_null;
   Vec<ScalarRef> tests;
   for (std::size_t i = 0; i < keys.size(); ++i)
     tests.push_back(same_value(build, build.column(columns[i]), build.column(keys[i]), not_null));
@@ -282,7 +283,7 @@ Rel Unnested::grouped(Builder& build, Aggregate aggregate) const {
 
 std::optional<Unnested> unnest_subquery(Builder& build, Rel outer_rows, Rel subquery, Domain domain) {
   const ColumnSet outer = subquery->outer & outer_rows->columns;
-  if (outer.empty() || subquery->has(Traits::is_volatile)) return std::nullopt;
+  if (outer.empty() || subquery->has(Features::is_volatile)) return std::nullopt;
   for (const ColumnId column : outer) {
     if (!build.type(column).is_safe_to_sort()) return std::nullopt;
   }

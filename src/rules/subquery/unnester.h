@@ -5,7 +5,7 @@
 // from the top, and a nested Apply is left for its own turn, over a left side that now supplies the values.
 #pragma once
 
-#include "rule/rule.h"
+#include "rule_api/rule.h"
 
 namespace optimizer {
 

@@ -4,20 +4,21 @@
 // later rewrite exposes to other rows.
 // Why: as a join it can be cached, run in parallel, moved, and unnested.
 #include "base/interrupt.h"
-#include "ir/facts.h"
+#include "ir/properties.h"
 #include "ir/rewrite.h"
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
 
 ScalarRef find_unguarded(ScalarRef scalar, const ColumnSet& columns) {
-  if (!scalar->has(Traits::has_subplan)) return nullptr;
+  if (!scalar->has(Features::has_subplan)) return nullptr;
   check_interrupts();
   if (scalar->is(ScalarKind::subquery)) {
     const bool suits = scalar->subquery_kind == SubqueryKind::value && scalar->columns.intersects(columns);
-    const Facts& facts = scalar->subquery->facts();
-    return suits && (scalar->has(Traits::fallible) ? facts.is_one_row() : facts.max_rows <= 1) ? scalar : nullptr;
+    const Properties& properties = scalar->subquery->properties();
+    return suits && (scalar->has(Features::fallible) ? properties.is_one_row() : properties.max_rows <= 1) ? scalar
+                                                                                                           : nullptr;
   }
   const std::size_t eager = scalar->function != nullptr ? scalar->function->eager_args : 1;
   for (std::size_t i = 0; i < std::min(eager, scalar->args.size()); ++i) {
@@ -34,7 +35,7 @@ class Lifted {
 
   Rel joined_to(Rel input) const {
     const Rel right = output_->input();
-    return build_.join(right->facts().is_one_row() ? JoinKind::inner : JoinKind::left, build_.boolean(true), input,
+    return build_.join(right->properties().is_one_row() ? JoinKind::inner : JoinKind::left, build_.boolean(true), input,
                        right);
   }
 
@@ -51,7 +52,7 @@ class Lifted {
 struct ValueSubqueryToApply final : Rule {
   Pattern pattern() const override { return match<Filter, Project>(any_input()); }
   bool check(Rel rel, RuleContext&) const override {
-    return rel->op->traits.has(Traits::has_subplan) && !rel->op->traits.has(Traits::is_volatile);
+    return rel->op->features.has(Features::has_subplan) && !rel->op->features.has(Features::is_volatile);
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -79,8 +80,9 @@ struct ValueSubqueryToApply final : Rule {
   }
 };
 
-const Register<ValueSubqueryToApply> entry({"ValueSubqueryToApply", "subquery", RuleKind::rewrite,
-                                            "Turns a correlated subquery that returns at most one row into a join."});
+const Register<ValueSubqueryToApply> value_subquery_to_apply_rule(
+    {"ValueSubqueryToApply", "subquery", RuleKind::rewrite,
+     "Turns a correlated subquery that returns at most one row into a join."});
 
 }  // namespace
 }  // namespace optimizer

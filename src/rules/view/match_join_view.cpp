@@ -5,7 +5,7 @@
 namespace optimizer {
 namespace {
 
-const Register<ViewRule<views::RuleSet::several_tables>> entry(
+const Register<ViewRule<views::RuleSet::several_tables>> match_join_view_rule(
     {"MatchJoinView", "view", RuleKind::exploration,
      "Reads a materialized view of a join in place of the same tables of the query.", Need::optional, view_promise});
 

@@ -5,7 +5,7 @@
 namespace optimizer {
 namespace {
 
-const Register<ViewRule<views::RuleSet::delta>> entry(
+const Register<ViewRule<views::RuleSet::delta>> match_view_delta_rule(
     {"MatchViewDelta", "view", RuleKind::exploration,
      "Reads a materialized view that joins further tables, which lose and repeat no row.", Need::optional,
      view_promise});

@@ -1,7 +1,7 @@
 // What the three sets of view rules share. views/substitute.h says what may be done to a view's rows.
 #pragma once
 
-#include "rule/registry.h"
+#include "rule_api/registry.h"
 #include "views/matcher.h"
 
 namespace optimizer {
@@ -11,7 +11,7 @@ struct ViewRule final : Rule {
   Pattern pattern() const override { return match<Output, Aggregate, SetOp>(); }
   bool check(Rel, RuleContext& context) const override { return context.views != nullptr; }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
-    for (const Rel draft : context.views->alternatives(rel, rule_set)) out.add_draft(draft);
+    for (const Rel draft : context.views->alternatives(rel, rule_set)) out.add_unnormalized(draft);
   }
 };
 

@@ -1,0 +1,72 @@
+#include "join_order/lookup.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
+
+namespace optimizer {
+namespace {
+
+bool may_use_index(const Scan& scan, ScalarRef predicate) {
+  return !(predicate->is(ScalarKind::comparison) && predicate->function->is_inequality) &&
+         scan.may_search_by(predicate);
+}
+
+Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate);
+
+// One input that an index can find is enough: the others are then looked up from it.
+Rel push_into_join(Builder& build, Rel rel, ScalarRef predicate) {
+  Vec<Rel> inputs = to_vec(rel->inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const JoinKind kind = rel->is<MultiJoin>() ? rel->as<MultiJoin>().members[i].kind : rel->as<Join>().kind;
+    if (kind == JoinKind::full || (i > 0 && kind != JoinKind::inner)) continue;
+    const Split split = split_conjuncts(predicate, [&](ScalarRef conjunct) {
+      const ColumnSet read = conjunct->columns & rel->columns;
+      return !read.empty() && read.is_subset_of(inputs[i]->columns) && !conjunct->has(Features::fallible);
+    });
+    const Rel probe = split.chosen.empty() ? nullptr : push_to_scans(build, inputs[i], build.all_of(split.chosen));
+    if (probe == nullptr) continue;
+    inputs[i] = probe;
+    return build.filter(split.rest, build.with_inputs(rel, inputs));
+  }
+  return nullptr;
+}
+
+// Null unless the predicates reach an index in every branch.
+Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
+  check_interrupts();
+  if (const auto* scan = rel->try_as<Scan>()) {
+    if (std::ranges::none_of(conjuncts(predicate), [&](ScalarRef c) { return may_use_index(*scan, c); }))
+      return nullptr;
+    return with_filter(build, *scan, predicate);
+  }
+  if (rel->is<Join>() || rel->is<MultiJoin>()) return push_into_join(build, rel, predicate);
+  const bool is_union = rel->is<SetOp>() && rel->as<SetOp>().kind == SetKind::union_all;
+  if (rel->inputs.size() != 1 && !is_union) return nullptr;
+
+  Vec<Rel> inputs = to_vec(rel->inputs);
+  const Split split = split_conjuncts(predicate, [&](ScalarRef c) { return can_filter_below(build, rel, c); });
+  if (split.chosen.empty()) return nullptr;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const ScalarRef below = restate_for_input(build, rel, i, build.all_of(split.chosen));
+    inputs[i] = below->has(Features::has_subplan) ? nullptr : push_to_scans(build, inputs[i], below);
+    if (inputs[i] == nullptr) return nullptr;
+  }
+  return build.filter(split.rest, build.with_inputs(rel, inputs));
+}
+
+}  // namespace
+
+Lookup make_lookup(Builder& build, Rel input, ScalarRef on) {
+  if (input->has(Features::is_volatile)) return {};
+  const Split split = split_conjuncts(on, [&](ScalarRef conjunct) {
+    return conjunct->columns.intersects(input->columns) &&
+           !conjunct->has(Features::is_volatile | Features::has_subplan);
+  });
+  if (split.chosen.empty()) return {};
+  return {push_to_scans(build, input, build.all_of(split.chosen)), build.all_of(split.rest)};
+}
+
+}  // namespace optimizer

@@ -1,0 +1,204 @@
+// Reads a column's row of pg_statistic, or those of the partitions that a scan still reads.
+#include "ir/rewrite.h"
+#include "pg/access/row_test.h"
+#include "pg/access/table_access.h"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_statistic.h"
+#include "optimizer/pathnode.h"
+#include "utils/selfuncs.h"
+#include "utils/syscache.h"
+}
+
+namespace pg {
+namespace {
+
+// Partitions are alike, so a few stand for many.
+constexpr std::size_t most_partitions_read = 8;
+
+bool is_stored_in_order(HeapTuple statistics) {
+  AttStatsSlot slot;
+  return get_attstatsslot(&slot, statistics, STATISTIC_KIND_CORRELATION, InvalidOid, ATTSTATSSLOT_NUMBERS) &&
+         std::abs(slot.numbers[0]) > 0.9;
+}
+
+// Zero unless the attribute alone is a foreign key.
+double parent_rows(const ir::Table& table, int attribute) {
+  const auto key = std::ranges::find(table.foreign_keys, Vec<int>{attribute}, &ir::ForeignKey::attributes);
+  HeapTuple parent = key == table.foreign_keys.end() ? nullptr : SearchSysCache1(RELOID, ObjectIdGetDatum(key->parent));
+  if (parent == nullptr) return 0;
+  const double rows = as<FormData_pg_class>(GETSTRUCT(parent))->reltuples;
+  ReleaseSysCache(parent);
+  return rows;
+}
+
+// ANALYZE samples a large table by pages. Where equal values lie together, as an order's lines do, it meets too many of
+// them twice, and reports several times too few. A foreign key that comes near its parent's count is taken to reach it.
+double corrected_distinct(const ir::Table& table, int attribute, const ir::StoredStatistics& stored) {
+  constexpr double most_counted = 30000;  // The rows of the default sample.
+  if (stored.distinct < most_counted) return stored.distinct;
+  const double possible = std::min(parent_rows(table, attribute), stored.rows * (1 - stored.null_fraction));
+  const bool is_undercounted = possible > stored.distinct && possible < 20 * stored.distinct;
+  return is_undercounted && stored.is_stored_in_order ? possible : stored.distinct;
+}
+
+// The table itself, or one of its descendants.
+struct Source {
+  PlannerInfo* root;
+  RelOptInfo* rel;
+
+  const RangeTblEntry* entry() const { return root->simple_rte_array[rel->relid]; }
+
+  // The caller releases the result.
+  VariableStatData examine(const ir::Table& table, int attribute, const ir::Type& type) const {
+    Var* var = make_table_var(attribute, type);
+    var->varno = static_cast<int>(rel->relid);
+    if (entry()->relid != table.id && attribute > 0)
+      var->varattno = get_attnum(entry()->relid, get_attname(table.id, var->varattno, false));
+    VariableStatData data;
+    examine_variable(root, as_node(var), 0, &data);
+    return data;
+  }
+
+  // Nothing if it has never been analyzed, unless a guess will do.
+  std::optional<ir::StoredStatistics> read(const ir::Table& table, int attribute, const ir::Type& type,
+                                           bool may_guess) const {
+    VariableStatData data = examine(table, attribute, type);
+    bool is_default = false;
+    ir::StoredStatistics stored{get_variable_numdistinct(&data, &is_default), 0, rel->tuples};
+    const bool analyzed = HeapTupleIsValid(data.statsTuple);
+    if (analyzed) {
+      stored.null_fraction = std::min(as<FormData_pg_statistic>(GETSTRUCT(data.statsTuple))->stanullfrac, 0.9999F);
+      stored.is_stored_in_order = is_stored_in_order(data.statsTuple);
+      if (entry()->relid == table.id) stored.distinct = corrected_distinct(table, attribute, stored);
+    }
+    ReleaseVariableStats(data);
+    return analyzed || may_guess ? std::optional(stored) : std::nullopt;
+  }
+};
+
+Vec<Source> remaining_children(PlannerInfo* root) {
+  Vec<Source> children;
+  for (int i = 2; i < root->simple_rel_array_size; ++i) {
+    RelOptInfo* rel = root->simple_rel_array[i];
+    if (rel == nullptr || rel->reloptkind != RELOPT_OTHER_MEMBER_REL || rel->rtekind != RTE_RELATION) continue;
+    if (!root->simple_rte_array[i]->inh && rel->tuples > 0 && !IS_DUMMY_REL(rel)) children.push_back({root, rel});
+  }
+  return children;
+}
+
+// Partitions share the values of most columns, but not those of their key, nor of one that is unique in each.
+std::optional<ir::StoredStatistics> merge(Span<Source> children, const ServerTable& table, int attribute,
+                                          const ir::Type& type) {
+  ir::StoredStatistics merged{0, 0, 0};
+  double rows_read = 0;
+  double sum_of_distinct = 0;
+  const std::size_t stride = children.size() / most_partitions_read + 1;
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    merged.rows += children[i].rel->tuples;
+    const auto stored = i % stride == 0 ? children[i].read(table, attribute, type, false) : std::nullopt;
+    if (!stored) continue;
+    rows_read += stored->rows;
+    sum_of_distinct += stored->distinct;
+    merged.distinct = std::max(merged.distinct, stored->distinct);
+    merged.null_fraction += stored->null_fraction * stored->rows;
+  }
+  if (rows_read == 0) return std::nullopt;
+  merged.null_fraction /= rows_read;
+  if (ir::contains(table.partition_key, attribute) || sum_of_distinct > 0.95 * rows_read)
+    merged.distinct = sum_of_distinct * merged.rows / rows_read;
+  return merged;
+}
+
+ir::Frequencies* read_frequencies(HeapTuple statistics, const ir::Type& type) {
+  const Positions position(type);
+  if (!position.exist()) return nullptr;
+  auto* found = ir::make<ir::Frequencies>(&type, position.is_ordered());
+  found->rest = 1 - as<FormData_pg_statistic>(GETSTRUCT(statistics))->stanullfrac;
+  AttStatsSlot slot;  // Not freed, as the values may point into it.
+  if (get_attstatsslot(&slot, statistics, STATISTIC_KIND_MCV, InvalidOid, ATTSTATSSLOT_VALUES | ATTSTATSSLOT_NUMBERS)) {
+    found->common.reserve(slot.nvalues);
+    for (int i = 0; i < std::min(slot.nvalues, slot.nnumbers); ++i) {
+      found->common.push_back({{position(slot.values[i]), slot.values[i]}, slot.numbers[i]});
+      found->rest = std::max(0.0, found->rest - slot.numbers[i]);
+    }
+    std::ranges::sort(found->common, {}, [](const ir::Frequencies::Common& c) { return c.value.position; });
+  }
+  if (get_attstatsslot(&slot, statistics, STATISTIC_KIND_HISTOGRAM, InvalidOid, ATTSTATSSLOT_VALUES)) {
+    found->bounds.reserve(slot.nvalues);
+    for (int i = 0; i < slot.nvalues; ++i) found->bounds.push_back({position(slot.values[i]), slot.values[i]});
+  }
+  return found;
+}
+
+const ir::Frequencies* narrow(Statement& statement, const ir::Frequencies& whole, ScalarRef predicate,
+                              ColumnId column) {
+  const RowTest test(statement, predicate, {{column, 1}});
+  TupleDesc layout = CreateTemplateTupleDesc(1);
+  TupleDescInitEntry(layout, 1, "value", whole.type->id, whole.type->modifier, 0);
+  TupleTableSlot* row = MakeSingleTupleTableSlot(layout, &TTSOpsVirtual);
+  const auto rejects = [&](Datum value, bool is_null) {
+    ExecClearTuple(row);
+    row->tts_values[0] = value;
+    row->tts_isnull[0] = is_null;
+    return !test.passes(ExecStoreVirtualTuple(row));
+  };
+  double nulls = 1 - whole.rest;
+  for (const auto& common : whole.common) nulls -= common.share;
+
+  auto* kept = ir::make<ir::Frequencies>(whole);
+  std::erase_if(kept->common, [&](const auto& common) { return rejects(common.value.datum, false); });
+  std::erase_if(kept->bounds, [&](const ir::Value& bound) { return rejects(bound.datum, false); });
+  if (!whole.bounds.empty()) kept->rest *= (double(kept->bounds.size()) + 0.5) / (double(whole.bounds.size()) + 0.5);
+  kept->rescale(rejects(0, true) ? 0 : std::max(nulls, 0.0));
+  return kept;
+}
+
+}  // namespace
+
+ir::StoredStatistics TableAccess::column(const ir::Scan& scan, const ir::Attribute& attribute) {
+  const ServerTable& table = server_table(scan.table);
+  const ir::Type& type = statement_.build.type(attribute.column);
+  PlannerInfo* root = statistics_root(table);
+  const Source whole{root, find_base_rel(root, 1)};
+  // Autovacuum never analyzes a partitioned table itself.
+  if (table.entry->inh && attribute.number > 0) {
+    const auto merged = merge(remaining_children(planned(scan, {}).stock->root()), table, attribute.number, type);
+    const bool is_pruned = merged && merged->rows < 0.5 * whole.rel->tuples;
+    if (is_pruned || (merged && !whole.read(table, attribute.number, type, false))) return *merged;
+  }
+  return *whole.read(table, attribute.number, type, true);
+}
+
+const ir::Frequencies* TableAccess::stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute) {
+  PlannerInfo* root = statistics_root(*scan.table);
+  Source source{root, find_base_rel(root, 1)};
+  if (server_table(scan.table).entry->inh) {
+    const Vec<Source> children = remaining_children(planned(scan, {}).stock->root());
+    if (children.size() == 1) source = children[0];
+  }
+  const ir::Type& type = statement_.build.type(attribute.column);
+  VariableStatData data = source.examine(*scan.table, attribute.number, type);
+  const ir::Frequencies* found = nullptr;
+  if (HeapTupleIsValid(data.statsTuple) && data.acl_ok) {
+    const std::tuple key(source.entry()->relid, int{as<Var>(data.var)->varattno}, source.entry()->inh);
+    if (!frequencies_.contains(key)) frequencies_[key] = read_frequencies(data.statsTuple, type);
+    found = frequencies_[key];
+  }
+  ReleaseVariableStats(data);
+  return found;
+}
+
+const ir::Frequencies* TableAccess::frequencies(const ir::Scan& scan, const ir::Attribute& attribute) {
+  const ir::Frequencies* whole = attribute.number > 0 ? stored_frequencies(scan, attribute) : nullptr;
+  if (whole == nullptr || !scan.filter->columns.contains(attribute.column)) return whole;
+  const ScalarRef own = statement_.build.all_of(
+      ir::split_conjuncts(scan.filter, [&](ScalarRef c) { return c->columns == ColumnSet{attribute.column}; }).chosen);
+  if (own->is(ScalarKind::true_value)) return whole;
+  if (!is_safe_to_test(own, {attribute}) || estimate(scan).is_expensive_to_plan()) return nullptr;
+  return narrow(statement_, *whole, own, attribute.column);
+}
+
+}  // namespace pg

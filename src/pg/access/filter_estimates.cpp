@@ -1,0 +1,150 @@
+// The server's estimate of a scan's filter, and how much each part of that deserves to be believed.
+#include "pg/access/scan_expressions.h"
+
+extern "C" {
+#include "access/sysattr.h"
+#include "catalog/pg_statistic.h"
+#include "optimizer/pathnode.h"
+#include "utils/array.h"
+#include "utils/fmgroids.h"
+#include "utils/selfuncs.h"
+}
+
+namespace pg {
+namespace {
+
+// What a condition that no statistics describe may well let through.
+constexpr double unknown_share = 0.25;
+
+double commonest_share(HeapTuple statistics) {
+  AttStatsSlot slot;
+  if (!get_attstatsslot(&slot, statistics, STATISTIC_KIND_MCV, InvalidOid, ATTSTATSSLOT_NUMBERS)) return 0;
+  const double share = slot.nnumbers > 0 ? slot.numbers[0] : 0;
+  free_attstatsslot(&slot);
+  return share;
+}
+
+// `operands` are a tested value alone, or the two sides of an operator.
+void judge_test(PlannerInfo* root, const List* operands, bool is_equality, ir::FilterPart& part) {
+  Node* tested = nth<Node>(operands, 0);
+  Node* other = list_length(operands) == 2 ? nth<Node>(operands, 1) : nullptr;
+  if (other != nullptr && contain_var_clause(other)) std::swap(tested, other);
+  VariableStatData data;
+  examine_variable(root, tested, 0, &data);
+  if (!HeapTupleIsValid(data.statsTuple) || (other != nullptr && contain_var_clause(other))) {
+    part.is_guess = true;
+  } else if (other != nullptr && !IsA(other, Const) && !IsA(estimate_expression_value(root, other), Const)) {
+    // A generic plan's parameter, or a subquery's result.
+    part.at_most = std::max(part.at_most, is_equality ? commonest_share(data.statsTuple) : unknown_share);
+  }
+  ReleaseVariableStats(data);
+}
+
+void judge(PlannerInfo* root, Node* clause, ir::FilterPart& part) {
+  const auto is_equality = [](Oid id) { return get_oprrest(id) == F_EQSEL; };
+  if (IsA(clause, BoolExpr)) {
+    for (Node* arg : each<Node>(as<BoolExpr>(clause)->args)) judge(root, arg, part);
+  } else if (IsA(clause, OpExpr)) {
+    judge_test(root, as<OpExpr>(clause)->args, is_equality(as<OpExpr>(clause)->opno), part);
+  } else if (IsA(clause, ScalarArrayOpExpr)) {
+    judge_test(root, as<ScalarArrayOpExpr>(clause)->args, is_equality(as<ScalarArrayOpExpr>(clause)->opno), part);
+  } else {
+    judge_test(root, list_make1(IsA(clause, NullTest) ? as_node(as<NullTest>(clause)->arg) : clause), false, part);
+  }
+}
+
+Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, double unanalyzed_share) {
+  struct Clauses {
+    Bitmapset* attributes;
+    List* list;
+  };
+  Vec<Clauses> by_columns;
+  for (RestrictInfo* info : each<RestrictInfo>(rel->baserestrictinfo)) {
+    Bitmapset* read = nullptr;
+    pull_varattnos(as_node(info->clause), 1, &read);
+    if (read == nullptr) continue;
+    auto same = std::ranges::find_if(by_columns, [&](const Clauses& c) { return bms_equal(c.attributes, read); });
+    if (same == by_columns.end()) same = by_columns.insert(same, {read, NIL});
+    same->list = lappend(same->list, info);
+  }
+  Vec<ir::FilterPart> parts;
+  for (const Clauses& clauses : by_columns) {
+    int member = 0;
+    const int attribute =
+        bms_get_singleton_member(clauses.attributes, &member) ? member + FirstLowInvalidHeapAttributeNumber : 0;
+    const double selectivity = clauselist_selectivity(root, clauses.list, 0, JOIN_INNER, nullptr);
+    ir::FilterPart& part = parts.emplace_back(ir::FilterPart{attribute, selectivity, selectivity, false});
+    for (RestrictInfo* info : each<RestrictInfo>(clauses.list)) judge(root, as_node(info->clause), part);
+    part.at_most = std::min(1.0, std::max(part.at_most, part.is_guess ? unknown_share : 0) + unanalyzed_share);
+  }
+  return ir::keep(parts);
+}
+
+// Counted rather than timed, so that plans repeat. Measured: 12 microseconds for a table, and 0.13 for a listed value.
+double planning_cost(PlannerInfo* root) {
+  double listed = 0;
+  for (const RestrictInfo* info : each<RestrictInfo>(find_base_rel(root, 1)->baserestrictinfo)) {
+    if (IsA(info->clause, ScalarArrayOpExpr)) {
+      const auto* list = nth<Node>(as<ScalarArrayOpExpr>(info->clause)->args, 1);
+      if (!IsA(list, Const) || as<Const>(list)->constisnull) continue;
+      const ArrayType* array = DatumGetArrayTypeP(as<Const>(list)->constvalue);
+      listed += ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+    }
+  }
+  return (root->simple_rel_array_size - 1) * (2.5 + 0.025 * listed);
+}
+
+bool has_expression_index(const RelOptInfo* rel) {
+  for (const IndexOptInfo* index : each<IndexOptInfo>(rel->indexlist)) {
+    if (index->indexprs != NIL) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
+  PlannedScan& found = planned(scan, {});
+  if (found.estimate) return *found.estimate;
+  const ServerTable& table = server_table(scan.table);
+  const Path* cheapest = found.stock->final_rel()->cheapest_total_path;
+  ir::ScanEstimate estimate{.rows = cheapest->rows, .cost = std::fmod(cheapest->total_cost, disable_cost)};
+  estimate.planning_cost = planning_cost(found.stock->root());
+  estimate.table_rows = std::max({find_base_rel(statistics_root(table), 1)->tuples, estimate.rows, 1.0});
+  for (const Path* path : found.partial_paths) estimate.workers = std::max(estimate.workers, path->parallel_workers);
+
+  // Children and foreign servers make their own estimates, of which the parent's statistics know nothing.
+  RelOptInfo* rel = find_base_rel(found.stock->root(), 1);
+  if (!table.entry->inh && rel->fdwroutine == nullptr && !table.features.has(Features::is_volatile) &&
+      !IS_DUMMY_REL(rel)) {
+    const double unanalyzed = table.stored_rows > 0 ? std::max(0.0, 1 - table.stored_rows / estimate.table_rows) : 0;
+    estimate.parts = filter_parts(found.stock->root(), rel, unanalyzed);
+    estimate.assumes_independence = estimate.parts.size() > 1 && rel->statlist == NIL;
+  }
+  return *(found.estimate = estimate);
+}
+
+double TableAccess::selectivity(const ir::Table& table, ScalarRef predicate, Span<ir::Attribute> attributes) {
+  ScanExpressions expression(statement_, attributes);
+  return clauselist_selectivity(statistics_root(table), make_ands_implicit(as<Expr>(expression(predicate))), 0,
+                                JOIN_INNER, nullptr);
+}
+
+std::optional<double> TableAccess::combinations(const ir::Table& table, Span<ScalarRef> values,
+                                                Span<ir::Attribute> attributes) {
+  PlannerInfo* root = statistics_root(table);
+  RelOptInfo* rel = find_base_rel(root, 1);
+  if (rel->statlist == NIL && (values.size() > 1 || !has_expression_index(rel))) return std::nullopt;
+  ScanExpressions expression(statement_, attributes);
+  List* nodes = NIL;
+  for (const ScalarRef value : values) nodes = lappend(nodes, expression(value));
+
+  // The server would allow for the filter of the scan that this root was made for.
+  const double filtered_rows = std::exchange(rel->rows, rel->tuples);
+  EstimationInfo how{};
+  const double groups = estimate_num_groups(root, nodes, rel->tuples, nullptr, &how);
+  rel->rows = filtered_rows;
+  return (how.flags & SELFLAG_USED_DEFAULT) != 0 ? std::nullopt : std::optional(groups);
+}
+
+}  // namespace pg

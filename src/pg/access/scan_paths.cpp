@@ -1,0 +1,229 @@
+// Picks the paths that we can use out of a scan that the server planned, and prices them for how they will be used.
+#include "ir/predicate.h"
+#include "pg/access/table_access.h"
+#include "stats/estimator.h"
+
+extern "C" {
+#include "catalog/pg_am.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "utils/selfuncs.h"
+#include "utils/spccache.h"
+}
+
+namespace pg {
+namespace {
+
+Path* without_projection(Path* path) { return IsA(path, ProjectionPath) ? as<ProjectionPath>(path)->subpath : path; }
+
+// Sorting and gathering are decisions for the memo.
+bool is_bare_scan(Path* path) {
+  const NodeTag type = without_projection(path)->pathtype;
+  return type != T_Sort && type != T_IncrementalSort && type != T_Gather && type != T_GatherMerge;
+}
+
+// The server priced the scan for one run, where a small table is cheapest read whole and a bitmap saves random reads.
+// Under a loop, a plain index scan usually beats both, so it is brought back.
+void add_index_paths(PlannedScan& planned) {
+  PlannerInfo* root = planned.stock->root();
+  RelOptInfo* rel = find_base_rel(root, 1);
+  if (rel->indexlist == NIL || root->simple_rte_array[1]->inh || root->simple_rte_array[1]->tablesample != nullptr ||
+      IS_DUMMY_REL(rel))
+    return;
+  const auto has = [&](NodeTag type) {
+    return std::ranges::any_of(planned.serial_paths, [&](Path* p) { return without_projection(p)->type == type; });
+  };
+  if (!has(T_IndexPath) && !has(T_BitmapHeapPath)) {
+    List* const serial = std::exchange(rel->pathlist, NIL);
+    List* const partial = std::exchange(rel->partial_pathlist, NIL);
+    create_index_paths(root, rel);
+    for (Path* path : each<Path>(std::exchange(rel->pathlist, serial))) planned.serial_paths.push_back(path);
+    rel->partial_pathlist = partial;
+  }
+  if (has(T_IndexPath)) return;
+  for (Path* path : Vec<Path*>(planned.serial_paths)) {
+    path = without_projection(path);
+    Path* index = IsA(path, BitmapHeapPath) ? as<BitmapHeapPath>(path)->bitmapqual : nullptr;
+    if (index == nullptr || !IsA(index, IndexPath) || as<IndexPath>(index)->indexinfo->relam != BTREE_AM_OID) continue;
+    planned.serial_paths.push_back(
+        as<Path>(create_projection_path(root, rel, index, root->upper_targets[UPPERREL_FINAL])));
+  }
+}
+
+double processes(int workers) {
+  return ir::parallel_divisor(workers, {.leader_participates = parallel_leader_participation});
+}
+
+// Finding a page in the buffer pool and missing the processor's cache on it, which the server does not count. Once a
+// loop's page reads are spread over its runs, that is most of what an index lookup costs.
+double page_visit_cost(const RelOptInfo* rel) {
+  constexpr double cached_pages = 256;
+  return cpu_tuple_cost * std::clamp(4 * std::log2(rel->pages / cached_pages + 1), 1.0, 35.0);
+}
+
+bool fits_in_cache(const RelOptInfo* rel) { return rel->pages <= static_cast<BlockNumber>(effective_cache_size); }
+
+// The server takes each statement to start with nothing cached, and so a look-up that runs a few times to read its
+// pages from disk. Those of a table that fits in the cache are mostly there already, as if the loop had long been
+// running: for so long that a page comes to about a sequential read's price, however slow the disk is said to be.
+double warmed_up(double loops, const RelOptInfo* rel) {
+  return loops > 1 && fits_in_cache(rel) ? loops + rel->pages * std::max(random_page_cost - 0.6, 0.5) : loops;
+}
+
+// How many values of its first column a B-tree skips through, when only later ones are bound.
+double skips(PlannerInfo* root, const IndexPath* path) {
+  const IndexOptInfo* index = path->indexinfo;
+  if (index->relam != BTREE_AM_OID || path->indexclauses == NIL ||
+      nth<IndexClause>(path->indexclauses, 0)->indexcol == 0)
+    return 0;
+  VariableStatData data;
+  examine_variable(root, as_node(nth<TargetEntry>(index->indextlist, 0)->expr), 0, &data);
+  bool is_guess = false;
+  const double values = get_variable_numdistinct(&data, &is_guess);
+  ReleaseVariableStats(data);
+  return std::min<double>(values, index->pages);
+}
+
+// Rows that the table holds in the index's order share their pages.
+double page_visits(PlannerInfo* root, IndexPath* path) {
+  IndexOptInfo* index = path->indexinfo;
+  const double rows = path->indexselectivity * index->rel->tuples;
+  const double heap_share = path->path.pathtype == T_IndexOnlyScan ? 1 - index->rel->allvisfrac : 1;
+  // Each skip descends the index twice, and finds rows that are far from the last.
+  if (const double skipped = skips(root, path); skipped > 0) return 2 * skipped + heap_share * std::max(rows, 1.0);
+  if (rows <= 1 || heap_share == 0) return heap_share;
+  using Estimator = void (*)(PlannerInfo*, IndexPath*, double, Cost*, Cost*, Selectivity*, double*, double*);
+  double unused = 0;
+  double correlation = 0;
+  reinterpret_cast<Estimator>(index->amcostestimate)(root, path, 1, &unused, &unused, &unused, &correlation, &unused);
+  if (index->relam == BTREE_AM_OID && index->nkeycolumns > 1)
+    correlation /= 0.75;  // The server's discount for further columns.
+  return heap_share * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
+}
+
+// The average over many runs, of which the later find their pages cached.
+ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
+  const RelOptInfo* rel = path->parent;
+  const List* children = NIL;
+  switch (nodeTag(path)) {
+    case T_IndexPath: {
+      IndexPath index = *as<IndexPath>(path);
+      if (loops > 1) cost_index(&index, root, warmed_up(loops, rel), false);
+      const double visits = page_visits(root, &index) / processes(path->parallel_workers);
+      return {index.path.startup_cost, index.path.total_cost + visits * page_visit_cost(rel)};
+    }
+    case T_BitmapHeapPath: {
+      Path heap = *path;
+      Path* bitmap = as<BitmapHeapPath>(path)->bitmapqual;
+      IndexPath index;
+      if (loops > 1 && IsA(bitmap, IndexPath)) {
+        index = *as<IndexPath>(bitmap);
+        cost_index(&index, root, loops, false);
+        bitmap = &index.path;
+      }
+      if (loops > 1) cost_bitmap_heap_scan(&heap, root, path->parent, nullptr, bitmap, loops);
+      Cost unused = 0;
+      Selectivity selectivity = 0;
+      cost_bitmap_tree_node(bitmap, &unused, &selectivity);
+      const double setup = 50 * cpu_tuple_cost;  // A new bitmap for each run.
+      const double visits =
+          std::clamp<double>(selectivity * rel->tuples, 1, rel->pages + 1) / processes(path->parallel_workers) +
+          (IsA(bitmap, IndexPath) ? 2 * skips(root, as<IndexPath>(bitmap)) : 0);
+      return {heap.startup_cost + setup, heap.total_cost + setup + visits * page_visit_cost(rel)};
+    }
+    case T_Path: {
+      // The server takes a disk to be shared among the workers. Cached pages they read side by side.
+      double page_cost = 0;
+      if (path->pathtype == T_SeqScan && fits_in_cache(rel))
+        get_tablespace_page_costs(rel->reltablespace, nullptr, &page_cost);
+      return {path->startup_cost,
+              path->total_cost - page_cost * rel->pages * (1 - 1 / processes(path->parallel_workers))};
+    }
+    case T_ProjectionPath: children = list_make1(as<ProjectionPath>(path)->subpath); break;
+    case T_AppendPath: children = as<AppendPath>(path)->subpaths; break;
+    case T_MergeAppendPath: children = as<MergeAppendPath>(path)->subpaths; break;
+    default: break;
+  }
+  ir::Cost cost{path->startup_cost, path->total_cost};
+  for (Path* child : each<Path>(children)) {
+    if (child->parallel_workers == 0 && path->parallel_workers != 0) continue;  // Its cost is only partly in the sum.
+    cost.total += (cost_in_loop(root, child, loops).total - child->total_cost) * processes(child->parallel_workers) /
+                  processes(path->parallel_workers);
+  }
+  cost.total = std::max(cost.total, cost.startup);
+  return cost;
+}
+
+// The server prices LIKE and `numeric` as it does an integer compare. Of several conjuncts, a row meets about half.
+double filter_surcharge(const ir::Scan& scan, const Path* path) {
+  if (path->pathtype != T_SeqScan) return 0;
+  const double per_row = std::max(0.0, scan.filter->cost - path->parent->baserestrictcost.per_tuple);
+  return per_row * (scan.filter->is(ScalarKind::and_of) ? 0.5 : 1) * path->parent->tuples /
+         processes(path->parallel_workers);
+}
+
+// A look-up that reads the whole table after all is a loop without an index, and must be priced as warily as one.
+bool is_lookup_without_index(const PlannedScan& planned, const Path* path) {
+  constexpr BlockNumber harmless_pages = 4;
+  if (path->pathtype != T_SeqScan || path->parent->pages <= harmless_pages || path->total_cost >= disable_cost)
+    return false;
+  return std::ranges::any_of(ir::conjuncts(planned.scan->filter), [&](ScalarRef conjunct) {
+    const auto is_read = [&](const ParamUse& use) { return conjunct->columns.contains(use.column); };
+    return std::ranges::any_of(planned.params, is_read) && planned.scan->may_search_by(conjunct);
+  });
+}
+
+// Run-time pruning leaves one partition when the outer row gives its key, but the server charges for them all.
+double partitions_per_run(const PlannedScan& planned, Path* path) {
+  const ir::Scan& scan = *planned.scan;
+  const ColumnSet equated = ir::equated_columns(scan.filter, ir::columns_of(scan.attributes));
+  const bool prunes =
+      enable_partition_pruning && std::ranges::any_of(scan.attributes, [&](const ir::Attribute& attribute) {
+        return equated.contains(attribute.column) &&
+               ir::contains(server_table(scan.table).partition_key, attribute.number);
+      });
+  return prunes && IsA(path, AppendPath) ? std::max(1, list_length(as<AppendPath>(path)->subpaths)) : 1;
+}
+
+}  // namespace
+
+void collect_paths(PlannedScan& planned) {
+  PlannerInfo* root = planned.stock->root();
+  for (Path* path : each<Path>(planned.stock->final_rel()->pathlist)) {
+    if (is_bare_scan(path)) planned.serial_paths.push_back(path);
+  }
+  if (planned.order.empty() && !planned.params.empty()) add_index_paths(planned);
+  if (planned.stock->has_subplans() || !planned.params.empty()) return;
+
+  // The final relation keeps no partial paths once there is an ORDER BY.
+  const RelOptInfo* rel = planned.order.empty() ? planned.stock->final_rel() : find_base_rel(root, 1);
+  for (Path* path : each<Path>(rel->partial_pathlist)) {
+    if (pathkeys_contained_in(root->sort_pathkeys, path->pathkeys) &&
+        equal(path->pathtarget->exprs, root->upper_targets[UPPERREL_FINAL]->exprs)) {
+      planned.partial_paths.push_back(path);
+    }
+  }
+}
+
+ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required) {
+  const double partitions = planned.params.empty() ? 1 : partitions_per_run(planned, without_projection(path));
+  ir::AccessPath priced{cost_in_loop(planned.stock->root(), path, required.loops / partitions)};
+  priced.cost.total += filter_surcharge(*planned.scan, without_projection(path));
+  priced.cost = {priced.cost.startup / partitions, priced.cost.total / partitions};
+  if (is_lookup_without_index(planned, without_projection(path))) priced.cost.total *= 4;
+  priced.parallel_safe = path->parallel_safe && !planned.stock->has_subplans();
+
+#if PG_VERSION_NUM >= 180000
+  priced.disabled = path->disabled_nodes > 0;
+#else
+  priced.disabled = path->total_cost >= disable_cost;
+  priced.cost = {std::fmod(priced.cost.startup, disable_cost), std::fmod(priced.cost.total, disable_cost)};
+#endif
+  if (required.workers != 0 && required.workers != path->parallel_workers) {
+    const double scale = processes(path->parallel_workers) / processes(required.workers);
+    priced.cost.total = priced.cost.startup + (priced.cost.total - priced.cost.startup) * scale;
+  }
+  return priced;
+}
+
+}  // namespace pg

@@ -1,0 +1,56 @@
+#include "pg/access/stock_plan.h"
+
+extern "C" {
+#include "optimizer/pathnode.h"
+#include "optimizer/subselect.h"
+}
+
+namespace pg {
+
+StockPlan::StockPlan(Statement& statement, Query* query, Span<Param*> params, double fraction)
+    : first_subplan_(list_length(statement.glob->subplans)) {
+  PlannerInfo* parent = statement.root;
+  if (!params.empty()) {
+    // Presenting the Params as an initplan's results makes them both known and safe for parallel workers. They are:
+    // an initplan's values cross a Gather, and a nested loop below one sets its own.
+    parent = flat_copy(parent);
+    SubPlan* setter = makeNode(SubPlan);
+    for (const Param* param : params) setter->setParam = lappend_int(setter->setParam, param->paramid);
+    parent->init_plans = list_make1(setter);
+  }
+  root_ = plan_subquery(statement.glob, query, parent, fraction);
+  end_subplan_ = list_length(statement.glob->subplans);
+  for (int i = first_subplan_; i < end_subplan_; ++i) {
+    subplans_ = lappend(subplans_, std::exchange(lfirst(list_nth_cell(statement.glob->subplans, i)), nullptr));
+  }
+}
+
+RelOptInfo* StockPlan::final_rel() const { return fetch_upper_rel(root_, UPPERREL_FINAL, nullptr); }
+
+Plan* StockPlan::finish(Path* path) {
+  finished_ = true;
+  PlannerGlobal* glob = root_->glob;
+  for (int i = first_subplan_; i < end_subplan_; ++i)
+    lfirst(list_nth_cell(glob->subplans, i)) = list_nth(subplans_, i - first_subplan_);
+  const int before = list_length(glob->subplans);
+  Plan* plan = create_plan(root_, path);
+
+  // Making the plan may add more, as MIN and MAX do.
+  const auto each_subplan = [&](auto action) {
+    for (int i = first_subplan_; i < list_length(glob->subplans); ++i) {
+      if (i < end_subplan_ || i >= before)
+        action(nth<PlannerInfo>(glob->subroots, i), lfirst(list_nth_cell(glob->subplans, i)));
+    }
+  };
+  each_subplan([](PlannerInfo* root, void* subplan) { SS_finalize_plan(root, static_cast<Plan*>(subplan)); });
+  // A partial scan can only be finalised below its Gather, which is still to come.
+  if (path->parallel_workers == 0) SS_finalize_plan(root_, plan);
+  // It renumbers these in place, and estimates may still be asked of this root.
+  root_->append_rel_list = deep_copy(root_->append_rel_list);
+  plan = set_plan_references(root_, plan);
+  each_subplan(
+      [](PlannerInfo* root, void*& subplan) { subplan = set_plan_references(root, static_cast<Plan*>(subplan)); });
+  return plan;
+}
+
+}  // namespace pg

@@ -1,0 +1,187 @@
+#include "pg/access/table_access.h"
+
+#include "pg/access/scan_expressions.h"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "catalog/pg_inherits.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/plancat.h"
+#include "utils/syscache.h"
+}
+
+namespace pg {
+namespace {
+
+// Any fraction makes the server keep the paths that start fast beside those that finish first.
+constexpr double keep_fast_starts = 0.5;
+
+SortGroupClause* make_sort_clause(const ir::Builder& build, const SortKey& key, TargetEntry* entry) {
+  SortGroupClause* clause = makeNode(SortGroupClause);
+  clause->tleSortGroupRef = entry->ressortgroupref = entry->resno;
+  clause->sortop = sort_operator(build, key);
+  clause->eqop = equality_operator(build, key);
+  clause->nulls_first = key.nulls_first;
+#if PG_VERSION_NUM >= 180000
+  clause->reverse_sort = key.descending;
+#endif
+  return clause;
+}
+
+bool is_excluded_as_arm(PlannerInfo* root) {
+  RelOptInfo member = *find_base_rel(root, 1);
+  member.reloptkind = RELOPT_OTHER_MEMBER_REL;
+  return relation_excluded_by_constraints(root, &member, root->simple_rte_array[1]);
+}
+
+bool is_not_null_anywhere(const RangeTblEntry* table, const Var* column) {
+  if (column->varattno <= 0) return false;
+  const char* name = get_attname(table->relid, column->varattno, false);
+  const List* family = table->inh ? find_all_inheritors(table->relid, NoLock, nullptr) : list_make1_oid(table->relid);
+  for (int i = 0; i < list_length(family); ++i) {
+    HeapTuple tuple = SearchSysCacheCopyAttName(list_nth_oid(family, i), name);
+    if (tuple != nullptr && as<FormData_pg_attribute>(GETSTRUCT(tuple))->attnotnull) return true;
+  }
+  return false;
+}
+
+// From 17 the server decides `x IS NULL` by a NOT NULL constraint, but not `coalesce(x) IS NULL`.
+struct NullTestHider {
+  const RangeTblEntry* table;
+
+  Node* operator()(Node* node) const {
+    if (node == nullptr) return nullptr;
+    node = map_children(node, *this);
+    if (!IsA(node, NullTest) || !IsA(as<NullTest>(node)->arg, Var)) return node;
+    if (!is_not_null_anywhere(table, as<Var>(as<NullTest>(node)->arg))) return node;
+    CoalesceExpr* same = makeNode(CoalesceExpr);
+    same->coalescetype = exprType(as_node(as<NullTest>(node)->arg));
+    same->coalescecollid = exprCollation(as_node(as<NullTest>(node)->arg));
+    same->args = list_make1(std::exchange(as<NullTest>(node)->arg, as<Expr>(same)));
+    return node;
+  }
+};
+
+// Keeps the server from relying on CHECK and NOT NULL, which rewrites give it more occasion to.
+StockPlan* plan_without_constraints(Statement& statement, Query* query, Span<Param*> params) {
+  if (PG_VERSION_NUM >= 170000)
+    query->jointree->quals = NullTestHider{rt_fetch(1, query->rtable)}(query->jointree->quals);
+  const int exclusion = std::exchange(constraint_exclusion, CONSTRAINT_EXCLUSION_OFF);
+  StockPlan* volatile planned = nullptr;
+  void* room = ir::Arena::current->allocate(sizeof(StockPlan));
+  PG_TRY();
+  { planned = new (room) StockPlan(statement, query, params, keep_fast_starts); }
+  PG_FINALLY();
+  { constraint_exclusion = exclusion; }
+  PG_END_TRY();
+  return planned;
+}
+
+bool may_be_sorted(const ir::Scan& scan, ColumnId column) {
+  const auto attribute = std::ranges::find(scan.attributes, column, &ir::Attribute::column);
+  return attribute == scan.attributes.end() || scan.may_sort_by(attribute->number);
+}
+
+}  // namespace
+
+Var* make_table_var(int attribute, const ir::Type& type) {
+  return makeVar(1, static_cast<AttrNumber>(attribute), type.id, type.modifier, type.collation, 0);
+}
+
+Oid sort_operator(const ir::Builder& build, const SortKey& key) {
+  const ServerType& type = server_type(&build.type(key.column));
+  return key.custom_operator != InvalidOid ? key.custom_operator : key.descending ? type.greater : type.less;
+}
+
+Oid equality_operator(const ir::Builder& build, const SortKey& key) {
+  if (key.custom_operator != InvalidOid) return get_equality_op_for_ordering_op(key.custom_operator, nullptr);
+  return server_type(&build.type(key.column)).equal;
+}
+
+PlannedScan& TableAccess::planned(const ir::Scan& scan, Span<SortKey> order) {
+  for (PlannedScan* known : planned_[&scan]) {
+    if (known->order == order) return *known;
+  }
+  PlannedScan* made = plan(scan, order);
+  planned_[&scan].push_back(made);
+  return *made;
+}
+
+PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
+  const ServerTable& table = server_table(scan.table);
+  auto* planned = ir::make<PlannedScan>(&scan, order);
+  ScanExpressions expression(statement_, scan.attributes);
+  Query* query = table.make_query();
+  const auto add_output = [&](ColumnId column, ScalarRef value) {
+    planned->layout.push_back(column);
+    const auto position = static_cast<AttrNumber>(planned->layout.size());
+    query->targetList =
+        lappend(query->targetList, makeTargetEntry(as<Expr>(expression(value)), position, nullptr, false));
+  };
+  for (const ColumnId column : scan.output) add_output(column, statement_.build.column(column));
+  for (const ir::Item& item : scan.computed) add_output(item.column, item.value);
+  for (const ScalarRef conjunct : ir::conjuncts(scan.filter)) {
+    Node* condition = expression(conjunct);
+    if (IsA(condition, TableSampleClause)) {
+      rt_fetch(1, query->rtable)->tablesample = as<TableSampleClause>(condition);
+    } else {
+      query->jointree->quals = make_and_qual(query->jointree->quals, condition);
+    }
+  }
+  for (const SortKey& key : order) {
+    auto* entry = nth<TargetEntry>(query->targetList, static_cast<int>(ir::index_of(planned->layout, key.column)));
+    query->sortClause = lappend(query->sortClause, make_sort_clause(statement_.build, key, entry));
+  }
+
+  planned->params = expression.outer_params;
+  planned->stock = table.has_newer_constraints
+                       ? plan_without_constraints(statement_, query, expression.all_params)
+                       : ir::make<StockPlan>(statement_, query, expression.all_params, keep_fast_starts);
+  if (table.in_union && table.has_checks && !table.has_newer_constraints && !scan.filter->is_literal() &&
+      is_excluded_as_arm(planned->stock->root())) {
+    ir::Scan nothing = scan;
+    nothing.filter = statement_.build.boolean(false);
+    return plan(statement_.build.node(std::move(nothing))->as<ir::Scan>(), order);
+  }
+  collect_paths(*planned);
+  if (table.statistics_root == nullptr) {
+    table.statistics_root = planned->stock->root();
+    RelOptInfo* rel = find_base_rel(table.statistics_root, 1);
+    if (table.entry->inh) rel->tuples = std::max(rel->tuples, table.stored_rows);
+  }
+  return planned;
+}
+
+const ir::AccessPath* TableAccess::best_path(const ir::Scan& scan, const ir::Required& required) {
+  if (!required.order.empty() && !may_be_sorted(scan, required.order[0].column)) return nullptr;
+  PlannedScan& found = planned(scan, required.order);
+  const bool partial = required.distribution == ir::Distribution::partial;
+  const Vec<Path*>& paths = partial ? found.partial_paths : found.serial_paths;
+  const auto rank = [&](const ir::AccessPath& path) {
+    return std::pair(path.disabled, path.cost.at(required.fraction));
+  };
+  std::optional<ServerPath> best;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const ir::AccessPath priced = price_path(found, paths[i], required);
+    if (!best || rank(priced) < rank(*best)) best = ServerPath{priced, &found, partial, i};
+  }
+  return best ? ir::make<ServerPath>(*best) : nullptr;
+}
+
+TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
+  const auto& path = static_cast<const ServerPath&>(chosen);
+  // A scan that appears twice in the plan needs its own range-table entry and Params each time.
+  const PlannedScan& planned =
+      path.planned->stock->is_finished() ? *plan(*path.planned->scan, path.planned->order) : *path.planned;
+  const Vec<Path*>& paths = path.partial ? planned.partial_paths : planned.serial_paths;
+  return {planned.stock->finish(paths.at(std::min(path.index, paths.size() - 1))), planned};
+}
+
+PlannerInfo* TableAccess::statistics_root(const ir::Table& table) {
+  if (server_table(&table).statistics_root == nullptr) {
+    planned(statement_.build.node(ir::Scan{&table, {}, {}, statement_.build.boolean(true)})->as<ir::Scan>(), {});
+  }
+  return server_table(&table).statistics_root;
+}
+
+}  // namespace pg

@@ -1,0 +1,88 @@
+// Has the server plan and estimate each read of a single table: every index method, partitions, row security, and
+// foreign and custom scans.
+//
+// A scan is wrapped in a query of its own, with outer columns as Params, and planned once for each order asked of it.
+#pragma once
+
+#include "cost/access_paths.h"
+#include "pg/access/stock_plan.h"
+#include "pg/catalog/table.h"
+#include "stats/statistics.h"
+
+extern "C" {
+#include "access/htup.h"
+}
+
+namespace pg {
+
+// An outer column, and the Param that a scan reads it from.
+struct ParamUse {
+  ColumnId column;
+  Param* param;
+};
+
+struct PlannedScan {
+  const ir::Scan* scan;
+  Span<SortKey> order;
+  Vec<ColumnId> layout;
+  Vec<ParamUse> params;
+  StockPlan* stock;
+  Vec<Path*> serial_paths;
+  Vec<Path*> partial_paths;
+  std::optional<ir::ScanEstimate> estimate;
+  std::optional<Span<ir::SampledRow>> sample;
+};
+
+struct ServerPath : ir::AccessPath {
+  PlannedScan* planned;
+  bool partial;
+  std::size_t index;
+};
+
+class TableAccess final : public ir::AccessPaths, public ir::Statistics {
+ public:
+  explicit TableAccess(Statement& statement) : statement_(statement) {}
+
+  const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
+
+  // In stats/.
+  ir::ScanEstimate estimate(const ir::Scan& scan) override;
+  ir::StoredStatistics column(const ir::Scan& scan, const ir::Attribute& attribute) override;
+  const ir::Frequencies* frequencies(const ir::Scan& scan, const ir::Attribute& attribute) override;
+  double selectivity(const ir::Table& table, ScalarRef predicate, Span<ir::Attribute> attributes) override;
+  std::optional<double> combinations(const ir::Table& table, Span<ScalarRef> values,
+                                     Span<ir::Attribute> attributes) override;
+  Span<ir::SampledRow> sample(const ir::Scan& scan) override;
+  Span<double> sampled_positions(const ir::Scan& scan, const ir::Attribute& attribute) override;
+  Span<ir::Probed> probe(const ir::Scan& scan, const ir::Attribute& key, const ir::Type& type,
+                         Span<ir::Value> values) override;
+
+  struct Finished {
+    Plan* plan;
+    const PlannedScan& planned;
+  };
+  Finished finish(const ir::AccessPath& chosen);
+
+ private:
+  PlannedScan& planned(const ir::Scan& scan, Span<SortKey> order);
+  PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order);
+  PlannerInfo* statistics_root(const ir::Table& table);
+  const ir::Frequencies* stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute);
+
+  Statement& statement_;
+  ir::HashMap<const ir::Scan*, Vec<PlannedScan*>> planned_;
+  ir::HashMap<std::tuple<Oid, int, bool>, const ir::Frequencies*> frequencies_;  // By table, attribute and `inh`.
+  ir::HashMap<Oid, Span<HeapTuple>> samples_;
+};
+
+// The usable paths of a scan that the server has just planned.
+void collect_paths(PlannedScan& planned);
+
+// A path's cost under a requirement, which the server knew nothing of.
+ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required);
+
+Var* make_table_var(int attribute, const ir::Type& type);
+Oid sort_operator(const ir::Builder& build, const SortKey& key);
+Oid equality_operator(const ir::Builder& build, const SortKey& key);
+
+}  // namespace pg

@@ -1,0 +1,76 @@
+#include "pg/catalog/foreign_keys.h"
+
+#include "pg/control/settings.h"
+#include "pg/support/borrowed_locks.h"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/pg_constraint.h"
+#include "commands/trigger.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+}
+
+namespace pg {
+namespace {
+
+bool is_validated_and_immediate(Oid constraint) {
+  HeapTuple tuple = SearchSysCache1(CONSTROID, ObjectIdGetDatum(constraint));
+  if (tuple == nullptr) return false;
+  const auto* form = as<FormData_pg_constraint>(GETSTRUCT(tuple));
+  bool holds = form->convalidated && !form->condeferrable;
+#if PG_VERSION_NUM >= 180000
+  holds &= form->conenforced && !form->conperiod;
+#endif
+  ReleaseSysCache(tuple);
+  return holds;
+}
+
+// A statement around ours has the table open, or has left checks for later. ALTER TABLE marks a new key as validated
+// before it runs the query that validates it.
+bool may_be_changing(Relation relation) {
+  return relation->rd_refcnt > 1 || AfterTriggerPendingOnRel(RelationGetRelid(relation));
+}
+
+const ServerType* column_type(Statement& statement, Relation relation, AttrNumber number) {
+  const auto* column = TupleDescAttr(RelationGetDescr(relation), number - 1);
+  return statement.catalog.type(column->atttypid, column->atttypmod, column->attcollation);
+}
+
+bool is_trusted(Statement& statement, Relation relation, const ForeignKeyCacheInfo& key) {
+  if (!trusts_foreign_keys() || may_be_changing(relation)) return false;
+  bool enforced = false;
+  const auto check = [&](Relation parent) {
+    enforced = !may_be_changing(parent) && is_validated_and_immediate(key.conoid) &&
+               find_binding(parent, parent->rd_rel->relhassubclass, statement.reliances) == Binding::all;
+    for (int i = 0; enforced && i < key.nkeys; ++i) {
+      const ServerType* own = column_type(statement, relation, key.conkey[i]);
+      const ServerType* referenced = column_type(statement, parent, key.confkey[i]);
+      enforced = own->family == referenced->family && own->collation == referenced->collation &&
+                 get_op_opfamily_strategy(key.conpfeqop[i], own->family) != 0;
+    }
+  };
+  if (key.confrelid == RelationGetRelid(relation)) {
+    check(relation);
+  } else {
+    glance_at(key.confrelid, check);
+  }
+  return enforced;
+}
+
+}  // namespace
+
+Vec<ir::ForeignKey> read_foreign_keys(Statement& statement, Relation relation) {
+  Vec<ir::ForeignKey> keys;
+  // A copy, because any catalog lookup may flush the relation's own list.
+  for (const auto* key : each<ForeignKeyCacheInfo>(deep_copy(RelationGetFKeyList(relation)))) {
+    // A key to a partitioned table is listed once more for each partition, of which it is not true.
+    if (get_rel_relispartition(key->confrelid)) continue;
+    keys.push_back({key->confrelid, Vec<int>(key->conkey, key->conkey + key->nkeys),
+                    Vec<int>(key->confkey, key->confkey + key->nkeys), is_trusted(statement, relation, *key)});
+  }
+  return keys;
+}
+
+}  // namespace pg

@@ -1,0 +1,99 @@
+#include "pg/control/overrides.h"
+
+#include "pg/control/query_shape.h"
+#include "pg/control/rule_list.h"
+
+extern "C" {
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/dependency.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_namespace.h"
+#include "commands/extension.h"
+#include "utils/builtins.h"
+#include "utils/inval.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+}
+
+namespace pg {
+namespace {
+
+// The leading columns of the table, none of which can be null. They are the same in every version of the extension, so
+// overrides hold while it awaits an upgrade.
+enum Column : std::uint8_t { query_id_column = 1, shape_column, use_stock_column, disabled_rules_column };
+
+struct Entry {
+  int64 query_id;
+  int64 shape;
+  Override override;
+};
+
+MemoryContext memory = nullptr;
+List* entries = NIL;
+Oid table_id = InvalidOid;
+uint64 changes = 1;
+uint64 changes_read = 0;
+
+// Invalid without the extension. Anybody may make a table of the same name.
+Oid find_table() {
+  const Oid extension = get_extension_oid("optimizer", true);
+  if (!OidIsValid(extension)) return InvalidOid;
+  const Oid table = get_relname_relid("override_list", get_namespace_oid("optimizer", true));
+  return OidIsValid(table) && getExtensionOfObject(RelationRelationId, table) == extension ? table : InvalidOid;
+}
+
+void add_entry(HeapTuple row, TupleDesc columns) {
+  bool is_null = false;
+  const auto value = [&](Column column) { return heap_getattr(row, column, columns, &is_null); };
+  // A name that an upgrade has removed is passed over.
+  const Entry entry{DatumGetInt64(value(query_id_column)),
+                    DatumGetInt64(value(shape_column)),
+                    {DatumGetBool(value(use_stock_column)),
+                     parse_rule_list(TextDatumGetCString(value(disabled_rules_column))).rules}};
+  MemoryContext caller = MemoryContextSwitchTo(memory);
+  entries = lappend(entries, flat_copy(&entry));
+  MemoryContextSwitchTo(caller);
+}
+
+// As a catalog is read: whoever the user is, and as it now stands.
+void read_table() {
+  const uint64 changes_seen = changes;
+  if (memory == nullptr) memory = AllocSetContextCreate(TopMemoryContext, "optimizer overrides", ALLOCSET_SMALL_SIZES);
+  entries = NIL;
+  MemoryContextReset(memory);
+  table_id = find_table();
+  if (Relation table = OidIsValid(table_id) ? try_table_open(table_id, AccessShareLock) : nullptr) {
+    SysScanDesc scan = systable_beginscan(table, InvalidOid, false, nullptr, 0, nullptr);
+    while (HeapTuple row = systable_getnext(scan)) add_entry(row, RelationGetDescr(table));
+    systable_endscan(scan);
+    table_close(table, AccessShareLock);
+  }
+  changes_read = changes_seen;
+}
+
+}  // namespace
+
+void watch_overrides() {
+  const auto on_schemas = [](Datum, int, uint32) { ++changes; };
+  const auto on_relation = [](Datum, Oid relation) { changes += relation == table_id ? 1 : 0; };
+  CacheRegisterSyscacheCallback(NAMESPACEOID, on_schemas, 0);
+  CacheRegisterRelcacheCallback(on_relation, 0);
+}
+
+Override find_override(const Query* query) {
+  if (changes_read != changes) read_table();
+  if (entries == NIL) return {};
+  const int64 shape = query_shape(query);
+  for (const Entry* entry : each<Entry>(entries)) {
+    if (entry->query_id == static_cast<int64>(query->queryId) || entry->shape == shape) return entry->override;
+  }
+  return {};
+}
+
+// A connection that has never seen the table cannot watch it. All watch the schemas, and so does the plan cache.
+void announce_changed_overrides() { CacheInvalidateCatalog(NamespaceRelationId); }
+
+}  // namespace pg

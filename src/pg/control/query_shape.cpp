@@ -1,0 +1,109 @@
+#include "pg/control/query_shape.h"
+
+extern "C" {
+#include "common/hashfn.h"
+#if PG_VERSION_NUM >= 160000
+#include "nodes/queryjumble.h"
+#else
+#include "utils/queryjumble.h"
+#endif
+}
+
+namespace pg {
+namespace {
+
+Oid id_of_name(const char* name) {
+  if (name == nullptr) return InvalidOid;
+  return hash_bytes(reinterpret_cast<const unsigned char*>(name), static_cast<int>(strlen(name)));
+}
+
+// A constant or a placeholder, or a cast or list of them.
+bool is_value(Node* node) {
+  check_stack_depth();
+  const auto all_values = [](const List* nodes) {
+    for (Node* item : each<Node>(nodes)) {
+      if (!is_value(item)) return false;
+    }
+    return true;
+  };
+  switch (nodeTag(node)) {
+    case T_Const: return true;
+    case T_Param: return as<Param>(node)->paramkind == PARAM_EXTERN;
+    case T_ArrayExpr: return all_values(as<ArrayExpr>(node)->elements);
+    case T_FuncExpr:
+      return as<FuncExpr>(node)->funcformat == COERCE_EXPLICIT_CAST && all_values(as<FuncExpr>(node)->args);
+    case T_RelabelType:
+    case T_CoerceViaIO:
+    case T_ArrayCoerceExpr:
+    case T_CoerceToDomain:
+      return !walk_children(node, [](Node* child) { return !IsA(child, CaseTestExpr) && !is_value(child); });
+    default: return false;
+  }
+}
+
+// Copies a tree for hashing alone. Operators and functions go by name, as the type of a value chooses among those of
+// one name. So do tables, which may be dropped and made again.
+struct Generalizer {
+  Node* operator()(Node* node) const {
+    if (node == nullptr) return nullptr;
+    if (IsA(node, Query)) return as_node(query(as<Query>(node)));
+    node = strip_implicit_coercions(node);
+    if (is_value(node)) return as_node(makeBoolConst(false, true));
+    node = map_children(node, *this);
+    // `IN` with one value is parsed as a plain comparison.
+    if (IsA(node, ScalarArrayOpExpr) && as<ScalarArrayOpExpr>(node)->useOr) {
+      const auto* list = as<ScalarArrayOpExpr>(node);
+      node = as_node(make_opclause(list->opno, BOOLOID, false, nth<Expr>(list->args, 0), nth<Expr>(list->args, 1),
+                                   InvalidOid, InvalidOid));
+    }
+    switch (nodeTag(node)) {
+      case T_OpExpr:
+      case T_DistinctExpr:
+      case T_NullIfExpr: rename(as<OpExpr>(node)->opno, get_opname); break;
+      case T_ScalarArrayOpExpr: rename(as<ScalarArrayOpExpr>(node)->opno, get_opname); break;
+      case T_FuncExpr: rename(as<FuncExpr>(node)->funcid, get_func_name); break;
+      case T_Aggref: rename(as<Aggref>(node)->aggfnoid, get_func_name); break;
+      case T_WindowFunc: rename(as<WindowFunc>(node)->winfnoid, get_func_name); break;
+      default: break;
+    }
+    return node;
+  }
+
+  Query* query(Query* original) const {
+    Query* copy =
+        query_tree_mutator(original, (callback_for<MutatorCallback, Generalizer>()), const_cast<Generalizer*>(this), 0);
+    for (RangeTblEntry* entry : each<RangeTblEntry>(copy->rtable)) {
+      if (!OidIsValid(entry->relid)) continue;
+      const char* name =
+          psprintf("%s.%s", get_namespace_name_or_temp(get_rel_namespace(entry->relid)), get_rel_name(entry->relid));
+      entry->relid = id_of_name(name);
+      entry->eref = makeAlias(name, NIL);  // What 18 hashes instead.
+    }
+    return copy;
+  }
+
+  static void rename(Oid& id, char* (*name_of)(Oid)) { id = id_of_name(name_of(id)); }
+};
+
+}  // namespace
+
+void with_query_ids(FunctionRef<void()> work) {
+  const int setting = std::exchange(compute_query_id, COMPUTE_QUERY_ID_ON);
+  PG_TRY();
+  { work(); }
+  PG_FINALLY();
+  { compute_query_id = setting; }
+  PG_END_TRY();
+}
+
+int64 query_shape(const Query* query) {
+  Query* general = Generalizer().query(const_cast<Query*>(query));
+#if PG_VERSION_NUM >= 160000
+  with_query_ids([&] { JumbleQuery(general); });
+#else
+  with_query_ids([&] { JumbleQuery(general, ""); });
+#endif
+  return static_cast<int64>(general->queryId);
+}
+
+}  // namespace pg

@@ -1,0 +1,155 @@
+#include "pg/control/settings.h"
+
+#include <climits>
+
+#include "pg/control/program_setting.h"
+#include "pg/control/rule_list.h"
+#include "pg/debug/debug.h"
+#include "pg/entry/other_hooks.h"
+#include "pg/server.h"
+
+extern "C" {
+#include "executor/nodeHash.h"
+#include "utils/guc.h"
+#include "utils/plancache.h"
+}
+
+namespace pg {
+namespace {
+
+constexpr ir::JoinSettings join_defaults;
+
+bool enabled = false;
+bool bypass = true;
+int on_fallback = on_fallback_silent;
+bool sampling = true;
+bool trust_foreign_keys = false;
+bool materialized_views = true;
+bool join_reorder = join_defaults.reorder;
+int join_exhaustive_limit = join_defaults.exhaustive_limit;
+int join_dp_limit = join_defaults.dp_limit;
+int join_greedy_limit = join_defaults.greedy_limit;
+int join_reorder_limit = join_defaults.reorder_limit;
+int timeout_ms = 3000;
+int memory_limit_kb = 256 * 1024;
+int chaos_seed = 0;
+char* disabled_rule_names = nullptr;
+ir::RuleMask disabled;
+
+constexpr config_enum_entry on_fallback_names[] = {{"silent", on_fallback_silent, false},
+                                                   {"log", on_fallback_log, false},
+                                                   {"notice", on_fallback_notice, false},
+                                                   {"error", on_fallback_error, false},
+                                                   {nullptr, 0, false}};
+
+// The server itself lets a cached plan outlive a change of settings.
+template <auto* variable>
+void reset_plans_on_change(std::remove_pointer_t<decltype(variable)> value, void*) {
+  if (value != *variable) ResetPlanCache();
+}
+
+bool check_disabled_rules(char** value, void** extra, GucSource) {
+  const auto [mask, mistake, hint] = parse_rule_list(*value);
+  if (mistake != nullptr) {
+    GUC_check_errdetail("%s", mistake);
+    GUC_check_errhint("%s", hint);
+    return false;
+  }
+#if PG_VERSION_NUM >= 160000
+  *extra = guc_malloc(LOG, sizeof mask);
+#else
+  *extra = malloc(sizeof mask);
+#endif
+  if (*extra != nullptr) new (*extra) ir::RuleMask(mask);
+  return *extra != nullptr;
+}
+
+void assign_disabled_rules(const char*, void* extra) {
+  const ir::RuleMask& mask = *static_cast<const ir::RuleMask*>(extra);
+  if (std::exchange(disabled, mask) != mask) ResetPlanCache();
+}
+
+template <bool* variable>
+void define_switch(const char* name, const char* description, GucContext context = PGC_USERSET) {
+  DefineCustomBoolVariable(name, description, nullptr, variable, *variable, context, 0, nullptr,
+                           reset_plans_on_change<variable>, nullptr);
+}
+
+template <int* variable>
+void define_number(const char* name, const char* description, int flags = 0, GucContext context = PGC_USERSET) {
+  DefineCustomIntVariable(name, description, nullptr, variable, *variable, 0, INT_MAX, context, flags, nullptr,
+                          reset_plans_on_change<variable>, nullptr);
+}
+
+}  // namespace
+
+void define_settings() {
+  define_switch<&enabled>("optimizer.enabled", "Plans statements with the optimizer instead of the stock planner.");
+  define_switch<&bypass>("optimizer.bypass", "Sends statements too simple to gain straight to the stock planner.");
+  DefineCustomEnumVariable("optimizer.on_fallback", "What to do when the stock planner has to plan a statement.",
+                           nullptr, &on_fallback, on_fallback_silent, on_fallback_names, PGC_USERSET, 0, nullptr,
+                           reset_plans_on_change<&on_fallback>, nullptr);
+  define_number<&timeout_ms>("optimizer.timeout",
+                             "Time after which the search settles for the plans that it has. Zero means never.",
+                             GUC_UNIT_MS);
+  DefineCustomIntVariable("optimizer.memory_limit", "Most memory that the search may use for one statement.", nullptr,
+                          &memory_limit_kb, memory_limit_kb, 64, MAX_KILOBYTES, PGC_SUSET, GUC_UNIT_KB, nullptr,
+                          reset_plans_on_change<&memory_limit_kb>, nullptr);
+  DefineCustomStringVariable(
+      "optimizer.disabled_rules", "Rules and rule classes that must not fire, separated by commas.", nullptr,
+      &disabled_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_disabled_rules, assign_disabled_rules, nullptr);
+  define_program_setting();
+  define_switch<&join_reorder>("optimizer.join_reorder", "Lets the optimizer change the order of joins.");
+  define_number<&join_exhaustive_limit>("optimizer.join_exhaustive_limit",
+                                        "Most inputs of a join whose orders are all tried in the memo.");
+  define_number<&join_dp_limit>("optimizer.join_dp_limit",
+                                "Most inputs of a join that is ordered by dynamic programming.");
+  define_number<&join_greedy_limit>("optimizer.join_greedy_limit",
+                                    "Most inputs of a join that is ordered greedily into a bushy tree.");
+  define_number<&join_reorder_limit>("optimizer.join_reorder_limit", "Most inputs of a join that is reordered at all.");
+  define_switch<&sampling>("optimizer.sampling", "Lets a costly query's estimates use a small sample or index probe.");
+  define_switch<&trust_foreign_keys>("optimizer.trust_foreign_keys", "Lets a validated foreign key remove a join.",
+                                     PGC_SUSET);
+  define_switch<&materialized_views>("optimizer.materialized_views",
+                                     "Lets enabled materialized views answer queries that do not name them.");
+  define_number<&chaos_seed>("optimizer.chaos_seed",
+                             "For tests: perturbs costs and drops optional rules, unless it is zero.", 0, PGC_SUSET);
+  define_hook_settings();
+  define_debug_settings();
+  MarkGUCPrefixReserved("optimizer");
+}
+
+HookSettings hook_settings() { return {enabled, bypass, on_fallback}; }
+
+ir::Steering current_steering(const ir::RuleMask& also_disabled) {
+  return {disabled | also_disabled, chosen_program()};
+}
+
+std::size_t memory_limit_bytes() { return static_cast<std::size_t>(memory_limit_kb) * 1024; }
+
+bool trusts_foreign_keys() { return trust_foreign_keys; }
+
+ir::Settings current_settings(bool may_be_parallel) {
+  return {
+      .costs = {seq_page_cost, random_page_cost, cpu_tuple_cost, cpu_operator_cost, parallel_tuple_cost,
+                parallel_setup_cost, work_mem * 1024.0, static_cast<double>(get_hash_memory_limit()),
+                parallel_leader_participation},
+      .enabled = {enable_nestloop, enable_hashjoin, enable_mergejoin, enable_hashagg, enable_sort,
+                  enable_incremental_sort, enable_material, enable_memoize, enable_gathermerge, enable_parallel_hash,
+                  enable_parallel_append},
+      .executor = {.right_anti_join = PG_VERSION_NUM >= 160000,
+                   .right_semi_join = PG_VERSION_NUM >= 180000,
+                   .parallel_right_join = PG_VERSION_NUM >= 160000},
+      .joins = {join_reorder, join_exhaustive_limit, join_dp_limit, join_greedy_limit, join_reorder_limit},
+      .max_workers = may_be_parallel ? max_parallel_workers_per_gather : 0,
+      .recursive_worktable_factor = recursive_worktable_factor,
+      .limits_effort = bypass,
+      .sampling = sampling,
+      .materialized_views = materialized_views,
+      .timeout_ms = static_cast<double>(timeout_ms),
+      .memory_limit_bytes = memory_limit_bytes(),
+      .chaos_seed = static_cast<std::uint32_t>(chaos_seed),
+  };
+}
+
+}  // namespace pg

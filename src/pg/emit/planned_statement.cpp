@@ -1,0 +1,160 @@
+#include "pg/emit/planned_statement.h"
+
+extern "C" {
+#include "jit/jit.h"
+#include "optimizer/pathnode.h"
+#include "rewrite/rewriteManip.h"
+}
+
+namespace pg {
+namespace {
+
+int jit_flags(Cost cost) {
+  const auto exceeds = [&](double threshold) { return threshold >= 0 && cost > threshold; };
+  if (!jit_enabled || !exceeds(jit_above_cost)) return PGJIT_NONE;
+  return PGJIT_PERFORM | (exceeds(jit_optimize_above_cost) ? PGJIT_OPT3 : 0) |
+         (exceeds(jit_inline_above_cost) ? PGJIT_INLINE : 0) | (jit_expressions ? PGJIT_EXPR : 0) |
+         (jit_tuple_deforming ? PGJIT_DEFORM : 0);
+}
+
+// A block with only the entries that name a relation, and nothing below them.
+Query* relations_of(const Query* block) {
+  Query* query = makeNode(Query);
+#if PG_VERSION_NUM >= 160000
+  query->rteperminfos = block->rteperminfos;
+#endif
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(block->rtable)) {
+    if (!OidIsValid(entry->relid)) continue;
+    RangeTblEntry* copy = flat_copy(entry);
+    copy->subquery = nullptr;
+    copy->securityQuals = NIL;
+    copy->tablesample = nullptr;
+    query->rtable = lappend(query->rtable, copy);
+  }
+  return query;
+}
+
+struct SubqueryLister {
+  List** found;
+
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, Query)) *found = lappend(*found, node);
+    return walk_children(node, *this);
+  }
+};
+
+// The stock planner makes joins of these before it folds the rest of the WHERE, even to false.
+void add_joined_subqueries(Statement& statement, Node* condition) {
+  ir::check_interrupts();
+  if (is_andclause(condition)) {
+    for (Node* conjunct : each<Node>(as<BoolExpr>(condition)->args)) add_joined_subqueries(statement, conjunct);
+  }
+  if (is_notclause(condition)) condition = as_node(get_notclausearg(condition));
+  if (condition == nullptr || !IsA(condition, SubLink)) return;
+  const auto* link = as<SubLink>(condition);
+  if (link->subLinkType == ANY_SUBLINK ||
+      (link->subLinkType == EXISTS_SUBLINK && contain_vars_of_level(link->subselect, 1)))
+    add_block(statement, as<Query>(link->subselect));
+}
+
+}  // namespace
+
+void add_block(Statement& statement, const Query* query) {
+  if (ir::contains(statement.blocks, query)) return;
+  statement.blocks.push_back(query);
+  if (query->hasSubLinks) add_joined_subqueries(statement, query->jointree->quals);
+}
+
+void add_block_and_its_from(Statement& statement, const Query* query) {
+  ir::check_interrupts();
+  add_block(statement, query);
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
+    if (entry->rtekind == RTE_SUBQUERY) add_block_and_its_from(statement, entry->subquery);
+  }
+}
+
+void add_policy_blocks(Statement& statement, List* conditions) {
+  if (statement.translates_folded || !checkExprHasSubLink(as_node(conditions))) return;
+  List* subqueries = NIL;
+  SubqueryLister{&subqueries}(eval_const_expressions(statement.root, as_node(conditions)));
+  for (const Query* query : each<Query>(subqueries)) add_block_and_its_from(statement, query);
+}
+
+// The server does this for any subquery that it finds it has not planned.
+void add_mentioned_relations(Statement& statement) {
+  const auto as_entry = [](Query* query) {
+    RangeTblEntry* entry = makeNode(RangeTblEntry);
+    entry->rtekind = RTE_SUBQUERY;
+    entry->subquery = query;
+    entry->eref = makeAlias("query", NIL);
+    return entry;
+  };
+  Query* all = makeNode(Query);
+  for (const Query* block : statement.blocks) all->rtable = lappend(all->rtable, as_entry(relations_of(block)));
+  PlannerInfo* root = make_empty_root(statement.glob);
+  root->parse->rtable = list_make1(as_entry(all));
+  setup_simple_rel_arrays(root);
+  root->simple_rel_array[1] = makeNode(RelOptInfo);
+  root->simple_rel_array[1]->relid = 1;
+  set_plan_references(root, nullptr);
+}
+
+void label_outputs(Plan* top, const Query* query) {
+  for (TargetEntry* output : each<TargetEntry>(top->targetlist)) {
+    const auto* wanted = nth<TargetEntry>(query->targetList, output->resno - 1);
+    output->resname = wanted->resname;
+    output->resorigtbl = wanted->resorigtbl;
+    output->resorigcol = wanted->resorigcol;
+    // INSERT insists on seeing the null that it stores in a dropped or generated column.
+    if (IsA(wanted->expr, Const) && as<Const>(wanted->expr)->constisnull) output->expr = wanted->expr;
+    // A rewrite may have exposed a type modifier that the query hides, as one arm of a UNION does.
+    const Node* value = as_node(wanted->expr);
+    if (exprTypmod(as_node(output->expr)) == exprTypmod(value) &&
+        exprCollation(as_node(output->expr)) == exprCollation(value))
+      continue;
+    if (IsA(output->expr, Var)) {
+      Var* var = flat_copy(as<Var>(output->expr));
+      var->vartypmod = exprTypmod(value);
+      var->varcollid = exprCollation(value);
+      output->expr = as<Expr>(var);
+    } else if (!IsA(top, ProjectSet)) {
+      output->expr = as<Expr>(makeRelabelType(output->expr, exprType(value), exprTypmod(value), exprCollation(value),
+                                              COERCE_IMPLICIT_CAST));
+    }
+  }
+}
+
+PlannedStmt* make_planned_statement(const PlannerGlobal* glob, const Query* query, Plan* top) {
+  PlannedStmt* result = makeNode(PlannedStmt);
+  result->commandType = query->commandType;
+  result->queryId = query->queryId;
+  result->canSetTag = query->canSetTag;
+  result->utilityStmt = query->utilityStmt;
+  result->stmt_location = query->stmt_location;
+  result->stmt_len = query->stmt_len;
+  result->planTree = top;
+  result->jitFlags = jit_flags(top->total_cost);
+  result->transientPlan = glob->transientPlan;
+  result->dependsOnRole = glob->dependsOnRole;
+  result->parallelModeNeeded = glob->parallelModeNeeded;
+  result->rtable = glob->finalrtable;
+  result->resultRelations = glob->resultRelations;
+  result->appendRelations = glob->appendRelations;
+  result->subplans = glob->subplans;
+  result->rewindPlanIDs = glob->rewindPlanIDs;
+  result->rowMarks = glob->finalrowmarks;  // A policy's or a check option's subquery may lock rows.
+  result->relationOids = glob->relationOids;
+  result->invalItems = glob->invalItems;
+  result->paramExecTypes = glob->paramExecTypes;
+#if PG_VERSION_NUM >= 160000
+  result->permInfos = glob->finalrteperminfos;
+#endif
+#if PG_VERSION_NUM >= 180000
+  result->partPruneInfos = glob->partPruneInfos;
+  result->unprunableRelids = bms_difference(glob->allRelids, glob->prunableRelids);
+#endif
+  return result;
+}
+
+}  // namespace pg

@@ -1,0 +1,93 @@
+// The library's entry point, and the planner hook.
+#include "pg/entry/hook.h"
+
+#include "pg/control/overrides.h"
+#include "pg/control/settings.h"
+#include "pg/entry/counters.h"
+#include "pg/entry/explain.h"
+#include "pg/entry/other_hooks.h"
+#include "pg/entry/plan_choice.h"
+#include "pg/entry/screen.h"
+
+extern "C" {
+#include "fmgr.h"
+
+PG_MODULE_MAGIC;
+PGDLLEXPORT void _PG_init(void);  // NOLINT(bugprone-reserved-identifier): the server looks for this name.
+}
+
+namespace pg {
+namespace {
+
+planner_hook_type previous_planner = nullptr;
+
+void report_fallback(const Attempt& attempt) {
+  const auto [planner, reason, overridden_rules] = attempt.verdict;
+  if (planner == PlannedBy::cascades || planner == PlannedBy::overridden) return;
+  // Nobody expects us to plan these, so they are no cause for a message.
+  if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::write, Reason::row_locks, Reason::modifying_cte,
+                                Reason::other_hook},
+                   reason))
+    return;
+  constexpr int levels[] = {DEBUG1, LOG, NOTICE, ERROR};
+  const int level = levels[hook_settings().on_fallback];
+  ereport(level, (errcode(level == ERROR ? ERRCODE_FEATURE_NOT_SUPPORTED : ERRCODE_SUCCESSFUL_COMPLETION),
+                  errmsg("optimizer fell back: %s", ir::describe(reason)),
+                  attempt.detail != nullptr ? errdetail("%s", attempt.detail) : 0));
+}
+
+PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListInfo bound_params) {
+  const Request request{query, cursor_options, bound_params};
+  if (!hook_settings().enabled) return plan_with_stock(request, text);
+
+  const Attempt attempt = plan_with_optimizer(request);
+  count_statement(attempt.verdict, attempt.ms);
+  report_fallback(attempt);
+  PlannedStmt* result = attempt.plan != nullptr ? attempt.plan : plan_with_stock(request, text);
+  note_verdict(result, attempt.verdict);
+  return result;
+}
+
+}  // namespace
+
+Attempt plan_with_optimizer(const Request& request) {
+  if (concerns_other_hook(request.query)) return {.verdict = {PlannedBy::postgres, Reason::other_hook}};
+  if (const auto reason = screen(request.query, request.cursor_options, hook_settings().bypass)) {
+    return {.verdict = {PlannedBy::postgres, *reason}};
+  }
+  const Override override = find_override(request.query);
+  if (override.use_stock) return {.verdict = {PlannedBy::overridden}};
+
+  ir::cascades::Clock clock;
+  Attempt attempt{.verdict = {.overridden_rules = override.disabled}};
+  const auto fallback = with_run(request, current_steering(override.disabled), [&](Run& run) {
+    attempt.plan = run.emit(run.best_plan(run.normal_form()));
+    if (concerns_other_hook(attempt.plan)) throw Unsupported{Reason::other_hook};
+    if (const auto reason = run.statement().stock_block)
+      attempt.verdict = {PlannedBy::mixed, *reason, override.disabled};
+  });
+  if (fallback) attempt = {nullptr, {PlannedBy::postgres, fallback->reason, override.disabled}, fallback->detail};
+  attempt.ms = clock.elapsed_ms();
+  return attempt;
+}
+
+PlannedStmt* plan_with_stock(const Request& request, const char* text) {
+  const planner_hook_type planner = previous_planner != nullptr ? previous_planner : standard_planner;
+  return planner(request.query, text, request.cursor_options, request.bound_params);
+}
+
+PlannedStmt* plan_with_every_hook(const Request& request, const char* text) {
+  if (incompatible_hooks()[0] == '\0') return plan_with_stock(request, text);
+  return planner(request.query, text, request.cursor_options, request.bound_params);
+}
+
+}  // namespace pg
+
+void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
+  pg::define_settings();
+  pg::install_counters();
+  pg::install_explain_hooks();
+  pg::install_executor_hooks();
+  pg::watch_overrides();
+  pg::previous_planner = std::exchange(planner_hook, pg::plan);
+}

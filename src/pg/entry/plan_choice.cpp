@@ -1,0 +1,168 @@
+#include "pg/entry/plan_choice.h"
+
+#include "pg/catalog/constraint_reliance.h"
+#include "pg/support/attachment.h"
+#include "pg/views/view_plan.h"
+
+extern "C" {
+#include "access/xact.h"
+#include "executor/executor.h"
+#include "lib/ilist.h"
+#include "tcop/pquery.h"
+#include "utils/memutils.h"
+}
+
+namespace pg {
+namespace {
+
+ExecutorStart_hook_type next_start = nullptr;
+ExecutorRun_hook_type next_run = nullptr;
+ExecutorFinish_hook_type next_finish = nullptr;
+ExecutorEnd_hook_type next_end = nullptr;
+
+// A statement that runs another plan than its own, or may yet. It lives as long as the executor's state.
+struct Choice {
+  enum class Stage : std::uint8_t {
+    started,
+    awaits_fetch,  // Its first fetch decides whether views answer it.
+    answered,      // They have, so its own plan has nothing left to return.
+  };
+
+  dlist_node link;
+  MemoryContextCallback unlink;
+  QueryDesc* execution;
+  PlannedStmt* own_plan;
+  BorrowedLocks locks;
+  Stage stage;
+};
+
+dlist_head choices = DLIST_STATIC_INIT(choices);
+
+Choice* find_choice(const QueryDesc* execution) {
+  for (dlist_node* link = choices.head.next; link != &choices.head; link = link->next) {
+    if (as<Choice>(link)->execution == execution) return as<Choice>(link);
+  }
+  return nullptr;
+}
+
+// Other extensions, and EXPLAIN, know a statement by these fields.
+PlannedStmt* standing_in_for(const PlannedStmt* own, const PlannedStmt* other) {
+  PlannedStmt* copy = flat_copy(other);
+  copy->queryId = own->queryId;
+  copy->invalItems = own->invalItems;
+  return copy;
+}
+
+// Whether the statement may stay open while its connection runs others, or waits for its client within a transaction.
+// Its views would then stay locked and in use. That is so for a cursor, a portal of the extended protocol, a loop of
+// PL/pgSQL and an SQL function that returns its rows one by one.
+bool may_stay_open(const QueryDesc* execution, int flags) {
+  if (execution->dest->mydest == DestSQLFunction) return (flags & EXEC_FLAG_SKIP_TRIGGERS) != 0;
+  const Portal portal = ActivePortal;
+  return portal != nullptr && portal->status == PORTAL_DEFINED && portal->visible &&
+         (portal->name[0] != '\0' || IsTransactionBlock());
+}
+
+void choose_plan(Choice& choice, int flags) {
+  QueryDesc* execution = choice.execution;
+  PlannedStmt* plan = choice.own_plan;
+  // Each round leaves out the constraints of at least one more table.
+  while (!reliances_hold(plan, execution->snapshot)) plan = plan_again(plan, execution, flags);
+
+  const auto views = (flags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_REWIND)) == 0 ? attached_view_plan(plan) : std::nullopt;
+  if (views && may_stay_open(execution, flags)) {
+    choice.stage = Choice::Stage::awaits_fetch;
+  } else if (views && try_to_start(*views, execution->snapshot, choice.locks)) {
+    plan = views->plan;
+  } else {
+    choice.locks.release();
+  }
+  execution->plannedstmt = standing_in_for(choice.own_plan, plan);
+}
+
+void start_executor(QueryDesc* execution, int flags) {
+  PlannedStmt* own = execution->plannedstmt;
+  if (attached(own, Attachment::view_plan) == NIL && reliances_hold(own, execution->snapshot))
+    return next_start(execution, flags);
+
+  MemoryContext memory = AllocSetContextCreate(CurrentMemoryContext, "optimizer plan", ALLOCSET_SMALL_SIZES);
+  MemoryContext caller = MemoryContextSwitchTo(memory);
+  auto* choice = new (palloc(sizeof(Choice))) Choice{.execution = execution, .own_plan = own};
+  choose_plan(*choice, flags);
+  MemoryContextSwitchTo(caller);
+  next_start(execution, flags);
+
+  MemoryContextSetParent(memory, execution->estate->es_query_cxt);
+  choice->unlink = {[](void* link) { dlist_delete(static_cast<dlist_node*>(link)); }, &choice->link, nullptr};
+  MemoryContextRegisterResetCallback(memory, &choice->unlink);
+  dlist_push_head(&choices, &choice->link);
+}
+
+template <class... Rest>
+bool answer_from_views(QueryDesc* execution, const ViewPlan& views, Rest... rest) {
+  BorrowedLocks locks;
+  const bool is_usable = try_to_start(views, execution->snapshot, locks);
+  if (is_usable) {
+    // Without a query id, it is not counted as a statement of its own.
+    PlannedStmt* plan = standing_in_for(execution->plannedstmt, views.plan);
+    plan->queryId = 0;
+    QueryDesc* inner = CreateQueryDesc(plan, execution->sourceText, execution->snapshot, InvalidSnapshot,
+                                       execution->dest, execution->params, execution->queryEnv, 0);
+    if (execution->totaltime != nullptr) InstrStartNode(execution->totaltime);
+    next_start(inner, EXEC_FLAG_SKIP_TRIGGERS);
+    next_run(inner, ForwardScanDirection, 0, rest...);
+    next_finish(inner);
+    const uint64 rows = execution->estate->es_processed = inner->estate->es_processed;
+#if PG_VERSION_NUM >= 160000
+    execution->estate->es_total_processed = rows;
+#endif
+    next_end(inner);
+    FreeQueryDesc(inner);
+    if (execution->totaltime != nullptr) InstrStopNode(execution->totaltime, static_cast<double>(rows));
+  }
+  locks.release();
+  return is_usable;
+}
+
+// A statement that may stay open reads views only if one fetch takes all its rows. They are closed before that returns.
+// Before 18 the hook has one more argument.
+template <class... Rest>
+void run_executor(QueryDesc* execution, ScanDirection direction, uint64 count, Rest... rest) {
+  Choice* choice = find_choice(execution);
+  if (choice != nullptr && choice->stage == Choice::Stage::awaits_fetch && ScanDirectionIsForward(direction)) {
+    choice->stage = Choice::Stage::started;
+    const ViewPlan views = *attached_view_plan(execution->plannedstmt);
+    const bool takes_all = count == 0 || (views.returns_one_row && execution->dest->mydest == DestSQLFunction);
+    MemoryContext caller = MemoryContextSwitchTo(execution->estate->es_query_cxt);
+    if (takes_all && answer_from_views(execution, views, rest...)) choice->stage = Choice::Stage::answered;
+    MemoryContextSwitchTo(caller);
+    if (choice->stage == Choice::Stage::answered) return;
+  }
+  const bool is_answered = choice != nullptr && choice->stage == Choice::Stage::answered;
+  next_run(execution, is_answered ? NoMovementScanDirection : direction, count, rest...);
+}
+
+void end_executor(QueryDesc* execution) {
+  const Choice* choice = find_choice(execution);
+  if (choice == nullptr) return next_end(execution);
+  // The choice goes with the executor's state, and the views must be closed before they are unlocked.
+  BorrowedLocks locks = choice->locks.copy();
+  PlannedStmt* own = choice->own_plan;
+  next_end(execution);
+  execution->plannedstmt = own;
+  locks.release();
+}
+
+}  // namespace
+
+void install_executor_hooks() {
+  next_start = ExecutorStart_hook != nullptr ? ExecutorStart_hook : standard_ExecutorStart;
+  next_run = ExecutorRun_hook != nullptr ? ExecutorRun_hook : standard_ExecutorRun;
+  next_finish = ExecutorFinish_hook != nullptr ? ExecutorFinish_hook : standard_ExecutorFinish;
+  next_end = ExecutorEnd_hook != nullptr ? ExecutorEnd_hook : standard_ExecutorEnd;
+  ExecutorStart_hook = start_executor;
+  ExecutorRun_hook = run_executor;
+  ExecutorEnd_hook = end_executor;
+}
+
+}  // namespace pg

@@ -1,0 +1,109 @@
+#include "pg/entry/run.h"
+
+#include "ir/properties.h"
+#include "pg/control/settings.h"
+#include "pg/debug/debug.h"
+#include "pg/emit/emitter.h"
+#include "pg/emit/insert.h"
+#include "pg/emit/planned_statement.h"
+#include "pg/translate/translate.h"
+#include "pg/views/server_views.h"
+
+extern "C" {
+#include "partitioning/partdesc.h"
+}
+
+extern "C" {
+#include "access/transam.h"
+}
+
+namespace pg {
+namespace {
+
+bool may_read_views(const Request& request, BorrowedLocks& locks) {
+  return any_view_is_enabled() && why_views_are_off(request) == nullptr && try_lock_store(locks);
+}
+
+PlannerGlobal* new_global(const Request& request, RunResources& resources) {
+  PlannerGlobal* glob = make_planner_global(request.query, request.cursor_options, request.bound_params);
+  resources.globals = lappend(resources.globals, glob);
+  return glob;
+}
+
+}  // namespace
+
+Run::Run(const Request& request, RunResources& resources, const ir::Steering& steering, bool with_views)
+    : request_(request),
+      resources_(resources),
+      steering_(steering),
+      statement_(new_global(request, resources)),
+      settings_(current_settings(statement_.glob->parallelModeOK)),
+      select_(request.query->commandType == CMD_INSERT ? rows_to_insert(statement_, request.query) : request.query),
+      tables_(statement_),
+      views_(with_views && may_read_views(request, resources.locks) ? ir::make<ServerViews>(statement_, resources.locks)
+                                                                    : nullptr),
+      pipeline_({statement_.build, tables_, tables_, clock_, views_ != nullptr ? &views_->matcher() : nullptr},
+                settings_, verified(steering, statement_.build)) {
+  statement_.root->parse->querySource = request.query->querySource;
+}
+
+Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, select_)); }
+
+const ir::PhysicalPlan& Run::best_plan(Rel normal_form) {
+  const bool starts_fast = (request_.cursor_options & CURSOR_OPT_FAST_PLAN) != 0;
+  return pipeline_.optimize(normal_form, starts_fast ? cursor_tuple_fraction : 1.0);
+}
+
+PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {
+  add_mentioned_relations(statement_);
+  Emitter emitter(statement_, tables_, pipeline_.subqueries(), pipeline_.estimator());
+  Plan* top = emitter.emit_statement(plan, (request_.cursor_options & CURSOR_OPT_SCROLL) != 0);
+  label_outputs(top, select_);
+  if (select_ != request_.query) top = make_insert_node(statement_, request_.query, top);
+  PlannedStmt* result = verified(make_planned_statement(statement_.glob, request_.query, top));
+  attach_reliances(result, statement_.reliances, request_);
+  return result;
+}
+
+// A run of its own, as its subqueries need other plans and Params.
+Run::PlanOfRun Run::plan_without_views() {
+  ir::Steering unwatched = steering_;
+  unwatched.tracer = nullptr;
+  Run* plain = ir::make<Run>(request_, resources_, unwatched, false);
+  return {plain, &plain->best_plan(plain->normal_form())};
+}
+
+PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
+  if (views_ == nullptr) return emit_statement(plan);
+  PlanOfRun plain = views_->matcher().has_claimed_a_filter() ? plan_without_views() : PlanOfRun();
+  if (plain.run != nullptr && plain.plan->goal <= plan.goal) return plain.run->emit_statement(*plain.plan);
+
+  ViewPlan views{emit_statement(plan)};
+  views.uses = ir::keep(views_->settle(views.plan));
+  if (views.uses.empty()) return views.plan;
+  for (const ViewUse& use : views.uses) views.indexes = list_concat(views.indexes, valid_indexes_of(use.view));
+  views.returns_one_row = plan.rel->properties().max_rows <= 1;
+  if (plain.run == nullptr) plain = plan_without_views();
+  PlannedStmt* result = plain.run->emit_statement(*plain.plan);
+  views.functions = plain.run->statement_.catalog.called_functions();
+  // A roll-up calls built-in functions of its own. The others that this run knows are the query's, or are never called.
+  const List* own = statement_.catalog.called_functions();
+  for (int i = 0; i < list_length(own); ++i) {
+    if (list_nth_oid(own, i) < FirstGenbkiObjectId)
+      views.functions = list_append_unique_oid(views.functions, list_nth_oid(own, i));
+  }
+  attach_view_plan(result, views);
+  return result;
+}
+
+std::optional<Fallback> with_run(const Request& request, const ir::Steering& steering, FunctionRef<void(Run&)> use) {
+  RunResources resources;
+  const std::optional<Fallback> fallback = run_guarded([&] { use(*ir::make<Run>(request, resources, steering)); });
+  for (const PlannerGlobal* glob : each<PlannerGlobal>(resources.globals)) {
+    if (glob->partition_directory != nullptr) DestroyPartitionDirectory(glob->partition_directory);
+  }
+  resources.locks.release();
+  return fallback;
+}
+
+}  // namespace pg

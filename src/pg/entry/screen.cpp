@@ -1,0 +1,108 @@
+#include "pg/entry/screen.h"
+
+#include "pg/emit/insert.h"
+#include "pg/entry/key_lookup.h"
+#include "pg/support/only_source.h"
+#include "pg/views/server_views.h"
+
+namespace pg {
+namespace {
+
+struct DistinctAggregateFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    return (IsA(node, Aggref) && as<Aggref>(node)->aggdistinct != NIL) || walk_children(node, *this);
+  }
+};
+
+// An OR may be a keyset, and a call may hide a column from its index.
+bool may_hide_index_condition(const Node* condition) {
+  check_stack_depth();
+  if (is_orclause(condition)) return true;
+  if (is_andclause(condition)) {
+    for (const Node* part : each<Node>(as<BoolExpr>(condition)->args)) {
+      if (may_hide_index_condition(part)) return true;
+    }
+  }
+  for (Node* operand : each<Node>(is_opclause(condition) ? as<OpExpr>(condition)->args : NIL)) {
+    if ((IsA(operand, FuncExpr) || IsA(operand, OpExpr)) && contain_var_clause(operand)) return true;
+  }
+  return false;
+}
+
+bool is_top_n(const Query* query) { return query->limitCount != nullptr && query->sortClause != NIL; }
+
+// What we may do better even over one table.
+bool can_gain(const Query* query) {
+  const bool may_walk_wrong_index = is_top_n(query) && query->jointree->quals != nullptr;
+  return query->hasSubLinks || query->cteList != NIL || query->setOperations != nullptr || query->groupingSets != NIL ||
+         query->hasWindowFuncs || query->distinctClause != NIL || query->groupClause != NIL || may_walk_wrong_index ||
+         may_hide_index_condition(query->jointree->quals) ||
+         (query->hasAggs && DistinctAggregateFinder{}(as_node(query->targetList)));
+}
+
+// A grouped view is of no use to a query for single rows, such as a lookup by key.
+bool may_read_view(Oid table, bool groups) {
+  const auto may_answer = [&](const views::EnabledView* view) { return groups || !view->signature.is_grouped; };
+  return std::ranges::any_of(enabled_views_over(table), may_answer) && why_views_are_off() == nullptr;
+}
+
+// The server plans the reading of one table for us too, and no rule improves on its plain sorting.
+bool is_simple(const Query* query) {
+  bool groups = false;
+  while (!can_gain(query)) {
+    groups |= query->hasAggs;
+    if (query->jointree->fromlist == NIL) return true;
+    const RangeTblEntry* source = only_source(query);
+    if (source == nullptr) return is_join_from_one_row(query);
+    if (source->rtekind != RTE_SUBQUERY)
+      return source->rtekind != RTE_RELATION || !may_read_view(source->relid, groups);
+    // The stock planner computes a view's expressions before the sort, for every row.
+    if (is_top_n(query)) return false;
+    query = source->subquery;
+  }
+  return false;
+}
+
+struct SubqueryFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, Query)) return as<Query>(node)->hasSubLinks || walk_query(as<Query>(node), *this);
+    return walk_children(node, *this);
+  }
+};
+
+// WHERE CURRENT OF looks for one plain scan in a cursor's plan, or an Append of them, where we might have made a join.
+bool may_end_in_plain_scan(const Query* query) {
+  check_stack_depth();
+  if (query->hasAggs || query->groupClause != NIL || query->distinctClause != NIL || query->hasWindowFuncs)
+    return false;
+  if (query->setOperations != nullptr) {
+    const auto* operation = as<SetOperationStmt>(query->setOperations);
+    return operation->op == SETOP_UNION && operation->all;
+  }
+  const RangeTblEntry* source = only_source(query);
+  if (source == nullptr) return false;
+  if (source->rtekind == RTE_SUBQUERY) return may_end_in_plain_scan(source->subquery);
+  return source->rtekind == RTE_RELATION || source->rtekind == RTE_CTE;
+}
+
+// WHERE CURRENT OF must find the cursor's one scan right below the top of its plan, and FETCH BACKWARD works without
+// SCROLL on such a plan. Turning a subquery into a join would take both away.
+bool may_be_updated_through(const Query* query, int cursor_options) {
+  return (cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && may_end_in_plain_scan(query);
+}
+
+}  // namespace
+
+std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass) {
+  if (query->commandType != CMD_SELECT && !is_plain_insert_select(query)) return Reason::write;
+  if (query->hasModifyingCTE) return Reason::modifying_cte;
+  if (query->rowMarks != NIL) return Reason::row_locks;
+  if (bypass && is_simple(query)) return Reason::simple_statement;
+  if (may_be_updated_through(query, cursor_options) && SubqueryFinder{}(as_node(query)))
+    return Reason::updatable_cursor;
+  return std::nullopt;
+}
+
+}  // namespace pg

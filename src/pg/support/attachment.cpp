@@ -1,0 +1,31 @@
+#include "pg/support/attachment.h"
+
+namespace pg {
+namespace {
+
+// One list for each kind of attachment. The server gives no RTE_RESULT any `values_lists`.
+List* attachments_of(const PlannedStmt* statement) {
+  if (statement->rtable == NIL) return NIL;
+  const auto* last = static_cast<const RangeTblEntry*>(llast(statement->rtable));
+  return last->rtekind == RTE_RESULT ? last->values_lists : NIL;
+}
+
+}  // namespace
+
+void attach(PlannedStmt* statement, Attachment kind, List* nodes) {
+  if (attachments_of(statement) == NIL) {
+    RangeTblEntry* entry = makeNode(RangeTblEntry);
+    entry->rtekind = RTE_RESULT;
+    entry->eref = makeAlias("optimizer", NIL);
+    entry->values_lists = list_make2(NIL, NIL);
+    statement->rtable = lappend(statement->rtable, entry);
+  }
+  lfirst(list_nth_cell(attachments_of(statement), static_cast<int>(kind))) = nodes;
+}
+
+List* attached(const PlannedStmt* statement, Attachment kind) {
+  const List* all = attachments_of(statement);
+  return all == NIL ? NIL : nth<List>(all, static_cast<int>(kind));
+}
+
+}  // namespace pg
