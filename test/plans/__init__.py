@@ -1,0 +1,1 @@
+"""Plan snapshots: EXPLAIN with rows and costs, over stored statistics. See README.md."""

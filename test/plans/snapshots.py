@@ -1,0 +1,122 @@
+"""Takes the plans of a schema's queries or of a rule file, each set in a fresh database."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from test.plans.expected import Plans
+from test.plans.statistics import load_statistics, read_statistics
+from test.suites.rule_file import read_blocks
+from tools import statements
+from tools.cluster import Cluster
+from tools.command import ROOT, Failure
+from tools.connection import Connection
+from tools.planners import NO_FALLBACK, OURS, STOCK, VERIFY, set_statements
+
+MAJOR_VERSION = 18
+OTHER_VERSIONS = f"the plans are those of PostgreSQL {MAJOR_VERSION}, and the costs of scans differ between versions"
+
+_FOLDER = Path(__file__).resolve().parent
+_DATABASE = "plans"
+_PLANNED_BY_US = "\nOptimizer: cascades"
+_SETTINGS = {
+    **OURS, **NO_FALLBACK, **VERIFY,
+    "optimizer.sampling": "off",
+    "optimizer.timeout": "0",
+    "jit": "off",
+    "TimeZone": "UTC",
+    "DateStyle": "ISO, MDY",
+    "default_statistics_target": "200",  # ANALYZE reads all of a table of up to 60,000 rows, and samples larger ones.
+    "statement_timeout": "60s",
+}
+
+
+@dataclass(frozen=True)
+class Schema:
+    """A folder with a schema, its statistics and its queries."""
+    folder: Path
+
+    @property
+    def expected(self) -> Path:
+        return self.folder / "expected.plans"
+
+    def plans(self, cluster: Cluster) -> Plans:
+        with _fresh_database(cluster) as connection:
+            connection.run(set_statements(STOCK) + (self.folder / "schema.sql").read_text())
+            load_statistics(connection, read_statistics(self.folder / "statistics.txt"))
+            connection.run(set_statements(OURS))
+            return {name: _explain(connection, sql) for name, sql in self._queries().items()}
+
+    def _queries(self) -> dict[str, str]:
+        path = self.folder / "queries.sql"
+        preamble, *pieces = re.split(r"(?m)^-- name: (.+)\n", path.read_text())
+        queries = dict(zip(pieces[::2], pieces[1::2]))
+        if statements.split(preamble) or 2 * len(queries) != len(pieces):
+            raise Failure(f"{path}: each query needs a `-- name:` of its own")
+        return queries
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    """The `optimize` blocks of a file of rule tests, over the data that it loads."""
+    path: Path
+
+    @property
+    def expected(self) -> Path:
+        return _FOLDER / "rules" / self.path.relative_to(ROOT / "test/rules").with_suffix(".plans")
+
+    def plans(self, cluster: Cluster) -> Plans:
+        """Each is named by its query, so that an edit elsewhere in the file moves nothing."""
+        blocks = read_blocks(self.path)
+        while blocks and blocks[-1].kind != "optimize":
+            blocks.pop()
+        plans: Plans = {}
+        if not blocks:
+            return plans
+        with _fresh_database(cluster) as connection:
+            for block in blocks:
+                if block.kind == "schema":
+                    for _, sql in statements.split(block.sql):
+                        connection.run(sql)
+                elif block.kind == "optimize":
+                    name = " ".join(block.sql.split())
+                    while name in plans:
+                        name += " (again)"
+                    plans[name] = _explain(connection, block.sql)
+        return plans
+
+
+def schemas() -> list[Schema]:
+    return [Schema(path.parent) for path in sorted(_FOLDER.glob("*/queries.sql"))]
+
+
+def rule_files() -> list[RuleFile]:
+    return [RuleFile(path) for path in sorted(ROOT.glob("test/rules/**/*.test"))]
+
+
+def orphans() -> list[Path]:
+    """Expected files whose source is gone."""
+    used = {schema.expected for schema in schemas()} | {file.expected for file in rule_files()}
+    return sorted(set(_FOLDER.rglob("*.plans")) - used)
+
+
+@contextmanager
+def _fresh_database(cluster: Cluster) -> Iterator[Connection]:
+    cluster.create_database(_DATABASE)
+    with cluster.connect(_DATABASE) as connection:
+        connection.run("CREATE EXTENSION optimizer")
+        connection.run(set_statements(_SETTINGS))
+        yield connection
+
+
+def _explain(connection: Connection, script: str) -> str:
+    """The plan of the last statement. Those before it prepare for it, and are rolled back."""
+    *preparations, query = (sql for _, sql in statements.split(script))
+    connection.run(";".join(["BEGIN", *preparations]))
+    plan = connection.run(f"EXPLAIN {query}").text
+    connection.run("ROLLBACK")
+    if not plan.endswith(_PLANNED_BY_US):
+        raise Failure(f"the optimizer did not plan all of:\n{query}\n{plan}")
+    return plan.removesuffix(_PLANNED_BY_US)
