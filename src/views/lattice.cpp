@@ -3,21 +3,24 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algebra/aggregate_call.h"
+#include "algebra/alignment.h"
+#include "algebra/premises.h"
 #include "base/interrupt.h"
 #include "ir/rewrite.h"
-#include "views/measure.h"
-#include "views/premises.h"
 
 namespace optimizer::views {
 namespace {
 
-// Nobody is expected to group by a column beyond these.
+// When demands are guessed, a column is not expected to be a grouping key if it has more distinct values, or more
+// bytes, than these limits. The second is for columns that are also summed.
 constexpr double most_values = 2000;
 constexpr double most_values_of_a_measure = 32;
 constexpr double widest_attribute = 40;
-// That of about ten columns. A table with one usable column does not make that column a favourite.
+// A table's attribute weights are divided by their total, but at least by this, the total of about ten columns.
+// Otherwise the only usable column of a table would get all of that table's weight.
 constexpr double least_table_weight = 2;
-// Keeps the triples below 42,000.
+// Only this many attributes, the likeliest, are combined in threes, which keeps the triples below 42,000.
 constexpr std::size_t most_in_triples = 64;
 
 bool is_in_a_key(const Table& table, int attribute) {
@@ -28,16 +31,17 @@ bool is_in_a_key(const Table& table, int attribute) {
 
 }  // namespace
 
-Lattice::Lattice(Builder& build, Algebra& algebra, Star star)
-    : build_(build), algebra_(algebra), star_(std::move(star)) {
-  for (const Member& table : star_) columns_ |= table.columns();
-  for (const Member& dimension : Span<Member>(star_).subspan(1)) add_attribute(has_row(build, dimension), markers_);
+Lattice::Lattice(Builder& build, Star star) : build_(build), star_(std::move(star)) {
+  for (const BlockMember& table : star_) columns_ |= table.columns();
+  for (const BlockMember& dimension : Span<BlockMember>(star_).subspan(1))
+    add_attribute(has_row(build, dimension), markers_);
   measures_.push_back(build.builtin(Builtin::count_rows, {}));
 }
 
 bool Lattice::add_query(Rel tree) {
   check_interrupts();
-  bool added = tree->is<Aggregate>() && !tree->has(Features::is_volatile) && add_block(gather_block(build_, tree, {}));
+  bool added = tree->is<Aggregate>() && !tree->has(Features::is_volatile) &&
+               add_block(gather_block(build_, tree, Reach::all_operators));
   for (const Rel input : tree->inputs) added |= add_query(input);
   for (const ScalarRef scalar : tree->op->scalars)
     visit_subqueries(scalar, [&](ScalarRef found) { added |= add_query(found->subquery); });
@@ -46,10 +50,10 @@ bool Lattice::add_query(Rel tree) {
 
 bool Lattice::add_block(const Block& query) {
   Vec<ScalarRef> predicates = query.where;
-  for (const Member& member : query.members) append(predicates, conjuncts(member.on));
+  for (const BlockMember& member : query.members) append(predicates, conjuncts(member.on));
   const Vec<Item> renaming = renaming_to_star(query, predicates);
   if (std::ranges::count(query.members, star_[0].scan->table->id,
-                         [](const Member& m) { return m.scan != nullptr ? m.scan->table->id : 0; }) == 0)
+                         [](const BlockMember& m) { return m.scan != nullptr ? m.scan->table->id : 0; }) == 0)
     return false;
 
   Demand demand;
@@ -62,7 +66,7 @@ bool Lattice::add_block(const Block& query) {
     if (bound) fits &= add_attribute(bound->subject, demand.attributes);
   }
   for (const Item& key : query.keys) fits &= add_attribute(substitute(build_, key.value, renaming), demand.attributes);
-  for (const Item& call : query.calls)
+  for (const Item& call : query.aggregate.calls)
     fits &= add_call(substitute(build_, call.value, renaming), demand.attributes, measures);
   if (!fits) return false;
   for (const ScalarRef measure : measures) {
@@ -72,20 +76,21 @@ bool Lattice::add_block(const Block& query) {
   return true;
 }
 
-// Also restates the predicates, and takes the star's own joins out of them.
+// Maps the query's columns to the star's, for each table that the query joins as the star does. Also restates
+// `predicates` over the star's columns, and removes the star's own join conditions from them.
 Vec<Item> Lattice::renaming_to_star(const Block& query, Vec<ScalarRef>& predicates) const {
   Vec<Item> renaming;
-  Vec<const Member*> paired;
-  for (const Member& table : star_) {
-    for (const Member& member : query.members) {
+  Vec<const BlockMember*> paired;
+  for (const BlockMember& table : star_) {
+    for (const BlockMember& member : query.members) {
       if (member.scan == nullptr || member.scan->table->id != table.scan->table->id || contains(paired, &member))
         continue;
       Vec<Item> extended = renaming;
-      add_renaming(build_, *member.scan, *table.scan, extended);
+      add_renaming(build_, member.scan->attributes, table.scan->attributes, extended);
       Vec<ScalarRef> restated = predicates;
       for (ScalarRef& predicate : restated) predicate = substitute(build_, predicate, extended);
-      if (!Premises(build_, algebra_, restated, {}).imply(table.on)) continue;
-      const Premises joined(build_, algebra_, to_vec(conjuncts(table.on)), {});
+      if (!Premises(build_, restated).imply(table.on)) continue;
+      const Premises joined(build_, to_vec(conjuncts(table.on)));
       std::erase_if(restated, [&](ScalarRef predicate) { return joined.imply(predicate); });
       predicates = std::move(restated);
       renaming = std::move(extended);
@@ -96,7 +101,8 @@ Vec<Item> Lattice::renaming_to_star(const Block& query, Vec<ScalarRef>& predicat
   return renaming;
 }
 
-// An expression that cannot be stored whole is computed from its columns.
+// Adds the attribute for a value to `set`. An expression that a tile cannot store adds its columns instead, from which
+// it is computed. Returns false if a column cannot be grouped by, or there are too many attributes.
 bool Lattice::add_attribute(ScalarRef value, AttributeSet& set) {
   while (value->is(ScalarKind::relabel)) value = value->args[0];
   if (!value->columns.intersects(columns_)) return true;
@@ -112,10 +118,11 @@ bool Lattice::add_attribute(ScalarRef value, AttributeSet& set) {
   return true;
 }
 
+// Adds the measures and attributes from which the call can be rolled up. Returns false if a tile cannot supply them.
 bool Lattice::add_call(ScalarRef call, AttributeSet& set, Vec<ScalarRef>& measures) {
   const auto add = [&](ScalarRef value) { return add_attribute(value, set); };
-  const Measure measure = as_measure(build_, algebra_, call);
-  if (names_keys(call)) return true;
+  const Measure measure = as_measure(build_, call);
+  if (is_grouping_call(call)) return true;
   if (measure.name == AggregateName::other) return ignores_duplicates(call) && std::ranges::all_of(call->args, add);
   const ScalarRef argument = measure.argument;
   if (argument == nullptr) return add(measure.filter);
@@ -132,7 +139,7 @@ bool Lattice::add_call(ScalarRef call, AttributeSet& set, Vec<ScalarRef>& measur
 
 void Lattice::add_columns(Span<ColumnId> numeric) {
   ColumnSet joined;
-  for (const Member& table : star_) joined |= table.on->columns;
+  for (const BlockMember& table : star_) joined |= table.on->columns;
   const Scan& fact = *star_[0].scan;
   for (const auto& [column, number] : fact.attributes) {
     if (!contains(numeric, column) || joined.contains(column) || is_in_a_key(*fact.table, number)) continue;
@@ -148,7 +155,7 @@ void Lattice::add_columns(Span<ColumnId> numeric) {
 Vec<double> Lattice::attribute_weights(const Sample& sample) const {
   GroupCounter counter(sample);
   Vec<double> weights(attributes_.size());
-  for (const Member& table : star_) {
+  for (const BlockMember& table : star_) {
     Vec<std::size_t> own;
     double total = 0;
     for (std::size_t i = 0; i < attributes_.size(); ++i) {
@@ -156,7 +163,8 @@ Vec<double> Lattice::attribute_weights(const Sample& sample) const {
       const double values = counter.groups_with(AttributeSet().set(i));
       const double limit = attributes_[i]->columns.intersects(summed_) ? most_values_of_a_measure : most_values;
       if (values < 2 || values > limit || sample.widths[i] > widest_attribute) continue;
-      total += weights[own.emplace_back(i)] = std::log2(values - 0.9) / (10 + values / 4);  // Greatest at a few dozen.
+      // The weight peaks at a few dozen distinct values.
+      total += weights[own.emplace_back(i)] = std::log2(values - 0.9) / (10 + values / 4);
     }
     for (const std::size_t i : own) weights[i] /= std::max(total, least_table_weight);
   }

@@ -1,13 +1,13 @@
-// What a star may be grouped by, what its tiles store, and which roll-ups are asked of them.
+// A lattice describes the ways to aggregate a star: the attributes that it may be grouped by, the measures that are
+// aggregated, and the groupings that queries demand. A tile is a materialized view for one set of attributes.
 #pragma once
 
-#include "views/algebra.h"
 #include "views/sample.h"
 #include "views/star.h"
 
 namespace optimizer::views {
 
-// A roll-up, which any tile with these attributes can answer.
+// A grouping that queries ask for. Any tile that has all of its attributes can answer it.
 struct Demand {
   AttributeSet attributes;
   double weight = 1;
@@ -15,16 +15,18 @@ struct Demand {
 
 class Lattice {
  public:
-  Lattice(Builder& build, Algebra& algebra, Star star);
+  Lattice(Builder& build, Star star);
 
-  // Adds a demand for each grouping in the tree that tiles could answer. Returns whether there is any.
+  // Adds a demand for each Aggregate in the tree that a tile could answer. Returns whether there was one.
   bool add_query(Rel tree);
 
-  // For want of queries: every column, and the counts and sums of the fact's numeric ones.
+  // For a lattice without example queries: makes every column an attribute, and makes measures of the counts and sums
+  // of the fact table's `numeric` columns.
   void add_columns(Span<ColumnId> numeric);
 
-  // After that: all roll-ups by up to three columns. Each table is as likely as another, a column of a few dozen
-  // values more likely than a flag or one of thousands, and a short list more likely than a long one.
+  // Follows add_columns(), and adds a demand for every grouping by up to three columns. The weights assume that all
+  // tables are equally likely, that a column of a few dozen values is more likely than a flag or one of thousands, and
+  // that a short list of columns is more likely than a long one.
   void guess_demands(const Sample& sample);
 
   const Star& star() const { return star_; }
@@ -32,7 +34,8 @@ class Lattice {
   Span<ScalarRef> measures() const { return measures_; }
   Span<Demand> demands() const { return demands_; }
 
-  // Every tile tells which dimensions each of its groups has a row of, for queries that join those inner.
+  // The attributes that every tile has: for each dimension, whether the left join found a match. Queries that join a
+  // dimension inner filter on them.
   const AttributeSet& markers() const { return markers_; }
 
  private:
@@ -43,7 +46,6 @@ class Lattice {
   Vec<double> attribute_weights(const Sample& sample) const;
 
   Builder& build_;
-  Algebra& algebra_;
   Star star_;
   ColumnSet columns_;
   ColumnSet summed_;

@@ -8,13 +8,16 @@
 namespace optimizer::views {
 namespace {
 
-// Each substitute is planned in full. The smallest view nearly always wins; the others may have an index.
+// Limits for one block. Each substitute is planned in full. The smallest view nearly always wins, but a larger one may
+// have a useful index.
 constexpr std::size_t most_substitutes = 3;
 constexpr std::size_t most_attempts = 10;
-// A substitute is matched again for its other tables and blocks, so their combinations need a limit.
+// The limit for a statement. A substitute is matched again for its remaining tables and blocks, so the combinations
+// would otherwise multiply.
 constexpr std::size_t most_alternatives = 64;
 
-bool has_own_firing(Rel rel) { return rel->is<Aggregate>() || rel->is<SetOp>(); }
+// Whether the view rules fire on this operator themselves, so that a search from above may stop here.
+bool is_matched_separately(Rel rel) { return rel->is<Aggregate>() || rel->is<SetOp>(); }
 
 bool is_grouping(Rel rel) {
   return rel->is<Aggregate>() && rel->as<Aggregate>().phase == AggregatePhase::whole &&
@@ -24,12 +27,12 @@ bool is_grouping(Rel rel) {
 }  // namespace
 
 Block definition_block(Builder& build, Rel definition) {
-  return gather_block(build, definition->input(), definition->as<Output>().columns);
+  return gather_block(build, definition->input(), Reach::all_operators, definition->as<Output>().columns);
 }
 
 Vec<Rel> Matcher::alternatives(Rel rel, RuleSet rule_set) {
   if (alternatives_ >= most_alternatives) return {};
-  // The steps of a split aggregate come from a whole one, which has been matched.
+  // The phases of a split aggregate come from a whole aggregate, which has already been matched.
   if (rel->is<Aggregate>() && rel->as<Aggregate>().phase != AggregatePhase::whole) return {};
   Vec<Rel> found = is_grouping(rel) ? substitutes(rel, rel->columns, rule_set) : Vec<Rel>();
   append(found, replacements_of_inputs(rel, {}, rule_set));
@@ -49,8 +52,9 @@ bool Matcher::claims_filter(const Scan& scan) {
   return false;
 }
 
+// Trees that return the `needed` columns of `rel`, and read a view at or below it.
 Vec<Rel> Matcher::replacements(Rel rel, const ColumnSet& needed, bool starts_block, RuleSet rule_set) {
-  if (has_own_firing(rel)) return {};
+  if (is_matched_separately(rel)) return {};
   check_interrupts();
   Vec<Rel> found;
   if (starts_block && is_block_operator(rel)) found = substitutes(rel, needed & rel->columns, rule_set);
@@ -58,6 +62,7 @@ Vec<Rel> Matcher::replacements(Rel rel, const ColumnSet& needed, bool starts_blo
   return found;
 }
 
+// Copies of `rel` with one input replaced, led by one in which every input that can be is replaced.
 Vec<Rel> Matcher::replacements_of_inputs(Rel rel, const ColumnSet& needed, RuleSet rule_set) {
   if (rel->inputs.empty()) return {};
   ColumnSet read = needed | rel->op->reads | column_fields(rel->op->data);
@@ -66,7 +71,8 @@ Vec<Rel> Matcher::replacements_of_inputs(Rel rel, const ColumnSet& needed, RuleS
   Vec<Rel> all_replaced = to_vec(rel->inputs);
   for (std::size_t i = 0; i < rel->inputs.size(); ++i) {
     Vec<Rel> inputs = to_vec(rel->inputs);
-    for (const Rel replacement : replacements(inputs[i], read, !is_grouping(rel) && !takes_in(rel, i), rule_set)) {
+    for (const Rel replacement :
+         replacements(inputs[i], read, !is_grouping(rel) && !block_extends_into(rel, i), rule_set)) {
       inputs[i] = replacement;
       found.push_back(build_.with_inputs(rel, inputs));
       if (all_replaced[i] == rel->inputs[i]) all_replaced[i] = replacement;
@@ -77,21 +83,22 @@ Vec<Rel> Matcher::replacements_of_inputs(Rel rel, const ColumnSet& needed, RuleS
   return found;
 }
 
+// The substitutes for the block whose root is `rel`. The result is cached.
 const Vec<Rel>& Matcher::substitutes(Rel rel, const ColumnSet& needed, RuleSet rule_set) {
   if (const auto known = substitutes_.find({rel, needed, rule_set}); known != substitutes_.end()) return *known->second;
   auto* found = make<Vec<Rel>>();
   substitutes_[{rel, needed, rule_set}] = found;
-  const Block query = gather_block(build_, rel, needed.list());
-  const auto has_views = [&](const Member& m) {
+  const Block query = gather_block(build_, rel, Reach::all_operators, needed.list());
+  const auto has_views = [&](const BlockMember& m) {
     return m.scan != nullptr && !source_.views_over(m.scan->table->id).empty();
   };
   if (std::ranges::none_of(query.members, has_views)) return *found;
 
-  const Premises premises(build_, algebra_, query.where, query.not_null());
-  const MatchContext context{build_, algebra_, query, premises};
+  const Premises premises(build_, query.where, query.not_null());
+  const MatchContext context{build_, query, premises};
   std::size_t attempts = 0;
   for (const auto& [view, is_partial] : candidates(context, rule_set)) {
-    // A union brings a second block with it, and is worth that only where no view has all the rows.
+    // A partial view needs a union with a second block, which is worth planning only if no view has all the rows.
     if (attempts == most_attempts || found->size() >= (is_partial ? 1 : most_substitutes)) {
       refuse(*view, Refusal::crowded_out);
     } else if (const char* obstacle = source_.obstacle_at_a_glance(*view)) {
@@ -104,20 +111,22 @@ const Vec<Rel>& Matcher::substitutes(Rel rel, const ColumnSet& needed, RuleSet r
   return *found;
 }
 
+// The views whose signatures fit the block, in the order in which to try them.
 Vec<Matcher::Candidate> Matcher::candidates(const MatchContext& context, RuleSet rule_set) {
-  const Probe probe(build_, algebra_, context.query, context.premises);
+  const SignatureFilter filter(build_, context.query, context.premises);
   Vec<Candidate> found;
   Vec<ObjectId> seen;
-  for (const Member& member : context.query.members) {
+  for (const BlockMember& member : context.query.members) {
     if (member.scan == nullptr || contains(seen, member.scan->table->id)) continue;
     for (const EnabledView* view : source_.views_over(member.scan->table->id)) {
       const Signature& signature = view->signature;
       const auto is_seen = [&](const Signature::TableEntry& table) { return contains(seen, table.id); };
-      // Any other view gets its turn at the Aggregate itself.
-      if (context.query.is_finished && !signature.is_finished) continue;
-      if (probe.rule_set(signature) != rule_set || std::ranges::any_of(signature.tables(), is_seen)) continue;
+      // Above the Aggregate, try only views that have a HAVING or an expression over an aggregate. The others are tried
+      // when the Aggregate itself is matched.
+      if (context.query.continues_above_grouping && !signature.is_finished) continue;
+      if (filter.rule_set(signature) != rule_set || std::ranges::any_of(signature.tables(), is_seen)) continue;
       const auto [refusal, is_partial] =
-          probe.test(signature, [&](std::size_t i) { return source_.constant(*view, i); });
+          filter.test(signature, [&](std::size_t i) { return source_.constant(*view, i); });
       if (refusal) {
         refuse(*view, *refusal);
       } else {
@@ -126,7 +135,8 @@ Vec<Matcher::Candidate> Matcher::candidates(const MatchContext& context, RuleSet
     }
     seen.push_back(member.scan->table->id);
   }
-  // Of the views that hold part of a range, the largest leaves least to the tables.
+  // Complete views come first, the smallest leading. Among partial ones the largest leads, as it leaves the fewest rows
+  // to be read from the tables.
   std::ranges::sort(found, {}, [](const Candidate& c) {
     return std::tuple(c.is_partial, c.is_partial ? -c.view->bytes : c.view->bytes, c.view->id);
   });
@@ -139,12 +149,13 @@ Rel Matcher::try_view(const MatchContext& context, const EnabledView& view, Rule
   Rel scan = nullptr;
   const auto outcome = substitute_view(context, *block, [&] { return scan = source_.new_scan(view, block->outputs); });
   const auto* substitute = std::get_if<Substitute>(&outcome);
-  refuse(view, substitute != nullptr ? Refusal::dearer : std::get<Refusal>(outcome));
+  refuse(view, substitute != nullptr ? Refusal::costlier : std::get<Refusal>(outcome));
   if (substitute == nullptr) return nullptr;
   offers_.push_back({&view, scan->as<Scan>().table, rule_set, substitute->compensations});
   return substitute->rel;
 }
 
+// The view's block, translated on first use. Null if the view is unavailable or cannot be matched.
 const Block* Matcher::definition(const EnabledView& view) {
   if (std::exchange(progress_[view.id].is_checked, true)) return progress_[view.id].definition;
   const char* obstacle = source_.obstacle(view);

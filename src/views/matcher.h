@@ -1,6 +1,8 @@
-// Finds the blocks of a statement that views can answer. The rules of rules/view/ put what it finds into the memo.
+// Finds the blocks of a statement that materialized views can answer. The rules of rules/view/ add the substitutes to
+// the memo.
 //
-// It knows nothing of freshness beyond skipping a view that is stale now: the host guards the finished plan.
+// The matcher skips a view that is stale while planning, and knows no more of freshness: pg/views/ checks again when
+// the finished plan starts.
 #pragma once
 
 #include "base/hash_map.h"
@@ -9,33 +11,38 @@
 
 namespace optimizer::views {
 
-// The block of a view's definition, which is an Output.
+// The block of a view's definition, whose root is an Output.
 Block definition_block(Builder& build, Rel definition);
 
 class Matcher {
  public:
-  Matcher(Builder& build, Algebra& algebra, ViewSource& source) : build_(build), algebra_(algebra), source_(source) {}
+  Matcher(Builder& build, ViewSource& source) : build_(build), source_(source) {}
 
-  // Drafts of an Output, an Aggregate or a SetOp, with views in place of blocks at or below it. Only these operators
-  // say which columns are read: a join offers its keys whether anybody wants them or not, and a view need not.
+  // Unnormalized alternatives to an Output, an Aggregate or a SetOp, with views in place of blocks at or below that
+  // operator. Only these operators say which columns are read: a join returns its keys whether or not they are needed,
+  // and a view need not store them.
   Vec<Rel> alternatives(Rel rel, RuleSet rule_set);
 
-  // Whether a view may hold a function of a column that the scan's filter reads, such as its date. A rewrite that takes
-  // such a call away would hide the match. The host then has to plan the statement with that rewrite too.
+  // Whether a view may store a function of a column that the scan's filter reads, such as a timestamp's date. A rewrite
+  // that removes such a call would hide the match, and so skips the filter. If has_claimed_a_filter(), the caller has
+  // to plan the statement with that rewrite as well.
   bool claims_filter(const Scan& scan);
   bool has_claimed_a_filter() const { return has_claimed_a_filter_; }
 
+  // A substitute that was handed to the search.
   struct Offer {
     const EnabledView* view;
-    const Table* table;  // Of its scan, which tells whether this offer is in the final plan.
+    const Table* table;  // The table of the substitute's scan, by which to tell whether the final plan uses this offer.
     RuleSet rule_set;
     Compensations compensations;
   };
   Span<Offer> offers() const { return offers_; }
 
+  // The reason to show a user for a view that the final plan does not read.
   const char* why_unused(ObjectId view) const;
 
  private:
+  // What is known of one view in this statement.
   struct Progress {
     Refusal refusal = Refusal::other_tables;
     const char* obstacle = nullptr;
@@ -44,7 +51,7 @@ class Matcher {
   };
   struct Candidate {
     const EnabledView* view;
-    bool is_partial;
+    bool is_partial;  // The view may hold only part of a range that the query reads.
   };
 
   Vec<Rel> replacements(Rel rel, const ColumnSet& needed, bool starts_block, RuleSet rule_set);
@@ -56,7 +63,6 @@ class Matcher {
   void refuse(const EnabledView& view, Refusal refusal, const char* obstacle = nullptr);
 
   Builder& build_;
-  Algebra& algebra_;
   ViewSource& source_;
   HashMap<ObjectId, Progress> progress_;
   HashMap<std::tuple<Rel, ColumnSet, RuleSet>, const Vec<Rel>*> substitutes_;

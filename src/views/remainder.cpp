@@ -23,10 +23,10 @@ ScalarRef remainder_test(Builder& build, Span<ScalarRef> unproven, const Premise
 }
 
 Rel with_remainder(Builder& build, Rel stored, Span<Item> uses, const Remainder& remainder) {
-  Vec<Member> members;
+  Vec<BlockMember> members;
   for (const JoinKind kind : {JoinKind::inner, JoinKind::left})
     std::ranges::copy_if(remainder.members, std::back_inserter(members),
-                         [&](const Member& m) { return m.kind == kind; });
+                         [&](const BlockMember& m) { return m.kind == kind; });
   Rel rest = join_members(build, members, remainder.where);
   const ColumnSet defined = rest->columns | rest->outer;
   Vec<Item> values;
@@ -48,7 +48,8 @@ Rel with_remainder(Builder& build, Rel stored, Span<Item> uses, const Remainder&
   rest = build.project(std::move(values), rest);
   if (remainder.is_grouped) rest = build.node(std::move(grouping), {rest});
 
-  // The union takes over the ids of the stored columns, and the block defines the members' again above it.
+  // Both arms get new column ids: the union itself returns the ids of the view's columns, and the substitute defines
+  // the members' ids again above the union.
   const Copy first = copy_tree(build, stored);
   const Copy second = copy_tree(build, rest);
   SetOp both{SetKind::union_all, columns, {{}, {}}};

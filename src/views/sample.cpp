@@ -11,14 +11,15 @@ namespace optimizer::views {
 GroupCounter::GroupCounter(const Sample& sample)
     : sample_(sample), base_(sample.rows), scratch_(sample.rows), slots_(std::bit_ceil(2 * sample.rows + 2)) {}
 
-// A sum, so that the order in which attributes are added makes no difference.
+// Adds the attributes' values to each row's hash. The hash is a sum, so the order of the attributes makes no
+// difference.
 void GroupCounter::mix(Vec<std::uint64_t>& hashes, const AttributeSet& attributes) const {
   constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   for (std::size_t attribute = 0; attribute < sample_.hashes.size(); ++attribute) {
     if (!attributes.test(attribute)) continue;
     for (std::size_t row = 0; row < sample_.rows; ++row) {
-      const std::uint64_t spread = (sample_.hashes[attribute][row] + (attribute << 32)) * golden_ratio;
-      hashes[row] += (spread ^ (spread >> 32)) * golden_ratio;
+      const std::uint64_t mixed = (sample_.hashes[attribute][row] + (attribute << 32)) * golden_ratio;
+      hashes[row] += (mixed ^ (mixed >> 32)) * golden_ratio;
     }
   }
 }
@@ -28,7 +29,8 @@ void GroupCounter::start_from(const AttributeSet& attributes) {
   mix(base_, attributes);
 }
 
-// The groups that the sample has missed are estimated from those that it holds once and twice (Chao, 1984).
+// The number of groups that the sample has missed is estimated from the numbers that it holds exactly once and exactly
+// twice (Chao, 1984).
 double GroupCounter::groups_with(const AttributeSet& more) {
   check_interrupts();
   std::ranges::copy(base_, scratch_.begin());

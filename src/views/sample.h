@@ -1,5 +1,5 @@
-// Counts groups in a sample of a star's rows. The statistics of single columns cannot tell that a city determines its
-// state, or that only five years of a long calendar have any sales.
+// Estimates numbers of groups from a sample of a star's rows. Statistics on single columns would not do: they cannot
+// tell that a city determines its state, or that only five years of a long calendar have any sales.
 #pragma once
 
 #include <bitset>
@@ -8,24 +8,24 @@
 
 namespace optimizer::views {
 
-// Of a lattice's attributes, by position.
+// A set of a lattice's attributes, by their positions in Lattice::attributes().
 using AttributeSet = std::bitset<256>;
 
 struct Sample {
-  double all_rows = 0;
-  std::size_t rows = 0;
-  Vec<Vec<std::uint32_t>> hashes;  // For each attribute, of its value in each row.
-  Vec<double> widths;              // For each attribute, its average bytes.
+  double all_rows = 0;             // In the whole star.
+  std::size_t rows = 0;            // In the sample.
+  Vec<Vec<std::uint32_t>> hashes;  // For each attribute, the hash of its value in each sampled row.
+  Vec<double> widths;              // For each attribute, its average size in bytes.
 };
 
 class GroupCounter {
  public:
   explicit GroupCounter(const Sample& sample);
 
-  // The attributes that every count includes, so that adding a few more is cheap.
+  // Sets the attributes that all later estimates group by. They are hashed once, so adding a few more is cheap.
   void start_from(const AttributeSet& attributes);
 
-  // An estimate for all rows.
+  // The estimated number of groups in the whole star, by the attributes of start_from() and by `more`.
   double groups_with(const AttributeSet& more);
 
  private:
@@ -39,7 +39,7 @@ class GroupCounter {
   const Sample& sample_;
   Vec<std::uint64_t> base_;
   Vec<std::uint64_t> scratch_;
-  Vec<Slot> slots_;  // The arena frees nothing, so one table serves all counts.
+  Vec<Slot> slots_;  // A hash table that every estimate reuses, since the arena frees nothing.
 };
 
 }  // namespace optimizer::views

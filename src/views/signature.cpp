@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "algebra/aggregate_call.h"
+#include "algebra/prover.h"
 #include "base/interrupt.h"
 #include "ir/predicate.h"
-#include "views/measure.h"
 
 namespace optimizer::views {
 namespace {
@@ -16,9 +17,9 @@ std::uint16_t column_token(ObjectId table, int attribute) {
   return (table * spacing + attribute) % Tokens().size();
 }
 
-Tokens column_tokens(Span<Member> members, const ColumnSet& columns) {
+Tokens column_tokens(Span<BlockMember> members, const ColumnSet& columns) {
   Tokens tokens;
-  for (const Member& member : members) {
+  for (const BlockMember& member : members) {
     if (member.scan == nullptr) continue;
     for (const auto& [column, number] : member.scan->attributes) {
       if (columns.contains(column)) tokens.set(column_token(member.scan->table->id, number));
@@ -27,25 +28,26 @@ Tokens column_tokens(Span<Member> members, const ColumnSet& columns) {
   return tokens;
 }
 
-Tokens constant_tokens(Algebra& algebra, ScalarRef scalar) {
+Tokens constant_tokens(Builder& build, ScalarRef scalar) {
   check_interrupts();
   Tokens tokens;
-  if (scalar->is(ScalarKind::constant)) tokens.set(algebra.digest(scalar) % tokens.size());
-  for (const ScalarRef arg : scalar->args) tokens |= constant_tokens(algebra, arg);
+  if (scalar->is(ScalarKind::constant)) tokens.set(build.catalog().prover().digest(scalar) % tokens.size());
+  for (const ScalarRef arg : scalar->args) tokens |= constant_tokens(build, arg);
   return tokens;
 }
 
-// The columns that a block reads row by row.
+// The columns that a block reads outside aggregate calls.
 ColumnSet plain_columns(const Block& block) {
   ColumnSet columns;
   for (const ScalarRef predicate : block.where) columns |= predicate->columns;
-  for (const Member& member : block.members) columns |= member.on->columns;
+  for (const BlockMember& member : block.members) columns |= member.on->columns;
   for (const Item& output : block.outputs) {
     if (!has_aggregate(output.value)) columns |= output.value->columns;
   }
   return columns;
 }
 
+// The columns that are arguments of a function, outside aggregate calls.
 ColumnSet columns_in_calls(ScalarRef scalar) {
   check_interrupts();
   if (scalar->is(ScalarKind::aggregate)) return {};
@@ -63,9 +65,9 @@ std::size_t mentions(const Signature& view, ObjectId table) {
 }  // namespace
 
 const char* unmatchable_part(const Block& view) {
-  if (view.is_grouped() && !view.aggregate().grouping_sets.empty()) return "it has grouping sets";
+  if (view.is_grouped() && !view.aggregate.grouping_sets.empty()) return "it has grouping sets";
   if (view.members.size() > Signature::most_tables) return "it joins more than 16 tables";
-  for (const Member& member : view.members) {
+  for (const BlockMember& member : view.members) {
     if (member.rel->is<Scan>() && member.scan == nullptr) return "it reads a table with ONLY or TABLESAMPLE";
     if (member.scan == nullptr) return "it does more than filter, join and group tables";
     for (const Attribute& attribute : member.scan->attributes) {
@@ -75,31 +77,31 @@ const char* unmatchable_part(const Block& view) {
   return nullptr;
 }
 
-Signature sign(Builder& build, Algebra& algebra, const Block& view, Vec<ScalarRef>& constants) {
+Signature sign(Builder& build, const Block& view, Vec<ScalarRef>& constants) {
   Signature signature{.is_grouped = view.is_grouped(), .is_finished = !view.having.empty()};
-  for (const Member& member : view.members)
+  for (const BlockMember& member : view.members)
     signature.table_entries[signature.table_count++] = {member.scan->table->id, member.kind == JoinKind::left};
   signature.plain = column_tokens(view.members, plain_columns(view));
   for (const Item& output : view.outputs) {
     signature.computed |= column_tokens(view.members, columns_in_calls(output.value));
-    signature.aggregated |= constant_tokens(algebra, output.value) | column_tokens(view.members, output.value->columns);
+    signature.aggregated |= constant_tokens(build, output.value) | column_tokens(view.members, output.value->columns);
     signature.is_finished |= !output.value->is(ScalarKind::aggregate) && has_aggregate(output.value);
   }
   for (const ScalarRef predicate : conjuncts(build.all_of(view.where))) {
     signature.computed |= column_tokens(view.members, columns_in_calls(predicate));
     const auto bound = as_bound(predicate);
     if (!bound) {
-      // These have proofs other than being stated.
+      // An OR, an IS NOT NULL or a `<>` can be implied by predicates that do not mention its constants.
       if (!predicate->is(ScalarKind::or_of) && !predicate->is(ScalarKind::is_not_null) &&
           (predicate->function == nullptr || !predicate->function->is_inequality))
-        signature.demanded |= constant_tokens(algebra, predicate);
+        signature.demanded |= constant_tokens(build, predicate);
     } else if (signature.bound_count < Signature::most_bounds && !predicate->columns.empty()) {
       const Tokens column = column_tokens(view.members, {predicate->columns.first()});
       Signature::BoundEntry entry{0, bound->column.has_value(), bound->range};
       while (!column.test(entry.column)) ++entry.column;
       constants.push_back(std::exchange(entry.range.constant, nullptr));
       signature.bound_entries[signature.bound_count++] = entry;
-      signature.demanded |= constant_tokens(algebra, bound->subject);
+      signature.demanded |= constant_tokens(build, bound->subject);
     }
   }
   return signature;
@@ -109,24 +111,24 @@ bool computes_from(const Signature& view, ObjectId table, int attribute) {
   return view.computed.test(column_token(table, attribute));
 }
 
-Probe::Probe(Builder& build, Algebra& algebra, const Block& query, const Premises& premises)
-    : algebra_(algebra), is_grouped_(query.is_grouped()) {
+SignatureFilter::SignatureFilter(Builder& build, const Block& query, const Premises& premises)
+    : build_(build), is_grouped_(query.is_grouped()) {
   ColumnSet aggregated;
-  for (const Item& call : query.calls) {
-    const Measure measure = as_measure(build, algebra, call.value);
-    // A count may be had from `count(*)`.
+  for (const Item& call : query.aggregate.calls) {
+    const Measure measure = as_measure(build, call.value);
+    // `count(x)` may be computed from `count(*)`, so the view need not store its argument.
     if (measure.argument == nullptr || measure.name == AggregateName::count) continue;
     aggregated |= measure.argument->columns;
     arguments_.push_back(
-        {column_tokens(query.members, measure.argument->columns), constant_tokens(algebra, measure.argument)});
+        {column_tokens(query.members, measure.argument->columns), constant_tokens(build, measure.argument)});
   }
   const ColumnSet plain = plain_columns(query);
-  for (const Member& member : query.members) {
+  for (const BlockMember& member : query.members) {
     if (member.scan == nullptr) continue;
     needs_.push_back({member.scan->table->id, column_tokens({member}, plain), column_tokens({member}, aggregated)});
     trusts_a_key_ |= std::ranges::any_of(member.scan->table->foreign_keys, &ForeignKey::is_trusted);
   }
-  for (const ScalarRef predicate : query.where) tested_ |= constant_tokens(algebra, predicate);
+  for (const ScalarRef predicate : query.where) tested_ |= constant_tokens(build, predicate);
   for (const Bound& bound : premises.bounds()) {
     ColumnSet columns;
     for (const ColumnId column : bound.subject->columns) columns |= premises.equivalents(column);
@@ -134,16 +136,17 @@ Probe::Probe(Builder& build, Algebra& algebra, const Block& query, const Premise
   }
 }
 
-std::size_t Probe::mentions(ObjectId table) const { return std::ranges::count(needs_, table, &Needs::table); }
+std::size_t SignatureFilter::mentions(ObjectId table) const { return std::ranges::count(needs_, table, &Needs::table); }
 
-RuleSet Probe::rule_set(const Signature& view) const {
+RuleSet SignatureFilter::rule_set(const Signature& view) const {
   for (const Signature::TableEntry& table : view.tables()) {
-    if (views::mentions(view, table.id) > mentions(table.id)) return RuleSet::delta;
+    if (views::mentions(view, table.id) > mentions(table.id)) return RuleSet::extra_tables;
   }
   return view.table_count == 1 ? RuleSet::one_table : RuleSet::several_tables;
 }
 
-Probe::Result Probe::test(const Signature& view, FunctionRef<ScalarRef(std::size_t)> constant) const {
+SignatureFilter::Result SignatureFilter::test(const Signature& view,
+                                              FunctionRef<ScalarRef(std::size_t)> constant) const {
   if (const auto refusal = test_tables(view)) return {refusal};
   if (!is_subset(view.demanded, tested_)) return {Refusal::missing_rows};
   Result result{test_columns(view)};
@@ -157,7 +160,7 @@ Probe::Result Probe::test(const Signature& view, FunctionRef<ScalarRef(std::size
   return result;
 }
 
-std::optional<Refusal> Probe::test_tables(const Signature& view) const {
+std::optional<Refusal> SignatureFilter::test_tables(const Signature& view) const {
   for (const Signature::TableEntry& table : view.tables()) {
     if (!table.is_left && !trusts_a_key_ && mentions(table.id) == 0) return Refusal::lossy_join;
   }
@@ -165,11 +168,11 @@ std::optional<Refusal> Probe::test_tables(const Signature& view) const {
   return std::nullopt;
 }
 
-std::optional<Refusal> Probe::test_columns(const Signature& view) const {
+std::optional<Refusal> SignatureFilter::test_columns(const Signature& view) const {
   const Tokens all = view.plain | view.aggregated;
   Tokens covered;
   for (const Needs& needs : needs_) {
-    // Otherwise there is no telling which mention the view stands for.
+    // If the query mentions the table more often than the view, it is not yet known which mention the view covers.
     if (views::mentions(view, needs.table) < mentions(needs.table)) continue;
     if (!is_subset(needs.plain, view.plain)) return Refusal::missing_column;
     covered |= needs.aggregated;
@@ -182,9 +185,10 @@ std::optional<Refusal> Probe::test_columns(const Signature& view) const {
   return std::nullopt;
 }
 
-bool Probe::confines(std::size_t column, const Range& range) const {
+// Whether the query bounds the column with this token to within the range.
+bool SignatureFilter::confines(std::size_t column, const Range& range) const {
   return std::ranges::any_of(bounds_, [&](const TokenBound& bound) {
-    return bound.columns.test(column) && is_within(algebra_, bound.range, range);
+    return bound.columns.test(column) && is_within(build_, bound.range, range);
   });
 }
 

@@ -13,16 +13,19 @@ struct EnabledView {
 
 class ViewSource {
  public:
+  // The enabled views that read the table.
   virtual Span<const EnabledView*> views_over(ObjectId table) = 0;
 
-  // Of the signature's bound number `index`.
+  // The constant of the bound at position `index` in the view's signature.
   virtual ScalarRef constant(const EnabledView& view, std::size_t index) = 0;
 
-  // Why a view cannot be read just now, or null. The first test is cheap. The second is complete, and locks the view.
+  // The reason why the view cannot be read now, such as being stale, or null if it can. The first function is a quick,
+  // partial check. The second is complete, and locks the view.
   virtual const char* obstacle_at_a_glance(const EnabledView& view) = 0;
   virtual const char* obstacle(const EnabledView& view) = 0;
 
-  // These are for a view without an obstacle. The definition is an Output, or null if it cannot be translated.
+  // These two require a view without an obstacle. The definition's root is an Output; it is null if the definition
+  // cannot be translated. The scan has one new column for each of `outputs`.
   virtual Rel definition(const EnabledView& view) = 0;
   virtual Rel new_scan(const EnabledView& view, Span<Item> outputs) = 0;
 

@@ -8,17 +8,17 @@
 namespace optimizer::views {
 namespace {
 
-bool has_table(const Star& star, const Member& table) {
-  return std::ranges::count(star, table.scan, &Member::scan) > 0;
+bool has_table(const Star& star, const BlockMember& table) {
+  return std::ranges::count(star, table.scan, &BlockMember::scan) > 0;
 }
 
-// Adds dimensions to the fact table for as long as one can be joined by a unique key.
-Star grow(Builder& build, const Block& join, const Member& fact, Span<ScalarRef> equalities) {
+// The largest star around `fact`: adds dimensions for as long as one can be joined by a unique key.
+Star grow(Builder& build, const Block& join, const BlockMember& fact, Span<ScalarRef> equalities) {
   Star star{{fact.rel, JoinKind::inner, build.boolean(true), fact.scan}};
   ColumnSet placed = fact.columns();
   for (std::size_t before = 0; before != star.size();) {
     before = star.size();
-    for (const Member& member : join.members) {
+    for (const BlockMember& member : join.members) {
       if (has_table(star, member)) continue;
       Vec<ScalarRef> on = to_vec(equalities);
       std::erase_if(
@@ -35,23 +35,23 @@ Star grow(Builder& build, const Block& join, const Member& fact, Span<ScalarRef>
 
 std::variant<Star, NotAStar> find_star(Builder& build, const Block& join) {
   Vec<ScalarRef> equalities = join.where;
-  for (const Member& member : join.members) append(equalities, conjuncts(member.on));
+  for (const BlockMember& member : join.members) append(equalities, conjuncts(member.on));
   for (const ScalarRef predicate : equalities) {
-    const auto is_within = [&](const Member& member) { return predicate->columns.is_subset_of(member.columns()); };
+    const auto is_within = [&](const BlockMember& member) { return predicate->columns.is_subset_of(member.columns()); };
     if (!column_equality(predicate) || std::ranges::any_of(join.members, is_within)) return NotAStar{};
   }
   Star largest;
-  for (const Member& fact : join.members) {
+  for (const BlockMember& fact : join.members) {
     Star star = grow(build, join, fact, equalities);
     if (star.size() > largest.size()) largest = std::move(star);
   }
-  for (const Member& member : join.members) {
+  for (const BlockMember& member : join.members) {
     if (!has_table(largest, member)) return NotAStar{member.scan->table};
   }
   return largest;
 }
 
-ScalarRef has_row(Builder& build, const Member& dimension) {
+ScalarRef has_row(Builder& build, const BlockMember& dimension) {
   return build.is_not_null(build.column((dimension.on->columns & dimension.columns()).first()));
 }
 

@@ -5,7 +5,7 @@
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "views/remainder.h"
-#include "views/roll_up.h"
+#include "views/stored_aggregates.h"
 
 namespace optimizer::views {
 namespace {
@@ -16,11 +16,8 @@ Vec<ColumnId> stored_columns(Rel scan) {
   return columns;
 }
 
-Aggregate with_calls(const Aggregate& original, Vec<Item> calls) {
-  return {original.keys, original.carried, std::move(calls), original.grouping_sets};
-}
-
-// One attempt, under one pairing. Each step returns false or null if the view lacks something.
+// Builds the substitute under one alignment, by adding compensating operators to the view's scan. Each step returns
+// false or null if the view lacks a column or an aggregate that the step needs.
 class Compensator : MatchContext {
  public:
   Compensator(const MatchContext& context, const Block& view, const AlignedView& aligned, Rel scan, ScalarRef remainder)
@@ -29,8 +26,8 @@ class Compensator : MatchContext {
         aligned_(aligned),
         scan_(scan),
         stored_(stored_columns(scan)),
-        columns_(build, algebra, aligned, view.is_grouped(), stored_, compensations_),
-        remainder_{aligned.completed, {}, view.is_grouped()},
+        columns_(build, aligned, view.is_grouped(), stored_, compensations_),
+        remainder_{aligned.tables, {}, view.is_grouped()},
         remainder_test_(remainder) {}
 
   std::variant<Substitute, Refusal> run() {
@@ -43,16 +40,18 @@ class Compensator : MatchContext {
     } else {
       result = has_same_groups() ? same_groups() : nullptr;
       if (result == nullptr && !aligned_.having.empty()) return Refusal::finished_groups;
-      if (result == nullptr && !query.is_finished) result = roll_up();
+      if (result == nullptr && !query.continues_above_grouping) result = roll_up();
     }
     if (result == nullptr) return refusal_;
     return Substitute{result, compensations_};
   }
 
  private:
+  // Sorts the query's predicates into those that read further tables, those that the view already guarantees, and the
+  // rest, which become filters on the view.
   bool filter_view() {
     ColumnSet others;
-    for (const Member& member : query.members) {
+    for (const BlockMember& member : query.members) {
       if (contains(aligned_.paired, &member)) continue;
       further_.push_back(member);
       others |= member.columns();
@@ -71,14 +70,16 @@ class Compensator : MatchContext {
     return !contains(filters_, nullptr);
   }
 
+  // Whether the predicate bounds a value that the view bounds too. This only decides which compensation is reported.
   bool narrows_range(ScalarRef predicate) const {
     const auto bound = as_bound(predicate);
     return bound && std::ranges::count(columns_.premises().bounds(), bound->subject, &Bound::subject) > 0;
   }
 
+  // Restates the join conditions and lateral references of the further tables over the view's columns.
   bool prepare_further_joins() {
     ColumnSet read_laterally;
-    for (Member& member : further_) {
+    for (BlockMember& member : further_) {
       compensations_.add(Compensations::further_join);
       Vec<ScalarRef> on = to_vec(conjuncts(member.on));
       if (!express_predicates(on)) return false;
@@ -97,7 +98,8 @@ class Compensator : MatchContext {
     return !contains(predicates, nullptr);
   }
 
-  // The items that are left to compute: not those that a further table or a lateral reference has defined.
+  // Restates the items over the view's columns. Leaves out those that a further table or a lateral reference already
+  // defines. Empty if one cannot be restated.
   std::optional<Vec<Item>> express_items(Span<Item> items, FunctionRef<ScalarRef(ScalarRef)> express) const {
     Vec<Item> expressed;
     for (const auto& [column, value] : items) {
@@ -109,20 +111,22 @@ class Compensator : MatchContext {
     return expressed;
   }
 
-  // Comes last, when all that is read of the view is known.
-  Rel joined_rows(Vec<Item> items, bool needs_real_groups = false) {
+  // The filtered view, united with the remainder and joined with the further tables, under a projection of `items`.
+  // Call this last: the remainder has to compute exactly the view's columns that the other steps have used.
+  Rel joined_rows(Vec<Item> items, bool needs_nonempty_groups = false) {
     Rel rows = build.filter(filters_, scan_);
     if (remainder_test_ != nullptr) {
       const Vec<Item> uses = columns_.take_uses();
-      // Without keys, the remainder would have a group even if it is empty.
+      // If only aggregates are used, the remainder has no grouping keys, and returns a row even for an empty input.
       const auto is_call = [](const Item& use) { return use.value->is(ScalarKind::aggregate); };
-      if (needs_real_groups && std::ranges::all_of(uses, is_call)) return nullptr;
+      if (needs_nonempty_groups && std::ranges::all_of(uses, is_call)) return nullptr;
       compensations_.add(Compensations::union_with_tables);
       remainder_.where.push_back(remainder_test_);
-      // The block may imply the view's joins only by way of further tables, which the remainder does not read.
+      // The query may imply the view's join predicates only through further tables, which the remainder does not read,
+      // so the remainder tests them itself.
       for (const ScalarRef predicate : aligned_.required) {
         if (contains(remainder_.where, predicate) || !premises.imply(predicate)) continue;
-        // `x > 5` implies the view's `f(x) OR x > 5`, but the reader must not run a function that it never called.
+        // `x > 5` implies the view's `f(x) OR x > 5`, but the query must not run a function that it never called.
         if (predicate->has(Features::fallible)) return nullptr;
         remainder_.where.push_back(predicate);
       }
@@ -133,6 +137,7 @@ class Compensator : MatchContext {
     return build.project(std::move(items), join_members(build, further_, further_where_));
   }
 
+  // Neither the query nor the view is grouped.
   Rel single_rows() {
     auto outputs = express_items(query.outputs, [&](ScalarRef value) { return columns_.row_value(value); });
     return outputs ? joined_rows(std::move(*outputs)) : nullptr;
@@ -142,10 +147,12 @@ class Compensator : MatchContext {
     return express_items(query.keys, [&](ScalarRef value) { return columns_.key_value(value); });
   }
 
+  // Only the query is grouped, so its Aggregate runs over the view's rows.
   Rel group_rows() {
-    Aggregate aggregate = with_calls(query.aggregate(), query.calls);
+    const Aggregate& original = query.aggregate;
+    Aggregate aggregate{original.keys, original.carried, original.calls, original.grouping_sets};
     for (Item& call : aggregate.calls) {
-      if (names_keys(call.value)) continue;
+      if (is_grouping_call(call.value)) continue;
       Vec<ScalarRef> args = to_vec(call.value->args);
       for (ScalarRef& arg : args) arg = columns_.row_value(arg);
       if (contains(args, nullptr)) return nullptr;
@@ -156,17 +163,17 @@ class Compensator : MatchContext {
     return rows != nullptr ? build.node(std::move(aggregate), {rows}) : nullptr;
   }
 
-  // Whether each group of the block is one row of the view.
+  // Whether each group of the query is exactly one row of the view.
   bool has_same_groups() {
-    if (!further_.empty() || remainder_test_ != nullptr || !query.aggregate().grouping_sets.empty()) return false;
-    // Without keys there is one group, whatever is filtered out.
+    if (!further_.empty() || remainder_test_ != nullptr || !query.aggregate.grouping_sets.empty()) return false;
+    // An aggregate without keys returns its one row even for no input, so a filter must not remove the view's row.
     if (query.keys.empty() || aligned_.keys.empty())
       return query.keys.empty() && aligned_.keys.empty() && filters_.empty();
     Vec<ScalarRef> own;
     for (const Item& key : query.keys) own.push_back(premises.canonical(key.value));
     const ColumnSet determined = query.grouping->input()->properties().closure(columns_of(query.keys));
     const auto is_determined = [&](ScalarRef key) {
-      return contains(own, premises.canonical(key)) || premises.pin(key) ||
+      return contains(own, premises.canonical(key)) || premises.imply_constant(key) ||
              (key->is(ScalarKind::column) && determined.contains(key->column));
     };
     return std::ranges::all_of(aligned_.keys, is_determined) && own_keys_are_coarser();
@@ -178,8 +185,9 @@ class Compensator : MatchContext {
     });
   }
 
+  // Both have the same groups, so nothing is aggregated again.
   Rel same_groups() {
-    const Premises own_having(build, algebra, query.having, {});
+    const Premises own_having(build, query.having);
     if (!own_having.imply(build.all_of(aligned_.having))) return nullptr;
     Vec<ScalarRef> having = query.having;
     std::erase_if(having, [&](ScalarRef predicate) { return contains(aligned_.having, predicate); });
@@ -189,27 +197,23 @@ class Compensator : MatchContext {
     return build.project(std::move(*outputs), build.filter(having, build.filter(filters_, scan_)));
   }
 
+  // The view's groups are finer than the query's, and are aggregated again.
   Rel roll_up() {
     auto items = keys();
     if (!items) return nullptr;
     refusal_ = Refusal::missing_aggregate;
     compensations_.add(Compensations::roll_up);
-    RollUp totals(build, algebra, columns_, premises, compensations_);
-    Aggregate aggregate = with_calls(query.aggregate(), {});
-    Vec<Item> results;
-    for (const Item& call : query.calls) {
-      if (names_keys(call.value)) {
-        aggregate.calls.push_back(call);
-      } else if (results.emplace_back(Item{call.column, totals.value_of(call.value)}).value == nullptr) {
-        return nullptr;
-      }
+    RollUp upper(build, query.aggregate);
+    upper.allow_moving();
+    StoredAggregates stored(build, columns_, premises, compensations_);
+    for (const Item& call : query.aggregate.calls) {
+      if (!stored.add_to(upper, call)) return nullptr;
     }
-    append(aggregate.calls, totals.calls());
-    // A view without keys has a row even if its tables have none.
-    const bool needs_real_groups = !query.keys.empty() || totals.reads_keys();
-    if (needs_real_groups && aligned_.keys.empty()) return nullptr;
-    const Rel rows = joined_rows(std::move(*items), needs_real_groups);
-    return rows != nullptr ? build.project(std::move(results), build.node(std::move(aggregate), {rows})) : nullptr;
+    // A view without keys has one row even if its tables are empty, and that row must not pass for a group.
+    const bool needs_nonempty_groups = !query.keys.empty() || stored.reads_keys();
+    if (needs_nonempty_groups && aligned_.keys.empty()) return nullptr;
+    const Rel rows = joined_rows(std::move(*items), needs_nonempty_groups);
+    return rows != nullptr ? upper.over(rows) : nullptr;
   }
 
   const Block& view_;
@@ -222,15 +226,15 @@ class Compensator : MatchContext {
 
   Vec<ScalarRef> filters_;
   Remainder remainder_;
-  ScalarRef remainder_test_;  // Null if the view has all the rows.
-  Vec<Member> further_;
+  ScalarRef remainder_test_;  // Selects the rows that the view lacks. Null if it lacks none.
+  Vec<BlockMember> further_;  // The members of the query that the view does not cover.
   Vec<ScalarRef> further_where_;
-  Vec<Item> lateral_;
+  Vec<Item> lateral_;  // The covered columns that a further member reads laterally, over the view's columns.
 };
 
-std::variant<Substitute, Refusal> substitute_paired(const MatchContext& context, const Block& view,
-                                                    const Pairing& pairing, FunctionRef<Rel()> scan_view) {
-  const auto outcome = align(context.build, context.algebra, view, context.query, context.premises, pairing);
+std::variant<Substitute, Refusal> substitute_aligned(const MatchContext& context, const Block& view,
+                                                     const Alignment& alignment, FunctionRef<Rel()> scan_view) {
+  const auto outcome = restate_view(context.build, view, context.query, context.premises, alignment);
   if (const auto* refusal = std::get_if<Refusal>(&outcome)) return *refusal;
   const auto& aligned = std::get<AlignedView>(outcome);
   Vec<ScalarRef> unproven = aligned.required;
@@ -245,10 +249,10 @@ std::variant<Substitute, Refusal> substitute_paired(const MatchContext& context,
 std::variant<Substitute, Refusal> substitute_view(const MatchContext& context, const Block& view,
                                                   FunctionRef<Rel()> scan_view) {
   if (view.is_grouped() && !context.query.is_grouped()) return Refusal::grouped;
-  if (!view.is_grouped() && context.query.is_finished) return Refusal::other_tables;
+  if (!view.is_grouped() && context.query.continues_above_grouping) return Refusal::other_tables;
   std::variant<Substitute, Refusal> best = Refusal::other_tables;
-  find_pairing(view, context.query, [&](const Pairing& pairing) {
-    const auto outcome = substitute_paired(context, view, pairing, scan_view);
+  align_common_tables(context.build, view, context.query, [&](const Alignment& alignment) {
+    const auto outcome = substitute_aligned(context, view, alignment, scan_view);
     const auto* refusal = std::get_if<Refusal>(&outcome);
     if (refusal == nullptr || *refusal > std::get<Refusal>(best)) best = outcome;
     return refusal == nullptr;

@@ -8,12 +8,12 @@
 namespace optimizer::views {
 namespace {
 
-// Each tile has to be refreshed. By bytes alone there would be hundreds of tiny ones, so each is charged a share of the
-// budget on top.
+// Every tile has to be refreshed. Judged by bytes alone, hundreds of tiny tiles would be chosen, so each is also
+// charged 1 / most_tiles of the budget.
 constexpr std::size_t most_tiles = 16;
-// A tile that does not even halve a demand's cost is no reason to keep it.
+// A demand counts towards a tile's benefit only if the tile divides the demand's cost by at least this.
 constexpr double least_gain = 2;
-// How many pairs of demands a step of the climb may compare.
+// How many pairs of demands one step of the hill climbing may compare.
 constexpr std::size_t most_comparisons = 100000;
 
 constexpr double row_header_bytes = 40;     // With its line pointer, null bitmap and padding.
@@ -52,6 +52,7 @@ class Chooser {
   }
 
  private:
+  // A demand, and its cost with the tiles chosen so far.
   struct Open : Demand {
     double cost;
   };
@@ -59,7 +60,8 @@ class Chooser {
   static AttributeSet missing(const Demand& demand, const Tile& tile) { return demand.attributes & ~tile.attributes; }
   double ratio(const Tile& tile) const { return tile.benefit / (tile.bytes + charge_); }
 
-  // A demand that no affordable tile improves on is dropped, so that it seeds no further round.
+  // Climbs from the most expensive demand that a tile within the budget improves. Demands that no such tile improves
+  // are dropped, so that later rounds do not try them again.
   std::optional<Tile> next_tile() {
     constexpr int most_seeds = 200;
     std::ranges::sort(demands_, {}, [](const Open& open) { return -open.weight * open.cost; });
@@ -76,7 +78,7 @@ class Chooser {
   Tile climb(Tile tile) {
     tile.benefit = benefit(tile, demands_);
     Tile best = tile;
-    Vec<double> rows_with;  // By attribute, while the groups stay the same.
+    Vec<double> rows_with;  // By attribute: the rows after adding it. Valid until the tile's row count changes.
     for (double grouped_rows = -1;;) {
       if (std::exchange(grouped_rows, tile.rows) != tile.rows) {
         counter_.start_from(tile.attributes);
@@ -89,9 +91,9 @@ class Chooser {
     }
   }
 
-  // The tile with one more attribute, or with all that one of the dearest demands lacks.
+  // The best larger tile: one with a single further attribute, or with all the attributes that one demand lacks.
   std::optional<Tile> best_step(const Tile& tile, Vec<double>& rows_with) {
-    sort_demands(tile);
+    classify_demands(tile);
     std::optional<Tile> best;
     const auto consider = [&](Tile larger, double gain) {
       if (larger.bytes > left_ || gain <= 0) return;
@@ -113,7 +115,8 @@ class Chooser {
     return best;
   }
 
-  void sort_demands(const Tile& tile) {
+  // Collects the demands that the tile answers, and those that it would answer with one more attribute.
+  void classify_demands(const Tile& tile) {
     check_interrupts();
     answered_.clear();
     lacking_one_.resize(sample_.hashes.size());
@@ -125,7 +128,8 @@ class Chooser {
     }
   }
 
-  // Demands that lack the same and cost the same count as one. There is a cost for each tile so far.
+  // Adds a demand to a list whose demands all lack the same attributes. Those of equal cost are merged, which keeps the
+  // list short: there is only one distinct cost for each tile chosen so far.
   static void add_to(Vec<Open>& demands, const Open& open, const AttributeSet& lacks) {
     auto same = std::ranges::find(demands, open.cost, &Open::cost);
     if (same == demands.end()) same = demands.insert(same, {{lacks, 0}, open.cost});
@@ -151,13 +155,13 @@ class Chooser {
   const Lattice& lattice_;
   const Sample& sample_;
   GroupCounter counter_;
-  double left_;
+  double left_;  // The bytes that remain of the budget.
   double charge_;
   double fixed_width_ = row_header_bytes;
   double full_cost_ = 0;
   Vec<Open> demands_;
   Vec<Open> answered_;
-  Vec<Vec<Open>> lacking_one_;  // By that attribute.
+  Vec<Vec<Open>> lacking_one_;  // The demands that the current tile misses by one attribute, indexed by that attribute.
 };
 
 }  // namespace

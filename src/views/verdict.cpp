@@ -14,7 +14,7 @@ const char* describe(Refusal refusal) {
     case Refusal::missing_aggregate: return "an aggregate of the query cannot be computed from it";
     case Refusal::crowded_out: return "smaller views were tried first";
     case Refusal::unavailable: return "it is not available";
-    case Refusal::dearer: return "another plan is cheaper";
+    case Refusal::costlier: return "another plan is cheaper";
   }
   return "";
 }

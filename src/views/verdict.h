@@ -1,13 +1,16 @@
-// How a view answers a block, or why it does not.
+// The outcome of matching a view with a block, as reported to users: how the view answers the block, or why it does
+// not.
 #pragma once
 
 #include <cstdint>
 
 namespace optimizer::views {
 
-enum class RuleSet : std::uint8_t { one_table, several_tables, delta };
+// Which rule matches a view: MatchOneTableView, MatchJoinView, or MatchViewDelta if the view has extra joins.
+enum class RuleSet : std::uint8_t { one_table, several_tables, extra_tables };
 
-// Listed by how far matching got. Of a view's refusals over a whole statement, the last in this order is reported.
+// Why a view is not used, in the order of how far matching got. Of all of a view's refusals in one statement, the last
+// in this order is reported.
 enum class Refusal : std::uint8_t {
   other_tables,
   finished_groups,
@@ -19,13 +22,13 @@ enum class Refusal : std::uint8_t {
   missing_aggregate,
   crowded_out,
   unavailable,
-  dearer,
+  costlier,
 };
 
 const char* describe(Refusal refusal);
 const char* describe(RuleSet rule_set);
 
-// What is done to a view's rows to make them the block's.
+// The operations that turn a view's rows into the block's.
 struct Compensations {
   enum Bit : std::uint16_t {
     filter = 1 << 0,

@@ -8,19 +8,20 @@
 
 namespace optimizer::views {
 
-ViewColumns::ViewColumns(Builder& build, Algebra& algebra, const AlignedView& view, bool is_grouped,
-                         Span<ColumnId> columns, Compensations& compensations)
+ViewColumns::ViewColumns(Builder& build, const AlignedView& view, bool is_grouped, Span<ColumnId> columns,
+                         Compensations& compensations)
     : build_(build),
-      algebra_(algebra),
+
       view_(view),
       is_grouped_(is_grouped),
       columns_(columns),
       compensations_(compensations),
-      premises_(build, algebra, view.known, view.not_null) {
+      premises_(build, view.known, view.not_null) {
   for (const ScalarRef output : view.outputs) canonical_outputs_.push_back(premises_.canonical(output));
 }
 
-// `SELECT scale(price) ... GROUP BY price` stores the scale of just one row of each group.
+// Whether the output has the same value for every row behind a row of the view. In `SELECT scale(price) ... GROUP BY
+// price` it does not: the view stores the scale of just one row of each group.
 bool ViewColumns::is_row_value(std::size_t output) const {
   const auto is_exact = [](ScalarRef key) { return key->type->equal_is_identical; };
   return !is_grouped_ || contains(view_.keys, view_.outputs[output]) || std::ranges::all_of(view_.keys, is_exact);
@@ -50,7 +51,8 @@ ScalarRef ViewColumns::express(ScalarRef scalar, bool for_group) {
   return build_.with_args(scalar, args);
 }
 
-// A group of the view may stand for both 1.0 and 1.00.
+// Returns null for an expression that can tell equal values apart, since one group of the view may stand for both 1.0
+// and 1.00.
 ScalarRef ViewColumns::if_exact(ScalarRef expressed) const {
   const bool is_exact =
       expressed != nullptr && (!is_grouped_ || respects_equality(build_, expressed, ColumnSet(columns_)));
@@ -66,7 +68,7 @@ ScalarRef ViewColumns::key_value(ScalarRef scalar) {
 
 ScalarRef ViewColumns::predicate(ScalarRef scalar) {
   if (const ScalarRef expressed = row_value(scalar)) return expressed;
-  // A comparison can do with a column that is merely equal, such as a bigint for an integer.
+  // A comparison needs only an equal column, not an identical one, so a bigint may stand in for an integer.
   const auto restriction = restriction_on(scalar, view_.covered);
   if (!restriction || scalar->has(Features::is_mutable)) return nullptr;
   for (const ColumnId twin : premises_.equivalents(restriction->column)) {
@@ -78,7 +80,7 @@ ScalarRef ViewColumns::predicate(ScalarRef scalar) {
   return nullptr;
 }
 
-// Equivalent columns are of no use here: the join's own equality holds only for the rows that it found.
+// Equivalent columns cannot serve as markers, because the join's equality holds only for the rows that found a match.
 ScalarRef ViewColumns::marker(const ColumnSet& never_null) const {
   for (const ColumnId column : never_null) {
     const ScalarRef value = build_.column(column);
@@ -94,7 +96,7 @@ ScalarRef ViewColumns::stored_measure(FunctionRef<ScalarRef(const Measure&, Scal
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const ScalarRef call = canonical_outputs_[i];
     if (!call->is(ScalarKind::aggregate)) continue;
-    if (const ScalarRef value = accept(as_measure(build_, algebra_, call), call)) return use(i, value);
+    if (const ScalarRef value = accept(as_measure(build_, call), call)) return use(i, value);
   }
   return nullptr;
 }

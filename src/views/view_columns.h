@@ -1,37 +1,42 @@
-// Computes a block's expressions from a view's columns. Each function returns null for one that cannot be had.
+// Restates a query's expressions over a view's stored columns. Each function returns null for an expression that the
+// view cannot supply.
 #pragma once
 
-#include "views/alignment.h"
-#include "views/measure.h"
+#include "algebra/aggregate_call.h"
+#include "views/aligned_view.h"
 
 namespace optimizer::views {
 
 class ViewColumns {
  public:
-  // `columns` are the stored ones, in the order of the view's outputs.
-  ViewColumns(Builder& build, Algebra& algebra, const AlignedView& view, bool is_grouped, Span<ColumnId> columns,
+  // `columns` are the columns of the view's scan, in the order of the view's outputs.
+  ViewColumns(Builder& build, const AlignedView& view, bool is_grouped, Span<ColumnId> columns,
               Compensations& compensations);
 
+  // What holds for the view's rows.
   const Premises& premises() const { return premises_; }
 
-  // A value of each of the tables' rows. From a grouped view, it is the same for all rows of a group.
+  // An expression over single rows of the tables. A grouped view supplies it only if it is identical for all rows of a
+  // group.
   ScalarRef row_value(ScalarRef scalar);
 
-  // The same, where any equal value will do, as for a grouping key.
+  // Like row_value(), where any equal value will do, as 1.0 does for 1.00 in a grouping key.
   ScalarRef key_value(ScalarRef scalar);
 
+  // Like row_value(), for a predicate. A comparison may also use an equivalent column of another type.
   ScalarRef predicate(ScalarRef scalar);
 
-  // An expression above a grouping that is the view's own.
+  // An expression above the query's grouping, when the view has the same groups. It may contain aggregate calls.
   ScalarRef group_value(ScalarRef scalar) { return express(scalar, true); }
 
-  // A test that a left join found a row, by one of that table's `never_null` columns.
+  // A test that the view's left join found a match, by one of the nullable table's `never_null` columns.
   ScalarRef marker(const ColumnSet& never_null) const;
 
-  // The column of a stored aggregate that `accept` takes. It returns an equal call over the block's own columns.
+  // The column of the first stored aggregate that `accept` takes. To take one, `accept` returns an equivalent call over
+  // the query's own columns, and otherwise null.
   ScalarRef stored_measure(FunctionRef<ScalarRef(const Measure&, ScalarRef call)> accept);
 
-  // The columns handed out since the last call, each with its value in terms of the block.
+  // The view's columns that have been used since the last call, each with its value over the query's columns.
   Vec<Item> take_uses() { return std::exchange(uses_, {}); }
 
  private:
@@ -41,7 +46,6 @@ class ViewColumns {
   bool is_row_value(std::size_t output) const;
 
   Builder& build_;
-  Algebra& algebra_;
   const AlignedView& view_;
   bool is_grouped_;
   Span<ColumnId> columns_;

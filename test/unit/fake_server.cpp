@@ -32,8 +32,43 @@ ScalarRef FakeServer::bigint(Builder& build, std::int64_t value) {
   return build.call(&constant, {});
 }
 
-ScalarRef FakeServer::builtin(Builder&, Builtin, Span<ScalarRef>) {
-  throw InternalError{"the fake server has no built-in functions"};
+Function* FakeServer::aggregate(const std::string& name, AggregateProperties::Name known_as) {
+  using OnNoRows = AggregateProperties::OnNoRows;
+  Function& function = functions_[name];
+  function.kind = ScalarKind::aggregate;
+  function.type = &integer_;
+  function.aggregate.name = known_as;
+  function.aggregate.on_no_rows = name.starts_with("count") ? OnNoRows::zero : OnNoRows::null;
+  return &function;
+}
+
+const Function* FakeServer::with_filter(const Function* aggregate, std::size_t) {
+  Function& filtered = functions_[describe(aggregate) + std::string(" filter")] = *aggregate;
+  filtered.aggregate.filtered = true;
+  return &filtered;
+}
+
+const Function* FakeServer::without_filter(const Function* aggregate) {
+  const std::string name = describe(aggregate);
+  return &functions_.at(name.substr(0, name.find(" filter")));
+}
+
+ScalarRef FakeServer::builtin(Builder& build, Builtin function, Span<ScalarRef> args) {
+  using Name = AggregateProperties::Name;
+  const auto scalar = [&](const char* name) { return build.call(&(functions_[name] = {.type = &integer_}), args); };
+  switch (function) {
+    case Builtin::coalesce: return scalar("coalesce");
+    case Builtin::multiply: return scalar("*");
+    case Builtin::divide: return scalar("/");
+    case Builtin::count_rows: return build.call(aggregate("count(*)", Name::count_rows), args);
+    case Builtin::count: return build.call(aggregate("count", Name::count), args);
+    case Builtin::sum: return build.call(aggregate("sum", Name::sum), args);
+    default: throw InternalError{"the fake server lacks this built-in function"};
+  }
+}
+
+std::optional<int> FakeServer::ProvesNothing::order(ScalarRef a, ScalarRef b, ObjectId, ObjectId) {
+  return (integer_value(a) > integer_value(b)) - (integer_value(a) < integer_value(b));
 }
 
 ScalarRef FakeServer::compare(Builder& build, Comparison comparison, ScalarRef left, ScalarRef right) {

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
+#include "algebra/prover.h"
 #include "cost/access_paths.h"
-#include "ir/prover.h"
 #include "stats/statistics.h"
 
 namespace optimizer {
@@ -24,16 +24,19 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
   // A boolean function about which nothing is known.
   const Function* opaque_predicate(const std::string& name);
 
+  // An aggregate over integers. Only the name tells them apart.
+  Function* aggregate(const std::string& name, AggregateProperties::Name known_as);
+
   const Type* boolean_type() override { return &boolean_; }
   ScalarRef bigint(Builder& build, std::int64_t value) override;
   ScalarRef builtin(Builder& build, Builtin function, Span<ScalarRef> args) override;
   ScalarRef compare(Builder& build, Comparison comparison, ScalarRef left, ScalarRef right) override;
   const Function* without_distinct(const Function* aggregate) override { return aggregate; }
-  const Function* with_filter(const Function* aggregate, std::size_t) override { return aggregate; }
-  const Function* without_filter(const Function* aggregate) override { return aggregate; }
+  const Function* with_filter(const Function* aggregate, std::size_t) override;
+  const Function* without_filter(const Function* aggregate) override;
   const Type* numeric_type() override { return nullptr; }
   ScalarRef compare_rows(Builder&, Comparison, Span<ScalarRef>, Span<ScalarRef>) override { return nullptr; }
-  ScalarRef cast(Builder&, ScalarRef, const Type*) override { return nullptr; }
+  ScalarRef cast(Builder&, ScalarRef value, const Type* type) override { return value->type == type ? value : nullptr; }
   ScalarRef as_window(Builder&, ScalarRef) override { return nullptr; }
   const WindowFrame* frame(bool) override { return nullptr; }
   Prover& prover() override { return prover_; }
@@ -52,6 +55,7 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
   const AccessPath* best_path(const Scan& scan, const Required& required) override;
 
  private:
+  // Knows the order of integer constants, and nothing else.
   struct ProvesNothing final : Prover {
     bool implies(Span<ScalarRef>, ScalarRef) override { return false; }
     bool excludes(Span<ScalarRef>, ScalarRef) override { return false; }
@@ -60,6 +64,13 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
     bool is_index_key(Builder&, const Scan&, ScalarRef) override { return false; }
     Vec<ScalarRef> checks(Builder&, const Scan&) override { return {}; }
     std::optional<Preimage> preimage(Builder&, ScalarRef, ScalarRef) override { return {}; }
+    std::optional<int> order(ScalarRef a, ScalarRef b, ObjectId, ObjectId) override;
+    Vec<ScalarRef> elements(Builder&, ScalarRef) override { return {}; }
+    std::uint32_t digest(ScalarRef) override { return 0; }
+    AggregateProperties::Name decomposable_name(const Function* f) override { return f->aggregate.name; }
+    ScalarRef average(Builder& build, ScalarRef sum, ScalarRef count) override {
+      return build.builtin(Builtin::divide, {sum, count});
+    }
   } prover_;
 
   Type boolean_{.id = 1, .family = 1, .hashable = true, .equal_is_identical = true};

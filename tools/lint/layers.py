@@ -15,13 +15,14 @@ MAY_INCLUDE = {
     "physical":   "base ir",
     "cost":       "base ir stats physical",
     "join_order": "base ir join_graph stats physical cost",
-    "views":      "base ir join_graph",
+    "algebra":    "base ir join_graph",
+    "views":      "base ir join_graph algebra",
     "rule_api":   "base ir stats physical",
     "hep":        "base ir stats physical rule_api",
     "cascades":   "base ir stats physical rule_api",
-    "rules":      "base ir join_graph stats physical cost join_order views rule_api",
-    "pipeline":   "base ir join_graph stats physical cost join_order views rule_api hep cascades rules",
-    "pg":         "base ir join_graph stats physical cost join_order views rule_api hep cascades rules pipeline",
+    "rules":      "base ir join_graph stats physical cost join_order algebra views rule_api",
+    "pipeline":   "base ir join_graph stats physical cost join_order algebra views rule_api hep cascades rules",
+    "pg":         "base ir join_graph stats physical cost join_order algebra views rule_api hep cascades rules pipeline",
 }
 
 _SERVER_FOLDER = "pg"

@@ -1,7 +1,7 @@
 // Proofs about predicates, by the server's own prover and by what is known of a few of its functions.
 #pragma once
 
-#include "ir/prover.h"
+#include "algebra/prover.h"
 #include "pg/server.h"
 
 namespace pg {
@@ -21,6 +21,13 @@ class ServerProver final : public ir::Prover {
 
   // In preimage.cpp.
   std::optional<ir::Preimage> preimage(ir::Builder& build, ScalarRef call, ScalarRef result) override;
+
+  // In prover_values.cpp.
+  std::optional<int> order(ScalarRef a, ScalarRef b, Oid family, Oid collation) override;
+  Vec<ScalarRef> elements(ir::Builder& build, ScalarRef array) override;
+  std::uint32_t digest(ScalarRef constant) override;
+  ir::AggregateProperties::Name decomposable_name(const ir::Function* aggregate) override;
+  ScalarRef average(ir::Builder& build, ScalarRef sum, ScalarRef count) override;
 
  private:
   List* constraints_of(Oid table);

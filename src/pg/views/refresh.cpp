@@ -1,9 +1,9 @@
 #include "pg/views/refresh.h"
 
+#include "pg/catalog/statement.h"
 #include "pg/entry/error_boundary.h"
 #include "pg/views/definition.h"
 #include "pg/views/enabled.h"
-#include "pg/views/server_algebra.h"
 #include "pg/views/state.h"
 #include "pg/views/triggers.h"
 #include "views/matcher.h"
@@ -67,14 +67,13 @@ void add_signature(ViewState& state, Query* query) {
     auto& statement = *ir::make<Statement>(makeNode(PlannerGlobal));
     const Rel definition = translate_definition(statement, query);
     if (definition == nullptr) return;
-    const views::Block block = views::definition_block(statement.build, definition);
+    const ir::Block block = views::definition_block(statement.build, definition);
     if (const char* part = views::unmatchable_part(block)) {
       state.unmatchable = part;
       return;
     }
-    ServerAlgebra algebra(statement);
     Vec<ScalarRef> constants;
-    state.signature = views::sign(statement.build, algebra, block, constants);
+    state.signature = views::sign(statement.build, block, constants);
     for (const ScalarRef constant : constants) state.constants = lappend(state.constants, shell_of(constant->function));
     state.unmatchable = nullptr;
   });

@@ -1,9 +1,9 @@
 // The enabled views, as one run of the optimizer sees them.
 #pragma once
 
+#include "pg/catalog/statement.h"
 #include "pg/views/eligibility.h"
 #include "pg/views/registry.h"
-#include "pg/views/server_algebra.h"
 #include "pg/views/view_plan.h"
 #include "views/matcher.h"
 
@@ -13,7 +13,7 @@ class ServerViews final : views::ViewSource {
  public:
   // The store must be locked. The caller releases `locks` once the run is over.
   ServerViews(Statement& statement, BorrowedLocks& locks)
-      : statement_(statement), locks_(locks), algebra_(statement), matcher_(statement.build, algebra_, *this) {}
+      : statement_(statement), locks_(locks), matcher_(statement.build, *this) {}
 
   views::Matcher& matcher() { return matcher_; }
 
@@ -42,7 +42,6 @@ class ServerViews final : views::ViewSource {
 
   Statement& statement_;
   BorrowedLocks& locks_;
-  ServerAlgebra algebra_;
   views::Matcher matcher_;
   ir::HashMap<Oid, Span<const views::EnabledView*>> by_table_;  // Fixed for the run.
   Vec<Glance> glances_;

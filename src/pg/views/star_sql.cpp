@@ -65,7 +65,7 @@ ir::views::Star parse_star(Statement& statement, const char* text) {
     if (const char* reason = entry->rtekind == RTE_RELATION ? why_untrackable(entry->relid) : nullptr) reject(reason);
   }
   query->targetList = all_stored_columns(query);
-  const ir::views::Block join = ir::views::definition_block(statement.build, translate_folded(statement, query));
+  const ir::Block join = ir::views::definition_block(statement.build, translate_folded(statement, query));
   if (const char* part = ir::views::unmatchable_part(join)) reject(part);
   auto star = ir::views::find_star(statement.build, join);
   if (const auto* fault = std::get_if<ir::views::NotAStar>(&star)) {
@@ -78,7 +78,7 @@ ir::views::Star parse_star(Statement& statement, const char* text) {
 
 StarWriter::StarWriter(const ir::views::Star& star) : star_(star) {
   PlannedStmt* tables = makeNode(PlannedStmt);
-  for (const ir::views::Member& member : star) {
+  for (const ir::BlockMember& member : star) {
     RangeTblEntry* entry = flat_copy(server_table(member.scan->table).entry);
     entry->alias = makeAlias(entry->eref->aliasname, NIL);
     tables->rtable = lappend(tables->rtable, entry);

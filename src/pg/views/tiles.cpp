@@ -1,8 +1,8 @@
 // The SQL functions that check a lattice's star and choose its tiles. sql/extension/lattices.sql builds them.
+#include "pg/catalog/statement.h"
 #include "pg/entry/error_boundary.h"
 #include "pg/sql/function.h"
 #include "pg/translate/translate.h"
-#include "pg/views/server_algebra.h"
 #include "pg/views/star_sql.h"
 #include "views/tile_choice.h"
 
@@ -63,7 +63,7 @@ void add_queries(Statement& statement, views::Lattice& lattice, ArrayType* queri
     ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("none of the queries is a roll-up of the star")));
 }
 
-Vec<ColumnId> numeric_columns(const ir::Builder& build, const views::Member& table) {
+Vec<ColumnId> numeric_columns(const ir::Builder& build, const ir::BlockMember& table) {
   Vec<ColumnId> columns = table.columns().list();
   std::erase_if(columns, [&](ColumnId column) {
     return !ir::contains(Span<Oid>{INT2OID, INT4OID, INT8OID, NUMERICOID, FLOAT8OID, MONEYOID},
@@ -174,8 +174,7 @@ SQL_FUNCTION(optimizer_choose_tiles) {
   with_statement([&](Statement& statement) {
     views::Star star;
     without_search_path([&] { star = parse_star(statement, text_argument(fcinfo, 0, "the star")); });
-    ServerAlgebra algebra(statement);
-    views::Lattice lattice(statement.build, algebra, star);
+    views::Lattice lattice(statement.build, star);
     if (PG_ARGISNULL(2)) {
       lattice.add_columns(numeric_columns(statement.build, star[0]));
     } else {

@@ -1,8 +1,8 @@
 //   Aggregate[f by ROLLUP(a, b)](R)  =>  FinalAggregate[f by ROLLUP(a, b)](PartialAggregate[f by a, b](R))
 // Each set's groups are unions of the finest ones. Why: each row is grouped once rather than once for each set, and
 // that step can run in parallel. An empty set still returns its row for no input, from the final step.
+#include "algebra/roll_up.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
 #include "stats/estimator.h"
 
 namespace optimizer {

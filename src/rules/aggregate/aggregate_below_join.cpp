@@ -6,9 +6,9 @@
 // Tried are the inputs that the calls read, and those together with the neighbours that filter them.
 #include <algorithm>
 
+#include "algebra/roll_up.h"
 #include "ir/predicate.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/grouped_join.h"
 #include "rules/aggregate/phases.h"
 #include "stats/join_estimate.h"
 
@@ -29,7 +29,7 @@ InputSet with_filtering_neighbours(const JoinGraph& graph, const JoinEstimate& e
   return set;
 }
 
-Rel aggregate_first(RuleContext& context, const GroupedJoin& parts, const JoinGraph& graph, InputSet set) {
+Rel aggregate_first(RuleContext& context, const Block& parts, const JoinGraph& graph, InputSet set) {
   Builder& build = context.build;
   Phases phases = split_phases(build, parts.aggregate, AggregatePhase::partial);
   const JoinGraph::Vertex& first = graph.vertex(set.first());
@@ -50,14 +50,14 @@ Rel aggregate_first(RuleContext& context, const GroupedJoin& parts, const JoinGr
   if (first.kind == JoinKind::left && !std::ranges::all_of(phases.partial.calls, ignores_null_rows)) return nullptr;
 
   // A predicate on a nullable side waits for the join.
-  GroupedJoin rest = parts;
-  std::erase_if(rest.join.where, [&](ScalarRef predicate) {
+  Block rest = parts;
+  std::erase_if(rest.where, [&](ScalarRef predicate) {
     const bool within = predicate->columns.is_subset_of(own);
     if (within) inner.where.push_back(predicate);
     return within;
   });
   if (first.kind == JoinKind::left && !inner.where.empty()) return nullptr;
-  const auto keys = rest.columns_to_keep(build, own);
+  const auto keys = keys_for_early_grouping(build, rest, own);
   if (!keys) return nullptr;
   const Rel source = set.is_single() ? unflatten(build, inner)
                                      : build.node(MultiJoin{inner.members, build.all_of(inner.where)}, inner.inputs);
@@ -67,13 +67,12 @@ Rel aggregate_first(RuleContext& context, const GroupedJoin& parts, const JoinGr
   phases.partial.carried = {};
   // The keys that follow from the others, such as a dimension's names, need not be compared.
   reduce_keys(build, phases.partial, source);
-  rest.join.inputs[set.first()] = build.node(std::move(phases.partial), {source});
+  rest.members[set.first()].rel = build.node(std::move(phases.partial), {source});
   for (std::size_t input = graph.size(); input-- > set.first() + 1;) {
-    if (!set.contains(input)) continue;
-    rest.join.inputs.erase(rest.join.inputs.begin() + static_cast<std::ptrdiff_t>(input));
-    rest.join.members.erase(rest.join.members.begin() + static_cast<std::ptrdiff_t>(input));
+    if (set.contains(input)) rest.members.erase(rest.members.begin() + static_cast<std::ptrdiff_t>(input));
   }
-  return build.node(std::move(phases.final), {build.project(parts.keys, unflatten(build, rest.join))});
+  return build.node(std::move(phases.final),
+                    {build.project(parts.computed_keys(), join_members(build, rest.members, rest.where))});
 }
 
 struct AggregateBelowJoin final : Rule {
@@ -84,14 +83,13 @@ struct AggregateBelowJoin final : Rule {
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    const auto parts = take_apart_grouped_join(build, rel);
-    if (!parts || parts->join.inputs.size() < 2) return;
-    const JoinGraph graph(build, parts->join);
+    const Block parts = gather_block(build, rel, Reach::top_join);
+    if (parts.members.size() < 2) return;
+    const JoinGraph graph(build, as_flat_join(build, parts.members, parts.where));
     InputSet read;
-    for (const Item& call : parts->aggregate.calls) {
+    for (const Item& call : parts.aggregate.calls) {
       if (call.value->has(Features::fallible | Features::has_subplan)) return;
-      if (call.value->function->aggregate.name != AggregateProperties::Name::grouping)
-        read |= graph.inputs_of(call.value->columns);
+      if (!is_grouping_call(call.value)) read |= graph.inputs_of(call.value->columns);
     }
     if (read.empty()) {
       const auto rows = [&](Rel input) { return context.estimator.rows(input); };
@@ -99,7 +97,7 @@ struct AggregateBelowJoin final : Rule {
     }
     const auto add = [&](InputSet set) {
       if (set == graph.all()) return;
-      if (const Rel result = aggregate_first(context, *parts, graph, set)) out.add_unnormalized(result);
+      if (const Rel result = aggregate_first(context, parts, graph, set)) out.add_unnormalized(result);
     };
     if (read.is_single()) add(read);
     if (graph.is_dependent(read)) return;

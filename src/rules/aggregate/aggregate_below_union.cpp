@@ -1,10 +1,9 @@
 //   Aggregate[count(*) by k](A UNION ALL B)  =>  Aggregate[sum(n) by k](n := count(*) by k of A  UNION ALL  of B)
 // Every call must be one that can be rolled up. Why: each arm's aggregate can then go below that arm's joins, read the
 // ends of its index, or skip through it.
+#include "algebra/roll_up.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/grouped_join.h"
 #include "rules/aggregate/phases.h"
-#include "rules/aggregate/roll_up.h"
 #include "rules/setop/arms.h"
 #include "stats/estimator.h"
 
@@ -27,19 +26,20 @@ struct AggregateBelowUnion final : Rule {
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    const auto parts = take_apart_grouped_join(build, rel);
-    if (!parts || std::ranges::any_of(parts->aggregate.calls,
-                                      [](const Item& call) { return call.value->has(Features::has_subplan); }))
+    const Block parts = gather_block(build, rel, Reach::top_join);
+    const Rel all = parts.members[0].rel;
+    if (!is_union_all(all) || std::ranges::any_of(parts.aggregate.calls, [](const Item& call) {
+          return call.value->has(Features::has_subplan);
+        }))
       return;
-    RollUp upper(build, parts->aggregate);
-    Aggregate lower{parts->aggregate.keys, parts->aggregate.carried};
-    for (const Item& call : parts->aggregate.calls)
+    RollUp upper(build, parts.aggregate);
+    Aggregate lower{parts.aggregate.keys, parts.aggregate.carried};
+    for (const Item& call : parts.aggregate.calls)
       upper.add(call, [&](ScalarRef part) { return result_of(build, lower, part); });
 
-    const Rel all = parts->join.inputs[0];
     Vec<Rel> arms;
     for (std::size_t i = 0; i < all->inputs.size(); ++i)
-      arms.push_back(build.node(lower, {build.project(parts->keys, as_arm(build, all, i))}));
+      arms.push_back(build.node(lower, {build.project(parts.computed_keys(), as_arm(build, all, i))}));
     out.add_unnormalized(upper.over(unite(build, arms[0]->columns, arms)));
   }
 };

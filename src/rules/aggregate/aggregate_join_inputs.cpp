@@ -5,14 +5,12 @@
 // infallible, as it sees rows that the join would drop. On the nullable side of a left join it must ignore null rows,
 // and an unmatched row counts once. A DISTINCT call is finished within its input if each final group meets only one of
 // that input's groups; otherwise its arguments become keys.
+#include "algebra/roll_up.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/push_down.h"
-#include "join_graph/flatten.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/grouped_join.h"
 #include "rules/aggregate/phases.h"
-#include "rules/aggregate/roll_up.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
@@ -22,8 +20,8 @@ constexpr double least_rows_per_input_group = 1.5;
 
 class Rewriter {
  public:
-  Rewriter(RuleContext& context, const GroupedJoin& parts, const Properties& joined)
-      : context_(context), build_(context.build), parts_(parts), joined_(joined), lower_(parts.join.inputs.size()) {}
+  Rewriter(RuleContext& context, const Block& parts, const Properties& joined)
+      : context_(context), build_(context.build), parts_(parts), joined_(joined), lower_(parts.members.size()) {}
 
   // Null unless it does more than AggregateBelowJoin, which is cheaper for one input.
   Rel rewrite() {
@@ -33,21 +31,20 @@ class Rewriter {
 
     RollUp upper(build_, parts_.aggregate);
     for (const Item& call : parts_.aggregate.calls) add_call(upper, call);
-    FlatJoin join = parts_.join;
+    FlatJoin join = as_flat_join(build_, parts_.members, parts_.where);
     for (std::size_t i = 0; i < lower_.size(); ++i) {
       if (lower_[i]) join.inputs[i] = build_.node(*lower_[i], {join.inputs[i]});
     }
-    return upper.over(build_.project(parts_.keys, unflatten(build_, join)));
+    return upper.over(build_.project(parts_.computed_keys(), unflatten(build_, join)));
   }
 
  private:
   std::optional<Aggregate> grouping_of(std::size_t index) const {
-    const Rel input = parts_.join.inputs[index];
-    const JoinKind kind = parts_.join.members[index].kind;
+    const Rel input = parts_.members[index].rel;
+    const JoinKind kind = parts_.members[index].kind;
     const auto is_own = [&](ScalarRef predicate) { return predicate->columns.is_subset_of(input->columns); };
-    if (!returns_right(kind) || !input->outer.empty() || std::ranges::any_of(parts_.join.where, is_own))
-      return std::nullopt;
-    auto keys = parts_.columns_to_keep(build_, input->columns);
+    if (!returns_right(kind) || !input->outer.empty() || std::ranges::any_of(parts_.where, is_own)) return std::nullopt;
+    auto keys = keys_for_early_grouping(build_, parts_, input->columns);
     if (!keys) return std::nullopt;
 
     ColumnSet arguments;
@@ -72,16 +69,16 @@ class Rewriter {
   bool meets_one_group(std::size_t index, const ColumnSet& keys) const {
     if (parts_.aggregate.keys.empty()) return false;
     const ColumnSet known = joined_.closure(ColumnSet(parts_.aggregate.keys));
-    const auto [kind, on] = parts_.join.members[index];
-    if (kind == JoinKind::inner) return keys.is_subset_of(known);
-    const ColumnSet& own = parts_.join.inputs[index]->columns;
+    if (parts_.members[index].kind == JoinKind::inner) return keys.is_subset_of(known);
+    const ScalarRef on = parts_.members[index].on;
+    const ColumnSet& own = parts_.members[index].rel->columns;
     return keys.is_subset_of(equated_columns(on, own)) && (on->columns - own).is_subset_of(known) &&
            respects_equality(build_, on, known);
   }
 
   void add_call(RollUp& upper, const Item& call) {
     std::size_t source = 0;
-    const auto holds_arguments = [&] { return call.value->columns.intersects(parts_.join.inputs[source]->columns); };
+    const auto holds_arguments = [&] { return call.value->columns.intersects(parts_.members[source].rel->columns); };
     while (source < lower_.size() && !(lower_[source] && holds_arguments())) ++source;
     const auto part = [&](ScalarRef simpler) {
       return source < lower_.size() ? result_of(build_, *lower_[source], simpler) : over_one_row(build_, simpler);
@@ -97,8 +94,7 @@ class Rewriter {
     for (std::size_t i = 0; i < lower_.size(); ++i) {
       if (i == source || !lower_[i]) continue;
       ScalarRef rows = result_of(build_, *lower_[i], build_.builtin(Builtin::count_rows, {}));
-      if (parts_.join.members[i].kind == JoinKind::left)
-        rows = build_.builtin(Builtin::coalesce, {rows, build_.bigint(1)});
+      if (parts_.members[i].kind == JoinKind::left) rows = build_.builtin(Builtin::coalesce, {rows, build_.bigint(1)});
       product = product == nullptr ? rows : build_.builtin(Builtin::multiply, {product, rows});
     }
     return product;
@@ -106,7 +102,7 @@ class Rewriter {
 
   RuleContext& context_;
   Builder& build_;
-  const GroupedJoin& parts_;
+  const Block& parts_;
   const Properties& joined_;
   Vec<std::optional<Aggregate>> lower_;  // By input.
 };
@@ -128,10 +124,9 @@ struct AggregateJoinInputs final : Rule {
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    const auto parts = take_apart_grouped_join(build, rel);
-    if (!parts || parts->join.inputs.size() < 2 || !std::ranges::all_of(parts->aggregate.calls, is_movable)) return;
-    if (const Rel result = Rewriter(context, *parts, rel->input()->properties()).rewrite())
-      out.add_unnormalized(result);
+    const Block parts = gather_block(build, rel, Reach::top_join);
+    if (parts.members.size() < 2 || !std::ranges::all_of(parts.aggregate.calls, is_movable)) return;
+    if (const Rel result = Rewriter(context, parts, rel->input()->properties()).rewrite()) out.add_unnormalized(result);
   }
 };
 

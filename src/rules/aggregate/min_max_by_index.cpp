@@ -1,8 +1,8 @@
 //   Aggregate[min(x)](R)  =>  (SELECT x FROM R WHERE x IS NOT NULL ORDER BY x LIMIT 1),    for each call
 // No rows give null either way. Every call must be a MIN or MAX of a column under its own order, or R is read anyway.
 // A user's aggregate counts as one over a table if its SORTOP says so, as it does for the stock planner.
+#include "algebra/prover.h"
 #include "ir/guards.h"
-#include "ir/prover.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
 #include "stats/estimator.h"

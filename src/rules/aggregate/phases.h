@@ -1,19 +1,9 @@
-// What the rules that split an aggregate share. The partial step yields transition states, and the final one combines
-// them.
+// Helpers for the rules that move an aggregate or plan a join again. algebra/roll_up.h splits aggregates.
 #pragma once
 
 #include "rule_api/rule.h"
 
 namespace optimizer {
-
-struct Phases {
-  Aggregate partial;
-  Aggregate final;
-};
-
-// Whether every call may be split at least that freely.
-bool can_split(const Aggregate& aggregate, AggregateProperties::Split where = AggregateProperties::Split::anywhere);
-Phases split_phases(Builder& build, const Aggregate& aggregate, AggregatePhase partial_phase);
 
 // Carries the keys that the others determine in `input`, the widest first. One key always stays: without keys an
 // aggregate returns a row even for no input.

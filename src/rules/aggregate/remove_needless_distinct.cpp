@@ -2,9 +2,9 @@
 // Or where the call is a MIN or a MAX. Only for calls that give one result in any order, as DISTINCT also sorts.
 #include <algorithm>
 
+#include "algebra/aggregate_call.h"
 #include "ir/properties.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
 namespace {

@@ -2,10 +2,10 @@
 // A UNIQUE column that may be null is not enough, as its nulls repeat. Each call must have a known value for one row.
 #include <algorithm>
 
+#include "algebra/aggregate_call.h"
 #include "ir/guards.h"
 #include "ir/properties.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
 namespace {

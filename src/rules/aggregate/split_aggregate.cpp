@@ -1,8 +1,8 @@
 //   Aggregate[f by k](R)  =>  FinalAggregate[f by k](PartialAggregate[f by k](R))
 // Every call needs a combine function, and a way to pass its state between processes. DISTINCT and ordered calls have
 // neither.
+#include "algebra/roll_up.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
 #include "stats/estimator.h"
 
 namespace optimizer {

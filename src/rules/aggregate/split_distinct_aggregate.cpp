@@ -5,8 +5,8 @@
 // on that.
 #include <algorithm>
 
+#include "algebra/roll_up.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
 namespace {

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
+#include "algebra/aggregate_call.h"
+#include "algebra/alignment.h"
+#include "ir/predicate.h"
 #include "ir/rewrite.h"
-#include "join_graph/flatten.h"
-#include "rules/aggregate/grouped_join.h"
-#include "rules/aggregate/roll_up.h"
-#include "rules/cte/alignment.h"
 
 namespace optimizer {
 namespace {
@@ -20,7 +19,7 @@ struct Candidate {
 };
 
 struct Peers {
-  Core core;
+  Block tables;  // A copy of the first member's, with every attribute that any member reads.
   Vec<Candidate> members;
 };
 
@@ -30,19 +29,28 @@ Vec<ColumnId> grouped_columns(const Aggregate& aggregate) {
   return columns;
 }
 
-Candidate restate(Builder& build, Rel original, const GroupedJoin& parts, const Alignment& alignment) {
-  Candidate candidate{original, {}, {}, alignment.predicates};
-  for (const ColumnId key : grouped_columns(parts.aggregate))
-    candidate.keys.push_back(substitute(build, substitute(build, build.column(key), parts.keys), alignment.renamed));
-  for (const Item& call : parts.aggregate.calls)
-    candidate.calls.push_back(substitute(build, call.value, alignment.renamed));
+// Makes `a = b` and `b = a` one predicate.
+ScalarRef with_sides_in_order(Builder& build, ScalarRef predicate) {
+  const auto equality = column_equality(predicate);
+  const ScalarRef ordered = equality ? build.equate(equality->left, equality->right) : nullptr;
+  return ordered != nullptr ? ordered : predicate;
+}
+
+Candidate restate(Builder& build, const Block& block, const Alignment& alignment) {
+  Candidate candidate{block.grouping};
+  for (const ColumnId key : grouped_columns(block.aggregate))
+    candidate.keys.push_back(alignment.restate(build, std::ranges::find(block.keys, key, &Item::column)->value));
+  for (const Item& call : block.aggregate.calls) candidate.calls.push_back(alignment.restate(build, call.value));
+  for (const ScalarRef predicate : block.where)
+    candidate.predicates.push_back(with_sides_in_order(build, alignment.restate(build, predicate)));
   return candidate;
 }
 
-bool differ_in_filters_only(const Core& core, const Candidate& a, const Candidate& b) {
+bool differ_in_filters_only(Span<BlockMember> tables, const Candidate& a, const Candidate& b) {
   const auto is_filter = [&](ScalarRef predicate) {
-    return !predicate->has(Features::has_subplan) &&
-           std::ranges::any_of(core.tables, [&](Rel table) { return predicate->columns.is_subset_of(table->columns); });
+    return !predicate->has(Features::has_subplan) && std::ranges::any_of(tables, [&](const BlockMember& table) {
+      return predicate->columns.is_subset_of(table.columns());
+    });
   };
   const auto shares_the_rest = [&](const Candidate& one, const Candidate& other) {
     return std::ranges::all_of(one.predicates,
@@ -51,25 +59,27 @@ bool differ_in_filters_only(const Core& core, const Candidate& a, const Candidat
   return a.keys == b.keys && shares_the_rest(a, b) && shares_the_rest(b, a);
 }
 
+bool try_to_join(Builder& build, Peers& peers, const Block& block) {
+  const auto alignment = align_all_tables(build, block, peers.tables, [&](const Alignment& aligned) {
+    Candidate candidate = restate(build, block, aligned);
+    if (!peers.members.empty() && !differ_in_filters_only(aligned.members, peers.members[0], candidate)) return false;
+    peers.members.push_back(std::move(candidate));
+    return true;
+  });
+  if (alignment) peers.tables.members = alignment->members;
+  return alignment.has_value();
+}
+
 void add_to_peers(Builder& build, Vec<Peers>& groups, Rel rel) {
   if (!rel->as<Aggregate>().is_plain() || rel->has(Features::fallible)) return;
-  const auto parts = take_apart_grouped_join(build, rel);
-  const auto core = parts ? core_of(build, unflatten(build, parts->join)) : std::nullopt;
-  if (!core) return;
-  for (const ColumnId key : grouped_columns(parts->aggregate)) {
-    if (!build.type(key).equal_is_identical) return;
-  }
+  const Block block = gather_block(build, rel, Reach::inner_joins);
+  const auto is_exact = [&](const Item& key) { return build.type(key.column).equal_is_identical; };
+  if (!joins_only_tables(block) || !std::ranges::all_of(block.keys, is_exact)) return;
   for (Peers& peers : groups) {
-    const auto alignment = align(build, peers.core, *core);
-    if (!alignment) continue;
-    Candidate candidate = restate(build, rel, *parts, *alignment);
-    if (differ_in_filters_only(peers.core, peers.members[0], candidate))
-      return peers.members.push_back(std::move(candidate));
+    if (try_to_join(build, peers, block)) return;
   }
-  Core own;
-  for (const Rel table : core->tables) own.tables.push_back(copy_tree(build, table).rel);
-  if (const auto alignment = align(build, own, *core))
-    groups.push_back({own, {restate(build, rel, *parts, *alignment)}});
+  const Rel copy = copy_tree(build, join_members(build, block.members, {})).rel;
+  try_to_join(build, groups.emplace_back(Peers{gather_block(build, copy, Reach::inner_joins)}), block);
 }
 
 OnePass merge(Builder& build, const Peers& peers) {
@@ -77,11 +87,12 @@ OnePass merge(Builder& build, const Peers& peers) {
     return std::ranges::all_of(peers.members,
                                [&](const Candidate& member) { return contains(member.predicates, predicate); });
   };
+  const Rel all_rows = join_members(build, peers.tables.members, {});
   Aggregate merged;
   Vec<Item> computed;
   for (const ScalarRef key : peers.members[0].keys) {
-    const bool is_column = key->is(ScalarKind::column) && peers.core.columns().contains(key->column) &&
-                           !contains(merged.keys, key->column);
+    const bool is_column =
+        key->is(ScalarKind::column) && all_rows->columns.contains(key->column) && !contains(merged.keys, key->column);
     merged.keys.push_back(is_column ? key->column : computed.emplace_back(build.new_item(key, "key")).column);
   }
 
@@ -102,7 +113,7 @@ OnePass merge(Builder& build, const Peers& peers) {
   }
   Vec<ScalarRef> where = split_conjuncts(build.all_of(peers.members[0].predicates), is_common).chosen;
   where.push_back(build.any_of(filters));
-  pass.merged = build.node(std::move(merged), {build.project(std::move(computed), peers.core.join(build, where))});
+  pass.merged = build.node(std::move(merged), {build.project(std::move(computed), build.filter(where, all_rows))});
   return pass;
 }
 

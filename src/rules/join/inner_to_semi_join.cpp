@@ -4,13 +4,13 @@
 // product.
 #include <algorithm>
 
+#include "algebra/aggregate_call.h"
 #include "ir/fields.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "join_graph/flatten.h"
 #include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
-#include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
 namespace {

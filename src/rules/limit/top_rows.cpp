@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "algebra/aggregate_call.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
-#include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
 namespace {

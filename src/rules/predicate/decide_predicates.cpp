@@ -4,9 +4,9 @@
 // may guard a fallible one. So does a test that an equality implies, which would otherwise be estimated a second time.
 #include <algorithm>
 
+#include "algebra/prover.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
-#include "ir/prover.h"
 #include "ir/push_down.h"
 #include "rule_api/registry.h"
 

@@ -2,8 +2,8 @@
 // The function never decreases, and is null only for null, so each result has one range of arguments. Where a time zone
 // makes its ends uncertain, a wider range is added and the comparison stays. A column that has an index on some
 // expression is left alone, as that may be this one. So is one that a materialized view computes from.
+#include "algebra/prover.h"
 #include "base/interrupt.h"
-#include "ir/prover.h"
 #include "ir/push_down.h"
 #include "rule_api/registry.h"
 #include "views/matcher.h"

@@ -4,8 +4,8 @@
 // index computes for every row anyway. It does not go to a side that an outer join fills with nulls.
 #include <algorithm>
 
+#include "algebra/prover.h"
 #include "base/interrupt.h"
-#include "ir/prover.h"
 #include "rule_api/registry.h"
 
 namespace optimizer {

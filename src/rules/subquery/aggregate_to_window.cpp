@@ -1,16 +1,15 @@
 //   Apply(Filter[p AND q](T), Aggregate[f](Filter[p AND k' = k](T')))  =>  Filter[q](Window[f by k](Filter[p](T)))
-// After Zuzarte and others, "WinMagic", 2003. T may be a join. The subquery's filters must be among the outer ones. A
+// After Zuzarte and others, "WinMagic", 2003. T may be a join. The outer filters must imply the subquery's. A
 // null k equals nothing, so f is kept from that partition's rows. It now sees the partitions that q empties, and so
 // must be infallible.
-#include <algorithm>
-
+#include "algebra/aggregate_call.h"
+#include "algebra/alignment.h"
+#include "algebra/premises.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "physical/order.h"
 #include "rule_api/registry.h"
 #include "rules/aggregate/index_groups.h"
-#include "rules/aggregate/roll_up.h"
-#include "rules/cte/alignment.h"
 #include "rules/subquery/keyed_aggregate.h"
 #include "rules/subquery/unnester.h"
 
@@ -30,26 +29,24 @@ struct AggregateToWindow final : Rule {
     Builder& build = context.build;
     const auto subquery = take_apart_keyed_aggregate(build, rel->right(), rel->left()->columns);
     if (!subquery || !subquery->aggregate->as<Aggregate>().keys.empty()) return;
-    auto core = core_of(build, rel->left());
-    const auto inner = core_of(build, subquery->source);
-    const auto aligned = core && inner ? align(build, *core, *inner) : std::nullopt;
-    if (!aligned || !aligned->is_implied_by(*core)) return;
-    if (!std::ranges::all_of(conjuncts(subquery->correlation),
-                             [&](ScalarRef c) { return aligned->compares_column_with_itself(build, c); }))
-      return;
+    const Block outer = gather_block(build, rel->left(), Reach::inner_joins);
+    const Block inner = gather_block(build, subquery->source, Reach::inner_joins);
+    const auto aligned = align_self_correlation(build, inner, outer, subquery->correlation);
+    if (!aligned) return;
 
     const Vec<ColumnId> keys = (subquery->correlation->columns & rel->left()->columns).list();
     Window window{ascending(keys), {}, build.catalog().frame(true), nullptr, nullptr};
     const ScalarRef has_key = has_values(build, (ColumnSet(keys) - rel->left()->properties().not_null).list());
     for (const auto& [column, call] : subquery->aggregate->as<Aggregate>().calls) {
       window.calls.push_back(
-          {column,
-           build.catalog().as_window(build, restricted(build, substitute(build, call, aligned->renamed), has_key))});
+          {column, build.catalog().as_window(build, restricted(build, aligned->restate(build, call), has_key))});
       if (window.calls.back().value == nullptr) return;
     }
-    const Split outer =
-        split_conjuncts(build.all_of(core->predicates), [&](ScalarRef c) { return contains(aligned->predicates, c); });
-    const Rel rows = build.filter(outer.rest, build.node(std::move(window), {core->join(build, outer.chosen)}));
+    const Vec<ScalarRef> below = aligned->restate_all(build, inner.where);
+    const Premises tested(build, below);
+    const Vec<ScalarRef> above =
+        split_conjuncts(build.all_of(outer.where), [&](ScalarRef c) { return tested.imply(c); }).rest;
+    const Rel rows = build.filter(above, build.node(std::move(window), {join_members(build, aligned->members, below)}));
     out.add_unnormalized(build.filter(rel->as<Apply>().on, wrap(build, subquery->above, rows)));
   }
 };

@@ -1,8 +1,8 @@
 #include "rules/subquery/extreme_test.h"
 
+#include "algebra/aggregate_call.h"
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
-#include "rules/aggregate/roll_up.h"
 
 namespace optimizer {
 namespace {

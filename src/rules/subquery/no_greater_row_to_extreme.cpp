@@ -2,13 +2,11 @@
 //   k](T b))
 // Each row of `a` must be among `b`, so that its group exists and its y cannot exceed m. Neither k nor y may be null,
 // as such a row is exceeded by none. Why: the few groups can then look up `a` by an index.
-#include <algorithm>
-
+#include "algebra/alignment.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
 #include "rules/aggregate/phases.h"
-#include "rules/cte/alignment.h"
 #include "rules/subquery/extreme_test.h"
 
 namespace optimizer {
@@ -28,14 +26,9 @@ struct NoGreaterRowToExtreme final : Rule {
     const Rel left = rel->left();
     const auto found = as_extreme_test(on, rel->right()->columns);
     if (!found || (found->comparison != Comparison::greater && found->comparison != Comparison::less)) return;
-    auto core = core_of(build, left);
-    const auto other = core_of(build, rel->right());
-    const auto aligned = core && other ? align(build, *core, *other) : std::nullopt;
-    if (!aligned || !aligned->is_implied_by(*core) ||
-        !(on->columns & left->columns).is_subset_of(left->properties().not_null))
-      return;
-    if (!std::ranges::all_of(conjuncts(on),
-                             [&](ScalarRef c) { return aligned->compares_column_with_itself(build, c); }))
+    if (!(on->columns & left->columns).is_subset_of(left->properties().not_null) ||
+        !align_self_correlation(build, gather_block(build, rel->right(), Reach::inner_joins),
+                                gather_block(build, left, Reach::inner_joins), on))
       return;
 
     Aggregate extremes{found->keys.list()};

@@ -1,17 +1,17 @@
-#include "views/premises.h"
+#include "algebra/premises.h"
 
 #include <algorithm>
 
+#include "algebra/prover.h"
 #include "base/interrupt.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
-#include "ir/prover.h"
 #include "ir/rewrite.h"
 
-namespace optimizer::views {
+namespace optimizer {
 
-Premises::Premises(Builder& build, Algebra& algebra, Vec<ScalarRef> predicates, const ColumnSet& not_null)
-    : build_(build), algebra_(algebra), predicates_(std::move(predicates)), not_null_(not_null) {
+Premises::Premises(Builder& build, Vec<ScalarRef> predicates, const ColumnSet& not_null)
+    : build_(build), predicates_(std::move(predicates)), not_null_(not_null) {
   for (const ScalarRef predicate : predicates_) {
     if (const auto bound = as_bound(predicate)) bounds_.push_back(*bound);
     const auto equality = column_equality(predicate);
@@ -42,19 +42,28 @@ bool Premises::imply(ScalarRef predicate) const {
   check_interrupts();
   const auto is_implied = [&](ScalarRef part) { return imply(part); };
   if (predicate->is(ScalarKind::and_of)) return std::ranges::all_of(predicate->args, is_implied);
-  if (predicate->is(ScalarKind::true_value) || contains(canonical_predicates_, canonical(predicate))) return true;
+  if (predicate->is(ScalarKind::true_value) || contains(predicates_, predicate)) return true;
+  if (contains(canonical_predicates_, canonical(predicate))) return true;
   if (predicate->is(ScalarKind::is_not_null) && imply_not_null(predicate->args[0])) return true;
-  if (const auto pair = column_equality(predicate)) return equivalents(pair->left).contains(pair->right);
-  if (const auto bound = as_bound(predicate); bound && confine(*bound)) return true;
+  if (const auto pair = column_equality(predicate)) return imply_equal(pair->left, pair->right);
+  if (const auto bound = as_bound(predicate); bound && imply_bound(*bound)) return true;
   return !predicates_.empty() && build_.catalog().prover().implies(canonical_predicates_, canonical(predicate));
 }
 
+// An equality that is only stable joins no class, but still proves itself with its sides swapped.
+bool Premises::imply_equal(ColumnId a, ColumnId b) const {
+  const auto equates_both = [&](ScalarRef known) {
+    return known->columns == ColumnSet{a, b} && column_equality(known);
+  };
+  return equivalents(a).contains(b) || std::ranges::any_of(predicates_, equates_both);
+}
+
 // Unlike the server's prover, this follows equalities between columns of different types.
-bool Premises::confine(const Bound& wanted) const {
+bool Premises::imply_bound(const Bound& wanted) const {
   return std::ranges::any_of(bounds_, [&](const Bound& known) {
     const bool same_subject = known.column && wanted.column ? equivalents(*known.column).contains(*wanted.column)
                                                             : canonical(known.subject) == canonical(wanted.subject);
-    return same_subject && is_within(algebra_, known.range, wanted.range);
+    return same_subject && is_within(build_, known.range, wanted.range);
   });
 }
 
@@ -66,7 +75,7 @@ bool Premises::imply_not_null(ScalarRef value) const {
   return is_never_null(value, known);
 }
 
-bool Premises::pin(ScalarRef value) const {
+bool Premises::imply_constant(ScalarRef value) const {
   return std::ranges::any_of(bounds_, [&](const Bound& known) {
     const Range& range = known.range;
     return !range.is_open() && !range.in_list && range.family == value->type->family &&
@@ -74,4 +83,4 @@ bool Premises::pin(ScalarRef value) const {
   });
 }
 
-}  // namespace optimizer::views
+}  // namespace optimizer

@@ -1,22 +1,24 @@
-#include "views/bound.h"
+#include "algebra/bound.h"
 
 #include <algorithm>
 
+#include "algebra/prover.h"
 #include "ir/predicate.h"
 
-namespace optimizer::views {
+namespace optimizer {
 namespace {
 
 bool is_upper(Comparison c) { return c == Comparison::less || c == Comparison::less_or_equal; }
 bool is_strict(Comparison c) { return c == Comparison::less || c == Comparison::greater; }
 
+// Whether `a comparison b` is true, given the result of Prover::order(a, b).
 bool holds(Comparison comparison, int order) {
   if (order == 0) return !is_strict(comparison);
   return comparison != Comparison::equal && is_upper(comparison) == (order < 0);
 }
 
-Vec<ScalarRef> constants_of(Algebra& algebra, const Range& range) {
-  return range.in_list ? algebra.elements(range.constant) : Vec<ScalarRef>{range.constant};
+Vec<ScalarRef> constants_of(Builder& build, const Range& range) {
+  return range.in_list ? build.catalog().prover().elements(build, range.constant) : Vec<ScalarRef>{range.constant};
 }
 
 }  // namespace
@@ -33,7 +35,7 @@ Range Range::complement() const {
 
 std::optional<Bound> as_bound(ScalarRef predicate) {
   const Function* function = predicate->function;
-  // Between a date and a timestamptz, the order depends on the time zone.
+  // A stable comparison has no fixed range: how a date compares with a timestamptz depends on the time zone.
   if (function == nullptr || function->family == 0 || predicate->has(Features::is_mutable)) return std::nullopt;
   if (!predicate->is(ScalarKind::comparison) && !function->in_list) return std::nullopt;
   const std::size_t side = predicate->args[1]->is(ScalarKind::constant) || function->in_list ? 0 : 1;
@@ -45,16 +47,17 @@ std::optional<Bound> as_bound(ScalarRef predicate) {
                {function->family, function->collation, comparison, function->in_list, constant}};
 }
 
-bool is_within(Algebra& algebra, const Range& inner, const Range& outer) {
+bool is_within(Builder& build, const Range& inner, const Range& outer) {
   if (inner.family != outer.family || inner.collation != outer.collation) return false;
-  const auto order = [&](ScalarRef a, ScalarRef b) { return algebra.order(a, b, inner.family, inner.collation); };
+  Prover& prover = build.catalog().prover();
+  const auto order = [&](ScalarRef a, ScalarRef b) { return prover.order(a, b, inner.family, inner.collation); };
   if (inner.is_open()) {
     if (!outer.is_open() || is_upper(inner.comparison) != is_upper(outer.comparison)) return false;
     const auto found = order(inner.constant, outer.constant);
     return found && (holds(outer.comparison, *found) || (*found == 0 && is_strict(inner.comparison)));
   }
-  const Vec<ScalarRef> values = constants_of(algebra, inner);
-  const Vec<ScalarRef> limits = constants_of(algebra, outer);
+  const Vec<ScalarRef> values = constants_of(build, inner);
+  const Vec<ScalarRef> limits = constants_of(build, outer);
   return !values.empty() && std::ranges::all_of(values, [&](ScalarRef value) {
     return std::ranges::any_of(limits, [&](ScalarRef limit) {
       const auto found = order(value, limit);
@@ -63,4 +66,4 @@ bool is_within(Algebra& algebra, const Range& inner, const Range& outer) {
   });
 }
 
-}  // namespace optimizer::views
+}  // namespace optimizer

@@ -1,4 +1,4 @@
-#include "views/delta.h"
+#include "views/extra_joins.h"
 
 #include <algorithm>
 
@@ -14,7 +14,8 @@ std::optional<ColumnId> column_at(const Scan& scan, int number) {
   return found != scan.attributes.end() ? std::optional(found->column) : std::nullopt;
 }
 
-// If the predicates are the key's equalities, all of them and no others: the test that is the same as the join.
+// The test on `child` that keeps the same rows as its join with `parent`: the foreign key is not null. Returns null
+// unless `predicates` are exactly the key's equalities.
 ScalarRef test_for_join(Builder& build, const ForeignKey& key, const Scan& child, const Scan& parent,
                         Span<ScalarRef> predicates) {
   if (!key.is_trusted || key.parent != parent.table->id) return nullptr;
@@ -36,14 +37,16 @@ ScalarRef test_for_join(Builder& build, const ForeignKey& key, const Scan& child
   return is_the_key ? build.all_of(has_values) : nullptr;
 }
 
-// A test on the other tables that keeps the same rows as the join with this one, or null. `predicates` read this one.
-ScalarRef test_for_join(Builder& build, const Member& table, Span<const Member*> others, Span<ScalarRef> predicates) {
-  for (const Member* other : others) {
+// A test on the other tables that keeps the same rows as their join with `table`, or null if there is none.
+// `predicates` are those that read `table`.
+ScalarRef test_for_join(Builder& build, const BlockMember& table, Span<const BlockMember*> others,
+                        Span<ScalarRef> predicates) {
+  for (const BlockMember* other : others) {
     if (other != &table && other->on->columns.intersects(table.columns())) return nullptr;
   }
   if (table.kind == JoinKind::left)
     return predicates.empty() && matches_at_most_once(table.input(build), table.on) ? build.boolean(true) : nullptr;
-  for (const Member* child : others) {
+  for (const BlockMember* child : others) {
     if (child == &table || child->kind != JoinKind::inner) continue;
     for (const ForeignKey& key : child->scan->table->foreign_keys) {
       if (const ScalarRef test = test_for_join(build, key, *child->scan, *table.scan, predicates)) return test;
@@ -54,17 +57,18 @@ ScalarRef test_for_join(Builder& build, const Member& table, Span<const Member*>
 
 }  // namespace
 
-std::optional<Vec<ScalarRef>> without_further_tables(Builder& build, const Block& view, const Pairing& pairing) {
-  Vec<const Member*> remaining;
-  Vec<const Member*> further;
+std::optional<Vec<ScalarRef>> without_extra_joins(Builder& build, const Block& view, const Pairing& pairing) {
+  Vec<const BlockMember*> remaining;
+  Vec<const BlockMember*> extra;
   for (std::size_t i = 0; i < pairing.size(); ++i) {
     remaining.push_back(&view.members[i]);
-    if (pairing[i] == nullptr) further.push_back(&view.members[i]);
+    if (pairing[i] == nullptr) extra.push_back(&view.members[i]);
   }
-  // A snowflake comes off from its tips.
+  // A table can be removed only once no other is joined through it, so a snowflake schema is peeled from the outside
+  // in.
   Vec<ScalarRef> where = view.where;
-  while (!further.empty()) {
-    const auto removed = std::erase_if(further, [&](const Member* table) {
+  while (!extra.empty()) {
+    const auto removed = std::erase_if(extra, [&](const BlockMember* table) {
       Split split =
           split_conjuncts(build.all_of(where), [&](ScalarRef p) { return p->columns.intersects(table->columns()); });
       const ScalarRef test = test_for_join(build, *table, remaining, split.chosen);

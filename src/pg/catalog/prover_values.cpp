@@ -1,4 +1,5 @@
-#include "pg/views/server_algebra.h"
+// The part of ServerProver that knows about constants, sums and averages.
+#include "pg/catalog/catalog.h"
 
 extern "C" {
 #include "access/nbtree.h"
@@ -17,7 +18,7 @@ const Const* constant_of(ScalarRef scalar) { return as<Const>(shell_of(scalar->f
 
 }  // namespace
 
-std::optional<int> ServerAlgebra::order(ScalarRef a, ScalarRef b, Oid family, Oid collation) {
+std::optional<int> ServerProver::order(ScalarRef a, ScalarRef b, Oid family, Oid collation) {
   const Oid left = server_type(a->type).operand;
   const Oid right = server_type(b->type).operand;
   // Which way a date and a timestamptz compare depends on the time zone.
@@ -28,7 +29,7 @@ std::optional<int> ServerAlgebra::order(ScalarRef a, ScalarRef b, Oid family, Oi
       OidFunctionCall2Coll(function, collation, constant_of(a)->constvalue, constant_of(b)->constvalue));
 }
 
-Vec<ScalarRef> ServerAlgebra::elements(ScalarRef array) {
+Vec<ScalarRef> ServerProver::elements(ir::Builder& build, ScalarRef array) {
   ArrayType* list = DatumGetArrayTypeP(constant_of(array)->constvalue);
   if (ArrayGetNItems(ARR_NDIM(list), ARR_DIMS(list)) > longest_list) return {};
   int16 length = 0;
@@ -40,14 +41,14 @@ Vec<ScalarRef> ServerAlgebra::elements(ScalarRef array) {
   for (ArrayIterator next = array_create_iterator(list, 0, nullptr); array_iterate(next, &value, &is_null);) {
     if (is_null) continue;
     Const* element = makeConst(ARR_ELEMTYPE(list), -1, array->type->collation, length, value, false, by_value);
-    const ScalarRef scalar = statement_.catalog.to_scalar(statement_.build, as_node(element));
+    const ScalarRef scalar = catalog_.to_scalar(build, as_node(element));
     if (!scalar->is(ScalarKind::constant)) return {};
     found.push_back(scalar);
   }
   return found;
 }
 
-std::uint32_t ServerAlgebra::digest(ScalarRef constant) {
+std::uint32_t ServerProver::digest(ScalarRef constant) {
   const Const* node = constant_of(constant);
   // The bits of a Datum beyond a short value's own vary with how it was made.
   if (node->constbyval && node->constlen < 8) return node->constvalue & ((Datum{1} << 8 * node->constlen) - 1);
@@ -55,22 +56,21 @@ std::uint32_t ServerAlgebra::digest(ScalarRef constant) {
 }
 
 // Not `real`, whose sum has too few digits to survive another order.
-ir::views::AggregateName ServerAlgebra::name_of(const ir::Function* aggregate) {
+ir::AggregateProperties::Name ServerProver::decomposable_name(const ir::Function* aggregate) {
   const Oid id = as<Aggref>(shell_of(aggregate))->aggfnoid;
-  if (ir::contains(Span<Oid>{F_SUM_FLOAT8, F_SUM_MONEY, F_SUM_INTERVAL}, id)) return ir::views::AggregateName::sum;
-  if (ir::contains(Span<Oid>{F_AVG_FLOAT8, F_AVG_INTERVAL}, id)) return ir::views::AggregateName::avg;
+  if (ir::contains(Span<Oid>{F_SUM_FLOAT8, F_SUM_MONEY, F_SUM_INTERVAL}, id)) return ir::AggregateProperties::Name::sum;
+  if (ir::contains(Span<Oid>{F_AVG_FLOAT8, F_AVG_INTERVAL}, id)) return ir::AggregateProperties::Name::avg;
   return aggregate->aggregate.name;
 }
 
 // As the aggregates' own final functions divide. A count of zero comes with a null sum.
-ScalarRef ServerAlgebra::average(ScalarRef sum, ScalarRef count) {
-  ServerCatalog& catalog = statement_.catalog;
-  ir::Builder& build = statement_.build;
+ScalarRef ServerProver::average(ir::Builder& build, ScalarRef sum, ScalarRef count) {
   const Oid type = sum->type->id;
   if (type == NUMERICOID) return build.builtin(ir::Builtin::divide, {sum, count});
-  List* args = list_make2(catalog.stand_in(sum), catalog.stand_in(catalog.cast(build, count, catalog.type(FLOAT8OID))));
-  return catalog.to_scalar(build, as_node(makeFuncExpr(type == FLOAT8OID ? F_FLOAT8DIV : F_INTERVAL_DIV, type, args,
-                                                       InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL)));
+  List* args =
+      list_make2(catalog_.stand_in(sum), catalog_.stand_in(catalog_.cast(build, count, catalog_.type(FLOAT8OID))));
+  return catalog_.to_scalar(build, as_node(makeFuncExpr(type == FLOAT8OID ? F_FLOAT8DIV : F_INTERVAL_DIV, type, args,
+                                                        InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL)));
 }
 
 }  // namespace pg
