@@ -35,11 +35,6 @@ extern "C" {
 #include "utils/lsyscache.h"
 }
 
-// Another version has other plan nodes and built-in functions, which would compile and might give wrong rows.
-#if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
-#error "optimizer supports PostgreSQL 15 to 18 only"
-#endif
-
 namespace pg {
 
 namespace ir = optimizer;
@@ -100,44 +95,6 @@ struct each {
 template <class T>
 T* nth(const List* list, int index) {
   return static_cast<T*>(list_nth(list, index));
-}
-
-// The server's tree walkers, over a lambda. It runs under C frames, so it must not throw: it may not touch the arena.
-#if PG_VERSION_NUM >= 160000
-using WalkerCallback = tree_walker_callback;
-using MutatorCallback = tree_mutator_callback;
-#else
-using WalkerCallback = bool (*)();
-using MutatorCallback = Node* (*)();
-#endif
-
-template <class Callback, class F>
-Callback callback_for() {
-  const auto call = +[](Node* node, void* f) noexcept { return (*static_cast<const F*>(f))(node); };
-  return reinterpret_cast<Callback>(reinterpret_cast<void (*)()>(call));
-}
-
-template <class F>
-bool walk_children(Node* node, const F& visit) {
-  return expression_tree_walker(node, (callback_for<WalkerCallback, F>()), const_cast<F*>(&visit));
-}
-
-template <class F>
-bool walk_query(Query* query, const F& visit, int flags = 0) {
-  return query_tree_walker(query, (callback_for<WalkerCallback, F>()), const_cast<F*>(&visit), flags);
-}
-
-template <class F>
-Node* map_children(Node* node, const F& map) {
-  return expression_tree_mutator(node, (callback_for<MutatorCallback, F>()), const_cast<F*>(&map));
-}
-
-inline PlannerInfo* plan_subquery(PlannerGlobal* glob, Query* query, PlannerInfo* parent, double fraction) {
-#if PG_VERSION_NUM >= 170000
-  return subquery_planner(glob, query, parent, false, fraction, nullptr);
-#else
-  return subquery_planner(glob, query, parent, false, fraction);
-#endif
 }
 
 }  // namespace pg

@@ -1,6 +1,7 @@
 // Reads a few of a table's rows while planning: a sample of its pages, or some keys through a unique index.
 #include "pg/access/row_test.h"
 #include "pg/access/table_access.h"
+#include "pg/compat/storage.h"
 
 extern "C" {
 #include "access/genam.h"
@@ -130,11 +131,7 @@ Span<ir::Probed> TableAccess::probe(const ir::Scan& scan, const ir::Attribute& k
   Relation relation = table_open(scan.table->id, NoLock);
   Relation index = index_open(info->indexoid, NoLock);
   TupleTableSlot* row = table_slot_create(relation, nullptr);
-#if PG_VERSION_NUM >= 180000
-  IndexScanDesc lookup = index_beginscan(relation, index, GetActiveSnapshot(), nullptr, 1, 0);
-#else
-  IndexScanDesc lookup = index_beginscan(relation, index, GetActiveSnapshot(), 1, 0);
-#endif
+  IndexScanDesc lookup = compat::begin_index_scan(relation, index, GetActiveSnapshot(), 1);
   Vec<ir::Probed> results;
   for (const ir::Value& value : values) {
     wanted.sk_argument = value.datum;

@@ -1,6 +1,7 @@
 // Picks the paths that we can use out of a scan that the server planned, and prices them for how they will be used.
 #include "ir/predicate.h"
 #include "pg/access/table_access.h"
+#include "pg/compat/planner.h"
 #include "stats/estimator.h"
 
 extern "C" {
@@ -213,12 +214,8 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
   if (is_lookup_without_index(planned, without_projection(path))) priced.cost.total *= 4;
   priced.parallel_safe = path->parallel_safe && !planned.stock->has_subplans();
 
-#if PG_VERSION_NUM >= 180000
-  priced.disabled = path->disabled_nodes > 0;
-#else
-  priced.disabled = path->total_cost >= disable_cost;
-  priced.cost = {std::fmod(priced.cost.startup, disable_cost), std::fmod(priced.cost.total, disable_cost)};
-#endif
+  priced.disabled = compat::is_disabled(path);
+  priced.cost = {compat::without_disable_cost(priced.cost.startup), compat::without_disable_cost(priced.cost.total)};
   if (required.workers != 0 && required.workers != path->parallel_workers) {
     const double scale = processes(path->parallel_workers) / processes(required.workers);
     priced.cost.total = priced.cost.startup + (priced.cost.total - priced.cost.startup) * scale;

@@ -1,5 +1,7 @@
 #include "pg/access/stock_plan.h"
 
+#include "pg/compat/planner.h"
+
 extern "C" {
 #include "optimizer/pathnode.h"
 #include "optimizer/subselect.h"
@@ -18,7 +20,7 @@ StockPlan::StockPlan(Statement& statement, Query* query, Span<Param*> params, do
     for (const Param* param : params) setter->setParam = lappend_int(setter->setParam, param->paramid);
     parent->init_plans = list_make1(setter);
   }
-  root_ = plan_subquery(statement.glob, query, parent, fraction);
+  root_ = compat::plan_subquery(statement.glob, query, parent, fraction);
   end_subplan_ = list_length(statement.glob->subplans);
   for (int i = first_subplan_; i < end_subplan_; ++i) {
     subplans_ = lappend(subplans_, std::exchange(lfirst(list_nth_cell(statement.glob->subplans, i)), nullptr));

@@ -1,6 +1,9 @@
 #include "pg/access/table_access.h"
 
 #include "pg/access/scan_expressions.h"
+#include "pg/compat/planner.h"
+#include "pg/compat/query_tree.h"
+#include "pg/support/tree_walk.h"
 
 extern "C" {
 #include "access/htup_details.h"
@@ -22,9 +25,7 @@ SortGroupClause* make_sort_clause(const ir::Builder& build, const SortKey& key, 
   clause->sortop = sort_operator(build, key);
   clause->eqop = equality_operator(build, key);
   clause->nulls_first = key.nulls_first;
-#if PG_VERSION_NUM >= 180000
-  clause->reverse_sort = key.descending;
-#endif
+  compat::set_sort_direction(clause, key.descending);
   return clause;
 }
 
@@ -64,7 +65,7 @@ struct NullTestHider {
 
 // Keeps the server from relying on CHECK and NOT NULL, which rewrites give it more occasion to.
 StockPlan* plan_without_constraints(Statement& statement, Query* query, Span<Param*> params) {
-  if (PG_VERSION_NUM >= 170000)
+  if (compat::planner_folds_null_tests)
     query->jointree->quals = NullTestHider{rt_fetch(1, query->rtable)}(query->jointree->quals);
   const int exclusion = std::exchange(constraint_exclusion, CONSTRAINT_EXCLUSION_OFF);
   StockPlan* volatile planned = nullptr;

@@ -1,6 +1,7 @@
 // The expressions that rules make: calls of a few built-in functions, comparisons, casts and variants of aggregates.
 #include "pg/catalog/catalog.h"
 #include "pg/catalog/frame.h"
+#include "pg/compat/query_tree.h"
 
 extern "C" {
 #include "access/nbtree.h"
@@ -181,11 +182,7 @@ ScalarRef ServerCatalog::compare(ir::Builder& build, ir::Comparison comparison, 
 ScalarRef ServerCatalog::compare_rows(ir::Builder& build, ir::Comparison comparison, Span<ScalarRef> left,
                                       Span<ScalarRef> right) {
   RowCompareExpr* rows = makeNode(RowCompareExpr);
-#if PG_VERSION_NUM >= 180000
-  rows->cmptype = static_cast<CompareType>(comparison);
-#else
-  rows->rctype = static_cast<RowCompareType>(comparison);
-#endif
+  compat::set_row_comparison(rows, static_cast<int>(comparison));
   for (std::size_t i = 0; i < left.size(); ++i) {
     const ScalarRef pair = compare(build, comparison, left[i], right[i]);
     if (pair == nullptr) return nullptr;

@@ -1,5 +1,6 @@
 #include "pg/catalog/constraint_reliance.h"
 
+#include "pg/compat/relations.h"
 #include "pg/entry/hook.h"
 #include "pg/support/attachment.h"
 #include "pg/views/rows.h"
@@ -62,8 +63,9 @@ class ChangeFinder {
     const List* indexes = RelationGetIndexList(relation);
     for (int i = 0; i < list_length(indexes); ++i) add_unique_index(list_nth_oid(indexes, i));
     // From 18, a NOT NULL may be validated later too.
-    const bool has_valid_flags = relation->rd_rel->relchecks > 0 || relation->rd_rel->relhastriggers ||
-                                 (PG_VERSION_NUM >= 180000 && constraints != nullptr && constraints->has_not_null);
+    const bool has_valid_flags =
+        relation->rd_rel->relchecks > 0 || relation->rd_rel->relhastriggers ||
+        (compat::not_null_may_be_unvalidated && constraints != nullptr && constraints->has_not_null);
     if (!has_valid_flags) return;
     each_row({ConstraintRelationId, ConstraintRelidTypidNameIndexId}, {table}, nullptr,
              [&](const Row& row) { add(row.tuple); });

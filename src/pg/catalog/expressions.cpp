@@ -1,5 +1,7 @@
 // Between the server's expression nodes and our scalars.
 #include "pg/catalog/catalog.h"
+#include "pg/compat/json_nodes.h"
+#include "pg/support/tree_walk.h"
 
 extern "C" {
 #include "common/hashfn.h"
@@ -16,17 +18,8 @@ bool is_structural(const Node* node) {
     case T_CaseWhen:
     case T_TargetEntry:
     case T_SortGroupClause:
-    case T_RangeTblFunction:
-#if PG_VERSION_NUM >= 160000
-    case T_JsonFormat:
-    case T_JsonReturning:
-    case T_JsonValueExpr:
-#endif
-#if PG_VERSION_NUM >= 170000
-    case T_JsonBehavior:
-#endif
-      return true;
-    default: return false;
+    case T_RangeTblFunction: return true;
+    default: return compat::is_json_option(node) || compat::is_json_clause(node);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "pg/catalog/foreign_keys.h"
 
+#include "pg/compat/relations.h"
 #include "pg/control/settings.h"
 #include "pg/support/borrowed_locks.h"
 
@@ -19,10 +20,7 @@ bool is_validated_and_immediate(Oid constraint) {
   HeapTuple tuple = SearchSysCache1(CONSTROID, ObjectIdGetDatum(constraint));
   if (tuple == nullptr) return false;
   const auto* form = as<FormData_pg_constraint>(GETSTRUCT(tuple));
-  bool holds = form->convalidated && !form->condeferrable;
-#if PG_VERSION_NUM >= 180000
-  holds &= form->conenforced && !form->conperiod;
-#endif
+  const bool holds = form->convalidated && !form->condeferrable && compat::enforces_equality(form);
   ReleaseSysCache(tuple);
   return holds;
 }

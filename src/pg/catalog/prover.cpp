@@ -1,6 +1,7 @@
 #include "pg/catalog/prover.h"
 
 #include "pg/catalog/table.h"
+#include "pg/support/tree_walk.h"
 
 extern "C" {
 #include "access/htup_details.h"

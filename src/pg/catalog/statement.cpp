@@ -1,5 +1,7 @@
 #include "pg/catalog/statement.h"
 
+#include "pg/compat/planner.h"
+
 extern "C" {
 #include "access/parallel.h"
 #include "catalog/pg_proc.h"
@@ -30,11 +32,7 @@ PlannerInfo* make_empty_root(PlannerGlobal* glob) {
 }
 
 int Statement::add_subplan(Plan* plan) const {
-  glob->subplans = lappend(glob->subplans, plan);
-  glob->subroots = lappend(glob->subroots, root);
-#if PG_VERSION_NUM >= 170000
-  glob->subpaths = lappend(glob->subpaths, nullptr);
-#endif
+  compat::append_subplan(glob, plan, root);
   return list_length(glob->subplans);
 }
 

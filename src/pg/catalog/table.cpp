@@ -1,6 +1,8 @@
 #include "pg/catalog/table.h"
 
 #include "pg/catalog/foreign_keys.h"
+#include "pg/compat/permissions.h"
+#include "pg/compat/relations.h"
 #include "pg/support/borrowed_locks.h"
 
 extern "C" {
@@ -11,9 +13,6 @@ extern "C" {
 #include "access/table.h"
 #include "access/transam.h"
 #include "catalog/pg_inherits.h"
-#include "executor/executor.h"
-#include "parser/parse_relation.h"
-#include "rewrite/rewriteHandler.h"
 #include "rewrite/rewriteManip.h"
 #include "storage/lmgr.h"
 #include "utils/acl.h"
@@ -24,14 +23,6 @@ extern "C" {
 
 namespace pg {
 namespace {
-
-bool is_not_null(Relation relation, int index) {
-#if PG_VERSION_NUM >= 180000
-  return TupleDescCompactAttr(RelationGetDescr(relation), index)->attnullability == ATTNULLABLE_VALID;
-#else
-  return TupleDescAttr(RelationGetDescr(relation), index)->attnotnull;
-#endif
-}
 
 // An index built over updated rows covers only their newest versions, and this transaction may still see older ones.
 bool is_too_new(Relation index) {
@@ -80,7 +71,7 @@ class HintFinder {
     }
     table_.searchable.push_back(leading);
     // From 18, a B-tree can skip through the values of a first column that nothing binds.
-    if (PG_VERSION_NUM >= 180000 && leading.size() > 1) table_.searchable.push_back({leading[1]});
+    if (compat::supports_skip_scan && leading.size() > 1) table_.searchable.push_back({leading[1]});
     table_.sorted.push_back(leading);
     add_expressions(RelationGetIndexExpressions(index));
   }
@@ -153,7 +144,7 @@ void read_constraints(Statement& statement, ServerTable& table, Relation relatio
   if (binding == Binding::none) return;
   table.has_binding_checks = table.has_checks;
   for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) {
-    if (is_not_null(relation, i)) table.not_null.push_back(i + 1);
+    if (compat::is_not_null(relation, i)) table.not_null.push_back(i + 1);
   }
   table.foreign_keys = read_foreign_keys(statement, relation);
   for (ir::ForeignKey& key : table.foreign_keys) key.is_trusted &= binding == Binding::all;
@@ -166,10 +157,7 @@ void read_relation(Statement& statement, ServerTable& table) {
   table.name = pstrdup(RelationGetRelationName(relation));
   table.stored_rows = relation->rd_rel->reltuples;
   table.has_checks = relation->rd_rel->relchecks > 0;
-#if PG_VERSION_NUM >= 180000
-  table.has_virtual_columns =
-      RelationGetDescr(relation)->constr != nullptr && RelationGetDescr(relation)->constr->has_generated_virtual;
-#endif
+  table.has_virtual_columns = compat::has_virtual_columns(relation);
   Binding binding = find_binding(relation, table.entry->inh, statement.reliances);
   // A rule's actions share one snapshot at any isolation level, so an earlier one may have inserted a key again.
   if (statement.root->parse->querySource != QSRC_ORIGINAL) binding = std::min(binding, Binding::row_constraints);
@@ -199,15 +187,9 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
     entry->securityQuals = deep_copy(entry->securityQuals);
     ChangeVarNodes(as_node(entry->securityQuals), index, 1, 0);
   }
-#if PG_VERSION_NUM >= 160000
-  if (entry->perminfoindex != 0) {
-    table->permissions = list_make1(getRTEPermissionInfo(query->rteperminfos, entry));
-    table->read_as = nth<RTEPermissionInfo>(table->permissions, 0)->checkAsUser;
-    entry->perminfoindex = 1;
-  }
-#else
-  table->read_as = entry->checkAsUser;
-#endif
+  const compat::EntryPermissions permissions = compat::detach_permissions(query, entry);
+  table->permissions = permissions.infos;
+  table->read_as = permissions.check_as_user;
   table->id = entry->relid;
   table->alias = entry->eref->aliasname;
   table->searchable.push_back({SelfItemPointerAttributeNumber});
@@ -230,9 +212,7 @@ Query* ServerTable::make_query() const {
   RangeTblEntry* copy = flat_copy(entry);
   copy->securityQuals = deep_copy(entry->securityQuals);
   query->rtable = list_make1(copy);
-#if PG_VERSION_NUM >= 160000
-  query->rteperminfos = list_copy(permissions);
-#endif
+  compat::set_permission_infos(query, list_copy(permissions));
   query->hasSubLinks = checkExprHasSubLink(as_node(entry->securityQuals));
   RangeTblRef* reference = makeNode(RangeTblRef);
   reference->rtindex = 1;
@@ -240,30 +220,20 @@ Query* ServerTable::make_query() const {
   return query;
 }
 
-Node* ServerTable::virtual_column([[maybe_unused]] int attribute, [[maybe_unused]] int index) const {
-  Node* definition = nullptr;
-#if PG_VERSION_NUM >= 180000
+Node* ServerTable::virtual_column(int attribute, int index) const {
   if (!has_virtual_columns || attribute <= 0) return nullptr;
   Relation relation = table_open(id, NoLock);
-  if (TupleDescAttr(RelationGetDescr(relation), attribute - 1)->attgenerated == ATTRIBUTE_GENERATED_VIRTUAL) {
-    definition = build_generation_expression(relation, attribute);
-    ChangeVarNodes(definition, 1, index, 0);
-  }
+  Node* definition = compat::virtual_column_expression(relation, attribute);
+  if (definition != nullptr) ChangeVarNodes(definition, 1, index, 0);
   table_close(relation, NoLock);
-#endif
   return definition;
 }
 
 void check_view_permissions(Query* query) {
   for (RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
     if (entry->relkind != RELKIND_VIEW) continue;
-#if PG_VERSION_NUM >= 160000
-    const bool allowed =
-        entry->perminfoindex == 0 || ExecCheckOneRelPerms(getRTEPermissionInfo(query->rteperminfos, entry));
-#else
-    const bool allowed = entry->rtekind != RTE_RELATION || ExecCheckRTEPerms(entry);
-#endif
-    if (!allowed) aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_VIEW, get_rel_name(entry->relid));
+    if (!compat::has_permissions(query, entry))
+      aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_VIEW, get_rel_name(entry->relid));
   }
 }
 

@@ -1,23 +1,17 @@
 #include "pg/compare/execution.h"
 
+#include "pg/compat/executor.h"
+#include "pg/compat/explain.h"
+
 extern "C" {
-#include "commands/explain.h"
 #include "executor/executor.h"
 #include "utils/snapmgr.h"
-#if PG_VERSION_NUM >= 180000
-#include "commands/explain_format.h"
-#include "commands/explain_state.h"
-#endif
 }
 
 namespace pg {
 namespace {
 
-#if PG_VERSION_NUM >= 160000
-constexpr int explain_only = EXEC_FLAG_EXPLAIN_ONLY | EXEC_FLAG_EXPLAIN_GENERIC;
-#else
-constexpr int explain_only = EXEC_FLAG_EXPLAIN_ONLY;
-#endif
+constexpr int explain_only = EXEC_FLAG_EXPLAIN_ONLY | compat::explain_generic_flag;
 
 // Before 16, the executor prunes partitions by the parameters even if it is only to explain.
 ParamListInfo null_parameters(const GenericQuery& query) {
@@ -39,11 +33,7 @@ void with_executor(const PlannedQuery& query, DestReceiver* destination, int ins
                       null_parameters(query.parsed), nullptr, instruments);
   ExecutorStart(executor, runs ? 0 : query.parsed.parameter_count > 0 ? explain_only : EXEC_FLAG_EXPLAIN_ONLY);
   if (runs) {
-#if PG_VERSION_NUM >= 180000
-    ExecutorRun(executor, ForwardScanDirection, 0);
-#else
-    ExecutorRun(executor, ForwardScanDirection, 0, true);
-#endif
+    compat::run_to_completion(executor);
     ExecutorFinish(executor);
   }
   look(executor);

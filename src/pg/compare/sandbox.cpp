@@ -2,12 +2,12 @@
 
 #include <csignal>
 
+#include "pg/compat/permissions.h"
 #include "pg/sql/function.h"
 #include "pg/support/rights.h"
 
 extern "C" {
 #include "access/xact.h"
-#include "utils/acl.h"
 #include "utils/resowner.h"
 #include "utils/timeout.h"
 }
@@ -28,11 +28,7 @@ TimeoutId timer() {
 
 // A query's functions are its author's code, which must not get the rights of whoever checks it.
 void become_author(Oid role) {
-#if PG_VERSION_NUM >= 160000
-  check_can_set_role(GetUserId(), role);
-#else
-  check_is_member_of_role(GetUserId(), role);
-#endif
+  compat::require_right_to_set_role(role);
   become(role);
 }
 

@@ -1,12 +1,10 @@
 #include "pg/control/query_shape.h"
 
+#include "pg/compat/query_id.h"
+#include "pg/support/tree_walk.h"
+
 extern "C" {
 #include "common/hashfn.h"
-#if PG_VERSION_NUM >= 160000
-#include "nodes/queryjumble.h"
-#else
-#include "utils/queryjumble.h"
-#endif
 }
 
 namespace pg {
@@ -70,8 +68,8 @@ struct Generalizer {
   }
 
   Query* query(Query* original) const {
-    Query* copy =
-        query_tree_mutator(original, (callback_for<MutatorCallback, Generalizer>()), const_cast<Generalizer*>(this), 0);
+    Query* copy = query_tree_mutator(original, (callback_for<compat::MutatorCallback, Generalizer>()),
+                                     const_cast<Generalizer*>(this), 0);
     for (RangeTblEntry* entry : each<RangeTblEntry>(copy->rtable)) {
       if (!OidIsValid(entry->relid)) continue;
       const char* name =
@@ -98,11 +96,7 @@ void with_query_ids(FunctionRef<void()> work) {
 
 int64 query_shape(const Query* query) {
   Query* general = Generalizer().query(const_cast<Query*>(query));
-#if PG_VERSION_NUM >= 160000
-  with_query_ids([&] { JumbleQuery(general); });
-#else
-  with_query_ids([&] { JumbleQuery(general, ""); });
-#endif
+  with_query_ids([&] { compat::jumble_query(general); });
   return static_cast<int64>(general->queryId);
 }
 

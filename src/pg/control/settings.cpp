@@ -2,6 +2,8 @@
 
 #include <climits>
 
+#include "pg/compat/guc.h"
+#include "pg/compat/plan_nodes.h"
 #include "pg/control/program_setting.h"
 #include "pg/control/rule_list.h"
 #include "pg/debug/debug.h"
@@ -55,11 +57,7 @@ bool check_disabled_rules(char** value, void** extra, GucSource) {
     GUC_check_errhint("%s", hint);
     return false;
   }
-#if PG_VERSION_NUM >= 160000
-  *extra = guc_malloc(LOG, sizeof mask);
-#else
-  *extra = malloc(sizeof mask);
-#endif
+  *extra = compat::allocate_guc_extra(sizeof mask);
   if (*extra != nullptr) new (*extra) ir::RuleMask(mask);
   return *extra != nullptr;
 }
@@ -137,9 +135,9 @@ ir::Settings current_settings(bool may_be_parallel) {
       .enabled = {enable_nestloop, enable_hashjoin, enable_mergejoin, enable_hashagg, enable_sort,
                   enable_incremental_sort, enable_material, enable_memoize, enable_gathermerge, enable_parallel_hash,
                   enable_parallel_append},
-      .executor = {.right_anti_join = PG_VERSION_NUM >= 160000,
-                   .right_semi_join = PG_VERSION_NUM >= 180000,
-                   .parallel_right_join = PG_VERSION_NUM >= 160000},
+      .executor = {.right_anti_join = compat::supports_right_anti_join,
+                   .right_semi_join = compat::supports_right_semi_join,
+                   .parallel_right_join = compat::supports_parallel_right_join},
       .joins = {join_reorder, join_exhaustive_limit, join_dp_limit, join_greedy_limit, join_reorder_limit},
       .max_workers = may_be_parallel ? max_parallel_workers_per_gather : 0,
       .recursive_worktable_factor = recursive_worktable_factor,

@@ -1,5 +1,7 @@
 #include "pg/debug/plan_check.h"
 
+#include "pg/support/tree_walk.h"
+
 namespace pg {
 namespace {
 

@@ -1,6 +1,7 @@
 // Grouping, with grouping sets, and windows.
 #include "ir/predicate.h"
 #include "pg/catalog/frame.h"
+#include "pg/compat/plan_nodes.h"
 #include "pg/emit/emitter.h"
 #include "physical/grouping_sets.h"
 #include "physical/order.h"
@@ -141,9 +142,7 @@ Emitted Emitter::emit_window(const PhysicalPlan& plan, const ColumnSet& needed) 
       emit_narrow(plan, 0, ir::columns_read_by(outputs) | ir::columns_of(op.partition) | ir::columns_of(op.order));
   auto* node = NEW_PLAN(WindowAgg, input.plan);
   node->winref = ++windows_;
-#if PG_VERSION_NUM >= 180000
-  node->winname = psprintf("w%u", node->winref);
-#endif
+  compat::name_window(node);
   const KeyArrays partition(build_, op.partition, input);
   node->partNumCols = partition.count;
   node->partColIdx = partition.positions;

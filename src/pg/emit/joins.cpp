@@ -1,6 +1,7 @@
 // Nested-loop, hash and merge joins.
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
+#include "pg/compat/plan_nodes.h"
 #include "pg/emit/emitter.h"
 
 extern "C" {
@@ -20,17 +21,10 @@ JoinType join_type(ir::JoinKind kind, bool swapped) {
     case ir::JoinKind::inner: return JOIN_INNER;
     case ir::JoinKind::full: return JOIN_FULL;
     case ir::JoinKind::left: return swapped ? JOIN_RIGHT : JOIN_LEFT;
-#if PG_VERSION_NUM >= 180000
-    case ir::JoinKind::semi: return swapped ? JOIN_RIGHT_SEMI : JOIN_SEMI;
-#else
-    case ir::JoinKind::semi: return JOIN_SEMI;
-#endif
+    case ir::JoinKind::semi: return swapped ? compat::right_semi_join : JOIN_SEMI;
     case ir::JoinKind::anti: break;
   }
-#if PG_VERSION_NUM >= 160000
-  if (swapped) return JOIN_RIGHT_ANTI;
-#endif
-  return JOIN_ANTI;
+  return swapped ? compat::right_anti_join : JOIN_ANTI;
 }
 
 // The executor wants the outer side's operand first.
@@ -215,11 +209,7 @@ Join* Emitter::merge_join(JoinParts& parts) {
   join->mergeFamilies = new_array<Oid>(clauses.size());
   join->mergeCollations = new_array<Oid>(clauses.size());
   join->mergeNullsFirst = new_array<bool>(clauses.size());
-#if PG_VERSION_NUM >= 180000
-  join->mergeReversals = new_array<bool>(clauses.size());
-#else
-  join->mergeStrategies = new_array<int>(clauses.size());
-#endif
+  compat::allocate_merge_directions(join, clauses.size());
   for (std::size_t i = 0; i < clauses.size(); ++i) {
     const SortKey& key = plan.step.merge_order[i];
     const bool outer_first = clauses[i]->args[0]->columns.contains(key.column);
@@ -228,11 +218,7 @@ Join* Emitter::merge_join(JoinParts& parts) {
         lappend(join->mergeclauses, merge_clause(expression(clauses[i], parts.inputs()), family, outer_first));
     join->mergeCollations[i] = clauses[i]->function->collation;
     join->mergeNullsFirst[i] = key.nulls_first;
-#if PG_VERSION_NUM >= 180000
-    join->mergeReversals[i] = key.descending;
-#else
-    join->mergeStrategies[i] = key.descending ? BTGreaterStrategyNumber : BTLessStrategyNumber;
-#endif
+    compat::set_merge_direction(join, i, key.descending);
   }
   return &join->join;
 }

@@ -1,5 +1,9 @@
 #include "pg/emit/planned_statement.h"
 
+#include "pg/compat/permissions.h"
+#include "pg/compat/plan_nodes.h"
+#include "pg/support/tree_walk.h"
+
 extern "C" {
 #include "jit/jit.h"
 #include "optimizer/pathnode.h"
@@ -20,9 +24,7 @@ int jit_flags(Cost cost) {
 // A block with only the entries that name a relation, and nothing below them.
 Query* relations_of(const Query* block) {
   Query* query = makeNode(Query);
-#if PG_VERSION_NUM >= 160000
-  query->rteperminfos = block->rteperminfos;
-#endif
+  compat::set_permission_infos(query, compat::permission_infos(block));
   for (const RangeTblEntry* entry : each<RangeTblEntry>(block->rtable)) {
     if (!OidIsValid(entry->relid)) continue;
     RangeTblEntry* copy = flat_copy(entry);
@@ -147,13 +149,7 @@ PlannedStmt* make_planned_statement(const PlannerGlobal* glob, const Query* quer
   result->relationOids = glob->relationOids;
   result->invalItems = glob->invalItems;
   result->paramExecTypes = glob->paramExecTypes;
-#if PG_VERSION_NUM >= 160000
-  result->permInfos = glob->finalrteperminfos;
-#endif
-#if PG_VERSION_NUM >= 180000
-  result->partPruneInfos = glob->partPruneInfos;
-  result->unprunableRelids = bms_difference(glob->allRelids, glob->prunableRelids);
-#endif
+  compat::set_newer_statement_fields(result, glob);
   return result;
 }
 

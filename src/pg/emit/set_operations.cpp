@@ -1,4 +1,5 @@
 // UNION ALL, recursion and stored CTEs.
+#include "pg/compat/plan_nodes.h"
 #include "pg/emit/emitter.h"
 #include "physical/order.h"
 
@@ -22,9 +23,7 @@ Emitted Emitter::emit_union(const PhysicalPlan& plan, const ColumnSet& needed) {
   List* arms = list_concat(whole, shared);
 
   const auto finish = [&](auto* node) {
-#if PG_VERSION_NUM >= 180000
-    node->part_prune_index = -1;
-#endif
+    compat::set_no_partition_pruning(node);
     const Emitted first{nth<Plan>(arms, 0), layout};
     return with_targets(&node->plan, outputs, {&first});
   };

@@ -1,4 +1,5 @@
 // The subqueries that remain inside expressions, as initplans and subplans.
+#include "pg/compat/plan_nodes.h"
 #include "pg/emit/emitter.h"
 
 extern "C" {
@@ -22,10 +23,7 @@ List* ids_of(Span<Param*> params) {
 
 void set_results(SubPlan* initplan, Span<Param*> results) {
   initplan->setParam = ids_of(results);
-#if PG_VERSION_NUM < 170000
-  initplan->plan_name =
-      psprintf("%s (returns $%d%s)", initplan->plan_name, results[0]->paramid, results.size() > 1 ? ", ..." : "");
-#endif
+  compat::name_initplan_results(initplan, results);
 }
 
 }  // namespace

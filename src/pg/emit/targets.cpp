@@ -1,6 +1,7 @@
 // Expressions, target lists and filters. A projection or a filter goes into the node below it wherever it can.
 #include "ir/rewrite.h"
 #include "pg/emit/emitter.h"
+#include "pg/support/tree_walk.h"
 
 namespace pg {
 namespace {

@@ -1,6 +1,7 @@
 #include "pg/entry/other_hooks.h"
 
 #include "pg/entry/libraries.h"
+#include "pg/support/tree_walk.h"
 
 extern "C" {
 #include "access/transam.h"

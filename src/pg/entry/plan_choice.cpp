@@ -1,6 +1,7 @@
 #include "pg/entry/plan_choice.h"
 
 #include "pg/catalog/constraint_reliance.h"
+#include "pg/compat/executor.h"
 #include "pg/support/attachment.h"
 #include "pg/views/view_plan.h"
 
@@ -113,9 +114,7 @@ bool answer_from_views(QueryDesc* execution, const ViewPlan& views, Rest... rest
     next_run(inner, ForwardScanDirection, 0, rest...);
     next_finish(inner);
     const uint64 rows = execution->estate->es_processed = inner->estate->es_processed;
-#if PG_VERSION_NUM >= 160000
-    execution->estate->es_total_processed = rows;
-#endif
+    compat::set_total_processed(execution->estate, rows);
     next_end(inner);
     FreeQueryDesc(inner);
     if (execution->totaltime != nullptr) InstrStopNode(execution->totaltime, static_cast<double>(rows));

@@ -3,6 +3,7 @@
 #include "pg/emit/insert.h"
 #include "pg/entry/key_lookup.h"
 #include "pg/support/only_source.h"
+#include "pg/support/tree_walk.h"
 #include "pg/views/server_views.h"
 
 namespace pg {

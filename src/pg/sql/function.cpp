@@ -1,7 +1,8 @@
 #include "pg/sql/function.h"
 
+#include "pg/compat/permissions.h"
+
 extern "C" {
-#include "executor/executor.h"
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/tuplestore.h"
@@ -57,13 +58,7 @@ GenericQuery parse_generic_query(const char* text) {
   return parsed;
 }
 
-void check_permissions(const PlannedStmt* statement) {
-#if PG_VERSION_NUM >= 160000
-  ExecCheckPermissions(statement->rtable, statement->permInfos, true);
-#else
-  ExecCheckRTPerms(statement->rtable, true);
-#endif
-}
+void check_permissions(const PlannedStmt* statement) { compat::check_permissions(statement); }
 
 void set_locally(const char* setting, const char* value) {
   set_config_option(setting, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);

@@ -1,5 +1,7 @@
 #include "pg/support/borrowed_locks.h"
 
+#include "pg/compat/storage.h"
+
 extern "C" {
 #include "access/relation.h"
 #include "storage/lmgr.h"
@@ -15,12 +17,7 @@ namespace {
 Oid own_holds(Oid relation) {
   LOCKTAG tag;
   SET_LOCKTAG_RELATION(tag, MyDatabaseId, relation);
-  LOCALLOCK* lock = nullptr;
-#if PG_VERSION_NUM >= 180000
-  LockAcquireExtended(&tag, AccessShareLock, false, true, true, &lock, false);
-#else
-  LockAcquireExtended(&tag, AccessShareLock, false, true, true, &lock);
-#endif
+  const LOCALLOCK* lock = compat::acquire_without_waiting(tag, AccessShareLock);
   const std::span owners(lock->lockOwners, lock->numLockOwners);
   const int64 with_this_one = std::ranges::find(owners, CurrentResourceOwner, &LOCALLOCKOWNER::owner)->nLocks;
   UnlockRelationOid(relation, AccessShareLock);

@@ -4,6 +4,7 @@
 #include "ir/rewrite.h"
 #include "pg/catalog/frame.h"
 #include "pg/catalog/table.h"
+#include "pg/compat/query_tree.h"
 #include "pg/emit/planned_statement.h"
 #include "pg/translate/scope.h"
 #include "pg/translate/translate.h"
@@ -241,11 +242,10 @@ Rel Scope::group_keys(Rel input) {
   for (SortGroupClause* clause : each<SortGroupClause>(query_->groupClause)) {
     const TargetEntry* target = get_sortgroupclause_tle(clause, query_->targetList);
     Node* key = as_node(target->expr);
-#if PG_VERSION_NUM >= 180000
     for (const RangeTblEntry* item : each<RangeTblEntry>(query_->rtable)) {
-      if (item->rtekind == RTE_GROUP) key = nth<Node>(item->groupexprs, static_cast<int>(values.size()));
+      if (compat::is_group_entry(item))
+        key = nth<Node>(compat::group_expressions(item), static_cast<int>(values.size()));
     }
-#endif
     group_keys_.push_back({fold(key), clause->tleSortGroupRef});
     values.push_back(folded_expression(group_keys_.back().expression));
     names.push_back(target->resname);

@@ -1,4 +1,7 @@
 // The expression nodes whose meaning depends on the query around them. The catalog translates the rest.
+#include "pg/compat/json_nodes.h"
+#include "pg/compat/query_tree.h"
+#include "pg/support/tree_walk.h"
 #include "pg/translate/scope.h"
 
 namespace pg {
@@ -16,7 +19,6 @@ ir::SubqueryKind kind_of(const SubLink* link) {
   }
 }
 
-#if PG_VERSION_NUM >= 160000
 // JSON_ARRAYAGG and its kin wrap an ordinary aggregate, and EXPLAIN insists on finding it right there. Ours may be
 // computed by a node further down, so the wrapper is replaced by what it does: an optional cast.
 struct PlaceholderFiller {
@@ -27,11 +29,9 @@ struct PlaceholderFiller {
   }
 };
 
-Node* unwrap_json_aggregate(const JsonConstructorExpr* wrapper) {
-  return wrapper->coercion == nullptr ? as_node(wrapper->func)
-                                      : PlaceholderFiller{as_node(wrapper->func)}(as_node(wrapper->coercion));
+Node* unwrap_json_aggregate(const compat::JsonConstructor& wrapper) {
+  return wrapper.coercion == nullptr ? wrapper.aggregate : PlaceholderFiller{wrapper.aggregate}(wrapper.coercion);
 }
-#endif
 
 }  // namespace
 
@@ -57,11 +57,13 @@ ScalarRef Scope::folded_expression(Node* node) {
 ScalarRef Scope::special(Node* node) {
   // From 18 the parser marks each mention of a grouping key, unless that is a bare outer column.
   const bool may_be_key = IsA(node, Var) ? as<Var>(node)->varlevelsup > 0 && query_->groupingSets != NIL
-                                         : PG_VERSION_NUM < 180000 && !IsA(node, Const);
+                                         : !compat::has_group_entries && !IsA(node, Const);
   for (std::size_t i = 0; grouped_ && may_be_key && i < group_keys_.size(); ++i) {
     if (equal(node, group_keys_[i].expression)) return build_.column(group_keys_[i].column);
   }
   if (IsA(node, Var)) return ancestor(as<Var>(node)->varlevelsup).variable(as<Var>(node));
+  if (const auto json = compat::as_json_constructor(node); json && json->aggregate != nullptr)
+    return folded_expression(unwrap_json_aggregate(*json));
   switch (nodeTag(node)) {
     case T_Aggref: return aggregate(node, as<Aggref>(node)->agglevelsup);
     case T_GroupingFunc: return aggregate(node, as<GroupingFunc>(node)->agglevelsup);
@@ -71,12 +73,6 @@ ScalarRef Scope::special(Node* node) {
       if (as<Param>(node)->paramkind == PARAM_EXTERN) return nullptr;
       if (as<Param>(node)->paramkind != PARAM_SUBLINK) throw Unsupported{Reason::unknown_construct};
       return build_.column(sublink_outputs_.at(as<Param>(node)->paramid - 1));
-#if PG_VERSION_NUM >= 160000
-    case T_JsonConstructorExpr:
-      return as<JsonConstructorExpr>(node)->func == nullptr
-                 ? nullptr
-                 : folded_expression(unwrap_json_aggregate(as<JsonConstructorExpr>(node)));
-#endif
     case T_CurrentOfExpr:
     case T_PlaceHolderVar: throw Unsupported{Reason::unknown_construct};
     default: return nullptr;
@@ -84,16 +80,13 @@ ScalarRef Scope::special(Node* node) {
 }
 
 ScalarRef Scope::variable(const Var* var) {
-#if PG_VERSION_NUM >= 180000
-  if (entry(var->varno)->rtekind == RTE_GROUP) return build_.column(group_keys_.at(var->varattno - 1).column);
-#else
-  for (std::size_t i = 0; grouped_ && i < group_keys_.size(); ++i) {
+  if (compat::is_group_entry(entry(var->varno))) return build_.column(group_keys_.at(var->varattno - 1).column);
+  for (std::size_t i = 0; !compat::has_group_entries && grouped_ && i < group_keys_.size(); ++i) {
     const auto* key = IsA(group_keys_[i].expression, Var) ? as<Var>(group_keys_[i].expression) : nullptr;
     if (key != nullptr && key->varlevelsup == 0 && key->varno == var->varno && key->varattno == var->varattno) {
       return build_.column(group_keys_[i].column);
     }
   }
-#endif
   for (const auto& [attribute, column] : source(var->varno).columns) {
     if (attribute != var->varattno) continue;
     if (grouped_) carried_.add(column);  // The parser has checked that the keys determine it.

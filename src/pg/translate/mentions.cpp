@@ -1,16 +1,14 @@
 // Finds the columns that a block reads from each item of its FROM, so that only those get ids and expressions.
+#include "pg/compat/query_tree.h"
+#include "pg/support/tree_walk.h"
 #include "pg/translate/scope.h"
-
-extern "C" {
-#include "parser/parse_relation.h"
-}
 
 namespace pg {
 namespace {
 
 List* all_columns(RangeTblEntry* entry, int index) {
-  List* vars = NIL;
   if (entry->rtekind == RTE_JOIN) {
+    List* vars = NIL;
     // The server would give the inputs' Vars in place of the join's own.
     for (int i = 0; i < list_length(entry->joinaliasvars); ++i) {
       if (list_nth(entry->joinaliasvars, i) != nullptr)
@@ -18,12 +16,7 @@ List* all_columns(RangeTblEntry* entry, int index) {
     }
     return vars;
   }
-#if PG_VERSION_NUM >= 180000
-  expandRTE(entry, index, 0, VAR_RETURNING_DEFAULT, -1, false, nullptr, &vars);
-#else
-  expandRTE(entry, index, 0, -1, false, nullptr, &vars);
-#endif
-  return vars;
+  return compat::column_vars(entry, index);
 }
 
 struct MentionFinder {
@@ -67,9 +60,7 @@ void Scope::find_mentions(const Vec<bool>& needed_targets) {
   find(as_node(query_->jointree));
   find(query_->havingQual);
   for (const RangeTblEntry* item : each<RangeTblEntry>(query_->rtable)) {
-#if PG_VERSION_NUM >= 180000
-    find(as_node(item->groupexprs));
-#endif
+    find(as_node(compat::group_expressions(item)));
     if (!item->lateral) continue;
     for (Node* part :
          {as_node(item->subquery), as_node(item->functions), as_node(item->tablefunc), as_node(item->values_lists)})

@@ -1,5 +1,6 @@
 // Restates a block where translating it clause by clause would not give it the stock planner's meaning. Each change is
 // made on a copy.
+#include "pg/compat/query_tree.h"
 #include "pg/translate/scope.h"
 
 namespace pg {
@@ -20,31 +21,20 @@ Query* without_select_list(const Query* query) {
   return copy;
 }
 
-#if PG_VERSION_NUM < 180000
 // In `SELECT id FROM a FULL JOIN b USING (id) GROUP BY ROLLUP (a.id, b.id)`, id must be made from the keys that the
 // rollup has set to null. From 18 the parser sees to that.
 Query* with_join_columns_spelled_out(const Query* query) {
   Query* copy = flat_copy(query);
-  const auto spelled_out = [&](Node* node) {
-#if PG_VERSION_NUM >= 160000
-    return flatten_join_alias_vars(nullptr, copy, node);
-#else
-    return flatten_join_alias_vars(copy, node);
-#endif
-  };
-  copy->targetList = as<List>(spelled_out(as_node(query->targetList)));
-  copy->havingQual = spelled_out(query->havingQual);
+  copy->targetList = as<List>(compat::flatten_join_aliases(copy, as_node(query->targetList)));
+  copy->havingQual = compat::flatten_join_aliases(copy, query->havingQual);
   return copy;
 }
-#endif
 
 }  // namespace
 
 void Scope::restate_query(bool existence) {
   if (existence && has_rows_of_its_source(query_)) query_ = without_select_list(query_);
-#if PG_VERSION_NUM < 180000
-  if (query_->groupingSets != NIL) query_ = with_join_columns_spelled_out(query_);
-#endif
+  if (!compat::has_group_entries && query_->groupingSets != NIL) query_ = with_join_columns_spelled_out(query_);
 }
 
 }  // namespace pg

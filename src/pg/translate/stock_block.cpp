@@ -3,6 +3,7 @@
 #include "pg/catalog/generator.h"
 #include "pg/emit/planned_statement.h"
 #include "pg/support/only_source.h"
+#include "pg/support/tree_walk.h"
 #include "pg/translate/scope.h"
 
 extern "C" {

@@ -1,6 +1,8 @@
 #include "pg/views/definition.h"
 
+#include "pg/compat/guc.h"
 #include "pg/support/rights.h"
+#include "pg/support/tree_walk.h"
 #include "pg/translate/translate.h"
 
 extern "C" {
@@ -9,7 +11,6 @@ extern "C" {
 #include "catalog/pg_proc.h"
 #include "rewrite/prs2lock.h"
 #include "rewrite/rewriteHandler.h"
-#include "utils/guc.h"
 #include "utils/regproc.h"
 #include "utils/rel.h"
 }
@@ -24,9 +25,7 @@ Query* rewritten_as_owner(Oid view) {
   Query* query = deep_copy(nth<Query>(relation->rd_rules->rules[0]->actions, 0));
   become(relation->rd_rel->relowner);
   table_close(relation, NoLock);
-#if PG_VERSION_NUM >= 170000
-  RestrictSearchPath();
-#endif
+  compat::use_maintenance_search_path();
   AcquireRewriteLocks(query, true, false);
   return nth<Query>(QueryRewrite(query), 0);
 }
@@ -74,7 +73,7 @@ bool fold_block(Query* query) {
   const auto fold = [](Node* part) {
     return part == nullptr || IsA(part, Query) ? part : eval_const_expressions(nullptr, part);
   };
-  query_tree_mutator(query, (callback_for<MutatorCallback, decltype(fold)>()),
+  query_tree_mutator(query, (callback_for<compat::MutatorCallback, decltype(fold)>()),
                      const_cast<void*>(static_cast<const void*>(&fold)), QTW_DONT_COPY_QUERY);
   return false;
 }

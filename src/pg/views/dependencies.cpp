@@ -1,5 +1,9 @@
 #include "pg/views/dependencies.h"
 
+#include "pg/compat/json_nodes.h"
+#include "pg/compat/relations.h"
+#include "pg/compat/time_zones.h"
+#include "pg/support/tree_walk.h"
 #include "pg/views/read_settings.h"
 
 extern "C" {
@@ -8,7 +12,6 @@ extern "C" {
 #include "access/transam.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_proc.h"
-#include "rewrite/rewriteHandler.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/regproc.h"
@@ -26,33 +29,49 @@ bool is_one_of(Oid id, Span<Oid> ids) { return ir::contains(ids, id); }
 
 // The parts of a query that have no value of their own.
 bool is_clause(const Node* node) {
-  return ir::contains(
-      Span<NodeTag> {
-        T_List, T_TargetEntry, T_FromExpr, T_JoinExpr, T_RangeTblRef, T_RangeTblFunction, T_CommonTableExpr,
-            T_SetOperationStmt, T_SortGroupClause, T_WindowClause, T_CaseWhen,
-#if PG_VERSION_NUM >= 160000
-            T_JsonValueExpr,
-#endif
-#if PG_VERSION_NUM >= 170000
-            T_JsonBehavior,
-#endif
-      },
-      node->type);
+  constexpr NodeTag tags[] = {T_List,
+                              T_TargetEntry,
+                              T_FromExpr,
+                              T_JoinExpr,
+                              T_RangeTblRef,
+                              T_RangeTblFunction,
+                              T_CommonTableExpr,
+                              T_SetOperationStmt,
+                              T_SortGroupClause,
+                              T_WindowClause,
+                              T_CaseWhen};
+  return std::ranges::count(tags, node->type) > 0 || compat::is_json_clause(node);
 }
 
 // The expressions whose value follows from their children's and from the functions that they name.
 bool is_plain_expression(const Node* node) {
-  return ir::contains(
-      Span<NodeTag> {
-        T_Const, T_Param, T_FuncExpr, T_OpExpr, T_DistinctExpr, T_NullIfExpr, T_ScalarArrayOpExpr, T_BoolExpr,
-            T_SubLink, T_FieldSelect, T_SubscriptingRef, T_RelabelType, T_ArrayCoerceExpr, T_ConvertRowtypeExpr,
-            T_CollateExpr, T_CaseExpr, T_CaseTestExpr, T_ArrayExpr, T_RowExpr, T_RowCompareExpr, T_CoalesceExpr,
-            T_MinMaxExpr, T_NullTest, T_BooleanTest, T_CoerceToDomain, T_GroupingFunc,
-#if PG_VERSION_NUM >= 160000
-            T_JsonIsPredicate,
-#endif
-      },
-      node->type);
+  constexpr NodeTag tags[] = {T_Const,
+                              T_Param,
+                              T_FuncExpr,
+                              T_OpExpr,
+                              T_DistinctExpr,
+                              T_NullIfExpr,
+                              T_ScalarArrayOpExpr,
+                              T_BoolExpr,
+                              T_SubLink,
+                              T_FieldSelect,
+                              T_SubscriptingRef,
+                              T_RelabelType,
+                              T_ArrayCoerceExpr,
+                              T_ConvertRowtypeExpr,
+                              T_CollateExpr,
+                              T_CaseExpr,
+                              T_CaseTestExpr,
+                              T_ArrayExpr,
+                              T_RowExpr,
+                              T_RowCompareExpr,
+                              T_CoalesceExpr,
+                              T_MinMaxExpr,
+                              T_NullTest,
+                              T_BooleanTest,
+                              T_CoerceToDomain,
+                              T_GroupingFunc};
+  return std::ranges::count(tags, node->type) > 0 || compat::is_json_predicate(node);
 }
 
 class Finder {
@@ -100,14 +119,13 @@ class Finder {
     if (entry->relkind == RELKIND_MATVIEW && !entry->inFromCl) return;
     if (!is_table(entry->relid) && entry->relkind != RELKIND_VIEW)
       return give_up(psprintf("\"%s\" is not a table, so no trigger can watch it", get_rel_name(entry->relid)));
-#if PG_VERSION_NUM >= 180000
+    if (!compat::supports_virtual_columns) return;
     Relation relation = table_open(entry->relid, NoLock);
     for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) {
-      if (TupleDescAttr(RelationGetDescr(relation), i)->attgenerated == ATTRIBUTE_GENERATED_VIRTUAL)
-        add(eval_const_expressions(nullptr, build_generation_expression(relation, i + 1)));
+      if (Node* expression = compat::virtual_column_expression(relation, i + 1))
+        add(eval_const_expressions(nullptr, expression));
     }
     table_close(relation, NoLock);
-#endif
   }
 
   // False if it is of no kind that is known here.
@@ -126,17 +144,8 @@ class Finder {
         add_settings({"xmloption", "xmlbinary"});
         add_texts_of(list_concat_copy(as<XmlExpr>(node)->args, as<XmlExpr>(node)->named_args));
         break;
-#if PG_VERSION_NUM >= 160000
-      case T_JsonConstructorExpr: add_texts_of(as<JsonConstructorExpr>(node)->args); break;
-#endif
-#if PG_VERSION_NUM >= 170000
-      case T_JsonExpr:
-        add_text_of(exprType(node), true);
-        if (may_give_time(as<JsonExpr>(node))) add_text_of(TIMESTAMPTZOID);
-        break;
-#endif
       default:
-        if (!is_plain_expression(node)) return false;
+        if (!add_json_expression(node) && !is_plain_expression(node)) return false;
     }
     add_type(exprType(node));
     if (IsA(node, FuncExpr)) add_call(as<FuncExpr>(node)->funcid, as<FuncExpr>(node)->args, exprType(node));
@@ -192,15 +201,26 @@ class Finder {
     return IsA(node, Const) && !as<Const>(node)->constisnull ? as<Const>(node)->constvalue : 0;
   }
 
-#if PG_VERSION_NUM >= 170000
+  // Records the text conversions of an SQL/JSON constructor or query function. Returns false for any other node.
+  bool add_json_expression(const Node* node) {
+    if (const auto constructor = compat::as_json_constructor(node)) {
+      add_texts_of(constructor->args);
+      return true;
+    }
+    const auto query = compat::as_json_query(node);
+    if (!query) return false;
+    add_text_of(exprType(node), true);
+    if (may_give_time(*query)) add_text_of(TIMESTAMPTZOID);
+    return true;
+  }
+
   // JSON has no times, but a path can make one with a method such as `.datetime()`, or be passed one.
-  static bool may_give_time(const JsonExpr* query) {
-    const Datum path = constant(query->path_spec);
-    return query->passing_values != NIL || path == 0 ||
+  static bool may_give_time(const compat::JsonQuery& query) {
+    const Datum path = constant(query.path);
+    return query.passing_values != NIL || path == 0 ||
            strstr(OidOutputFunctionCall(F_JSONPATH_OUT, path), ".date") != nullptr ||
            strstr(OidOutputFunctionCall(F_JSONPATH_OUT, path), ".time") != nullptr;
   }
-#endif
 
   void add_time_zone(const Node* zone) {
     if (constant(zone) != 0) {
@@ -208,7 +228,7 @@ class Finder {
       return;
     }
     add_settings({"timezone_abbreviations"});
-    if (PG_VERSION_NUM >= 180000) add_settings({"TimeZone"});
+    if (compat::abbreviations_depend_on_time_zone) add_settings({"TimeZone"});
   }
 
   // ALTER TYPE changes the values of a composite type without rewriting them.

@@ -1,4 +1,5 @@
 // The SQL functions that enable and disable a view, and ask whether it is fresh.
+#include "pg/compat/permissions.h"
 #include "pg/sql/function.h"
 #include "pg/views/definition.h"
 #include "pg/views/enabled.h"
@@ -24,7 +25,7 @@ void require_own_view(Oid view) {
   if (get_rel_relkind(view) != RELKIND_MATVIEW)
     ereport(ERROR,
             (errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a materialized view", get_rel_name(view))));
-  if (!owns_relation(view)) aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_MATVIEW, get_rel_name(view));
+  if (!compat::owns_relation(view)) aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_MATVIEW, get_rel_name(view));
 }
 
 // The first argument, locked against a REFRESH.

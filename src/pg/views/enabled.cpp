@@ -1,5 +1,6 @@
 #include "pg/views/enabled.h"
 
+#include "pg/compat/permissions.h"
 #include "pg/views/sources.h"
 
 extern "C" {
@@ -46,7 +47,7 @@ void adopt_restored_views() {
   const IndexedTable table = store().enabled_views;
   const auto is_adoptable = [](const Row& row) {
     const Oid view = row[id_column] == 0 ? view_named(row[name_column]) : InvalidOid;
-    return OidIsValid(view) && owns_relation(view) && !OidIsValid(table_without_trigger_right(view));
+    return OidIsValid(view) && compat::owns_relation(view) && !OidIsValid(table_without_trigger_right(view));
   };
   CommandCounterIncrement();  // The rows that the current command has loaded could not be locked otherwise.
   // A parallel restore has several connections at work here.
@@ -57,14 +58,6 @@ void adopt_restored_views() {
     write_row(table.table, {row[name_column], row[max_staleness_column], ObjectIdGetDatum(view)}, &row);
   });
   CommandCounterIncrement();
-}
-
-bool owns_relation(Oid relation) {
-#if PG_VERSION_NUM >= 160000
-  return object_ownercheck(RelationRelationId, relation, GetUserId());
-#else
-  return pg_class_ownercheck(relation, GetUserId());
-#endif
 }
 
 Oid table_without_trigger_right(Oid view) {

@@ -17,7 +17,6 @@ void put_enabled_view(Oid view, Datum max_staleness);
 // Gives restored rows their ids, where the current user could have enabled that view itself.
 void adopt_restored_views();
 
-bool owns_relation(Oid relation);
 // A table of the view on which the current user may not put a trigger, if there is one.
 Oid table_without_trigger_right(Oid view);
 

@@ -1,5 +1,7 @@
 #include "pg/views/read_settings.h"
 
+#include "pg/compat/time_zones.h"
+
 extern "C" {
 #include "parser/scansup.h"
 #include "pgtime.h"
@@ -17,13 +19,8 @@ char* meaning_of_zone(const char* zone) {
   char* lower = downcase_truncate_identifier(zone, static_cast<int>(strlen(zone)), false);
   int offset = 0;
   pg_tz* rules = nullptr;
-#if PG_VERSION_NUM >= 160000
-  int kind = UNKNOWN_FIELD;
-  DateTimeErrorExtra fault{};
-  if (DecodeTimezoneAbbrev(0, lower, &kind, &offset, &rules, &fault) != 0) return pstrdup("invalid");
-#else
-  const int kind = DecodeTimezoneAbbrev(0, lower, &offset, &rules);
-#endif
+  const std::optional<int> kind = compat::decode_zone_abbreviation(lower, &offset, &rules);
+  if (!kind) return pstrdup("invalid");
   if (kind == DYNTZ) return pstrdup(pg_get_timezone_name(rules));
   return kind == TZ || kind == DTZ ? psprintf("%d", offset) : pstrdup("no abbreviation");
 }

@@ -1,6 +1,7 @@
 #include "pg/views/server_views.h"
 
 #include "pg/catalog/table.h"
+#include "pg/compat/permissions.h"
 #include "pg/control/settings.h"
 #include "pg/views/definition.h"
 #include "pg/views/freshness.h"
@@ -26,12 +27,7 @@ Query* query_over(Oid view) {
   table_close(relation, NoLock);
   Query* query = makeNode(Query);
   query->rtable = parser->p_rtable;
-#if PG_VERSION_NUM >= 160000
-  query->rteperminfos = parser->p_rteperminfos;
-  item->p_perminfo->requiredPerms = 0;
-#else
-  item->p_rte->requiredPerms = 0;
-#endif
+  compat::require_no_permissions(query, parser, item);
   return query;
 }
 

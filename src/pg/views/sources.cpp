@@ -1,5 +1,6 @@
 #include "pg/views/sources.h"
 
+#include "pg/compat/relations.h"
 #include "pg/views/store.h"
 
 extern "C" {
@@ -137,11 +138,10 @@ class Fingerprint {
     each_row({TriggerRelationId, TriggerRelidNameIndexId}, {relation}, snapshot_, [&](const Row& row) {
       if (row.form<FormData_pg_trigger>().tgfoid == store().track_change) add_version(row);
     });
-#if PG_VERSION_NUM >= 180000
+    if (!compat::supports_virtual_columns) return;
     each_row({AttrDefaultRelationId, AttrDefaultIndexId}, {relation}, snapshot_, [&](const Row& row) {
       if (is_generated(relation, row.form<FormData_pg_attrdef>().adnum)) add_version(row);
     });
-#endif
   }
 
   void add_object(CatalogObject object) {
@@ -171,7 +171,7 @@ class Fingerprint {
 
  private:
   // A virtual column gets a new expression without a rewrite.
-  [[maybe_unused]] static bool is_generated(Oid relation, AttrNumber number) {
+  static bool is_generated(Oid relation, AttrNumber number) {
     HeapTuple tuple = SearchSysCacheCopyAttNum(relation, number);
     return tuple == nullptr || as<FormData_pg_attribute>(GETSTRUCT(tuple))->attgenerated != '\0';
   }

@@ -1,5 +1,6 @@
 #include "pg/views/state.h"
 
+#include "pg/compat/version.h"
 #include "pg/support/attachment.h"
 
 extern "C" {
@@ -14,7 +15,7 @@ namespace pg {
 namespace {
 
 // A signature is memory as it stands, and a node's text changes between major versions.
-constexpr int format_version = PG_MAJORVERSION_NUM * 100 + views::Signature::layout;
+constexpr int format_version = compat::major_version * 100 + views::Signature::layout;
 
 // In the order of the table's columns.
 enum Column {

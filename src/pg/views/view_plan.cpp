@@ -1,6 +1,7 @@
 #include "pg/views/view_plan.h"
 
 #include "pg/catalog/constraint_reliance.h"
+#include "pg/compat/permissions.h"
 #include "pg/support/attachment.h"
 #include "pg/views/freshness.h"
 
@@ -8,8 +9,6 @@ extern "C" {
 #include "access/htup_details.h"
 #include "access/relation.h"
 #include "catalog/pg_index.h"
-#include "catalog/pg_proc.h"
-#include "utils/acl.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
 }
@@ -26,14 +25,6 @@ bool is_valid_index(Oid index) {
   const bool is_valid = as<FormData_pg_index>(GETSTRUCT(tuple))->indisvalid;
   ReleaseSysCache(tuple);
   return is_valid;
-}
-
-bool may_execute(Oid function) {
-#if PG_VERSION_NUM >= 160000
-  return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
-#else
-  return pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
-#endif
 }
 
 bool all_of(const List* ids, bool (*test)(Oid)) {
@@ -82,7 +73,7 @@ bool try_to_start(const ViewPlan& views, Snapshot snapshot, BorrowedLocks& locks
            why_stale(*state, snapshot, use.may_lag) == nullptr;
   };
   return why_no_view_is_usable() == nullptr && try_lock_store(locks) && std::ranges::all_of(views.uses, is_usable) &&
-         all_of(views.indexes, is_valid_index) && all_of(views.functions, may_execute) &&
+         all_of(views.indexes, is_valid_index) && all_of(views.functions, compat::may_execute) &&
          reliances_hold(views.plan, snapshot);
 }
 

@@ -1,0 +1,35 @@
+// Version differences in starting and running the executor.
+#pragma once
+
+#include "pg/compat/version.h"
+
+extern "C" {
+#include "executor/executor.h"
+}
+
+namespace pg::compat {
+
+// The executor flag for explaining a plan whose parameters have no values. 15 has no such flag.
+#if PG_VERSION_NUM >= 160000
+constexpr int explain_generic_flag = EXEC_FLAG_EXPLAIN_GENERIC;
+#else
+constexpr int explain_generic_flag = 0;
+#endif
+
+// Fetches all rows of a started query. Before 18, ExecutorRun is also told that there will be no second fetch.
+inline void run_to_completion(QueryDesc* execution) {
+#if PG_VERSION_NUM >= 180000
+  ExecutorRun(execution, ForwardScanDirection, 0);
+#else
+  ExecutorRun(execution, ForwardScanDirection, 0, true);
+#endif
+}
+
+// Sets the number of rows that a query has returned over all its fetches, which the executor counts since 16.
+inline void set_total_processed([[maybe_unused]] EState* state, [[maybe_unused]] uint64 rows) {
+#if PG_VERSION_NUM >= 160000
+  state->es_total_processed = rows;
+#endif
+}
+
+}  // namespace pg::compat

@@ -1,0 +1,113 @@
+// Adds properties to the output of EXPLAIN.
+//
+// 18 has a hook for the purpose, which works in every format. Before 18 no hook sees both a plan and its EXPLAIN,
+// prepared statements included. There, lines are appended to the text format on its way to the client. They describe
+// the plan whose executor ended last, which is the plan that was explained.
+#pragma once
+
+#include "pg/compat/explain.h"
+
+extern "C" {
+#include "commands/defrem.h"
+#include "executor/executor.h"
+#include "tcop/utility.h"
+#include "utils/builtins.h"
+}
+
+namespace pg::compat {
+
+// `Note` is what to show about one plan. It must not point into the plan, which may be freed first, and must have:
+//   static std::optional<Note> of(const PlannedStmt*);
+//   void show(FunctionRef<void(const char* name, const char* value)> property) const;
+template <class Note>
+class ExplainHook {
+#if PG_VERSION_NUM >= 180000
+ public:
+  static void install() { previous_explain = std::exchange(explain_per_plan_hook, explain_plan); }
+
+ private:
+  static void explain_plan(PlannedStmt* statement, IntoClause* into, ExplainState* state, const char* text,
+                           ParamListInfo params, QueryEnvironment* environment) {
+    if (previous_explain != nullptr) previous_explain(statement, into, state, text, params, environment);
+    if (const std::optional<Note> note = Note::of(statement))
+      note->show([&](const char* name, const char* value) { ExplainPropertyText(name, value, state); });
+  }
+
+  static inline explain_per_plan_hook_type previous_explain = nullptr;
+#else
+ public:
+  static void install() {
+    previous_utility = std::exchange(ProcessUtility_hook, process_utility);
+    previous_end = std::exchange(ExecutorEnd_hook, end_executor);
+  }
+
+ private:
+  static void end_executor(QueryDesc* query) {
+    const std::optional<Note> note = Note::of(query->plannedstmt);
+    (previous_end != nullptr ? previous_end : standard_ExecutorEnd)(query);
+    last_note = note;
+  }
+
+  // Forwards EXPLAIN's rows to `target`, and then sends one more row for each property.
+  struct LineAppender {
+    DestReceiver self;
+    DestReceiver* target;
+    TupleDesc columns;
+    std::optional<Note> note;
+
+    static LineAppender& of(DestReceiver* receiver) { return *reinterpret_cast<LineAppender*>(receiver); }
+    static bool receive(TupleTableSlot* row, DestReceiver* receiver) {
+      return of(receiver).target->receiveSlot(row, of(receiver).target);
+    }
+    static void destroy(DestReceiver*) {}
+
+    static void start(DestReceiver* receiver, int operation, TupleDesc columns) {
+      of(receiver).columns = columns;
+      of(receiver).note = last_note;
+      of(receiver).target->rStartup(of(receiver).target, operation, columns);
+    }
+
+    static void shut_down(DestReceiver* receiver) {
+      const LineAppender& appender = of(receiver);
+      const auto send_line = [&](const char* name, const char* value) {
+        TupleTableSlot* row = MakeSingleTupleTableSlot(appender.columns, &TTSOpsVirtual);
+        row->tts_values[0] = CStringGetTextDatum(psprintf("%s: %s", name, value));
+        row->tts_isnull[0] = false;
+        receive(ExecStoreVirtualTuple(row), receiver);
+        ExecDropSingleTupleTableSlot(row);
+      };
+      if (appender.note) appender.note->show(send_line);
+      appender.target->rShutdown(appender.target);
+    }
+  };
+
+  static bool is_text_explain(Node* statement) {
+    if (!IsA(statement, ExplainStmt)) return false;
+    bool text = true;
+    for (DefElem* option : each<DefElem>(as<ExplainStmt>(statement)->options)) {
+      if (strcmp(option->defname, "format") == 0) text = strcmp(defGetString(option), "text") == 0;
+    }
+    return text;
+  }
+
+  static void process_utility(PlannedStmt* statement, const char* text, bool read_only, ProcessUtilityContext context,
+                              ParamListInfo params, QueryEnvironment* environment, DestReceiver* destination,
+                              QueryCompletion* completion) {
+    LineAppender appender{{LineAppender::receive, LineAppender::start, LineAppender::shut_down, LineAppender::destroy,
+                           destination->mydest},
+                          destination};
+    if (is_text_explain(statement->utilityStmt)) {
+      last_note.reset();
+      destination = &appender.self;
+    }
+    (previous_utility != nullptr ? previous_utility : standard_ProcessUtility)(
+        statement, text, read_only, context, params, environment, destination, completion);
+  }
+
+  static inline ProcessUtility_hook_type previous_utility = nullptr;
+  static inline ExecutorEnd_hook_type previous_end = nullptr;
+  static inline std::optional<Note> last_note;
+#endif
+};
+
+}  // namespace pg::compat

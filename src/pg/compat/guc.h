@@ -1,0 +1,30 @@
+// Version differences in the server's settings (GUCs).
+#pragma once
+
+#include "pg/compat/version.h"
+
+extern "C" {
+#include "utils/guc.h"
+}
+
+namespace pg::compat {
+
+// Allocates the `extra` value of a check hook, which the server frees. Returns null if memory has run out. The server
+// expects memory from guc_malloc since 16, and from malloc before.
+inline void* allocate_guc_extra(std::size_t bytes) {
+#if PG_VERSION_NUM >= 160000
+  return guc_malloc(LOG, bytes);
+#else
+  return malloc(bytes);
+#endif
+}
+
+// Sets the search path that maintenance commands such as REFRESH run under. Since 17 it is `pg_catalog, pg_temp`.
+// Earlier versions keep the caller's.
+inline void use_maintenance_search_path() {
+#if PG_VERSION_NUM >= 170000
+  RestrictSearchPath();
+#endif
+}
+
+}  // namespace pg::compat
