@@ -1,9 +1,4 @@
-// What is known of an aggregate. pg_aggregate does not say whether one depends on the order of its rows, or what it
-// makes of nulls, so that comes from a list. Of a built-in aggregate that is not listed, and of a user's, nothing is
-// assumed beyond what the stock planner assumes.
-#include <string_view>
-
-#include "pg/catalog/catalog.h"
+#include "pg/catalog/aggregate_properties.h"
 
 extern "C" {
 #include "access/htup_details.h"

@@ -1,6 +1,7 @@
 // The expressions that rules make: calls of a few built-in functions, comparisons, casts and variants of aggregates.
 #include "pg/catalog/catalog.h"
 #include "pg/catalog/frame.h"
+#include "pg/catalog/function_properties.h"
 #include "pg/compat/query_tree.h"
 
 extern "C" {

@@ -6,6 +6,7 @@
 
 #include "base/hash_map.h"
 #include "pg/catalog/prover.h"
+#include "pg/catalog/shell.h"
 
 namespace pg {
 
@@ -22,11 +23,6 @@ struct ServerFunction : ir::Function {
 
 inline const ServerType& server_type(const ir::Type* type) { return *static_cast<const ServerType*>(type); }
 inline Node* shell_of(const ir::Function* function) { return static_cast<const ServerFunction*>(function)->shell; }
-
-// A copy of the node with numbered slots for its child expressions, which are added to `children`.
-Node* cut_children(Node* node, List** children);
-Node* make_slot(int index);
-Node* fill_slots(Node* shell, Span<Node*> children);
 
 class ServerCatalog final : public ir::Catalog {
  public:
@@ -91,16 +87,5 @@ class ServerCatalog final : public ir::Catalog {
   const ir::WindowFrame* frames_[2] = {};
   ServerProver prover_{*this};
 };
-
-// What an operation's constant arguments change about it: a divisor that is not zero, the length of an IN list.
-// Two nodes share a Function only if this is equal too.
-int variant_of(Node* node);
-
-// The part of `find_properties` for an Aggref. In aggregate_properties.cpp.
-void find_aggregate_properties(ServerCatalog& catalog, ServerFunction& function);
-
-// Fills in everything but the function's shell and type.
-void find_properties(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span<ScalarRef> args,
-                     ServerFunction& function);
 
 }  // namespace pg

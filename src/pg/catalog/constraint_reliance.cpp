@@ -1,9 +1,8 @@
 #include "pg/catalog/constraint_reliance.h"
 
 #include "pg/compat/relations.h"
-#include "pg/entry/hook.h"
 #include "pg/support/attachment.h"
-#include "pg/views/rows.h"
+#include "pg/support/rows.h"
 
 extern "C" {
 #include "access/transam.h"
@@ -11,7 +10,6 @@ extern "C" {
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_index.h"
 #include "catalog/pg_inherits.h"
-#include "executor/executor.h"
 #include "storage/lmgr.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
@@ -99,12 +97,6 @@ class ChangeFinder {
   }
 };
 
-// The plan cache locks and watches only what the first plan names.
-bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other) {
-  return !other->transientPlan && other->dependsOnRole <= statement->dependsOnRole &&
-         list_difference_oid(other->relationOids, statement->relationOids) == NIL;
-}
-
 }  // namespace
 
 Binding find_binding(Relation relation, bool with_descendants, Vec<Reliance>& reliances) {
@@ -141,26 +133,17 @@ bool reliances_hold(const PlannedStmt* statement, Snapshot snapshot) {
                                              [&](const Reliance& reliance) { return holds(reliance, snapshot); });
 }
 
-PlannedStmt* plan_again(PlannedStmt* statement, const QueryDesc* execution, int executor_flags) {
+AttachedRequest attached_request(const PlannedStmt* statement) {
+  const List* parts = attached(statement, Attachment::constraints);
+  return {nth<Query>(parts, query_part), intVal(list_nth(parts, options_part)),
+          boolVal(list_nth(parts, is_custom_part)), nth<PlannedStmt>(parts, other_plan_part)};
+}
+
+void keep_replacement(PlannedStmt* statement, const PlannedStmt* replacement) {
   List* parts = attached(statement, Attachment::constraints);
-  const int options = intVal(list_nth(parts, options_part));
-  const bool newly_scrolls = (executor_flags & EXEC_FLAG_BACKWARD) != 0 && (options & CURSOR_OPT_SCROLL) == 0;
-  auto* kept = nth<PlannedStmt>(parts, other_plan_part);
-  if (kept != nullptr && !newly_scrolls) return kept;
-
-  const bool is_custom = boolVal(list_nth(parts, is_custom_part));
-  const Request request{deep_copy(nth<Query>(parts, query_part)), options | (newly_scrolls ? CURSOR_OPT_SCROLL : 0),
-                        is_custom ? execution->params : nullptr};
-  PlannedStmt* other = plan_with_optimizer(request).plan;
-  if (other == nullptr) other = plan_with_every_hook(request, execution->sourceText);
-
-  // A transaction that writes and then reads is likely to come again, so a generic plan keeps the other one.
-  if (kept == nullptr && !is_custom && may_be_kept_with(statement, other)) {
-    MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(parts));
-    lfirst(list_nth_cell(parts, other_plan_part)) = deep_copy(other);
-    MemoryContextSwitchTo(caller);
-  }
-  return other;
+  MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(parts));
+  lfirst(list_nth_cell(parts, other_plan_part)) = deep_copy(replacement);
+  MemoryContextSwitchTo(caller);
 }
 
 }  // namespace pg

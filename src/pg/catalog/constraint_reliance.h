@@ -8,15 +8,14 @@
 // other snapshots, so the notes are tested again whenever it starts, and it is planned anew if one fails.
 #pragma once
 
-#include "pg/server.h"
+#include "pg/request.h"
 
 extern "C" {
-#include "executor/execdesc.h"
+#include "utils/relcache.h"
+#include "utils/snapshot.h"
 }
 
 namespace pg {
-
-struct Request;
 
 // One condition under which a plan is right.
 struct Reliance {
@@ -42,7 +41,18 @@ Binding find_binding(Relation relation, bool with_descendants, Vec<Reliance>& re
 void attach_reliances(PlannedStmt* statement, Span<Reliance> reliances, const Request& request);
 bool reliances_hold(const PlannedStmt* statement, Snapshot snapshot);
 
-// A plan for the active snapshot, in place of one whose reliances do not hold there. It may have its own.
-PlannedStmt* plan_again(PlannedStmt* statement, const QueryDesc* execution, int executor_flags);
+// What attach_reliances has stored in a plan so that the statement can be planned again.
+struct AttachedRequest {
+  const Query* query;
+  int cursor_options;
+  bool is_custom;            // The plan was made for particular parameter values.
+  PlannedStmt* replacement;  // The plan that keep_replacement has stored, or null.
+};
+
+// Returns the request stored in a plan, which must have reliances.
+AttachedRequest attached_request(const PlannedStmt* statement);
+
+// Stores a copy of `replacement` in the statement's own memory, for later executions whose snapshots fail the test too.
+void keep_replacement(PlannedStmt* statement, const PlannedStmt* replacement);
 
 }  // namespace pg

@@ -1,7 +1,6 @@
 // Between the server's expression nodes and our scalars.
 #include "pg/catalog/catalog.h"
-#include "pg/compat/json_nodes.h"
-#include "pg/support/tree_walk.h"
+#include "pg/catalog/function_properties.h"
 
 extern "C" {
 #include "common/hashfn.h"
@@ -10,36 +9,6 @@ extern "C" {
 
 namespace pg {
 namespace {
-
-// A part of its parent that cannot be evaluated on its own.
-bool is_structural(const Node* node) {
-  switch (nodeTag(node)) {
-    case T_List:
-    case T_CaseWhen:
-    case T_TargetEntry:
-    case T_SortGroupClause:
-    case T_RangeTblFunction: return true;
-    default: return compat::is_json_option(node) || compat::is_json_clause(node);
-  }
-}
-
-struct Cutter {
-  List** children;
-  Node* operator()(Node* node) const {
-    if (node == nullptr) return nullptr;
-    if (is_structural(node)) return map_children(node, *this);
-    *children = lappend(*children, node);
-    return make_slot(list_length(*children) - 1);
-  }
-};
-
-struct Filler {
-  Span<Node*> children;
-  Node* operator()(Node* node) const {
-    if (node == nullptr) return nullptr;
-    return IsA(node, Var) ? children[as<Var>(node)->vartypmod] : map_children(node, *this);
-  }
-};
 
 std::size_t hash_of(Node* shell) {
   switch (nodeTag(shell)) {
@@ -67,13 +36,6 @@ Node* make_null_test(Node* arg, NullTestType type) {
 }
 
 }  // namespace
-
-// A Var of relation zero, which no real Var is. Its attribute number would be too small for a long list's index.
-Node* make_slot(int index) { return as_node(makeVar(0, 0, InvalidOid, index, InvalidOid, 0)); }
-
-Node* cut_children(Node* node, List** children) { return map_children(node, Cutter{children}); }
-
-Node* fill_slots(Node* shell, Span<Node*> children) { return map_children(shell, Filler{children}); }
 
 Node* ServerCatalog::stand_in(ScalarRef scalar) {
   stood_in_.push_back(scalar);

@@ -1,5 +1,6 @@
-// What the catalogs say about one expression node: volatility, strictness, cost, whether it can fail, and so on.
-#include "pg/catalog/catalog.h"
+#include "pg/catalog/function_properties.h"
+
+#include "pg/catalog/aggregate_properties.h"
 #include "pg/support/tree_walk.h"
 
 extern "C" {

@@ -1,6 +1,9 @@
 #include "pg/compare/comparison.h"
 
+#include "pg/compat/permissions.h"
 #include "pg/entry/hook.h"
+#include "pg/support/local_setting.h"
+#include "pg/support/parse.h"
 #include "pg/views/view_plan.h"
 
 namespace pg {
@@ -24,7 +27,8 @@ void name_planner(void* side) {
 
 Comparison::Comparison(const char* query, Sandbox sandbox) : query_(query), sandbox_(sandbox) {
   repeat_while_cheap([&] {
-    for (Side& side : sides) plan_only(side, [](const PlannedQuery& planned) { check_permissions(planned.plan); });
+    for (Side& side : sides)
+      plan_only(side, [](const PlannedQuery& planned) { compat::check_permissions(planned.plan); });
   });
 }
 

@@ -1,7 +1,7 @@
 // Runs and explains a plan, as the server would for a client.
 #pragma once
 
-#include "pg/sql/function.h"
+#include "pg/support/parse.h"
 
 extern "C" {
 #include "tcop/dest.h"

@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "pg/compat/permissions.h"
-#include "pg/sql/function.h"
+#include "pg/support/local_setting.h"
 #include "pg/support/rights.h"
 
 extern "C" {

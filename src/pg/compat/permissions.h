@@ -17,7 +17,8 @@ extern "C" {
 
 namespace pg::compat {
 
-// Raises the executor's permission error unless the current user may access every relation of the statement.
+// Raises the executor's permission error unless the current user may access every relation of the statement. EXPLAIN
+// makes the same check, and so must any function that shows a plan: estimates reveal something about the rows.
 inline void check_permissions(const PlannedStmt* statement) {
 #if PG_VERSION_NUM >= 160000
   ExecCheckPermissions(statement->rtable, statement->permInfos, true);

@@ -4,10 +4,10 @@
 
 #include "pg/compat/guc.h"
 #include "pg/compat/plan_nodes.h"
+#include "pg/control/other_hooks.h"
 #include "pg/control/program_setting.h"
 #include "pg/control/rule_list.h"
 #include "pg/debug/debug.h"
-#include "pg/entry/other_hooks.h"
 #include "pg/server.h"
 
 extern "C" {

@@ -5,13 +5,6 @@
 
 namespace pg {
 
-// These note the query blocks whose relations the statement needs rights on. As for the stock planner, those are the
-// ones that are left once constants are folded and unread outputs are dropped.
-void add_block(Statement& statement, const Query* query);
-// For a block that the server plans. If its plan is used, the server adds the rest.
-void add_block_and_its_from(Statement& statement, const Query* query);
-void add_policy_blocks(Statement& statement, List* conditions);
-
 // Puts those relations into the range table, whether or not the plan reads them. That is what makes the executor check
 // their permissions, and the plan cache lock and watch them.
 void add_mentioned_relations(Statement& statement);

@@ -1,6 +1,6 @@
 // The leaves of a plan.
 #include "ir/rewrite.h"
-#include "pg/catalog/generator.h"
+#include "pg/access/generator.h"
 #include "pg/emit/emitter.h"
 
 extern "C" {

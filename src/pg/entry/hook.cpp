@@ -1,11 +1,11 @@
 // The library's entry point, and the planner hook.
 #include "pg/entry/hook.h"
 
+#include "pg/control/other_hooks.h"
 #include "pg/control/overrides.h"
 #include "pg/control/settings.h"
 #include "pg/entry/counters.h"
 #include "pg/entry/explain.h"
-#include "pg/entry/other_hooks.h"
 #include "pg/entry/plan_choice.h"
 #include "pg/entry/screen.h"
 

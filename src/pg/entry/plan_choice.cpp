@@ -2,6 +2,7 @@
 
 #include "pg/catalog/constraint_reliance.h"
 #include "pg/compat/executor.h"
+#include "pg/entry/replan.h"
 #include "pg/support/attachment.h"
 #include "pg/views/view_plan.h"
 

@@ -98,7 +98,8 @@ PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
 
 std::optional<Fallback> with_run(const Request& request, const ir::Steering& steering, FunctionRef<void(Run&)> use) {
   RunResources resources;
-  const std::optional<Fallback> fallback = run_guarded([&] { use(*ir::make<Run>(request, resources, steering)); });
+  const std::optional<Fallback> fallback =
+      run_in_error_boundary([&] { use(*ir::make<Run>(request, resources, steering)); });
   for (const PlannerGlobal* glob : each<PlannerGlobal>(resources.globals)) {
     if (glob->partition_directory != nullptr) DestroyPartitionDirectory(glob->partition_directory);
   }

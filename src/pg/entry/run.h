@@ -2,19 +2,14 @@
 #pragma once
 
 #include "pg/access/table_access.h"
-#include "pg/entry/error_boundary.h"
+#include "pg/boundary/error_boundary.h"
+#include "pg/request.h"
 #include "pg/support/borrowed_locks.h"
 #include "pipeline/pipeline.h"
 
 namespace pg {
 
 class ServerViews;
-
-struct Request {
-  Query* query;
-  int cursor_options = 0;
-  ParamListInfo bound_params = nullptr;
-};
 
 // What a run takes from the server, and has to give back however it ends.
 struct RunResources {

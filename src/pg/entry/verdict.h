@@ -1,7 +1,7 @@
 // Which planner a statement got, and why.
 #pragma once
 
-#include "pg/entry/other_hooks.h"
+#include "pg/control/other_hooks.h"
 #include "pg/server.h"
 #include "rule_api/registry.h"
 

@@ -1,10 +1,11 @@
-#include "pg/report/report.h"
-
+// The SQL function `optimizer.report`, declared in sql/extension/. It collects both plans of a query and the record of
+// our search as JSON, and returns an HTML page whose scripts draw that data.
 #include "ir/print.h"
 #include "pg/compare/comparison.h"
 #include "pg/control/rule_list.h"
 #include "pg/report/json.h"
 #include "pg/report/page.h"
+#include "pg/sql/function.h"
 #include "pg/sql/inspect.h"
 
 namespace pg {
@@ -111,8 +112,6 @@ void write_side(Json& json, const Comparison::Side& side, const char* plan) {
   });
 }
 
-}  // namespace
-
 const char* report_page(const char* query, bool run) {
   Comparison comparison(query);
   if (run) comparison.run();
@@ -131,5 +130,9 @@ const char* report_page(const char* query, bool run) {
   });
   return page_around(json.for_html());
 }
+
+}  // namespace
+
+SQL_FUNCTION(optimizer_report) { return to_datum(report_page(query_argument(fcinfo), run_argument(fcinfo))); }
 
 }  // namespace pg

@@ -1,14 +1,9 @@
 // The SQL functions that put the two planners side by side.
 #include "pg/compare/comparison.h"
-#include "pg/report/report.h"
+#include "pg/sql/function.h"
 
 namespace pg {
 namespace {
-
-bool run_argument(FunctionCallInfo fcinfo) {
-  if (PG_ARGISNULL(1)) ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("\"run\" is null")));
-  return PG_GETARG_BOOL(1);
-}
 
 Cell same_result(const Comparison& comparison) {
   const std::optional<bool> same = comparison.same_result();
@@ -44,8 +39,6 @@ SQL_FUNCTION(optimizer_compare) {
   }
   PG_RETURN_VOID();
 }
-
-SQL_FUNCTION(optimizer_report) { return to_datum(report_page(query_argument(fcinfo), run_argument(fcinfo))); }
 
 // One statement of a workload check, as one row.
 SQL_FUNCTION(optimizer_measure_statement) {

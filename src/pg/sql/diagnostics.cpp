@@ -83,7 +83,7 @@ SQL_FUNCTION(optimizer_physical_plan) {
 
 SQL_FUNCTION(optimizer_built_in_program) {
   Datum text = 0;
-  run_guarded([&] {
+  run_in_error_boundary([&] {
     static const std::string program = ir::hep::to_text(ir::built_in_program());
     text = to_datum(program);
   });

@@ -31,22 +31,8 @@ namespace pg {
 const char* text_argument(FunctionCallInfo fcinfo, int index, const char* what);
 inline const char* query_argument(FunctionCallInfo fcinfo) { return text_argument(fcinfo, 0, "the query"); }
 
-// Raises an error unless the text is exactly one SELECT.
-Query* parse_query(const char* text);
-
-// The same, for a text that may have placeholders such as `$1`. Their types are inferred.
-struct GenericQuery {
-  Query* query = nullptr;
-  Oid* parameter_types = nullptr;
-  int parameter_count = 0;
-};
-GenericQuery parse_generic_query(const char* text);
-
-// As EXPLAIN does: estimates say something about the rows, so the caller must be allowed to read them.
-void check_permissions(const PlannedStmt* statement);
-
-// Until the end of the innermost subtransaction or level of NewGUCNestLevel.
-void set_locally(const char* setting, const char* value);
+// Returns the second argument, the boolean `run`. Raises an error if it is NULL.
+bool run_argument(FunctionCallInfo fcinfo);
 
 Datum to_datum(std::string_view text);
 

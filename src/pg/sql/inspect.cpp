@@ -1,9 +1,10 @@
 #include "pg/sql/inspect.h"
 
 #include "ir/rewrite.h"
+#include "pg/compat/permissions.h"
 #include "pg/control/overrides.h"
 #include "pg/control/settings.h"
-#include "pg/sql/function.h"
+#include "pg/support/parse.h"
 
 namespace pg {
 namespace {
@@ -41,7 +42,7 @@ void inspect(const char* query, FunctionRef<void(const Inspection&)> show) {
   const auto fallback = with_run(request, steering, [&](Run& run) {
     const Rel normal_form = during(ir::Activity::translation, [&] { return run.normal_form(); });
     const ir::PhysicalPlan& plan = *during(ir::Activity::costing, [&] { return &run.best_plan(normal_form); });
-    check_permissions(during(ir::Activity::emission, [&] { return run.emit(plan); }));
+    compat::check_permissions(during(ir::Activity::emission, [&] { return run.emit(plan); }));
     Inspection inspection{run, normal_form, plan, {}, *trace};
     collect_nodes(plan, run.pipeline().subqueries(), inspection.plan_nodes);
     trace->mark_firings(run.pipeline().search().memo, inspection.plan_nodes);

@@ -4,6 +4,8 @@
 #include "pg/control/query_shape.h"
 #include "pg/control/rule_list.h"
 #include "pg/sql/function.h"
+#include "pg/support/local_setting.h"
+#include "pg/support/parse.h"
 #include "pg/support/rights.h"
 
 extern "C" {

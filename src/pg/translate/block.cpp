@@ -5,7 +5,7 @@
 #include "pg/catalog/frame.h"
 #include "pg/catalog/table.h"
 #include "pg/compat/query_tree.h"
-#include "pg/emit/planned_statement.h"
+#include "pg/translate/checked_blocks.h"
 #include "pg/translate/scope.h"
 #include "pg/translate/translate.h"
 

@@ -1,8 +1,8 @@
 // FROM: joins, and each kind of range-table entry.
-#include "pg/catalog/generator.h"
+#include "pg/access/generator.h"
 #include "pg/catalog/table.h"
-#include "pg/emit/planned_statement.h"
 #include "pg/support/only_source.h"
+#include "pg/translate/checked_blocks.h"
 #include "pg/translate/scope.h"
 
 extern "C" {

@@ -1,9 +1,9 @@
 // Hands a query block to the stock planner where that can do something that we cannot: send joins, aggregates and
 // limits to a foreign server, or join and aggregate partition by partition. It is reported as `mixed`.
-#include "pg/catalog/generator.h"
-#include "pg/emit/planned_statement.h"
+#include "pg/access/generator.h"
 #include "pg/support/only_source.h"
 #include "pg/support/tree_walk.h"
+#include "pg/translate/checked_blocks.h"
 #include "pg/translate/scope.h"
 
 extern "C" {

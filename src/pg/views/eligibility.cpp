@@ -1,7 +1,6 @@
 #include "pg/views/eligibility.h"
 
 #include "pg/control/settings.h"
-#include "pg/entry/run.h"
 #include "pg/views/freshness.h"
 #include "pg/views/refresh.h"
 

@@ -1,11 +1,9 @@
 // Which statements may read materialized views at all.
 #pragma once
 
-#include "pg/server.h"
+#include "pg/request.h"
 
 namespace pg {
-
-struct Request;
 
 // Each is null if it may. The first holds for any statement just now.
 const char* why_views_are_off();

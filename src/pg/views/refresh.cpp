@@ -1,6 +1,6 @@
 #include "pg/views/refresh.h"
 
-#include "pg/entry/error_boundary.h"
+#include "pg/boundary/error_boundary.h"
 #include "pg/views/definition.h"
 #include "pg/views/enabled.h"
 #include "pg/views/server_algebra.h"
@@ -63,7 +63,7 @@ Query* add_definition(ViewState& state) {
 
 void add_signature(ViewState& state, Query* query) {
   state.unmatchable = "it does more than filter, join and group tables";
-  run_guarded([&] {
+  run_in_error_boundary([&] {
     auto& statement = *ir::make<Statement>(makeNode(PlannerGlobal));
     const Rel definition = translate_definition(statement, query);
     if (definition == nullptr) return;

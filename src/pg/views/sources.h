@@ -4,7 +4,7 @@
 // No DDL is intercepted: a view is stale unless the fingerprint is still the one that its refresh saw.
 #pragma once
 
-#include "pg/views/rows.h"
+#include "pg/support/rows.h"
 
 namespace pg {
 

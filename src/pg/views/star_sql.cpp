@@ -2,7 +2,7 @@
 
 #include "pg/access/table_access.h"
 #include "pg/catalog/table.h"
-#include "pg/sql/function.h"
+#include "pg/support/parse.h"
 #include "pg/support/rights.h"
 #include "pg/translate/translate.h"
 #include "pg/views/sources.h"
@@ -11,6 +11,7 @@
 extern "C" {
 #include "access/table.h"
 #include "lib/stringinfo.h"
+#include "utils/builtins.h"
 #include "utils/rel.h"
 #include "utils/ruleutils.h"
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pg/support/borrowed_locks.h"
-#include "pg/views/rows.h"
+#include "pg/support/rows.h"
 
 namespace pg {
 

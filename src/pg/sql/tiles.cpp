@@ -1,6 +1,8 @@
 // The SQL functions that check a lattice's star and choose its tiles. sql/extension/lattices.sql builds them.
-#include "pg/entry/error_boundary.h"
+#include "pg/boundary/error_boundary.h"
 #include "pg/sql/function.h"
+#include "pg/support/local_setting.h"
+#include "pg/support/parse.h"
 #include "pg/translate/translate.h"
 #include "pg/views/server_algebra.h"
 #include "pg/views/star_sql.h"
@@ -24,7 +26,7 @@ namespace views = ir::views;
 constexpr double sample_rows = 30000;
 
 void with_statement(FunctionRef<void(Statement&)> use) {
-  const auto fallback = run_guarded([&] { use(*ir::make<Statement>(makeNode(PlannerGlobal))); });
+  const auto fallback = run_in_error_boundary([&] { use(*ir::make<Statement>(makeNode(PlannerGlobal))); });
   if (fallback) {
     ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                     errmsg("the lattice cannot be worked on: %s", ir::describe(fallback->reason))));
@@ -34,7 +36,7 @@ void with_statement(FunctionRef<void(Statement&)> use) {
 // Text that is written meanwhile names each object's schema, and means the same when it is read in this way.
 void without_search_path(FunctionRef<void()> write) {
   const int level = NewGUCNestLevel();
-  set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+  set_locally("search_path", "pg_catalog, pg_temp");
   write();
   AtEOXact_GUC(true, level);
 }

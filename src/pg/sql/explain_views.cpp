@@ -1,9 +1,11 @@
 // optimizer.explain_views: what became of each enabled view while a query was planned.
+#include "pg/compat/permissions.h"
+#include "pg/control/other_hooks.h"
 #include "pg/control/overrides.h"
 #include "pg/control/settings.h"
-#include "pg/entry/other_hooks.h"
 #include "pg/entry/run.h"
 #include "pg/sql/function.h"
+#include "pg/support/parse.h"
 #include "pg/views/enabled.h"
 #include "pg/views/freshness.h"
 #include "pg/views/server_views.h"
@@ -55,7 +57,7 @@ SQL_FUNCTION(optimizer_explain_views) {
   if (concerns_other_hook(request.query)) fallback = Fallback{Reason::other_hook};
   if (!fallback)
     fallback = with_run(request, current_steering(find_override(request.query).disabled), [&](Run& run) {
-      check_permissions(run.emit(run.best_plan(run.normal_form())));
+      compat::check_permissions(run.emit(run.best_plan(run.normal_form())));
       for (int i = 0; i < list_length(enabled); ++i)
         add_verdict(fcinfo, list_nth_oid(enabled, i), request, run.views());
     });

@@ -1,4 +1,4 @@
-#include "pg/views/rows.h"
+#include "pg/support/rows.h"
 
 extern "C" {
 #include "access/genam.h"

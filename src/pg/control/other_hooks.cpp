@@ -1,6 +1,6 @@
-#include "pg/entry/other_hooks.h"
+#include "pg/control/other_hooks.h"
 
-#include "pg/entry/libraries.h"
+#include "pg/control/libraries.h"
 #include "pg/support/tree_walk.h"
 
 extern "C" {

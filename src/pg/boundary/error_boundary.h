@@ -15,6 +15,6 @@ struct Fallback {
 };
 
 // Runs `work` with a fresh arena, and may be re-entered from within it. Returns the reason if it threw Unsupported.
-std::optional<Fallback> run_guarded(FunctionRef<void()> work);
+std::optional<Fallback> run_in_error_boundary(FunctionRef<void()> work);
 
 }  // namespace pg

@@ -1,4 +1,4 @@
-#include "pg/entry/error_boundary.h"
+#include "pg/boundary/error_boundary.h"
 
 #include "pg/control/settings.h"
 #include "pg/debug/faults.h"
@@ -87,7 +87,7 @@ void catch_exceptions(FunctionRef<void()> work, Caught& caught) noexcept {
 
 }  // namespace
 
-std::optional<Fallback> run_guarded(FunctionRef<void()> work) {
+std::optional<Fallback> run_in_error_boundary(FunctionRef<void()> work) {
   MemoryContext memory = AllocSetContextCreate(CurrentMemoryContext, "optimizer", ALLOCSET_DEFAULT_SIZES);
   ir::Arena arena(allocate_block, memory, !is_sanitized && !allocations_may_fail());
   ir::Arena* const outer_arena = std::exchange(ir::Arena::current, &arena);

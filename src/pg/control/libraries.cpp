@@ -1,4 +1,4 @@
-#include "pg/entry/libraries.h"
+#include "pg/control/libraries.h"
 
 #include <dlfcn.h>
 #include <link.h>

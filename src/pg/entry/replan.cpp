@@ -1,0 +1,36 @@
+#include "pg/entry/replan.h"
+
+#include "pg/catalog/constraint_reliance.h"
+#include "pg/entry/hook.h"
+
+extern "C" {
+#include "executor/executor.h"
+}
+
+namespace pg {
+namespace {
+
+// The plan cache locks and watches only what the first plan names.
+bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other) {
+  return !other->transientPlan && other->dependsOnRole <= statement->dependsOnRole &&
+         list_difference_oid(other->relationOids, statement->relationOids) == NIL;
+}
+
+}  // namespace
+
+PlannedStmt* plan_again(PlannedStmt* statement, const QueryDesc* execution, int executor_flags) {
+  const auto [query, options, is_custom, kept] = attached_request(statement);
+  const bool newly_scrolls = (executor_flags & EXEC_FLAG_BACKWARD) != 0 && (options & CURSOR_OPT_SCROLL) == 0;
+  if (kept != nullptr && !newly_scrolls) return kept;
+
+  const Request request{deep_copy(query), options | (newly_scrolls ? CURSOR_OPT_SCROLL : 0),
+                        is_custom ? execution->params : nullptr};
+  PlannedStmt* other = plan_with_optimizer(request).plan;
+  if (other == nullptr) other = plan_with_every_hook(request, execution->sourceText);
+
+  // A transaction that writes and then reads is likely to come again, so a generic plan keeps the other one.
+  if (kept == nullptr && !is_custom && may_be_kept_with(statement, other)) keep_replacement(statement, other);
+  return other;
+}
+
+}  // namespace pg

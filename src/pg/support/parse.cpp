@@ -1,0 +1,52 @@
+#include "pg/support/parse.h"
+
+extern "C" {
+#include "tcop/tcopprot.h"
+}
+
+namespace pg {
+namespace {
+
+// Or a syntax error's position would point into the call of the function.
+void point_into_query(void* text) {
+  const int position = geterrposition();
+  if (position <= 0) return;
+  errposition(0);
+  internalerrposition(position);
+  internalerrquery(static_cast<const char*>(text));
+}
+
+Query* parse_select(const char* text, FunctionRef<List*(RawStmt*)> analyze) {
+  ErrorContextCallback context{error_context_stack, point_into_query, const_cast<char*>(text)};
+  error_context_stack = &context;
+  const List* statements = pg_parse_query(text);
+  if (statements == NIL) ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the query is empty")));
+  if (list_length(statements) != 1) {
+    ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                    errmsg("expected one query, but found %d statements", list_length(statements))));
+  }
+  auto* statement = nth<RawStmt>(statements, 0);
+  const List* queries = IsA(statement->stmt, SelectStmt) ? analyze(statement) : NIL;
+  if (list_length(queries) != 1 || nth<Query>(queries, 0)->commandType != CMD_SELECT) {
+    ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the statement is not a query")));
+  }
+  error_context_stack = context.previous;
+  return nth<Query>(queries, 0);
+}
+
+}  // namespace
+
+Query* parse_query(const char* text) {
+  return parse_select(text,
+                      [&](RawStmt* raw) { return pg_analyze_and_rewrite_fixedparams(raw, text, nullptr, 0, nullptr); });
+}
+
+GenericQuery parse_generic_query(const char* text) {
+  GenericQuery parsed;
+  parsed.query = parse_select(text, [&](RawStmt* raw) {
+    return pg_analyze_and_rewrite_varparams(raw, text, &parsed.parameter_types, &parsed.parameter_count, nullptr);
+  });
+  return parsed;
+}
+
+}  // namespace pg
