@@ -1,10 +1,11 @@
-// The server's headers, and the differences between its versions.
+// The server headers that every file of this layer needs, and helpers for using the server's nodes and lists from C++.
 //
-// The server and the IR both have a Node, a Scan, a Join and more, and the server's macros name its own. So this
-// layer lives outside namespace `optimizer`: a bare name is the server's, and ours take `ir::`.
+// The server and the IR both have a Node, a Scan, a Join and more, and the server's macros refer to its own. So this
+// layer lives outside namespace `optimizer`: an unqualified name is the server's, and the IR's names take `ir::`.
 #pragma once
 
-// The server redefines `snprintf` and more, so each standard or Boost header that ours use comes first, here.
+// The server redefines `snprintf` and other library functions as macros, so every standard or Boost header that the
+// core uses must be included before the server's headers.
 #include <algorithm>
 #include <bitset>
 #include <chrono>
@@ -18,7 +19,7 @@
 
 extern "C" {
 #include "postgres.h"
-// The rest need postgres.h first.
+// The other server headers must follow postgres.h.
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
@@ -56,28 +57,33 @@ Node* as_node(T* node) {
   return reinterpret_cast<Node*>(const_cast<std::remove_const_t<T>*>(node));
 }
 
-// The server's nodes inherit by nesting, which C++ cannot see.
+// Casts between node types, without a check. The server's nodes inherit by embedding the base struct as their first
+// member, which C++ does not see as inheritance.
 template <class T, class From>
 T* as(From* node) {
   return reinterpret_cast<T*>(as_node(node));
 }
 
+// Copies a node and everything below it.
 template <class T>
 T* deep_copy(const T* node) {
   return static_cast<T*>(copyObjectImpl(node));
 }
 
+// Copies one struct into the current memory context. The copy shares whatever the struct points to.
 template <class T>
 T* flat_copy(const T* node) {
   return static_cast<T*>(memcpy(palloc(sizeof(T)), node, sizeof(T)));
 }
 
+// Allocates a zero-filled array in the current memory context.
 template <class T>
 T* new_array(std::size_t count) {
   return static_cast<T*>(palloc0(sizeof(T) * count));  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
 }
 
-// `for (TargetEntry* entry : each<TargetEntry>(list))`. The list must not grow meanwhile.
+// Iterates over a List of pointers: `for (TargetEntry* entry : each<TargetEntry>(list))`. The list must not grow during
+// the loop.
 template <class T>
 struct each {
   struct Iterator {

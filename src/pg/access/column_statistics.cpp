@@ -1,4 +1,5 @@
-// Reads a column's row of pg_statistic, or those of the partitions that a scan still reads.
+// The members of TableAccess (table_access.h) that read a column's statistics from pg_statistic. For a partitioned
+// table they can combine the statistics of the partitions that remain after pruning.
 #include "ir/rewrite.h"
 #include "pg/access/row_test.h"
 #include "pg/access/table_access.h"
@@ -15,7 +16,7 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Partitions are alike, so a few stand for many.
+// Statistics are read for at most this many partitions, on the assumption that the others are similar.
 constexpr std::size_t most_partitions_read = 8;
 
 bool is_stored_in_order(HeapTuple statistics) {
@@ -24,7 +25,8 @@ bool is_stored_in_order(HeapTuple statistics) {
          std::abs(slot.numbers[0]) > 0.9;
 }
 
-// Zero unless the attribute alone is a foreign key.
+// Returns the row count of the table that the attribute references, or zero unless the attribute alone is a foreign
+// key.
 double parent_rows(const ir::Table& table, int attribute) {
   const auto key = std::ranges::find(table.foreign_keys, Vec<int>{attribute}, &ir::ForeignKey::attributes);
   HeapTuple parent = key == table.foreign_keys.end() ? nullptr : SearchSysCache1(RELOID, ObjectIdGetDatum(key->parent));
@@ -44,14 +46,14 @@ double corrected_distinct(const ir::Table& table, int attribute, const ir::Store
   return is_undercounted && stored.is_stored_in_order ? possible : stored.distinct;
 }
 
-// The table itself, or one of its descendants.
+// A relation whose statistics are read: the scanned table itself, or one of its descendants.
 struct Source {
   PlannerInfo* root;
   RelOptInfo* rel;
 
   const RangeTblEntry* entry() const { return root->simple_rte_array[rel->relid]; }
 
-  // The caller releases the result.
+  // Looks up the statistics of the table's attribute in this relation. The caller must call ReleaseVariableStats.
   VariableStatData examine(const ir::Table& table, int attribute, const ir::Type& type) const {
     Var* var = make_table_var(attribute, type);
     var->varno = static_cast<int>(rel->relid);
@@ -62,7 +64,8 @@ struct Source {
     return data;
   }
 
-  // Nothing if it has never been analyzed, unless a guess will do.
+  // Returns the column's distinct count and null fraction. If it has never been analyzed, returns the server's default
+  // guess when `may_guess` is set, and otherwise nothing.
   std::optional<ir::StoredStatistics> read(const ir::Table& table, int attribute, const ir::Type& type,
                                            bool may_guess) const {
     VariableStatData data = examine(table, attribute, type);
@@ -89,7 +92,9 @@ Vec<Source> remaining_children(PlannerInfo* root) {
   return children;
 }
 
-// Partitions share the values of most columns, but not those of their key, nor of one that is unique in each.
+// Combines the statistics of partitions. Returns nothing if none of those read has been analyzed. Most columns have the
+// same values in every partition, so the largest distinct count is taken. The counts are added for the partition key,
+// and for a column that is nearly unique within each partition.
 std::optional<ir::StoredStatistics> merge(Span<Source> children, const ServerTable& table, int attribute,
                                           const ir::Type& type) {
   ir::StoredStatistics merged{0, 0, 0};
@@ -117,7 +122,7 @@ ir::Frequencies* read_frequencies(HeapTuple statistics, const ir::Type& type) {
   if (!position.exist()) return nullptr;
   auto* found = ir::make<ir::Frequencies>(&type, position.is_ordered());
   found->rest = 1 - as<FormData_pg_statistic>(GETSTRUCT(statistics))->stanullfrac;
-  AttStatsSlot slot;  // Not freed, as the values may point into it.
+  AttStatsSlot slot;  // Never freed, because the values that are kept may point into it.
   if (get_attstatsslot(&slot, statistics, STATISTIC_KIND_MCV, InvalidOid, ATTSTATSSLOT_VALUES | ATTSTATSSLOT_NUMBERS)) {
     found->common.reserve(slot.nvalues);
     for (int i = 0; i < std::min(slot.nvalues, slot.nnumbers); ++i) {
@@ -133,6 +138,8 @@ ir::Frequencies* read_frequencies(HeapTuple statistics, const ir::Type& type) {
   return found;
 }
 
+// Returns the distribution of a column among the rows that pass `predicate`, by testing its common values and histogram
+// bounds.
 const ir::Frequencies* narrow(Statement& statement, const ir::Frequencies& whole, ScalarRef predicate,
                               ColumnId column) {
   const RowTest test(statement, predicate, {{column, 1}});
@@ -163,7 +170,8 @@ ir::StoredStatistics TableAccess::column(const ir::Scan& scan, const ir::Attribu
   const ir::Type& type = statement_.build.type(attribute.column);
   PlannerInfo* root = statistics_root(table);
   const Source whole{root, find_base_rel(root, 1)};
-  // Autovacuum never analyzes a partitioned table itself.
+  // Use the partitions' statistics if pruning has removed most rows, or if the parent has none: autovacuum never
+  // analyzes a partitioned table itself.
   if (table.entry->inh && attribute.number > 0) {
     const auto merged = merge(remaining_children(planned(scan, {}).stock->root()), table, attribute.number, type);
     const bool is_pruned = merged && merged->rows < 0.5 * whole.rel->tuples;

@@ -1,4 +1,5 @@
-// The server's estimate of a scan's filter, and how much each part of that deserves to be believed.
+// The members of TableAccess (table_access.h) that ask the server to estimate a scan's rows, a predicate's selectivity
+// or a number of groups. For each part of a filter they also find how far too low the estimate might be.
 #include "pg/access/scan_expressions.h"
 
 extern "C" {
@@ -13,9 +14,10 @@ extern "C" {
 namespace pg {
 namespace {
 
-// What a condition that no statistics describe may well let through.
+// The worst-case selectivity that is assumed for a condition that no statistics describe.
 constexpr double unknown_share = 0.25;
 
+// Returns the frequency of the column's most common value, or zero if the statistics list none.
 double commonest_share(HeapTuple statistics) {
   AttStatsSlot slot;
   if (!get_attstatsslot(&slot, statistics, STATISTIC_KIND_MCV, InvalidOid, ATTSTATSSLOT_NUMBERS)) return 0;
@@ -24,7 +26,8 @@ double commonest_share(HeapTuple statistics) {
   return share;
 }
 
-// `operands` are a tested value alone, or the two sides of an operator.
+// Records in `part` how reliable the estimate of one test is: a guess if there are no statistics for it, or subject to
+// a worst case if the compared value is unknown. `operands` are the two sides of an operator, or a single tested value.
 void judge_test(PlannerInfo* root, const List* operands, bool is_equality, ir::FilterPart& part) {
   Node* tested = nth<Node>(operands, 0);
   Node* other = list_length(operands) == 2 ? nth<Node>(operands, 1) : nullptr;
@@ -34,7 +37,7 @@ void judge_test(PlannerInfo* root, const List* operands, bool is_equality, ir::F
   if (!HeapTupleIsValid(data.statsTuple) || (other != nullptr && contain_var_clause(other))) {
     part.is_guess = true;
   } else if (other != nullptr && !IsA(other, Const) && !IsA(estimate_expression_value(root, other), Const)) {
-    // A generic plan's parameter, or a subquery's result.
+    // The value is unknown at planning time: a generic plan's parameter, or a subquery's result.
     part.at_most = std::max(part.at_most, is_equality ? commonest_share(data.statsTuple) : unknown_share);
   }
   ReleaseVariableStats(data);
@@ -53,6 +56,8 @@ void judge(PlannerInfo* root, Node* clause, ir::FilterPart& part) {
   }
 }
 
+// Groups a scan's conditions by the columns they read, and estimates each group. `unanalyzed_share` is the fraction of
+// the table that was added since the last ANALYZE, all of which might pass.
 Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, double unanalyzed_share) {
   struct Clauses {
     Bitmapset* attributes;
@@ -80,7 +85,8 @@ Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, doub
   return ir::keep(parts);
 }
 
-// Counted rather than timed, so that plans repeat. Measured: 12 microseconds for a table, and 0.13 for a listed value.
+// Estimates, in cost units, how long the server took to plan a scan. It counts tables and IN-list values instead of
+// reading a clock, so that plans are repeatable. Measured: 12 microseconds for a table, and 0.13 for a listed value.
 double planning_cost(PlannerInfo* root) {
   double listed = 0;
   for (const RestrictInfo* info : each<RestrictInfo>(find_base_rel(root, 1)->baserestrictinfo)) {
@@ -113,7 +119,8 @@ ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
   estimate.table_rows = std::max({find_base_rel(statistics_root(table), 1)->tuples, estimate.rows, 1.0});
   for (const Path* path : found.partial_paths) estimate.workers = std::max(estimate.workers, path->parallel_workers);
 
-  // Children and foreign servers make their own estimates, of which the parent's statistics know nothing.
+  // The filter is broken into parts only for a plain table. Partitions and foreign servers make their own estimates,
+  // which the parent's statistics do not explain.
   RelOptInfo* rel = find_base_rel(found.stock->root(), 1);
   if (!table.entry->inh && rel->fdwroutine == nullptr && !table.features.has(Features::is_volatile) &&
       !IS_DUMMY_REL(rel)) {
@@ -139,7 +146,8 @@ std::optional<double> TableAccess::combinations(const ir::Table& table, Span<Sca
   List* nodes = NIL;
   for (const ScalarRef value : values) nodes = lappend(nodes, expression(value));
 
-  // The server would allow for the filter of the scan that this root was made for.
+  // estimate_num_groups would scale its result by the filter of the scan that this root was planned for. Hide that
+  // filter, to get the count for the whole table.
   const double filtered_rows = std::exchange(rel->rows, rel->tuples);
   EstimationInfo how{};
   const double groups = estimate_num_groups(root, nodes, rel->tuples, nullptr, &how);

@@ -1,14 +1,15 @@
-// The sources of rows other than tables.
+// The server's side of an ir::Generator: a source of rows that is not a table.
 #pragma once
 
 #include "pg/access/stock_plan.h"
 
 namespace pg {
 
-// A function in FROM, XMLTABLE, JSON_TABLE or a transition table; or else a query block that the stock planner plans.
+// Either a function in FROM, XMLTABLE, JSON_TABLE or a transition table (`entry` is set), or a query block that the
+// stock planner plans (`block` is set).
 struct ServerGenerator : ir::Generator {
   const RangeTblEntry* entry = nullptr;
-  Node* shell = nullptr;  // The entry's functions or table function, with slots for the arguments.
+  Node* shell = nullptr;  // The shell of the entry's functions or table function, with slots for the arguments.
   const Query* block = nullptr;
   StockPlan* planned_block = nullptr;
 };

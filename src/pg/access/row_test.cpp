@@ -14,7 +14,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Infinities and NaN sort at the ends, and must not spoil arithmetic.
+// Clamps a number to a finite range. Infinities and NaN keep their place at the ends of the sort order, and no longer
+// spoil arithmetic on positions.
 double finite(double number) { return std::isnan(number) ? FLT_MAX : std::clamp<double>(number, -FLT_MAX, FLT_MAX); }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Runs a scan's conditions on stored values and sampled rows while planning.
+// Evaluates a scan's conditions at planning time, on values from the statistics and on sampled rows.
 #pragma once
 
 #include "pg/catalog/statement.h"
@@ -9,11 +9,12 @@ extern "C" {
 
 namespace pg {
 
-// Whether the predicate may meet rows that the query would never have shown it. It cannot fail or have effects, runs
-// none of the user's functions unless they are leakproof, needs no parameter, and is cheap.
+// Whether the predicate may be evaluated on rows that the query itself would never pass to it. It must be cheap, unable
+// to fail, free of side effects and parameters, and call no user's function that is not leakproof.
 bool is_safe_to_test(ScalarRef predicate, Span<ir::Attribute> attributes);
 
-// Like all else in a run it has no destructor. What it holds goes with the planner's memory.
+// A predicate compiled for the executor, to be tested on rows laid out as `attributes` says. Like every object of a
+// planning run it has no destructor, and its memory is freed with the planner's memory context.
 class RowTest {
  public:
   RowTest(Statement& statement, ScalarRef predicate, Span<ir::Attribute> attributes);
@@ -25,7 +26,8 @@ class RowTest {
   ExprContext* context_;
 };
 
-// Gives values of one type the positions that ir::Value describes.
+// Maps the values of one type to doubles, for ir::Value::position: a number or a time to its magnitude, and any other
+// value to its hash. `exist` is false for a type that is neither of those nor hashable.
 class Positions {
  public:
   explicit Positions(const ir::Type& type);

@@ -1,4 +1,5 @@
-// Reads a few of a table's rows while planning: a sample of its pages, or some keys through a unique index.
+// The members of TableAccess (table_access.h) that read rows of a table at planning time: a sample of its pages, or a
+// few keys looked up in a unique index.
 #include "pg/access/row_test.h"
 #include "pg/access/table_access.h"
 #include "pg/compat/storage.h"
@@ -21,12 +22,12 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Neighbouring rows are alike, so it takes few from each of many pages.
+// The size of a sample. Rows on one page tend to be similar, so a sample takes a few rows from each of many pages.
 constexpr BlockNumber most_pages = 128;
 constexpr BlockNumber wanted_rows = 512;
 
-// An estimate shows in EXPLAIN, so it may rest only on rows that this user could select directly. Under SERIALIZABLE
-// a read is a conflict, which planning must not add.
+// Whether the planner may read the scan's table. Estimates show in EXPLAIN, so they may be based only on rows that this
+// user could select directly. Under SERIALIZABLE nothing is read, because a read can cause a serialization conflict.
 bool may_read(const ir::Scan& scan) {
   const RangeTblEntry* entry = server_table(scan.table).entry;
   const bool is_stored = entry->relkind == RELKIND_RELATION || entry->relkind == RELKIND_MATVIEW;
@@ -36,8 +37,8 @@ bool may_read(const ir::Scan& scan) {
          check_enable_rls(entry->relid, InvalidOid, true) != RLS_ENABLED;
 }
 
-// The `index`th of `count` numbers below `range`, one from each stretch. A fixed step could follow a rhythm in the
-// data.
+// Picks number `index` of `count` numbers below `range`, by stratified sampling: one pseudo-random number from each of
+// `count` equal intervals. A fixed stride could coincide with a periodic pattern in the data.
 std::uint32_t spread_out(std::uint32_t index, std::uint32_t count, std::uint32_t range, std::uint32_t seed) {
   const auto start = [&](std::uint64_t i) { return static_cast<std::uint32_t>(i * range / count); };
   return start(index) + murmurhash32(index + count * seed) % (start(index + 1) - start(index));

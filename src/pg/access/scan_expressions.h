@@ -1,4 +1,5 @@
-// Writes scalars over one table, which is relation 1. Other columns become Params.
+// Converts scalars to server expressions for the scan of one table. The table's columns become Vars of relation 1.
+// Outer columns and subquery results become Params, which are collected in the public members.
 #pragma once
 
 #include "pg/access/table_access.h"

@@ -13,8 +13,9 @@ StockPlan::StockPlan(Statement& statement, Query* query, Span<Param*> params, do
     : first_subplan_(list_length(statement.glob->subplans)) {
   PlannerInfo* parent = statement.root;
   if (!params.empty()) {
-    // Presenting the Params as an initplan's results makes them both known and safe for parallel workers. They are:
-    // an initplan's values cross a Gather, and a nested loop below one sets its own.
+    // Present the Params as the results of an initplan of the parent, so that the stock planner treats them as valid
+    // and parallel-safe. That is true of them: an initplan's values are passed through a Gather, and a nested loop
+    // below a Gather sets its Params in each worker.
     parent = flat_copy(parent);
     SubPlan* setter = makeNode(SubPlan);
     for (const Param* param : params) setter->setParam = lappend_int(setter->setParam, param->paramid);
@@ -37,7 +38,7 @@ Plan* StockPlan::finish(Path* path) {
   const int before = list_length(glob->subplans);
   Plan* plan = create_plan(root_, path);
 
-  // Making the plan may add more, as MIN and MAX do.
+  // create_plan may have added further subplans, as it does for MIN and MAX.
   const auto each_subplan = [&](auto action) {
     for (int i = first_subplan_; i < list_length(glob->subplans); ++i) {
       if (i < end_subplan_ || i >= before)
@@ -45,9 +46,9 @@ Plan* StockPlan::finish(Path* path) {
     }
   };
   each_subplan([](PlannerInfo* root, void* subplan) { SS_finalize_plan(root, static_cast<Plan*>(subplan)); });
-  // A partial scan can only be finalised below its Gather, which is still to come.
+  // SS_finalize_plan accepts a partial scan only below a Gather, and ours is added later.
   if (path->parallel_workers == 0) SS_finalize_plan(root_, plan);
-  // It renumbers these in place, and estimates may still be asked of this root.
+  // set_plan_references renumbers the AppendRelInfos in place, and this root may still be asked for estimates.
   root_->append_rel_list = deep_copy(root_->append_rel_list);
   plan = set_plan_references(root_, plan);
   each_subplan(

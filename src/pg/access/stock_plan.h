@@ -1,4 +1,5 @@
-// A piece of a statement that the server plans: the scan of one table or, as a last resort, a whole query block.
+// A part of the statement that the stock planner plans for us: the scan of one table or, as a last resort, a whole
+// query block.
 #pragma once
 
 #include "pg/catalog/statement.h"
@@ -7,21 +8,23 @@ namespace pg {
 
 class StockPlan {
  public:
-  // `params` are set by our part of the plan. The planner takes `query` apart.
+  // Plans `query` as far as its paths, and modifies it in doing so. `params` are the Params in it that our part of the
+  // plan sets. `fraction` is the stock planner's `tuple_fraction`.
   StockPlan(Statement& statement, Query* query, Span<Param*> params, double fraction);
 
   PlannerInfo* root() const { return root_; }
   RelOptInfo* final_rel() const;
   bool has_subplans() const { return first_subplan_ != end_subplan_; }
 
-  // Makes the executable plan, with its references fixed. That works only once.
+  // Turns one of the paths into an executable plan, with its references set. It can be called only once per StockPlan.
   Plan* finish(Path* path);
   bool is_finished() const { return finished_; }
 
  private:
   PlannerInfo* root_;
   bool finished_ = false;
-  // The subplans that it made, say for a row-security policy. They stay out of the statement until it is finished.
+  // The range of `glob->subplans` that planning the query added, for example for a row-security policy. Those plans are
+  // held in `subplans_` until `finish`, so that an unused StockPlan leaves none in the statement.
   int first_subplan_;
   int end_subplan_;
   List* subplans_ = NIL;

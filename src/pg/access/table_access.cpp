@@ -16,7 +16,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Any fraction makes the server keep the paths that start fast beside those that finish first.
+// The `tuple_fraction` for planning a scan. Any value between 0 and 1 makes the server keep the paths with the lowest
+// startup cost as well as those with the lowest total cost.
 constexpr double keep_fast_starts = 0.5;
 
 SortGroupClause* make_sort_clause(const ir::Builder& build, const SortKey& key, TargetEntry* entry) {
@@ -29,6 +30,8 @@ SortGroupClause* make_sort_clause(const ir::Builder& build, const SortKey& key, 
   return clause;
 }
 
+// Whether the scan's filter contradicts the table's CHECK constraints, as the server would test for an arm of a UNION
+// ALL.
 bool is_excluded_as_arm(PlannerInfo* root) {
   RelOptInfo member = *find_base_rel(root, 1);
   member.reloptkind = RELOPT_OTHER_MEMBER_REL;
@@ -46,7 +49,8 @@ bool is_not_null_anywhere(const RangeTblEntry* table, const Var* column) {
   return false;
 }
 
-// From 17 the server decides `x IS NULL` by a NOT NULL constraint, but not `coalesce(x) IS NULL`.
+// Rewrites `x IS NULL` to `coalesce(x) IS NULL` where x has a NOT NULL constraint. Since 17 the server folds the first
+// form to a constant by that constraint, but not the second.
 struct NullTestHider {
   const RangeTblEntry* table;
 
@@ -63,7 +67,8 @@ struct NullTestHider {
   }
 };
 
-// Keeps the server from relying on CHECK and NOT NULL, which rewrites give it more occasion to.
+// Plans a scan while keeping the server from using the table's CHECK and NOT NULL constraints, for a snapshot that may
+// see rows that violate them. Our rewrites give the server more chances to use them than the original query would.
 StockPlan* plan_without_constraints(Statement& statement, Query* query, Span<Param*> params) {
   if (compat::planner_folds_null_tests)
     query->jointree->quals = NullTestHider{rt_fetch(1, query->rtable)}(query->jointree->quals);
@@ -171,7 +176,8 @@ const ir::AccessPath* TableAccess::best_path(const ir::Scan& scan, const ir::Req
 
 TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
   const auto& path = static_cast<const ServerPath&>(chosen);
-  // A scan that appears twice in the plan needs its own range-table entry and Params each time.
+  // A StockPlan can be finished only once. A scan that appears twice in the plan is planned again, so that each copy
+  // has its own range-table entry and Params.
   const PlannedScan& planned =
       path.planned->stock->is_finished() ? *plan(*path.planned->scan, path.planned->order) : *path.planned;
   const Vec<Path*>& paths = path.partial ? planned.partial_paths : planned.serial_paths;

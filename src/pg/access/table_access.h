@@ -1,7 +1,8 @@
-// Has the server plan and estimate each read of a single table: every index method, partitions, row security, and
-// foreign and custom scans.
+// The core's AccessPaths and Statistics interfaces. The stock planner plans and estimates each scan of a single table,
+// which covers every index method, partitions, row security, and foreign and custom scans.
 //
-// A scan is wrapped in a query of its own, with outer columns as Params, and planned once for each order asked of it.
+// Each scan is wrapped in a query of its own, with outer columns as Params, and is planned once for each sort order
+// that the search asks for.
 #pragma once
 
 #include "cost/access_paths.h"
@@ -15,12 +16,13 @@ extern "C" {
 
 namespace pg {
 
-// An outer column, and the Param that a scan reads it from.
+// An outer column of a parameterized scan, and the Param through which the scan reads it.
 struct ParamUse {
   ColumnId column;
   Param* param;
 };
 
+// The stock planner's paths for one scan in one sort order. `layout` lists the columns of their target list.
 struct PlannedScan {
   const ir::Scan* scan;
   Span<SortKey> order;
@@ -33,6 +35,7 @@ struct PlannedScan {
   std::optional<Span<ir::SampledRow>> sample;
 };
 
+// A chosen path, identified by its position in the serial or the partial paths of a PlannedScan.
 struct ServerPath : ir::AccessPath {
   PlannedScan* planned;
   bool partial;
@@ -45,7 +48,7 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
 
   const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
 
-  // In stats/.
+  // The Statistics interface, defined in filter_estimates.cpp, column_statistics.cpp and sampling.cpp.
   ir::ScanEstimate estimate(const ir::Scan& scan) override;
   ir::StoredStatistics column(const ir::Scan& scan, const ir::Attribute& attribute) override;
   const ir::Frequencies* frequencies(const ir::Scan& scan, const ir::Attribute& attribute) override;
@@ -71,14 +74,15 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
 
   Statement& statement_;
   ir::HashMap<const ir::Scan*, Vec<PlannedScan*>> planned_;
-  ir::HashMap<std::tuple<Oid, int, bool>, const ir::Frequencies*> frequencies_;  // By table, attribute and `inh`.
+  ir::HashMap<std::tuple<Oid, int, bool>, const ir::Frequencies*> frequencies_;  // Keyed by table, attribute and `inh`.
   ir::HashMap<Oid, Span<HeapTuple>> samples_;
 };
 
-// The usable paths of a scan that the server has just planned.
+// Fills in the serial and partial paths of a scan that the server has just planned. Defined in scan_paths.cpp.
 void collect_paths(PlannedScan& planned);
 
-// A path's cost under a requirement, which the server knew nothing of.
+// Returns the cost of a path under a requirement that the server did not know of, such as the number of loops or
+// workers. Defined in scan_paths.cpp.
 ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required);
 
 Var* make_table_var(int attribute, const ir::Type& type);

@@ -11,17 +11,19 @@ extern "C" {
 namespace pg {
 namespace {
 
-// What the innermost run may use.
+// The stack and memory limits of the innermost call of run_in_error_boundary.
 struct Limits {
   const char* stack_start = nullptr;
-  MemoryContext server_memory = nullptr;  // Where the server allocates for it, as when it plans a scan.
+  // The context in which the server allocates on our behalf, as when it plans a scan.
+  MemoryContext server_memory = nullptr;
   std::size_t server_bytes_before = 0;
   std::size_t bytes = 0;
 };
 Limits limits;
 
-// We give up at half of the stack. The server's own check would raise an error, where the stock planner, whose frames
-// are smaller, might well succeed. A run that starts deep in the stack meets the server's limit first.
+// Whether planning should fall back for lack of stack. We stop after using half of `max_stack_depth`, because the
+// server's own check would raise an error where the stock planner, with its smaller frames, might succeed. A run that
+// starts deep in the stack reaches the server's limit first, so that is tested too.
 bool is_too_deep() {
   const auto* here = static_cast<const char*>(__builtin_frame_address(0));
   return std::abs(limits.stack_start - here) > std::ptrdiff_t{max_stack_depth} * 512 || stack_is_too_deep();
@@ -42,7 +44,8 @@ constexpr bool is_sanitized = true;
 constexpr bool is_sanitized = false;
 #endif
 
-// AddressSanitizer sees the edges of a block, and its use after the run, only if it comes from malloc.
+// Allocates an arena block with malloc, to be freed with `context`. AddressSanitizer detects overruns and use after
+// free only in memory from malloc.
 void* allocate_watched_block(MemoryContext context, std::size_t bytes) {
   auto* release = static_cast<MemoryContextCallback*>(MemoryContextAlloc(context, sizeof(MemoryContextCallback)));
   *release = {free, malloc(bytes), nullptr};
@@ -57,7 +60,8 @@ void* allocate_block(void* owner, std::size_t bytes) {
   return MemoryContextAllocExtended(context, bytes, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
 }
 
-// Plain data, as nothing may be allocated or raised inside a catch block.
+// A record of a caught exception. It uses a fixed buffer, because a catch block must neither allocate nor raise a
+// server error.
 struct Caught {
   enum class Kind : std::uint8_t { nothing, unsupported, out_of_memory, internal } kind = Kind::nothing;
   Reason reason{};

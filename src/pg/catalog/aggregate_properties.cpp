@@ -16,12 +16,12 @@ namespace {
 using Properties = ir::AggregateProperties;
 using Name = Properties::Name;
 
-// In order of how much is known.
+// The classes of aggregate, from the one we know least about to the one we know most about.
 enum class Family : std::uint8_t {
   unknown,
-  collecting,  // Its result may show the order of its rows.
-  arithmetic,  // It ignores null inputs. Only rounding and overflow can tell the order of the others.
-  exact,       // It gives one answer in any order, and cannot fail.
+  collecting,  // The result may depend on the order of the input, as for array_agg.
+  arithmetic,  // Ignores null inputs. The input order affects only rounding and overflow.
+  exact,       // Gives the same result for any input order, and cannot fail.
 };
 
 Family family_of(const Aggref* call, const ServerType* input) {
@@ -44,7 +44,8 @@ Family family_of(const Aggref* call, const ServerType* input) {
   return Family::unknown;
 }
 
-// The result must be one of the inputs, of their own type and collation: `max(record)` is not.
+// Classifies an aggregate as MIN or MAX by its sort operator in pg_aggregate, or returns `other`. The result must be
+// one of the inputs, with the same type and collation, which rules out `max(record)`.
 Name extreme_by(Oid sort_operator, const Aggref* call, const ServerType* input) {
   if (!OidIsValid(sort_operator) || input == nullptr || !input->is_safe_to_sort() || input->id != call->aggtype ||
       call->inputcollid != call->aggcollid)
@@ -60,8 +61,10 @@ Name name_of(Oid aggregate) {
   return Name::other;
 }
 
+// Decides where the aggregate may be split into a partial and a final phase.
 Properties::Split split_of(const Aggref* call, const FormData_pg_aggregate& form, Family family) {
-  // array_agg has the functions from PostgreSQL 16, but they fail for an element type without a binary form.
+  // An `internal` state must be serialized between the phases. array_agg has the functions for that since PostgreSQL
+  // 16, but they fail for an element type without a binary form.
   const bool can_pass_state =
       call->aggtranstype != INTERNALOID ||
       (OidIsValid(form.aggserialfn) && OidIsValid(form.aggdeserialfn) && !type_is_array(call->aggtype));
@@ -71,6 +74,7 @@ Properties::Split split_of(const Aggref* call, const FormData_pg_aggregate& form
   return family >= Family::arithmetic ? Properties::Split::anywhere : Properties::Split::per_worker;
 }
 
+// Estimates the memory that one group's transition state needs outside its Datum.
 int state_bytes(Oid state, const FormData_pg_aggregate& form) {
   constexpr int opaque_state_guess = 1024;
   if (state != INTERNALOID && get_typbyval(state)) return 0;

@@ -1,4 +1,5 @@
-// The expressions that rules make: calls of a few built-in functions, comparisons, casts and variants of aggregates.
+// The members of ServerCatalog (catalog.h) that build new expressions for rules: calls of a few built-in functions,
+// comparisons, casts and variants of aggregates.
 #include "pg/catalog/catalog.h"
 #include "pg/catalog/frame.h"
 #include "pg/catalog/function_properties.h"
@@ -34,7 +35,8 @@ Node* make_aggregate(Oid function, List* args) {
   return as_node(call);
 }
 
-// The server's own aggregate for the type whose operators the argument uses, or null.
+// Builds a call of the built-in aggregate `name` for the argument's type, or for the type whose operators that type
+// uses (text for varchar). Returns null if there is no such aggregate.
 Node* make_aggregate_named(const char* name, Node* arg, const ServerType& type) {
   List* qualified = list_make2(makeString(pstrdup("pg_catalog")), makeString(pstrdup(name)));
   const Oid function = IsPolymorphicType(type.operand) || type.operand == RECORDOID
@@ -76,7 +78,8 @@ Node* make_case(Expr* condition, Expr* value, const ir::Type& type) {
   return as_node(choice);
 }
 
-// `ARRAY[a] = ARRAY[b]`: array equality takes two nulls as equal, and can be hashed. An array has no array type.
+// Builds a hashable null-safe equality, `ARRAY[a] = ARRAY[b]`: array equality treats two nulls as equal. Returns null
+// for types that cannot be wrapped this way, such as arrays, which have no array type of their own.
 Node* make_same_value(List* args, const ir::Type& type, const ir::Type& other) {
   const Oid array_type = get_array_type(type.id);
   if (array_type == InvalidOid || type_is_array_domain(type.id) || type_is_rowtype(type.id) || !type.hashable ||
@@ -133,14 +136,15 @@ ScalarRef ServerCatalog::bigint(ir::Builder& build, std::int64_t value) {
 
 List* ServerCatalog::stand_ins(Span<ScalarRef> scalars) {
   List* nodes = NIL;
-  // A constant is left in plain sight, as it can make a call safe.
+  // A constant is passed as itself, because its value can show that a call cannot fail, as a nonzero divisor does.
   for (const ScalarRef scalar : scalars)
     nodes = lappend(nodes, scalar->is(ScalarKind::constant) ? shell_of(scalar->function) : stand_in(scalar));
   return nodes;
 }
 
-// CASE WHEN t BETWEEN the first instant AND the last OR NOT isfinite(t) THEN timestamptz(t) END. Unlike the cast, those
-// comparisons cannot overflow.
+// Converts a date or a timestamp to timestamptz without the risk of an error: the result is null where the cast would
+// overflow. Builds `CASE WHEN t BETWEEN min AND max OR NOT isfinite(t) THEN timestamptz(t) END`, whose comparisons
+// cannot overflow. Returns null for an argument of any other type.
 ScalarRef ServerCatalog::instant(ir::Builder& build, ScalarRef local) {
   if (local->type->id != DATEOID && local->type->id != TIMESTAMPOID) return nullptr;
   const auto bound = [&](ir::Comparison comparison, TimestampTz end) {

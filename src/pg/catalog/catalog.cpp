@@ -10,7 +10,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The test that B-tree deduplication uses. A `character(n)` passes it, yet 'a' and 'a ' are equal there.
+// Whether equal values of the type are always identical, by the `equalimage` test that B-tree deduplication uses.
+// `character(n)` is excluded although it passes that test, because 'a' and 'a ' are equal there.
 bool equal_is_identical(const TypeCacheEntry* entry, Oid collation) {
   if (entry->btree_opintype == BPCHAROID) return false;
   const Oid test = get_opfamily_proc(entry->btree_opf, entry->btree_opintype, entry->btree_opintype, BTEQUALIMAGE_PROC);
@@ -41,7 +42,8 @@ const ServerType* ServerCatalog::type(Oid id, int32 modifier, Oid collation) {
   }
   type->may_fail_to_compare =
       id == RECORDOID || id == RECORDARRAYOID || (OidIsValid(entry->typcollation) && !OidIsValid(collation));
-  // The operator of a range says nothing about the range's elements.
+  // A polymorphic equality, such as that of ranges, is marked hashable whatever the element type is. So the type's own
+  // hash function is looked up as well.
   type->hashable =
       OidIsValid(type->equal) && op_hashjoinable(type->equal, id) &&
       (!IsPolymorphicType(type->operand) || OidIsValid(lookup_type_cache(id, TYPECACHE_HASH_PROC)->hash_proc));

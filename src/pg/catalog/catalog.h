@@ -1,7 +1,11 @@
-// The server's types and expressions, as the IR sees them.
+// The IR's Catalog interface, implemented on the server's catalogs. It also converts expressions between the server's
+// nodes and the IR's scalars.
 //
-// An expression node becomes a Function, which is the node with its children cut out, over children that are ours.
-// Putting it back together is the reverse. So no list of node types or operators stands between the two.
+// An expression node becomes a Function, which holds the node's shell (see shell.h), applied to the translated
+// children. Converting back fills the shell's slots. So neither direction needs a list of node types or operators.
+//
+// The members are defined in catalog.cpp (types, evaluation and names), expressions.cpp (conversion) and builtins.cpp
+// (new expressions for rules).
 #pragma once
 
 #include "base/hash_map.h"
@@ -10,13 +14,15 @@
 
 namespace pg {
 
+// A type, with the Oids of its default comparison operators.
 struct ServerType : ir::Type {
   Oid less = InvalidOid;
   Oid greater = InvalidOid;
   Oid equal = InvalidOid;
-  Oid operand = InvalidOid;  // What its family's operators take: text, for varchar.
+  Oid operand = InvalidOid;  // The input type of its B-tree operator class: text, for varchar.
 };
 
+// A Function, with the shell from which the server's node can be rebuilt.
 struct ServerFunction : ir::Function {
   Node* shell = nullptr;
 };
@@ -26,26 +32,30 @@ inline Node* shell_of(const ir::Function* function) { return static_cast<const S
 
 class ServerCatalog final : public ir::Catalog {
  public:
-  // What the plan comes to depend on is recorded in `root`.
+  // The functions and types that the plan depends on are recorded in `root`, for the plan cache's invalidation.
   explicit ServerCatalog(PlannerInfo* root) : root_(root) {}
 
   const ServerType* type(Oid id, int32 modifier = -1, Oid collation = InvalidOid);
   const ServerType* type_of(const Node* node) { return type(exprType(node), exprTypmod(node), exprCollation(node)); }
 
-  // `special` sees each node first, and returns null for one that it leaves to the catalog.
+  // Converts a server expression to a scalar. `special` sees each node first, and returns either its translation or
+  // null to leave the node to the catalog. It must handle the nodes that depend on the query, such as Vars.
   ScalarRef to_scalar(ir::Builder& build, Node* node, FunctionRef<ScalarRef(Node*)> special);
   ScalarRef to_scalar(ir::Builder& build, Node* node);
 
-  // The same, for a node that `special` has claimed, such as an aggregate: it sees only the children.
+  // Like to_scalar, but does not offer `node` itself to `special`, only its children. `special` calls this for a node
+  // that it has taken on, such as an aggregate.
   ScalarRef to_call(ir::Builder& build, Node* node, FunctionRef<ScalarRef(Node*)> special);
 
-  // `special` supplies columns and subqueries.
+  // Converts a scalar back to a server expression. `special` supplies the nodes for columns and subqueries.
   static Node* to_node(ScalarRef scalar, FunctionRef<Node*(ScalarRef)> special);
 
-  // The functions behind all scalars so far. Whoever runs the statement needs the right to execute them.
+  // The Oids of the functions called by all expressions converted so far. Whoever runs the statement needs the right to
+  // execute them.
   List* called_functions() const { return called_functions_; }
 
-  // Stands for the scalar in an expression that the server's helpers build, until to_scalar reads that back.
+  // Returns a placeholder node of the scalar's type, for use as an argument of the server's expression builders.
+  // to_scalar turns the placeholder back into the scalar.
   Node* stand_in(ScalarRef scalar);
 
   const ir::Type* boolean_type() override { return type(BOOLOID); }
@@ -80,7 +90,7 @@ class ServerCatalog final : public ir::Catalog {
 
   PlannerInfo* root_;
   ir::HashMap<std::tuple<Oid, int32, Oid>, const ServerType*> types_;
-  ir::HashMap<std::size_t, Vec<Interned>> functions_;  // By hash.
+  ir::HashMap<std::size_t, Vec<Interned>> functions_;  // Keyed by a hash of the shell.
   Vec<ScalarRef> stood_in_;
   List* called_functions_ = NIL;
   Vec<const ServerFunction*> changed_aggregates_;

@@ -19,10 +19,10 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The nodes of the attachment.
+// The positions in the list that attach_reliances stores as Attachment::constraints.
 enum Part : std::uint8_t { reliances_part, query_part, options_part, is_custom_part, other_plan_part };
 
-// No other transaction can have deleted its rows.
+// Whether the current transaction created the table. No other transaction can then have deleted any of its rows.
 bool is_own_table(const Reliance& reliance) {
   Relation relation = reliance.is_partitioned ? nullptr : RelationIdGetRelation(reliance.table);
   if (relation == nullptr) return false;
@@ -31,7 +31,8 @@ bool is_own_table(const Reliance& reliance) {
   return is_own;
 }
 
-// A write straight to a partition does not lock its parent.
+// Whether the current transaction may have written to the table, judging by its locks. A write straight to a partition
+// does not lock the parent, so for a partitioned table any write counts.
 bool may_have_written(const Reliance& reliance) {
   return TransactionIdIsValid(GetTopTransactionIdIfAny()) &&
          (reliance.is_partitioned || CheckRelationOidLockedByMe(reliance.table, RowExclusiveLock, true));
@@ -43,14 +44,16 @@ bool holds(const Reliance& reliance, Snapshot snapshot) {
   if (snapshot == nullptr || TransactionIdPrecedes(reliance.changed_by, snapshot->xmin)) return true;
   if (!TransactionIdIsCurrentTransactionId(reliance.changed_by))
     return !XidInMVCCSnapshot(reliance.changed_by, snapshot);
-  // The constraint was validated against the latest rows, which only a later statement's snapshot is sure to see.
+  // The current transaction changed the constraint. It was validated against the latest rows, which only the fresh
+  // snapshot of a later statement is sure to see.
   return (!IsolationUsesXactSnapshot() && snapshot->curcid >= reliance.planned_at) || is_own_table(reliance);
 }
 
-// The transactions that wrote the catalog rows behind a table's constraints, unless every snapshot sees them.
+// Collects the transactions that wrote the catalog rows behind a table's constraints. Transactions that every snapshot
+// already sees are left out.
 class ChangeFinder {
  public:
-  List* changes = NIL;  // Of transaction ids, as Oids.
+  List* changes = NIL;  // Transaction ids, stored as Oids.
 
   void add_table(Relation relation) {
     const Oid table = RelationGetRelid(relation);
@@ -60,7 +63,8 @@ class ChangeFinder {
     }
     const List* indexes = RelationGetIndexList(relation);
     for (int i = 0; i < list_length(indexes); ++i) add_unique_index(list_nth_oid(indexes, i));
-    // From 18, a NOT NULL may be validated later too.
+    // CHECK constraints and foreign keys can be validated after they are added, which changes their row of
+    // pg_constraint. Since 18 the same is true of NOT NULL.
     const bool has_valid_flags =
         relation->rd_rel->relchecks > 0 || relation->rd_rel->relhastriggers ||
         (compat::not_null_may_be_unvalidated && constraints != nullptr && constraints->has_not_null);
@@ -69,7 +73,8 @@ class ChangeFinder {
              [&](const Row& row) { add(row.tuple); });
   }
 
-  // Attaching a partition, and giving it a CHECK, both change its row of pg_class.
+  // Adds the writers of the descendants' pg_class rows. Attaching a partition and giving it a CHECK both change that
+  // row.
   void add_descendants(Oid table) {
     const List* descendants = find_all_inheritors(table, NoLock, nullptr);
     for (int i = 1; i < list_length(descendants); ++i) add_cached(RELOID, list_nth_oid(descendants, i));

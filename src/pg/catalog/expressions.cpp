@@ -1,4 +1,4 @@
-// Between the server's expression nodes and our scalars.
+// The members of ServerCatalog (catalog.h) that convert between the server's expression nodes and the IR's scalars.
 #include "pg/catalog/catalog.h"
 #include "pg/catalog/function_properties.h"
 
@@ -85,10 +85,12 @@ ScalarRef ServerCatalog::to_call(ir::Builder& build, Node* node, FunctionRef<Sca
   return build.call(function_for(node, shell, args), args);
 }
 
+// Returns the interned Function for a node, and creates it on first use.
 const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<ScalarRef> args) {
   const ServerType* result_type = type_of(node);
   const Oid operand_type =
-      args.empty() ? InvalidOid : args[0]->type->id;  // A polymorphic operator's properties vary with it.
+      // Part of the key, because a polymorphic operator's properties depend on it.
+      args.empty() ? InvalidOid : args[0]->type->id;
   const int variant = variant_of(node);
   std::size_t hash = hash_of(shell);
   boost::hash_combine(hash, std::tuple(static_cast<int>(nodeTag(shell)), args.size(), result_type));
@@ -99,7 +101,7 @@ const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<
     }
   }
   auto* function = ir::make<ServerFunction>(ir::Function{.type = result_type}, shell);
-  // This also looks up an operator's function, which the executor expects to find filled in.
+  // Records the plan's dependencies. This also fills in an operator's `opfuncid`, which the executor expects.
   extract_query_dependencies_walker(shell, root_);
   find_properties(*this, root_, node, args, *function);
   const auto note_call = [](Oid id, void* calls) noexcept {
@@ -107,7 +109,7 @@ const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<
     return false;
   };
   check_functions_in_node(node, note_call, &called_functions_);
-  // Two calls of random() are two values.
+  // A volatile function is never shared between calls: two calls of random() are two different values.
   if (!function->features.has(Features::is_volatile)) functions_[hash].push_back({function, operand_type, variant});
   return function;
 }

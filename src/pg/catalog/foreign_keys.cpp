@@ -25,8 +25,8 @@ bool is_validated_and_immediate(Oid constraint) {
   return holds;
 }
 
-// A statement around ours has the table open, or has left checks for later. ALTER TABLE marks a new key as validated
-// before it runs the query that validates it.
+// Whether the table's foreign keys may be violated just now: an enclosing statement has the table open, or has trigger
+// checks still pending. For example, ALTER TABLE marks a new key as validated before it runs the validating query.
 bool may_be_changing(Relation relation) {
   return relation->rd_refcnt > 1 || AfterTriggerPendingOnRel(RelationGetRelid(relation));
 }
@@ -61,9 +61,9 @@ bool is_trusted(Statement& statement, Relation relation, const ForeignKeyCacheIn
 
 Vec<ir::ForeignKey> read_foreign_keys(Statement& statement, Relation relation) {
   Vec<ir::ForeignKey> keys;
-  // A copy, because any catalog lookup may flush the relation's own list.
+  // The list is copied, because any catalog lookup may flush the relcache's own.
   for (const auto* key : each<ForeignKeyCacheInfo>(deep_copy(RelationGetFKeyList(relation)))) {
-    // A key to a partitioned table is listed once more for each partition, of which it is not true.
+    // A key that references a partitioned table is listed again for each partition, but holds for none of them alone.
     if (get_rel_relispartition(key->confrelid)) continue;
     keys.push_back({key->confrelid, Vec<int>(key->conkey, key->conkey + key->nkeys),
                     Vec<int>(key->confkey, key->confkey + key->nkeys), is_trusted(statement, relation, *key)});

@@ -1,3 +1,4 @@
+// The server's side of an ir::WindowFrame: the window clause it came from, and its FRAMEOPTION_* bits.
 #pragma once
 
 #include "pg/server.h"

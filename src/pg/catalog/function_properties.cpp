@@ -21,7 +21,7 @@ extern "C" {
 namespace pg {
 namespace {
 
-// From this length the executor hashes a constant IN list.
+// The executor hashes a constant IN list of at least this many elements, and searches a shorter one linearly.
 constexpr int hashed_list_length = 9;
 
 bool is_built_in(Oid object) { return object < FirstGenbkiObjectId; }
@@ -31,7 +31,8 @@ bool is_like(Oid function) {
                       function);
 }
 
-// Beside the leakproof ones. `numeric` has room for 131,072 digits, so its arithmetic counts as safe.
+// Whether the function is one that never raises an error although it is not marked leakproof. `numeric` has room for
+// 131,072 digits, so its arithmetic counts as unable to overflow.
 bool cannot_fail(Oid function) {
   return ir::contains(Span<Oid>{F_NUMERIC_ADD, F_NUMERIC_SUB, F_NUMERIC_MUL, F_NUMERIC_UMINUS, F_NUMERIC_ABS,
                                 F_ABS_NUMERIC, F_NUMERIC_INT2, F_NUMERIC_INT4, F_NUMERIC_INT8, F_TEXTCAT, F_LOWER_TEXT,
@@ -39,7 +40,8 @@ bool cannot_fail(Oid function) {
                       function);
 }
 
-// pg_proc gives nearly every built-in function a cost of one. These take several times as long as an integer compare.
+// Returns the cost of one call, in units of `cpu_operator_cost`. pg_proc gives nearly every built-in function a cost of
+// 1, but LIKE and functions on numeric or text take several times as long as an integer comparison.
 double relative_cost(Oid function, const FormData_pg_proc* proc) {
   if (!is_built_in(function)) return proc->procost;
   if (is_like(function)) return 6;
@@ -67,16 +69,19 @@ bool add_function_properties(Oid id, void* context) noexcept {
 
 void drop_trait(ServerFunction& function, unsigned trait) { function.features.bits &= ~trait; }
 
-// Comparing records or arrays fails if what they hold has no such operator.
+// Whether the type is compared directly, unlike a record, an array or a range. Comparing a container raises an error if
+// its elements have no such operator.
 bool is_scalar(const ServerType& type) { return !IsPolymorphicType(type.operand) && type.operand != RECORDOID; }
 
-// The array type has a family only if its elements have.
+// Whether the type is an array of a built-in base type. An array type has a B-tree family only if its elements do, so
+// comparing two such arrays by that family cannot fail.
 bool holds_built_in_scalars(const ServerType& type) {
   const Oid element = type.operand == ANYARRAYOID ? get_element_type(type.id) : InvalidOid;
   return element != InvalidOid && is_built_in(element) && get_typtype(element) == TYPTYPE_BASE;
 }
 
-// A stable comparison may convert either operand. Of the built-in ones, none converts a timestamptz.
+// Records which operands a stable comparison may convert, as `date < timestamptz` converts the date by the time zone. A
+// user's operator may convert either operand. No built-in one converts a timestamptz.
 void note_conversions(Oid id, ServerFunction& function) {
   if (!function.features.has(Features::is_mutable)) return;
   Oid types[2] = {};
@@ -125,6 +130,7 @@ const Const* last_constant(const List* args) {
   return IsA(last, Const) && !as<Const>(last)->constisnull ? as<Const>(last) : nullptr;
 }
 
+// Whether a constant last argument shows that the call cannot fail, as a positive divisor does.
 bool is_safe_with(Oid function, const List* args) {
   const Const* operand = args == NIL ? nullptr : last_constant(args);
   if (operand == nullptr) return false;
@@ -140,7 +146,7 @@ bool is_safe_with(Oid function, const List* args) {
       return !DatumGetBool(DirectFunctionCall2(numeric_eq, operand->constvalue, NumericGetDatum(int64_to_numeric(0))));
     default: break;
   }
-  // A pattern is in error only if it ends in the escape character.
+  // A LIKE pattern raises an error only if it ends in the escape character.
   return is_like(function) && !std::string_view(TextDatumGetCString(operand->constvalue)).ends_with('\\');
 }
 
@@ -151,7 +157,8 @@ struct LeakyCallFinder {
   }
 };
 
-// The tests of `CASE x WHEN ...` read no column, and yet their operator is handed x.
+// Whether `CASE x WHEN ...` passes x to an operator that is not leakproof. This needs its own test, because the WHEN
+// comparisons refer to x through a CaseTestExpr and so appear to read no column.
 bool shows_operand(const CaseExpr* choice) {
   if (choice->arg == nullptr) return false;
   for (const CaseWhen* branch : each<CaseWhen>(choice->args)) {
@@ -160,7 +167,8 @@ bool shows_operand(const CaseExpr* choice) {
   return false;
 }
 
-// A support function would look up a column's statistics in a query that it does not have, so it gets Params.
+// Estimates the rows of a set-returning call. Columns are replaced by Params first, because the function's planner
+// support function would otherwise look up their statistics in a query that `root` does not have.
 double estimate_set_rows(PlannerInfo* root, Node* shell, Span<ScalarRef> args) {
   const auto unknown = [](ScalarRef value) {
     Param* param = makeNode(Param);
@@ -177,7 +185,7 @@ double estimate_set_rows(PlannerInfo* root, Node* shell, Span<ScalarRef> args) {
 
 int variant_of(Node* node) {
   if (is_funcclause(node) && as<FuncExpr>(node)->funcretset) {
-    std::size_t constants = 0;  // They decide how many rows to expect.
+    std::size_t constants = 0;  // A hash of the constant arguments, which decide the row estimate.
     for (const Node* arg : each<Node>(as<FuncExpr>(node)->args)) {
       const auto* constant = IsA(arg, Const) && !as<Const>(arg)->constisnull ? as<Const>(arg) : nullptr;
       if (constant != nullptr)
@@ -246,7 +254,7 @@ void find_properties(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span
       function.kind = ScalarKind::window;
       function.rank = rank_of(as<WindowFunc>(node)->winfnoid);
       if (function.rank != ir::Rank::none) drop_trait(function, Features::fallible);
-      // `first_value` and its kin evaluate their argument for only some of the rows.
+      // Window functions such as `first_value`, and aggregates with FILTER, evaluate their argument for only some rows.
       if (!as<WindowFunc>(node)->winagg || as<WindowFunc>(node)->aggfilter != nullptr) function.eager_args = 0;
       break;
     case T_CaseExpr:
@@ -271,7 +279,7 @@ void find_properties(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span
     case T_BooleanTest:
     case T_RowExpr: break;
     case T_ArrayExpr: function.features.add(as<ArrayExpr>(node)->multidims ? Features::fallible : 0); break;
-    // A CaseTestExpr has a value only under its parent, so it must not be folded.
+    // A CaseTestExpr has a value only under its parent, so it is marked mutable to keep it from being folded.
     case T_CaseTestExpr:
     case T_SQLValueFunction:
     case T_Param: function.features.add(Features::is_mutable); break;

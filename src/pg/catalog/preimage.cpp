@@ -1,4 +1,6 @@
-// The functions that most often hide a column from its index, and the values that they map to a given result.
+// ServerProver::preimage (prover.h): turns `f(column) = result` into a range of the column, so that an index can be
+// used. It knows the functions that most often wrap an indexed column: casts to date, date_trunc, extracting the year,
+// and adding to an integer.
 #include "pg/catalog/catalog.h"
 
 extern "C" {
@@ -26,7 +28,7 @@ bool is_one_of(Oid function, Span<Oid> functions) { return ir::contains(function
 
 Datum datum_of(ScalarRef constant) { return as<Const>(shell_of(constant->function))->constvalue; }
 
-// The value of a number that is whole, and small enough that no sum with another overflows.
+// Returns the value of a numeric constant if it is a whole number, and small enough that adding two cannot overflow.
 std::optional<std::int64_t> whole_number(ScalarRef scalar) {
   constexpr double largest = 1e15;
   if (!scalar->is(ScalarKind::constant)) return std::nullopt;
@@ -46,8 +48,9 @@ const char* unit_of(ScalarRef call) {
   return call->args[0]->is(ScalarKind::constant) ? TextDatumGetCString(datum_of(call->args[0])) : "";
 }
 
-// At most how many days a time lies from the year 2000, or how long a span of time is. Infinite unless it is made of
-// constants and the clock by sums, casts and truncation: a parameter or `to_date` might give the last day there is.
+// Returns an upper bound, in days, on the distance of a date or time from the year 2000, or on the length of an
+// interval. The bound is infinite unless the value is built from constants and the current time by addition, casts and
+// truncation: a parameter or `to_date` might yield the last representable day.
 double days_within(ScalarRef value) {
   constexpr double days_of_the_clock = 100000;
   if (value->is(ScalarKind::constant)) {
@@ -73,7 +76,7 @@ double days_within(ScalarRef value) {
   if (is_one_of(function, {F_DATE_PLI, F_DATE_MII, F_DATE_PL_INTERVAL, F_DATE_MI_INTERVAL, F_TIMESTAMP_PL_INTERVAL,
                            F_TIMESTAMP_MI_INTERVAL, F_TIMESTAMPTZ_PL_INTERVAL, F_TIMESTAMPTZ_MI_INTERVAL}))
     return days_within(value->args[0]) + days_within(value->args[1]);
-  // A truncation moves it by a millennium at most, and a change of zone by less than a week.
+  // Truncation moves a time by at most a millennium, and a change of time zone by less than a week.
   if (is_one_of(function, {F_DATE_TRUNC_TEXT_TIMESTAMP, F_DATE_TRUNC_TEXT_TIMESTAMPTZ}))
     return days_within(value->args[1]) + 366000;
   if (is_one_of(function,
@@ -83,6 +86,7 @@ double days_within(ScalarRef value) {
   return HUGE_VAL;
 }
 
+// Finds the column values for which a call gives `result`.
 class Inverter {
  public:
   Inverter(ServerCatalog& catalog, ir::Builder& build, ScalarRef result)
@@ -144,13 +148,15 @@ class Inverter {
     return between(call->args[1], constant(TIMESTAMPOID, TimestampGetDatum(start)), "1 year", true);
   }
 
-  // The bounds add days to the result, which must not make it overflow.
+  // Whether the result is far enough from the limits of its type that adding days to it, to form a bound, cannot
+  // overflow.
   bool is_far_from_overflow() const {
-    constexpr double most_days = 1000000;  // From the year 2000. A timestamp reaches back over twice as far.
+    constexpr double most_days = 1000000;  // Counted from the year 2000. A timestamp reaches back over twice as far.
     return is_one_of(result_->type->id, {DATEOID, TIMESTAMPOID, TIMESTAMPTZOID}) && days_within(result_) < most_days;
   }
 
-  // Where a time zone is involved, the bounds leave room for any of its changes.
+  // Returns the range of the column `moment` that begins at `start` and lasts for the interval `length`. Where a time
+  // zone is involved, the range is widened by 25 hours at each end to allow for any change of offset, and is not exact.
   Found between(ScalarRef moment, ScalarRef start, const char* length, bool is_aligned) const {
     const bool has_zone = moment->type->id == TIMESTAMPTZOID || start->type->id == TIMESTAMPTZOID;
     if (is_one_of(function_of(moment), {F_TIMESTAMP_DATE, F_TIMESTAMPTZ_DATE})) moment = moment->args[0];

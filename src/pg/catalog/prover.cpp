@@ -17,7 +17,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The server's prover takes two equal calls to have equal results, so it is shown only immutable ones.
+// Converts predicates to nodes for the server's prover, and leaves out those that are not immutable. The prover assumes
+// that two equal calls have equal results.
 List* provable(Span<ScalarRef> predicates) {
   const auto variable = [](ScalarRef column) {
     const ir::Type& type = *column->type;
@@ -30,7 +31,8 @@ List* provable(Span<ScalarRef> predicates) {
   return nodes;
 }
 
-// A user's function may have been replaced since the stored rows passed it.
+// Finds calls of functions that are not built in. A CHECK with such a call is not trusted, because the function may
+// have been replaced since the stored rows passed the check.
 struct UserFunctionFinder {
   bool operator()(Node* node) const {
     const auto is_users = [](Oid function, void*) noexcept { return function >= FirstGenbkiObjectId; };
@@ -74,7 +76,7 @@ List* ServerProver::constraints_of(Oid table) {
   const TupleConstr* all = RelationGetDescr(relation)->constr;
   List* stored = NIL;
   for (int i = 0; all != nullptr && i < all->num_check; ++i) {
-    // One that is NOT ENFORCED is never marked valid.
+    // This also skips a NOT ENFORCED constraint, which is never marked valid.
     if (all->check[i].ccvalid) stored = lappend(stored, stringToNode(all->check[i].ccbin));
   }
   table_close(relation, NoLock);

@@ -1,4 +1,5 @@
-// Proofs about predicates, by the server's own prover and by what is known of a few of its functions.
+// The IR's Prover interface, implemented with the server's predicate prover (predtest.c) and with our own knowledge of
+// a few built-in functions.
 #pragma once
 
 #include "ir/prover.h"
@@ -19,13 +20,14 @@ class ServerProver final : public ir::Prover {
   Vec<ScalarRef> checks(ir::Builder& build, const ir::Scan& scan) override;
   bool is_index_key(ir::Builder& build, const ir::Scan& scan, ScalarRef value) override;
 
-  // In preimage.cpp.
+  // Defined in preimage.cpp.
   std::optional<ir::Preimage> preimage(ir::Builder& build, ScalarRef call, ScalarRef result) override;
 
  private:
   List* constraints_of(Oid table);
 
-  // Null if the expression reads an attribute that the scan lacks.
+  // Converts an expression over the table's attributes, such as a CHECK, to a scalar over the scan's columns. Returns
+  // null if the expression reads an attribute that the scan lacks.
   ScalarRef over_scan(ir::Builder& build, const ir::Scan& scan, Node* expression);
 
   ServerCatalog& catalog_;

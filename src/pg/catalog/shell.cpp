@@ -6,7 +6,8 @@
 namespace pg {
 namespace {
 
-// A part of its parent that cannot be evaluated on its own.
+// Whether the node is only a part of its parent's structure, like a WHEN clause, and cannot be evaluated on its own.
+// Such a node stays in the parent's shell.
 bool is_structural(const Node* node) {
   switch (nodeTag(node)) {
     case T_List:
@@ -38,7 +39,8 @@ struct Filler {
 
 }  // namespace
 
-// A Var of relation zero, which no real Var is. Its attribute number would be too small for a long list's index.
+// A slot is a Var of relation 0, which no real Var has. The index is stored in `vartypmod`, because the 16-bit
+// attribute number would be too small for a long list.
 Node* make_slot(int index) { return as_node(makeVar(0, 0, InvalidOid, index, InvalidOid, 0)); }
 
 Node* cut_children(Node* node, List** children) { return map_children(node, Cutter{children}); }

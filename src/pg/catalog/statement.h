@@ -1,4 +1,4 @@
-// The server-side state of planning one statement, which translation, table access and emission share.
+// The server-side state of planning one statement, shared by translation, table access and emission.
 #pragma once
 
 #include "pg/catalog/catalog.h"
@@ -6,10 +6,11 @@
 
 namespace pg {
 
-// A PlannerGlobal as the stock planner would start with.
+// Returns a PlannerGlobal initialised as standard_planner would, including whether the plan may be parallel.
 PlannerGlobal* make_planner_global(Query* query, int cursor_options, ParamListInfo bound_params);
 
-// The least that the server's planning functions need above them.
+// Returns a minimal PlannerInfo for an empty SELECT, to pass to the server's planning functions that need a root or a
+// parent.
 PlannerInfo* make_empty_root(PlannerGlobal* glob);
 
 class Statement {
@@ -20,28 +21,31 @@ class Statement {
     return generate_new_exec_param(root, type->id, type->modifier, type->collation);
   }
 
-  // Returns its id.
+  // Adds a plan to the statement's list of subplans, and returns its `plan_id`.
   int add_subplan(Plan* plan) const;
 
-  // The Params that a subquery sets, if it runs once for the statement. They exist before its plan does, so that a
-  // scan can use them as index keys.
+  // Returns the Params that hold the result of a subquery that runs once per statement (an initplan). They are created
+  // on first use, before the subquery has a plan, so that a scan can use them as index keys.
   Span<Param*> results_of(ScalarRef subquery);
 
-  // Such a subquery's value in terms of them. `special` supplies the other columns of a row comparison.
+  // Returns the expression for a subquery's value in terms of its result Params. For a row comparison, `special`
+  // supplies the nodes for the columns on the other side.
   Node* result_expression(ScalarRef subquery, Span<Param*> results, FunctionRef<Node*(ScalarRef)> special) const;
+  // Creates a fresh set of result Params for a subquery: one for its value, or one per column for a row comparison.
   Vec<Param*> new_results(ScalarRef subquery) const;
 
   PlannerGlobal* glob;
   PlannerInfo* root;
   ServerCatalog catalog;
   ir::Builder build;
-  // The relations in these blocks' own range tables are locked and checked for permissions, whether or not the plan
-  // reads them.
+  // The query blocks whose relations are locked and checked for permissions, whether or not the plan reads them. See
+  // translate/checked_blocks.h.
   Vec<const Query*> blocks;
   Vec<Reliance> reliances;
-  std::optional<Reason> stock_block;  // Set if a query block was handed to the stock planner.
-  // Set while translating a query that is only matched, and never planned: a view's definition or a lattice's star.
-  // It is another role's, so none of its code may run, nor that of its tables' indexes.
+  std::optional<Reason> stock_block;  // Why a query block was handed to the stock planner, if one was.
+  // Set while translating a query that is already constant-folded and will be matched but never planned: a view's
+  // definition or a lattice's star. The query belongs to another role, so no function in it or in its tables' indexes
+  // may be run.
   bool translates_folded = false;
 
  private:

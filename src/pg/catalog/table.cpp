@@ -24,16 +24,18 @@ extern "C" {
 namespace pg {
 namespace {
 
-// An index built over updated rows covers only their newest versions, and this transaction may still see older ones.
+// Whether this transaction must not use the index yet (`indcheckxmin`). An index built over HOT-updated rows covers
+// only their newest versions, and this transaction may still see older ones.
 bool is_too_new(Relation index) {
   return index->rd_index->indcheckxmin &&
          !TransactionIdPrecedes(HeapTupleHeaderGetXmin(index->rd_indextuple->t_data), TransactionXmin);
 }
 
-// Unlike RelationGetIndexPredicate, this folds nothing.
+// Whether the index has a WHERE clause. Unlike RelationGetIndexPredicate, this runs no function by constant folding.
 bool is_partial(Relation index) { return !heap_attisnull(index->rd_indextuple, Anum_pg_index_indpred, nullptr); }
 
-// The index must be enforced now, for every row, and by each column's own equality.
+// Whether the index makes its columns a unique key for the planner. It must be enforced immediately, cover every row,
+// and compare each column by the default equality and collation of that column.
 bool proves_uniqueness(Statement& statement, Relation relation, Relation index) {
   const Form_pg_index form = index->rd_index;
   if (!form->indisunique || !form->indimmediate || is_too_new(index) || is_partial(index)) return false;
@@ -46,7 +48,8 @@ bool proves_uniqueness(Statement& statement, Relation relation, Relation index) 
   return true;
 }
 
-// Gathers the hints about indexes and partition keys, from the table itself or from one of its descendants.
+// Records in a ServerTable which attributes an index or a partition key can search or sort by. `relation` is the table
+// itself or one of its descendants.
 class HintFinder {
  public:
   HintFinder(ServerTable& table, Relation relation) : table_(table), relation_(relation) {}
@@ -70,7 +73,7 @@ class HintFinder {
       }
     }
     table_.searchable.push_back(leading);
-    // From 18, a B-tree can skip through the values of a first column that nothing binds.
+    // With skip scan, a condition on the second key column is useful even without one on the first.
     if (compat::supports_skip_scan && leading.size() > 1) table_.searchable.push_back({leading[1]});
     table_.sorted.push_back(leading);
     add_expressions(RelationGetIndexExpressions(index));
@@ -117,7 +120,8 @@ void read_hints(ServerTable& table, Relation relation) {
   }
   if (!table.entry->inh || !relation->rd_rel->relhassubclass) return;
 
-  // Children often have indexes that their parent lacks. The newest that is not locked stands for them all.
+  // Children often have indexes that their parent lacks. The newest child that can be locked at once represents them
+  // all.
   const List* children = find_inheritance_children(RelationGetRelid(relation), NoLock);
   for (int i = list_length(children) - 1; i >= 0; --i) {
     if (glance_at(list_nth_oid(children, i), [&](Relation child) { read_hints(table, child); })) break;
@@ -159,12 +163,14 @@ void read_relation(Statement& statement, ServerTable& table) {
   table.has_checks = relation->rd_rel->relchecks > 0;
   table.has_virtual_columns = compat::has_virtual_columns(relation);
   Binding binding = find_binding(relation, table.entry->inh, statement.reliances);
-  // A rule's actions share one snapshot at any isolation level, so an earlier one may have inserted a key again.
+  // The actions of a rewrite rule share one snapshot at any isolation level. An earlier action may have inserted a key
+  // that the snapshot also sees in a deleted row, so keys are not trusted.
   if (statement.root->parse->querySource != QSRC_ORIGINAL) binding = std::min(binding, Binding::row_constraints);
   table.has_newer_constraints = binding == Binding::none;
-  // A cached plan should have the constraints once the old snapshot is gone.
+  // Have the plan cache plan again, with the constraints, once the old snapshot is gone.
   statement.glob->transientPlan |= table.has_newer_constraints;
-  // Nobody enforces a foreign table's constraints, and inheritance children need not keep their parent's.
+  // Constraints are not read for a foreign table, where nothing enforces them, or for an inheritance parent, whose
+  // children need not obey them.
   if (kind == RELKIND_FOREIGN_TABLE) {
     for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) table.searchable.push_back({i + 1});
   } else if (!table.entry->inh || kind == RELKIND_PARTITIONED_TABLE) {
@@ -197,7 +203,8 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
 
   if (entry->tablesample != nullptr) {
     if (checkExprHasSubLink(as_node(entry->tablesample))) throw Unsupported{Reason::varying_tablesample};
-    // Each scan of it would draw a sample of its own. The clause travels in the scan's filter.
+    // A sampled table counts as volatile, because each scan would draw a different sample. The TABLESAMPLE clause is
+    // carried in the scan's filter instead of the entry (see Scope::sample).
     table->features.add(Features::is_volatile | Features::leader_only);
     entry->tablesample = nullptr;
   }
@@ -208,7 +215,8 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
 Query* ServerTable::make_query() const {
   Query* query = makeNode(Query);
   query->commandType = CMD_SELECT;
-  // The planner changes an entry's expressions, and leaves the rest alone.
+  // The stock planner modifies an entry's expressions in place and leaves the rest alone, so only they need a deep
+  // copy.
   RangeTblEntry* copy = flat_copy(entry);
   copy->securityQuals = deep_copy(entry->securityQuals);
   query->rtable = list_make1(copy);

@@ -1,4 +1,5 @@
-// A table of the query, with what its constraints and indexes promise.
+// Reads from the catalogs what the planner needs to know about one table of the query: its constraints, indexes and
+// partition key.
 #pragma once
 
 #include "pg/catalog/statement.h"
@@ -6,31 +7,37 @@
 namespace pg {
 
 struct ServerTable : ir::Table {
-  RangeTblEntry* entry = nullptr;  // Its row-security conditions name it as relation 1.
-  List* permissions = NIL;         // From PostgreSQL 16: its one RTEPermissionInfo.
+  RangeTblEntry* entry = nullptr;  // A copy of its entry, whose row-security conditions refer to it as relation 1.
+  List* permissions = NIL;         // Its RTEPermissionInfo as a list of one. Empty before PostgreSQL 16.
   Vec<int> partition_key;
-  Vec<Node*> index_expressions;  // Of the indexes that hold all of its rows.
+  Vec<Node*> index_expressions;  // The key expressions of its indexes, except partial ones.
   bool has_virtual_columns = false;
   bool has_checks = false;
-  bool has_newer_constraints = false;  // The snapshot may see rows that break them.
-  bool in_union = false;               // The default `constraint_exclusion` applies to the arms of a UNION ALL too.
-  double stored_rows = 0;              // From pg_class, for a parent, whose rows the server does not add up.
+  bool has_newer_constraints = false;  // The snapshot may see rows that violate the table's constraints.
+  // The table is read by an arm of a set operation. The default `constraint_exclusion` applies to the arms of a UNION
+  // ALL.
+  bool in_union = false;
+  // `reltuples` from pg_class. Needed for a parent table, whose rows the server does not add up.
+  double stored_rows = 0;
 
-  // Some planned scan of it, through which the server's estimators find its statistics.
+  // The PlannerInfo of the first planned scan of this table. The server's estimators need one to find its statistics.
   mutable PlannerInfo* statistics_root = nullptr;
 
-  // A new query that reads only this table.
+  // Returns a new SELECT, with an empty target list, that reads only this table as relation 1.
   Query* make_query() const;
 
-  // The definition of a virtual generated column, over relation `index`. Null for any other column.
+  // Returns the expression of a virtual generated column, with Vars of relation `index`. Returns null for any other
+  // column.
   Node* virtual_column(int attribute, int index) const;
 };
 
 inline const ServerTable& server_table(const ir::Table* table) { return *static_cast<const ServerTable*>(table); }
 
+// Describes the table at range-table position `index` of the query. The table must be locked.
 ServerTable* make_table(Statement& statement, Query* query, int index);
 
-// Raises the error that the executor would, before any statistics behind the query's views are read.
+// Raises the executor's permission error if the user may not read one of the query's views. Call it before reading
+// statistics of the tables behind those views.
 void check_view_permissions(Query* query);
 
 }  // namespace pg

@@ -9,7 +9,8 @@
 namespace pg {
 namespace {
 
-// The first round fills the caches of catalogs or pages for the others. More are timed while they are cheap.
+// A measurement is repeated up to this many times, until `cheap_ms` have passed. The first round warms the catalog and
+// buffer caches for the later ones.
 constexpr int most_timed_rounds = 3;
 constexpr double cheap_ms = 1000;
 
@@ -18,7 +19,8 @@ void repeat_while_cheap(FunctionRef<void()> round) {
   for (int done = 0; done < most_timed_rounds && clock.elapsed_ms() < cheap_ms; ++done) round();
 }
 
-// The workload check reads this line.
+// An error context callback that names the planner. The workload check in sql/extension/diagnostics_workload.sql
+// matches this text to tell which planner failed.
 void name_planner(void* side) {
   errcontext("while trying the query with planner \"%s\"", static_cast<const Comparison::Side*>(side)->name);
 }
@@ -34,7 +36,7 @@ Comparison::Comparison(const char* query, Sandbox sandbox) : query_(query), sand
 
 bool Comparison::trial(Side& side, FunctionRef<void(const PlannedQuery&)> use) {
   return sandbox_.run([&] {
-    // For the statements inside the functions that the query calls.
+    // The setting decides which planner plans the statements inside any functions that the query calls.
     set_locally("optimizer.enabled", side.uses_optimizer ? "on" : "off");
     if (side.disabled_rules != nullptr) set_locally("optimizer.disabled_rules", side.disabled_rules);
     PlannedQuery planned{query_, parse_generic_query(query_)};
@@ -51,7 +53,7 @@ bool Comparison::trial(Side& side, FunctionRef<void(const PlannedQuery&)> use) {
     side.verdict = attempt.verdict;
     const auto views = attached_view_plan(planned.plan);
     side.cost = (views ? views->plan : planned.plan)->planTree->total_cost;
-    planned.plan->queryId = 0;  // Keeps these runs out of pg_stat_statements.
+    planned.plan->queryId = 0;  // Keeps these executions out of pg_stat_statements.
     use(planned);
     error_context_stack = context.previous;
   });
@@ -63,7 +65,7 @@ void Comparison::plan_only(Side& side, FunctionRef<void(const PlannedQuery&)> us
                   errmsg("planner \"%s\" had no plan within the time limit", side.name)));
 }
 
-// The rows are read in a round of their own, which is not timed. After it, each run follows one of the other plan's.
+// Runs both plans. A first, untimed round collects the rows. In the timed rounds the two plans alternate.
 void Comparison::run() {
   for (Side& side : sides) {
     RowDigest rows;

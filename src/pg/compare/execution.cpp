@@ -13,14 +13,16 @@ namespace {
 
 constexpr int explain_only = EXEC_FLAG_EXPLAIN_ONLY | compat::explain_generic_flag;
 
-// Before 16, the executor prunes partitions by the parameters even if it is only to explain.
+// Returns a null value for each placeholder. Before 16, the executor reads the parameters to prune partitions even when
+// it only starts a plan for EXPLAIN.
 ParamListInfo null_parameters(const GenericQuery& query) {
   ParamListInfo list = makeParamList(query.parameter_count);
   for (int i = 0; i < query.parameter_count; ++i) list->params[i] = {0, true, 0, query.parameter_types[i]};
   return list;
 }
 
-// Without a destination, it only starts the plan.
+// Starts the executor, runs the plan, and calls `look` before ending it. With a null `destination` the plan is only
+// started, as for EXPLAIN without ANALYZE.
 void with_executor(const PlannedQuery& query, DestReceiver* destination, int instruments,
                    FunctionRef<void(QueryDesc*)> look) {
   const bool runs = destination != nullptr;

@@ -20,7 +20,7 @@ struct DigestReceiver {
 
 DigestReceiver& digester(DestReceiver* receiver) { return *reinterpret_cast<DigestReceiver*>(receiver); }
 
-// Adding zero turns -0 into 0.
+// Returns the text by which a value is hashed. Adding zero to a float turns -0 into 0.
 const char* comparable_text(Datum value, Oid type, FmgrInfo* printer) {
   switch (type) {
     case FLOAT4OID: return psprintf("%.4g", DatumGetFloat4(value) + 0.0);
@@ -48,7 +48,7 @@ bool receive(TupleTableSlot* row, DestReceiver* receiver) {
   for (int i = 0; i < row->tts_tupleDescriptor->natts; ++i) {
     const Oid type = TupleDescAttr(row->tts_tupleDescriptor, i)->atttypid;
     const char* text = row->tts_isnull[i] ? "" : comparable_text(row->tts_values[i], type, &printers[i]);
-    // The terminator tells an empty text from a null.
+    // Hashing the terminating zero byte distinguishes an empty string from a null.
     const int length = row->tts_isnull[i] ? 0 : static_cast<int>(strlen(text)) + 1;
     hash = hash_bytes_extended(reinterpret_cast<const unsigned char*>(text), length, hash);
   }

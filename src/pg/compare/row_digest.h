@@ -1,4 +1,4 @@
-// A query's rows as a multiset, in a few bytes however many there are.
+// A fixed-size hash of a query's result that ignores the order of the rows, for comparing the results of two plans.
 #pragma once
 
 #include "pg/server.h"
@@ -15,8 +15,8 @@ struct RowDigest {
   bool operator==(const RowDigest&) const = default;
 };
 
-// Values are compared as text, but for those that two right plans may print differently: a numeric loses its trailing
-// zeros, and a floating-point number its last digits.
+// Returns a receiver that adds each row to `digest`. Values are hashed as text. Two correct plans may print some
+// numbers differently, so a numeric loses its trailing zeros and a floating-point number its last digits.
 DestReceiver* make_digest_receiver(RowDigest& digest);
 
 }  // namespace pg

@@ -26,7 +26,8 @@ TimeoutId timer() {
   return id;
 }
 
-// A query's functions are its author's code, which must not get the rights of whoever checks it.
+// Switches to the role that wrote the query, if the caller may SET ROLE to it. The query's functions are its author's
+// code, and must not run with the rights of whoever checks the query.
 void become_author(Oid role) {
   compat::require_right_to_set_role(role);
   become(role);
@@ -43,7 +44,7 @@ bool Sandbox::run(FunctionRef<void()> work) const {
     if (is_timed) enable_timeout_after(timer(), time_limit_ms);
     work();
     if (is_timed) disable_timeout(timer(), false);
-    CHECK_FOR_INTERRUPTS();  // The timer may have gone off at the last moment.
+    CHECK_FOR_INTERRUPTS();  // Handle a timeout that fired just before it was disabled.
   });
   if (is_timed) disable_timeout(timer(), false);
   const bool timed_out = is_timed && time_is_up != 0;

@@ -1,4 +1,4 @@
-// Tries a user's query out, and leaves no trace of it.
+// Runs a user's query on trial, in a read-only subtransaction that is rolled back.
 #pragma once
 
 #include "pg/server.h"
@@ -6,12 +6,12 @@
 namespace pg {
 
 struct Sandbox {
-  Oid role = InvalidOid;              // To act as, with no way back, in place of the caller.
-  int time_limit_ms = 0;              // Zero for none.
-  const char* search_path = nullptr;  // In place of the current one.
+  Oid role = InvalidOid;  // If valid, the role to run as instead of the caller. The query cannot switch back.
+  int time_limit_ms = 0;  // Zero means no limit.
+  const char* search_path = nullptr;  // If set, replaces the current search path.
 
-  // Runs `work` in a read-only subtransaction, and rolls that back. Its locks, settings and memory go with it.
-  // Returns false if the time limit stopped it. Any other error or cancel goes on to the caller.
+  // Runs `work` in a read-only subtransaction and rolls it back, which releases its locks, settings and memory. Returns
+  // false if the time limit stopped it. Any other error or cancel is raised again for the caller.
   bool run(FunctionRef<void()> work) const;
 };
 

@@ -9,7 +9,7 @@ extern "C" {
 
 namespace pg::compat {
 
-// The hash joins that only newer executors can run. Right joins and full joins became parallel together.
+// The kinds of hash join that only newer executors can run.
 constexpr bool supports_right_anti_join = PG_VERSION_NUM >= 160000;
 constexpr bool supports_parallel_right_join = PG_VERSION_NUM >= 160000;
 constexpr bool supports_right_semi_join = PG_VERSION_NUM >= 180000;

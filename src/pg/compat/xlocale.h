@@ -1,4 +1,4 @@
-// conda-forge's server headers include this file, which glibc has since merged into <locale.h>.
+// A stand-in for <xlocale.h>, which conda-forge's server headers include and glibc has merged into <locale.h>.
 #pragma once
 
 #include <locale.h>

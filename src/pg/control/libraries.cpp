@@ -10,7 +10,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The table that a dynamic entry points to. Not every C library turns its address into an absolute one.
+// Returns the table that the library's ELF dynamic section lists under `tag`, or null. Some C libraries relocate the
+// address in the entry, and others leave it relative to the load address.
 template <class T>
 const T* dynamic_table(const dl_phdr_info& library, ElfW(Sxword) tag) {
   for (const ElfW(Phdr) & segment : std::span(library.dlpi_phdr, library.dlpi_phnum)) {
@@ -28,8 +29,8 @@ const T* dynamic_table(const dl_phdr_info& library, ElfW(Sxword) tag) {
 bool imports(const dl_phdr_info& library, std::string_view name) {
   const auto* symbols = dynamic_table<ElfW(Sym)>(library, DT_SYMTAB);
   const auto* names = dynamic_table<char>(library, DT_STRTAB);
-  // The second word of a classic hash table counts the symbols. That of a GNU one counts those that it leaves out,
-  // which come first and include the imported ones.
+  // The second word of the hash table bounds the search. In a DT_HASH table it is the number of symbols. In a
+  // DT_GNU_HASH table it is the number of unhashed symbols, which come first and include all imported ones.
   const auto* hash = dynamic_table<Elf32_Word>(library, DT_HASH);
   if (hash == nullptr) hash = dynamic_table<Elf32_Word>(library, DT_GNU_HASH);
   if (symbols == nullptr || names == nullptr || hash == nullptr) return false;
@@ -38,7 +39,8 @@ bool imports(const dl_phdr_info& library, std::string_view name) {
   });
 }
 
-// It runs under the loader's lock, so it must not raise an error.
+// Calls `visit` for each loaded library until it returns false. `visit` runs under the dynamic loader's lock, so it
+// must not raise an error.
 template <class Visit>
 void visit_libraries(const Visit& visit) {
   const auto call = [](dl_phdr_info* library, std::size_t, void* f) {

@@ -47,15 +47,17 @@ List* incompatible_libraries() {
   return others;
 }
 
-// Nothing can be proved of an unknown hook. TimescaleDB's, by its source, changes only writes, the calls of its own
-// functions, and the reads of hypertables and their chunks, which are parents and children.
+// Finds the statements that TimescaleDB's hook may change. An unknown hook could change any statement. TimescaleDB's,
+// according to its source, changes only writes, calls of its own functions, and reads of hypertables and chunks, which
+// are inheritance parents and children.
 class TimescaleTest {
  public:
   static bool applies_to(const List* libraries) {
     return list_length(libraries) == 1 && std::string_view(nth<char>(libraries, 0)).starts_with("timescaledb-");
   }
 
-  // A plan takes every constant of type oid for a relation that it depends on.
+  // Whether TimescaleDB may manage the relation. The Oid need not be a relation's at all, because a plan lists every
+  // constant of type oid among the relations it depends on.
   bool has_relation(Oid relation) const {
     if (!SearchSysCacheExists1(RELOID, ObjectIdGetDatum(relation))) return false;
     return has_subclass(relation) || has_superclass(relation) || is_member(RelationRelationId, relation);

@@ -1,7 +1,7 @@
-// Steps aside for other libraries' planner hooks.
+// Decides when a statement must be left to the stock planner because another library has a planner hook.
 //
-// A hook that was installed before ours never sees a statement that we plan, and one that was installed after it may
-// count on what the stock planner does below it. With Citus or TimescaleDB, either would lose rows.
+// A hook installed before ours never sees a statement that we plan, and a hook installed after ours may depend on the
+// stock planner running below it. With Citus or TimescaleDB, either case would lose rows.
 #pragma once
 
 #include "pg/server.h"
@@ -10,11 +10,12 @@ namespace pg {
 
 void define_hook_settings();
 
-// The loaded libraries that use `planner_hook` and are not in `optimizer.compatible_hooks`, separated by commas.
+// Returns the names, separated by commas, of the loaded libraries that use `planner_hook` and are not listed in
+// `optimizer.compatible_hooks`.
 const char* incompatible_hooks();
 
-// Whether one of those may have to plan the statement. Inlining a function can bring in further tables, so a finished
-// plan is tested too.
+// Whether an incompatible hook may need to plan the statement. The finished plan is tested as well as the query,
+// because inlining a function can bring in further tables.
 bool concerns_other_hook(const Query* query);
 bool concerns_other_hook(const PlannedStmt* plan);
 

@@ -21,8 +21,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The leading columns of the table, none of which can be null. They are the same in every version of the extension, so
-// overrides hold while it awaits an upgrade.
+// The leading columns of `override_list`, none of which can be null. They are the same in every version of the
+// extension, so overrides still apply while it awaits an upgrade.
 enum Column : std::uint8_t { query_id_column = 1, shape_column, use_stock_column, disabled_rules_column };
 
 struct Entry {
@@ -37,7 +37,8 @@ Oid table_id = InvalidOid;
 uint64 changes = 1;
 uint64 changes_read = 0;
 
-// Invalid without the extension. Anybody may make a table of the same name.
+// Returns the Oid of `override_list`, or InvalidOid without the extension. The table must be a member of the extension,
+// because anybody could create one of the same name.
 Oid find_table() {
   const Oid extension = get_extension_oid("optimizer", true);
   if (!OidIsValid(extension)) return InvalidOid;
@@ -48,7 +49,7 @@ Oid find_table() {
 void add_entry(HeapTuple row, TupleDesc columns) {
   bool is_null = false;
   const auto value = [&](Column column) { return heap_getattr(row, column, columns, &is_null); };
-  // A name that an upgrade has removed is passed over.
+  // Unknown rule names are ignored, because an upgrade may have removed a rule.
   const Entry entry{DatumGetInt64(value(query_id_column)),
                     DatumGetInt64(value(shape_column)),
                     {DatumGetBool(value(use_stock_column)),
@@ -58,7 +59,8 @@ void add_entry(HeapTuple row, TupleDesc columns) {
   MemoryContextSwitchTo(caller);
 }
 
-// As a catalog is read: whoever the user is, and as it now stands.
+// Reloads the cached overrides. The table is read like a system catalog: without permission checks, and under the
+// latest snapshot.
 void read_table() {
   const uint64 changes_seen = changes;
   if (memory == nullptr) memory = AllocSetContextCreate(TopMemoryContext, "optimizer overrides", ALLOCSET_SMALL_SIZES);
@@ -93,7 +95,8 @@ Override find_override(const Query* query) {
   return {};
 }
 
-// A connection that has never seen the table cannot watch it. All watch the schemas, and so does the plan cache.
+// Invalidates pg_namespace instead of the table, because a connection that has never seen the table cannot watch for
+// its Oid. Every connection watches pg_namespace, and so does the plan cache.
 void announce_changed_overrides() { CacheInvalidateCatalog(NamespaceRelationId); }
 
 }  // namespace pg

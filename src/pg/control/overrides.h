@@ -1,4 +1,5 @@
-// What the table `optimizer.override_list` asks for single queries. Each connection keeps a copy of it.
+// Per-query overrides, which send a query to the stock planner or disable rules for it. They are stored in the table
+// `optimizer.override_list`, and each connection caches a copy.
 #pragma once
 
 #include "pg/server.h"
@@ -11,12 +12,14 @@ struct Override {
   ir::RuleMask disabled;
 };
 
+// Registers the invalidation callbacks that keep the cached copy current. Called once, when the library is loaded.
 void watch_overrides();
 
-// One that asks for nothing, if the query has none.
+// Returns the override that matches the query's id or shape. If none does, the result changes nothing.
 Override find_override(const Query* query);
 
-// On commit, every connection to this database reads the table again and drops its cached plans.
+// Sends an invalidation, so that after commit every connection to this database rereads the table and drops its cached
+// plans.
 void announce_changed_overrides();
 
 }  // namespace pg

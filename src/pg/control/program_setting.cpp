@@ -15,7 +15,8 @@ namespace {
 
 char* program_text = nullptr;
 
-// Plain data, as the server's functions may jump over anything that owns memory.
+// The description of a syntax error in a program, or empty strings if it has none. It uses fixed buffers, because a
+// server error may `longjmp` past the destructor of anything that owns memory.
 struct Complaint {
   char detail[256] = "";
   char nearest_name[NAMEDATALEN] = "";
@@ -37,7 +38,8 @@ Complaint complaint_about(const char* text) noexcept try {
 bool check_program(char** value, void**, GucSource) {
   const Complaint complaint = complaint_about(*value);
   if (complaint.detail[0] == '\0') return true;
-  GUC_check_errmsg("invalid value for parameter \"optimizer.rewrite_program\"");  // Not followed by the whole program.
+  // The default message would quote the whole program.
+  GUC_check_errmsg("invalid value for parameter \"optimizer.rewrite_program\"");
   GUC_check_errdetail("%s", complaint.detail);
   if (complaint.nearest_name[0] != '\0') {
     GUC_check_errhint("Did you mean \"%s\"?", complaint.nearest_name);
@@ -51,8 +53,8 @@ void assign_program(const char* value, void*) {
   if (program_text != nullptr && strcmp(value, program_text) != 0) ResetPlanCache();
 }
 
-// Null if memory has run out. A function that is folded in the middle of a run may plan under another text, so the
-// programs of earlier texts are dropped only between runs.
+// Parses a valid program text and caches the result. Returns null if memory has run out. Cached programs are dropped
+// only between planning runs, because a function evaluated during one run may start another under a different setting.
 const ir::hep::Program* parsed_program(std::string_view text) noexcept try {
   static std::map<std::string, ir::hep::Program, std::less<>> programs;
   if (const auto known = programs.find(text); known != programs.end()) return &known->second;

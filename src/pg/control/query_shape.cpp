@@ -15,7 +15,7 @@ Oid id_of_name(const char* name) {
   return hash_bytes(reinterpret_cast<const unsigned char*>(name), static_cast<int>(strlen(name)));
 }
 
-// A constant or a placeholder, or a cast or list of them.
+// Whether the node is a constant or a placeholder, or a cast or an array of such values.
 bool is_value(Node* node) {
   check_stack_depth();
   const auto all_values = [](const List* nodes) {
@@ -39,8 +39,9 @@ bool is_value(Node* node) {
   }
 }
 
-// Copies a tree for hashing alone. Operators and functions go by name, as the type of a value chooses among those of
-// one name. So do tables, which may be dropped and made again.
+// Copies a query tree with every value replaced by the same constant. The copy is fit only for hashing. Operators and
+// functions are identified by name, because the type of a value decides among overloads. Tables are too, because they
+// may be dropped and created again.
 struct Generalizer {
   Node* operator()(Node* node) const {
     if (node == nullptr) return nullptr;
@@ -48,7 +49,7 @@ struct Generalizer {
     node = strip_implicit_coercions(node);
     if (is_value(node)) return as_node(makeBoolConst(false, true));
     node = map_children(node, *this);
-    // `IN` with one value is parsed as a plain comparison.
+    // Treat `x IN (a, b)` like `x = a`, because the parser turns an IN list of one value into a plain comparison.
     if (IsA(node, ScalarArrayOpExpr) && as<ScalarArrayOpExpr>(node)->useOr) {
       const auto* list = as<ScalarArrayOpExpr>(node);
       node = as_node(make_opclause(list->opno, BOOLOID, false, nth<Expr>(list->args, 0), nth<Expr>(list->args, 1),
@@ -75,7 +76,7 @@ struct Generalizer {
       const char* name =
           psprintf("%s.%s", get_namespace_name_or_temp(get_rel_namespace(entry->relid)), get_rel_name(entry->relid));
       entry->relid = id_of_name(name);
-      entry->eref = makeAlias(name, NIL);  // What 18 hashes instead.
+      entry->eref = makeAlias(name, NIL);  // 18 hashes the alias instead of the Oid.
     }
     return copy;
   }

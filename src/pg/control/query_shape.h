@@ -1,15 +1,17 @@
-// Query ids that an application's statement shares with any example of it.
+// Computes the shape of a query: a hash that is the same for an application's statement and for any example of it with
+// other constants or placeholders. Overrides are matched by it.
 #pragma once
 
 #include "pg/server.h"
 
 namespace pg {
 
-// Runs `work` with the server computing query ids, whatever `compute_query_id` says.
+// Runs `work` with query ids turned on, whatever `compute_query_id` is set to.
 void with_query_ids(FunctionRef<void()> work);
 
-// The query id of a rewritten query once its values are all alike. The server's own id tells a constant from a
-// placeholder, and one type of value from another, so the text in pg_stat_statements does not have the id beside it.
+// Returns the query id that a rewritten query would have if all its constants and placeholders were the same. The
+// server's own id distinguishes a constant from a placeholder, and one type of constant from another. So parsing the
+// normalized text from pg_stat_statements does not reproduce the id shown beside it.
 int64 query_shape(const Query* query);
 
 }  // namespace pg

@@ -105,7 +105,7 @@ void define_settings() {
   define_number<&join_greedy_limit>("optimizer.join_greedy_limit",
                                     "Most inputs of a join that is ordered greedily into a bushy tree.");
   define_number<&join_reorder_limit>("optimizer.join_reorder_limit", "Most inputs of a join that is reordered at all.");
-  define_switch<&sampling>("optimizer.sampling", "Lets a costly query's estimates use a small sample or index probe.");
+  define_switch<&sampling>("optimizer.sampling", "Lets a costly query's estimates use a small sample or index lookup.");
   define_switch<&trust_foreign_keys>("optimizer.trust_foreign_keys", "Lets a validated foreign key remove a join.",
                                      PGC_SUSET);
   define_switch<&materialized_views>("optimizer.materialized_views",

@@ -35,7 +35,7 @@ void pass_checkpoint() {
   if (fault == none || fault == allocation || !is_chosen_point()) return;
   if (fault == fallback) throw Unsupported{Reason::timeout, "It was injected."};
   if (fault == error) ereport(ERROR, (errcode(ERRCODE_IO_ERROR), errmsg("injected error")));
-  // As the server's handler of SIGINT does.
+  // Request a cancel in the same way as the server's SIGINT handler.
   QueryCancelPending = true;
   InterruptPending = true;
 }

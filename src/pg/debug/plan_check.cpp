@@ -30,7 +30,7 @@ List* inputs_of(const Plan* plan) {
   return inputs;
 }
 
-// Beside the target list and the filter.
+// Returns the expressions of a plan node other than its target list and its `qual`.
 List* other_expressions(const Plan* plan) {
   switch (nodeTag(plan)) {
     case T_Result: return list_make1(as<Result>(plan)->resconstantqual);
@@ -57,7 +57,8 @@ Bitmapset* with_members(const Bitmapset* set, const List* numbers) {
   return result;
 }
 
-// The server's walker runs in C frames, which no exception may cross, so the nodes are listed first.
+// Collects the Vars, Params and SubPlans of an expression. They are checked afterwards, because a failed check throws,
+// and an exception must not cross the C frames of the server's walker.
 struct PartFinder {
   List** parts;
   bool operator()(Node* node) const {
@@ -67,9 +68,9 @@ struct PartFinder {
   }
 };
 
-// Where in the plan a node runs.
+// The context in which a plan node runs.
 struct Place {
-  const Bitmapset* params = nullptr;  // Those that something above it sets.
+  const Bitmapset* params = nullptr;  // The ids of the Params that nodes above it set.
   bool in_worker = false;
 };
 
@@ -90,7 +91,8 @@ class PlanChecker {
       place.params = with_members(place.params, initplan->setParam);
     for (const SubPlan* initplan : each<SubPlan>(plan->initPlan)) check_subplan(initplan, place);
 
-    // Those nodes have target lists only for EXPLAIN.
+    // A node that passes its input rows on unchanged has a target list only for EXPLAIN, so that list is not checked
+    // here.
     check_expression(as_node(passes_rows_on(plan) ? NIL : plan->targetlist), plan, place);
     check_expression(as_node(plan->qual), plan, place);
     check_expression(as_node(other_expressions(plan)), plan, place);
@@ -177,8 +179,8 @@ class PlanChecker {
 
 void check_plan(const PlannedStmt* statement) {
   PlanChecker(statement).check_node(statement->planTree, {});
-  // The plan cache copies plans, and a Gather sends them to its workers as text. The server raises an error for a node
-  // that cannot make those trips.
+  // The plan cache copies plans, and a Gather sends them to its workers as text. Do both here, so that the server
+  // raises an error for any node that cannot be copied, written or read back.
   stringToNode(nodeToString(deep_copy(statement)));
 }
 

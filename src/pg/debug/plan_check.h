@@ -1,11 +1,12 @@
-// Checks a finished plan for what the executor assumes, and would answer with wrong rows or a crash.
+// Checks a finished plan against the executor's assumptions, for `optimizer.verify`. The executor does not check them
+// itself, and would return wrong rows or crash.
 #pragma once
 
 #include "pg/server.h"
 
 namespace pg {
 
-// Throws InternalError.
+// Checks column references, Params, subplans and parallel safety. Throws ir::InternalError for the first violation.
 void check_plan(const PlannedStmt* statement);
 
 }  // namespace pg

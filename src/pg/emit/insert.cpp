@@ -26,7 +26,8 @@ Query* rows_to_insert(Statement& statement, const Query* insert) {
   return select;
 }
 
-// The server plans the same INSERT without its source, which settles checks, policies and foreign tables.
+// Returns a ModifyTable node over `rows`. The stock planner plans the same INSERT with an empty source, which takes
+// care of check options, policies and foreign tables. Its input is then replaced.
 Plan* make_insert_node(Statement& statement, const Query* insert, Plan* rows) {
   Query* stub = flat_copy(insert);
   RangeTblEntry* nothing = makeNode(RangeTblEntry);
@@ -34,7 +35,7 @@ Plan* make_insert_node(Statement& statement, const Query* insert, Plan* rows) {
   nothing->eref = makeAlias("source", NIL);
   stub->rtable = list_copy(insert->rtable);
   lfirst(list_nth_cell(stub->rtable, nth<RangeTblRef>(insert->jointree->fromlist, 0)->rtindex - 1)) = nothing;
-  // A conditional rule adds a WHERE, which reads the source. It is part of `rows`.
+  // Drop the WHERE that a conditional rewrite rule adds. It reads the source, and `rows` already applies it.
   stub->jointree = makeFromExpr(insert->jointree->fromlist, nullptr);
   stub->targetList = NIL;
   stub->cteList = NIL;

@@ -19,7 +19,8 @@ int jit_flags(Cost cost) {
          (jit_tuple_deforming ? PGJIT_DEFORM : 0);
 }
 
-// A block with only the entries that name a relation, and nothing below them.
+// Returns a copy of a query block that has only the range-table entries that name a relation, without their subqueries
+// and expressions.
 Query* relations_of(const Query* block) {
   Query* query = makeNode(Query);
   compat::set_permission_infos(query, compat::permission_infos(block));
@@ -36,7 +37,8 @@ Query* relations_of(const Query* block) {
 
 }  // namespace
 
-// The server does this for any subquery that it finds it has not planned.
+// set_plan_references adds the relations of any subquery that was never planned to the final range table. So the blocks
+// are presented to it as such a subquery.
 void add_mentioned_relations(Statement& statement) {
   const auto as_entry = [](Query* query) {
     RangeTblEntry* entry = makeNode(RangeTblEntry);
@@ -61,9 +63,10 @@ void label_outputs(Plan* top, const Query* query) {
     output->resname = wanted->resname;
     output->resorigtbl = wanted->resorigtbl;
     output->resorigcol = wanted->resorigcol;
-    // INSERT insists on seeing the null that it stores in a dropped or generated column.
+    // The executor requires a literal null constant for a dropped or generated column of an INSERT.
     if (IsA(wanted->expr, Const) && as<Const>(wanted->expr)->constisnull) output->expr = wanted->expr;
-    // A rewrite may have exposed a type modifier that the query hides, as one arm of a UNION does.
+    // Restore the query's type modifier and collation. A rewrite may have exposed others, for example by reducing a
+    // UNION to one arm.
     const Node* value = as_node(wanted->expr);
     if (exprTypmod(as_node(output->expr)) == exprTypmod(value) &&
         exprCollation(as_node(output->expr)) == exprCollation(value))
@@ -98,7 +101,7 @@ PlannedStmt* make_planned_statement(const PlannerGlobal* glob, const Query* quer
   result->appendRelations = glob->appendRelations;
   result->subplans = glob->subplans;
   result->rewindPlanIDs = glob->rewindPlanIDs;
-  result->rowMarks = glob->finalrowmarks;  // A policy's or a check option's subquery may lock rows.
+  result->rowMarks = glob->finalrowmarks;  // Not always empty: a subquery in a policy or a check option may lock rows.
   result->relationOids = glob->relationOids;
   result->invalItems = glob->invalItems;
   result->paramExecTypes = glob->paramExecTypes;

@@ -23,7 +23,8 @@ struct Counters {
   pg_atomic_uint64 since;
   Counter by_verdict[planner_count * reason_count];
 
-  // Only a new set may be initialised; one that is in use must be written.
+  // Resets all counters through `set`: pg_atomic_init_u64 for new memory, or pg_atomic_write_u64 once other processes
+  // may be using it.
   void clear(void (*set)(volatile pg_atomic_uint64*, uint64)) {
     set(&since, static_cast<uint64>(GetCurrentTimestamp()));
     for (Counter& counter : by_verdict) {

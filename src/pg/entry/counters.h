@@ -1,4 +1,5 @@
-// How many statements each planner got, and why. Server-wide if the library is preloaded, otherwise this connection's.
+// Counts the statements that each planner handled, by reason, for the view `optimizer.stats`. The counters are in
+// shared memory if the library is preloaded, and otherwise cover only this connection.
 #pragma once
 
 #include "pg/entry/verdict.h"
@@ -11,7 +12,7 @@ namespace pg {
 
 void install_counters();
 
-// `ms` is the optimizer's own time, without the stock planner's after a fallback.
+// Counts one statement. `ms` is the time spent in the optimizer, without the stock planner's time after a fallback.
 void count_statement(const Verdict& verdict, double ms);
 
 void visit_counters(FunctionRef<void(const Verdict&, uint64 statements, double ms)> visit);

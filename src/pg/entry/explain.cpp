@@ -6,8 +6,8 @@
 namespace pg {
 namespace {
 
-// A PlannedStmt has no field for extensions. A note is a dependency on a catalog cache that does not exist, which
-// the plan cache carries along and never matches.
+// A PlannedStmt has no field for extensions, so the verdict is stored as PlanInvalItems with these cache ids. No
+// catalog cache has such an id, so the plan cache copies the items and never matches them.
 constexpr int planner_note = -0x4f50;
 constexpr int overridden_rule_note = -0x4f51;
 

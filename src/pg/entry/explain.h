@@ -1,11 +1,11 @@
-// The `Optimizer` lines of EXPLAIN.
+// Adds the `Optimizer` lines to EXPLAIN, which say which planner made the plan.
 #pragma once
 
 #include "pg/entry/verdict.h"
 
 namespace pg {
 
-// The note stays with the plan when that is cached or copied.
+// Stores the verdict in the plan for EXPLAIN. It stays with the plan when the plan is cached or copied.
 void note_verdict(PlannedStmt* statement, const Verdict& verdict);
 
 void install_explain_hooks();

@@ -1,4 +1,4 @@
-// The library's entry point, and the planner hook.
+// The library's entry point, `_PG_init`, and the planner hook.
 #include "pg/entry/hook.h"
 
 #include "pg/control/other_hooks.h"
@@ -24,7 +24,7 @@ planner_hook_type previous_planner = nullptr;
 void report_fallback(const Attempt& attempt) {
   const auto [planner, reason, overridden_rules] = attempt.verdict;
   if (planner == PlannedBy::cascades || planner == PlannedBy::overridden) return;
-  // Nobody expects us to plan these, so they are no cause for a message.
+  // The optimizer leaves these statements to the stock planner by design, so they are not reported as fallbacks.
   if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::write, Reason::row_locks, Reason::modifying_cte,
                                 Reason::other_hook},
                    reason))

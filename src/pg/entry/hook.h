@@ -1,4 +1,5 @@
-// The two halves of the planner hook, for callers that want one planner's plan and no report or count of it.
+// The two planners behind the planner hook, for callers that want a plan from one of them without counting the
+// statement or reporting a fallback. hook.cpp also has the hook itself and the library's entry point.
 #pragma once
 
 #include "pg/entry/run.h"
@@ -6,19 +7,23 @@
 
 namespace pg {
 
+// The outcome of offering a statement to the optimizer.
 struct Attempt {
-  PlannedStmt* plan = nullptr;  // Null if the statement is left to the stock planner.
+  PlannedStmt* plan = nullptr;  // Null if the stock planner has to plan the statement.
   Verdict verdict;
-  const char* detail = nullptr;  // Of the reason.
+  const char* detail = nullptr;  // Optional text that explains `verdict.reason`.
   double ms = 0;
 };
 
-// Leaves the query as it was.
+// Plans the statement with the optimizer, unless it is bypassed, overridden or unsupported. Does not modify the query,
+// so the stock planner can still be given it.
 Attempt plan_with_optimizer(const Request& request);
 
-// The hook that came before ours, or the server's own planner.
+// Plans the statement with the planner hook that was installed before ours, or with standard_planner if there is none.
 PlannedStmt* plan_with_stock(const Request& request, const char* text);
-// The same, from outside the chain of hooks, for a statement that we do not take. It includes the hooks after ours.
+// Like plan_with_stock, for a caller outside the chain of planner hooks and a statement that the optimizer has
+// declined. If an incompatible hook is loaded, the whole chain is called, so that hooks installed after ours see the
+// statement too.
 PlannedStmt* plan_with_every_hook(const Request& request, const char* text);
 
 }  // namespace pg

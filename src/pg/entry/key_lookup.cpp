@@ -16,7 +16,7 @@ bool is_value(Node* node) {
   return IsA(node, Const) || IsA(node, Param);
 }
 
-// The attributes of relation `index` that the condition equates with a constant or a parameter.
+// Returns the attributes of relation `index` that the condition equates with a constant or a parameter.
 Bitmapset* fixed_attributes(Node* condition, int index) {
   Bitmapset* fixed = nullptr;
   for (const Node* conjunct : each<Node>(make_ands_implicit(as<Expr>(condition)))) {

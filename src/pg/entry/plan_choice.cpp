@@ -22,12 +22,13 @@ ExecutorRun_hook_type next_run = nullptr;
 ExecutorFinish_hook_type next_finish = nullptr;
 ExecutorEnd_hook_type next_end = nullptr;
 
-// A statement that runs another plan than its own, or may yet. It lives as long as the executor's state.
+// The state of an execution that runs another plan than the statement's own, or may still switch to one. It is freed
+// with the executor's state.
 struct Choice {
   enum class Stage : std::uint8_t {
     started,
-    awaits_fetch,  // Its first fetch decides whether views answer it.
-    answered,      // They have, so its own plan has nothing left to return.
+    awaits_fetch,  // The first fetch will decide whether the plan with views runs.
+    answered,      // The plan with views has returned all rows, so the statement's own plan must return none.
   };
 
   dlist_node link;
@@ -47,7 +48,8 @@ Choice* find_choice(const QueryDesc* execution) {
   return nullptr;
 }
 
-// Other extensions, and EXPLAIN, know a statement by these fields.
+// Returns a copy of `other` with the query id and the invalidation items of `own`. Other extensions identify a
+// statement by the first, and our EXPLAIN lines are stored in the second.
 PlannedStmt* standing_in_for(const PlannedStmt* own, const PlannedStmt* other) {
   PlannedStmt* copy = flat_copy(other);
   copy->queryId = own->queryId;
@@ -55,9 +57,9 @@ PlannedStmt* standing_in_for(const PlannedStmt* own, const PlannedStmt* other) {
   return copy;
 }
 
-// Whether the statement may stay open while its connection runs others, or waits for its client within a transaction.
-// Its views would then stay locked and in use. That is so for a cursor, a portal of the extended protocol, a loop of
-// PL/pgSQL and an SQL function that returns its rows one by one.
+// Whether the execution may stay open while its connection runs other statements, or waits for the client inside a
+// transaction. Any views it reads would stay locked and in use meanwhile. That applies to a cursor, a portal of the
+// extended protocol, a PL/pgSQL loop, and an SQL function that returns its rows one at a time.
 bool may_stay_open(const QueryDesc* execution, int flags) {
   if (execution->dest->mydest == DestSQLFunction) return (flags & EXEC_FLAG_SKIP_TRIGGERS) != 0;
   const Portal portal = ActivePortal;
@@ -68,7 +70,7 @@ bool may_stay_open(const QueryDesc* execution, int flags) {
 void choose_plan(Choice& choice, int flags) {
   QueryDesc* execution = choice.execution;
   PlannedStmt* plan = choice.own_plan;
-  // Each round leaves out the constraints of at least one more table.
+  // This ends, because each new plan ignores the constraints of at least one more table.
   while (!reliances_hold(plan, execution->snapshot)) plan = plan_again(plan, execution, flags);
 
   const auto views = (flags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_REWIND)) == 0 ? attached_view_plan(plan) : std::nullopt;
@@ -100,12 +102,14 @@ void start_executor(QueryDesc* execution, int flags) {
   dlist_push_head(&choices, &choice->link);
 }
 
+// Runs the plan with views to completion, and sends its rows to the execution's destination. Returns false, having sent
+// nothing, if the views cannot be used now.
 template <class... Rest>
 bool answer_from_views(QueryDesc* execution, const ViewPlan& views, Rest... rest) {
   BorrowedLocks locks;
   const bool is_usable = try_to_start(views, execution->snapshot, locks);
   if (is_usable) {
-    // Without a query id, it is not counted as a statement of its own.
+    // Clear the query id, so that pg_stat_statements does not count the inner execution as another statement.
     PlannedStmt* plan = standing_in_for(execution->plannedstmt, views.plan);
     plan->queryId = 0;
     QueryDesc* inner = CreateQueryDesc(plan, execution->sourceText, execution->snapshot, InvalidSnapshot,
@@ -124,8 +128,8 @@ bool answer_from_views(QueryDesc* execution, const ViewPlan& views, Rest... rest
   return is_usable;
 }
 
-// A statement that may stay open reads views only if one fetch takes all its rows. They are closed before that returns.
-// Before 18 the hook has one more argument.
+// The ExecutorRun hook. An execution that may stay open reads views only if its first fetch asks for all rows, so that
+// the views are closed again before the fetch returns. `Rest` is the extra argument that the hook has before 18.
 template <class... Rest>
 void run_executor(QueryDesc* execution, ScanDirection direction, uint64 count, Rest... rest) {
   Choice* choice = find_choice(execution);
@@ -145,7 +149,8 @@ void run_executor(QueryDesc* execution, ScanDirection direction, uint64 count, R
 void end_executor(QueryDesc* execution) {
   const Choice* choice = find_choice(execution);
   if (choice == nullptr) return next_end(execution);
-  // The choice goes with the executor's state, and the views must be closed before they are unlocked.
+  // Copy what is needed first, because ExecutorEnd frees the Choice. The locks are released afterwards, once the views
+  // are closed.
   BorrowedLocks locks = choice->locks.copy();
   PlannedStmt* own = choice->own_plan;
   next_end(execution);

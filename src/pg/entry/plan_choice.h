@@ -1,5 +1,5 @@
-// Chooses, when a statement starts, which of its plans is to run: its own, one that is made anew for its snapshot (see
-// snapshot_guard.h), or one that reads materialized views (see views/view_plan.h).
+// The executor hooks that choose which plan a statement runs when it starts: its own, a new one made for its snapshot
+// (see replan.h), or an attached one that reads materialized views (see views/view_plan.h).
 #pragma once
 
 namespace pg {

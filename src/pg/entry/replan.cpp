@@ -10,7 +10,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The plan cache locks and watches only what the first plan names.
+// Whether `other` can be cached inside `statement`. The plan cache locks and invalidates by the statement's own
+// dependencies, so `other` must have no further ones.
 bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other) {
   return !other->transientPlan && other->dependsOnRole <= statement->dependsOnRole &&
          list_difference_oid(other->relationOids, statement->relationOids) == NIL;
@@ -28,7 +29,7 @@ PlannedStmt* plan_again(PlannedStmt* statement, const QueryDesc* execution, int 
   PlannedStmt* other = plan_with_optimizer(request).plan;
   if (other == nullptr) other = plan_with_every_hook(request, execution->sourceText);
 
-  // A transaction that writes and then reads is likely to come again, so a generic plan keeps the other one.
+  // A transaction that writes to a table and then reads it is likely to recur, so a generic plan keeps its replacement.
   if (kept == nullptr && !is_custom && may_be_kept_with(statement, other)) keep_replacement(statement, other);
   return other;
 }

@@ -65,7 +65,8 @@ PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {
   return result;
 }
 
-// A run of its own, as its subqueries need other plans and Params.
+// Plans the statement again without materialized views. This takes a second Run, because the subqueries of the two
+// plans need separate subplans and Params.
 Run::PlanOfRun Run::plan_without_views() {
   ir::Steering unwatched = steering_;
   unwatched.tracer = nullptr;
@@ -73,6 +74,7 @@ Run::PlanOfRun Run::plan_without_views() {
   return {plain, &plain->best_plan(plain->normal_form())};
 }
 
+// If the best plan reads materialized views, the result is a plan over the tables with the best plan attached to it.
 PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   if (views_ == nullptr) return emit_statement(plan);
   PlanOfRun plain = views_->matcher().has_claimed_a_filter() ? plan_without_views() : PlanOfRun();
@@ -86,7 +88,8 @@ PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   if (plain.run == nullptr) plain = plan_without_views();
   PlannedStmt* result = plain.run->emit_statement(*plain.plan);
   views.functions = plain.run->statement_.catalog.called_functions();
-  // A roll-up calls built-in functions of its own. The others that this run knows are the query's, or are never called.
+  // Add the built-in functions of the plan with views, because a roll-up introduces calls of its own. Any other
+  // function that this run has seen is either in the query, and so already listed, or never called.
   const List* own = statement_.catalog.called_functions();
   for (int i = 0; i < list_length(own); ++i) {
     if (list_nth_oid(own, i) < FirstGenbkiObjectId)

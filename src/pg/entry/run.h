@@ -1,4 +1,5 @@
-// One run of the optimizer inside the server: its parts, wired together.
+// One run of the optimizer on one statement. It connects the core's pipeline to the server's catalog, table access,
+// views and emission.
 #pragma once
 
 #include "pg/access/table_access.h"
@@ -11,9 +12,9 @@ namespace pg {
 
 class ServerViews;
 
-// What a run takes from the server, and has to give back however it ends.
+// The server resources that a run acquires, and that must be released whether it succeeds or falls back.
 struct RunResources {
-  List* globals = NIL;  // Each PlannerGlobal may hold partitioned tables open.
+  List* globals = NIL;  // The run's PlannerGlobals. Each may hold partitioned tables open.
   BorrowedLocks locks;
 };
 
@@ -21,7 +22,7 @@ class Run {
  public:
   Run(const Request& request, RunResources& resources, const ir::Steering& steering, bool with_views = true);
 
-  // The phases, in order.
+  // The phases of planning, to be called in this order: translate and rewrite, search, and build the PlannedStmt.
   Rel normal_form();
   const ir::PhysicalPlan& best_plan(Rel normal_form);
   PlannedStmt* emit(const ir::PhysicalPlan& plan);
@@ -30,7 +31,7 @@ class Run {
   ir::Estimator& estimator() { return pipeline_.estimator(); }
   ir::Pipeline& pipeline() { return pipeline_; }
 
-  ServerViews* views() { return views_; }  // Null if none may be used.
+  ServerViews* views() { return views_; }  // Null if the run may not use materialized views.
 
  private:
   struct PlanOfRun {
@@ -47,13 +48,14 @@ class Run {
   ir::cascades::Clock clock_;
   Statement statement_;
   ir::Settings settings_;
-  Query* select_;  // The query itself, or the rows of an INSERT.
+  Query* select_;  // The query to plan: the statement itself, or the source rows of an INSERT.
   TableAccess tables_;
   ServerViews* views_;
   ir::Pipeline pipeline_;
 };
 
-// Hands `use` a Run, under the guard.
+// Creates a Run inside the error boundary, passes it to `use`, and releases its resources. Returns the reason if the
+// run fell back.
 std::optional<Fallback> with_run(const Request& request, const ir::Steering& steering, FunctionRef<void(Run&)> use);
 
 }  // namespace pg

@@ -16,7 +16,8 @@ struct DistinctAggregateFinder {
   }
 };
 
-// An OR may be a keyset, and a call may hide a column from its index.
+// Whether a rewrite might turn the condition into an index condition. An OR may be the test of keyset pagination, and a
+// function of a column may be equivalent to a range of the column.
 bool may_hide_index_condition(const Node* condition) {
   check_stack_depth();
   if (is_orclause(condition)) return true;
@@ -33,7 +34,7 @@ bool may_hide_index_condition(const Node* condition) {
 
 bool is_top_n(const Query* query) { return query->limitCount != nullptr && query->sortClause != NIL; }
 
-// What we may do better even over one table.
+// Whether the query block has a feature that the optimizer may plan better than the stock planner even for one table.
 bool can_gain(const Query* query) {
   const bool may_walk_wrong_index = is_top_n(query) && query->jointree->quals != nullptr;
   return query->hasSubLinks || query->cteList != NIL || query->setOperations != nullptr || query->groupingSets != NIL ||
@@ -42,13 +43,15 @@ bool can_gain(const Query* query) {
          (query->hasAggs && DistinctAggregateFinder{}(as_node(query->targetList)));
 }
 
-// A grouped view is of no use to a query for single rows, such as a lookup by key.
+// Whether an enabled materialized view might answer a query on the table. A grouped view counts only if the query
+// aggregates too: it cannot answer a query for single rows, such as a lookup by key.
 bool may_read_view(Oid table, bool groups) {
   const auto may_answer = [&](const views::EnabledView* view) { return groups || !view->signature.is_grouped; };
   return std::ranges::any_of(enabled_views_over(table), may_answer) && why_views_are_off() == nullptr;
 }
 
-// The server plans the reading of one table for us too, and no rule improves on its plain sorting.
+// Whether the query is too simple to gain from the optimizer. That is mainly a read of one table: the stock planner
+// plans that scan for us anyway, and no rule improves on a plain sort above it.
 bool is_simple(const Query* query) {
   bool groups = false;
   while (!can_gain(query)) {
@@ -58,7 +61,8 @@ bool is_simple(const Query* query) {
     if (source == nullptr) return is_join_from_one_row(query);
     if (source->rtekind != RTE_SUBQUERY)
       return source->rtekind != RTE_RELATION || !may_read_view(source->relid, groups);
-    // The stock planner computes a view's expressions before the sort, for every row.
+    // A top-N query over a view can gain: the stock planner computes the view's expressions for every row before
+    // sorting.
     if (is_top_n(query)) return false;
     query = source->subquery;
   }
@@ -73,7 +77,8 @@ struct SubqueryFinder {
   }
 };
 
-// WHERE CURRENT OF looks for one plain scan in a cursor's plan, or an Append of them, where we might have made a join.
+// Whether the stock planner's plan might be a single scan or an Append of scans. WHERE CURRENT OF needs such a plan in
+// a cursor, and we might produce a join instead.
 bool may_end_in_plain_scan(const Query* query) {
   check_stack_depth();
   if (query->hasAggs || query->groupClause != NIL || query->distinctClause != NIL || query->hasWindowFuncs)
@@ -88,8 +93,9 @@ bool may_end_in_plain_scan(const Query* query) {
   return source->rtekind == RTE_RELATION || source->rtekind == RTE_CTE;
 }
 
-// WHERE CURRENT OF must find the cursor's one scan right below the top of its plan, and FETCH BACKWARD works without
-// SCROLL on such a plan. Turning a subquery into a join would take both away.
+// Whether the statement is a cursor that WHERE CURRENT OF or FETCH BACKWARD may be used on. The first needs a single
+// scan at the top of the plan, and on such a plan the second works without SCROLL. Turning a subquery into a join would
+// break both.
 bool may_be_updated_through(const Query* query, int cursor_options) {
   return (cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && may_end_in_plain_scan(query);
 }

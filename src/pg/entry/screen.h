@@ -1,11 +1,12 @@
-// Decides from a glance at a statement whether the optimizer takes it on.
+// The quick test, before any planning, of whether the optimizer takes a statement on.
 #pragma once
 
 #include "pg/server.h"
 
 namespace pg {
 
-// Why it goes straight to the stock planner, if it does.
+// Returns the reason for sending the statement straight to the stock planner, or nothing if the optimizer should plan
+// it. With `bypass`, statements too simple to gain are sent there too.
 std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass);
 
 }  // namespace pg

@@ -1,4 +1,4 @@
-// Which planner a statement got, and why.
+// The verdict on a statement: which planner planned it, and why. EXPLAIN and `optimizer.stats` show it.
 #pragma once
 
 #include "pg/control/other_hooks.h"
@@ -9,18 +9,18 @@ namespace pg {
 
 enum class PlannedBy : std::uint8_t {
   cascades,
-  mixed,       // One query block went to the stock planner.
-  postgres,    // The statement was bypassed, or fell back.
-  overridden,  // The stock planner, on request.
+  mixed,       // The optimizer, except for a query block that it handed to the stock planner.
+  postgres,    // The stock planner, because the statement was bypassed or fell back.
+  overridden,  // The stock planner, because an override asks for it.
 };
 
 struct Verdict {
   PlannedBy planner = PlannedBy::cascades;
-  Reason reason{};  // For `mixed` and `postgres`.
+  Reason reason{};  // Set only for `mixed` and `postgres`.
   ir::RuleMask overridden_rules;
 };
 
-// As EXPLAIN shows it.
+// Returns the verdict as the text of EXPLAIN's `Optimizer` line.
 inline const char* describe(const Verdict& verdict) {
   if (verdict.planner == PlannedBy::cascades) return "cascades";
   if (verdict.planner == PlannedBy::overridden) return "postgres (override)";

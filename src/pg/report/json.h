@@ -1,4 +1,4 @@
-// Writes JSON into the server's memory, and puts the commas in.
+// A small JSON writer that inserts the commas itself. Its output is in the current memory context.
 #pragma once
 
 #include <string_view>
@@ -17,12 +17,13 @@ class Json {
 
   Json& key(const char* name);
   Json& text(std::string_view value);
-  Json& number(std::optional<double> value);  // Null if it is empty or infinite.
+  Json& number(std::optional<double> value);  // Writes null for an empty or non-finite value.
   Json& boolean(std::optional<bool> value);
   Json& array(FunctionRef<void()> elements) { return nest("[", elements, ']'); }
   Json& object(FunctionRef<void()> members) { return nest("{", members, '}'); }
 
-  // In ASCII and without `<`, so that it is safe in a script element, under any encoding.
+  // Returns the JSON with `<` and all non-ASCII characters escaped, so that it is safe inside a script element in any
+  // encoding.
   const char* for_html() const;
 
  private:

@@ -14,7 +14,7 @@ EMBED(optimizer_page_script, ASSET("common.js") ASSET("summary.js") ASSET("plans
 
 namespace pg {
 
-// The policy keeps the page off the network, whatever is in it.
+// The Content-Security-Policy keeps the page from loading anything over the network, whatever the query contains.
 const char* page_around(const char* json) {
   return psprintf(R"(<!DOCTYPE html>
 <html lang="en">

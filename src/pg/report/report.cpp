@@ -13,13 +13,13 @@ namespace {
 
 using Alternative = ir::cascades::Alternative;
 
-// Successive trees share most of their nodes, and memo rows their texts. So each is written once, and then named by
-// its position.
+// Writes the record of the search as JSON. Successive trees share most of their nodes, and memo rows most of their
+// texts, so each node and text is written once and referred to by its index.
 class SearchWriter {
  public:
   SearchWriter(Json& json, const Inspection& inspection) : json_(json), inspection_(inspection) {}
 
-  // The memo comes after the profile and the steps, as costing its losers adds to both.
+  // The memo is written after the profile and the steps, because costing its losing alternatives adds entries to both.
   void write() {
     const auto each_of = [&](const char* name, const auto& items, auto write_one) {
       json_.key(name).array([&] {
@@ -69,7 +69,7 @@ class SearchWriter {
     });
   }
 
-  // Its text, and then its children.
+  // Writes a tree node as an array: the index of its text, followed by the indexes of its children.
   void node(Rel rel) {
     json_.array([&] {
       json_.number(text_id(ir::to_text(inspection_.build(), *rel->op)));

@@ -1,4 +1,5 @@
-// The SQL functions that put the two planners side by side.
+// The SQL functions that compare the two planners on one query: `optimizer.compare`, and the measurement behind the
+// workload check. They are declared in sql/extension/.
 #include "pg/compare/comparison.h"
 #include "pg/sql/function.h"
 
@@ -10,14 +11,16 @@ Cell same_result(const Comparison& comparison) {
   return same ? Cell(BoolGetDatum(*same)) : std::nullopt;
 }
 
-// Null if nothing does. A volatile function may do anything that a read-only transaction allows, such as end a session.
+// Returns why the workload check must not run the query, or null if it may. A volatile function could do anything that
+// a read-only transaction allows, such as terminate a session.
 const char* what_forbids_a_run(const Comparison& comparison) {
   if (comparison.has_placeholders) return "compared as generic plans";
   return comparison.is_volatile ? "not run, as it calls a volatile function" : nullptr;
 }
 
-// The two planners' own costs make a poor guide, as they rest on different models and estimates. So ours is compared
-// with the cost, in our model, of the plan that we would make without the rules that the stock planner lacks.
+// Estimates, without running the query, how many times faster the optimizer's plan is. The two planners' costs cannot
+// be compared, because they come from different models and estimates. So both costs come from our model: that of our
+// plan, and that of the plan we would make without the rules that the stock planner lacks.
 double expected_speedup(Comparison& comparison, const char* rules_beyond_stock) {
   auto& [stock, ours] = comparison.sides;
   const auto outline = [&](Comparison::Side& side) { return comparison.explain(side, ExplainAs::text_without_costs); };
@@ -40,7 +43,7 @@ SQL_FUNCTION(optimizer_compare) {
   PG_RETURN_VOID();
 }
 
-// One statement of a workload check, as one row.
+// Measures one statement for the workload check, and returns the measurements as one row.
 SQL_FUNCTION(optimizer_measure_statement) {
   InitMaterializedSRF(fcinfo, 0);
   const Sandbox sandbox{PG_ARGISNULL(3) ? InvalidOid : PG_GETARG_OID(3), PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2),

@@ -1,4 +1,5 @@
-// The SQL functions that enable and disable a view, and ask whether it is fresh.
+// The SQL functions that enable and disable a materialized view, and report whether it is fresh. They are declared in
+// sql/extension/views.sql and lattices.sql.
 #include "pg/compat/permissions.h"
 #include "pg/sql/function.h"
 #include "pg/views/definition.h"
@@ -28,7 +29,8 @@ void require_own_view(Oid view) {
   if (!compat::owns_relation(view)) aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_MATVIEW, get_rel_name(view));
 }
 
-// The first argument, locked against a REFRESH.
+// Returns the view in the first argument, after checking that the user owns it and taking `lock`, which must conflict
+// with REFRESH.
 Oid view_argument(FunctionCallInfo fcinfo, const char* command, LOCKMODE lock) {
   for (int i = 0; i < PG_NARGS(); ++i) {
     if (PG_ARGISNULL(i))
@@ -38,7 +40,7 @@ Oid view_argument(FunctionCallInfo fcinfo, const char* command, LOCKMODE lock) {
   PreventCommandIfReadOnly(command);
   const Oid view = PG_GETARG_OID(0);
   require_own_view(view);
-  // Otherwise one caller could drop a trigger that another has just found in place.
+  // Serialize these functions. Otherwise one caller could drop a trigger that another has just decided to rely on.
   LockRelationOid(store().enabled_views.table, ShareUpdateExclusiveLock);
   LockRelationOid(view, lock);
   require_own_view(view);
@@ -63,7 +65,8 @@ void check_sources(Oid view, const Sources& sources) {
   }
 }
 
-// Returns why the view will answer no query, or null.
+// Enables a view: adds the triggers to its tables, and refreshes it. Returns a message if the view can answer no query,
+// and otherwise null.
 const char* enable(Oid view, Datum max_staleness, bool from_views) {
   const Sources sources = find_sources(view);
   check_sources(view, sources);

@@ -1,4 +1,5 @@
-// optimizer.explain_views: what became of each enabled view while a query was planned.
+// The SQL function `optimizer.explain_views`, declared in sql/extension/views.sql. It plans a query, and reports for
+// each enabled view how the plan uses it or why it does not.
 #include "pg/compat/permissions.h"
 #include "pg/control/other_hooks.h"
 #include "pg/control/overrides.h"
@@ -26,7 +27,7 @@ Datum names_of(views::Compensations compensations) {
   return makeArrayResult(names, CurrentMemoryContext);
 }
 
-// Null unless the view would be of no use to any query.
+// Returns why the view can answer no query at all just now, or null if it can answer some.
 const char* why_useless(Oid view) {
   if (const char* reason = why_stale(view, GetActiveSnapshot(), true)) return reason;
   return find_state(view, GetActiveSnapshot())->unmatchable;

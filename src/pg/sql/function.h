@@ -1,4 +1,4 @@
-// What the SQL functions of schema `optimizer` share.
+// Helpers for defining the C functions of schema `optimizer`: reading their arguments and returning their rows.
 #pragma once
 
 #include <string_view>
@@ -12,7 +12,8 @@ extern "C" {
 #include "utils/builtins.h"
 }
 
-// A trigger has no declared arguments to get wrong, and must not stop writes while an upgrade is under way.
+// Defines an SQL-callable function that first checks the extension's version. Triggers skip the check: they have no
+// declared arguments that could differ, and must not block writes during an upgrade.
 #define SQL_FUNCTION(name)                                        \
   static Datum name##_body(FunctionCallInfo);                     \
   extern "C" {                                                    \
@@ -27,7 +28,7 @@ extern "C" {
 
 namespace pg {
 
-// These raise an error for NULL. `what` names the argument in it.
+// Returns a text argument as a C string. Raises an error if it is NULL, in which `what` names the argument.
 const char* text_argument(FunctionCallInfo fcinfo, int index, const char* what);
 inline const char* query_argument(FunctionCallInfo fcinfo) { return text_argument(fcinfo, 0, "the query"); }
 
@@ -36,12 +37,12 @@ bool run_argument(FunctionCallInfo fcinfo);
 
 Datum to_datum(std::string_view text);
 
-using Cell = std::optional<Datum>;  // Empty for NULL.
+using Cell = std::optional<Datum>;  // One value of a result row. Empty for NULL.
 
-// A double precision with that many decimals.
+// Returns the number as a `double precision` rounded to `decimals` places, or NULL if it is empty.
 Cell rounded(std::optional<double> number, int decimals);
 
-// For a function that has called InitMaterializedSRF.
+// Adds a row to the result of a set-returning function, which must have called InitMaterializedSRF.
 void add_row(FunctionCallInfo fcinfo, std::initializer_list<Cell> cells);
 
 }  // namespace pg

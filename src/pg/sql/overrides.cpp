@@ -1,4 +1,5 @@
-// What the SQL functions that keep `override_list` need from the library.
+// The C functions behind the SQL functions that maintain `override_list`. They are declared in
+// sql/extension/diagnostics_overrides.sql.
 #include "pg/control/overrides.h"
 
 #include "pg/control/query_shape.h"

@@ -1,4 +1,4 @@
-// The view `stats`, and `reset_stats`.
+// The C functions behind the view `optimizer.stats` and `optimizer.reset_stats`. They are declared in sql/extension/.
 #include "pg/entry/counters.h"
 #include "pg/sql/function.h"
 

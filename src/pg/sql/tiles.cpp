@@ -1,4 +1,5 @@
-// The SQL functions that check a lattice's star and choose its tiles. sql/extension/lattices.sql builds them.
+// The SQL functions that validate a lattice's star and choose its tiles, which are the aggregates to materialize.
+// sql/extension/lattices.sql declares them, and builds the tiles.
 #include "pg/boundary/error_boundary.h"
 #include "pg/sql/function.h"
 #include "pg/support/local_setting.h"
@@ -22,7 +23,7 @@ namespace {
 
 namespace views = ir::views;
 
-// As many as ANALYZE reads by default.
+// The number of fact rows to sample, which is as many as ANALYZE reads by default.
 constexpr double sample_rows = 30000;
 
 void with_statement(FunctionRef<void(Statement&)> use) {
@@ -33,7 +34,8 @@ void with_statement(FunctionRef<void(Statement&)> use) {
   }
 }
 
-// Text that is written meanwhile names each object's schema, and means the same when it is read in this way.
+// Runs `write` with only pg_catalog on the search path. SQL text generated meanwhile has schema-qualified names, and
+// means the same when it is parsed under this path again.
 void without_search_path(FunctionRef<void()> write) {
   const int level = NewGUCNestLevel();
   set_locally("search_path", "pg_catalog, pg_temp");
@@ -74,7 +76,8 @@ Vec<ColumnId> numeric_columns(const ir::Builder& build, const views::Member& tab
   return columns;
 }
 
-// With the caller's rights.
+// Samples the star through SPI, with the caller's rights. Returns a hash of each attribute in each sampled row, and the
+// attributes' average widths.
 views::Sample draw_sample(const views::Lattice& lattice, const StarWriter& writer) {
   SPI_connect();
   SPI_execute(psprintf("SELECT count(*) FROM %s", writer.fact_table()), true, 0);
@@ -105,7 +108,7 @@ views::Sample draw_sample(const views::Lattice& lattice, const StarWriter& write
   return sample;
 }
 
-// A tile's query, with a readable and distinct name for each column.
+// Builds the SQL text of a tile's query, with a readable and distinct name for each column.
 class TileQuery {
  public:
   TileQuery(ir::Builder& build, const StarWriter& writer) : build_(build), writer_(writer) {}

@@ -1,4 +1,5 @@
-// The functions behind the triggers and the event triggers. They load the library into any connection that needs them.
+// The trigger and event-trigger functions that track changes to the tables of enabled views. They are declared in
+// sql/extension/views.sql. Calling one loads the library, so tracking works in every connection.
 #include "pg/sql/function.h"
 #include "pg/views/enabled.h"
 #include "pg/views/refresh.h"
@@ -16,7 +17,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Null while the extension awaits an upgrade, which must not stop DDL.
+// Returns the parse tree of the command that fired an event trigger. Returns null while the extension awaits an
+// upgrade, so that the trigger does nothing instead of making DDL fail.
 Node* command_of(FunctionCallInfo fcinfo) {
   if (!CALLED_AS_EVENT_TRIGGER(fcinfo)) elog(ERROR, "not called by an event trigger");
   return find_store() != nullptr ? as<EventTriggerData>(fcinfo->context)->parsetree : nullptr;
@@ -48,7 +50,7 @@ bool adds_parent(Node* command) {
   return false;
 }
 
-// The relations that are gone, of those in this column of the table.
+// Returns the Oids in one column of our table that refer to relations that no longer exist.
 List* dropped_relations(IndexedTable table, int column = 1) {
   List* dropped = NIL;
   each_row(table, {}, SnapshotSelf, [&](const Row& row) {
@@ -81,14 +83,16 @@ SQL_FUNCTION(optimizer_note_refresh) {
   PG_RETURN_VOID();
 }
 
-// After rows are loaded into `enabled_views`, and after a materialized view is created.
+// Gives restored rows of `enabled_views` their Oids. Fires after rows are loaded into that table, and after a
+// materialized view is created.
 SQL_FUNCTION(optimizer_adopt_restored_views) {
   if (find_store() != nullptr) adopt_restored_views();
   return PointerGetDatum(nullptr);
 }
 
-// A new partition must have its trigger before the snapshot of the next refresh is taken. Only views with a state
-// count, so nothing is added while a dump is still restoring its own triggers.
+// After DDL that changes which tables a view reads, adds and drops triggers to match. A new partition must have its
+// trigger before the next refresh takes its snapshot. Only views with a row in `view_states` count, so no trigger is
+// added while a restore is still creating its own.
 SQL_FUNCTION(optimizer_follow_tables) {
   if (adds_parent(command_of(fcinfo))) stamp_new_children();
   if (!may_change_tracking(command_of(fcinfo))) PG_RETURN_VOID();
@@ -103,7 +107,8 @@ SQL_FUNCTION(optimizer_follow_tables) {
   PG_RETURN_VOID();
 }
 
-// A subscription that comes and goes between two queries would leave no trace in the fingerprint.
+// After CREATE or ALTER SUBSCRIPTION, stamps every tracked table that a subscription writes to. A subscription that is
+// created and dropped between two queries would otherwise leave no trace in the fingerprint.
 SQL_FUNCTION(optimizer_note_subscription) {
   if (command_of(fcinfo) == nullptr) PG_RETURN_VOID();
   each_row({SubscriptionRelRelationId, SubscriptionRelSrrelidSrsubidIndexId}, {}, nullptr, [](const Row& row) {

@@ -3,7 +3,8 @@
 namespace pg {
 namespace {
 
-// One list for each kind of attachment. The server gives no RTE_RESULT any `values_lists`.
+// Returns the statement's attachments, one list for each kind, or NIL. They are the `values_lists` of a final
+// RTE_RESULT entry, a field that the server never sets for that kind of entry.
 List* attachments_of(const PlannedStmt* statement) {
   if (statement->rtable == NIL) return NIL;
   const auto* last = static_cast<const RangeTblEntry*>(llast(statement->rtable));

@@ -1,7 +1,8 @@
-// Data that travels with a plan through the plan cache, for the start of its execution.
+// Attaches our own data to a PlannedStmt, so that it survives the plan cache and can be read when execution starts.
 //
-// A PlannedStmt has no field for extensions. The data hangs from a last range-table entry that no node scans, where
-// the server copies it with the plan, and neither locks what it names nor sends it to parallel workers.
+// A PlannedStmt has no field for extensions. The data is stored in an extra range-table entry, at the end, that no plan
+// node scans. The server copies it with the plan, but neither locks the relations it names nor sends it to parallel
+// workers.
 #pragma once
 
 #include "pg/server.h"
@@ -13,16 +14,16 @@ extern "C" {
 namespace pg {
 
 enum class Attachment : std::uint8_t {
-  constraints,  // See snapshot_guard.h.
-  view_plan,    // See views/view_plan.h.
+  constraints,  // The constraints that the plan relies on. See catalog/constraint_reliance.h.
+  view_plan,    // An alternative plan that reads materialized views. See views/view_plan.h.
 };
 
-// The range table must be complete.
+// Stores `nodes` in the statement. Call this only after the last real entry has been added to the range table.
 void attach(PlannedStmt* statement, Attachment kind, List* nodes);
-// NIL if it has none.
+// Returns the nodes that `attach` has stored, or NIL if the statement has no attachment of this kind.
 List* attached(const PlannedStmt* statement, Attachment kind);
 
-// Plain structs as a `bytea`, and a copy of them in the current memory context.
+// Copies an array of plain structs into a `bytea`. `unpack` copies them out again, into the current memory context.
 template <class T>
 Datum pack(Span<T> items) {
   auto* packed = static_cast<bytea*>(palloc(VARHDRSZ + items.size_bytes()));
@@ -38,7 +39,8 @@ Span<T> unpack(Datum packed) {
   return {static_cast<T*>(memcpy(palloc(count * sizeof(T)), VARDATA_ANY(value), count * sizeof(T))), count};
 }
 
-// The same as a node. The structs are read in place, so none may need more than an int's alignment.
+// Copies an array of plain structs into a Const node. `packed_in` reads them in place, so T may need at most the
+// alignment of an int.
 template <class T>
 Node* pack_node(Span<T> items) {
   return as_node(makeConst(BYTEAOID, -1, InvalidOid, -1, pack(items), false, false));

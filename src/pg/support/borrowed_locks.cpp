@@ -13,7 +13,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// How many times the current resource owner has taken an ACCESS SHARE lock that this connection holds.
+// Returns how many times the current resource owner holds the relation's ACCESS SHARE lock. This backend must already
+// hold the lock. The count is read by taking the lock once more, and is an Oid only to fit in an Oid list.
 Oid own_holds(Oid relation) {
   LOCKTAG tag;
   SET_LOCKTAG_RELATION(tag, MyDatabaseId, relation);

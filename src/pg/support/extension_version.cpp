@@ -13,7 +13,7 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Null if the extension is not installed.
+// Returns the extension's version from pg_extension, or null if it is not installed in this database.
 const char* installed_version() {
   Relation extensions = table_open(ExtensionRelationId, AccessShareLock);
   ScanKeyData name;

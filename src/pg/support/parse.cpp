@@ -7,7 +7,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Or a syntax error's position would point into the call of the function.
+// An error context callback that makes an error's position refer to the parsed text. The position would otherwise be
+// taken as one in the statement that called our SQL function.
 void point_into_query(void* text) {
   const int position = geterrposition();
   if (position <= 0) return;

@@ -1,23 +1,24 @@
-// Running code on another role's behalf, and keeping another role's code from running. docs/security.md has the rules.
+// Helpers for running code with another role's rights, and for keeping another role's code from running with ours.
+// docs/security.md has the rules.
 #pragma once
 
 #include "pg/server.h"
 
 namespace pg {
 
-// Runs `work` in a subtransaction and rolls that back, which undoes its locks, settings and changes of user. Returns
-// the error that it raised, if any, in the caller's memory context.
+// Runs `work` in a subtransaction and rolls it back, which undoes its locks, settings and changes of user. Returns the
+// error that `work` raised, copied into the caller's memory context, or null if it succeeded.
 ErrorData* run_and_roll_back(FunctionRef<void()> work);
 
-// The same, returning the error's message. A cancel goes on to the caller.
+// Like run_and_roll_back, but returns only the error's message, or null on success. A query cancel is raised again.
 const char* why_fails(FunctionRef<void()> work);
 
-// Acts as the role until the subtransaction ends, as a security-restricted operation: it cannot SET ROLE, or leave
-// temporary objects or prepared statements behind.
+// Switches the current user to `role` until the subtransaction ends. This is a security-restricted operation, so the
+// code that follows cannot SET ROLE, or leave temporary objects or prepared statements behind.
 void become(Oid role);
 
-// For reading a text that another role has stored. Even parsing can run a user's function: `'{1}'::d[]` runs the CHECK
-// of the domain d. While `work` runs, it is an error to call any function but an immutable one written in C.
+// Runs `work`, and raises an error if it calls any function other than an immutable one written in C. Use it to parse
+// SQL that another role has stored. Even parsing can run a user's function: `'{1}'::d[]` runs the CHECK of domain d.
 void without_users_functions(FunctionRef<void()> work);
 
 }  // namespace pg

@@ -1,4 +1,5 @@
-// A block's clauses, in the order in which SQL applies them.
+// The members of Scope (scope.h) that translate a query block's clauses, in the order in which SQL applies them. Also
+// defines the entry points of translate.h.
 #include "ir/fence.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
@@ -21,7 +22,7 @@ bool mentions(const List* clauses, const TargetEntry* entry) {
          get_sortgroupref_clause_noerr(entry->ressortgroupref, const_cast<List*>(clauses)) != nullptr;
 }
 
-// Adds the set-returning calls that have no other among their arguments.
+// Adds to `found` the set-returning calls in the scalar that have no set-returning call among their arguments.
 void find_innermost_sets(ScalarRef scalar, Vec<ScalarRef>& found) {
   if (!scalar->has(Features::returns_set)) return;
   ir::check_interrupts();
@@ -31,7 +32,8 @@ void find_innermost_sets(ScalarRef scalar, Vec<ScalarRef>& found) {
   for (const ScalarRef arg : scalar->args) find_innermost_sets(arg, found);
 }
 
-// Windows that sort alike come together, with the longest order first, so that one sort serves them all.
+// The order in which window clauses are evaluated. Windows with a common sort prefix become adjacent, with the longest
+// sort order first, so that one sort serves them all.
 bool runs_before(const WindowClause* a, const WindowClause* b) {
   const auto keys = [](const WindowClause* window) {
     Vec<std::tuple<Index, Oid, bool>> all;
@@ -44,7 +46,8 @@ bool runs_before(const WindowClause* a, const WindowClause* b) {
   return keys(a) > keys(b);
 }
 
-// Ranks ignore the frame, and the default one makes the executor look ahead for peers.
+// Returns the frame options to run a window with. If it computes only ranking functions, which ignore the frame, the
+// default RANGE frame is replaced by a ROWS frame, because RANGE makes the executor read ahead for peer rows.
 int frame_options(const WindowClause* clause, Span<ir::Item> calls) {
   const bool ranks_only =
       std::ranges::all_of(calls, [](const ir::Item& call) { return call.value->function->rank != ir::Rank::none; });
@@ -97,7 +100,7 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
 
   Rel rel = nullptr;
   if (query_->setOperations != nullptr) {
-    // The target list speaks of the operation's columns as those of its leftmost arm.
+    // The target list refers to a set operation's columns through Vars of its leftmost arm.
     Node* leftmost = query_->setOperations;
     while (IsA(leftmost, SetOperationStmt)) leftmost = as<SetOperationStmt>(leftmost)->larg;
     const Block arms = set_operation(query_->setOperations);
@@ -113,7 +116,8 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
   if (groups) rel = group_keys(rel);
   for (TargetEntry* entry : each<TargetEntry>(query_->targetList)) {
     Target& target = targets_.emplace_back(Target{entry});
-    // By reference, not by expression: in `SELECT x, x ... GROUP BY CUBE (1, 2)` each has nulls of its own.
+    // Match grouping keys by their sort-group reference, not by expression: in `SELECT x, x ... GROUP BY CUBE (1, 2)`
+    // the two columns are set to null independently.
     const auto key = std::ranges::find(group_keys_, entry->ressortgroupref, &GroupKey::reference);
     if (needed[entry->resno - 1])
       target.value = key != group_keys_.end() ? build_.column(key->column) : expression(as_node(entry->expr));
@@ -127,15 +131,18 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
       query_->limitOption == LIMIT_OPTION_WITH_TIES) {
     rel = distinct(compute_keys(rel, query_->sortClause), block.order);
   }
-  // `SELECT * FROM (... ORDER BY x) s` promises no order, but people count on it.
+  // Keep the order of a sorted subquery. SQL does not promise it for `SELECT * FROM (... ORDER BY x) s`, but users rely
+  // on it.
   if (passes_rows_on()) block.order = source_order_;
-  // The rows that a set-returning call makes of one row all have the same sort key.
+  // A sorted block with a set-returning call has an implicit order too: the rows made from one input row tie on the
+  // sort key.
   has_sequence_ = (has_sequence_ && passes_rows_on()) || (query_->hasTargetSRFs && !block.order.empty());
   block.is_sequence = has_sequence_;
 
-  // The remaining outputs are computed last, for the rows that survive. Calls that have effects or multiply rows go
-  // between the sort and the limit, and so does everything under OFFSET 0.
-  // A junk column that is still to compute only named a grouping key, which a DISTINCT has hidden since.
+  // The remaining outputs are computed last, only for the rows that pass the limit. But volatile and set-returning
+  // calls are computed between the sort and the limit, and so is everything under OFFSET 0.
+  // Junk columns are skipped after DISTINCT: one that is still uncomputed only named a grouping key, which DISTINCT has
+  // since hidden.
   const auto all = [&](const Target& target) { return !target.entry->resjunk || query_->distinctClause == NIL; };
   const auto has_effects = [](const Target& target) {
     return target.value != nullptr && target.value->has(Features::is_volatile | Features::returns_set);
@@ -155,7 +162,8 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
   return block;
 }
 
-// An output that nobody reads is not even folded, so `1/0` in it raises no error. That is the stock planner's way too.
+// Returns, for each entry of the target list, whether it must be translated. As in the stock planner, an output that
+// nothing reads is not even constant-folded, so `1/0` in it raises no error.
 Vec<bool> Scope::needed_targets(const Wanted& wanted, bool existence) const {
   Vec<bool> needed;
   for (const TargetEntry* entry : each<TargetEntry>(query_->targetList)) {
@@ -167,12 +175,13 @@ Vec<bool> Scope::needed_targets(const Wanted& wanted, bool existence) const {
   return needed;
 }
 
-// Makes each value a column of the result.
+// Adds the projections that compute `values` over `input`, and replaces each value with a reference to its column.
 Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names, Vec<SortKey>* order) {
   const auto has_subplan = [](const ScalarRef* value) { return (*value)->has(Features::has_subplan); };
   const bool keeps_order = order != nullptr && keeps_sequence() && std::ranges::any_of(values, has_subplan);
   if (keeps_order && !order->empty() && !input->is<ir::Sort>()) input = build_.node(ir::Sort{*order}, {input});
-  // One ProjectSet for each depth of nesting, as the executor runs set-returning calls only at the top of one.
+  // Add one ProjectSet for each level of nested set-returning calls, because the executor runs such a call only at the
+  // top level of a ProjectSet's target list.
   for (;;) {
     Vec<ScalarRef> calls;
     for (const ScalarRef* value : values) find_innermost_sets(*value, calls);
@@ -196,8 +205,9 @@ Rel Scope::compute(Rel input, Span<ScalarRef*> values, Span<const char*> names, 
   return build_.project(std::move(items), input);
 }
 
+// Computes the entries of the target list that `choose` selects.
 Rel Scope::compute_targets(Rel input, FunctionRef<bool(const Target&)> choose, Vec<SortKey>* order) {
-  // Set-returning calls run in step, so if one is computed now, all are.
+  // The set-returning calls of a target list advance in lockstep, so if one is computed now, all must be.
   const auto has_sets = [](const Target& target) {
     return target.value != nullptr && target.value->has(Features::returns_set);
   };
@@ -236,6 +246,7 @@ void Scope::require_own_equality(const SortGroupClause* clause, ColumnId column)
   if (clause->eqop != server_type(&build_.type(column)).equal) throw Unsupported{Reason::unusual_grouping};
 }
 
+// Computes the GROUP BY keys as columns of `input`. Expressions translated afterwards are over the groups.
 Rel Scope::group_keys(Rel input) {
   Vec<ScalarRef> values;
   Vec<const char*> names;
@@ -255,7 +266,8 @@ Rel Scope::group_keys(Rel input) {
   for (ScalarRef& value : values) pointers.push_back(&value);
   input = compute(input, pointers, names);
 
-  // A grouping set makes a key null. Another key or an aggregate that reads the same column must not see that.
+  // With grouping sets, each key gets a column of its own. A grouping set sets keys to null, and another key or an
+  // aggregate that reads the same input column must not see that null.
   Vec<ir::Item> copies;
   for (std::size_t i = 0; i < values.size(); ++i) {
     group_keys_[i].column = values[i]->column;
@@ -275,21 +287,23 @@ Rel Scope::grouping(Rel input, ScalarRef having) {
   }
   aggregate.carried = carried_ - ColumnSet(aggregate.keys);
   aggregate.calls = aggregates_;
-  // The server sorts the list in place.
+  // The list is copied, because expand_grouping_sets sorts it in place.
   for (const List* set : each<List>(expand_grouping_sets(deep_copy(query_->groupingSets), query_->groupDistinct, -1))) {
     ColumnSet& columns = aggregate.grouping_sets.emplace_back();
     for (const GroupKey& key : group_keys_) {
       if (list_member_int(set, static_cast<int>(key.reference))) columns.add(key.column);
     }
   }
-  // With nothing to compute, the one group exists whatever the input holds, and the stock planner does not read it.
+  // Without keys and aggregates there is exactly one group whatever the input holds, and the stock planner does not
+  // read the input either.
   if (aggregate.keys.empty() && aggregate.calls.empty() && aggregate.grouping_sets.empty())
     return build_.filter(having, build_.one_row());
   return build_.filter(having, build_.node(std::move(aggregate), {input}));
 }
 
-// The set-returning calls among the keys of all windows run in step. Any other runs after the windows, unless it is
-// part of a key that the select list repeats whole.
+// Computes the PARTITION BY and ORDER BY keys of all the windows at once, so that set-returning calls among them
+// advance in lockstep. Any other set-returning call runs after the windows, unless it is inside a whole key that the
+// select list repeats.
 Rel Scope::window_keys(Rel input, Span<const WindowClause*> windows) {
   Vec<ScalarRef*> keys;
   Vec<const char*> names;
@@ -336,9 +350,10 @@ Rel Scope::windows(Rel input) {
   return input;
 }
 
-// Applies DISTINCT or DISTINCT ON, if there is one, and finds the block's order.
+// Applies DISTINCT or DISTINCT ON, if the block has one, and sets `order` to the keys of its ORDER BY.
 Rel Scope::distinct(Rel input, Vec<SortKey>& order) {
-  // Without an ORDER BY, nothing is put off until after the sort. Nor is any set, if some key is one.
+  // Match the stock planner in what is computed before DISTINCT ON. Without an ORDER BY, that includes volatile and
+  // set-returning calls. If some key returns a set, it includes all set-returning calls.
   if (query_->hasDistinctOn && (query_->sortClause == NIL || has_set_as_key_)) {
     const unsigned early = Features::returns_set | (query_->sortClause == NIL ? Features::is_volatile : 0);
     input = compute_targets(input, [&](const Target& target) { return target.value->has(early); });
@@ -354,7 +369,7 @@ Rel Scope::distinct(Rel input, Vec<SortKey>& order) {
     if (!ir::contains(keys, column)) keys.push_back(column);
   }
   if (!query_->hasDistinctOn) return build_.distinct(std::move(keys), input);
-  // The parser has made the shorter of the two lists a prefix of the longer.
+  // Sort by the longer of ORDER BY and DISTINCT ON. The parser has made the shorter list a prefix of the longer.
   const bool order_is_longer = list_length(query_->sortClause) >= list_length(query_->distinctClause);
   return build_.node(ir::DistinctOn{ColumnSet(keys), order_is_longer ? order : sort_keys(query_->distinctClause)},
                      {input});

@@ -19,7 +19,8 @@ struct SubqueryLister {
   }
 };
 
-// The stock planner makes joins of these before it folds the rest of the WHERE, even to false.
+// Records the IN and EXISTS subqueries among a condition's conjuncts. The stock planner turns them into joins before it
+// folds the rest of the WHERE, so their permissions are checked even if the WHERE folds to false.
 void add_joined_subqueries(Statement& statement, Node* condition) {
   ir::check_interrupts();
   if (is_andclause(condition)) {

@@ -1,5 +1,7 @@
-// People mention an outer column just to make a volatile subquery run again for each row. Rewrites may simplify that
-// mention away, so a test that is always true keeps it alive.
+// The members of Scope (scope.h) that keep a volatile subquery correlated.
+//
+// Users mention an outer column just to make a volatile subquery run again for each row. Rewrites could simplify that
+// mention away, so the subquery gets a filter on the column that is always true: `x IS NULL OR x IS NOT NULL`.
 #include "pg/translate/scope.h"
 
 namespace pg {
@@ -14,14 +16,16 @@ Rel depending_on(ir::Builder& build, const ColumnSet& outer, Rel rel) {
 
 }  // namespace
 
-// The stock planner notes a LATERAL subquery's references before it folds anything.
+// Keeps a LATERAL subquery dependent on every column that it mentions from the same FROM. The stock planner collects
+// these references before constant folding, so they are taken from the Query.
 Rel Scope::keep_lateral(Rel subquery, Query* query) {
   ColumnSet outer;
   for (const Var* var : each<Var>(pull_vars_of_level(as_node(query), 1))) outer |= variable(var)->columns;
   return depending_on(build_, outer, subquery);
 }
 
-// Those of any other it notes after folding, so they are the ones that translation has left.
+// Keeps a block with volatile functions dependent on its outer columns. For a subquery that is not LATERAL, the stock
+// planner collects these references after constant folding, so they are taken from the translated tree.
 Rel Scope::keep_correlation(Rel rel) {
   ColumnSet outer = rel->outer;
   for (const Scope* scope = this; scope != nullptr; scope = scope->parent_) {

@@ -1,4 +1,5 @@
-// WITH: each CTE is inlined where the stock planner would inline it, and otherwise stored.
+// The members of Scope (scope.h) that translate WITH. A CTE is inlined where the stock planner would inline it, and
+// otherwise becomes a With node that is read by CteScans.
 #include "pg/translate/scope.h"
 
 namespace pg {
@@ -13,7 +14,8 @@ Vec<ir::Attribute> numbered(Span<ColumnId> columns) {
 }  // namespace
 
 void Scope::define_ctes() {
-  // A work table can be read only once in each round, so a CTE that may read one is never copied.
+  // A recursive CTE's work table can be read only once per iteration. So inside a recursion, a CTE with several readers
+  // is never inlined, in case it reads the work table.
   bool within_recursion = false;
   for (const Scope* scope = this; scope != nullptr; scope = scope->parent_)
     within_recursion |= scope->defines_recursion_ != nullptr;

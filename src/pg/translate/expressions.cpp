@@ -1,4 +1,5 @@
-// The expression nodes whose meaning depends on the query around them. The catalog translates the rest.
+// The members of Scope (scope.h) that translate the expression nodes whose meaning depends on the surrounding query:
+// Vars, aggregates, window calls and subqueries. ServerCatalog translates all other nodes.
 #include "pg/compat/json_nodes.h"
 #include "pg/compat/query_tree.h"
 #include "pg/support/tree_walk.h"
@@ -19,8 +20,7 @@ ir::SubqueryKind kind_of(const SubLink* link) {
   }
 }
 
-// JSON_ARRAYAGG and its kin wrap an ordinary aggregate, and EXPLAIN insists on finding it right there. Ours may be
-// computed by a node further down, so the wrapper is replaced by what it does: an optional cast.
+// Replaces the CaseTestExpr placeholder in a cast expression with `value`.
 struct PlaceholderFiller {
   Node* value;
   Node* operator()(Node* node) const {
@@ -29,6 +29,8 @@ struct PlaceholderFiller {
   }
 };
 
+// Reduces JSON_ARRAYAGG or JSON_OBJECTAGG to its underlying aggregate and an optional cast. EXPLAIN requires the
+// aggregate to be directly inside the constructor node, but our plan may compute it in a node further down.
 Node* unwrap_json_aggregate(const compat::JsonConstructor& wrapper) {
   return wrapper.coercion == nullptr ? wrapper.aggregate : PlaceholderFiller{wrapper.aggregate}(wrapper.coercion);
 }
@@ -46,7 +48,7 @@ ScalarRef Scope::expression(Node* node) { return folded_expression(IsA(node, Var
 
 ScalarRef Scope::condition(Node* node) {
   if (node == nullptr) return build_.boolean(true);
-  // This also takes what the arms of an OR have in common out of it, where it may well be a join's equality.
+  // canonicalize_qual also factors common conjuncts out of an OR, which often exposes a join's equality.
   return folded_expression(as_node(canonicalize_qual(as<Expr>(fold(node)), false)));
 }
 
@@ -54,8 +56,11 @@ ScalarRef Scope::folded_expression(Node* node) {
   return statement_.catalog.to_scalar(build_, node, [&](Node* part) { return special(part); });
 }
 
+// The callback for ServerCatalog::to_scalar. Translates a node that depends on the query, and returns null for any
+// other.
 ScalarRef Scope::special(Node* node) {
-  // From 18 the parser marks each mention of a grouping key, unless that is a bare outer column.
+  // Decide whether the node must be compared with the grouping keys. Since 18 the parser has already replaced each use
+  // of a key with a Var, unless the key is a bare outer column.
   const bool may_be_key = IsA(node, Var) ? as<Var>(node)->varlevelsup > 0 && query_->groupingSets != NIL
                                          : !compat::has_group_entries && !IsA(node, Const);
   for (std::size_t i = 0; grouped_ && may_be_key && i < group_keys_.size(); ++i) {
@@ -89,16 +94,19 @@ ScalarRef Scope::variable(const Var* var) {
   }
   for (const auto& [attribute, column] : source(var->varno).columns) {
     if (attribute != var->varattno) continue;
-    if (grouped_) carried_.add(column);  // The parser has checked that the keys determine it.
+    // An ungrouped column, which the parser has checked is functionally dependent on the keys.
+    if (grouped_) carried_.add(column);
     return build_.column(column);
   }
   throw Unsupported{Reason::unknown_construct};
 }
 
-// An aggregate belongs to the block whose columns it reads, which may be an enclosing one.
+// Translates an Aggref or a GroupingFunc, and returns a reference to its result column. The call is added to the block
+// `levels_up` levels out, because an aggregate belongs to the block whose columns it reads.
 ScalarRef Scope::aggregate(Node* call, Index levels_up) {
   Scope& owner = ancestor(levels_up);
-  // An ordered-set aggregate's direct arguments are computed once for each group, and see a grouping set's nulls.
+  // Translate an ordered-set aggregate's direct arguments over the groups: they are computed once per group, and see
+  // the nulls of a grouping set.
   List* direct_args = NIL;
   for (Node* arg : each<Node>(IsA(call, Aggref) ? as<Aggref>(call)->aggdirectargs : NIL))
     direct_args = lappend(direct_args, statement_.catalog.stand_in(folded_expression(arg)));

@@ -1,4 +1,4 @@
-// FROM: joins, and each kind of range-table entry.
+// The members of Scope (scope.h) that translate FROM: joins, and each kind of range-table entry.
 #include "pg/access/generator.h"
 #include "pg/catalog/table.h"
 #include "pg/support/only_source.h"
@@ -20,7 +20,7 @@ const char* column_name(const RangeTblEntry* entry, int attribute) {
                         : get_rte_attribute_name(const_cast<RangeTblEntry*>(entry), static_cast<AttrNumber>(attribute));
 }
 
-// The value of a whole-row reference to a subquery or a join. A null field stands for a dropped column.
+// Builds the RowExpr for a whole-row reference to a subquery or a join. A null pointer in `fields` is a dropped column.
 Node* make_row(const RangeTblEntry* entry, const Var* var, List* fields) {
   RowExpr* row = makeNode(RowExpr);
   row->row_typeid = var->vartype;
@@ -36,12 +36,13 @@ Node* make_row(const RangeTblEntry* entry, const Var* var, List* fields) {
   return as_node(row);
 }
 
-// A collapse limit of one is how users ask for the order that they wrote.
+// Puts a barrier above a join that keeps it from being reordered. Users ask for the written join order by setting
+// `join_collapse_limit` or `from_collapse_limit` to 1.
 Rel with_order_fixed(ir::Builder& build, Rel join) {
   return build.node(ir::Barrier{.for_security = false, .only_fixes_order = true}, {join});
 }
 
-constexpr double table_function_rows = 100;  // The stock planner's guess.
+constexpr double table_function_rows = 100;  // The stock planner's estimate for XMLTABLE and JSON_TABLE.
 
 }  // namespace
 
@@ -71,7 +72,7 @@ Rel Scope::join(JoinExpr* join) {
   const ScalarRef on = condition(join->quals);
   Rel rel = nullptr;
   switch (join->jointype) {
-    // As a filter, the condition's subqueries can become joins.
+    // An inner join's condition becomes a filter above a cross join, where rules can turn its subqueries into joins.
     case JOIN_INNER:
       rel = build_.filter(on, build_.join(ir::JoinKind::inner, build_.boolean(true), left, right));
       break;
@@ -83,7 +84,8 @@ Rel Scope::join(JoinExpr* join) {
 
   if (join_collapse_limit == 1) rel = with_order_fixed(build_, rel);
 
-  // The join's own columns are computed right above it, so that an outer join further up can make them null.
+  // Compute the join's own columns, such as those of USING, directly above it, so that an outer join further up can set
+  // them to null.
   const RangeTblEntry* joined = entry(join->rtindex);
   Vec<ir::Item> items;
   for (const Var* var : each<Var>(source(join->rtindex).mentions)) {
@@ -97,7 +99,7 @@ Rel Scope::join(JoinExpr* join) {
 
 Rel Scope::range_entry(int index) {
   source_order_.clear();
-  has_sequence_ = entry(index)->rtekind != RTE_RELATION;  // A subquery or a CTE knows better.
+  has_sequence_ = entry(index)->rtekind != RTE_RELATION;  // Translating a subquery or a CTE replaces this default.
   switch (entry(index)->rtekind) {
     case RTE_RELATION: return table(index);
     case RTE_SUBQUERY: return subquery(index, entry(index)->subquery, this);
@@ -128,7 +130,8 @@ Vec<ir::Attribute> Scope::new_attributes(int index) {
   return attributes;
 }
 
-// For the entries that list their columns' types: VALUES and CTEs.
+// Returns the type of a column of a VALUES or CTE entry, which lists its column types itself. `position` counts from
+// zero.
 const ir::Type* Scope::listed_type(const RangeTblEntry* item, int position) const {
   return statement_.catalog.type(list_nth_oid(item->coltypes, position), list_nth_int(item->coltypmods, position),
                                  list_nth_oid(item->colcollations, position));
@@ -138,7 +141,8 @@ Rel Scope::table(int index) {
   ServerTable* table = make_table(statement_, query_, index);
   add_policy_blocks(statement_, table->entry->securityQuals);
   table->in_union = parent_ != nullptr && parent_->query_->setOperations != nullptr;
-  // A virtual generated column is an expression over the others, to be computed only for the rows that need it.
+  // Replace each virtual generated column with its expression over the stored columns. It goes in a projection above
+  // the scan, so that it is computed only for the rows that need it.
   Vec<std::pair<const Var*, Node*>> generated;
   List*& mentions = source(index).mentions;
   for (Var* var : each<Var>(std::exchange(mentions, NIL))) {
@@ -162,8 +166,8 @@ Rel Scope::table(int index) {
                         build_.node(ir::Scan{table, std::move(attributes), output, sample(entry(index)->tablesample)}));
 }
 
-// TABLESAMPLE as a condition, so that rewrites see the outer columns among its arguments. It is taken out again when
-// the scan is planned.
+// Represents TABLESAMPLE as a condition of the scan, so that rewrites see any outer columns among its arguments.
+// TableAccess takes it out of the filter again when it plans the scan.
 ScalarRef Scope::sample(TableSampleClause* clause) {
   if (clause == nullptr) return build_.boolean(true);
   List* arguments = NIL;
@@ -248,11 +252,12 @@ ColumnId Scope::as_type(ColumnId column, Oid type, Oid collation, Vec<ir::Item>&
       .column;
 }
 
+// Makes the outputs of a translated block available as the columns of the range-table entry `index`.
 Rel Scope::bind_outputs(int index, Block block) {
   Vec<ir::Item> casts;
   for (const Var* var : each<Var>(source(index).mentions)) {
     if (var->varattno != 0) {
-      // Folding may have changed the collation that the reader was promised.
+      // Constant folding may have changed the output's collation, so restore the one that the referring Var has.
       const ColumnId column = block.outputs.at(var->varattno - 1).value();
       source(index).columns.emplace_back(var->varattno, as_type(column, build_.type(column).id, var->varcollid, casts));
       continue;
@@ -260,7 +265,7 @@ Rel Scope::bind_outputs(int index, Block block) {
     List* fields = NIL;
     for (const ColumnId column : block.columns())
       fields = lappend(fields, statement_.catalog.stand_in(build_.column(column)));
-    // A view that has gained columns since this query was stored has more than the entry knows of.
+    // If a view has gained columns since this query was stored, its block has more outputs than the entry has names.
     fields = list_truncate(fields, list_length(entry(index)->eref->colnames));
     const ir::Item row = build_.new_item(statement_.catalog.to_scalar(build_, make_row(entry(index), var, fields)),
                                          entry(index)->eref->aliasname);

@@ -1,4 +1,5 @@
-// Finds the columns that a block reads from each item of its FROM, so that only those get ids and expressions.
+// Scope::find_mentions (scope.h): finds the columns that a block reads from each item of its FROM, so that only those
+// get column ids and are translated.
 #include "pg/compat/query_tree.h"
 #include "pg/support/tree_walk.h"
 #include "pg/translate/scope.h"
@@ -9,7 +10,7 @@ namespace {
 List* all_columns(RangeTblEntry* entry, int index) {
   if (entry->rtekind == RTE_JOIN) {
     List* vars = NIL;
-    // The server would give the inputs' Vars in place of the join's own.
+    // Build the join's own Vars here, because expandRTE would return the Vars of its inputs instead.
     for (int i = 0; i < list_length(entry->joinaliasvars); ++i) {
       if (list_nth(entry->joinaliasvars, i) != nullptr)
         vars = lappend(vars, makeVar(index, static_cast<AttrNumber>(i + 1), InvalidOid, -1, InvalidOid, 0));
@@ -21,7 +22,7 @@ List* all_columns(RangeTblEntry* entry, int index) {
 
 struct MentionFinder {
   const Query* query;
-  List** mentions;  // By range-table index.
+  List** mentions;  // The Vars found so far, indexed by range-table position.
   Index depth = 0;
 
   bool operator()(Node* node) const {
@@ -40,10 +41,12 @@ struct MentionFinder {
     }
     known = lappend(known, var);
     RangeTblEntry* entry = rt_fetch(var->varno, query->rtable);
-    // Folding may turn a field of the whole row into a plain column.
+    // A whole-row reference counts as reading every column, because constant folding may turn a field of it into a
+    // plain Var.
     if (var->varattno == 0) MentionFinder{query, mentions}(as_node(all_columns(entry, var->varno)));
     if (entry->rtekind != RTE_JOIN) return;
-    // A join's own column, such as a merged one of USING, is an expression over its inputs'.
+    // A join's own column, such as one merged by USING, is an expression over its inputs, so their columns are read
+    // too.
     const MentionFinder at_top{query, mentions};
     at_top(var->varattno == 0 ? as_node(entry->joinaliasvars) : nth<Node>(entry->joinaliasvars, var->varattno - 1));
   }

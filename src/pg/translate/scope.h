@@ -1,19 +1,22 @@
-// One query block while it is being translated. The files of this folder each hold one group of its clauses.
+// Scope holds the state of translating one query block. Its members are defined in the other files of this folder, one
+// group of clauses in each, as the comments in the class say.
 #pragma once
 
 #include "pg/catalog/statement.h"
 
 namespace pg {
 
-// Which of a block's output columns its reader mentions, counted from one. Zero stands for all of them.
+// The output columns of a block that its enclosing query reads, numbered from one. A zero stands for all of them.
 using Wanted = Vec<int>;
 
+// A translated query block.
 struct Block {
   Rel rel;
-  Vec<std::optional<ColumnId>> outputs;  // One for each visible column; empty for one that was not wanted.
-  Vec<SortKey> order;                    // Which `rel` does not enforce.
+  Vec<std::optional<ColumnId>> outputs;  // One for each column that is not junk. Empty if that column was not wanted.
+  Vec<SortKey> order;                    // The order of the block's result. `rel` does not sort by it: the caller does.
 
-  // Its rows come in an order that no key states and people count on, as those of `unnest` do.
+  // The rows have an implicit order that no sort key describes but users rely on, like the rows of `unnest`. The code
+  // calls such rows a sequence. See sequences.cpp.
   bool is_sequence = false;
 
   Vec<ColumnId> columns() const;
@@ -24,19 +27,22 @@ class Scope {
   Scope(Statement& statement, Query* query, Scope* parent)
       : statement_(statement), build_(statement.build), query_(query), parent_(parent) {}
 
-  // `existence` says that only the presence of a row matters, as under EXISTS.
+  // Translates the block, with the `wanted` output columns. `existence` says that only the presence of a row matters,
+  // as under EXISTS.
   Block translate(const Wanted& wanted, bool existence = false);
 
  private:
+  // What the block reads from one range-table entry. `columns` maps the entry's attribute numbers to column ids.
   struct Source {
-    List* mentions = NIL;  // One Var for each of its columns that the query reads.
+    List* mentions = NIL;  // One Var for each column of the entry that the query reads.
     Vec<std::pair<int, ColumnId>> columns;
   };
   struct CteState {
     CommonTableExpr* definition;
-    const ir::Cte* cte = nullptr;  // Null if it is inlined.
+    const ir::Cte* cte = nullptr;  // Null if the CTE is inlined.
     Block producer{};
-    std::optional<ColumnId> round{};  // While its recursive term is being translated.
+    // A column that stands for the current iteration. Set only while the recursive term is being translated.
+    std::optional<ColumnId> round{};
   };
   struct GroupKey {
     Node* expression;
@@ -47,19 +53,19 @@ class Scope {
     Index window;
     ir::Item item;
   };
-  // An entry of the target list. Its value becomes a column at the first clause that needs one.
+  // An entry of the target list. Its `value` is replaced by a column reference when the first clause needs it computed.
   struct Target {
     TargetEntry* entry;
-    ScalarRef value = nullptr;  // Null if nothing needs it.
+    ScalarRef value = nullptr;  // Null if nothing reads the entry.
   };
 
-  // restate.cpp
+  // Defined in restate.cpp.
   void restate_query(bool existence);
 
-  // mentions.cpp
+  // Defined in mentions.cpp.
   void find_mentions(const Vec<bool>& needed_targets);
 
-  // from.cpp
+  // Defined in from.cpp.
   Rel from_item(Node* item);
   Rel join(JoinExpr* join);
   Rel range_entry(int index);
@@ -76,11 +82,11 @@ class Scope {
   Source& source(int index) { return sources_[index - 1]; }
   RangeTblEntry* entry(int index) const { return rt_fetch(index, query_->rtable); }
 
-  // correlation.cpp
+  // Defined in correlation.cpp.
   Rel keep_lateral(Rel subquery, Query* query);
   Rel keep_correlation(Rel rel);
 
-  // sequences.cpp
+  // Defined in sequences.cpp.
   bool passes_rows_on() const;
   bool is_sequence(const CteState& cte, bool is_own_work_table) const;
   bool keeps_sequence() const;
@@ -88,20 +94,20 @@ class Scope {
   Rel where(ScalarRef predicate, Rel input);
   Rel number_rows(Rel input, Vec<SortKey>& order);
 
-  // ctes.cpp
+  // Defined in ctes.cpp.
   void define_ctes();
   Rel cte_reference(int index);
   Rel wrap_in_ctes(Rel body) const;
 
-  // set_operations.cpp
+  // Defined in set_operations.cpp.
   Block set_operation(Node* node);
   Block set_operation_arm(Node* node, const SetOperationStmt* parent);
   void add_union_arms(Node* node, const SetOperationStmt* top, Vec<Block>& arms);
 
-  // stock_block.cpp
+  // Defined in stock_block.cpp.
   std::optional<Block> hand_to_stock_planner();
 
-  // expressions.cpp
+  // Defined in expressions.cpp.
   ScalarRef expression(Node* node);
   ScalarRef condition(Node* node);
   ScalarRef folded_expression(Node* node);
@@ -115,7 +121,7 @@ class Scope {
   }
   Scope& ancestor(Index levels_up);
 
-  // block.cpp
+  // Defined in block.cpp.
   Vec<bool> needed_targets(const Wanted& wanted, bool existence) const;
   Rel group_keys(Rel input);
   Rel grouping(Rel input, ScalarRef having);
@@ -123,7 +129,8 @@ class Scope {
   Rel windows(Rel input);
   Rel distinct(Rel input, Vec<SortKey>& order);
   std::optional<ir::Limit> limit_clause(const Vec<SortKey>& order);
-  // If they are given an `order`, these keep a sequence in its order, and say how.
+  // These add projections for values or targets. Given an `order`, the first two also preserve the implicit order of a
+  // sequence across any subquery among the values, and update `*order` to the sort key that restores it.
   Rel compute(Rel input, Span<ScalarRef*> values, Span<const char*> names, Vec<SortKey>* order = nullptr);
   Rel compute_targets(Rel input, FunctionRef<bool(const Target&)> choose, Vec<SortKey>* order = nullptr);
   Rel compute_keys(Rel input, List* clauses);
@@ -136,22 +143,24 @@ class Scope {
   Scope* parent_;
   CteState* defines_recursion_ = nullptr;
 
-  Vec<Source> sources_;  // By range-table index.
+  Vec<Source> sources_;  // One for each range-table entry.
   Vec<CteState> ctes_;
-  Vec<SortKey> source_order_;  // Of the latest subquery in FROM.
-  bool has_sequence_ = false;  // The rows so far are a sequence. See Block.
+  Vec<SortKey> source_order_;  // The ORDER BY of the subquery in FROM that was translated last.
+  bool has_sequence_ = false;  // The rows translated so far have an implicit order. See Block::is_sequence.
   bool is_existence_test_ = false;
-  bool is_joined_ = false;  // It stands in a FROM beside other items.
+  bool is_joined_ = false;  // The block is a subquery whose rows go into a join with other FROM items.
   Vec<Target> targets_;
-  bool has_set_as_key_ = false;  // A key of one of its clauses returns a set.
+  bool has_set_as_key_ = false;  // A sort, grouping or DISTINCT key of the block contains a set-returning call.
 
-  // Whether expressions are now over groups, and what they have asked of the grouping so far.
+  // Whether expressions are now translated over groups instead of input rows. The next three members collect what the
+  // Aggregate node must produce: its keys, its calls, and the ungrouped columns that the keys determine.
   bool grouped_ = false;
   Vec<GroupKey> group_keys_;
   Vec<ir::Item> aggregates_;
   ColumnSet carried_;
   Vec<WindowCall> window_calls_;
-  Vec<ColumnId> sublink_outputs_;  // Of the subquery whose test is being translated.
+  // The output columns of the subquery whose test expression, as in `x = ANY (...)`, is being translated.
+  Vec<ColumnId> sublink_outputs_;
 };
 
 }  // namespace pg

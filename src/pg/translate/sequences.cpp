@@ -1,8 +1,9 @@
-// Keeps the order of a sequence: the rows of a function, of VALUES, of a stored CTE with an ORDER BY, and the like.
+// The members of Scope (scope.h) that preserve the order of a sequence: rows with an implicit order, such as those of a
+// function, of VALUES, or of a materialized CTE with an ORDER BY.
 //
-// SQL promises no such order, but the stock planner runs a subquery for one row after the other, and people count on
-// that: `ARRAY(SELECT (SELECT ...) FROM unnest(a))`. We may turn the subquery into a join, so the rows are numbered
-// below it and sorted by that number above it. A nested loop needs no sort, and an unread number is pruned.
+// SQL promises no such order. But the stock planner runs a subquery for one row after another, and users rely on that,
+// as in `ARRAY(SELECT (SELECT ...) FROM unnest(a))`. We may turn the subquery into a join, so the rows are numbered
+// below it and sorted by that number above it. A nested loop needs no sort, and a number that nothing reads is pruned.
 #include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "pg/translate/scope.h"
@@ -14,7 +15,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Whether the stock planner runs the conjunct's subquery row by row. It makes joins of IN, EXISTS and NOT EXISTS.
+// Whether the conjunct has a subquery that the stock planner runs once per row. It turns IN, EXISTS and NOT EXISTS into
+// joins instead.
 bool runs_for_each_row(ScalarRef conjunct) {
   const bool is_negated = conjunct->is(ScalarKind::not_of);
   const ScalarRef test = is_negated ? conjunct->args[0] : conjunct;
@@ -26,7 +28,7 @@ bool runs_for_each_row(ScalarRef conjunct) {
 
 }  // namespace
 
-// Whether the block returns its FROM's rows in the order in which they come.
+// Whether the block returns the rows of its FROM in their incoming order, without grouping or sorting them.
 bool Scope::passes_rows_on() const {
   for (const WindowClause* window : each<WindowClause>(query_->windowClause)) {
     if (window->partitionClause != NIL || window->orderClause != NIL) return false;
@@ -35,7 +37,8 @@ bool Scope::passes_rows_on() const {
          query_->havingQual == nullptr && query_->distinctClause == NIL && query_->sortClause == NIL;
 }
 
-// A recursion may be endless. Where a LIMIT further out may be what ends it, it must not be sorted.
+// Whether a read of the CTE has an implicit order to preserve. A recursive CTE may be infinite and rely on a LIMIT or
+// an EXISTS further out to stop it. Its order is then not preserved, because sorting it would never finish.
 bool Scope::is_sequence(const CteState& cte, bool is_own_work_table) const {
   if (!cte.definition->cterecursive) return cte.producer.is_sequence || !cte.producer.order.empty();
   for (const Scope* scope = this; scope != nullptr; scope = scope->parent_) {
@@ -44,17 +47,20 @@ bool Scope::is_sequence(const CteState& cte, bool is_own_work_table) const {
   return !is_own_work_table && (query_->limitCount == nullptr || !checkExprHasSubLink(query_->jointree->quals));
 }
 
-// In `FROM t, unnest(t.a)` each array's elements stay together and in order. Any other join may scatter them.
+// Updates the implicit order after a join with `right`. In `FROM t, unnest(t.a)` each array's elements stay together
+// and in order. Any other join may reorder the rows.
 void Scope::note_join(Rel right) {
   has_sequence_ &= right->is<ir::Generate>() && !right->outer.empty();
   source_order_.clear();
 }
 
-// Whether the rows are a sequence whose order can show: not if all that reads them is a join.
+// Whether the current rows have an implicit order that must be preserved. It need not be if the rows only go into a
+// join, which may reorder them anyway.
 bool Scope::keeps_sequence() const {
   return has_sequence_ && (!is_joined_ || !passes_rows_on() || query_->limitCount != nullptr);
 }
 
+// Applies a WHERE condition, and preserves the implicit order across any subquery in it that may become a join.
 Rel Scope::where(ScalarRef predicate, Rel input) {
   if (!keeps_sequence() || !predicate->has(Features::has_subplan) || predicate->has(Features::is_volatile))
     return build_.filter(predicate, input);
@@ -64,7 +70,7 @@ Rel Scope::where(ScalarRef predicate, Rel input) {
   return build_.node(ir::Sort{source_order_}, {build_.filter(split.chosen, numbered)});
 }
 
-// Sets `order` to that of the numbers.
+// Adds a row_number() column to `input`, and sets `order` to sort by that column.
 Rel Scope::number_rows(Rel input, Vec<SortKey>& order) {
   const ir::Item position = build_.new_item(build_.builtin(ir::Builtin::row_number, {}), "position");
   order = {{position.column}};

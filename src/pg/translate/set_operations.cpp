@@ -1,4 +1,4 @@
-// UNION, INTERSECT and EXCEPT, and the UNION of a recursive CTE.
+// The members of Scope (scope.h) that translate UNION, INTERSECT and EXCEPT, including the UNION of a recursive CTE.
 #include "pg/translate/scope.h"
 
 extern "C" {
@@ -16,8 +16,8 @@ ir::SetKind kind_of(const SetOperationStmt* set) {
 
 }  // namespace
 
-// The arm's columns get exactly the operation's types and collations, so that a filter or an order means the same
-// above it and below.
+// Translates one arm of a set operation, and casts its columns to exactly the operation's types and collations. A
+// filter or a sort order then means the same above and below the operation.
 Block Scope::set_operation_arm(Node* node, const SetOperationStmt* parent) {
   Block arm = set_operation(node);
   Vec<ir::Item> casts;
@@ -29,6 +29,8 @@ Block Scope::set_operation_arm(Node* node, const SetOperationStmt* parent) {
   return arm;
 }
 
+// Translates the arms of nested UNIONs into one flat list, as far as they have the same column types and the result is
+// unchanged.
 void Scope::add_union_arms(Node* node, const SetOperationStmt* top, Vec<Block>& arms) {
   ir::check_interrupts();
   const auto* set = IsA(node, SetOperationStmt) ? as<SetOperationStmt>(node) : nullptr;
@@ -69,7 +71,8 @@ Block Scope::set_operation(Node* node) {
     op.columns.push_back(build_.new_column({type, first.name, nullptr, first.width}));
     block.outputs.emplace_back(op.columns.back());
   }
-  // Rows without columns are all equal, but grouping by nothing would turn no rows into one.
+  // A set operation without columns gets a constant column to compare. Its rows are all equal, but grouping by no keys
+  // would turn an empty input into one row.
   const bool needs_key = op.columns.empty() && !(set->op == SETOP_UNION && set->all);
   if (needs_key) op.columns.push_back(build_.new_column({statement_.catalog.boolean_type(), "present"}));
   Vec<Rel> inputs;

@@ -1,5 +1,6 @@
-// Hands a query block to the stock planner where that can do something that we cannot: send joins, aggregates and
-// limits to a foreign server, or join and aggregate partition by partition. It is reported as `mixed`.
+// Scope::hand_to_stock_planner (scope.h): has the stock planner plan a query block where it can do something that we
+// cannot. It can push joins, aggregates and limits down to a foreign server, and join or aggregate partition by
+// partition. Such a statement is reported as `mixed`.
 #include "pg/access/generator.h"
 #include "pg/support/only_source.h"
 #include "pg/support/tree_walk.h"
@@ -20,7 +21,8 @@ namespace {
 struct Census {
   int tables = 0;
   int partitioned = 0;
-  int remote = 0;  // Foreign tables whose wrapper takes more than scans, and parents of such tables.
+  // Foreign tables whose wrapper can push down joins or aggregates, and partitioned parents of such tables.
+  int remote = 0;
 };
 
 bool takes_more_than_scans(Oid table) {
@@ -39,7 +41,8 @@ bool is_remote(const RangeTblEntry* entry) {
          (takes_more_than_scans(linitial_oid(children)) || takes_more_than_scans(llast_oid(children)));
 }
 
-// Counts through plain views, which the stock planner would merge into the block.
+// Counts the tables of a query block, including those in ungrouped subqueries and views, which the stock planner would
+// pull up into the block.
 void count_tables(const Query* query, Census& census) {
   ir::check_interrupts();
   for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
@@ -66,7 +69,7 @@ std::optional<Reason> stock_advantage(const Query* query) {
   return std::nullopt;
 }
 
-// Whether it reads a column, an aggregate or a CTE of an enclosing block.
+// Finds references to a column, an aggregate or a CTE of an enclosing query block.
 struct OuterReferenceFinder {
   Index depth;
   bool operator()(Node* node) const {

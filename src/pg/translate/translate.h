@@ -1,15 +1,16 @@
-// Translates a Query into the IR. The Query is only read, so the stock planner can still have it afterwards.
+// Translates a Query into the IR. The Query is not modified, so the stock planner can still plan it after a fallback.
 #pragma once
 
 #include "pg/catalog/statement.h"
 
 namespace pg {
 
-// Returns an Output of the query's visible columns. Throws Unsupported.
+// Returns the query's logical tree, topped by an Output of its visible columns. Throws Unsupported for a construct that
+// the IR cannot represent.
 Rel translate(Statement& statement, Query* query);
 
-// The same for a query whose constants have been folded, and that is only to be matched. It runs none of the query's
-// functions, waits for no lock, and adds nothing to what the statement needs rights on.
+// Like `translate`, for a query that is already constant-folded and will only be matched, such as a view's definition.
+// It runs none of the query's functions, waits for no lock, and adds no relation to the statement's permission checks.
 Rel translate_folded(Statement& statement, Query* query);
 
 }  // namespace pg

@@ -15,7 +15,8 @@ Stamp stamp_of(const Row& row) { return {DatumGetUInt64(row[2]), DatumGetUInt64(
 
 }  // namespace
 
-// The transaction's own snapshot would bring serialization failures and predicate locks with it.
+// The log is read under SnapshotSelf. The transaction's own snapshot would cause serialization failures and take
+// predicate locks.
 void stamp_table(Oid table) {
   const IndexedTable log = change_log();
   const Stamp own{U64FromFullTransactionId(GetTopFullTransactionId()), generation};
@@ -51,7 +52,7 @@ bool sees_only(Span<Stamp> recorded, Span<Oid> tables, Snapshot snapshot) {
     return !ir::contains(recorded, stamp_of(row));
   };
   const auto has_changed = [&](Oid table) { return any_row(change_log(), {table}, snapshot, is_new); };
-  // Fewer stamps mean that somebody has emptied the log.
+  // Seeing fewer stamps than were recorded means that somebody has emptied the log, so it proves nothing.
   return std::ranges::none_of(tables, has_changed) && seen == recorded.size();
 }
 

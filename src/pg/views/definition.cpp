@@ -18,8 +18,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// With the restrictions of the server's own REFRESH. Before 17 that keeps the search path of its caller, who is then
-// the owner or a member of it.
+// Switches to the view's owner, and returns its query after rewriting. The restrictions are those of the server's
+// REFRESH. Before 17, REFRESH keeps the search path of its caller, who is then the owner or a member of that role.
 Query* rewritten_as_owner(Oid view) {
   Relation relation = table_open(view, NoLock);
   Query* query = deep_copy(nth<Query>(relation->rd_rules->rules[0]->actions, 0));
@@ -53,7 +53,8 @@ bool reads_catalog(const Query* query) {
 }
 
 struct MutableCallFinder {
-  Oid* function;  // Stays invalid for the likes of CURRENT_DATE.
+  // Receives a function that is not immutable. Stays invalid for a node without one, such as CURRENT_DATE.
+  Oid* function;
 
   static bool is_mutable(Oid id, void* found) noexcept {
     if (func_volatile(id) == PROVOLATILE_IMMUTABLE) return false;
@@ -68,7 +69,8 @@ struct MutableCallFinder {
   }
 };
 
-// In place. It leaves the blocks below this one as they are.
+// Constant-folds the expressions of one query block in place, but not its subqueries. Returns false, so that any_query
+// goes on to the next block.
 bool fold_block(Query* query) {
   const auto fold = [](Node* part) {
     return part == nullptr || IsA(part, Query) ? part : eval_const_expressions(nullptr, part);
@@ -78,7 +80,8 @@ bool fold_block(Query* query) {
   return false;
 }
 
-// Folding has shown default arguments, and the immutable casts inside `text || integer`.
+// Returns a message if the query calls a function that is not immutable, and otherwise null. The query must be folded
+// first, which expands default arguments and reveals the immutable cast inside `text || integer`.
 const char* why_mutable(Query* top) {
   Oid function = InvalidOid;
   if (!any_query(top, [&](Query* query) { return walk_query(query, MutableCallFinder{&function}); })) return nullptr;

@@ -1,7 +1,8 @@
-// The query of a materialized view.
+// Reads and translates the defining query of a materialized view.
 //
-// Folding it runs its owner's functions, so that is done only beside a refresh, and as the refresh itself does it.
-// Readers match the folded query that the refresh has stored, and run no part of it.
+// Constant folding runs functions of the view's owner. So the query is folded only along with a refresh, and with the
+// same rights and restrictions. Other statements match the folded query that the refresh has stored, and run no part of
+// it.
 #pragma once
 
 #include "pg/catalog/statement.h"
@@ -10,15 +11,17 @@
 namespace pg {
 
 struct Definition {
-  Query* query = nullptr;         // Rewritten and folded. Null if that has failed.
-  const char* refusal = nullptr;  // Why it may well give other rows although no table has changed.
+  Query* query = nullptr;  // The query after rewriting and constant folding. Null if either raised an error.
+  // If set, why the view cannot be enabled: its result can change although no table has.
+  const char* refusal = nullptr;
   Dependencies dependencies;
 };
 
-// The caller must have locked the view, and be allowed to refresh it.
+// Reads, rewrites and folds the view's query as its owner, and finds its dependencies. The caller must have locked the
+// view, and be allowed to refresh it.
 Definition read_definition(Oid view);
 
-// An Output, or null if the query has something that we do not translate.
+// Translates a folded definition into a tree topped by an Output. Returns null if it has an unsupported construct.
 Rel translate_definition(Statement& statement, Query* query);
 
 }  // namespace pg

@@ -27,7 +27,7 @@ using Kind = CatalogObject::Kind;
 
 bool is_one_of(Oid id, Span<Oid> ids) { return ir::contains(ids, id); }
 
-// The parts of a query that have no value of their own.
+// Whether the node is a part of a query's structure that has no value of its own.
 bool is_clause(const Node* node) {
   constexpr NodeTag tags[] = {T_List,
                               T_TargetEntry,
@@ -43,7 +43,7 @@ bool is_clause(const Node* node) {
   return std::ranges::count(tags, node->type) > 0 || compat::is_json_clause(node);
 }
 
-// The expressions whose value follows from their children's and from the functions that they name.
+// Whether the node's value depends only on its children and on the functions that it names.
 bool is_plain_expression(const Node* node) {
   constexpr NodeTag tags[] = {T_Const,
                               T_Param,
@@ -115,7 +115,7 @@ class Finder {
 
   void add_entry(const RangeTblEntry* entry) {
     if (entry->rtekind != RTE_RELATION) return;
-    // Before 16, a view's query has unread entries for the view itself.
+    // Before 16, a view's stored query has entries for the view itself (OLD and NEW), which it never reads.
     if (entry->relkind == RELKIND_MATVIEW && !entry->inFromCl) return;
     if (!is_table(entry->relid) && entry->relkind != RELKIND_VIEW)
       return give_up(psprintf("\"%s\" is not a table, so no trigger can watch it", get_rel_name(entry->relid)));
@@ -128,11 +128,11 @@ class Finder {
     table_close(relation, NoLock);
   }
 
-  // False if it is of no kind that is known here.
+  // Records the dependencies of one expression node, without its children. Returns false for an unknown kind of node.
   bool add_expression(Node* node) {
     switch (nodeTag(node)) {
       case T_Var:
-        // Locking a row changes its `xmax`, and fires no trigger.
+        // System columns can change without firing a trigger: locking a row changes its `xmax`.
         if (as<Var>(node)->varattno < 0) give_up("it reads a system column");
         break;
       case T_Aggref: add_aggregate(as<Aggref>(node)->aggfnoid); break;
@@ -158,7 +158,8 @@ class Finder {
     return true;
   }
 
-  // The server marks every user's aggregate as immutable, whatever it calls.
+  // Checks that an aggregate's support functions are immutable. The server marks every user-defined aggregate as
+  // immutable, whatever functions it calls.
   void add_aggregate(Oid aggregate) {
     HeapTuple tuple = SearchSysCacheCopy1(AGGFNOID, ObjectIdGetDatum(aggregate));
     if (tuple == nullptr) elog(ERROR, "cache lookup failed for aggregate %u", aggregate);
@@ -173,7 +174,8 @@ class Finder {
 
   void add_call(Oid function, const List* args, Oid result) {
     if (function >= FirstGenbkiObjectId) {
-      // Such a function is the usual way to an immutable cast of an enum to text.
+      // A user's function may depend on the labels of an enum argument: wrapping the cast in one is the usual way to
+      // get an immutable conversion of an enum to text.
       for (const Node* arg : each<Node>(args)) add_type(exprType(arg), true);
       return;
     }
@@ -192,11 +194,12 @@ class Finder {
       if (exprType(arg) == REGCONFIGOID) add_object(Kind::search_configuration, DatumGetObjectId(constant(arg)));
       if (is_one_of(exprType(arg), {REGCONFIGOID, REGDICTIONARYOID})) add_object(Kind::search_dictionaries, InvalidOid);
     }
-    // In each such function the last text names a time zone.
+    // In every built-in function that has both a time with a zone and text arguments, the last text is taken to name a
+    // time zone.
     if (has_instant && last_text != nullptr) add_time_zone(last_text);
   }
 
-  // Zero unless it is a constant that is not null.
+  // Returns the value of a Const. Returns zero for a null constant and for any other node.
   static Datum constant(const Node* node) {
     return IsA(node, Const) && !as<Const>(node)->constisnull ? as<Const>(node)->constvalue : 0;
   }
@@ -214,7 +217,8 @@ class Finder {
     return true;
   }
 
-  // JSON has no times, but a path can make one with a method such as `.datetime()`, or be passed one.
+  // Whether an SQL/JSON query function may produce a date or a time. JSON has no such values, but a path can create one
+  // with a method such as `.datetime()`, or receive one through PASSING.
   static bool may_give_time(const compat::JsonQuery& query) {
     const Datum path = constant(query.path);
     return query.passing_values != NIL || path == 0 ||
@@ -231,7 +235,8 @@ class Finder {
     if (compat::abbreviations_depend_on_time_zone) add_settings({"TimeZone"});
   }
 
-  // ALTER TYPE changes the values of a composite type without rewriting them.
+  // Records a user-defined type and the types it is made of, because ALTER TYPE changes the meaning of stored composite
+  // values without rewriting them. `with_labels` also records the labels of any enum among them.
   void add_type(Oid type, bool with_labels = false) {
     if (type < FirstNormalObjectId || (!add_object(Kind::type, type) && !with_labels)) return;
     check_stack_depth();
@@ -250,7 +255,7 @@ class Finder {
     for (const Node* value : each<Node>(values)) add_text_of(exprType(value));
   }
 
-  // What writing a value of the type as text follows from, or else reading one.
+  // Records the settings that affect the conversion of the type to text or, with `is_read`, from text.
   void add_text_of(Oid type, bool is_read = false) {
     type = getBaseType(type);
     if (OidIsValid(get_element_type(type))) return add_text_of(get_element_type(type), is_read);
@@ -260,13 +265,13 @@ class Finder {
       return;
     if (is_one_of(type, {FLOAT4OID, FLOAT8OID})) return add_settings({"extra_float_digits"});
     if (type == BYTEAOID) return add_settings({"bytea_output"});
-    // Reading one of these may read the clock.
+    // Only output is accepted for dates and times. Their input can read the clock, as 'now' does.
     if (!is_read && is_one_of(type, {DATEOID, TIMEOID, TIMETZOID, TIMESTAMPOID, TIMESTAMPTZOID, INTERVALOID}))
       return add_settings({"DateStyle", "IntervalStyle", "TimeZone"});
     Oid output = InvalidOid;
     bool is_varlena = false;
     getTypeOutputInfo(type, &output, &is_varlena);
-    // Points, vectors and the like are made of numbers and bytes.
+    // Other types with an immutable output function, such as points and vectors, are assumed to print floats and bytes.
     if (!is_read && func_volatile(output) == PROVOLATILE_IMMUTABLE)
       return add_settings({"extra_float_digits", "bytea_output"});
     give_up(psprintf("it converts between text and %s, which is not immutable", format_type_be(type)));

@@ -1,7 +1,8 @@
-// What the values of a view's expressions follow from, beside the rows of its tables.
+// Finds what the result of a view's query depends on besides the rows of its tables: functions, types, other catalog
+// objects and settings.
 //
-// Only what is listed here can be tracked: the kinds of expression, and the types whose text is known. A function that
-// a user has declared IMMUTABLE is taken at its word, as it is for an index.
+// This works from lists of known expression nodes, and of types whose text form is understood. Anything else makes the
+// view untrackable. A function that a user has declared IMMUTABLE is trusted to be so, as it is in an index.
 #pragma once
 
 #include "pg/views/sources.h"
@@ -9,13 +10,13 @@
 namespace pg {
 
 struct Dependencies {
-  List* functions = NIL;  // Of Oids.
+  List* functions = NIL;  // The Oids of the functions that the query calls.
   Span<CatalogObject> objects;
-  List* settings = NIL;              // See read_settings.h.
-  const char* unprovable = nullptr;  // Why some part of it cannot be tracked.
+  List* settings = NIL;              // The settings that affect the result, with their values. See read_settings.h.
+  const char* unprovable = nullptr;  // If set, why some dependency of the query cannot be tracked.
 };
 
-// For a query that is rewritten and folded, and calls only immutable functions.
+// Returns the dependencies of a query that has been rewritten and folded, and calls only immutable functions.
 Dependencies find_dependencies(Query* definition);
 
 }  // namespace pg

@@ -42,14 +42,14 @@ bool target_runs_statements(const Query* query) {
 const char* why_views_are_off() {
   if (!current_settings(false).materialized_views) return "optimizer.materialized_views is off";
   if (!ActiveSnapshotSet()) return "the statement is planned without a snapshot";
-  // REFRESH is such an operation, and is how people get rid of doubts about a view.
+  // Maintenance commands read the tables. REFRESH is one of them, and users run it to be sure that a view is correct.
   if (InSecurityRestrictedOperation() && !OidIsValid(view_refreshed_from_views()))
     return "the statement is part of a maintenance command";
   return why_no_view_is_usable();
 }
 
-// A view cannot be refreshed, altered or dropped by a connection that is still reading it. So none is read where other
-// statements may run before this one has ended.
+// A connection cannot refresh, alter or drop a view that it is still reading. So views are not used where other
+// statements may run before this one ends: in a cursor, or around a volatile function or a trigger.
 const char* why_views_are_off(const Request& request) {
   if (const char* reason = why_views_are_off()) return reason;
   if ((request.cursor_options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL)) != 0) return "the statement is a cursor";

@@ -21,7 +21,7 @@ Datum name_of(Oid view) {
       quote_qualified_identifier(get_namespace_name(get_rel_namespace(view)), get_rel_name(view)));
 }
 
-// A dump qualifies each name. Invalid if there is no such materialized view.
+// Returns the materialized view with this schema-qualified name, as a dump writes it, or InvalidOid if there is none.
 Oid view_named(Datum name) {
   List* parts = NIL;
   if (!SplitIdentifierString(TextDatumGetCString(name), '.', &parts) || list_length(parts) != 2) return InvalidOid;
@@ -49,8 +49,8 @@ void adopt_restored_views() {
     const Oid view = row[id_column] == 0 ? view_named(row[name_column]) : InvalidOid;
     return OidIsValid(view) && compat::owns_relation(view) && !OidIsValid(table_without_trigger_right(view));
   };
-  CommandCounterIncrement();  // The rows that the current command has loaded could not be locked otherwise.
-  // A parallel restore has several connections at work here.
+  CommandCounterIncrement();  // Without this, the rows that the current command has loaded could not be locked.
+  // Skip rows that another connection has locked, because a parallel restore runs this in several at once.
   each_row(table, {}, SnapshotSelf, [&](const Row& row) {
     if (!is_adoptable(row) || !try_to_lock(row)) return;
     const Oid view = view_named(row[name_column]);

@@ -1,7 +1,8 @@
-// The table `enabled_views`.
+// Reads and writes the table `enabled_views`, which lists the materialized views that may answer queries.
 //
-// A dump names each view, and may load that row before it creates the view: pg_dump puts off a view that relies on a
-// primary key until after all the data. So a restored row has no id until a view of its name is there.
+// A dump identifies each view by name, and a restore may load its row before creating the view: pg_dump postpones a
+// view that relies on a primary key until after all the data. So a restored row has no Oid until a view of its name
+// exists.
 #pragma once
 
 #include "pg/views/store.h"
@@ -10,14 +11,14 @@ namespace pg {
 
 enum EnabledColumn : std::uint8_t { name_column = 1, max_staleness_column, id_column };
 
-// The ids of the enabled views, in ascending order.
+// Returns the Oids of the enabled views, in ascending order.
 List* enabled_views(Snapshot snapshot);
 void put_enabled_view(Oid view, Datum max_staleness);
 
-// Gives restored rows their ids, where the current user could have enabled that view itself.
+// Fills in the Oid of each restored row whose view now exists, if the current user could have enabled that view.
 void adopt_restored_views();
 
-// A table of the view on which the current user may not put a trigger, if there is one.
+// Returns a table of the view on which the current user lacks the TRIGGER privilege, or InvalidOid if there is none.
 Oid table_without_trigger_right(Oid view);
 
 }  // namespace pg

@@ -18,7 +18,7 @@ const char* why_stale(const ViewState& state, Snapshot snapshot, bool may_lag) {
   if (state.untracked != nullptr) return state.untracked;
   if (!(may_lag && is_within_max_staleness(state)) && !sees_only(state.stamps, state.sources.relations, snapshot))
     return tables_written;
-  // The executor obeys the catalogs as they are now, however old its snapshot is.
+  // Compare with the latest catalogs, because the executor uses those however old the query's snapshot is.
   const char* reason = nullptr;
   with_latest_snapshot([&](Snapshot latest) {
     if (populated_file(state.id, latest) != state.file) {
@@ -28,7 +28,8 @@ const char* why_stale(const ViewState& state, Snapshot snapshot, bool may_lag) {
     }
   });
   if (reason != nullptr) return reason;
-  // The upgrade script refreshes the views that have no other reason than this.
+  // This reason is tested after the ones above, because the upgrade script refreshes the views for which it is the only
+  // one.
   return state.is_of_another_version ? "it was last refreshed by another version" : why_settings_differ(state.settings);
 }
 
@@ -36,7 +37,7 @@ const char* why_no_view_is_usable() {
   return IsolationIsSerializable() ? "a SERIALIZABLE transaction needs predicate locks on the tables" : nullptr;
 }
 
-// Nothing that maintenance stores may lag.
+// Maintenance commands, which are security-restricted operations, store their results and so never get stale rows.
 bool is_within_max_staleness(const ViewState& state) {
   return state.usable_until > state.refreshed_at && !InSecurityRestrictedOperation() &&
          GetCurrentTimestamp() <= state.usable_until;

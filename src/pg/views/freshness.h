@@ -1,4 +1,4 @@
-// Whether a view's rows are those that its query would return under a snapshot.
+// Decides whether a materialized view is fresh: whether it holds the rows that its query would return under a snapshot.
 #pragma once
 
 #include "pg/views/state.h"
@@ -8,11 +8,14 @@ namespace pg {
 constexpr const char* never_refreshed = "it has not been refreshed since it was enabled or restored";
 constexpr const char* tables_written = "it is stale: its tables have been written to";
 
-// These return null if all is well. With `may_lag`, writes do not count within the view's `max_staleness`.
+// Returns why the view is stale under the snapshot, or null if it is fresh. With `may_lag`, writes to its tables are
+// ignored until its `max_staleness` has passed.
 const char* why_stale(Oid view, Snapshot snapshot, bool may_lag);
 const char* why_stale(const ViewState& state, Snapshot snapshot, bool may_lag);
+// Returns why the current transaction may use no view at all, or null.
 const char* why_no_view_is_usable();
 
+// Whether the view was refreshed recently enough that its `max_staleness` lets it be used despite later writes.
 bool is_within_max_staleness(const ViewState& state);
 
 }  // namespace pg

@@ -20,7 +20,7 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Those of the objects whose row in a catalog cache has any of these columns.
+// Returns the `objects` whose row in the catalog cache has a non-null value in any of `columns`.
 List* with_expressions(const List* objects, SysCacheIdentifier cache, Span<int> columns) {
   List* found = NIL;
   for (int i = 0; i < list_length(objects); ++i) {
@@ -33,7 +33,7 @@ List* with_expressions(const List* objects, SysCacheIdentifier cache, Span<int> 
   return found;
 }
 
-// Whether one of the objects names a function, an operator or a type that is not built in.
+// Whether any of the objects depends on a function, an operator or a type that is not built in.
 bool name_users_code(Oid catalog, const List* objects) {
   const auto is_code = [](const Row& link) {
     return ir::contains(Span<Oid>{ProcedureRelationId, OperatorRelationId, TypeRelationId},
@@ -46,7 +46,8 @@ bool name_users_code(Oid catalog, const List* objects) {
   return false;
 }
 
-// Whether the view's owner gains nothing: it has the reader's rights already, or could index the tables themselves.
+// Whether the view's owner would gain nothing from having its code run by the reader. Either it has the reader's rights
+// already, or it has those of the tables' owners and could put the same code in an index on the tables.
 bool is_trusted(const ViewState& view) {
   const Oid owner = owner_of(view.id);
   return has_privs_of_role(owner, GetUserId()) || std::ranges::all_of(view.signature.tables(), [&](const auto& table) {
@@ -85,7 +86,8 @@ const char* why_indexes_are_unsafe(const ViewState& view) {
       (name_users_code(RelationRelationId, indexes) || name_users_code(StatisticExtRelationId, statistics)))
     return "its indexes or statistics call users' functions, and its owner does not own its tables";
   if (IsInParallelMode()) return "its indexes or statistics have expressions, and a parallel query is running";
-  // A built-in SQL function can reach a user's code too: inlining `quote_literal` looks up a cast.
+  // Fold the expressions on trial, with users' functions blocked unless the owner is trusted. Even a built-in SQL
+  // function can reach a user's code: inlining `quote_literal` looks up a cast.
   const auto fold = [&] { fold_expressions(indexes, statistics); };
   const char* error = why_fails([&] { may_run_code ? fold() : without_users_functions(fold); });
   return error != nullptr ? psprintf("its indexes or statistics cannot be read: %s", error) : nullptr;

@@ -1,14 +1,15 @@
-// The functions in a view's indexes and extended statistics.
+// Checks the expressions in a materialized view's indexes and extended statistics before the view is used.
 //
-// The server folds their expressions whenever it plans a read of the view, with the rights and the search path of the
-// reader. For a query that did not name the view, that must neither run a stranger's code nor fail.
+// The server constant-folds those expressions whenever it plans a scan of the view, with the reader's rights and search
+// path. For a query that did not name the view, this must neither run an untrusted role's code nor raise an error.
 #pragma once
 
 #include "pg/views/state.h"
 
 namespace pg {
 
-// Null if the current user may plan a read of the view, which must be locked with its indexes.
+// Returns why the current user must not plan a scan of the view, or null if that is safe. The view and its indexes must
+// be locked.
 const char* why_indexes_are_unsafe(const ViewState& view);
 
 }  // namespace pg

@@ -27,7 +27,7 @@ char* meaning_of_zone(const char* zone) {
 
 char* value_of(const char* name) {
   if (std::string_view(name).starts_with(zone_prefix)) return meaning_of_zone(name + zone_prefix.size());
-  // All positive values ask for the shortest exact text, and some drivers set one of their own.
+  // Treat all positive values as equal. They all select the shortest exact output, and some drivers set their own.
   if (strcmp(name, "extra_float_digits") == 0) return psprintf("%d", std::min(extra_float_digits, 1));
   return pstrdup(GetConfigOption(name, false, false));
 }

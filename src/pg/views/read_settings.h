@@ -1,18 +1,19 @@
-// The settings that a view's expressions read although the server calls them immutable, as `float8::text` reads
-// `extra_float_digits`. The view answers only where they are what they were for its refresh.
+// Records and compares the settings that a view's expressions read although they are marked immutable, as
+// `float8::text` reads `extra_float_digits`. The view is used only in sessions where they have the values they had for
+// its refresh.
 #pragma once
 
 #include "pg/server.h"
 
 namespace pg {
 
-// Both add a name with its present value to a list of such pairs.
+// Adds a setting's name and current value to a list of such pairs, and returns the list.
 List* note_setting(List* settings, const char* name);
-// What a time zone's name means if it is an abbreviation. That follows from `timezone_abbreviations`, and from 18 from
-// `TimeZone` too.
+// Like note_setting, but records what a time zone name currently means as an abbreviation. That depends on
+// `timezone_abbreviations`, and since 18 on `TimeZone` too.
 List* note_time_zone(List* settings, const char* zone);
 
-// Null if each has that value still.
+// Returns a message that names a setting whose value differs from the recorded one, or null if none does.
 const char* why_settings_differ(const List* settings);
 
 }  // namespace pg

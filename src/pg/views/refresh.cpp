@@ -24,8 +24,9 @@ namespace {
 
 Oid refreshed_from_views = InvalidOid;
 
-// A statement around the refresh has stamped the table, and may go on writing under that stamp. So may a foreign key's
-// action, which fires a statement trigger only the first time.
+// Whether a statement that encloses the refresh is writing to the table. It has stamped the table already, and may
+// write more rows under that stamp after the refresh. So may a foreign key's action, which fires a statement trigger
+// only the first time.
 bool is_being_written(Oid table) {
   if (!ConditionalLockRelationOid(table, AccessShareLock)) return false;
   Relation relation = try_relation_open(table, NoLock);
@@ -48,7 +49,8 @@ const char* why_untracked(const ViewState& state) {
   return nullptr;
 }
 
-// Returns the query, unless it turns out that the view cannot be tracked.
+// Reads the view's definition, and adds its dependencies to `state`. Returns the folded query, or null after setting
+// `state.untracked` if the view cannot be tracked.
 Query* add_definition(ViewState& state) {
   const auto [query, refusal, dependencies] = read_definition(state.id);
   state.untracked = refusal != nullptr ? refusal : dependencies.unprovable;
@@ -56,11 +58,12 @@ Query* add_definition(ViewState& state) {
   state.sources = find_sources(state.id, dependencies.functions);
   state.sources.objects = dependencies.objects;
   state.settings = dependencies.settings;
-  // The functions that folding has shown may name further tables.
+  // Test again, because the functions that folding has revealed may depend on further tables.
   state.untracked = why_untracked(state);
   return state.untracked == nullptr ? query : nullptr;
 }
 
+// Computes the signature by which queries are matched with the view, or sets `state.unmatchable` to why it has none.
 void add_signature(ViewState& state, Query* query) {
   state.unmatchable = "it does more than filter, join and group tables";
   run_in_error_boundary([&] {
@@ -91,7 +94,7 @@ void run_on(const char* command, Oid view) {
 
 void record_refresh(Oid view) {
   ViewState state{{view}};
-  // No later than the snapshot was taken.
+  // Use a time that is no later than the moment when the refresh took its snapshot.
   state.refreshed_at =
       IsolationUsesXactSnapshot() ? GetCurrentTransactionStartTimestamp() : GetCurrentStatementStartTimestamp();
   const bool is_enabled = any_row(store().enabled_views, {view}, SnapshotSelf, [&](const Row& row) {
@@ -119,7 +122,7 @@ void record_refresh(Oid view) {
   });
   if (state.untracked == nullptr) add_signature(state, definition);
   write_state(state, state.untracked == nullptr && state.unmatchable == nullptr ? definition : nullptr);
-  // REFRESH forgets even how many rows the view has, and the server then assumes thousands.
+  // REFRESH resets the view's row count in pg_class, and without ANALYZE the server would assume thousands of rows.
   run_on("ANALYZE", view);
 }
 

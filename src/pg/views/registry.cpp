@@ -7,7 +7,7 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Parallel arrays, sorted by table.
+// The cached states. `tables` and `views` are parallel arrays, sorted by table.
 struct Registry {
   MemoryContext memory = nullptr;
   std::uint64_t version = UINT64_MAX;
@@ -37,7 +37,7 @@ void fill(Registry& loaded, IndexedTable states) {
   loaded.tables = new_array<Oid>(list_length(entries));
   loaded.views = new_array<const views::EnabledView*>(list_length(entries));
   for (const Entry* entry : each<Entry>(entries)) {
-    // A self-join lists its table twice.
+    // Skip duplicates: a view with a self-join lists its table twice.
     if (loaded.size > 0 && *entry == Entry(loaded.tables[loaded.size - 1], loaded.views[loaded.size - 1])) continue;
     std::tie(loaded.tables[loaded.size], loaded.views[loaded.size]) = *entry;
     ++loaded.size;
@@ -61,7 +61,7 @@ const Registry& current_registry() {
     MemoryContextSetParent(loaded.memory, TopMemoryContext);
   }
   locks.release();
-  // A run further up the stack may still be reading the old one.
+  // Keep the old cache until the transaction ends, because an enclosing planning run may still be reading it.
   if (registry.memory != nullptr) MemoryContextSetParent(registry.memory, TopTransactionContext);
   return registry = loaded;
 }

@@ -10,7 +10,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// As in the server's own proofs: two lists are compared element by element.
+// The longest IN list that is expanded into its elements. Two lists are compared element by element, and the server's
+// own prover has the same limit.
 constexpr int longest_list = 100;
 
 const Const* constant_of(ScalarRef scalar) { return as<Const>(shell_of(scalar->function)); }
@@ -20,7 +21,8 @@ const Const* constant_of(ScalarRef scalar) { return as<Const>(shell_of(scalar->f
 std::optional<int> ServerAlgebra::order(ScalarRef a, ScalarRef b, Oid family, Oid collation) {
   const Oid left = server_type(a->type).operand;
   const Oid right = server_type(b->type).operand;
-  // Which way a date and a timestamptz compare depends on the time zone.
+  // Refuse a cross-type comparison that is not immutable: the order of a date and a timestamptz depends on the time
+  // zone.
   const Oid function = get_opfamily_proc(family, left, right, BTORDER_PROC);
   if (!OidIsValid(function) || (left != right && func_volatile(function) != 'i')) return std::nullopt;
   if (IsPolymorphicType(left) && a->type->id != b->type->id) return std::nullopt;
@@ -49,12 +51,13 @@ Vec<ScalarRef> ServerAlgebra::elements(ScalarRef array) {
 
 std::uint32_t ServerAlgebra::digest(ScalarRef constant) {
   const Const* node = constant_of(constant);
-  // The bits of a Datum beyond a short value's own vary with how it was made.
+  // Mask a short by-value constant, because the Datum's remaining bits depend on how it was made.
   if (node->constbyval && node->constlen < 8) return node->constvalue & ((Datum{1} << 8 * node->constlen) - 1);
   return datum_image_hash(node->constvalue, node->constbyval, node->constlen);
 }
 
-// Not `real`, whose sum has too few digits to survive another order.
+// Classifies an aggregate for roll-up. This also accepts sums and averages of `double precision` and `interval`, and
+// sums of `money`. It leaves out `real`, whose sum has too few digits to stay the same in another order.
 ir::views::AggregateName ServerAlgebra::name_of(const ir::Function* aggregate) {
   const Oid id = as<Aggref>(shell_of(aggregate))->aggfnoid;
   if (ir::contains(Span<Oid>{F_SUM_FLOAT8, F_SUM_MONEY, F_SUM_INTERVAL}, id)) return ir::views::AggregateName::sum;
@@ -62,7 +65,8 @@ ir::views::AggregateName ServerAlgebra::name_of(const ir::Function* aggregate) {
   return aggregate->aggregate.name;
 }
 
-// As the aggregates' own final functions divide. A count of zero comes with a null sum.
+// Builds `sum / count` with the same division that avg's final function uses. A count of zero comes with a null sum, so
+// it raises no error.
 ScalarRef ServerAlgebra::average(ScalarRef sum, ScalarRef count) {
   ServerCatalog& catalog = statement_.catalog;
   ir::Builder& build = statement_.build;

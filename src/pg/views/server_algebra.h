@@ -1,3 +1,5 @@
+// The views::Algebra interface, implemented with the server's functions. View matching uses it to compare constants,
+// expand IN lists and roll up aggregates.
 #pragma once
 
 #include "pg/catalog/statement.h"

@@ -18,7 +18,8 @@ extern "C" {
 namespace pg {
 namespace {
 
-// A query of just the view, which asks for no right on it. The statement's own tables are checked instead.
+// Returns a query whose range table has only the view, and requires no privilege on it. The privileges on the
+// statement's own tables are checked instead.
 Query* query_over(Oid view) {
   ParseState* parser = make_parsestate(nullptr);
   Relation relation = table_open(view, NoLock);
@@ -31,7 +32,8 @@ Query* query_over(Oid view) {
   return query;
 }
 
-// A command around ours has the table open. It may be validating a foreign key, and must see the rows as they are.
+// Whether an enclosing command has the table open. That command may be validating a foreign key, so it must not be
+// given stale rows.
 bool is_in_use(Oid table) {
   Relation relation = table_open(table, NoLock);
   const bool in_use = relation->rd_refcnt > 1;
@@ -47,12 +49,13 @@ Span<const views::EnabledView*> ServerViews::views_over(Oid table) {
 }
 
 ScalarRef ServerViews::constant(const views::EnabledView& view, std::size_t index) {
-  // The plan may come to share the node, and outlive the registry.
+  // Copy the node, because it may become part of the plan, which outlives the registry's memory.
   Node* node = deep_copy(nth<Node>(state_of(view).constants, static_cast<int>(index)));
   return statement_.catalog.to_scalar(statement_.build, node);
 }
 
-// One write makes all the views of a table stale. Those that were refreshed together share one look at the log.
+// The cheap test for staleness, which reads only the change log and does not lock the view. One write makes all views
+// of a table stale, so views over the same tables share one read of the log where their stamps allow it.
 const char* ServerViews::obstacle_at_a_glance(const views::EnabledView& view) {
   const ViewState& state = state_of(view);
   if (view.id == view_refreshed_from_views()) return "it is being refreshed";
@@ -66,7 +69,8 @@ const char* ServerViews::obstacle_at_a_glance(const views::EnabledView& view) {
   return glance->is_fresh && glance->state->stamps == state.stamps ? nullptr : tables_written;
 }
 
-// The query has not asked for the view, so it does not wait for a REFRESH either.
+// The complete test of whether the view can be read now, which also locks it. The query did not name the view, so it
+// gives up instead of waiting for a lock, such as that of a REFRESH.
 const char* ServerViews::obstacle(const views::EnabledView& view) {
   if (!locks_.try_lock_with_indexes(view.id)) return "another transaction has locked it";
   bool may_lag = true;
@@ -106,7 +110,7 @@ Vec<ViewUse> ServerViews::settle(PlannedStmt* plan) {
   for (const auto& [state, use] : usable_) {
     if (accepted_offer(use.view) == nullptr) continue;
     uses.push_back(use);
-    // The match may rest on the key of a table that only the view joins.
+    // Make the plan depend on all the view's tables. The match may rely on a key of a table that only the view joins.
     for (const auto& table : state->signature.tables()) plan->relationOids = lappend_oid(plan->relationOids, table.id);
   }
   return uses;

@@ -1,4 +1,5 @@
-// The enabled views, as one run of the optimizer sees them.
+// The views::ViewSource interface: offers the enabled views to the matcher during one run of the optimizer, and checks
+// that each is fresh and safe to read.
 #pragma once
 
 #include "pg/views/eligibility.h"
@@ -11,16 +12,16 @@ namespace pg {
 
 class ServerViews final : views::ViewSource {
  public:
-  // The store must be locked. The caller releases `locks` once the run is over.
+  // The caller must have called try_lock_store, and must release `locks` when the run is over.
   ServerViews(Statement& statement, BorrowedLocks& locks)
       : statement_(statement), locks_(locks), algebra_(statement), matcher_(statement.build, algebra_, *this) {}
 
   views::Matcher& matcher() { return matcher_; }
 
-  // Call once the plan is emitted. Returns the views that it reads in place of tables.
+  // Returns the views that the emitted plan reads in place of tables, and makes the plan depend on those views' tables.
   Vec<ViewUse> settle(PlannedStmt* plan);
 
-  // After that: the offer of this view that is in the plan, or null.
+  // Returns the matcher's offer of this view that the final plan uses, or null. Call it after `settle`.
   const views::Matcher::Offer* accepted_offer(Oid view) const;
 
  private:
@@ -44,7 +45,8 @@ class ServerViews final : views::ViewSource {
   BorrowedLocks& locks_;
   ServerAlgebra algebra_;
   views::Matcher matcher_;
-  ir::HashMap<Oid, Span<const views::EnabledView*>> by_table_;  // Fixed for the run.
+  // Cached, so that the candidates do not change during the run.
+  ir::HashMap<Oid, Span<const views::EnabledView*>> by_table_;
   Vec<Glance> glances_;
   Vec<Usable> usable_;
   List* entries_ = NIL;

@@ -93,7 +93,8 @@ class SourceFinder {
              [&](const Row& row) { add_relation(row.form<FormData_pg_inherits>().inhrelid); });
   }
 
-  // The server does not know what a body in a string calls. Any word of it may be a function's name.
+  // Adds every function whose name occurs as a word in a function's body. The server records no dependencies for a body
+  // given as a string, so any word might be a call.
   void add_names_in(const char* body) {
     const auto is_letter = [](char c) {
       return isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || IS_HIGHBIT_SET(c);
@@ -127,8 +128,8 @@ class Fingerprint {
   std::uint64_t value = 0;
 
   void add_relation(Oid relation) {
-    // VACUUM and every new index change this row, so only some of its values count. A new file is a rewrite or a
-    // TRUNCATE, which older snapshots see too.
+    // Hash only some columns of pg_class, because VACUUM and CREATE INDEX change the row too. A new `relfilenode` means
+    // a table rewrite or a TRUNCATE, which affects older snapshots as well.
     each_row(classes, {relation}, snapshot_, [&](const Row& row) {
       const auto& entry = row.form<FormData_pg_class>();
       add({entry.oid, entry.relfilenode, static_cast<uint32>(entry.relrowsecurity)});
@@ -170,13 +171,15 @@ class Fingerprint {
   }
 
  private:
-  // A virtual column gets a new expression without a rewrite.
+  // Whether the column is generated, or no longer exists. A virtual column's expression can change without a table
+  // rewrite, so it has to be part of the fingerprint.
   static bool is_generated(Oid relation, AttrNumber number) {
     HeapTuple tuple = SearchSysCacheCopyAttNum(relation, number);
     return tuple == nullptr || as<FormData_pg_attribute>(GETSTRUCT(tuple))->attgenerated != '\0';
   }
 
-  // A change that is undone later still leaves another version of the row.
+  // Hashes the identity of a row version (xmin and ctid) instead of its values, so that a change is noticed even if it
+  // was later reverted.
   void add_version(const Row& row) {
     add({HeapTupleHeaderGetRawXmin(row.tuple->t_data), ItemPointerGetBlockNumber(&row.tuple->t_self),
          ItemPointerGetOffsetNumber(&row.tuple->t_self)});
@@ -199,7 +202,7 @@ const char* untrackable_property(Oid relation) {
   if (get_rel_persistence(relation) != RELPERSISTENCE_PERMANENT) return "is unlogged or temporary";
   if (has_row(classes, [](const Row& row) { return row.form<FormData_pg_class>().relrowsecurity; }))
     return "has row security";
-  // A subscription applies its changes without firing statement triggers.
+  // A subscription applies its changes without firing statement triggers, so the change log would miss them.
   if (has_row(subscriptions, [](const Row&) { return true; })) return "is written by a subscription";
   if (has_row(links_by_child, [](const Row& row) { return row.form<FormData_pg_inherits>().inhdetachpending; }))
     return "is being detached";
@@ -233,7 +236,7 @@ const char* why_beyond_owner(Oid view, const Sources& sources) {
     return nullptr;
   const Oid owner = owner_of(view);
   for (const Oid relation : sources.relations) {
-    // A partition's root is among them too.
+    // Partitions are skipped, because their root table is among the relations and is checked instead.
     if (is_table(relation) && !get_rel_relispartition(relation) &&
         pg_class_aclcheck(relation, owner, ACL_TRIGGER) != ACLCHECK_OK)
       return psprintf("it reads a plain view, so its owner needs the TRIGGER privilege on \"%s\"",

@@ -1,41 +1,48 @@
-// All that a view's rows follow from, and a fingerprint of its entries in the catalogs.
+// Finds the sources of a view, which are the relations, functions and other objects that its rows depend on, and
+// computes a fingerprint of their catalog rows.
 //
-// Attaching a partition, replacing a function or disabling a trigger for a while changes the answer without a stamp.
-// No DDL is intercepted: a view is stale unless the fingerprint is still the one that its refresh saw.
+// Attaching a partition, replacing a function or disabling a trigger for a while changes a view's result without an
+// entry in the change log. Instead of intercepting such DDL, a view counts as stale unless the fingerprint is still the
+// one that its refresh saw.
 #pragma once
 
 #include "pg/support/rows.h"
 
 namespace pg {
 
-// Something else in the catalogs that an expression's value follows from.
+// A catalog object, other than a relation or a function, that the value of an expression depends on.
 struct CatalogObject {
   enum class Kind : Oid { type, attributes, labels, search_configuration, search_dictionaries };
 
   Kind kind;
-  Oid id;  // Of the type, of the composite type's relation, or of the configuration. Zero for all of that kind.
+  // The Oid of the type, of a composite type's relation, or of the text search configuration. Zero stands for all
+  // objects of the kind.
+  Oid id;
 
   bool operator==(const CatalogObject&) const = default;
 };
 
 struct Sources {
-  // The tables and plain views that it reads, the tables' descendants, and all ancestors of those: a statement fires
-  // the triggers of only the table that it names.
+  // The tables and plain views that the view reads, the tables' descendants, and all ancestors of those. Ancestors
+  // count because a statement fires the statement triggers of only the table that it names.
   Span<Oid> relations;
-  Span<Oid> functions;  // Users' own, and the ones that those seem to call.
+  Span<Oid> functions;  // The user-defined functions that the view calls, and those that their bodies appear to call.
   Span<CatalogObject> objects;
 };
 
-// Takes no lock on any of them, and finds no `objects`. `functions` are further ones to start from.
+// Finds the view's relations and functions through the catalogs, without locking them. Leaves `objects` empty.
+// `functions` are further functions to start the search from.
 Sources find_sources(Oid view, const List* functions = NIL);
 
+// Returns a hash of the sources' catalog rows, as the snapshot sees them.
 std::uint64_t fingerprint(const Sources& sources, Snapshot snapshot);
 
-// Why changes to the relation cannot be tracked, or null.
+// Returns why changes to the relation cannot be tracked, or null if they can.
 const char* why_untrackable(Oid relation);
 
-// Replacing a plain view could bring in tables that nobody was asked about. So a view that reads one is tracked only
-// while its owner may put triggers on them all. Null if it may.
+// Returns a message if the view reads a plain view, and its owner lacks the TRIGGER privilege on one of the tables.
+// Otherwise returns null. Replacing the plain view could bring in tables whose privileges were not checked when the
+// view was enabled.
 const char* why_beyond_owner(Oid view, const Sources& sources);
 
 bool is_table(Oid relation);

@@ -1,4 +1,4 @@
-// Between a lattice's star and SQL text.
+// Converts between SQL text and the star of a lattice: a fact table joined to dimension tables by their unique keys.
 #pragma once
 
 #include "pg/catalog/statement.h"
@@ -6,9 +6,11 @@
 
 namespace pg {
 
-// Its scans have all the tables' columns. Raises an error unless the text is a star.
+// Parses a query that joins a star. The scans in the result have all their tables' columns. Raises an error if the
+// query is not a star.
 ir::views::Star parse_star(Statement& statement, const char* text);
 
+// Writes SQL text for a star's joins and for expressions over its columns.
 class StarWriter {
  public:
   explicit StarWriter(const ir::views::Star& star);
@@ -16,7 +18,8 @@ class StarWriter {
   const char* expression(ScalarRef scalar) const;
   const char* fact_table() const { return table(0); }
 
-  // `sampling` follows the fact table.
+  // Returns a FROM clause that joins the star. `sampling`, such as a TABLESAMPLE clause, is inserted after the fact
+  // table.
   const char* from_clause(const char* sampling = "") const;
 
  private:

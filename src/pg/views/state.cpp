@@ -14,10 +14,11 @@ extern "C" {
 namespace pg {
 namespace {
 
-// A signature is memory as it stands, and a node's text changes between major versions.
+// The version of the stored format. A signature is stored as raw bytes, so its layout counts. So does the server's
+// major version, because the text form of nodes changes with it.
 constexpr int format_version = compat::major_version * 100 + views::Signature::layout;
 
-// In the order of the table's columns.
+// The columns of `view_states`, in order.
 enum Column {
   view_column = 1,
   refreshed_at,
@@ -40,7 +41,8 @@ enum Column {
 Datum pack_text(const char* text) { return text == nullptr ? 0 : CStringGetTextDatum(text); }
 const char* unpack_text(Datum packed) { return packed == 0 ? nullptr : TextDatumGetCString(packed); }
 
-// Plans that were made while the view was stale, or not yet enabled, do not mention it.
+// Invalidates the cached plans that read the view's tables. Plans made while the view was stale or not yet enabled do
+// not depend on the view itself.
 void replan_readers(const Sources& sources) {
   announce_new_states();
   for (const Oid relation : sources.relations) {
@@ -62,7 +64,7 @@ ViewState read_state(const Row& row) {
                   unpack_text(row[untracked]),
                   unpack_text(row[unmatchable])};
   const Span<views::Signature> stored = unpack<views::Signature>(row[signature]);
-  // The rows that 0.1.0 wrote have no `objects`.
+  // Rows written by release 0.1.0 have a null `objects` column.
   state.is_of_another_version = stored.size() != 1 || stored[0].version != format_version || row[objects] == 0;
   if (row[objects] != 0) state.sources.objects = unpack<CatalogObject>(row[objects]);
   if (state.is_of_another_version) return state;

@@ -1,4 +1,5 @@
-// What the latest refresh of an enabled view saw: a row of `view_states`. A view without one is stale.
+// Reads and writes `view_states`, which has a row for the latest refresh of each enabled view. A view without a row is
+// stale.
 #pragma once
 
 #include "pg/views/change_log.h"
@@ -15,28 +16,31 @@ namespace views = ir::views;
 
 struct ViewState : views::EnabledView {
   TimestampTz refreshed_at = 0;
-  TimestampTz usable_until = 0;  // By its `max_staleness`.
-  Oid file = InvalidOid;         // A plain REFRESH writes a new one, whose rows every snapshot sees.
+  TimestampTz usable_until = 0;  // The time at which the view's `max_staleness` runs out.
+  // The view's `relfilenode`. A plain REFRESH writes a new file, whose rows are visible to every snapshot.
+  Oid file = InvalidOid;
   Sources sources;
   std::uint64_t fingerprint = 0;
   Span<Stamp> stamps;
-  const char* untracked = nullptr;     // Why that refresh proves nothing.
-  const char* unmatchable = nullptr;   // Why it has no signature.
-  List* constants = NIL;               // Of the signature's bounds.
-  List* settings = NIL;                // See read_settings.h.
-  bool is_of_another_version = false;  // Of the server or the extension. It then has no signature.
+  const char* untracked = nullptr;    // If set, why this refresh cannot show the view to be fresh.
+  const char* unmatchable = nullptr;  // If set, why the view has no signature and so matches no query.
+  List* constants = NIL;              // The Const nodes of the signature's bounds.
+  List* settings = NIL;               // The settings that the result depends on. See read_settings.h.
+  // Another version of the server or the extension wrote the row, so its signature is not read.
+  bool is_of_another_version = false;
 };
 
-// What it points to is in the current memory context.
+// Decodes a row of `view_states`. The data that the result points to is in the current memory context.
 ViewState read_state(const Row& row);
 std::optional<ViewState> find_state(Oid view, Snapshot snapshot);
 
-// The folded query is large, and so is read apart. Only a view with a signature has one.
+// Returns the view's folded query, or null if the view has no signature. It is large, so read_state leaves it out.
 Query* find_definition(Oid view, Snapshot snapshot);
 void write_state(const ViewState& state, const Query* definition);
 void delete_state(Oid view);
 
-// The file that holds the view's rows now. Invalid if it has none, or is gone.
+// Returns the view's `relfilenode` under the `latest` snapshot, or InvalidOid if the view is unpopulated or has been
+// dropped.
 Oid populated_file(Oid view, Snapshot latest);
 
 }  // namespace pg

@@ -21,12 +21,14 @@ bool is_current = false;
 std::uint64_t version = 0;
 std::uint64_t known_version = UINT64_MAX;
 
-// Without the extension, any new table may be a part of it.
+// The relcache callback that advances `version`. While there is no store, every invalidation counts, because any new
+// table may belong to the extension.
 void note_invalidation(Datum, Oid relation) {
   if (!is_current || relation == InvalidOid || relation == known_store.view_states.table) ++version;
 }
 
-// Anybody may make a schema of this name, so each object must be a member of the extension.
+// Looks up the store's objects by name. Each must be a member of the extension, because anybody could create a schema
+// named `optimizer`.
 class MemberFinder {
  public:
   MemberFinder(Oid extension, Oid schema) : extension_(extension), schema_(schema) {}

@@ -1,4 +1,5 @@
-// The objects of sql/extension/views.sql and lattices.sql, as this database has them.
+// Finds the store: the extension's own tables and trigger function for materialized views, which
+// sql/extension/views.sql and lattices.sql create.
 #pragma once
 
 #include "pg/support/borrowed_locks.h"
@@ -15,20 +16,22 @@ struct Store {
   Oid track_change;
 };
 
-// Null unless this database has the extension, at the library's own version.
+// Returns the Oids of the store, or null unless this database has the extension at the library's own version.
 const Store* find_store();
 
-// For the extension's own functions.
+// Like find_store, but raises an error if there is no store. For the extension's own SQL functions.
 Store store();
 
-// Locks the tables that tell whether a view is fresh. False if that would mean waiting, or if there is no store.
+// Locks `view_states` and `table_changes`, which freshness checks read. Returns false if that would mean waiting, or if
+// there is no store.
 bool try_lock_store(BorrowedLocks& locks);
 
-// Under any version of the extension: during an upgrade, connections with the older library still rely on the stamps.
-// So this table's columns must never change.
+// Returns `table_changes`, whichever version of the extension is installed. Writes must be stamped during an upgrade
+// too, because connections with the older library still rely on the stamps. So this table's columns must never change.
 IndexedTable change_log();
 
-// Changes whenever `view_states` may have changed, provided that its writers call `announce_new_states`.
+// Returns a counter that changes whenever `view_states` may have changed. Writers of that table must call
+// announce_new_states.
 std::uint64_t states_version();
 void announce_new_states();
 

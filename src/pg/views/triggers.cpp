@@ -28,7 +28,7 @@ struct FoundTrigger {
   const char* name = "optimizer_track_change";
   bool always_fires = false;
   bool is_disabled = false;
-  bool is_new = false;  // Made or changed by this transaction.
+  bool is_new = false;  // The current transaction created or changed the trigger.
 };
 
 FoundTrigger find_trigger(Oid table) {
@@ -46,7 +46,8 @@ FoundTrigger find_trigger(Oid table) {
   return found;
 }
 
-// DROP TRIGGER would lock out the table's readers, and wait for those that are running. Only writers need to be.
+// Removes a trigger by deleting its catalog rows. DROP TRIGGER would take a lock that blocks and waits for the table's
+// readers, and only writers need to be excluded.
 void drop_trigger(Oid table, Oid id) {
   deleteDependencyRecordsFor(TriggerRelationId, id, false);
   DeleteComments(id, TriggerRelationId, 0);
@@ -55,7 +56,8 @@ void drop_trigger(Oid table, Oid id) {
   CommandCounterIncrement();
 }
 
-// It fires BEFORE, so that whatever sees the statement's first row sees its stamp.
+// Creates the trigger, or replaces `old`. It fires BEFORE the statement, so that anything that sees the statement's
+// first row also sees its stamp.
 void create_trigger(Oid table, const FoundTrigger& old) {
   CreateTrigStmt* statement = makeNode(CreateTrigStmt);
   statement->trigname = pstrdup(old.name);
@@ -65,7 +67,8 @@ void create_trigger(Oid table, const FoundTrigger& old) {
   const ObjectAddress trigger =
       CreateTriggerFiringOn(statement, nullptr, table, InvalidOid, InvalidOid, InvalidOid, store().track_change,
                             InvalidOid, nullptr, false, false, TRIGGER_FIRES_ALWAYS);
-  // As DEPENDS ON EXTENSION: it goes with the extension, without CASCADE, in a restored database too.
+  // Record the same dependency as DEPENDS ON EXTENSION, so that DROP EXTENSION removes the trigger without CASCADE, in
+  // a restored database too.
   const ObjectAddress extension{ExtensionRelationId, store().extension, 0};
   recordDependencyOn(&trigger, &extension, DEPENDENCY_AUTO_EXTENSION);
   CommandCounterIncrement();
@@ -88,7 +91,8 @@ const char* why_unwatched(Oid table) {
   const FoundTrigger trigger = find_trigger(table);
   if (!trigger.always_fires)
     return psprintf("the trigger on \"%s\" is missing or disabled: enable the view again", get_rel_name(table));
-  // Such a snapshot sees its own transaction's trigger, but not the writes that this had to wait for.
+  // A transaction snapshot sees a trigger that its own transaction created, but not the writes that creating it had to
+  // wait for.
   if (trigger.is_new && IsolationUsesXactSnapshot())
     return psprintf("the trigger on \"%s\" is newer than the snapshot of its refresh", get_rel_name(table));
   return nullptr;

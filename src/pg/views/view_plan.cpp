@@ -16,7 +16,7 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The nodes of the attachment.
+// The positions in the list that attach_view_plan stores as Attachment::view_plan.
 enum Part : std::uint8_t { plan_part, uses_part, functions_part, one_row_part, indexes_part };
 
 bool is_valid_index(Oid index) {
@@ -65,7 +65,7 @@ std::optional<ViewPlan> attached_view_plan(const PlannedStmt* statement) {
                   boolVal(list_nth(parts, one_row_part))};
 }
 
-// The views have not been locked since the plan was made, so they may have changed in any way.
+// The views have been unlocked since the plan was made and may have changed in any way, so everything is checked again.
 bool try_to_start(const ViewPlan& views, Snapshot snapshot, BorrowedLocks& locks) {
   const auto is_usable = [&](const ViewUse& use) {
     const auto state = locks.try_lock_with_indexes(use.view) ? find_state(use.view, snapshot) : std::nullopt;

@@ -1,37 +1,39 @@
-// A plan that reads materialized views in place of the statement's tables.
+// An alternative plan for a statement that reads materialized views in place of its tables.
 //
-// Writes invalidate no cached plan, and the plan cache waits for the lock of every relation in a plan's range table.
-// So the statement's own plan reads the tables, and the one with views is attached to it. That one runs if, when the
-// statement starts, its views can be locked at once and are fresh under the statement's snapshot.
+// Writes do not invalidate cached plans, and the plan cache waits for a lock on every relation in a plan's range table.
+// So the statement's own plan reads the tables, and the plan with views is attached to it. The attached plan runs if,
+// when the statement starts, its views can be locked at once and are fresh under the statement's snapshot.
 #pragma once
 
 #include "pg/support/borrowed_locks.h"
 
 namespace pg {
 
-// A view that a plan reads, and on what terms.
+// A view that the plan reads, with what must be checked again before the plan runs.
 struct ViewUse {
   Oid view;
-  std::uint32_t fingerprint;  // Part of that of the refresh whose definition was matched.
+  std::uint32_t fingerprint;  // The low bits of the view's fingerprint when its definition was matched.
   bool may_lag;
 };
 
 struct ViewPlan {
   PlannedStmt* plan;
   Span<ViewUse> uses;
-  List* indexes;  // Those of the views, which it may read.
-  // Those that the plan over the tables calls. If the user may not, that plan must run and raise the error.
+  List* indexes;  // The Oids of the views' indexes, which the plan may use and which must still be valid.
+  // The Oids of the functions that the user must be allowed to execute, including all that the plan over the tables
+  // calls. Without that right, the plan over the tables runs and raises the error.
   List* functions;
-  bool returns_one_row;  // At most.
+  bool returns_one_row;  // The plan returns at most one row.
 };
 
-// The view must be locked.
+// Returns the Oids of the view's valid indexes. The view must be locked.
 List* valid_indexes_of(Oid view);
 
 void attach_view_plan(PlannedStmt* statement, const ViewPlan& views);
 std::optional<ViewPlan> attached_view_plan(const PlannedStmt* statement);
 
-// Whether the plan may run. The caller releases the locks in either case.
+// Locks the plan's views without waiting, and returns whether the plan may run under the snapshot. The caller must
+// release `locks` in either case.
 bool try_to_start(const ViewPlan& views, Snapshot snapshot, BorrowedLocks& locks);
 
 }  // namespace pg

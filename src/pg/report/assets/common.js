@@ -1,10 +1,12 @@
+// The report's data, and the helpers that the other scripts use to build the page.
 "use strict";
 
 const report = JSON.parse(document.getElementById("data").textContent);
 
 const byId = (id) => document.getElementById(id);
 
-// Every text reaches the page through here, as a text node, so nothing in a query can become markup.
+// Sets a DOM node's attributes and event listeners, and appends its children. Strings are appended as text nodes, so
+// nothing in a query can become markup.
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
@@ -31,7 +33,7 @@ function formatted(number) {
 
 const numberCell = (text) => html("td", { class: "number" }, text);
 
-// A heading that ends in "#" is that of a column of numbers.
+// Returns a table's header row. A name that ends in "#" marks a column of numbers, and the "#" is not shown.
 function headings(...names) {
   const cell = (name) => html("th", { scope: "col", class: name.endsWith("#") ? "number" : "" }, name.replace("#", ""));
   return html("tr", {}, names.map(cell));
@@ -39,7 +41,8 @@ function headings(...names) {
 
 const bullet = (inPlan) => (inPlan ? "\u25cf" : "\u25cb");
 
-// A list that a checkbox narrows to the items of the plan. Returns a function that selects any item.
+// Sets up a list box of `items`, with a checkbox that shows only the items in the final plan. `show` is called with the
+// selected item. Returns a function that selects an item, and clears the checkbox if the item is hidden.
 function browse({ list, onlyInPlan, items, label, show }) {
   let listed = [];
   function select(item) {

@@ -1,4 +1,5 @@
-// The memo, a group at a time: for each requirement, the winner and how much dearer each loser is.
+// The memo browser. It shows one group at a time: for each set of required properties, the cheapest expression and how
+// much more the others cost.
 if (report.search) {
   const LONGEST_TEXT = 140;
   const { rules, texts } = report.search;
@@ -51,7 +52,7 @@ if (report.search) {
     byId("group").replaceChildren(html("h3", {}, `Group ${group.id}`), ...contests.map((each) => contest(...each)));
   }
 
-  // Dearest first, which lists a plan from the top down.
+  // List the groups of the final plan first, by descending cost, which puts a plan in top-down order.
   const items = [...groups.values()]
     .sort((a, b) => b.inPlan - a.inPlan || b.leader.cost - a.leader.cost || b.id - a.id);
   const label = ({ id, leader, inPlan }) => `${bullet(inPlan)} ${id} ${clipped(leader.text, LONGEST_TEXT)}`;

@@ -1,4 +1,4 @@
-// Both plans, from EXPLAIN's JSON. A tree is drawn as an outline, which stays narrow however many joins it has.
+// Draws both plans from EXPLAIN's JSON. Each is an indented outline, which stays narrow however many joins it has.
 {
   const COSTLY_SHARE = 0.15;
   const WRONG_FACTOR = 10;
@@ -23,7 +23,8 @@
     ].filter(Boolean).join(" ");
   }
 
-  // Fewer rows than estimated are no mistake in a node whose reader may have stopped early.
+  // Whether `parent` may stop reading `child` before its last row. If so, fewer actual rows than estimated do not show
+  // a wrong estimate.
   function stopsEarly(parent, child, parentStops) {
     const type = parent["Node Type"];
     const relation = child["Parent Relationship"];
@@ -34,7 +35,8 @@
     return parentStops && !readsAll;
   }
 
-  // How many times too low the estimate was or, if negative, too high. Zero if it was near enough.
+  // Returns the factor by which the node's row estimate was too low or, if negative, too high. Returns zero if the
+  // estimate was within WRONG_FACTOR, or cannot be judged.
   function errorOf(plan, mayStopEarly) {
     if (!plan["Actual Loops"] || /^Bitmap(And|Or)$/.test(plan["Node Type"])) return 0;
     const ratio = Math.max(1, plan["Actual Rows"]) / Math.max(1, plan["Plan Rows"]);
@@ -42,7 +44,8 @@
     return ratio <= 1 / WRONG_FACTOR && !mayStopEarly ? -1 / ratio : 0;
   }
 
-  // Adds the node and all below it to `nodes`, parents first. `processes` run it side by side.
+  // Computes the total and the exclusive time (or cost) of a plan node and its descendants, and adds them to `nodes`,
+  // parents first. `processes` is the number of parallel processes that run the node.
   function measure(plan, parent, processes, mayStopEarly, nodes) {
     const total = report.ran ? plan["Actual Total Time"] * plan["Actual Loops"] / processes : plan["Total Cost"];
     const node = { plan, parent, total: total || 0, depth: parent ? parent.depth + 1 : 0, open: true };
@@ -85,7 +88,7 @@
         this.properties));
     }
 
-    // A button that goes to each of the nodes in turn.
+    // Returns a button that moves the focus to the next of `nodes` at each click.
     tour(name, nodes) {
       let visits = 0;
       const click = () => {

@@ -1,4 +1,4 @@
-// Each firing of a rewrite or an exploration, as the difference between two trees.
+// The list of rule firings. It shows each rewrite or exploration as a diff of the trees before and after.
 if (report.search) {
   const CONTEXT_LINES = 2;
   const { rules, nodes, texts } = report.search;
@@ -10,7 +10,8 @@ if (report.search) {
     return lines;
   }
 
-  // By the longest common subsequence. Depth is left out of it, or a new parent would change every line below.
+  // Returns a line diff of two trees, by their longest common subsequence. Indentation is ignored in comparing lines,
+  // because a new parent node would otherwise change every line below it.
   function difference(before, after) {
     const common = Array.from({ length: before.length + 1 }, () => new Uint32Array(after.length + 1));
     for (let i = before.length - 1; i >= 0; --i) {

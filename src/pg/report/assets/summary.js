@@ -1,4 +1,4 @@
-// The query, the totals of both planners, and what they add up to.
+// The summary at the top of the page: the query, each planner's cost and times, and a one-line conclusion.
 {
   const [stock, ours] = report.sides;
 

@@ -1,4 +1,4 @@
-// Where the optimizer's planning time went: by activity, and the rules that took most.
+// The profile of the optimizer's planning time: by activity, and for the slowest rules.
 if (report.search) {
   const SLOWEST_RULES = 8;
   const ACTIVITIES = {
