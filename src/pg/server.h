@@ -1,10 +1,11 @@
-// The server's headers, and the differences between its versions.
+// The server headers that every file of this layer needs, and helpers for using the server's nodes and lists from C++.
 //
-// The server and the IR both have a Node, a Scan, a Join and more, and the server's macros name its own. So this
-// layer lives outside namespace `optimizer`: a bare name is the server's, and ours take `ir::`.
+// The server and the IR both have a Node, a Scan, a Join and more, and the server's macros refer to its own. So this
+// layer lives outside namespace `optimizer`: an unqualified name is the server's, and the IR's names take `ir::`.
 #pragma once
 
-// The server redefines `snprintf` and more, so each standard or Boost header that ours use comes first, here.
+// The server redefines `snprintf` and other library functions as macros, so every standard or Boost header that the
+// core uses must be included before the server's headers.
 #include <algorithm>
 #include <bitset>
 #include <chrono>
@@ -18,7 +19,7 @@
 
 extern "C" {
 #include "postgres.h"
-// The rest need postgres.h first.
+// The other server headers must follow postgres.h.
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
@@ -34,11 +35,6 @@ extern "C" {
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 }
-
-// Another version has other plan nodes and built-in functions, which would compile and might give wrong rows.
-#if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
-#error "optimizer supports PostgreSQL 15 to 18 only"
-#endif
 
 namespace pg {
 
@@ -61,28 +57,33 @@ Node* as_node(T* node) {
   return reinterpret_cast<Node*>(const_cast<std::remove_const_t<T>*>(node));
 }
 
-// The server's nodes inherit by nesting, which C++ cannot see.
+// Casts between node types, without a check. The server's nodes inherit by embedding the base struct as their first
+// member, which C++ does not see as inheritance.
 template <class T, class From>
 T* as(From* node) {
   return reinterpret_cast<T*>(as_node(node));
 }
 
+// Copies a node and everything below it.
 template <class T>
 T* deep_copy(const T* node) {
   return static_cast<T*>(copyObjectImpl(node));
 }
 
+// Copies one struct into the current memory context. The copy shares whatever the struct points to.
 template <class T>
 T* flat_copy(const T* node) {
   return static_cast<T*>(memcpy(palloc(sizeof(T)), node, sizeof(T)));
 }
 
+// Allocates a zero-filled array in the current memory context.
 template <class T>
 T* new_array(std::size_t count) {
   return static_cast<T*>(palloc0(sizeof(T) * count));  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
 }
 
-// `for (TargetEntry* entry : each<TargetEntry>(list))`. The list must not grow meanwhile.
+// Iterates over a List of pointers: `for (TargetEntry* entry : each<TargetEntry>(list))`. The list must not grow during
+// the loop.
 template <class T>
 struct each {
   struct Iterator {
@@ -100,44 +101,6 @@ struct each {
 template <class T>
 T* nth(const List* list, int index) {
   return static_cast<T*>(list_nth(list, index));
-}
-
-// The server's tree walkers, over a lambda. It runs under C frames, so it must not throw: it may not touch the arena.
-#if PG_VERSION_NUM >= 160000
-using WalkerCallback = tree_walker_callback;
-using MutatorCallback = tree_mutator_callback;
-#else
-using WalkerCallback = bool (*)();
-using MutatorCallback = Node* (*)();
-#endif
-
-template <class Callback, class F>
-Callback callback_for() {
-  const auto call = +[](Node* node, void* f) noexcept { return (*static_cast<const F*>(f))(node); };
-  return reinterpret_cast<Callback>(reinterpret_cast<void (*)()>(call));
-}
-
-template <class F>
-bool walk_children(Node* node, const F& visit) {
-  return expression_tree_walker(node, (callback_for<WalkerCallback, F>()), const_cast<F*>(&visit));
-}
-
-template <class F>
-bool walk_query(Query* query, const F& visit, int flags = 0) {
-  return query_tree_walker(query, (callback_for<WalkerCallback, F>()), const_cast<F*>(&visit), flags);
-}
-
-template <class F>
-Node* map_children(Node* node, const F& map) {
-  return expression_tree_mutator(node, (callback_for<MutatorCallback, F>()), const_cast<F*>(&map));
-}
-
-inline PlannerInfo* plan_subquery(PlannerGlobal* glob, Query* query, PlannerInfo* parent, double fraction) {
-#if PG_VERSION_NUM >= 170000
-  return subquery_planner(glob, query, parent, false, fraction, nullptr);
-#else
-  return subquery_planner(glob, query, parent, false, fraction);
-#endif
 }
 
 }  // namespace pg

@@ -1,8 +1,8 @@
 #include "pg/catalog/constraint_reliance.h"
 
-#include "pg/entry/hook.h"
+#include "pg/compat/relations.h"
 #include "pg/support/attachment.h"
-#include "pg/views/rows.h"
+#include "pg/support/rows.h"
 
 extern "C" {
 #include "access/transam.h"
@@ -10,7 +10,6 @@ extern "C" {
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_index.h"
 #include "catalog/pg_inherits.h"
-#include "executor/executor.h"
 #include "storage/lmgr.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
@@ -20,10 +19,10 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The nodes of the attachment.
+// The positions in the list that attach_reliances stores as Attachment::constraints.
 enum Part : std::uint8_t { reliances_part, query_part, options_part, is_custom_part, other_plan_part };
 
-// No other transaction can have deleted its rows.
+// Whether the current transaction created the table. No other transaction can then have deleted any of its rows.
 bool is_own_table(const Reliance& reliance) {
   Relation relation = reliance.is_partitioned ? nullptr : RelationIdGetRelation(reliance.table);
   if (relation == nullptr) return false;
@@ -32,7 +31,8 @@ bool is_own_table(const Reliance& reliance) {
   return is_own;
 }
 
-// A write straight to a partition does not lock its parent.
+// Whether the current transaction may have written to the table, judging by its locks. A write straight to a partition
+// does not lock the parent, so for a partitioned table any write counts.
 bool may_have_written(const Reliance& reliance) {
   return TransactionIdIsValid(GetTopTransactionIdIfAny()) &&
          (reliance.is_partitioned || CheckRelationOidLockedByMe(reliance.table, RowExclusiveLock, true));
@@ -44,14 +44,16 @@ bool holds(const Reliance& reliance, Snapshot snapshot) {
   if (snapshot == nullptr || TransactionIdPrecedes(reliance.changed_by, snapshot->xmin)) return true;
   if (!TransactionIdIsCurrentTransactionId(reliance.changed_by))
     return !XidInMVCCSnapshot(reliance.changed_by, snapshot);
-  // The constraint was validated against the latest rows, which only a later statement's snapshot is sure to see.
+  // The current transaction changed the constraint. It was validated against the latest rows, which only the fresh
+  // snapshot of a later statement is sure to see.
   return (!IsolationUsesXactSnapshot() && snapshot->curcid >= reliance.planned_at) || is_own_table(reliance);
 }
 
-// The transactions that wrote the catalog rows behind a table's constraints, unless every snapshot sees them.
+// Collects the transactions that wrote the catalog rows behind a table's constraints. Transactions that every snapshot
+// already sees are left out.
 class ChangeFinder {
  public:
-  List* changes = NIL;  // Of transaction ids, as Oids.
+  List* changes = NIL;  // Transaction ids, stored as Oids.
 
   void add_table(Relation relation) {
     const Oid table = RelationGetRelid(relation);
@@ -61,15 +63,18 @@ class ChangeFinder {
     }
     const List* indexes = RelationGetIndexList(relation);
     for (int i = 0; i < list_length(indexes); ++i) add_unique_index(list_nth_oid(indexes, i));
-    // From 18, a NOT NULL may be validated later too.
-    const bool has_valid_flags = relation->rd_rel->relchecks > 0 || relation->rd_rel->relhastriggers ||
-                                 (PG_VERSION_NUM >= 180000 && constraints != nullptr && constraints->has_not_null);
+    // CHECK constraints and foreign keys can be validated after they are added, which changes their row of
+    // pg_constraint. Since 18 the same is true of NOT NULL.
+    const bool has_valid_flags =
+        relation->rd_rel->relchecks > 0 || relation->rd_rel->relhastriggers ||
+        (compat::not_null_may_be_unvalidated && constraints != nullptr && constraints->has_not_null);
     if (!has_valid_flags) return;
     each_row({ConstraintRelationId, ConstraintRelidTypidNameIndexId}, {table}, nullptr,
              [&](const Row& row) { add(row.tuple); });
   }
 
-  // Attaching a partition, and giving it a CHECK, both change its row of pg_class.
+  // Adds the writers of the descendants' pg_class rows. Attaching a partition and giving it a CHECK both change that
+  // row.
   void add_descendants(Oid table) {
     const List* descendants = find_all_inheritors(table, NoLock, nullptr);
     for (int i = 1; i < list_length(descendants); ++i) add_cached(RELOID, list_nth_oid(descendants, i));
@@ -96,12 +101,6 @@ class ChangeFinder {
     if (!GlobalVisCheckRemovableXid(nullptr, writer)) changes = lappend_oid(changes, writer);
   }
 };
-
-// The plan cache locks and watches only what the first plan names.
-bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other) {
-  return !other->transientPlan && other->dependsOnRole <= statement->dependsOnRole &&
-         list_difference_oid(other->relationOids, statement->relationOids) == NIL;
-}
 
 }  // namespace
 
@@ -139,26 +138,17 @@ bool reliances_hold(const PlannedStmt* statement, Snapshot snapshot) {
                                              [&](const Reliance& reliance) { return holds(reliance, snapshot); });
 }
 
-PlannedStmt* plan_again(PlannedStmt* statement, const QueryDesc* execution, int executor_flags) {
+AttachedRequest attached_request(const PlannedStmt* statement) {
+  const List* parts = attached(statement, Attachment::constraints);
+  return {nth<Query>(parts, query_part), intVal(list_nth(parts, options_part)),
+          boolVal(list_nth(parts, is_custom_part)), nth<PlannedStmt>(parts, other_plan_part)};
+}
+
+void keep_replacement(PlannedStmt* statement, const PlannedStmt* replacement) {
   List* parts = attached(statement, Attachment::constraints);
-  const int options = intVal(list_nth(parts, options_part));
-  const bool newly_scrolls = (executor_flags & EXEC_FLAG_BACKWARD) != 0 && (options & CURSOR_OPT_SCROLL) == 0;
-  auto* kept = nth<PlannedStmt>(parts, other_plan_part);
-  if (kept != nullptr && !newly_scrolls) return kept;
-
-  const bool is_custom = boolVal(list_nth(parts, is_custom_part));
-  const Request request{deep_copy(nth<Query>(parts, query_part)), options | (newly_scrolls ? CURSOR_OPT_SCROLL : 0),
-                        is_custom ? execution->params : nullptr};
-  PlannedStmt* other = plan_with_optimizer(request).plan;
-  if (other == nullptr) other = plan_with_every_hook(request, execution->sourceText);
-
-  // A transaction that writes and then reads is likely to come again, so a generic plan keeps the other one.
-  if (kept == nullptr && !is_custom && may_be_kept_with(statement, other)) {
-    MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(parts));
-    lfirst(list_nth_cell(parts, other_plan_part)) = deep_copy(other);
-    MemoryContextSwitchTo(caller);
-  }
-  return other;
+  MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(parts));
+  lfirst(list_nth_cell(parts, other_plan_part)) = deep_copy(replacement);
+  MemoryContextSwitchTo(caller);
 }
 
 }  // namespace pg

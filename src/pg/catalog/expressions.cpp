@@ -1,5 +1,6 @@
-// Between the server's expression nodes and our scalars.
+// The members of ServerCatalog (catalog.h) that convert between the server's expression nodes and the IR's scalars.
 #include "pg/catalog/catalog.h"
+#include "pg/catalog/function_properties.h"
 
 extern "C" {
 #include "common/hashfn.h"
@@ -8,45 +9,6 @@ extern "C" {
 
 namespace pg {
 namespace {
-
-// A part of its parent that cannot be evaluated on its own.
-bool is_structural(const Node* node) {
-  switch (nodeTag(node)) {
-    case T_List:
-    case T_CaseWhen:
-    case T_TargetEntry:
-    case T_SortGroupClause:
-    case T_RangeTblFunction:
-#if PG_VERSION_NUM >= 160000
-    case T_JsonFormat:
-    case T_JsonReturning:
-    case T_JsonValueExpr:
-#endif
-#if PG_VERSION_NUM >= 170000
-    case T_JsonBehavior:
-#endif
-      return true;
-    default: return false;
-  }
-}
-
-struct Cutter {
-  List** children;
-  Node* operator()(Node* node) const {
-    if (node == nullptr) return nullptr;
-    if (is_structural(node)) return map_children(node, *this);
-    *children = lappend(*children, node);
-    return make_slot(list_length(*children) - 1);
-  }
-};
-
-struct Filler {
-  Span<Node*> children;
-  Node* operator()(Node* node) const {
-    if (node == nullptr) return nullptr;
-    return IsA(node, Var) ? children[as<Var>(node)->vartypmod] : map_children(node, *this);
-  }
-};
 
 std::size_t hash_of(Node* shell) {
   switch (nodeTag(shell)) {
@@ -74,13 +36,6 @@ Node* make_null_test(Node* arg, NullTestType type) {
 }
 
 }  // namespace
-
-// A Var of relation zero, which no real Var is. Its attribute number would be too small for a long list's index.
-Node* make_slot(int index) { return as_node(makeVar(0, 0, InvalidOid, index, InvalidOid, 0)); }
-
-Node* cut_children(Node* node, List** children) { return map_children(node, Cutter{children}); }
-
-Node* fill_slots(Node* shell, Span<Node*> children) { return map_children(shell, Filler{children}); }
 
 Node* ServerCatalog::stand_in(ScalarRef scalar) {
   stood_in_.push_back(scalar);
@@ -130,10 +85,12 @@ ScalarRef ServerCatalog::to_call(ir::Builder& build, Node* node, FunctionRef<Sca
   return build.call(function_for(node, shell, args), args);
 }
 
+// Returns the interned Function for a node, and creates it on first use.
 const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<ScalarRef> args) {
   const ServerType* result_type = type_of(node);
   const Oid operand_type =
-      args.empty() ? InvalidOid : args[0]->type->id;  // A polymorphic operator's properties vary with it.
+      // Part of the key, because a polymorphic operator's properties depend on it.
+      args.empty() ? InvalidOid : args[0]->type->id;
   const int variant = variant_of(node);
   std::size_t hash = hash_of(shell);
   boost::hash_combine(hash, std::tuple(static_cast<int>(nodeTag(shell)), args.size(), result_type));
@@ -144,7 +101,7 @@ const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<
     }
   }
   auto* function = ir::make<ServerFunction>(ir::Function{.type = result_type}, shell);
-  // This also looks up an operator's function, which the executor expects to find filled in.
+  // Records the plan's dependencies. This also fills in an operator's `opfuncid`, which the executor expects.
   extract_query_dependencies_walker(shell, root_);
   find_properties(*this, root_, node, args, *function);
   const auto note_call = [](Oid id, void* calls) noexcept {
@@ -152,7 +109,7 @@ const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<
     return false;
   };
   check_functions_in_node(node, note_call, &called_functions_);
-  // Two calls of random() are two values.
+  // A volatile function is never shared between calls: two calls of random() are two different values.
   if (!function->features.has(Features::is_volatile)) functions_[hash].push_back({function, operand_type, variant});
   return function;
 }

@@ -1,32 +1,28 @@
 #include "pg/compare/execution.h"
 
+#include "pg/compat/executor.h"
+#include "pg/compat/explain.h"
+
 extern "C" {
-#include "commands/explain.h"
 #include "executor/executor.h"
 #include "utils/snapmgr.h"
-#if PG_VERSION_NUM >= 180000
-#include "commands/explain_format.h"
-#include "commands/explain_state.h"
-#endif
 }
 
 namespace pg {
 namespace {
 
-#if PG_VERSION_NUM >= 160000
-constexpr int explain_only = EXEC_FLAG_EXPLAIN_ONLY | EXEC_FLAG_EXPLAIN_GENERIC;
-#else
-constexpr int explain_only = EXEC_FLAG_EXPLAIN_ONLY;
-#endif
+constexpr int explain_only = EXEC_FLAG_EXPLAIN_ONLY | compat::explain_generic_flag;
 
-// Before 16, the executor prunes partitions by the parameters even if it is only to explain.
+// Returns a null value for each placeholder. Before 16, the executor reads the parameters to prune partitions even when
+// it only starts a plan for EXPLAIN.
 ParamListInfo null_parameters(const GenericQuery& query) {
   ParamListInfo list = makeParamList(query.parameter_count);
   for (int i = 0; i < query.parameter_count; ++i) list->params[i] = {0, true, 0, query.parameter_types[i]};
   return list;
 }
 
-// Without a destination, it only starts the plan.
+// Starts the executor, runs the plan, and calls `look` before ending it. With a null `destination` the plan is only
+// started, as for EXPLAIN without ANALYZE.
 void with_executor(const PlannedQuery& query, DestReceiver* destination, int instruments,
                    FunctionRef<void(QueryDesc*)> look) {
   const bool runs = destination != nullptr;
@@ -39,11 +35,7 @@ void with_executor(const PlannedQuery& query, DestReceiver* destination, int ins
                       null_parameters(query.parsed), nullptr, instruments);
   ExecutorStart(executor, runs ? 0 : query.parsed.parameter_count > 0 ? explain_only : EXEC_FLAG_EXPLAIN_ONLY);
   if (runs) {
-#if PG_VERSION_NUM >= 180000
-    ExecutorRun(executor, ForwardScanDirection, 0);
-#else
-    ExecutorRun(executor, ForwardScanDirection, 0, true);
-#endif
+    compat::run_to_completion(executor);
     ExecutorFinish(executor);
   }
   look(executor);

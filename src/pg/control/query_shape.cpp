@@ -1,12 +1,10 @@
 #include "pg/control/query_shape.h"
 
+#include "pg/compat/query_id.h"
+#include "pg/support/tree_walk.h"
+
 extern "C" {
 #include "common/hashfn.h"
-#if PG_VERSION_NUM >= 160000
-#include "nodes/queryjumble.h"
-#else
-#include "utils/queryjumble.h"
-#endif
 }
 
 namespace pg {
@@ -17,7 +15,7 @@ Oid id_of_name(const char* name) {
   return hash_bytes(reinterpret_cast<const unsigned char*>(name), static_cast<int>(strlen(name)));
 }
 
-// A constant or a placeholder, or a cast or list of them.
+// Whether the node is a constant or a placeholder, or a cast or an array of such values.
 bool is_value(Node* node) {
   check_stack_depth();
   const auto all_values = [](const List* nodes) {
@@ -41,8 +39,9 @@ bool is_value(Node* node) {
   }
 }
 
-// Copies a tree for hashing alone. Operators and functions go by name, as the type of a value chooses among those of
-// one name. So do tables, which may be dropped and made again.
+// Copies a query tree with every value replaced by the same constant. The copy is fit only for hashing. Operators and
+// functions are identified by name, because the type of a value decides among overloads. Tables are too, because they
+// may be dropped and created again.
 struct Generalizer {
   Node* operator()(Node* node) const {
     if (node == nullptr) return nullptr;
@@ -50,7 +49,7 @@ struct Generalizer {
     node = strip_implicit_coercions(node);
     if (is_value(node)) return as_node(makeBoolConst(false, true));
     node = map_children(node, *this);
-    // `IN` with one value is parsed as a plain comparison.
+    // Treat `x IN (a, b)` like `x = a`, because the parser turns an IN list of one value into a plain comparison.
     if (IsA(node, ScalarArrayOpExpr) && as<ScalarArrayOpExpr>(node)->useOr) {
       const auto* list = as<ScalarArrayOpExpr>(node);
       node = as_node(make_opclause(list->opno, BOOLOID, false, nth<Expr>(list->args, 0), nth<Expr>(list->args, 1),
@@ -70,14 +69,14 @@ struct Generalizer {
   }
 
   Query* query(Query* original) const {
-    Query* copy =
-        query_tree_mutator(original, (callback_for<MutatorCallback, Generalizer>()), const_cast<Generalizer*>(this), 0);
+    Query* copy = query_tree_mutator(original, (callback_for<compat::MutatorCallback, Generalizer>()),
+                                     const_cast<Generalizer*>(this), 0);
     for (RangeTblEntry* entry : each<RangeTblEntry>(copy->rtable)) {
       if (!OidIsValid(entry->relid)) continue;
       const char* name =
           psprintf("%s.%s", get_namespace_name_or_temp(get_rel_namespace(entry->relid)), get_rel_name(entry->relid));
       entry->relid = id_of_name(name);
-      entry->eref = makeAlias(name, NIL);  // What 18 hashes instead.
+      entry->eref = makeAlias(name, NIL);  // 18 hashes the alias instead of the Oid.
     }
     return copy;
   }
@@ -98,11 +97,7 @@ void with_query_ids(FunctionRef<void()> work) {
 
 int64 query_shape(const Query* query) {
   Query* general = Generalizer().query(const_cast<Query*>(query));
-#if PG_VERSION_NUM >= 160000
-  with_query_ids([&] { JumbleQuery(general); });
-#else
-  with_query_ids([&] { JumbleQuery(general, ""); });
-#endif
+  with_query_ids([&] { compat::jumble_query(general); });
   return static_cast<int64>(general->queryId);
 }
 

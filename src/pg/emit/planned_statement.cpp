@@ -1,9 +1,11 @@
 #include "pg/emit/planned_statement.h"
 
+#include "pg/compat/permissions.h"
+#include "pg/compat/plan_nodes.h"
+
 extern "C" {
 #include "jit/jit.h"
 #include "optimizer/pathnode.h"
-#include "rewrite/rewriteManip.h"
 }
 
 namespace pg {
@@ -17,12 +19,11 @@ int jit_flags(Cost cost) {
          (jit_tuple_deforming ? PGJIT_DEFORM : 0);
 }
 
-// A block with only the entries that name a relation, and nothing below them.
+// Returns a copy of a query block that has only the range-table entries that name a relation, without their subqueries
+// and expressions.
 Query* relations_of(const Query* block) {
   Query* query = makeNode(Query);
-#if PG_VERSION_NUM >= 160000
-  query->rteperminfos = block->rteperminfos;
-#endif
+  compat::set_permission_infos(query, compat::permission_infos(block));
   for (const RangeTblEntry* entry : each<RangeTblEntry>(block->rtable)) {
     if (!OidIsValid(entry->relid)) continue;
     RangeTblEntry* copy = flat_copy(entry);
@@ -34,54 +35,10 @@ Query* relations_of(const Query* block) {
   return query;
 }
 
-struct SubqueryLister {
-  List** found;
-
-  bool operator()(Node* node) const {
-    if (node == nullptr) return false;
-    if (IsA(node, Query)) *found = lappend(*found, node);
-    return walk_children(node, *this);
-  }
-};
-
-// The stock planner makes joins of these before it folds the rest of the WHERE, even to false.
-void add_joined_subqueries(Statement& statement, Node* condition) {
-  ir::check_interrupts();
-  if (is_andclause(condition)) {
-    for (Node* conjunct : each<Node>(as<BoolExpr>(condition)->args)) add_joined_subqueries(statement, conjunct);
-  }
-  if (is_notclause(condition)) condition = as_node(get_notclausearg(condition));
-  if (condition == nullptr || !IsA(condition, SubLink)) return;
-  const auto* link = as<SubLink>(condition);
-  if (link->subLinkType == ANY_SUBLINK ||
-      (link->subLinkType == EXISTS_SUBLINK && contain_vars_of_level(link->subselect, 1)))
-    add_block(statement, as<Query>(link->subselect));
-}
-
 }  // namespace
 
-void add_block(Statement& statement, const Query* query) {
-  if (ir::contains(statement.blocks, query)) return;
-  statement.blocks.push_back(query);
-  if (query->hasSubLinks) add_joined_subqueries(statement, query->jointree->quals);
-}
-
-void add_block_and_its_from(Statement& statement, const Query* query) {
-  ir::check_interrupts();
-  add_block(statement, query);
-  for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
-    if (entry->rtekind == RTE_SUBQUERY) add_block_and_its_from(statement, entry->subquery);
-  }
-}
-
-void add_policy_blocks(Statement& statement, List* conditions) {
-  if (statement.translates_folded || !checkExprHasSubLink(as_node(conditions))) return;
-  List* subqueries = NIL;
-  SubqueryLister{&subqueries}(eval_const_expressions(statement.root, as_node(conditions)));
-  for (const Query* query : each<Query>(subqueries)) add_block_and_its_from(statement, query);
-}
-
-// The server does this for any subquery that it finds it has not planned.
+// set_plan_references adds the relations of any subquery that was never planned to the final range table. So the blocks
+// are presented to it as such a subquery.
 void add_mentioned_relations(Statement& statement) {
   const auto as_entry = [](Query* query) {
     RangeTblEntry* entry = makeNode(RangeTblEntry);
@@ -106,9 +63,10 @@ void label_outputs(Plan* top, const Query* query) {
     output->resname = wanted->resname;
     output->resorigtbl = wanted->resorigtbl;
     output->resorigcol = wanted->resorigcol;
-    // INSERT insists on seeing the null that it stores in a dropped or generated column.
+    // The executor requires a literal null constant for a dropped or generated column of an INSERT.
     if (IsA(wanted->expr, Const) && as<Const>(wanted->expr)->constisnull) output->expr = wanted->expr;
-    // A rewrite may have exposed a type modifier that the query hides, as one arm of a UNION does.
+    // Restore the query's type modifier and collation. A rewrite may have exposed others, for example by reducing a
+    // UNION to one arm.
     const Node* value = as_node(wanted->expr);
     if (exprTypmod(as_node(output->expr)) == exprTypmod(value) &&
         exprCollation(as_node(output->expr)) == exprCollation(value))
@@ -143,17 +101,11 @@ PlannedStmt* make_planned_statement(const PlannerGlobal* glob, const Query* quer
   result->appendRelations = glob->appendRelations;
   result->subplans = glob->subplans;
   result->rewindPlanIDs = glob->rewindPlanIDs;
-  result->rowMarks = glob->finalrowmarks;  // A policy's or a check option's subquery may lock rows.
+  result->rowMarks = glob->finalrowmarks;  // Not always empty: a subquery in a policy or a check option may lock rows.
   result->relationOids = glob->relationOids;
   result->invalItems = glob->invalItems;
   result->paramExecTypes = glob->paramExecTypes;
-#if PG_VERSION_NUM >= 160000
-  result->permInfos = glob->finalrteperminfos;
-#endif
-#if PG_VERSION_NUM >= 180000
-  result->partPruneInfos = glob->partPruneInfos;
-  result->unprunableRelids = bms_difference(glob->allRelids, glob->prunableRelids);
-#endif
+  compat::set_newer_statement_fields(result, glob);
   return result;
 }
 

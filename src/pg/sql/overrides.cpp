@@ -1,9 +1,12 @@
-// What the SQL functions that keep `override_list` need from the library.
+// The C functions behind the SQL functions that maintain `override_list`. They are declared in
+// sql/extension/diagnostics_overrides.sql.
 #include "pg/control/overrides.h"
 
 #include "pg/control/query_shape.h"
 #include "pg/control/rule_list.h"
 #include "pg/sql/function.h"
+#include "pg/support/local_setting.h"
+#include "pg/support/parse.h"
 #include "pg/support/rights.h"
 
 extern "C" {

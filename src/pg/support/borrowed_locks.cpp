@@ -1,5 +1,7 @@
 #include "pg/support/borrowed_locks.h"
 
+#include "pg/compat/storage.h"
+
 extern "C" {
 #include "access/relation.h"
 #include "storage/lmgr.h"
@@ -11,16 +13,12 @@ extern "C" {
 namespace pg {
 namespace {
 
-// How many times the current resource owner has taken an ACCESS SHARE lock that this connection holds.
+// Returns how many times the current resource owner holds the relation's ACCESS SHARE lock. This backend must already
+// hold the lock. The count is read by taking the lock once more, and is an Oid only to fit in an Oid list.
 Oid own_holds(Oid relation) {
   LOCKTAG tag;
   SET_LOCKTAG_RELATION(tag, MyDatabaseId, relation);
-  LOCALLOCK* lock = nullptr;
-#if PG_VERSION_NUM >= 180000
-  LockAcquireExtended(&tag, AccessShareLock, false, true, true, &lock, false);
-#else
-  LockAcquireExtended(&tag, AccessShareLock, false, true, true, &lock);
-#endif
+  const LOCALLOCK* lock = compat::acquire_without_waiting(tag, AccessShareLock);
   const std::span owners(lock->lockOwners, lock->numLockOwners);
   const int64 with_this_one = std::ranges::find(owners, CurrentResourceOwner, &LOCALLOCKOWNER::owner)->nLocks;
   UnlockRelationOid(relation, AccessShareLock);

@@ -1,34 +1,28 @@
-// Finds the columns that a block reads from each item of its FROM, so that only those get ids and expressions.
+// Scope::find_mentions (scope.h): finds the columns that a block reads from each item of its FROM, so that only those
+// get column ids and are translated.
+#include "pg/compat/query_tree.h"
+#include "pg/support/tree_walk.h"
 #include "pg/translate/scope.h"
-
-extern "C" {
-#include "parser/parse_relation.h"
-}
 
 namespace pg {
 namespace {
 
 List* all_columns(RangeTblEntry* entry, int index) {
-  List* vars = NIL;
   if (entry->rtekind == RTE_JOIN) {
-    // The server would give the inputs' Vars in place of the join's own.
+    List* vars = NIL;
+    // Build the join's own Vars here, because expandRTE would return the Vars of its inputs instead.
     for (int i = 0; i < list_length(entry->joinaliasvars); ++i) {
       if (list_nth(entry->joinaliasvars, i) != nullptr)
         vars = lappend(vars, makeVar(index, static_cast<AttrNumber>(i + 1), InvalidOid, -1, InvalidOid, 0));
     }
     return vars;
   }
-#if PG_VERSION_NUM >= 180000
-  expandRTE(entry, index, 0, VAR_RETURNING_DEFAULT, -1, false, nullptr, &vars);
-#else
-  expandRTE(entry, index, 0, -1, false, nullptr, &vars);
-#endif
-  return vars;
+  return compat::column_vars(entry, index);
 }
 
 struct MentionFinder {
   const Query* query;
-  List** mentions;  // By range-table index.
+  List** mentions;  // The Vars found so far, indexed by range-table position.
   Index depth = 0;
 
   bool operator()(Node* node) const {
@@ -47,10 +41,12 @@ struct MentionFinder {
     }
     known = lappend(known, var);
     RangeTblEntry* entry = rt_fetch(var->varno, query->rtable);
-    // Folding may turn a field of the whole row into a plain column.
+    // A whole-row reference counts as reading every column, because constant folding may turn a field of it into a
+    // plain Var.
     if (var->varattno == 0) MentionFinder{query, mentions}(as_node(all_columns(entry, var->varno)));
     if (entry->rtekind != RTE_JOIN) return;
-    // A join's own column, such as a merged one of USING, is an expression over its inputs'.
+    // A join's own column, such as one merged by USING, is an expression over its inputs, so their columns are read
+    // too.
     const MentionFinder at_top{query, mentions};
     at_top(var->varattno == 0 ? as_node(entry->joinaliasvars) : nth<Node>(entry->joinaliasvars, var->varattno - 1));
   }
@@ -67,9 +63,7 @@ void Scope::find_mentions(const Vec<bool>& needed_targets) {
   find(as_node(query_->jointree));
   find(query_->havingQual);
   for (const RangeTblEntry* item : each<RangeTblEntry>(query_->rtable)) {
-#if PG_VERSION_NUM >= 180000
-    find(as_node(item->groupexprs));
-#endif
+    find(as_node(compat::group_expressions(item)));
     if (!item->lateral) continue;
     for (Node* part :
          {as_node(item->subquery), as_node(item->functions), as_node(item->tablefunc), as_node(item->values_lists)})

@@ -1,6 +1,8 @@
 #include "pg/views/definition.h"
 
+#include "pg/compat/guc.h"
 #include "pg/support/rights.h"
+#include "pg/support/tree_walk.h"
 #include "pg/translate/translate.h"
 
 extern "C" {
@@ -9,7 +11,6 @@ extern "C" {
 #include "catalog/pg_proc.h"
 #include "rewrite/prs2lock.h"
 #include "rewrite/rewriteHandler.h"
-#include "utils/guc.h"
 #include "utils/regproc.h"
 #include "utils/rel.h"
 }
@@ -17,16 +18,14 @@ extern "C" {
 namespace pg {
 namespace {
 
-// With the restrictions of the server's own REFRESH. Before 17 that keeps the search path of its caller, who is then
-// the owner or a member of it.
+// Switches to the view's owner, and returns its query after rewriting. The restrictions are those of the server's
+// REFRESH. Before 17, REFRESH keeps the search path of its caller, who is then the owner or a member of that role.
 Query* rewritten_as_owner(Oid view) {
   Relation relation = table_open(view, NoLock);
   Query* query = deep_copy(nth<Query>(relation->rd_rules->rules[0]->actions, 0));
   become(relation->rd_rel->relowner);
   table_close(relation, NoLock);
-#if PG_VERSION_NUM >= 170000
-  RestrictSearchPath();
-#endif
+  compat::use_maintenance_search_path();
   AcquireRewriteLocks(query, true, false);
   return nth<Query>(QueryRewrite(query), 0);
 }
@@ -54,7 +53,8 @@ bool reads_catalog(const Query* query) {
 }
 
 struct MutableCallFinder {
-  Oid* function;  // Stays invalid for the likes of CURRENT_DATE.
+  // Receives a function that is not immutable. Stays invalid for a node without one, such as CURRENT_DATE.
+  Oid* function;
 
   static bool is_mutable(Oid id, void* found) noexcept {
     if (func_volatile(id) == PROVOLATILE_IMMUTABLE) return false;
@@ -69,17 +69,19 @@ struct MutableCallFinder {
   }
 };
 
-// In place. It leaves the blocks below this one as they are.
+// Constant-folds the expressions of one query block in place, but not its subqueries. Returns false, so that any_query
+// goes on to the next block.
 bool fold_block(Query* query) {
   const auto fold = [](Node* part) {
     return part == nullptr || IsA(part, Query) ? part : eval_const_expressions(nullptr, part);
   };
-  query_tree_mutator(query, (callback_for<MutatorCallback, decltype(fold)>()),
+  query_tree_mutator(query, (callback_for<compat::MutatorCallback, decltype(fold)>()),
                      const_cast<void*>(static_cast<const void*>(&fold)), QTW_DONT_COPY_QUERY);
   return false;
 }
 
-// Folding has shown default arguments, and the immutable casts inside `text || integer`.
+// Returns a message if the query calls a function that is not immutable, and otherwise null. The query must be folded
+// first, which expands default arguments and reveals the immutable cast inside `text || integer`.
 const char* why_mutable(Query* top) {
   Oid function = InvalidOid;
   if (!any_query(top, [&](Query* query) { return walk_query(query, MutableCallFinder{&function}); })) return nullptr;

@@ -1,5 +1,7 @@
 #include "pg/views/read_settings.h"
 
+#include "pg/compat/time_zones.h"
+
 extern "C" {
 #include "parser/scansup.h"
 #include "pgtime.h"
@@ -17,20 +19,15 @@ char* meaning_of_zone(const char* zone) {
   char* lower = downcase_truncate_identifier(zone, static_cast<int>(strlen(zone)), false);
   int offset = 0;
   pg_tz* rules = nullptr;
-#if PG_VERSION_NUM >= 160000
-  int kind = UNKNOWN_FIELD;
-  DateTimeErrorExtra fault{};
-  if (DecodeTimezoneAbbrev(0, lower, &kind, &offset, &rules, &fault) != 0) return pstrdup("invalid");
-#else
-  const int kind = DecodeTimezoneAbbrev(0, lower, &offset, &rules);
-#endif
+  const std::optional<int> kind = compat::decode_zone_abbreviation(lower, &offset, &rules);
+  if (!kind) return pstrdup("invalid");
   if (kind == DYNTZ) return pstrdup(pg_get_timezone_name(rules));
   return kind == TZ || kind == DTZ ? psprintf("%d", offset) : pstrdup("no abbreviation");
 }
 
 char* value_of(const char* name) {
   if (std::string_view(name).starts_with(zone_prefix)) return meaning_of_zone(name + zone_prefix.size());
-  // All positive values ask for the shortest exact text, and some drivers set one of their own.
+  // Treat all positive values as equal. They all select the shortest exact output, and some drivers set their own.
   if (strcmp(name, "extra_float_digits") == 0) return psprintf("%d", std::min(extra_float_digits, 1));
   return pstrdup(GetConfigOption(name, false, false));
 }

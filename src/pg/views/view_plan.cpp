@@ -1,6 +1,7 @@
 #include "pg/views/view_plan.h"
 
 #include "pg/catalog/constraint_reliance.h"
+#include "pg/compat/permissions.h"
 #include "pg/support/attachment.h"
 #include "pg/views/freshness.h"
 
@@ -8,8 +9,6 @@ extern "C" {
 #include "access/htup_details.h"
 #include "access/relation.h"
 #include "catalog/pg_index.h"
-#include "catalog/pg_proc.h"
-#include "utils/acl.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
 }
@@ -17,7 +16,7 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The nodes of the attachment.
+// The positions in the list that attach_view_plan stores as Attachment::view_plan.
 enum Part : std::uint8_t { plan_part, uses_part, functions_part, one_row_part, indexes_part };
 
 bool is_valid_index(Oid index) {
@@ -26,14 +25,6 @@ bool is_valid_index(Oid index) {
   const bool is_valid = as<FormData_pg_index>(GETSTRUCT(tuple))->indisvalid;
   ReleaseSysCache(tuple);
   return is_valid;
-}
-
-bool may_execute(Oid function) {
-#if PG_VERSION_NUM >= 160000
-  return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
-#else
-  return pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
-#endif
 }
 
 bool all_of(const List* ids, bool (*test)(Oid)) {
@@ -74,7 +65,7 @@ std::optional<ViewPlan> attached_view_plan(const PlannedStmt* statement) {
                   boolVal(list_nth(parts, one_row_part))};
 }
 
-// The views have not been locked since the plan was made, so they may have changed in any way.
+// The views have been unlocked since the plan was made and may have changed in any way, so everything is checked again.
 bool try_to_start(const ViewPlan& views, Snapshot snapshot, BorrowedLocks& locks) {
   const auto is_usable = [&](const ViewUse& use) {
     const auto state = locks.try_lock_with_indexes(use.view) ? find_state(use.view, snapshot) : std::nullopt;
@@ -82,7 +73,7 @@ bool try_to_start(const ViewPlan& views, Snapshot snapshot, BorrowedLocks& locks
            why_stale(*state, snapshot, use.may_lag) == nullptr;
   };
   return why_no_view_is_usable() == nullptr && try_lock_store(locks) && std::ranges::all_of(views.uses, is_usable) &&
-         all_of(views.indexes, is_valid_index) && all_of(views.functions, may_execute) &&
+         all_of(views.indexes, is_valid_index) && all_of(views.functions, compat::may_execute) &&
          reliances_hold(views.plan, snapshot);
 }
 

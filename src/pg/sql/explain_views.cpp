@@ -1,9 +1,12 @@
-// optimizer.explain_views: what became of each enabled view while a query was planned.
+// The SQL function `optimizer.explain_views`, declared in sql/extension/views.sql. It plans a query, and reports for
+// each enabled view how the plan uses it or why it does not.
+#include "pg/compat/permissions.h"
+#include "pg/control/other_hooks.h"
 #include "pg/control/overrides.h"
 #include "pg/control/settings.h"
-#include "pg/entry/other_hooks.h"
 #include "pg/entry/run.h"
 #include "pg/sql/function.h"
+#include "pg/support/parse.h"
 #include "pg/views/enabled.h"
 #include "pg/views/freshness.h"
 #include "pg/views/server_views.h"
@@ -24,7 +27,7 @@ Datum names_of(views::Compensations compensations) {
   return makeArrayResult(names, CurrentMemoryContext);
 }
 
-// Null unless the view would be of no use to any query.
+// Returns why the view can answer no query at all just now, or null if it can answer some.
 const char* why_useless(Oid view) {
   if (const char* reason = why_stale(view, GetActiveSnapshot(), true)) return reason;
   return find_state(view, GetActiveSnapshot())->unmatchable;
@@ -55,7 +58,7 @@ SQL_FUNCTION(optimizer_explain_views) {
   if (concerns_other_hook(request.query)) fallback = Fallback{Reason::other_hook};
   if (!fallback)
     fallback = with_run(request, current_steering(find_override(request.query).disabled), [&](Run& run) {
-      check_permissions(run.emit(run.best_plan(run.normal_form())));
+      compat::check_permissions(run.emit(run.best_plan(run.normal_form())));
       for (int i = 0; i < list_length(enabled); ++i)
         add_verdict(fcinfo, list_nth_oid(enabled, i), request, run.views());
     });

@@ -1,7 +1,10 @@
-// The SQL functions that check a lattice's star and choose its tiles. sql/extension/lattices.sql builds them.
+// The SQL functions that validate a lattice's star and choose its tiles, which are the aggregates to materialize.
+// sql/extension/lattices.sql declares them, and builds the tiles.
+#include "pg/boundary/error_boundary.h"
 #include "pg/catalog/statement.h"
-#include "pg/entry/error_boundary.h"
 #include "pg/sql/function.h"
+#include "pg/support/local_setting.h"
+#include "pg/support/parse.h"
 #include "pg/translate/translate.h"
 #include "pg/views/star_sql.h"
 #include "views/tile_choice.h"
@@ -20,21 +23,22 @@ namespace {
 
 namespace views = ir::views;
 
-// As many as ANALYZE reads by default.
+// The number of fact rows to sample, which is as many as ANALYZE reads by default.
 constexpr double sample_rows = 30000;
 
 void with_statement(FunctionRef<void(Statement&)> use) {
-  const auto fallback = run_guarded([&] { use(*ir::make<Statement>(makeNode(PlannerGlobal))); });
+  const auto fallback = run_in_error_boundary([&] { use(*ir::make<Statement>(makeNode(PlannerGlobal))); });
   if (fallback) {
     ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                     errmsg("the lattice cannot be worked on: %s", ir::describe(fallback->reason))));
   }
 }
 
-// Text that is written meanwhile names each object's schema, and means the same when it is read in this way.
+// Runs `write` with only pg_catalog on the search path. SQL text generated meanwhile has schema-qualified names, and
+// means the same when it is parsed under this path again.
 void without_search_path(FunctionRef<void()> write) {
   const int level = NewGUCNestLevel();
-  set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+  set_locally("search_path", "pg_catalog, pg_temp");
   write();
   AtEOXact_GUC(true, level);
 }
@@ -72,7 +76,8 @@ Vec<ColumnId> numeric_columns(const ir::Builder& build, const ir::BlockMember& t
   return columns;
 }
 
-// With the caller's rights.
+// Samples the star through SPI, with the caller's rights. Returns a hash of each attribute in each sampled row, and the
+// attributes' average widths.
 views::Sample draw_sample(const views::Lattice& lattice, const StarWriter& writer) {
   SPI_connect();
   SPI_execute(psprintf("SELECT count(*) FROM %s", writer.fact_table()), true, 0);
@@ -103,7 +108,7 @@ views::Sample draw_sample(const views::Lattice& lattice, const StarWriter& write
   return sample;
 }
 
-// A tile's query, with a readable and distinct name for each column.
+// Builds the SQL text of a tile's query, with a readable and distinct name for each column.
 class TileQuery {
  public:
   TileQuery(ir::Builder& build, const StarWriter& writer) : build_(build), writer_(writer) {}
