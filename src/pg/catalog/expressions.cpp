@@ -88,9 +88,8 @@ ScalarRef ServerCatalog::to_call(ir::Builder& build, Node* node, FunctionRef<Sca
 // Returns the interned Function for a node, and creates it on first use.
 const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<ScalarRef> args) {
   const ServerType* result_type = type_of(node);
-  const Oid operand_type =
-      // Part of the key, because a polymorphic operator's properties depend on it.
-      args.empty() ? InvalidOid : args[0]->type->id;
+  // The operand's type is part of the key, because a polymorphic operator's properties depend on it.
+  const Oid operand_type = args.empty() ? InvalidOid : args[0]->type->id;
   const int variant = variant_of(node);
   std::size_t hash = hash_of(shell);
   boost::hash_combine(hash, std::tuple(static_cast<int>(nodeTag(shell)), args.size(), result_type));

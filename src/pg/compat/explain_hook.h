@@ -16,6 +16,8 @@ extern "C" {
 
 namespace pg::compat {
 
+// Installs the hooks that add a Note's properties to the EXPLAIN of each plan that has one.
+//
 // `Note` is what to show about one plan. It must not point into the plan, which may be freed first, and must have:
 //   static std::optional<Note> of(const PlannedStmt*);
 //   void show(FunctionRef<void(const char* name, const char* value)> property) const;

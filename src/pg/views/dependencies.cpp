@@ -29,49 +29,53 @@ bool is_one_of(Oid id, Span<Oid> ids) { return ir::contains(ids, id); }
 
 // Whether the node is a part of a query's structure that has no value of its own.
 bool is_clause(const Node* node) {
-  constexpr NodeTag tags[] = {T_List,
-                              T_TargetEntry,
-                              T_FromExpr,
-                              T_JoinExpr,
-                              T_RangeTblRef,
-                              T_RangeTblFunction,
-                              T_CommonTableExpr,
-                              T_SetOperationStmt,
-                              T_SortGroupClause,
-                              T_WindowClause,
-                              T_CaseWhen};
-  return std::ranges::count(tags, node->type) > 0 || compat::is_json_clause(node);
+  switch (nodeTag(node)) {
+    case T_List:
+    case T_TargetEntry:
+    case T_FromExpr:
+    case T_JoinExpr:
+    case T_RangeTblRef:
+    case T_RangeTblFunction:
+    case T_CommonTableExpr:
+    case T_SetOperationStmt:
+    case T_SortGroupClause:
+    case T_WindowClause:
+    case T_CaseWhen: return true;
+    default: return compat::is_json_clause(node);
+  }
 }
 
 // Whether the node's value depends only on its children and on the functions that it names.
 bool is_plain_expression(const Node* node) {
-  constexpr NodeTag tags[] = {T_Const,
-                              T_Param,
-                              T_FuncExpr,
-                              T_OpExpr,
-                              T_DistinctExpr,
-                              T_NullIfExpr,
-                              T_ScalarArrayOpExpr,
-                              T_BoolExpr,
-                              T_SubLink,
-                              T_FieldSelect,
-                              T_SubscriptingRef,
-                              T_RelabelType,
-                              T_ArrayCoerceExpr,
-                              T_ConvertRowtypeExpr,
-                              T_CollateExpr,
-                              T_CaseExpr,
-                              T_CaseTestExpr,
-                              T_ArrayExpr,
-                              T_RowExpr,
-                              T_RowCompareExpr,
-                              T_CoalesceExpr,
-                              T_MinMaxExpr,
-                              T_NullTest,
-                              T_BooleanTest,
-                              T_CoerceToDomain,
-                              T_GroupingFunc};
-  return std::ranges::count(tags, node->type) > 0 || compat::is_json_predicate(node);
+  switch (nodeTag(node)) {
+    case T_Const:
+    case T_Param:
+    case T_FuncExpr:
+    case T_OpExpr:
+    case T_DistinctExpr:
+    case T_NullIfExpr:
+    case T_ScalarArrayOpExpr:
+    case T_BoolExpr:
+    case T_SubLink:
+    case T_FieldSelect:
+    case T_SubscriptingRef:
+    case T_RelabelType:
+    case T_ArrayCoerceExpr:
+    case T_ConvertRowtypeExpr:
+    case T_CollateExpr:
+    case T_CaseExpr:
+    case T_CaseTestExpr:
+    case T_ArrayExpr:
+    case T_RowExpr:
+    case T_RowCompareExpr:
+    case T_CoalesceExpr:
+    case T_MinMaxExpr:
+    case T_NullTest:
+    case T_BooleanTest:
+    case T_CoerceToDomain:
+    case T_GroupingFunc: return true;
+    default: return compat::is_json_predicate(node);
+  }
 }
 
 class Finder {
@@ -194,7 +198,7 @@ class Finder {
       if (exprType(arg) == REGCONFIGOID) add_object(Kind::search_configuration, DatumGetObjectId(constant(arg)));
       if (is_one_of(exprType(arg), {REGCONFIGOID, REGDICTIONARYOID})) add_object(Kind::search_dictionaries, InvalidOid);
     }
-    // In every built-in function that has both a time with a zone and text arguments, the last text is taken to name a
+    // If a built-in function takes or returns a time with a zone, its last text argument is assumed to name a
     // time zone.
     if (has_instant && last_text != nullptr) add_time_zone(last_text);
   }
