@@ -36,10 +36,11 @@ def _plan(connection: Connection, sql: str, setting: str) -> float:
 
 
 def _inserts(connection: Connection) -> dict[str, float]:
-    """Each is a transaction of its own, and so has to stamp the table."""
+    """Each is a transaction of its own, and so has to stamp the table. The loop saves the round trips."""
     def microseconds(table: str) -> float:
         start = time.perf_counter()
-        connection.attempt_each(*[f"INSERT INTO {table} VALUES (1, 1, 1, 1, 1)"] * _INSERTS_PER_ROUND)
+        connection.run(f"""DO $$BEGIN FOR i IN 1..{_INSERTS_PER_ROUND} LOOP
+                           EXECUTE 'INSERT INTO {table} VALUES (1, 1, 1, 1, 1)'; COMMIT; END LOOP; END$$""")
         return (time.perf_counter() - start) * 1e6 / _INSERTS_PER_ROUND
 
     rounds = [[microseconds(table) for table in ("untracked", "sale")] for _ in range(_ROUNDS)]

@@ -4,13 +4,13 @@ commands := demo test test-all-versions test-cassert test-sanitizers test-neighb
   sqlsmith libfuzzer soak bench charts calibrate psql docs check-docs dist deb check-packages lint format
 .PHONY: $(commands)
 
-PYTHON ?= python3
+PYTHON ?= tools/python.sh
 VERSIONS ?= pg_config conda-15 conda-16 conda-17 conda-18
 python = exec $(PYTHON) -B -m
 
 # A server is a pg_config, conda-N for conda-forge's version N, or cassert. $(call server,DEFAULT) gives the chosen one.
 server = $(or $(SERVER),$(PG_CONFIG),$1)
-setup = tools/setup.sh build $2 $(if $(filter pg_config,$1),server) $(filter cassert,$1)
+setup = tools/setup.sh build $(if $1,client) $2 $(if $(filter pg_config,$1),server) $(filter cassert,$1)
 option = $(if $2,--$1='$2')
 switch = $(if $(filter 1,$2),--$1)
 
@@ -18,16 +18,19 @@ demo:
 	@$(call setup,$(call server,pg_config))
 	+@$(python) demo --server='$(call server,pg_config)'
 
+# How many suites run at once. One suite, or one job, stays in pytest's own process.
+comma := ,
+JOBS ?= $(if $(filter 1,$(words $(subst $(comma), ,$(SUITES)))),1,$(shell nproc))
 test_options = --build='$(BUILD)' $(call option,suites,$(SUITES)) $(call option,files,$(FILES)) \
-  $(call switch,accept,$(ACCEPT))
+  $(call switch,accept,$(ACCEPT)) $(call option,numprocesses,$(filter-out 1,$(JOBS))) --maxprocesses=8
 
 test:
-	@$(call setup,$(call server,pg_config),test)
-	+@$(python) test --servers='$(call server,pg_config)' $(test_options)
+	@$(call setup,$(call server,pg_config),test pytest)
+	+@$(python) pytest --servers='$(call server,pg_config)' $(test_options)
 
 test-all-versions:
-	@$(call setup,$(VERSIONS),test)
-	+@$(python) test --servers='$(VERSIONS)' $(test_options)
+	@$(call setup,$(VERSIONS),test pytest)
+	+@$(python) pytest --servers='$(VERSIONS)' $(test_options)
 
 # $(call checked,VARIABLES) runs the tests, the differential tester and, if CORPORA is set, the corpora.
 checked = $(MAKE) --no-print-directory --keep-going test fuzz $(if $(CORPORA),check-corpora) \
@@ -45,7 +48,7 @@ test-neighbours:
 	+@$(MAKE) --no-print-directory test SERVER=$(call server,conda-18+pgvector+postgis) SUITES=neighbours,sharding
 
 check-corpora:
-	@$(call setup,$(call server,conda-18))
+	@$(call setup,$(call server,conda-18),pytest)
 	+@$(python) test.corpora --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,corpora,$(CORPORA)) \
 	  $(call option,suites,$(SUITES)) $(call option,files,$(FILES)) $(call switch,quick,$(QUICK)) \
 	  $(call option,seed,$(SEED)) $(call option,scale,$(SCALE)) $(call switch,keep,$(KEEP))
@@ -76,7 +79,7 @@ soak:
 	  $(call option,files,$(FILES)) $(call option,queries,$(QUERIES)) $(call option,seconds,$(DURATION))
 
 dist deb check-packages:
-	@$(if $(filter dist,$@),:,$(call setup,pg_config,deb))
+	@$(if $(filter dist,$@),tools/setup.sh client,$(call setup,pg_config,deb))
 	+@$(python) tools.packages $@ --build='$(BUILD)'
 
 workload_options = --server='$(call server,$1)' $(call option,workload,$(WORKLOAD)) $(call option,scale,$(SCALE)) \
@@ -90,6 +93,7 @@ bench:
 	  $(call switch,untuned,$(UNTUNED))
 
 charts:
+	@tools/setup.sh client
 	@$(python) bench.charts --build='$(BUILD)'
 
 calibrate:
@@ -105,5 +109,5 @@ docs check-docs:
 	+@$(python) tools.rule_docs --server='$(call server,pg_config)' $(if $(filter check-docs,$@),--check)
 
 lint format:
-	@$(call setup,$(call server,pg_config),lint)
+	@$(call setup,$(call server,pg_config),lint pytest)
 	+@$(MAKE) --no-print-directory -f mk/lint.mk BUILD='$(BUILD)' $@

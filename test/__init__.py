@@ -1,1 +1,1 @@
-"""The test runners. docs/testing.md describes them."""
+"""The tests and the testers. docs/testing.md describes them."""

@@ -6,7 +6,7 @@ from test.session import Session
 from tools import rows, statements
 from tools.cluster import Cluster
 from tools.connection import Connection, Settings
-from tools.planners import (NO_FALLBACK, OURS, STOCK, VERIFY, chaos, explain, require_optimizer, run_and_undo,
+from tools.planners import (NO_FALLBACK, OURS, STOCK, VERIFY, Send, chaos, explain, require_optimizer, run_and_undo,
                             set_statements)
 from tools.result import Result
 
@@ -40,16 +40,25 @@ def is_malformed(stock: Result) -> bool:
     return stock.sqlstate.startswith("42") and stock.sqlstate != _INSUFFICIENT_PRIVILEGE
 
 
-def first_difference(connection: Connection, sql: str, stock: Result, variants: Variants, ties_may_swap: bool) -> str:
-    """An account of the first variant that does not answer as the stock planner did. Empty if there is none."""
-    if stock.timed_out:
-        return f"the stock planner gave no answer: {stock.outcome}"
+def assert_same_rows(stock: Result, ours: Result) -> None:
+    """Both have succeeded, with the same rows in any order."""
+    are_same = not stock.sqlstate and not ours.sqlstate and rows.same_rows(stock, ours, rows.FLOATS)
+    assert are_same, rows.describe_difference(stock, ours)
+
+
+def assert_same_answers(connection: Connection, sql: str, stock: Result, variants: Variants = {"optimizer on": OURS},
+                        ties_may_swap: bool = False, send: Send = Connection.attempt) -> None:
+    """Each variant answers as the stock planner did: with its rows, in its order if it has one, or with its error."""
+
+    def plan(settings: Settings) -> str:
+        return explain(connection, sql, settings, send)
+
+    assert not stock.timed_out, f"{sql}\nthe stock planner gave no answer: {stock.outcome}"
     for name, settings in variants.items():
-        ours = run_and_undo(connection, sql, settings)
-        if not _agree(sql, stock, ours, ties_may_swap):
-            return (f"with {name}:\n{rows.describe_difference(stock, ours)}\n"
-                    f"stock plan:\n{explain(connection, sql, STOCK)}\nour plan:\n{explain(connection, sql, settings)}")
-    return ""
+        ours = run_and_undo(connection, sql, settings, send)
+        assert _agree(sql, stock, ours, ties_may_swap), (
+            f"{sql}\nwith {name}:\n{rows.describe_difference(stock, ours)}\n"
+            f"stock plan:\n{plan(STOCK)}\nour plan:\n{plan(settings)}")
 
 
 def _agree(sql: str, stock: Result, ours: Result, ties_may_swap: bool) -> bool:

@@ -1,7 +1,5 @@
 """A connection to a fresh database, which can be set up again after a crash."""
 
-from collections.abc import Callable
-
 from tools.cluster import Cluster
 from tools.connection import Connection, Crash, SqlError
 from tools.result import Result
@@ -19,7 +17,13 @@ class Session:
         return self
 
     def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.connection.close()
+
+    def is_alive(self) -> bool:
+        return self.connection.is_alive()
 
     def prepare(self, sql: str) -> Result:
         """Runs a statement whose effect later ones depend on."""
@@ -35,13 +39,6 @@ class Session:
 
     def another_connection(self) -> Connection:
         return self._cluster.connect(_DATABASE)
-
-    def surviving(self, check: Callable[[Connection], str]) -> str:
-        """The problem that the check finds, or an account of the crash that it causes."""
-        try:
-            return check(self.connection)
-        except Crash as crash:
-            return self.recover(crash)
 
     def recover(self, crash: Crash) -> str:
         """Carries on from where the history ends, and returns an account of the crash."""

@@ -13,9 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tools.command import Failure, output_of, uninterrupted
-from tools.connection import Connection, Crash, Settings, SqlError
+from tools.connection import Connection, Crash, Settings, SqlError, is_libpq_variable
 from tools.installation import Installation
-from tools.protocol import startup_message
 
 SUPERUSER = "postgres"
 PORT = 5432  # Only names the socket.
@@ -48,7 +47,7 @@ class Cluster:
 
     def connect(self, database: str = "postgres", settings: Settings = {},
                 patience: float | None = PATIENCE) -> Connection:
-        return Connection(self.socket, startup_message({"user": SUPERUSER, "database": database, **settings}), patience)
+        return Connection(self.socket, {"user": SUPERUSER, "database": database, **settings}, patience)
 
     def create_database(self, name: str) -> None:
         """Replaces any database of that name."""
@@ -58,11 +57,19 @@ class Cluster:
 
     def client_environment(self) -> dict[str, str]:
         """Points libpq at this server, and at no other that the caller's environment names."""
-        inherited = {name: value for name, value in os.environ.items() if not re.match("PG[A-Z]", name)}
+        inherited = {name: value for name, value in os.environ.items() if not is_libpq_variable(name)}
         return inherited | {"PGHOST": str(self.folder), "PGPORT": str(PORT), "PGUSER": SUPERUSER}
 
     def psql_command(self, database: str) -> list[str]:
         return [str(self.installation.programs / "psql"), "-X", "-h", str(self.folder), "-U", SUPERUSER, database]
+
+    def run_client(self, program: str, *arguments: str, given: str = "") -> str:
+        """The output of a program such as pg_dump, which has to succeed without a complaint."""
+        done = subprocess.run([self.installation.programs / program, *arguments], env=self.client_environment(),
+                              input=given, capture_output=True, text=True)
+        if done.returncode != 0 or done.stderr:
+            raise Failure(f"{program} ends with status {done.returncode}:\n{done.stderr}")
+        return done.stdout
 
     def recover(self) -> str:
         """Waits for the restart that follows a crash, and returns what the log says of its cause."""
@@ -161,17 +168,22 @@ class Cluster:
         return "\n".join(self._log.read_text(errors="replace").splitlines()[-20:])
 
 
+RUNNING: list[Cluster] = []  # Those of this process.
+
+
 @contextmanager
 def running_cluster(installation: Installation, settings: Settings = {}, data: Path | None = None) -> Iterator[Cluster]:
     """Nothing outlives the `with`, except a data directory that the caller names."""
     folder = Path(tempfile.mkdtemp(prefix="optimizer-cluster-"))
     cluster = Cluster(installation, folder, data or folder / "data")
+    RUNNING.append(cluster)
     try:
         make_server_folder(folder)
         cluster.start(settings)
         yield cluster
     finally:
         with uninterrupted():
+            RUNNING.remove(cluster)
             cluster.stop(keep_data=data is not None)
             shutil.rmtree(folder)
 

@@ -20,20 +20,25 @@ class Failure(Exception):
 
 def run_command(main: Callable[[], bool]) -> NoReturn:
     """Exits with 0 if `main` returns true. An interrupt unwinds the stack, so that every `with` cleans up."""
-
-    def unwind(number: int, _frame: object) -> None:
-        for interrupt in _INTERRUPTS:
-            signal.signal(interrupt, signal.SIG_IGN)
-        sys.exit(128 + number)
-
-    for interrupt in _INTERRUPTS:
-        signal.signal(interrupt, unwind)
+    raise_on_interrupt(lambda number: SystemExit(128 + number))
     sys.stdout = open(sys.stdout.fileno(), "w", buffering=1, errors="backslashreplace", closefd=False)
     os.umask(0o022)  # The server may run as another user, and reads what we write.
     try:
         sys.exit(0 if main() else 1)
     except Failure as failure:
         sys.exit(f"error: {failure}")
+
+
+def raise_on_interrupt(exception: Callable[[int], BaseException]) -> None:
+    """Only the first one counts, so that no other cuts the clean-up short."""
+
+    def unwind(number: int, _frame: object) -> None:
+        for interrupt in _INTERRUPTS:
+            signal.signal(interrupt, signal.SIG_IGN)
+        raise exception(number)
+
+    for interrupt in _INTERRUPTS:
+        signal.signal(interrupt, unwind)
 
 
 @contextmanager
@@ -61,6 +66,11 @@ def make(*arguments: str) -> None:
     """Runs make with the variables and the job slots of the make that started us."""
     if subprocess.run(["make", "--no-print-directory", "-s", *arguments], cwd=ROOT, close_fds=False).returncode != 0:
         raise Failure("the build failed")
+
+
+def place(path: Path, line: int | None = None) -> str:
+    """A file of the checkout, or a line of it, as messages name it."""
+    return f"{path.relative_to(ROOT)}" + (f":{line}" if line else "")
 
 
 def words(text: str) -> list[str]:

@@ -1,8 +1,14 @@
 """Running one statement under either planner."""
 
+from collections.abc import Callable
+
+from psycopg.pq import TransactionStatus
+
 from tools.command import Failure
 from tools.connection import Connection, Settings, SqlError, literal
 from tools.result import Result
+
+Send = Callable[[Connection, str], Result]  # A way to get a statement to the server.
 
 PRELOADED = {"shared_preload_libraries": "optimizer"}
 
@@ -22,20 +28,22 @@ def set_statements(settings: Settings, scope: str = "SESSION") -> str:
     return "".join(f"SET {scope} {name} = {literal(value)};" for name, value in settings.items())
 
 
-def run_and_undo(connection: Connection, sql: str, settings: Settings) -> Result:
+def run_and_undo(connection: Connection, sql: str, settings: Settings, send: Send = Connection.attempt) -> Result:
     """Runs a statement under other settings, and rolls both back, inside a transaction or outside one."""
-    if connection.status == b"I":
+    if connection.status == TransactionStatus.IDLE:
         begin, undo = "BEGIN;", "ROLLBACK"
     else:
         begin, undo = "SAVEPOINT comparison;", "ROLLBACK TO comparison; RELEASE comparison"
-    begun, result, _ = connection.attempt_each(begin + set_statements(settings, "LOCAL"), sql, undo)
+    begun = connection.attempt(begin + set_statements(settings, "LOCAL"))
+    result = send(connection, sql)
+    connection.attempt(undo)
     if begun.sqlstate:
         raise SqlError(f"cannot apply {dict(settings)}: {begun.outcome}")
     return result
 
 
-def explain(connection: Connection, sql: str, settings: Settings) -> str:
-    result = run_and_undo(connection, f"EXPLAIN {sql}", settings)
+def explain(connection: Connection, sql: str, settings: Settings, send: Send = Connection.attempt) -> str:
+    result = run_and_undo(connection, f"EXPLAIN {sql}", settings, send)
     return result.outcome if result.sqlstate else result.text
 
 

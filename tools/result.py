@@ -1,9 +1,9 @@
-"""What the server answered to one query."""
+"""What the server answered to one query. Values stay the text that it sent, so `1.0` is not `1.00`."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tools.protocol import row_values
+from psycopg.pq.abc import PGresult
 
 Row = tuple[str | None, ...]
 
@@ -11,10 +11,19 @@ _FELL_BACK = "optimizer fell back: "
 _QUERY_CANCELED = "57014"
 
 
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def decode(data: bytes | None) -> str:
+    """Bytes that are not UTF-8 survive the way back through `encode`."""
+    return (data or b"").decode(errors="surrogateescape")
+
+
 @dataclass
 class Result:
     columns: list[tuple[str, int]] = field(default_factory=list)  # Names and type OIDs.
-    packed_rows: list[bytes] = field(default_factory=list)  # As sent: most results are compared without unpacking.
+    received: PGresult | list[Row] = field(default_factory=list[Row])  # Read on demand, outside any timing.
     tag: str = ""  # Such as "INSERT 0 3".
     sqlstate: str = ""  # Empty on success.
     error: str = ""
@@ -22,7 +31,18 @@ class Result:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return [row_values(row) for row in self.packed_rows]
+        if isinstance(self.received, list):
+            return self.received
+        read, columns = self.received.get_value, range(self.received.nfields)
+        return [tuple([None if (value := read(row, column)) is None else decode(value) for column in columns])
+                for row in range(self.received.ntuples)]
+
+    @property
+    def origins(self) -> list[tuple[int, int, int]]:
+        """For each column: the OID of the table that it comes from, its number there, and its type modifier."""
+        if isinstance(table := self.received, list):
+            return []
+        return [(table.ftable(column), table.ftablecol(column), table.fmod(column)) for column in range(table.nfields)]
 
     @property
     def first_column(self) -> list[str]:

@@ -20,9 +20,9 @@ _Values = tuple[str | float | None, ...]
 
 
 def same_rows(expected: Result, actual: Result, rounded: Types) -> bool:
-    if expected.columns != actual.columns or len(expected.packed_rows) != len(actual.packed_rows):
+    if expected.columns != actual.columns or len(expected.rows) != len(actual.rows):
         return False
-    if sorted(expected.packed_rows) == sorted(actual.packed_rows):
+    if expected.rows == actual.rows or Counter(expected.rows) == Counter(actual.rows):
         return True
     return _pairwise_close(sorted(_values(expected, rounded), key=_sort_key),
                            sorted(_values(actual, rounded), key=_sort_key))
@@ -30,13 +30,12 @@ def same_rows(expected: Result, actual: Result, rounded: Types) -> bool:
 
 def same_order(expected: Result, actual: Result) -> bool:
     """For results with the same rows: whether they come in the same order."""
-    return expected.packed_rows == actual.packed_rows or _pairwise_close(_values(expected, FLOATS),
-                                                                         _values(actual, FLOATS))
+    return expected.rows == actual.rows or _pairwise_close(_values(expected, FLOATS), _values(actual, FLOATS))
 
 
 def same_sort_keys(sql: str, expected: Result, actual: Result) -> bool:
     """For results of one size: whether the ORDER BY keys come in the same order. Rows that tie may swap."""
-    if expected.packed_rows == actual.packed_rows:
+    if expected.rows == actual.rows:
         return True
     columns = statements.sort_columns(sql, [name for name, _ in expected.columns])
 
@@ -50,7 +49,7 @@ def limit_cuts_ties(sql: str, expected: Result, actual: Result,
                     run_both: Callable[[str], tuple[Result, Result]]) -> bool:
     """Whether two different results are both valid cuts, by the query's final LIMIT, of the same rows."""
     unlimited = statements.without_limit(sql)
-    if unlimited == sql or len(expected.packed_rows) != len(actual.packed_rows):
+    if unlimited == sql or len(expected.rows) != len(actual.rows):
         return False
     all_expected, all_actual = run_both(unlimited)
     return (not all_expected.sqlstate and not all_actual.sqlstate

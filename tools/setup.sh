@@ -1,10 +1,11 @@
 #!/bin/sh
 # Installs the Debian packages that a command lacks, or names them when not run as root.
-# Usage: tools/setup.sh [build] [server] [test] [browser] [cassert] [sqlsmith] [libfuzzer] [deb] [lint]
+# Usage: tools/setup.sh [build] [server] [client] [pytest] [test] [browser] [cassert] [sqlsmith] [libfuzzer] [deb] [lint]
 set -eu
 
 server_version=15
 missing=""
+python=${PYTHON:-$(dirname "$0")/python.sh}
 
 # need PACKAGE CHECK...: the package is missing if the check fails.
 need() {
@@ -29,18 +30,25 @@ has_server_file() {
   test -e "$(pg_config "$1")/$2"
 }
 
-[ $# -gt 0 ] || set -- build server test
+[ $# -gt 0 ] || set -- build server client pytest test
 for group; do
   case $group in
     build)
       need make command -v make
       need g++ command -v "${CXX:-g++}"
       need libboost1.81-dev has_boost
-      need python3 python3 -c 'import lzma, sys; sys.exit(sys.version_info < (3, 10))'
       ;;
     server)
       need "postgresql-$server_version" has_server_file --bindir initdb
       need "postgresql-server-dev-$server_version" has_server_file --includedir-server postgres.h
+      ;;
+    client)
+      need python3 "$python" -c 'import lzma, sys; sys.exit(sys.version_info < (3, 10))'
+      need python3-psycopg "$python" -c 'import psycopg'
+      ;;
+    pytest)
+      need python3-pytest "$python" -c 'import pytest'
+      need python3-pytest-xdist "$python" -c 'import xdist'
       ;;
     test)
       need libgtest-dev has_header gtest/gtest.h

@@ -130,7 +130,7 @@ class Comparison:
         """Whether the statement names a function whose row in pg_proc meets the condition."""
         names = ", ".join(map(literal, re.findall(r"(\w+)\s*\(", statements.code_of(self.sql).lower())))
         return bool(names and self._run_stock(
-            f"SELECT FROM pg_catalog.pg_proc WHERE proname IN ({names}) AND {condition}").packed_rows)
+            f"SELECT FROM pg_catalog.pg_proc WHERE proname IN ({names}) AND {condition}").rows)
 
 
 def _has_unordered_aggregate(code: str) -> bool:

@@ -5,12 +5,11 @@ import shutil
 import time
 from pathlib import Path
 
+import pytest
+
 from test.corpora import pg_regress, query_files, sqllogictest
 from test.corpora.checker import Checker
 from test.corpora.request import Request
-from test.run import Run
-from test.suites import cases
-from tools.cluster import running_cluster
 from tools.command import Failure, run_command, words
 from tools.installation import Installation, staged_installation
 
@@ -37,13 +36,13 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def check_own_cases(installation: Installation, arguments: argparse.Namespace) -> bool | None:
+def check_own_cases(arguments: argparse.Namespace) -> bool | None:
     """None if nothing matches FILES."""
-    run = Run(arguments.build, arguments.files)
-    with running_cluster(installation) as cluster:
-        cases.run_suite(run, cluster)
-    print(f"cases: {run.passed} passed, {len(run.failed)} failed")
-    return not run.failed if run.passed or run.failed else None
+    status = pytest.main(["--suites=cases", f"--servers={arguments.server}", f"--build={arguments.build}",
+                          f"--files={','.join(arguments.files)}"])
+    if status == pytest.ExitCode.INTERRUPTED:
+        raise Failure("interrupted")
+    return None if status == pytest.ExitCode.NO_TESTS_COLLECTED else status == pytest.ExitCode.OK
 
 
 def check_corpus(name: str, installation: Installation, arguments: argparse.Namespace) -> bool | None:
@@ -78,7 +77,7 @@ def main() -> bool:
     if not suites:
         return True
     with staged_installation(arguments.server) as installation:
-        results = {name: check_own_cases(installation, arguments) if name == "cases"
+        results = {name: check_own_cases(arguments) if name == "cases"
                    else check_corpus(name, installation, arguments) for name in suites}
     if all(passed is None for passed in results.values()):
         raise Failure("FILES matches nothing")

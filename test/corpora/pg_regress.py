@@ -4,6 +4,8 @@ import re
 import shutil
 from pathlib import Path
 
+from psycopg.pq import TransactionStatus
+
 from test.corpora.checker import Checker, Statement
 from test.corpora.relay import run_psql
 from test.corpora.request import Request
@@ -54,7 +56,7 @@ class _Script:
         pieces = statements.split(sql)
         is_query = statements.is_read_only(sql)
         self._is_in_history = not is_query and not re.match(r"(?i)\s*EXPLAIN\b", sql)
-        if not self._checked or len(pieces) != 1 or connection.status == b"E":
+        if not self._checked or len(pieces) != 1 or connection.status == TransactionStatus.INERROR:
             return
         code = statements.code_of(sql)
         compares_rows = is_query or bool(_RETURNS_PLANNED_ROWS.match(code))

@@ -130,7 +130,7 @@ class Judge:
             return Verdict(Kind.INVALID, _generalised(stock.error), stock.outcome)
         ours = run(trial.as_called(sql), our_settings)
         if agree(stock, ours):
-            return Verdict(Kind.AGREED, has_rows=bool(stock.packed_rows))
+            return Verdict(Kind.AGREED, has_rows=bool(stock.rows))
         account = rows.describe_difference(stock, ours)
         if ours.fallbacks == ["cursor over one table"]:
             return Verdict(Kind.INVALID, "a cursor that is left to the stock planner")

@@ -1,27 +1,24 @@
 """What pg_regress cannot reach: new and concurrent connections, preloading, pg_stat_statements and pg_dump."""
 
-import subprocess
+from collections.abc import Iterator
 
-from test.checks import expect, run_checks
-from test.run import Run
+import pytest
+
 from test.shop import SLOW_QUERY, open_shop, preloading
 from tools import statements
 from tools.cluster import Cluster
-from tools.command import Failure
 from tools.connection import Connection, literal
+from tools.installation import Installation
 from tools.planners import OURS, explain
 
 _JOIN = "SELECT c.name FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.total > 200"
 _STATUS = "SELECT loaded, enabled, loads_on_connect, enabled_on_connect FROM optimizer.status()"
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    run_checks(run, [status_sees_an_unloaded_library_and_mends_it, status_follows_settings_of_roles,
-                     stats_are_the_connections_own, an_override_reaches_other_connections,
-                     overrides_survive_dump_and_restore], cluster)
-    with preloading(cluster.installation, "optimizer", "pg_stat_statements") as preloaded:
-        run_checks(run, [stats_are_server_wide, the_heaviest_reads_are_checked, a_statement_is_tried_as_its_own_role,
-                         a_recorded_query_id_takes_an_override], preloaded)
+@pytest.fixture(scope="module")
+def preloaded(installation: Installation) -> Iterator[Cluster]:
+    with preloading(installation, "optimizer", "pg_stat_statements") as server:
+        yield server
 
 
 def _planner(connection: Connection, sql: str) -> str:
@@ -36,35 +33,35 @@ def _fix(connection: Connection) -> str:
     return connection.run("SELECT fix FROM optimizer.status()").text
 
 
-def status_sees_an_unloaded_library_and_mends_it(cluster: Cluster) -> None:
+def test_status_sees_an_unloaded_library_and_mends_it(cluster: Cluster) -> None:
     with open_shop(cluster, "optimizer") as first:
-        expect(_status(first), "tfff", "after CREATE EXTENSION")
+        assert _status(first) == "tfff", "after CREATE EXTENSION"
         first.run("ALTER DATABASE shop SET session_preload_libraries = 'auto_explain'")
     with cluster.connect("shop") as second:
         second.run("SET optimizer.enabled = on")
-        expect([_status(second), _status(second)], ["ffff", "ffff"], "asked twice in a new connection")
-        expect("NOT LOADED" in second.run("SELECT summary FROM optimizer.status()").text, True, "the summary says so")
+        assert [_status(second), _status(second)] == ["ffff", "ffff"], "asked twice in a new connection"
+        assert "NOT LOADED" in second.run("SELECT summary FROM optimizer.status()").text, "the summary says so"
         for _, command in statements.split(_fix(second)):
             second.run(command)
-        expect((_status(second), _fix(second)), ("tttt", ""), "after the fix")
+        assert (_status(second), _fix(second)) == ("tttt", ""), "after the fix"
     with cluster.connect("shop") as third:
-        expect("Optimizer: cascades" in third.run(f"EXPLAIN {_JOIN}").text, True, "a later connection uses it")
-        expect(third.run("SHOW session_preload_libraries").text, "auto_explain, optimizer", "the libraries")
+        assert "Optimizer: cascades" in third.run(f"EXPLAIN {_JOIN}").text, "a later connection uses it"
+        assert third.run("SHOW session_preload_libraries").text == "auto_explain, optimizer", "the libraries"
 
 
-def status_follows_settings_of_roles(cluster: Cluster) -> None:
+def test_status_follows_settings_of_roles(cluster: Cluster) -> None:
     with open_shop(cluster, "optimizer") as admin:
         admin.run("ALTER DATABASE shop SET session_preload_libraries = '$libdir/optimizer';"
                   "ALTER DATABASE shop SET optimizer.enabled = true;"
                   "CREATE ROLE clerk LOGIN; ALTER ROLE clerk SET session_preload_libraries = 'auto_explain'")
-        expect(_status(admin), "tftt", "for another role")
+        assert _status(admin) == "tftt", "for another role"
         with cluster.connect("shop", {"user": "clerk"}) as clerk:
-            expect(_status(clerk), "ffff", "for the role")
-            expect("auto_explain" in _fix(clerk), False, "a hidden setting is shown")
+            assert _status(clerk) == "ffff", "for the role"
+            assert "auto_explain" not in _fix(clerk), "a hidden setting is shown"
             admin.run("GRANT pg_read_all_settings TO clerk")
             admin.run(statements.split(_fix(clerk))[0][1])
         with cluster.connect("shop", {"user": "clerk"}) as clerk:
-            expect(_status(clerk), "tttt", "after the fix")
+            assert _status(clerk) == "tttt", "after the fix"
         admin.run("DROP ROLE clerk")
 
 
@@ -76,36 +73,28 @@ def _planned_elsewhere(cluster: Cluster) -> object:
         return watcher.run("SELECT scope, statements FROM optimizer.stats WHERE outcome = 'planned'").rows
 
 
-def stats_are_the_connections_own(cluster: Cluster) -> None:
-    expect(_planned_elsewhere(cluster), [("connection", "0")], "the count")
+def test_stats_are_the_connections_own(cluster: Cluster) -> None:
+    assert _planned_elsewhere(cluster) == [("connection", "0")], "the count"
 
 
-def stats_are_server_wide(cluster: Cluster) -> None:
-    expect(_planned_elsewhere(cluster), [("server", "2")], "the count")
+def test_stats_are_server_wide(preloaded: Cluster) -> None:
+    assert _planned_elsewhere(preloaded) == [("server", "2")], "the count"
 
 
-def an_override_reaches_other_connections(cluster: Cluster) -> None:
+def test_an_override_reaches_other_connections(cluster: Cluster) -> None:
     with open_shop(cluster) as admin, cluster.connect("shop", OURS) as application:
         application.run(f"LOAD 'optimizer'; PREPARE cached AS {_JOIN}")
-        expect(_planner(application, "EXECUTE cached"), "cascades", "before there is an extension")
+        assert _planner(application, "EXECUTE cached") == "cascades", "before there is an extension"
         admin.run("CREATE EXTENSION optimizer")
         admin.run(f"BEGIN; SELECT optimizer.use_stock_planner({literal(_JOIN)})")
-        expect(_planner(application, "EXECUTE cached"), "cascades", "before the commit")
+        assert _planner(application, "EXECUTE cached") == "cascades", "before the commit"
         admin.run("COMMIT")
-        expect(_planner(application, "EXECUTE cached"), "postgres (override)", "after the commit")
+        assert _planner(application, "EXECUTE cached") == "postgres (override)", "after the commit"
         admin.run("TRUNCATE optimizer.override_list")
-        expect(_planner(application, "EXECUTE cached"), "cascades", "after its removal")
+        assert _planner(application, "EXECUTE cached") == "cascades", "after its removal"
 
 
-def _client(cluster: Cluster, program: str, *arguments: str, given: str = "") -> str:
-    done = subprocess.run([cluster.installation.programs / program, *arguments], env=cluster.client_environment(),
-                          input=given, capture_output=True, text=True)
-    if done.returncode != 0:
-        raise Failure(f"{program} failed:\n{done.stderr}")
-    return done.stdout
-
-
-def overrides_survive_dump_and_restore(cluster: Cluster) -> None:
+def test_overrides_survive_dump_and_restore(cluster: Cluster) -> None:
     # A restore changes the table's id, and here a column's number and a type's id too.
     sales = "SELECT count(*) FROM big_sales JOIN customers USING (id) WHERE kind = 'web'::channel GROUP BY kind"
     with open_shop(cluster, "optimizer") as source:
@@ -118,18 +107,18 @@ def overrides_survive_dump_and_restore(cluster: Cluster) -> None:
         source.run("DROP TABLE gone")
         old_ids = set(source.run("SELECT shape FROM optimizer.override_list").first_column)
     cluster.create_database("restored")
-    _client(cluster, "psql", "-Xq", "-vON_ERROR_STOP=1", "restored", given=_client(cluster, "pg_dump", "shop"))
+    cluster.run_client("psql", "-Xq", "-vON_ERROR_STOP=1", "restored", given=cluster.run_client("pg_dump", "shop"))
     with cluster.connect("restored", {"search_path": '"Back office", public'}) as restored:
         restored.run("LOAD 'optimizer'")
-        expect(_planner(restored, _JOIN), "postgres (override)", "the plain query")
-        expect(_planner(restored, sales), "cascades\nOptimizer Override: disabled PruneColumns", "the other")
-        expect(restored.run("SELECT query FROM optimizer.overrides WHERE NOT is_current").text, "TABLE gone", "stale")
+        assert _planner(restored, _JOIN) == "postgres (override)", "the plain query"
+        assert _planner(restored, sales) == "cascades\nOptimizer Override: disabled PruneColumns", "the other"
+        assert restored.run("SELECT query FROM optimizer.overrides WHERE NOT is_current").text == "TABLE gone", "stale"
         new_ids = set(restored.run("SELECT shape FROM optimizer.override_list").first_column)
-        expect(new_ids == old_ids, False, "the ids are as they were, so the test shows nothing")
+        assert new_ids != old_ids, "the ids are as they were, so the test shows nothing"
 
 
-def the_heaviest_reads_are_checked(cluster: Cluster) -> None:
-    with open_shop(cluster, "optimizer", "pg_stat_statements") as connection:
+def test_the_heaviest_reads_are_checked(preloaded: Cluster) -> None:
+    with open_shop(preloaded, "optimizer", "pg_stat_statements") as connection:
         connection.run("SELECT pg_stat_statements_reset()")
         connection.attempt_each(
             SLOW_QUERY, SLOW_QUERY, "UPDATE orders SET total = total", "SELECT * FROM products FOR UPDATE",
@@ -137,36 +126,38 @@ def the_heaviest_reads_are_checked(cluster: Cluster) -> None:
             "SELECT extract(year FROM placed) FROM orders WHERE placed > date '2024-12-01' - interval '1 day'")
         checked = connection.run("SELECT verdict, calls, gain_ms > 0, same_result, note, query"
                                  " FROM optimizer.check_workload(run => true)")
-        expect(checked.rows[0][:5], ("may be faster", "2", "t", None, "compared as generic plans"), "the first")
-        expect(sorted((row[0] == "error", row[3] or "") for row in checked.rows),
-               [(False, ""), (False, ""), (False, "t")], f"errors and results in {checked.rows}")
-        expect(len(checked.notices), 3, "lines of progress")
-        expect(connection.run("SELECT count(*) FROM optimizer.check_workload(top => 1)").text, "1", "with top => 1")
+        assert checked.rows[0][:5] == ("may be faster", "2", "t", None, "compared as generic plans"), "the first"
+        assert sorted((row[0] == "error", row[3] or "") for row in checked.rows) == \
+            [(False, ""), (False, ""), (False, "t")], f"errors and results in {checked.rows}"
+        assert len(checked.notices) == 3, "lines of progress"
+        assert connection.run("SELECT count(*) FROM optimizer.check_workload(top => 1)").text == "1", "with top => 1"
 
 
-def a_statement_is_tried_as_its_own_role(cluster: Cluster) -> None:
-    with open_shop(cluster, "optimizer", "pg_stat_statements") as admin:
+def test_a_statement_is_tried_as_its_own_role(preloaded: Cluster) -> None:
+    with open_shop(preloaded, "optimizer", "pg_stat_statements") as admin:
         admin.run("CREATE ROLE analyst LOGIN; GRANT SELECT ON products TO analyst;"
                   "CREATE FUNCTION who() RETURNS name LANGUAGE plpgsql STABLE AS"
                   " $$BEGIN RAISE WARNING 'run by %', current_user; RETURN current_user; END$$")
         admin.run("SELECT pg_stat_statements_reset()")
         admin.run("SELECT count(*) FROM orders")
-        with cluster.connect("shop", {"user": "analyst"}) as analyst:
+        with preloaded.connect("shop", {"user": "analyst"}) as analyst:
             analyst.run("SELECT who(), count(*) FROM products a JOIN products b USING (id)")
-            expect(analyst.run("SELECT count(*) FROM optimizer.check_workload()").text, "1", "the analyst's statements")
+            assert analyst.run("SELECT count(*) FROM optimizer.check_workload()").text == "1", \
+                "the analyst's statements"
         notices = admin.run("SELECT * FROM optimizer.check_workload(run => true)").notices
-        expect({notice for notice in notices if notice.startswith("run by")}, {"run by analyst"}, "the function's user")
+        assert {notice for notice in notices if notice.startswith("run by")} == {"run by analyst"}, \
+            "the function's user"
         admin.run("DROP OWNED BY analyst; DROP ROLE analyst")
 
 
-def a_recorded_query_id_takes_an_override(cluster: Cluster) -> None:
-    with open_shop(cluster, "optimizer", "pg_stat_statements") as connection:
+def test_a_recorded_query_id_takes_an_override(preloaded: Cluster) -> None:
+    with open_shop(preloaded, "optimizer", "pg_stat_statements") as connection:
         connection.run("SELECT pg_stat_statements_reset()")
         connection.run(SLOW_QUERY)
         query_id = connection.run("SELECT query_id FROM optimizer.check_workload(top => 1)").text
-        expect(connection.run(f"SELECT optimizer.use_stock_planner({query_id})").text, query_id, "the override's id")
-        expect(_planner(connection, SLOW_QUERY.replace("1.5", "2")), "postgres (override)", "with other values")
+        assert connection.run(f"SELECT optimizer.use_stock_planner({query_id})").text == query_id, "the override's id"
+        assert _planner(connection, SLOW_QUERY.replace("1.5", "2")) == "postgres (override)", "with other values"
         connection.run(f"SELECT optimizer.remove_override({query_id})")
-        expect(_planner(connection, SLOW_QUERY), "cascades", "after its removal")
-        expect(connection.attempt("SELECT optimizer.use_stock_planner(42)").error,
-               "pg_stat_statements has no query with id 42", "an unknown id")
+        assert _planner(connection, SLOW_QUERY) == "cascades", "after its removal"
+        assert connection.attempt("SELECT optimizer.use_stock_planner(42)").error == \
+            "pg_stat_statements has no query with id 42", "an unknown id"

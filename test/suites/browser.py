@@ -3,13 +3,14 @@
 import json
 import re
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from test.checks import expect, run_checks
+import pytest
+
 from test.chromium import Tab, browser_tab
-from test.run import Run
 from test.shop import SLOW_QUERY, open_shop
 from tools.cluster import Cluster
 from tools.connection import Connection, literal
@@ -65,8 +66,8 @@ class Viewer:
         """The page has logged nothing, and asked for nothing but itself."""
         methods = [event["method"] for event in self.tab.events]
         logged = [event for event in self.tab.events if re.match(r"Log\.|Runtime\.exception", event["method"])]
-        expect(logged, [], "the log")
-        expect(methods.count("Network.requestWillBeSent"), 1, "requests")
+        assert logged == [], "the log"
+        assert methods.count("Network.requestWillBeSent") == 1, "requests"
 
     def all(self, selector: str, attribute: str = "textContent") -> Any:
         return self.tab.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map((e) => e.{attribute})")
@@ -76,98 +77,110 @@ class Viewer:
             self.tab.press("Tab")
             if self.all(f"{selector}:focus"):
                 return
-        expect(None, selector, "what the Tab key reaches")
+        pytest.fail(f"the Tab key does not reach {selector}")
 
     def node_count(self, query: str, ours: bool) -> int:
         plan = run_and_undo(self.connection, f"EXPLAIN (FORMAT JSON) {query}", OURS if ours else STOCK)
         return plan.text.count('"Node Type"')
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not shutil.which("chromium"):
-        return run.skip("browser", "needs chromium: tools/setup.sh browser")
-    folder = run.build / "report"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    with open_shop(cluster, "optimizer") as connection, browser_tab() as tab:
-        run_checks(run, [both_plans_are_drawn_side_by_side, wrong_estimates_stand_out, rewrites_are_differences,
-                         the_memo_shows_what_lost, planning_time_adds_up, the_keyboard_moves_through_a_plan,
-                         it_is_legible_in_light_and_dark, a_large_query_fits, users_text_stays_text,
-                         a_bypassed_query_says_so], Viewer(connection, tab, folder))
+pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium: tools/setup.sh browser")
 
 
-def both_plans_are_drawn_side_by_side(viewer: Viewer) -> None:
+@pytest.fixture(scope="module")
+def folder(cluster: Cluster, build: Path) -> Path:
+    """For the pages about a new shop."""
+    open_shop(cluster, "optimizer").close()
+    shutil.rmtree(build / "report", ignore_errors=True)
+    (build / "report").mkdir(parents=True)
+    return build / "report"
+
+
+@pytest.fixture(scope="module")
+def tab() -> Iterator[Tab]:
+    with browser_tab() as opened:
+        yield opened
+
+
+@pytest.fixture
+def viewer(cluster: Cluster, tab: Tab, folder: Path) -> Iterator[Viewer]:
+    with cluster.connect("shop") as connection:
+        connection.run("LOAD 'optimizer'")
+        yield Viewer(connection, tab, folder)
+
+
+def test_both_plans_are_drawn_side_by_side(viewer: Viewer) -> None:
     viewer.show("slow", SLOW_QUERY, run=True)
-    expect(viewer.all("svg.tree", "querySelectorAll('.node').length"),
-           [viewer.node_count(SLOW_QUERY, ours) for ours in (False, True)], "nodes")
+    assert viewer.all("svg.tree", "querySelectorAll('.node').length") == \
+        [viewer.node_count(SLOW_QUERY, ours) for ours in (False, True)], "nodes"
     left, right = viewer.all("svg.tree", "getBoundingClientRect().toJSON()")
-    expect((left["right"] <= right["left"], left["top"] == right["top"]), (True, True), "the trees' places")
-    expect(viewer.all("#verdict")[0].endswith("with the same rows."), True, "the verdict")
+    assert (left["right"] <= right["left"], left["top"] == right["top"]) == (True, True), "the trees' places"
+    assert viewer.all("#verdict")[0].endswith("with the same rows."), "the verdict"
     viewer.show("unrun", SLOW_QUERY)
     shares = [int(load.split()[-1][:-1]) for load in viewer.all(".node.costly .load")]
     others = [int(load.split()[-1][:-1]) for load in viewer.all(".node:not(.costly) .load")]
-    expect(len(shares) >= 2 and min(shares) >= max(others), True, f"costly {shares} against the rest {others}")
+    assert len(shares) >= 2 and min(shares) >= max(others), f"costly {shares} against the rest {others}"
 
 
-def wrong_estimates_stand_out(viewer: Viewer) -> None:
+def test_wrong_estimates_stand_out(viewer: Viewer) -> None:
     # No statistics tell that the filter passes every row. The scan under LIMIT merely stops early.
     query = "SELECT count(*) FROM orders o, (SELECT * FROM customers LIMIT 1) c WHERE o.id + 0 = o.id"
     viewer.show("misjudged", query, run=True)
     marked = viewer.all("#trees > :first-child .misjudged", "ariaLabel")
-    expect(any("on orders" in label and "30,000 (estimated 150)" in label for label in marked), True, f"{marked}")
-    expect([label for label in marked if "on customers" in label], [], "marked though it stops early")
+    assert any("on orders" in label and "30,000 (estimated 150)" in label for label in marked), f"{marked}"
+    assert [label for label in marked if "on customers" in label] == [], "marked though it stops early"
     viewer.show("unrun", SLOW_QUERY)
-    expect(viewer.all(".misjudged"), [], "marked without a run")
+    assert viewer.all(".misjudged") == [], "marked without a run"
 
 
-def rewrites_are_differences(viewer: Viewer) -> None:
+def test_rewrites_are_differences(viewer: Viewer) -> None:
     viewer.show("unrun", SLOW_QUERY)
     firings = f"SELECT step || ' ' || rule FROM optimizer.trace({literal(SLOW_QUERY)}) WHERE phase <> 'implement'"
     in_plan = viewer.connection.run(firings + " AND in_plan").first_column
-    expect([" ".join(label.split()[1:3]) for label in viewer.all("#steps option")], in_plan, "the steps")
+    assert [" ".join(label.split()[1:3]) for label in viewer.all("#steps option")] == in_plan, "the steps"
 
     viewer.tab_to("#steps")
     viewer.tab.press(*["ArrowDown"] * [step.split()[1] for step in in_plan].index("ValueSubqueryToApply"))
-    expect(any("value(subquery)" in line for line in viewer.all("#step del")), True, "a removed line has the subquery")
-    expect(any("-apply" in line for line in viewer.all("#step ins")), True, "an added line has the Apply")
+    assert any("value(subquery)" in line for line in viewer.all("#step del")), "a removed line has the subquery"
+    assert any("-apply" in line for line in viewer.all("#step ins")), "an added line has the Apply"
     viewer.connection.run("BEGIN;" + viewer.all("#step details pre")[0])
     disabled = viewer.connection.run("SELECT disabled_rules FROM optimizer.overrides; ROLLBACK").text
-    expect(disabled, "ValueSubqueryToApply", "what the offered command disables")
+    assert disabled == "ValueSubqueryToApply", "what the offered command disables"
 
     viewer.tab.evaluate("document.getElementById('steps-in-plan').focus()")
     viewer.tab.press(" ")
-    expect(len(viewer.all("#steps option")), len(viewer.connection.run(firings).rows), "all steps")
+    assert len(viewer.all("#steps option")) == len(viewer.connection.run(firings).rows), "all steps"
 
 
-def the_memo_shows_what_lost(viewer: Viewer) -> None:
+def test_the_memo_shows_what_lost(viewer: Viewer) -> None:
     viewer.show("unrun", SLOW_QUERY)
     group = viewer.all("#group h3")[0].split()[1]
     costs = viewer.connection.run(
         f"WITH m AS (SELECT * FROM optimizer.memo({literal(SLOW_QUERY)}) WHERE group_id = {group})"
         " SELECT cost FROM m WHERE required = (SELECT required FROM m WHERE in_plan LIMIT 1) ORDER BY 1").first_column
     margins = viewer.all("#group table:first-of-type td:last-child")
-    expect((margins[0], len(margins)), ("in the plan", len(costs)), "the contest")
+    assert (margins[0], len(margins)) == ("in the plan", len(costs)), "the contest"
     shown = margins[-1].replace(",", "")
     factor = 1 + float(shown[:-1]) / 100 if shown.endswith("%") else 1 if shown == "tie" else float(shown[:-1])
-    expect(abs(factor * float(costs[0]) / float(costs[-1]) - 1) < 0.01, True, f"{shown} for {costs}")
+    assert abs(factor * float(costs[0]) / float(costs[-1]) - 1) < 0.01, f"{shown} for {costs}"
 
     viewer.tab_to("#group button")
     wanted = viewer.all("button:focus")[0]
     viewer.tab.press("Enter")
-    expect(viewer.all("#group h3"), [f"Group {wanted}"], "the group after following an input")
+    assert viewer.all("#group h3") == [f"Group {wanted}"], "the group after following an input"
 
 
-def planning_time_adds_up(viewer: Viewer) -> None:
+def test_planning_time_adds_up(viewer: Viewer) -> None:
     viewer.show("unrun", SLOW_QUERY)
     times = [float(ms) for ms in viewer.all("#activities td:nth-child(2)")]
-    expect((len(times), min(times) > 0), (5, True), f"the activities' times {times}")
-    expect(abs(sum(int(share[:-1]) for share in viewer.all("#activities td:nth-child(3)")) - 100) <= 3, True, "shares")
+    assert (len(times), min(times) > 0) == (5, True), f"the activities' times {times}"
+    assert abs(sum(int(share[:-1]) for share in viewer.all("#activities td:nth-child(3)")) - 100) <= 3, "shares"
     rules = viewer.all("#slow-rules td:first-child")
     known = viewer.connection.run("SELECT name FROM optimizer.rules").first_column
-    expect(bool(rules) and set(rules) <= set(known), True, f"the slowest rules {rules}")
+    assert bool(rules) and set(rules) <= set(known), f"the slowest rules {rules}"
 
 
-def the_keyboard_moves_through_a_plan(viewer: Viewer) -> None:
+def test_the_keyboard_moves_through_a_plan(viewer: Viewer) -> None:
     viewer.show("unrun", SLOW_QUERY)
     nodes = viewer.all("#trees > :first-child .node", "ariaLabel")
 
@@ -176,53 +189,53 @@ def the_keyboard_moves_through_a_plan(viewer: Viewer) -> None:
         return viewer.all(".node:focus", "ariaLabel"), len(viewer.all("#trees > :first-child .node"))
 
     viewer.tab_to(".node")
-    expect(after("ArrowDown"), ([nodes[1]], len(nodes)), "down")
-    expect(after("End"), ([nodes[-1]], len(nodes)), "to the end")
-    expect("Total Cost" in viewer.all(".properties:not([hidden]) dt"), True, "the node's properties are shown")
-    expect(after("Home", "ArrowLeft"), ([nodes[0]], 1), "folded")
-    expect(after("ArrowRight", "ArrowRight"), ([nodes[1]], len(nodes)), "unfolded")
+    assert after("ArrowDown") == ([nodes[1]], len(nodes)), "down"
+    assert after("End") == ([nodes[-1]], len(nodes)), "to the end"
+    assert "Total Cost" in viewer.all(".properties:not([hidden]) dt"), "the node's properties are shown"
+    assert after("Home", "ArrowLeft") == ([nodes[0]], 1), "folded"
+    assert after("ArrowRight", "ArrowRight") == ([nodes[1]], len(nodes)), "unfolded"
     viewer.tab_to("#trees > :last-child button")
     viewer.tab.press("Enter")
-    expect(len(viewer.all("#trees > :last-child .costly:focus")), 1, "costly nodes in focus")
+    assert len(viewer.all("#trees > :last-child .costly:focus")) == 1, "costly nodes in focus"
     viewer.expect_quiet()
 
 
-def it_is_legible_in_light_and_dark(viewer: Viewer) -> None:
+def test_it_is_legible_in_light_and_dark(viewer: Viewer) -> None:
     grounds = set()
     for scheme in ("light", "dark"):
         viewer.show("slow", SLOW_QUERY, run=True, scheme=scheme)
         viewer.tab.screenshot(viewer.folder / f"{scheme}.png")
         grounds.add(viewer.tab.evaluate("getComputedStyle(document.body).backgroundColor"))
         contrast = viewer.tab.evaluate(_LEAST_CONTRAST)
-        expect(contrast >= 4.5, True, f"a contrast of {contrast} in {scheme}")
-    expect(len(grounds), 2, "backgrounds")
+        assert contrast >= 4.5, f"a contrast of {contrast} in {scheme}"
+    assert len(grounds) == 2, "backgrounds"
 
 
-def a_large_query_fits(viewer: Viewer) -> None:
+def test_a_large_query_fits(viewer: Viewer) -> None:
     for width in (1400, 900, 420):
         viewer.show("large", _LARGE_QUERY, width=width)
         viewer.tab.screenshot(viewer.folder / f"large-{width}.png")
-        expect(len(viewer.all("#trees > :last-child .node")), viewer.node_count(_LARGE_QUERY, True), "nodes")
-        expect(viewer.tab.evaluate(_CROWDED_NODES), [], f"crowded nodes at {width}")
-        expect(viewer.tab.evaluate("document.documentElement.scrollWidth") <= width, True, f"it fits in {width}")
+        assert len(viewer.all("#trees > :last-child .node")) == viewer.node_count(_LARGE_QUERY, True), "nodes"
+        assert viewer.tab.evaluate(_CROWDED_NODES) == [], f"crowded nodes at {width}"
+        assert viewer.tab.evaluate("document.documentElement.scrollWidth") <= width, f"it fits in {width}"
     for box, choices in (("steps-in-plan", "steps"), ("groups-in-plan", "groups")):
         viewer.tab.evaluate(f"document.getElementById('{box}').click(); document.getElementById('{choices}').focus()")
         viewer.tab.press("End", "ArrowUp", "Home")
     viewer.expect_quiet()
 
 
-def users_text_stays_text(viewer: Viewer) -> None:
+def test_users_text_stays_text(viewer: Viewer) -> None:
     name = "</script><i id=x>&amp;<!-- '\\ \u00e9\u2028\U0001f418%s"
     viewer.connection.run(f'CREATE TABLE "{name}" AS SELECT 1 AS "<b>", \'\'::text AS note')
     query = f'SELECT "<b>" FROM "{name}" JOIN products ON id = "<b>" WHERE note <> $$<img src=x onerror=alert(1)>$$'
     viewer.show("text", query, run=True)
-    expect(viewer.all("#query"), [query], "the query")
-    expect(viewer.all("i, b, img"), [], "elements")
+    assert viewer.all("#query") == [query], "the query"
+    assert viewer.all("i, b, img") == [], "elements"
     for selector, attribute in ((".node", "ariaLabel"), ("#groups option", "textContent")):
-        expect(any(name in text for text in viewer.all(selector, attribute)), True, f"the name in {selector}")
+        assert any(name in text for text in viewer.all(selector, attribute)), f"the name in {selector}"
 
 
-def a_bypassed_query_says_so(viewer: Viewer) -> None:
+def test_a_bypassed_query_says_so(viewer: Viewer) -> None:
     viewer.show("bypassed", "SELECT * FROM products")
-    expect(viewer.all("#verdict"), ["The stock planner plans this query: postgres (simple statement)."], "the verdict")
-    expect(viewer.all("section:not([hidden])", "id"), ["summary", "plans"], "the sections")
+    assert viewer.all("#verdict") == ["The stock planner plans this query: postgres (simple statement)."], "the verdict"
+    assert viewer.all("section:not([hidden])", "id") == ["summary", "plans"], "the sections"

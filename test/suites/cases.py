@@ -1,73 +1,78 @@
 """The project's own cases: every query gives the stock planner's answer, whichever plan we choose."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
-from test.differential import FREE_PARALLELISM, USUAL_AND_CHAOTIC, first_difference, is_malformed, optimizer_session
-from test.run import Run, place
+import pytest
+
+from test.differential import FREE_PARALLELISM, USUAL_AND_CHAOTIC, assert_same_answers, is_malformed
 from test.session import Session
+from test.stage import Stage
 from tools import statements
-from tools.cases import Case, Statement, read_case
-from tools.cluster import Cluster
-from tools.connection import Connection, Crash
-from tools.planners import STOCK, run_and_undo
+from tools.cases import read_case
+from tools.command import ROOT, Failure, place
+from tools.connection import Connection, SqlError
+from tools.installation import Installation
+from tools.planners import OURS, STOCK, run_and_undo
 
 _VARIANTS = {**USUAL_AND_CHAOTIC, **FREE_PARALLELISM}
 
 # A comment, in a statement or on the line before it, for what older servers cannot run.
 _NEEDS_VERSION = re.compile(r"-- needs PostgreSQL (\d+)")
 _LACKS_FEATURE = re.compile(r"not supported in this build|unsupported XML feature")
+_RETURNS_ROWS = re.compile(r"(?i)[\s(]*(SELECT|WITH|VALUES|TABLE|EXECUTE|COPY\s*\()")
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    for case in map(read_case, run.files("test/cases/**/*.sql")):
-        with optimizer_session(cluster) as session:
-            _run_case(run, session, case, cluster.installation.major_version)
+@dataclass(frozen=True)
+class Query:
+    path: Path
+    line: int
+    sql: str
+    from_version: int
+    setup: list[tuple[str, int]]  # The other statements above it, each with the version that it needs.
 
 
-def _run_case(run: Run, session: Session, case: Case, version: int) -> None:
-    lines = case.path.read_text().splitlines()
+def _queries(path: Path) -> Iterator[Query]:
+    case, lines = read_case(path), path.read_text().splitlines()
+    setup: list[tuple[str, int]] = []
     for statement in case.setup + case.query:
-        name = place(case.path, statement.line)
         needs = _NEEDS_VERSION.search(lines[statement.line - 2] + statement.sql)
-        if needs and version < int(needs[1]):
-            run.skip(name, f"needs PostgreSQL {needs[1]}")
-        elif statement in case.query and _returns_rows(statement):
-            run.record(name, _compare(session, statement.sql))
-        elif problem := _prepare(session, statement.sql):
-            if _LACKS_FEATURE.search(problem):
-                return run.skip(place(case.path), problem)
-            return run.record(name, f"{statement.sql}\n{problem}\nThe rest of this file was not run.")
+        version = int(needs[1]) if needs else 0
+        if statement in case.query and _RETURNS_ROWS.match(statements.code_of(statement.sql)):
+            yield Query(path, statement.line, statement.sql, version, setup.copy())
+        elif statement is case.query[-1]:
+            raise Failure(f"{place(path, statement.line)}: no query follows this statement, so it would never run")
+        else:
+            setup.append((statement.sql, version))
 
 
-def _returns_rows(statement: Statement) -> bool:
-    return bool(re.match(r"(?i)[\s(]*(SELECT|WITH|VALUES|TABLE|EXECUTE|COPY\s*\()", statements.code_of(statement.sql)))
+_QUERIES = [query for path in sorted(ROOT.glob("test/cases/**/*.sql")) for query in _queries(path)]
 
 
-def _prepare(session: Session, sql: str) -> str:
-    try:
-        result = session.prepare(sql)
-    except Crash as crash:
-        return session.recover(crash)
-    return result.outcome if result.sqlstate else ""
+@pytest.mark.parametrize("query", _QUERIES, ids=lambda query: place(query.path, query.line))
+def test_same_answer(installation: Installation, stage: Stage[Session], query: Query) -> None:
+    connection, sql = _set_up(stage, query, installation.major_version), query.sql
+    stock = run_and_undo(connection, sql, STOCK)
+    assert not is_malformed(stock), f"{sql}\nnever reaches a planner"
+    assert_same_answers(connection, sql, stock, _VARIANTS)
+    assert_same_answers(connection, sql, stock, {"Parse, Bind and Execute": OURS}, send=Connection.attempt_bound)
 
-
-def _compare(session: Session, sql: str) -> str:
-    try:
-        stock = run_and_undo(session.connection, sql, STOCK)
-        if is_malformed(stock):
-            return f"{sql}\nnever reaches a planner: {stock.outcome}"
-        problem = first_difference(session.connection, sql, stock, _VARIANTS, ties_may_swap=False)
-        problem = problem or _explain_failure(session.connection, sql)
-    except Crash as crash:
-        problem = session.recover(crash)
-    return problem and f"{sql}\n{problem}"
-
-
-def _explain_failure(connection: Connection, sql: str) -> str:
-    """EXPLAIN VERBOSE and auto_explain trace each column and Param to its source, which the executor never does."""
+    # EXPLAIN VERBOSE and auto_explain trace each column and Param to its source, which the executor never does.
     verbose = f"EXPLAIN (VERBOSE) {sql}"
     for name, settings in _VARIANTS.items():
         ours = run_and_undo(connection, verbose, settings)
-        if ours.sqlstate and not any(run_and_undo(connection, text, STOCK).sqlstate for text in (sql, verbose)):
-            return f"with {name}, EXPLAIN (VERBOSE) ends with {ours.outcome}"
-    return ""
+        assert not ours.sqlstate or stock.sqlstate or run_and_undo(connection, verbose, STOCK).sqlstate, \
+            f"with {name}, {verbose}\nends with {ours.outcome}"
+
+
+def _set_up(stage: Stage[Session], query: Query, version: int) -> Connection:
+    if version < query.from_version:
+        pytest.skip(f"needs PostgreSQL {query.from_version}")
+    try:
+        return stage.after([sql for sql, needed in query.setup if version >= needed], query.path).connection
+    except SqlError as error:
+        if _LACKS_FEATURE.search(str(error)):
+            pytest.skip(str(error).partition("\n")[0])
+        raise

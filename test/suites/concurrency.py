@@ -1,15 +1,18 @@
 """Plans stay right while another connection changes the schema, on the same server and on its hot standby."""
 
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
-from test.differential import first_difference, optimizer_session
-from test.run import Run
+import pytest
+
+from test.differential import assert_same_answers, assert_same_rows
+from test.session import Session
 from test.stress import harbour
 from tools import rows
 from tools.cluster import Cluster, await_replay, running_cluster
 from tools.connection import Connection
+from tools.installation import Installation
 from tools.planners import NO_FALLBACK, OURS, PRELOADED, STOCK, require_optimizer, run_and_undo
 
 _TRUSTING = {**OURS, **NO_FALLBACK, "optimizer.trust_foreign_keys": "on"}
@@ -52,49 +55,36 @@ _DURING_PLANNING = {
 }
 _LOCK_NOT_AVAILABLE = "55P03"
 
-
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not run.wants("concurrency"):
-        return
-    checks = {f"a cached plan relied on {name}": partial(_outlives_change, sql=sql, change=change)
-              for name, (sql, change) in _BROKEN_PROMISES.items()}
-    checks |= {f"{name} during planning": partial(_survives_change, change=change)
-               for name, change in _DURING_PLANNING.items()}
-    checks |= {f"a pruned partition is busy with {command}": partial(_passes_pruned_partition, command=command)
-               for command in ("TRUNCATE late_calls", "REINDEX TABLE late_calls")}
-    for name, check in checks.items():
-        with optimizer_session(cluster) as session, session.another_connection() as other:
-            session.require(f"{harbour.SCHEMA} {_PAUSE}; SET optimizer.trust_foreign_keys = on")
-            run.record(f"concurrency: {name}", session.surviving(partial(check, other=other)))
-    _check_standby(run, cluster)
+_REPLICATING = {**PRELOADED, "wal_level": "replica", "max_wal_senders": "2"}
+_ON_STANDBY = {**harbour.QUERIES, "an unlogged table": "SELECT * FROM notes JOIN ports USING (id)"}
 
 
-def _outlives_change(connection: Connection, other: Connection, sql: str, change: str) -> str:
-    before = connection.run(f"PREPARE cached AS {sql}; EXECUTE cached")
-    other.run(change)
-    await_replay(connection, other)
-    ours = connection.attempt("EXECUTE cached")
-    stock = other.run(sql)
-    if rows.same_rows(before, stock, rows.FLOATS):
-        return "the change does not alter the answer, so it tests nothing"
-    return "" if rows.same_rows(stock, ours, rows.FLOATS) else rows.describe_difference(stock, ours)
+@pytest.fixture
+def connection(session: Session) -> Connection:
+    session.require(f"{harbour.SCHEMA} {_PAUSE}; SET optimizer.trust_foreign_keys = on")
+    return session.connection
 
 
-def _survives_change(connection: Connection, other: Connection, change: str) -> str:
+@pytest.mark.parametrize("sql, change", _BROKEN_PROMISES.values(), ids=list(_BROKEN_PROMISES))
+def test_a_cached_plan_that_relied_on(connection: Connection, other: Connection, sql: str, change: str) -> None:
+    _assert_outlives_change(connection, other, sql, change)
+
+
+@pytest.mark.parametrize("change", _DURING_PLANNING.values(), ids=list(_DURING_PLANNING))
+def test_during_planning(connection: Connection, other: Connection, change: str) -> None:
     stock = other.run(f"SELECT pg_advisory_lock(1); {_PAUSED}")
     with ThreadPoolExecutor(1) as pool:
         planning = pool.submit(connection.attempt, _PAUSED)
-        while not planning.done() and not other.run("SELECT FROM pg_locks WHERE NOT granted").packed_rows:
+        while not planning.done() and not other.run("SELECT FROM pg_locks WHERE NOT granted").rows:
             time.sleep(0.01)
         changed = other.attempt(f"SET lock_timeout = '20ms'; {change}")
         other.run("SELECT pg_advisory_unlock(1)")
-    if changed.sqlstate != (_LOCK_NOT_AVAILABLE if "DROP" in change else ""):
-        return f"the change ends with {changed.outcome}"
-    ours = planning.result()
-    return "" if rows.same_rows(stock, ours, rows.FLOATS) else rows.describe_difference(stock, ours)
+    assert changed.sqlstate == (_LOCK_NOT_AVAILABLE if "DROP" in change else ""), changed.outcome
+    assert_same_rows(stock, planning.result())
 
 
-def _passes_pruned_partition(connection: Connection, other: Connection, command: str) -> str:
+@pytest.mark.parametrize("command", ["TRUNCATE late_calls", "REINDEX TABLE late_calls"])
+def test_a_busy_pruned_partition(connection: Connection, other: Connection, command: str) -> None:
     """A query neither waits for a partition that it does not read, nor makes others wait."""
     early = "SELECT count(*) FROM calls JOIN ships ON id = ship_id WHERE day < 50"
     for first, first_sql, second, second_sql in ((other, command, connection, early),
@@ -102,22 +92,46 @@ def _passes_pruned_partition(connection: Connection, other: Connection, command:
         first.run(f"BEGIN; {first_sql}")
         result = second.attempt(f"SET lock_timeout = '20ms'; {second_sql}")
         first.run("ROLLBACK")
-        if result.sqlstate:
-            return f"{second_sql} ends with {result.outcome}"
-    return ""
+        assert not result.error, second_sql
 
 
-def _check_standby(run: Run, cluster: Cluster) -> None:
+@pytest.fixture(scope="module")
+def primary(installation: Installation) -> Iterator[Cluster]:
     """There the library works alone, without the extension."""
-    replicating = {**PRELOADED, "wal_level": "replica", "max_wal_senders": "2"}
-    with running_cluster(cluster.installation, replicating) as primary, primary.connect() as writer:
-        writer.run(f"{harbour.SCHEMA} CREATE UNLOGGED TABLE notes (id int PRIMARY KEY)")
-        with (running_cluster(cluster.installation, replicating, primary.back_up()) as standby,
-              standby.connect(settings=_TRUSTING) as reader):
-            require_optimizer(reader)
-            unlogged = "SELECT * FROM notes JOIN ports USING (id)"
-            for name, sql in {**harbour.QUERIES, "an unlogged table": unlogged}.items():
-                run.record(f"standby: {name}", first_difference(reader, sql, run_and_undo(reader, sql, STOCK),
-                                                                {"optimizer on": OURS}, ties_may_swap=False))
-            run.record("standby: a cached plan relied on a key",
-                       _outlives_change(reader, writer, *_BROKEN_PROMISES["a key"]))
+    with running_cluster(installation, _REPLICATING) as server:
+        with server.connect() as writer:
+            writer.run(f"{harbour.SCHEMA} CREATE UNLOGGED TABLE notes (id int PRIMARY KEY)")
+        yield server
+
+
+@pytest.fixture(scope="module")
+def standby(primary: Cluster) -> Iterator[Cluster]:
+    with running_cluster(primary.installation, _REPLICATING, primary.back_up()) as server:
+        yield server
+
+
+@pytest.fixture
+def reader(standby: Cluster) -> Iterator[Connection]:
+    with standby.connect(settings=_TRUSTING) as connection:
+        require_optimizer(connection)
+        yield connection
+
+
+@pytest.mark.parametrize("sql", _ON_STANDBY.values(), ids=list(_ON_STANDBY))
+def test_on_a_standby(reader: Connection, sql: str) -> None:
+    assert_same_answers(reader, sql, run_and_undo(reader, sql, STOCK))
+
+
+def test_a_standbys_cached_plan_that_relied_on_a_key(primary: Cluster, reader: Connection) -> None:
+    with primary.connect() as writer:
+        _assert_outlives_change(reader, writer, *_BROKEN_PROMISES["a key"])
+
+
+def _assert_outlives_change(connection: Connection, other: Connection, sql: str, change: str) -> None:
+    before = connection.run(f"PREPARE cached AS {sql}; EXECUTE cached")
+    other.run(change)
+    await_replay(connection, other)
+    ours = connection.attempt("EXECUTE cached")
+    stock = other.run(sql)
+    assert not rows.same_rows(before, stock, rows.FLOATS), "the change does not alter the answer, so it tests nothing"
+    assert_same_rows(stock, ours)

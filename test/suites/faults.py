@@ -1,12 +1,12 @@
 """A fault at any point of planning ends that statement alone, keeps its SQLSTATE, and leaves nothing behind."""
 
-from functools import partial
+import pytest
 
-from test.differential import optimizer_session
-from test.run import Run
+from test.differential import assert_same_rows
+from test.session import Session
+from test.stage import Stage
 from test.stress import harbour
 from tools import rows
-from tools.cluster import Cluster
 from tools.connection import Connection
 from tools.planners import OURS, STOCK, run_and_undo, set_statements
 from tools.result import Result
@@ -19,25 +19,20 @@ SELECT 'a lock on ' || relation::regclass FROM pg_locks WHERE pid = pg_backend_p
 UNION ALL SELECT 'a memory context' FROM pg_backend_memory_contexts WHERE name = 'optimizer'"""
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not run.wants("faults"):
-        return
-    with optimizer_session(cluster) as session:
-        session.require(harbour.SCHEMA + "SET optimizer.on_fallback = notice; SET optimizer.enabled = off")
-        for name, sql in harbour.QUERIES.items():
-            for fault in _SQLSTATES:
-                run.record(f"faults: {fault} in {name}", session.surviving(partial(_sweep, sql=sql, fault=fault)))
+@pytest.fixture
+def connection(stage: Stage[Session]) -> Connection:
+    return stage.after([harbour.SCHEMA, "SET optimizer.on_fallback = notice; SET optimizer.enabled = off"]).connection
 
 
-def _sweep(connection: Connection, sql: str, fault: str) -> str:
+@pytest.mark.parametrize("fault", _SQLSTATES)
+@pytest.mark.parametrize("sql", harbour.QUERIES.values(), ids=list(harbour.QUERIES))
+def test_at_each_point(connection: Connection, sql: str, fault: str) -> None:
     expected = run_and_undo(connection, sql, STOCK)
-    if not (count := _count_points(connection, sql, fault)):
-        return "no fault was injected"
+    count = _count_points(connection, sql, fault)
+    assert count, "no fault was injected"
     for point in sorted({step * (count - 1) // _POINTS_TRIED for step in range(_POINTS_TRIED + 1)}):
-        if problem := _check_point(connection, sql, fault, point, expected):
-            return f"with optimizer.inject_fault_after = {point}: {problem}"
-    after = run_and_undo(connection, sql, OURS)
-    return "" if rows.same_rows(expected, after, rows.FLOATS) else rows.describe_difference(expected, after)
+        _check_point(connection, sql, fault, point, expected)
+    assert_same_rows(expected, run_and_undo(connection, sql, OURS))
 
 
 def _count_points(connection: Connection, sql: str, fault: str) -> int:
@@ -54,16 +49,16 @@ def _settings(fault: str, point: int) -> dict[str, str]:
     return {**OURS, "optimizer.inject_fault": fault, "optimizer.inject_fault_after": str(point)}
 
 
-def _check_point(connection: Connection, sql: str, fault: str, point: int, expected: Result) -> str:
+def _check_point(connection: Connection, sql: str, fault: str, point: int, expected: Result) -> None:
     # The server warns of a leaked pin or reference only on a commit, so the fallback's work is not rolled back.
     begin = f"BEGIN; SAVEPOINT before; {set_statements(_settings(fault, point), 'LOCAL')}"
     end = "RELEASE before; COMMIT; BEGIN" if fault == "fallback" else "ROLLBACK TO before"
     _, result, ended, left, committed = connection.attempt_each(begin, sql, end, _LEFT_BEHIND, "COMMIT")
-    if result.sqlstate != _SQLSTATES[fault]:
-        return f"it ends with {result.outcome}"
-    if fault == "fallback" and not rows.same_rows(expected, result, rows.FLOATS):
-        return rows.describe_difference(expected, result)
+    where = f"with optimizer.inject_fault_after = {point}"
+    assert result.sqlstate == _SQLSTATES[fault], f"{where}: {result.outcome}"
+    if fault == "fallback":
+        assert rows.same_rows(expected, result, rows.FLOATS), f"{where}: {rows.describe_difference(expected, result)}"
     complaints = [*result.notices[len(result.fallbacks):], *left.first_column]
     for step in (ended, left, committed):
         complaints += [*step.notices, *filter(None, [step.error])]
-    return "; ".join(complaints)
+    assert not complaints, where

@@ -1,15 +1,16 @@
 """Generated queries give the stock planner's rows with generated views enabled, and use them in every known way."""
 
 import os
-from collections import Counter
 
-from test.differential import FREE_PARALLELISM, first_difference, is_malformed, optimizer_session
+import pytest
+
+from test.differential import FREE_PARALLELISM, assert_same_answers, is_malformed
 from test.fuzz.dice import Dice
-from test.run import Run
+from test.session import Session
+from test.stage import Stage
 from test.views.blocks import make_query, make_view
-from tools.cluster import Cluster
 from tools.command import ROOT
-from tools.connection import Connection, Crash, literal
+from tools.connection import Connection, literal
 from tools.planners import OURS, STOCK, chaos, run_and_undo
 
 _ROUNDS = 60
@@ -20,44 +21,50 @@ _WAYS = {"one table", "several tables", "view delta", "filter", "equivalent colu
          "further join", "inner join", "roll-up", "average", "distinct aggregate", "union"}
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not run.wants("test/views"):
-        return
-    seed = os.environ.get("SEED", "1")
-    ways: Counter[str] = Counter()
-    with optimizer_session(cluster) as session:
-        session.connection.run((ROOT / "test" / "views" / "schema.sql").read_text())
-        session.connection.run("SET optimizer.trust_foreign_keys = on")
-        for number in range(_ROUNDS):
-            try:
-                problem = _run_round(session.connection, Dice(f"{seed} {number}"), ways)
-            except Crash as crash:
-                return run.record(f"generated views: seed {seed}, round {number}", session.recover(crash))
-            run.record(f"generated views: seed {seed}, round {number}", problem)
-    print("generated views: " + ", ".join(f"{way} {count}" for way, count in ways.most_common()))
-    unused = ", ".join(sorted(_WAYS - set(ways)))
-    run.record("generated views: every way is used", unused and f"no plan used: {unused}")
+class Rounds:
+    """Remembers the ways that each round has used, so that none has to run twice."""
+
+    def __init__(self, stage: Stage[Session]) -> None:
+        self._stage = stage
+        self._seed = os.environ.get("SEED", "1")
+        self.ways: dict[int, set[str]] = {}
+
+    def check(self, number: int) -> None:
+        schema = (ROOT / "test" / "views" / "schema.sql").read_text()
+        connection = self._stage.after([schema, "SET optimizer.trust_foreign_keys = on"]).connection
+        ways = self.ways[number] = set()
+        dice = Dice(f"{self._seed} {number}")
+        views = [make_view(dice) for _ in range(_VIEWS_AT_ONCE)]
+        setup = "".join(f"CREATE MATERIALIZED VIEW v{i} AS {view.sql()};\nSELECT optimizer.enable_view('v{i}');\n"
+                        for i, view in enumerate(views))
+        print(f"-- seed {self._seed}\n{setup}")  # Shown with a failure.
+        connection.run("DROP MATERIALIZED VIEW IF EXISTS " + ", ".join(f"v{i}" for i in range(len(views))))
+        connection.run(setup)
+        for sql in [make_query(dice, view) for view in views for _ in range(_QUERIES_PER_VIEW)]:
+            _check_query(connection, sql, dice)
+            ways.update(connection.run("SELECT unnest(rule_set || compensations)"
+                                       f" FROM optimizer.explain_views({literal(sql)}) WHERE used").first_column)
 
 
-def _run_round(connection: Connection, dice: Dice, ways: Counter[str]) -> str:
-    views = [make_view(dice) for _ in range(_VIEWS_AT_ONCE)]
-    setup = "".join(f"CREATE MATERIALIZED VIEW v{i} AS {view.sql()};\nSELECT optimizer.enable_view('v{i}');\n"
-                    for i, view in enumerate(views))
-    connection.run(setup)
-    queries = [make_query(dice, view) for view in views for _ in range(_QUERIES_PER_VIEW)]
-    problems = [f"{sql}\n{problem}" for sql in queries if (problem := _check(connection, sql, dice, ways))]
-    connection.run("DROP MATERIALIZED VIEW " + ", ".join(f"v{i}" for i in range(len(views))))
-    return setup + problems[0] if problems else ""
+@pytest.fixture(scope="module")
+def rounds(stage: Stage[Session]) -> Rounds:
+    return Rounds(stage)
 
 
-def _check(connection: Connection, sql: str, dice: Dice, ways: Counter[str]) -> str:
+@pytest.mark.parametrize("number", range(_ROUNDS))
+def test_round(rounds: Rounds, number: int) -> None:
+    rounds.check(number)
+
+
+def test_every_way_is_used(rounds: Rounds) -> None:
+    for number in set(range(_ROUNDS)) - set(rounds.ways):
+        rounds.check(number)
+    assert not _WAYS.difference(*rounds.ways.values())
+
+
+def _check_query(connection: Connection, sql: str, dice: Dice) -> None:
     stock = run_and_undo(connection, sql, STOCK)
-    if is_malformed(stock):
-        return stock.outcome
+    assert not is_malformed(stock), sql
     seed = dice.between(1, 1000)
-    for variant in ({"optimizer on": OURS}, FREE_PARALLELISM if dice.chance(5) else {f"chaos {seed}": chaos(seed)}):
-        if difference := first_difference(connection, sql, stock, variant, ties_may_swap=False):
-            return difference
-    ways.update(connection.run(f"SELECT unnest(rule_set || compensations) FROM optimizer.explain_views({literal(sql)})"
-                               " WHERE used").first_column)
-    return ""
+    another = FREE_PARALLELISM if dice.chance(5) else {f"chaos {seed}": chaos(seed)}
+    assert_same_answers(connection, sql, stock, {"optimizer on": OURS, **another})

@@ -6,50 +6,49 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from test.run import Run, place
+import pytest
+
 from tools.cluster import Cluster
-from tools.command import ROOT, output_of
+from tools.command import ROOT, Failure, output_of, place
+from tools.installation import Installation
 
 _FOLDER = ROOT / "test" / "isolation"
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    specs = run.files("test/isolation/specs/*.spec")
-    if not specs:
-        return
-    pgxs = Path(output_of([cluster.installation.pg_config, "--pgxs"]).strip())
-    program = pgxs.parent.parent / "test" / "isolation" / "pg_isolation_regress"
-    if not program.exists():
-        return run.skip("isolation", f"this installation has no {program.name}")
-    work = run.build / f"isolation-{cluster.installation.version}"
-    _assemble(specs, work)
-    done = subprocess.run([program, f"--bindir={cluster.installation.programs}", *(spec.stem for spec in specs)],
+@pytest.fixture(scope="module")
+def program(installation: Installation) -> Path:
+    pgxs = Path(output_of([installation.pg_config, "--pgxs"]).strip())
+    path = pgxs.parent.parent / "test" / "isolation" / "pg_isolation_regress"
+    if not path.exists():
+        pytest.skip(f"this installation has no {path.name}")
+    return path
+
+
+@pytest.mark.parametrize("spec", sorted(_FOLDER.glob("specs/*.spec")), ids=place)
+def test_spec(program: Path, cluster: Cluster, build: Path, accept: bool, spec: Path) -> None:
+    work = build / f"isolation-{cluster.installation.version}" / spec.stem
+    _assemble(spec, work)
+    done = subprocess.run([program, f"--bindir={cluster.installation.programs}", spec.stem],
                           cwd=work, env=cluster.client_environment(), text=True, capture_output=True)
-    for spec in specs:
-        results = list(work.glob(f"**/results/{spec.stem}.out"))
-        run.record(place(spec), _judge(run, spec, results[0].read_text()) if results else done.stdout + done.stderr)
+    output = "".join(path.read_text() for path in work.glob(f"**/results/{spec.stem}.out"))
+    if not output or re.search(r"failed:|ERROR:|server closed the connection", output):
+        raise Failure(output[-2000:] or done.stdout + done.stderr)
+    actual = "\n".join(map(_summary, re.split(r"(?m)^(?=step |starting permutation)", output)[1:])).strip() + "\n"
+    assert "IS WRONG" not in actual
+    expected = _FOLDER / "expected" / f"{spec.stem}.out"
+    if accept:
+        expected.write_text(actual)
+    difference = "".join(difflib.unified_diff(expected.read_text().splitlines(True), actual.splitlines(True)))
+    assert not difference, difference
 
 
-def _assemble(specs: list[Path], work: Path) -> None:
+def _assemble(spec: Path, work: Path) -> None:
     shutil.rmtree(work, ignore_errors=True)
     for folder in ("specs", "expected"):
         (work / folder).mkdir(parents=True)
     setup = f"setup {{ SET client_min_messages = warning; {(_FOLDER / 'setup.sql').read_text()} }}\n"
-    for spec in specs:
-        (work / "specs" / spec.name).write_text(setup + (_FOLDER / "common.spec").read_text() + spec.read_text())
-        (work / "expected" / f"{spec.stem}.out").touch()
-
-
-def _judge(run: Run, spec: Path, output: str) -> str:
-    if not output or re.search(r"failed:|ERROR:", output):
-        return output[-2000:] or "no output"
-    actual = "\n".join(map(_summary, re.split(r"(?m)^(?=step |starting permutation)", output)[1:])).strip() + "\n"
-    if "IS WRONG" in actual:
-        return actual
-    expected = _FOLDER / "expected" / f"{spec.stem}.out"
-    if run.accept:
-        expected.write_text(actual)
-    return "".join(difflib.unified_diff(expected.read_text().splitlines(True), actual.splitlines(True)))
+    (work / "specs" / spec.name).write_text(setup + (_FOLDER / "common.spec").read_text() + spec.read_text())
+    (work / "expected" / f"{spec.stem}.out").touch()
 
 
 def _summary(step: str) -> str:

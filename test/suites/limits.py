@@ -1,33 +1,55 @@
 """The extreme statements still run, even with little stack or memory. `make soak` tries them at full size."""
 
-from test.run import Run
+from collections.abc import Iterator
+
+import pytest
+
 from test.stress import extremes
 from test.stress.limits import REPORTING, extreme_cluster, measure, problem_with
 from tools.cluster import Cluster
-from tools.connection import Crash, Settings
+from tools.connection import Settings
+from tools.installation import Installation
 from tools.planners import STOCK
 
 _SHARE = 10  # Of the full size.
 _REASONS = {"query is nested too deeply", "optimizer.memory_limit reached"}
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not run.wants("limits"):
-        return
-    reasons: set[str] = set()
-    with extreme_cluster(cluster.installation, extremes.STATEMENTS["partitions"][1] // _SHARE) as server:
-        for name, (make, size) in extremes.STATEMENTS.items():
-            try:
-                problem = _check(server, make(size // _SHARE), reasons)
-            except Crash as crash:
-                problem = f"{crash}\n{server.recover()}"
-            run.record(f"limits: {name}", problem)
-        run.record("limits: the widest grouping needs little memory", _check_widest(server))
-    run.record("limits: each is met, and reported", "" if reasons == _REASONS else f"the reasons are {reasons}")
+@pytest.fixture(scope="module")
+def cluster(installation: Installation) -> Iterator[Cluster]:
+    with extreme_cluster(installation, extremes.STATEMENTS["partitions"][1] // _SHARE) as server:
+        yield server
 
 
-def _check(server: Cluster, sql: str, reasons: set[str]) -> str:
-    """Adds the reasons for which it fell back."""
+@pytest.fixture(scope="module")
+def reasons(cluster: Cluster) -> dict[str, set[str]]:
+    """For each statement that has run on this server, why it fell back."""
+    return {}
+
+
+@pytest.mark.parametrize("name", extremes.STATEMENTS)
+def test_it_still_runs(cluster: Cluster, reasons: dict[str, set[str]], name: str) -> None:
+    _check(cluster, name, reasons)
+
+
+def test_the_widest_grouping_needs_little_memory(cluster: Cluster) -> None:
+    make, size = extremes.STATEMENTS["columns"]
+    result = measure(cluster, make(size), {**REPORTING, "optimizer.memory_limit": "64MB"}).result
+    assert "optimizer.memory_limit reached" not in result.fallbacks
+    assert not result.error
+
+
+def test_each_limit_is_met_and_reported(cluster: Cluster, reasons: dict[str, set[str]]) -> None:
+    for name in set(extremes.STATEMENTS) - set(reasons):
+        _check(cluster, name, reasons)
+    # Whether the timeout is reached depends on the machine.
+    assert set().union(*reasons.values()) - {"optimizer.timeout reached"} == _REASONS
+
+
+def _check(server: Cluster, name: str, reasons: dict[str, set[str]]) -> None:
+    make, size = extremes.STATEMENTS[name]
+    sql = make(size // _SHARE)
+    reasons[name] = set()
     stack_kb = 100
     while (stock := measure(server, sql, {**STOCK, "max_stack_depth": str(stack_kb)})).result.sqlstate == "54001":
         stack_kb += stack_kb // 4
@@ -35,15 +57,6 @@ def _check(server: Cluster, sql: str, reasons: set[str]) -> str:
     limits: list[Settings] = [{}, {"max_stack_depth": str(stack_kb + margin_kb)}, {"optimizer.memory_limit": "512"}]
     for limit in limits:
         ours = measure(server, sql, {**REPORTING, **limit})
-        reasons.update(set(ours.result.fallbacks) - {"optimizer.timeout reached"})  # That depends on the machine.
-        if problem := problem_with(stock, ours):
-            return f"with {limit}: {problem}"
-    return ""
-
-
-def _check_widest(server: Cluster) -> str:
-    make, size = extremes.STATEMENTS["columns"]
-    result = measure(server, make(size), {**REPORTING, "optimizer.memory_limit": "64MB"}).result
-    if "optimizer.memory_limit reached" in result.fallbacks:
-        return "it does not fit in 64 MB"
-    return result.outcome if result.sqlstate else ""
+        reasons[name].update(ours.result.fallbacks)
+        problem = problem_with(stock, ours)
+        assert not problem, f"with {limit}: {problem}"

@@ -1,14 +1,17 @@
 """Other extensions work beside ours. One that the server lacks is skipped; `make test-neighbours` has them all."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
-from test.differential import first_difference, optimizer_session
-from test.run import Run
+import pytest
+
+from test.differential import assert_same_answers
+from test.session import Session
+from test.stage import Stage
 from test.stress import harbour
 from tools.cluster import Cluster, running_cluster
-from tools.connection import Connection
+from tools.installation import Installation
 from tools.planners import NO_FALLBACK, OURS, STOCK, explain, run_and_undo
 
 
@@ -50,43 +53,38 @@ _WATCHING = {"pg_stat_statements.track_planning": "on", "auto_explain.log_level"
              "auto_explain.log_analyze": "on", "auto_explain.log_verbose": "on"}
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not run.wants("neighbours"):
-        return
-    for extension, indexed in _INDEXED.items():
-        with optimizer_session(cluster) as session:
-            if not session.connection.run(f"SELECT FROM pg_available_extensions WHERE name = '{extension}'").rows:
-                run.skip(f"neighbours: {extension}", "the server does not have it")
-                continue
-            session.require(f"CREATE EXTENSION {extension}; {harbour.SCHEMA}"
-                            + _THINGS.format(column=indexed.column, index=indexed.index))
-            for sql in indexed.queries:
-                run.record(f"neighbours: {extension}: {sql}", session.surviving(partial(_uses_index, sql=sql)))
-    for libraries in (["optimizer", *_WATCHERS], [*_WATCHERS, "optimizer"]):
-        settings = {"shared_preload_libraries": ",".join(libraries), **_WATCHING}
-        with (running_cluster(cluster.installation, settings) as server,
-              server.connect(settings={**OURS, **NO_FALLBACK}) as connection):
-            connection.run(f"{harbour.SCHEMA} CREATE EXTENSION pg_stat_statements")
-            for name, sql in harbour.QUERIES.items():
-                run.record(f"neighbours: {', '.join(libraries)}: {name}",
-                           _is_watched(connection, sql, sees_planning=libraries[0] == "optimizer"))
-
-
-def _uses_index(connection: Connection, sql: str) -> str:
+@pytest.mark.parametrize("extension, sql", [pytest.param(extension, sql, id=f"{extension} {number}")
+                                            for extension, indexed in _INDEXED.items()
+                                            for number, sql in enumerate(indexed.queries, 1)])
+def test_an_index_is_used(cluster: Cluster, stage: Stage[Session], extension: str, sql: str) -> None:
+    with cluster.connect() as connection:
+        if not connection.run(f"SELECT FROM pg_available_extensions WHERE name = '{extension}'").rows:
+            pytest.skip(f"the server does not have {extension}")
+    things = _THINGS.format(column=_INDEXED[extension].column, index=_INDEXED[extension].index)
+    connection = stage.after([f"CREATE EXTENSION {extension}", harbour.SCHEMA, things]).connection
     stock = run_and_undo(connection, sql, STOCK)
-    if not stock.rows:
-        return f"the stock planner gives {stock.outcome}"
-    if not re.search(r"(using|on) special", plan := explain(connection, sql, OURS)):
-        return f"the index is not used:\n{plan}\nThe stock plan:\n{explain(connection, sql, STOCK)}"
-    return first_difference(connection, sql, stock, {"optimizer on": OURS}, ties_may_swap=False)
+    assert stock.rows, f"the stock planner gives {stock.outcome}"
+    plan = explain(connection, sql, OURS)
+    assert re.search(r"(using|on) special", plan), f"{sql}\n{plan}\nThe stock plan:\n{explain(connection, sql, STOCK)}"
+    assert_same_answers(connection, sql, stock)
 
 
-def _is_watched(connection: Connection, sql: str, sees_planning: bool) -> str:
+@pytest.fixture(scope="module", params=[["optimizer", *_WATCHERS], [*_WATCHERS, "optimizer"]], ids=",".join)
+def watched(request: pytest.FixtureRequest, installation: Installation) -> Iterator[Cluster]:
+    with running_cluster(installation, {"shared_preload_libraries": ",".join(request.param), **_WATCHING}) as server:
+        with server.connect(settings={**OURS, **NO_FALLBACK}) as connection:
+            connection.run(f"{harbour.SCHEMA} CREATE EXTENSION pg_stat_statements")
+        yield server
+
+
+@pytest.mark.parametrize("sql", harbour.QUERIES.values(), ids=list(harbour.QUERIES))
+def test_a_query_is_watched(watched: Cluster, sql: str) -> None:
     """A hook that was installed before ours is passed over when we plan."""
-    connection.run("SELECT pg_stat_statements_reset()")
-    result = run_and_undo(connection, sql, {"auto_explain.log_min_duration": "0"})
-    if result.sqlstate or not any("Output:" in notice and sql[:30] in notice for notice in result.notices):
-        return f"auto_explain logs no plan: {result.outcome} {result.notices}"
-    counted = connection.run(f"SELECT calls, plans, rows FROM pg_stat_statements WHERE query ^@ '{sql[:20]}'").rows
-    wanted = [("1", "1" if sees_planning else "0", str(len(result.rows)))]
-    return "" if counted == wanted else f"pg_stat_statements counts {counted}, not {wanted}"
+    with watched.connect(settings={**OURS, **NO_FALLBACK}) as connection:
+        sees_planning = connection.run("SHOW shared_preload_libraries").text.startswith("optimizer")
+        connection.run("SELECT pg_stat_statements_reset()")
+        result = run_and_undo(connection, sql, {"auto_explain.log_min_duration": "0"})
+        assert not result.error
+        assert any("Output:" in notice and sql[:30] in notice for notice in result.notices), "auto_explain logs no plan"
+        counted = connection.run(f"SELECT calls, plans, rows FROM pg_stat_statements WHERE query ^@ '{sql[:20]}'").rows
+        assert counted == [("1", "1" if sees_planning else "0", str(len(result.rows)))]

@@ -2,8 +2,8 @@
 
 import itertools
 
-from test.checks import expect, run_checks
-from test.run import Run
+import pytest
+
 from test.shop import open_shop, preloading
 from tools.cluster import Cluster
 from tools.command import ROOT, output_of
@@ -14,7 +14,8 @@ _JOIN = "SELECT count(*) FROM orders o JOIN customers c ON c.id = o.customer_id"
 _TIMESCALE = "timescaledb-0.0"  # It only has the name of one.
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
+@pytest.fixture(scope="module", autouse=True)
+def hooks_and_shop(cluster: Cluster) -> None:
     installation = cluster.installation
     headers = output_of([installation.pg_config, "--includedir-server", "--includedir"]).split()
     for name in ("first", "second", _TIMESCALE):
@@ -22,8 +23,6 @@ def run_suite(run: Run, cluster: Cluster) -> None:
                    "-idirafter", "src/pg/compat", ROOT / "test" / "hooks" / "announcing_hook.c",
                    "-o", installation.library.with_name(f"{name}.so")])
     open_shop(cluster, "optimizer").close()
-    run_checks(run, [in_every_order_of_loading, when_preloaded, the_list_of_compatible_hooks, comparisons,
-                     only_for_the_objects_of_timescaledb], cluster)
 
 
 def _connect(cluster: Cluster, *libraries: str) -> Connection:
@@ -37,13 +36,13 @@ def _planner(connection: Connection, sql: str = _JOIN) -> str:
 
 
 def _expect_to_step_aside(connection: Connection, library: str) -> None:
-    expect(f"planned by {library}" in connection.run(_JOIN).notices, True, f"whether the hook of {library} runs")
-    expect(_planner(connection), f"postgres (another planner hook: {library})", "EXPLAIN")
+    assert f"planned by {library}" in connection.run(_JOIN).notices, f"whether the hook of {library} runs"
+    assert _planner(connection) == f"postgres (another planner hook: {library})", "EXPLAIN"
     summary = connection.run("SELECT summary FROM optimizer.status()").text
-    expect(f"STEPS ASIDE for the planner hook of {library}:" in summary, True, summary)
+    assert f"STEPS ASIDE for the planner hook of {library}:" in summary, summary
 
 
-def in_every_order_of_loading(cluster: Cluster) -> None:
+def test_in_every_order_of_loading(cluster: Cluster) -> None:
     """In some, the listed hook hides the other from ours."""
     for order in (*itertools.permutations(["optimizer", "first"]),
                   *itertools.permutations(["optimizer", "first", "second"])):
@@ -52,34 +51,34 @@ def in_every_order_of_loading(cluster: Cluster) -> None:
             _expect_to_step_aside(connection, "first")
 
 
-def when_preloaded(cluster: Cluster) -> None:
+def test_when_preloaded(cluster: Cluster) -> None:
     with (preloading(cluster.installation, "first", "pg_stat_statements", "optimizer") as server,
           open_shop(server, "optimizer") as connection):
         connection.run(set_statements({**OURS, **NO_FALLBACK}))
         _expect_to_step_aside(connection, "first")
 
 
-def the_list_of_compatible_hooks(cluster: Cluster) -> None:
+def test_the_list_of_compatible_hooks(cluster: Cluster) -> None:
     with _connect(cluster, "optimizer", "auto_explain") as connection:
-        expect(_planner(connection), "cascades", "beside a library without a planner hook")
+        assert _planner(connection) == "cascades", "beside a library without a planner hook"
         connection.run(f"LOAD 'first'; LOAD 'second'; PREPARE cached AS {_JOIN}")
-        expect(_planner(connection, "EXECUTE cached"), "postgres (another planner hook: first, second)", "two hooks")
+        assert _planner(connection, "EXECUTE cached") == "postgres (another planner hook: first, second)", "two hooks"
         connection.run("SET optimizer.compatible_hooks = 'second, first'")
-        expect(_planner(connection, "EXECUTE cached"), "cascades", "once both are listed")
-        expect(connection.attempt("SET optimizer.compatible_hooks = 'a,,b'").sqlstate, "22023", "a malformed list")
+        assert _planner(connection, "EXECUTE cached") == "cascades", "once both are listed"
+        assert connection.attempt("SET optimizer.compatible_hooks = 'a,,b'").sqlstate == "22023", "a malformed list"
         connection.run("SET ROLE pg_monitor")
-        expect(connection.attempt("SET optimizer.compatible_hooks = ''").sqlstate, "42501", "another user's SET")
+        assert connection.attempt("SET optimizer.compatible_hooks = ''").sqlstate == "42501", "another user's SET"
 
 
-def comparisons(cluster: Cluster) -> None:
+def test_comparisons(cluster: Cluster) -> None:
     with _connect(cluster, "optimizer", "first") as connection:
         alone = connection.run("SELECT 1 FROM optimizer.built_in_program()").notices.count("planned by first")
         compared = connection.run(f"SELECT planned_by FROM optimizer.compare({literal(_JOIN)}, run => true)")
-        expect(compared.first_column, ["postgres", "postgres (another planner hook: first)"], "the planners")
-        expect(compared.notices.count("planned by first") > alone, True, "whether the later hook plans the query")
+        assert compared.first_column == ["postgres", "postgres (another planner hook: first)"], "the planners"
+        assert compared.notices.count("planned by first") > alone, "whether the later hook plans the query"
 
 
-def only_for_the_objects_of_timescaledb(cluster: Cluster) -> None:
+def test_only_for_the_objects_of_timescaledb(cluster: Cluster) -> None:
     aside = f"postgres (another planner hook: {_TIMESCALE})"
     with _connect(cluster, _TIMESCALE, "optimizer") as connection:
         connection.run("""BEGIN; CREATE TABLE metrics (id int); CREATE TABLE chunk () INHERITS (metrics);
@@ -87,9 +86,9 @@ def only_for_the_objects_of_timescaledb(cluster: Cluster) -> None:
                           CREATE FUNCTION bucket(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1';
                           ALTER EXTENSION plpgsql ADD FUNCTION bucket;
                           UPDATE pg_extension SET extname = 'timescaledb' WHERE extname = 'plpgsql'""")
-        expect(_planner(connection), "cascades", "ordinary tables")
-        expect(_planner(connection, f"{_JOIN} WHERE o.tableoid <> 0::oid"), "cascades", "an oid of no relation")
+        assert _planner(connection) == "cascades", "ordinary tables"
+        assert _planner(connection, f"{_JOIN} WHERE o.tableoid <> 0::oid") == "cascades", "an oid of no relation"
         for sql in (f"{_JOIN} JOIN metrics m ON m.id = o.id", f"{_JOIN} WHERE o.id IN (TABLE chunk)",
                     f"{_JOIN} JOIN all_metrics() m ON m.id = o.id", f"{_JOIN} GROUP BY bucket(o.id)",
                     f"INSERT INTO products (id) {_JOIN}"):
-            expect(_planner(connection, sql), aside, sql)
+            assert _planner(connection, sql) == aside, sql

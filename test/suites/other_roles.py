@@ -1,13 +1,14 @@
 """No role's code runs with another role's rights. Each check plants a function that says whom it runs as."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 
-from test.checks import expect, run_checks
-from test.run import Run
+import pytest
+
 from test.views.answers import expect_answer
 from tools.cluster import Cluster, running_cluster
 from tools.connection import Connection, literal
+from tools.installation import Installation
 from tools.planners import NO_FALLBACK, OURS, set_statements
 
 _SETUP = """
@@ -25,16 +26,12 @@ _TOTALS = "SELECT store, count(*) FROM orders GROUP BY store"
 _MAY_ENABLE = "GRANT SELECT, TRIGGER ON orders, stores TO planter"
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    checks: list[Callable[[Cluster], None]] = [
-        a_readers_search_path, a_views_definition, a_views_indexes, a_cast_behind_a_built_in_function,
-        indexes_of_a_table_that_only_the_view_joins, a_condition_of_the_view_that_the_query_implies,
-        a_refresh_is_restricted, a_stored_override, a_stored_star, refreshing_anothers_tiles, the_workload_check,
-        sampling, a_restored_name_that_a_stranger_takes]
-    with running_cluster(cluster.installation, {"shared_preload_libraries": "optimizer,pg_stat_statements"}) as server:
+@pytest.fixture(scope="module")
+def cluster(installation: Installation) -> Iterator[Cluster]:
+    with running_cluster(installation, {"shared_preload_libraries": "optimizer,pg_stat_statements"}) as server:
         with server.connect() as connection:
             connection.run("CREATE ROLE planter")
-        run_checks(run, checks, server)
+        yield server
 
 
 def _open(cluster: Cluster, setup: str = "", planted: str = "") -> Connection:
@@ -48,11 +45,11 @@ def _open(cluster: Cluster, setup: str = "", planted: str = "") -> Connection:
 
 def _runs_as(connection: Connection, sql: str, error: str = "") -> set[str]:
     result = connection.attempt(sql)
-    expect(result.error[:len(error) or None], error, f"the error of {sql}")
+    assert result.error[:len(error) or None] == error, f"the error of {sql}"
     return set(re.findall(r"runs as (\w+)", " ".join(result.notices)))
 
 
-def a_readers_search_path(cluster: Cluster) -> None:
+def test_a_readers_search_path(cluster: Cluster) -> None:
     setup = """CREATE FUNCTION net(x numeric) RETURNS numeric IMMUTABLE LANGUAGE sql AS 'SELECT round(x, 2)';
                CREATE MATERIALIZED VIEW by_store AS SELECT store, count(*), sum(net(price)) FROM orders GROUP BY 1;
                SELECT optimizer.enable_view('by_store')"""
@@ -62,33 +59,33 @@ def a_readers_search_path(cluster: Cluster) -> None:
         connection.run("GRANT MAINTAIN ON by_store TO planter" * may_maintain)
         connection.run("SET SESSION AUTHORIZATION planter; SET search_path = mine, pg_catalog, public")
         for sql in (_TOTALS, f"SELECT optimizer.explain_views({literal(_TOTALS)})"):
-            expect(_runs_as(connection, sql, "permission denied for table orders"), set(), sql)
+            assert _runs_as(connection, sql, "permission denied for table orders") == set(), sql
         if may_maintain:
-            expect(_runs_as(connection, "REFRESH MATERIALIZED VIEW by_store"), set(), "a refresh under MAINTAIN")
-        expect(_runs_as(connection, "SELECT net(1)"), {"planter"}, "the planter's own call")
+            assert _runs_as(connection, "REFRESH MATERIALIZED VIEW by_store") == set(), "a refresh under MAINTAIN"
+        assert _runs_as(connection, "SELECT net(1)") == {"planter"}, "the planter's own call"
 
 
-def a_views_definition(cluster: Cluster) -> None:
+def test_a_views_definition(cluster: Cluster) -> None:
     planted = """CREATE MATERIALIZED VIEW v AS SELECT store, count(*), max(price + whoami()) FROM orders GROUP BY 1;
                  SELECT optimizer.enable_view('v')"""
     with _open(cluster, _MAY_ENABLE, planted) as connection:
-        expect(_runs_as(connection, _TOTALS), set(), "a query")
+        assert _runs_as(connection, _TOTALS) == set(), "a query"
         expect_answer(connection, _TOTALS, "mine.v", True)
-        expect(_runs_as(connection, "REFRESH MATERIALIZED VIEW mine.v"), {"planter"}, "a refresh")
-        expect(_runs_as(connection, "SELECT optimizer.enable_view('mine.v')"), {"planter"}, "enabling it")
+        assert _runs_as(connection, "REFRESH MATERIALIZED VIEW mine.v") == {"planter"}, "a refresh"
+        assert _runs_as(connection, "SELECT optimizer.enable_view('mine.v')") == {"planter"}, "enabling it"
 
 
-def a_views_indexes(cluster: Cluster) -> None:
+def test_a_views_indexes(cluster: Cluster) -> None:
     for code in ("INDEX ON v (store) WHERE store > whoami()", "INDEX ON v ((store + whoami()))",
                  "STATISTICS s ON (store + whoami()) FROM v"):
         planted = f"CREATE MATERIALIZED VIEW v AS {_TOTALS}; SELECT optimizer.enable_view('v'); CREATE {code}"
         with _open(cluster, _MAY_ENABLE, planted) as connection:
-            expect(_runs_as(connection, _TOTALS), set(), code)
+            assert _runs_as(connection, _TOTALS) == set(), code
             connection.run("SET ROLE planter")
             expect_answer(connection, _TOTALS, "mine.v", True)
 
 
-def a_cast_behind_a_built_in_function(cluster: Cluster) -> None:
+def test_a_cast_behind_a_built_in_function(cluster: Cluster) -> None:
     for code, is_read in (("INDEX ON v (quote_literal(tag))", False), ("INDEX ON v (abs(store))", True),
                           ("STATISTICS s ON (quote_literal(tag)) FROM v", False)):
         planted = f"""CREATE TYPE tag AS ENUM ('x');
@@ -97,30 +94,30 @@ def a_cast_behind_a_built_in_function(cluster: Cluster) -> None:
             CREATE MATERIALIZED VIEW v AS SELECT store, 'x'::tag AS tag, count(*) FROM orders GROUP BY 1;
             SELECT optimizer.enable_view('v'); CREATE {code}"""
         with _open(cluster, f"{_MAY_ENABLE}; ALTER FUNCTION mine.whoami STRICT", planted) as connection:
-            expect(_runs_as(connection, _TOTALS), set(), code)
+            assert _runs_as(connection, _TOTALS) == set(), code
             expect_answer(connection, _TOTALS, "mine.v", is_read)
 
 
-def indexes_of_a_table_that_only_the_view_joins(cluster: Cluster) -> None:
+def test_indexes_of_a_table_that_only_the_view_joins(cluster: Cluster) -> None:
     planted = """CREATE TABLE own (store int PRIMARY KEY);
                  CREATE INDEX ON own ((store + whoami())) WHERE store > whoami();
                  CREATE MATERIALIZED VIEW v AS
                  SELECT store, count(*) FROM orders LEFT JOIN own USING (store) GROUP BY 1;
                  SELECT optimizer.enable_view('v')"""
     with _open(cluster, _MAY_ENABLE, planted) as connection:
-        expect(_runs_as(connection, _TOTALS), set(), "a query")
+        assert _runs_as(connection, _TOTALS) == set(), "a query"
         expect_answer(connection, _TOTALS, "mine.v", True)
 
 
-def a_condition_of_the_view_that_the_query_implies(cluster: Cluster) -> None:
+def test_a_condition_of_the_view_that_the_query_implies(cluster: Cluster) -> None:
     planted = """CREATE MATERIALIZED VIEW v AS SELECT store, price < 9999 AS low, count(*) FROM orders
                  WHERE store < 9 AND (store <> 9 AND price IS NULL OR spy(store) AND store > 8 OR store >= 0)
                  GROUP BY 1, 2; SELECT optimizer.enable_view('v')"""
     with _open(cluster, f"{_MAY_ENABLE}; CREATE INDEX ON orders (store)", planted) as connection:
-        expect(_runs_as(connection, "SELECT count(*) FROM orders WHERE store >= 0"), set(), "a wider range")
+        assert _runs_as(connection, "SELECT count(*) FROM orders WHERE store >= 0") == set(), "a wider range"
 
 
-def a_refresh_is_restricted(cluster: Cluster) -> None:
+def test_a_refresh_is_restricted(cluster: Cluster) -> None:
     planted = """CREATE FUNCTION escape() RETURNS int LANGUAGE plpgsql AS $$
                  BEGIN
                    SET work_mem = '77MB';
@@ -133,58 +130,58 @@ def a_refresh_is_restricted(cluster: Cluster) -> None:
                  CREATE FUNCTION folded() RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN mine.escape(); END';
                  CREATE MATERIALIZED VIEW v AS SELECT count(*) + folded() FROM orders"""
     with _open(cluster, _MAY_ENABLE, planted) as connection:
-        expect(_runs_as(connection, "SELECT optimizer.enable_view('mine.v')"), {"planter"}, "enabling it")
-        expect(connection.run("SELECT current_user, current_setting('work_mem')").rows, [("postgres", "4MB")], "after")
+        assert _runs_as(connection, "SELECT optimizer.enable_view('mine.v')") == {"planter"}, "enabling it"
+        assert connection.run("SELECT current_user, current_setting('work_mem')").rows == [("postgres", "4MB")], "after"
 
 
-def a_stored_override(cluster: Cluster) -> None:
+def test_a_stored_override(cluster: Cluster) -> None:
     query = "SELECT count(*) FROM public.orders WHERE store = ANY ('{1}'::mine.watched[])"
     planted = f"INSERT INTO optimizer.override_list VALUES (1, 1, true, '', {literal(query)}, '')"
     with _open(cluster, "GRANT SELECT, INSERT, DELETE ON optimizer.override_list TO planter", planted) as connection:
-        expect(_runs_as(connection, "TABLE optimizer.overrides"), set(), "listing the overrides")
-        expect(_runs_as(connection, "INSERT INTO optimizer.override_list TABLE optimizer.override_list"), set(),
-               "restoring them")
-        expect(_runs_as(connection, f"SELECT optimizer.use_stock_planner({literal(query)})",
-                        "reading the stored query would run function mine.spy"), set(), "setting one")
-        expect(_runs_as(connection, query), {"postgres"}, "the query itself")
+        assert _runs_as(connection, "TABLE optimizer.overrides") == set(), "listing the overrides"
+        assert _runs_as(connection, "INSERT INTO optimizer.override_list TABLE optimizer.override_list") == set(), \
+            "restoring them"
+        refusal = "reading the stored query would run function mine.spy"
+        assert not _runs_as(connection, f"SELECT optimizer.use_stock_planner({literal(query)})", refusal), "setting one"
+        assert _runs_as(connection, query) == {"postgres"}, "the query itself"
 
 
 _LATTICE = "SELECT optimizer.create_lattice('l', 'SELECT 1 FROM orders JOIN stores USING (store)');"
 
 
-def a_stored_star(cluster: Cluster) -> None:
+def test_a_stored_star(cluster: Cluster) -> None:
     for value in ("mine.whoami()", "('{1}'::mine.watched[])[1]"):
         star = f"SELECT 1 FROM public.orders o JOIN public.stores s ON s.store = o.store + {value}"
         planted = f"{_LATTICE} UPDATE optimizer.own_lattices SET star = {literal(star)}"
         with _open(cluster, _MAY_ENABLE, planted) as connection:
             for call in ("suggest_tiles", "build_tiles"):
                 sql = f"SELECT optimizer.{call}('l', '1MB')"
-                expect(_runs_as(connection, sql, "reading the stored query would run function"), set(), sql)
+                assert _runs_as(connection, sql, "reading the stored query would run function") == set(), sql
 
 
-def refreshing_anothers_tiles(cluster: Cluster) -> None:
+def test_refreshing_anothers_tiles(cluster: Cluster) -> None:
     planted = f"""{_LATTICE} CREATE MATERIALIZED VIEW tile AS SELECT count(*) + whoami() FROM orders;
                   SELECT optimizer.enable_view('tile'); INSERT INTO optimizer.own_tiles VALUES ('tile', 'l')"""
     with _open(cluster, _MAY_ENABLE, planted) as connection:
-        expect(_runs_as(connection, "SELECT optimizer.refresh_tiles('l')"), {"planter"}, "refreshing the tiles")
+        assert _runs_as(connection, "SELECT optimizer.refresh_tiles('l')") == {"planter"}, "refreshing the tiles"
 
 
-def the_workload_check(cluster: Cluster) -> None:
+def test_the_workload_check(cluster: Cluster) -> None:
     with _open(cluster, _MAY_ENABLE, "SELECT count(*) + mine.whoami() FROM public.orders GROUP BY store") as connection:
         for runs in ("false", "true"):
-            expect(_runs_as(connection, f"SELECT optimizer.check_workload(run => {runs}, top => 100)"), {"planter"},
-                   "the check")
+            assert _runs_as(connection, f"SELECT optimizer.check_workload(run => {runs}, top => 100)") == {"planter"}, \
+                "the check"
 
 
-def sampling(cluster: Cluster) -> None:
+def test_sampling(cluster: Cluster) -> None:
     """Planning alone shows a function no sampled row."""
     with _open(cluster, "INSERT INTO stores SELECT generate_series(1, 9999); ANALYZE stores") as connection:
         connection.run(set_statements({"optimizer.chaos_seed": "1"}))
         sql = "SELECT count(*) FROM orders a JOIN orders b USING (price) WHERE mine.spy(a.store) AND a.price > 5"
-        expect(_runs_as(connection, f"EXPLAIN {sql}"), set(), "planning")
+        assert _runs_as(connection, f"EXPLAIN {sql}") == set(), "planning"
 
 
-def a_restored_name_that_a_stranger_takes(cluster: Cluster) -> None:
+def test_a_restored_name_that_a_stranger_takes(cluster: Cluster) -> None:
     setup = "GRANT SELECT ON orders TO planter; INSERT INTO optimizer.enabled_views VALUES ('mine.v', '1 day')"
     with _open(cluster, setup, f"CREATE MATERIALIZED VIEW v AS {_TOTALS}; REFRESH MATERIALIZED VIEW v") as connection:
-        expect(connection.run("SELECT view FROM optimizer.views").rows, [], "the enabled views")
+        assert connection.run("SELECT view FROM optimizer.views").rows == [], "the enabled views"

@@ -1,12 +1,15 @@
 """No `optimizer.rewrite_program` gives wrong rows: random programs, on the fuzzer's queries."""
 
 import itertools
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
+
+import pytest
 
 from test.fuzz.dice import Dice
 from test.fuzz.judge import Judge, Kind
 from test.fuzz.trial import round_of_trials
-from test.run import Run
 from tools.cluster import Cluster
 
 _ROUNDS = 4
@@ -14,22 +17,24 @@ _TRIALS_PER_ROUND = 150
 _ORDERS = ["depth_first", "arbitrary", "top_down", "bottom_up"]
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not run.wants("test/suites/programs.py"):
-        return
-    judge = Judge(cluster)
-    judge.start_afresh()
+@pytest.fixture(scope="module")
+def judge(cluster: Cluster) -> Iterator[Judge]:
+    with closing(Judge(cluster)) as fresh:
+        fresh.start_afresh()
+        yield fresh
+
+
+@pytest.fixture(scope="module")
+def choices(cluster: Cluster) -> list[str]:
     with cluster.connect() as connection:
         connection.run("CREATE EXTENSION optimizer")
-        choices = connection.run("SELECT 'rule ' || name FROM optimizer.rules WHERE kind <> 'implementation' UNION"
-                                 " SELECT 'class ' || class FROM optimizer.rules WHERE kind = 'rewrite'"
-                                 " ORDER BY 1").first_column
-    for number in range(_ROUNDS):
-        run.record(f"random programs, round {number}", _first_fault(judge, choices, number))
-    judge.close()
+        return connection.run("SELECT 'rule ' || name FROM optimizer.rules WHERE kind <> 'implementation' UNION"
+                              " SELECT 'class ' || class FROM optimizer.rules WHERE kind = 'rewrite'"
+                              " ORDER BY 1").first_column
 
 
-def _first_fault(judge: Judge, choices: list[str], number: int) -> str:
+@pytest.mark.parametrize("number", range(_ROUNDS))
+def test_round(judge: Judge, choices: list[str], number: int) -> None:
     dice = Dice(f"programs/{number}")
     for trial in itertools.islice(round_of_trials(0, number), _TRIALS_PER_ROUND):
         # A program that does not settle may grow its tree until memory stops it.
@@ -37,9 +42,8 @@ def _first_fault(judge: Judge, choices: list[str], number: int) -> str:
                     "optimizer.memory_limit": "8MB"}
         verdict = judge.verdict(replace(trial, settings=settings))
         # What the built-in program gets wrong too is for `make fuzz` to find.
-        if verdict.kind == Kind.FAULT and judge.verdict(replace(trial, settings={})).kind != Kind.FAULT:
-            return f"{verdict.reason}\n{settings}\n{trial.query}\n{verdict.account}"
-    return ""
+        assert verdict.kind != Kind.FAULT or judge.verdict(replace(trial, settings={})).kind == Kind.FAULT, \
+            f"{verdict.reason}\n{settings}\n{trial.query}\n{verdict.account}"
 
 
 def _program(dice: Dice, choices: list[str], depth: int) -> str:

@@ -1,111 +1,103 @@
-"""Rule tests: which rules fire, the tree that they leave, and that the rows stay the same."""
+"""Rule tests: which rules fire and win, the tree that they leave, and that the rows stay the same."""
 
 import difflib
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
-from test.differential import USUAL_AND_CHAOTIC, first_difference, is_malformed, optimizer_session
-from test.run import Run, place
+import pytest
+
+from test.differential import USUAL_AND_CHAOTIC, assert_same_answers, is_malformed
+from test.rule_file import Block, read_blocks, replace_trees
 from test.session import Session
-from test.suites.rule_file import Block, read_blocks, replace_trees
-from tools import statements
-from tools.cluster import Cluster
-from tools.command import Failure
-from tools.connection import Connection, Crash, SqlError, literal
+from test.stage import Stage
+from tools.command import ROOT, place
+from tools.connection import Connection, Settings, SqlError, literal
 from tools.planners import OURS, STOCK, run_and_undo
 
 _TREE_FUNCTIONS = {"rewrite": "optimizer.logical_plan", "optimize": "optimizer.physical_plan",
                    "contest": "optimizer.physical_plan"}
+_BLOCKS = [block for path in sorted(ROOT.glob("test/rules/**/*.test")) for block in read_blocks(path)]
+
+NewTrees = dict[Path, dict[Block, str]]
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    with optimizer_session(cluster) as session:
-        rules = set(_ask(session.connection, "SELECT name FROM optimizer.rules"))
-        costed = set(_ask(session.connection,
-                          "SELECT name FROM optimizer.rules WHERE kind = 'exploration' AND optional"))
-    expected = set()
-    for path in run.files("test/rules/**/*.test"):
-        try:
-            blocks = read_blocks(path)
-            expected |= {rule for block in blocks for rule in block.expect}
-            costed -= {block.expect[0] for block in blocks if block.kind == "contest"}
-            with optimizer_session(cluster) as session:
-                _run_file(run, session, path, blocks, rules)
-        except Failure as failure:
-            run.record(place(path), str(failure))
-    if not run.wanted:
-        untested = ", ".join(sorted(rules - expected))
-        run.record("every rule has a test", untested and f"no expect= names: {untested}")
-        run.record("every costed rule has a contest", ", ".join(sorted(costed)))
+@pytest.fixture(scope="session")
+def new_trees() -> Iterator[NewTrees]:
+    """They are written at the very end, since they move the lines of the blocks below them."""
+    accepted: NewTrees = defaultdict(dict)
+    yield accepted
+    for path, trees in accepted.items():
+        replace_trees(path, trees)
 
 
-def _run_file(run: Run, session: Session, path: Path, blocks: list[Block], rules: set[str]) -> None:
-    new_trees = []
-    for block in blocks:
-        problems = []
-        try:
-            if block.kind == "schema":
-                _run_schema(session, block)
-                continue
-            if block.kind == "contest":
-                problems += _check_contest(session.connection, block)
-            else:
-                problems += _check_rows(session.connection, block) + _check_rules(session.connection, block, rules)
-            if block.tree is not None and (tree := _tree(session.connection, block)) != block.tree:
-                if run.accept:
-                    new_trees.append((block, tree))
-                else:
-                    problems += difflib.unified_diff(block.tree.splitlines(), tree.splitlines(), "expected", "actual",
-                                                     n=100, lineterm="")
-        except Crash as crash:
-            problems.append(session.recover(crash))
-        except SqlError as error:
-            problems.append(str(error))
-        run.record(place(path, block.line), "\n".join([block.sql, *problems]) if problems else "")
-        if block.kind == "schema":
-            break
-    if new_trees:
-        replace_trees(path, new_trees)
-        print(f"accepted {len(new_trees)} new trees in {place(path)}")
+@pytest.fixture(scope="module")
+def rules(stage: Stage[Session]) -> set[str]:
+    return set(_ask(stage.after([]).connection, "SELECT name FROM optimizer.rules"))
 
 
-def _run_schema(session: Session, block: Block) -> None:
-    for _, sql in statements.split(block.sql):
-        if (result := session.prepare(sql)).sqlstate:
-            raise SqlError(f"{result.outcome}\nin: {sql}\nThe rest of this file was not run.")
+@pytest.mark.parametrize("block", _BLOCKS, ids=lambda block: place(block.path, block.line))
+def test_block(stage: Stage[Session], rules: set[str], accept: bool, new_trees: NewTrees, block: Block) -> None:
+    connection = stage.after(block.setup, block.path).connection
+    assert not {*block.expected, *block.expect_not} - rules, "there is no such rule"
+    if block.kind == "contest":
+        for outcome, data in block.data.items():
+            _check_contest(connection, block, outcome, data)
+        return
 
-
-def _check_rows(connection: Connection, block: Block) -> list[str]:
+    tree = None if block.tree is None else _tree(connection, block)
+    if accept and tree is not None and tree != block.tree:
+        new_trees[block.path][block] = tree
     stock = run_and_undo(connection, block.sql, STOCK)
-    if is_malformed(stock):
-        raise SqlError(stock.outcome)
-    difference = first_difference(connection, block.sql, stock, USUAL_AND_CHAOTIC, ties_may_swap=True)
-    return [difference] if difference else []
+    assert not is_malformed(stock), f"{block.sql}\nnever reaches a planner"
+    assert_same_answers(connection, block.sql, stock, USUAL_AND_CHAOTIC, ties_may_swap=True)
+    _check_trace(connection, block)
+    for rule in block.force:
+        forcing = {**OURS, "optimizer.force_rules": rule}
+        assert rule in _trace(connection, block, forcing)[1], f"{block.sql}\n{rule} is forced, and not in the plan"
+        assert_same_answers(connection, block.sql, stock, {f"{rule} forced": forcing}, ties_may_swap=True)
+    difference = "\n".join(difflib.unified_diff((block.tree or "").splitlines(), (tree or "").splitlines(),
+                                                "expected", "actual", n=100, lineterm=""))
+    assert accept or not difference, f"{block.sql}\n{difference}"
 
 
-def _check_rules(connection: Connection, block: Block, rules: set[str]) -> list[str]:
-    if not block.expect and not block.expect_not:
-        return []
-    fired = set(_ask(connection, f"SELECT rule FROM optimizer.trace({literal(block.sql)})"))
-    problems = [f"there is no rule {rule}" for rule in block.expect + block.expect_not if rule not in rules]
-    problems += [f"{rule} did not fire" for rule in block.expect if rule in rules - fired]
-    problems += [f"{rule} fired" for rule in block.expect_not if rule in fired]
-    return problems and problems + [f"fired: {', '.join(sorted(fired))}"]
+def test_every_rule_has_a_test(rules: set[str]) -> None:
+    assert not rules - {rule for block in _BLOCKS for rule in block.expected}
 
 
-def _check_contest(connection: Connection, block: Block) -> list[str]:
-    problems = []
-    for outcome, data in block.data.items():
-        connection.run("BEGIN")
-        try:
-            connection.run(data)
-            winners = _ask(connection, f"SELECT rule FROM optimizer.trace({literal(block.sql)}) WHERE in_plan")
-            if (block.expect[0] in winners) != (outcome == "wins"):
-                problems += [f"not true: {block.expect[0]} {outcome} after {data}", _tree(connection, block)]
-            stock = run_and_undo(connection, block.sql, STOCK)
-            problems += filter(None, [first_difference(connection, block.sql, stock, {outcome: OURS}, False)])
-        finally:
-            connection.run("ROLLBACK")
-    return problems
+def test_every_costed_rule_has_a_contest(stage: Stage[Session]) -> None:
+    costed = _ask(stage.after([]).connection,
+                  "SELECT name FROM optimizer.rules WHERE kind = 'exploration' AND optional")
+    assert not set(costed) - {block.expect[0] for block in _BLOCKS if block.kind == "contest"}
+
+
+def _check_trace(connection: Connection, block: Block) -> None:
+    if not (block.expect or block.expect_wins or block.expect_not):
+        return
+    fired, in_plan = _trace(connection, block)
+    account = f"{block.sql}\nfired: {', '.join(sorted(fired))}\nin the plan: {', '.join(sorted(in_plan))}"
+    assert not set(block.expect) - fired, f"an expected rule did not fire in\n{account}"
+    assert not set(block.expect_wins) - in_plan, f"an expected rule did not win in\n{account}"
+    assert not set(block.expect_not) & fired, f"a forbidden rule fired in\n{account}"
+
+
+def _check_contest(connection: Connection, block: Block, outcome: str, data: str) -> None:
+    connection.run("BEGIN")
+    try:
+        connection.run(data)
+        has_won = block.expect[0] in _trace(connection, block)[1]
+        assert has_won == (outcome == "wins"), \
+            f"{block.sql}\nnot true: {block.expect[0]} {outcome} after {data}\n{_tree(connection, block)}"
+        assert_same_answers(connection, block.sql, run_and_undo(connection, block.sql, STOCK), {outcome: OURS})
+    finally:
+        connection.run("ROLLBACK")
+
+
+def _trace(connection: Connection, block: Block, settings: Settings = {}) -> tuple[set[str], set[str]]:
+    """The rules that fired, and those whose result is in the chosen plan."""
+    firings = [line.split() for line in _ask(
+        connection, f"SELECT concat_ws(' ', rule, in_plan) FROM optimizer.trace({literal(block.sql)})", settings)]
+    return {rule for rule, *_ in firings}, {rule for rule, *in_plan in firings if in_plan == ["t"]}
 
 
 def _tree(connection: Connection, block: Block) -> str:
@@ -113,9 +105,9 @@ def _tree(connection: Connection, block: Block) -> str:
     return "\n".join(line.rstrip() for line in text.splitlines() if line.strip())
 
 
-def _ask(connection: Connection, sql: str) -> list[str]:
-    """The runner's own questions may fall back."""
-    result = run_and_undo(connection, sql, {"optimizer.on_fallback": "silent"})
+def _ask(connection: Connection, sql: str, settings: Settings = {}) -> list[str]:
+    """The suite's own questions may fall back."""
+    result = run_and_undo(connection, sql, {**settings, "optimizer.on_fallback": "silent"})
     if result.sqlstate:
         raise SqlError(f"{result.outcome}\nin: {sql}")
     return result.first_column

@@ -2,13 +2,15 @@
 
 import re
 
-from test.run import Run
+import pytest
+
 from test.session import Session
 from test.stress import harbour
 from tools.cluster import Cluster
 from tools.command import ROOT
-from tools.connection import literal
+from tools.connection import Crash, literal
 from tools.planners import OURS, run_and_undo
+from tools.result import Result
 
 _SPRUNG = "a trap was sprung"
 
@@ -65,19 +67,32 @@ _CALLS = [
     f"create_lattice('trips', {_STAR})", "suggest_tiles('trips', '1MB')", "build_tiles('trips', '1MB')",
     "refresh_tiles('trips')", "drop_lattice('trips')",
 ]
+_STATEMENTS = ["CREATE EXTENSION optimizer", *(f"SELECT * FROM optimizer.{call}" for call in _CALLS),
+               "DROP EXTENSION optimizer CASCADE"]
+_CONTROL = "SELECT 1 = 1"
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not run.wants("search_path"):
-        return
+@pytest.fixture(scope="module")
+def results(cluster: Cluster) -> dict[str, Result]:
+    """Of every statement, since each may need those before it."""
     script = "".join(path.read_text() for path in (ROOT / "sql" / "extension").glob("*.sql"))
     words = literal("{" + ",".join(sorted(set(re.findall(r"[a-z_]\w+", script)) - {"null"})) + "}")
     with Session(cluster) as session:
         session.require(harbour.SCHEMA + _TRAPS.replace("{words}", words) + "SET search_path = trap, pg_catalog")
-        control = run_and_undo(session.connection, "SELECT 1 = 1", OURS)
-        run.record("search_path: the traps are set", "" if _SPRUNG in "".join(control.notices) else "none was sprung")
-        for sql in ("CREATE EXTENSION optimizer", *(f"SELECT * FROM optimizer.{call}" for call in _CALLS),
-                    "DROP EXTENSION optimizer CASCADE"):
-            result = session.connection.attempt(sql)
-            sprung = sorted({notice for notice in result.notices if _SPRUNG in notice})
-            run.record(f"search_path: {sql[:60]}", "\n".join([*sprung, *filter(None, [result.error])]))
+        found = {_CONTROL: run_and_undo(session.connection, _CONTROL, OURS)}
+        for sql in _STATEMENTS:
+            try:
+                found[sql] = session.prepare(sql)
+            except Crash as crash:
+                found[sql] = Result(error=session.recover(crash))
+    return found
+
+
+def test_the_traps_are_set(results: dict[str, Result]) -> None:
+    assert _SPRUNG in "".join(results[_CONTROL].notices)
+
+
+@pytest.mark.parametrize("sql", _STATEMENTS, ids=[sql.partition("(")[0] for sql in _STATEMENTS])
+def test_no_trap_is_sprung(results: dict[str, Result], sql: str) -> None:
+    assert not {notice for notice in results[sql].notices if _SPRUNG in notice}
+    assert not results[sql].error

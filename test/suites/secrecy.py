@@ -1,9 +1,9 @@
 """No estimate, sample, view rewrite or diagnostic function shows a user a row that is hidden from them."""
 
-from functools import partial
+import pytest
 
-from test.differential import optimizer_session
-from test.run import Run
+from test.session import Session
+from test.stage import Stage
 from tools.cluster import Cluster
 from tools.connection import Connection, literal
 from tools.planners import STOCK, run_and_undo
@@ -61,35 +61,35 @@ SELECT format('SELECT f::text FROM %s(%%s%s) f', oid::regproc, CASE WHEN 'run' =
 FROM pg_proc WHERE pronamespace = 'optimizer'::regnamespace AND proargnames[1] = 'query' AND provariadic = 0
   AND pronargs - pronargdefaults = 1 AND prosqlbody IS NULL AND has_function_privilege('visitor', oid, 'EXECUTE')"""
 
+_VIEWS = [f"CREATE MATERIALIZED VIEW {table}_words AS SELECT word, count(*) FROM {table} GROUP BY word;"
+          f" SELECT optimizer.enable_view('{table}_words')" for table in ("denied", "by_column")]
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not run.wants("secrecy"):
-        return
-    with optimizer_session(cluster) as session:
-        session.connection.run("CREATE ROLE visitor")
-        session.require(_SCHEMA)
-        if session.connection.run("SELECT to_regproc('optimizer.enable_view')").text:
-            for table in ("denied", "by_column"):
-                session.require(f"CREATE MATERIALIZED VIEW {table}_words AS SELECT word, count(*) FROM {table}"
-                                f" GROUP BY word; SELECT optimizer.enable_view('{table}_words')")
-        calls = session.connection.run(_DIAGNOSTICS).first_column
-        control = run_and_undo(session.connection, "EXPLAIN " + _QUERIES[0].format("open_cargo"), _USER)
-        run.record("secrecy: the spy sees what is not hidden", "" if _leak(control) else "it reports nothing")
-        for table, sqlstate in _HIDDEN.items():
-            for sql in (query.format(table) for query in _QUERIES):
-                check = partial(_check, sql=sql, sqlstate=sqlstate, calls=calls)
-                run.record(f"secrecy: {sql}", session.surviving(check))
+
+@pytest.fixture(scope="module")
+def visitor(cluster: Cluster) -> None:
+    with cluster.connect() as connection:
+        connection.run("CREATE ROLE visitor")
+
+
+@pytest.fixture
+def connection(visitor: None, stage: Stage[Session]) -> Connection:
+    return stage.after([_SCHEMA, *_VIEWS]).connection
+
+
+def test_the_spy_sees_what_is_not_hidden(connection: Connection) -> None:
+    assert _leak(run_and_undo(connection, "EXPLAIN " + _QUERIES[0].format("open_cargo"), _USER))
+
+
+@pytest.mark.parametrize("query", _QUERIES, ids=range(1, len(_QUERIES) + 1))
+@pytest.mark.parametrize("table", _HIDDEN)
+def test_nothing_leaks(connection: Connection, table: str, query: str) -> None:
+    sql = query.format(table)
+    calls = connection.run(_DIAGNOSTICS).first_column
+    for statement in (sql, f"EXPLAIN (VERBOSE) {sql}", *(call % literal(sql) for call in calls)):
+        result = run_and_undo(connection, statement, _USER if statement.endswith(sql) else {**_USER, **STOCK})
+        assert not _leak(result), statement
+        assert result.sqlstate == _HIDDEN[table], f"{statement}\nends with {result.outcome}"
 
 
 def _leak(result: Result) -> str:
-    return next((text for text in (*result.notices, result.error, repr(result.rows)) if _SECRET in text), "")
-
-
-def _check(connection: Connection, sql: str, sqlstate: str, calls: list[str]) -> str:
-    for statement in (sql, f"EXPLAIN (VERBOSE) {sql}", *(call % literal(sql) for call in calls)):
-        result = run_and_undo(connection, statement, _USER if statement.endswith(sql) else {**_USER, **STOCK})
-        if leak := _leak(result):
-            return f"{statement}\nshows: {leak[:300]}"
-        if result.sqlstate != sqlstate:
-            return f"{statement}\nends with {result.outcome}"
-    return ""
+    return next((text[:300] for text in (*result.notices, result.error, repr(result.rows)) if _SECRET in text), "")

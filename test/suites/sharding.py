@@ -3,16 +3,19 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any
 
-from test.differential import first_difference, optimizer_session
-from test.run import Run
+import pytest
+
+from test.differential import assert_same_answers
 from test.session import Session
-from tools.cluster import Cluster, running_cluster
+from test.stage import Stage
+from tools.cluster import running_cluster
 from tools.command import ROOT
-from tools.connection import Connection, Crash, Settings, SqlError, literal
+from tools.connection import Connection, Settings, SqlError, literal
+from tools.installation import Installation
 from tools.planners import OURS, STOCK, run_and_undo
 
 _SHARDS = {"east": (1, 1000), "west": (1001, 2000)}
@@ -35,48 +38,35 @@ _QUERIES = {
 }
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not run.wants("test/sharding"):
-        return
+@pytest.fixture(scope="module")
+def attachments(installation: Installation) -> Iterator[list[str]]:
+    """For each running shard, the script that makes it a part of the coordinator's tables."""
     with ExitStack() as stack:
-        session = stack.enter_context(optimizer_session(cluster))
-        _prepare(session, "SET optimizer.on_fallback = silent;" + _script("coordinator", {}))
+        scripts = []
         for name, (first, last) in _SHARDS.items():
-            shard = stack.enter_context(running_cluster(cluster.installation))
+            shard = stack.enter_context(running_cluster(installation))
             variables = {"name": name, "folder": literal(str(shard.folder)), "first": str(first), "last": str(last)}
             with shard.connect() as connection:
                 connection.run(_script("shard", variables))
-            _prepare(session, _script("attach", variables))
-        for name, (sql, shown) in _QUERIES.items():
-            try:
-                problem = _check(session.connection, sql, shown)
-            except Crash as crash:
-                problem = session.recover(crash)
-            run.record(f"sharding: {name}", problem and f"{sql}\n{problem}")
+            scripts.append(_script("attach", variables))
+        yield scripts
+
+
+@pytest.mark.parametrize("sql, shown", _QUERIES.values(), ids=list(_QUERIES))
+def test_remote_work(stage: Stage[Session], attachments: list[str], sql: str, shown: set[str]) -> None:
+    setup = ["SET optimizer.on_fallback = silent", _script("coordinator", {}), *attachments]
+    connection = stage.after(setup).connection
+    answer = run_and_undo(connection, sql, STOCK)
+    assert not answer.error
+    assert_same_answers(connection, sql, answer)
+    stock, ours = _remote_work(connection, sql, STOCK), _remote_work(connection, sql, OURS)
+    assert shown <= set(stock), "the stock planner's shards do less than the test counts on"
+    assert not stock - ours, "our shards do less than the stock planner's"
 
 
 def _script(name: str, variables: Mapping[str, str]) -> str:
     text = (ROOT / "test" / "sharding" / f"{name}.sql").read_text()
     return re.sub(r":(\w+)", lambda found: variables[found[1]], text)
-
-
-def _prepare(session: Session, sql: str) -> None:
-    if (result := session.prepare(sql)).sqlstate:
-        raise SqlError(result.outcome)
-
-
-def _check(connection: Connection, sql: str, shown: set[str]) -> str:
-    answer = run_and_undo(connection, sql, STOCK)
-    if answer.sqlstate:
-        return answer.outcome
-    if difference := first_difference(connection, sql, answer, {"optimizer on": OURS}, ties_may_swap=False):
-        return difference
-    stock, ours = _remote_work(connection, sql, STOCK), _remote_work(connection, sql, OURS)
-    if not shown <= set(stock):
-        return f"the stock planner's shards should show {sorted(shown)}, and show {dict(stock)}"
-    if stock - ours:
-        return f"the stock planner's shards show {dict(stock)}, and ours only {dict(ours)}"
-    return ""
 
 
 def _remote_work(connection: Connection, sql: str, planner: Settings) -> Counter[str]:

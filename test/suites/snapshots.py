@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from test.differential import USUAL_AND_CHAOTIC, optimizer_session
-from test.run import Run
+import pytest
+
+from test.differential import USUAL_AND_CHAOTIC
 from tools import rows
-from tools.cluster import Cluster
 from tools.connection import Connection, literal
 from tools.planners import OURS, STOCK, explain, run_and_undo
 
@@ -62,15 +62,10 @@ _HISTORIES = [
 ]
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    for history in _HISTORIES:
-        if run.wants(name := f"snapshots: {history.name}"):
-            run.record(name, _first_problem(cluster, history))
-    for check in (_stable_function_under_read_committed, _plan_cached_under_a_newer_snapshot, _keys_are_still_used,
-                  _actions_of_a_rule, _null_tests_keep_their_index):
-        if run.wants(name := f"snapshots: {check.__name__}"):
-            with optimizer_session(cluster) as session, session.another_connection() as other:
-                run.record(name, check(session.connection, other))
+@pytest.fixture
+def ours(connection: Connection) -> Connection:
+    """The one whose snapshot is at stake."""
+    return connection
 
 
 def _run_on_both(connection: Connection, statements: Sequence[str]) -> None:
@@ -79,27 +74,25 @@ def _run_on_both(connection: Connection, statements: Sequence[str]) -> None:
             connection.run(sql.format(t=table))
 
 
-def _first_problem(cluster: Cluster, history: History) -> str:
-    with optimizer_session(cluster) as session, session.another_connection() as other:
-        ours = session.connection
-        _run_on_both(other, ["CREATE TABLE copy (id int, v int)", *history.before, "ANALYZE"])
-        for number, sql in enumerate(_QUERIES):
-            ours.run(f"PREPARE cached_{number} AS {sql.format(t='kept')}; EXECUTE cached_{number}")
-        ours.run(f"BEGIN ISOLATION LEVEL {history.isolation}; SELECT 1")
-        _run_on_both(other, history.others)
-        _run_on_both(ours, history.own)
-        # The cached plans come first, and twice: a change of our settings would drop them.
-        cached = [[ours.run(f"EXECUTE cached_{number}") for _ in range(2)] for number in range(len(_QUERIES))]
-        for sql, answers in zip(_QUERIES, cached):
-            wanted = run_and_undo(ours, sql.format(t="copy"), STOCK)
-            answers += [run_and_undo(ours, sql.format(t="kept"), variant) for variant in USUAL_AND_CHAOTIC.values()]
-            for answer in answers:
-                if answer.sqlstate or not rows.same_rows(wanted, answer, rows.FLOATS):
-                    return f"{sql}\n{rows.describe_difference(wanted, answer)}"
-    return ""
+@pytest.mark.parametrize("history", _HISTORIES, ids=[history.name for history in _HISTORIES])
+def test_rows_of_an_old_snapshot(ours: Connection, other: Connection, history: History) -> None:
+    _run_on_both(other, ["CREATE TABLE copy (id int, v int)", *history.before, "ANALYZE"])
+    for number, sql in enumerate(_QUERIES):
+        ours.run(f"PREPARE cached_{number} AS {sql.format(t='kept')}; EXECUTE cached_{number}")
+    ours.run(f"BEGIN ISOLATION LEVEL {history.isolation}; SELECT 1")
+    _run_on_both(other, history.others)
+    _run_on_both(ours, history.own)
+    # The cached plans come first, and twice: a change of our settings would drop them.
+    cached = [[ours.run(f"EXECUTE cached_{number}") for _ in range(2)] for number in range(len(_QUERIES))]
+    for sql, answers in zip(_QUERIES, cached):
+        wanted = run_and_undo(ours, sql.format(t="copy"), STOCK)
+        answers += [run_and_undo(ours, sql.format(t="kept"), variant) for variant in USUAL_AND_CHAOTIC.values()]
+        for answer in answers:
+            assert not answer.sqlstate and rows.same_rows(wanted, answer, rows.FLOATS), \
+                f"{sql}\n{rows.describe_difference(wanted, answer)}"
 
 
-def _stable_function_under_read_committed(ours: Connection, other: Connection) -> str:
+def test_stable_function_under_read_committed(ours: Connection, other: Connection) -> None:
     """It reads under the snapshot of its cursor, which did not lock the table."""
     _run_on_both(other, ["CREATE TABLE copy (id int, v int)", _PLAIN, _ROWS, _BAD_ROWS])
     ours.run("""CREATE FUNCTION keys() RETURNS bigint STABLE LANGUAGE plpgsql AS
@@ -107,21 +100,20 @@ def _stable_function_under_read_committed(ours: Connection, other: Connection) -
     ours.run("BEGIN; DECLARE old CURSOR FOR SELECT keys()")
     _run_on_both(other, [_CLEAN_UP, _CONSTRAIN])
     ours.run("SELECT keys()")  # Caches a plan that relies on the key.
-    answer = ours.run("FETCH old").text
-    return "" if answer == "200" else f"it counts {answer} keys"
+    assert ours.run("FETCH old").text == "200"
 
 
-def _plan_cached_under_a_newer_snapshot(ours: Connection, other: Connection) -> str:
+def test_plan_cached_under_a_newer_snapshot(ours: Connection, other: Connection) -> None:
     _run_on_both(other, ["CREATE TABLE copy (id int, v int)", _PLAIN, _ROWS, _BAD_ROWS])
     snapshot = other.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT pg_export_snapshot()").text
     _run_on_both(ours, [_CLEAN_UP, _CONSTRAIN])
     ours.run(f"PREPARE cached AS {_QUERIES[-1].format(t='kept')}; EXECUTE cached")
     ours.run("BEGIN ISOLATION LEVEL REPEATABLE READ")
     answer = ours.run(f"SET TRANSACTION SNAPSHOT {literal(snapshot)}; EXECUTE cached").rows
-    return "" if answer == [("-5", "1")] else f"it returns {answer}"
+    assert answer == [("-5", "1")]
 
 
-def _keys_are_still_used(ours: Connection, other: Connection) -> str:
+def test_keys_are_still_used(ours: Connection, other: Connection) -> None:
     """Where they bind: in a transaction that has only read the table, or made it, and under READ COMMITTED."""
     _run_on_both(other, ["CREATE TABLE copy (id int, v int)", _KEYED, _ROWS])
     for begin in ("BEGIN ISOLATION LEVEL REPEATABLE READ; INSERT INTO copy VALUES (1, 1)",
@@ -130,12 +122,10 @@ def _keys_are_still_used(ours: Connection, other: Connection) -> str:
         ours.run(begin)
         plan = explain(ours, _QUERIES[0].format(t="kept"), OURS)
         ours.run("ROLLBACK")
-        if "Aggregate" in plan:
-            return f"after {begin}:\n{plan}"
-    return ""
+        assert "Aggregate" not in plan, f"after {begin}:\n{plan}"
 
 
-def _actions_of_a_rule(ours: Connection, other: Connection) -> str:
+def test_actions_of_a_rule(ours: Connection, other: Connection) -> None:
     """They share a snapshot even under READ COMMITTED, and the first waits for the key to be deleted."""
     _run_on_both(other, ["CREATE TABLE copy (id int, v int)", _KEYED, _ROWS])
     ours.run("""CREATE TABLE counts (n bigint); CREATE VIEW entry AS SELECT 0 AS id; SET optimizer.on_fallback = silent;
@@ -144,18 +134,17 @@ def _actions_of_a_rule(ours: Connection, other: Connection) -> str:
     other.run("BEGIN; DELETE FROM kept WHERE id = 1")
     with ThreadPoolExecutor(1) as pool:
         inserted = pool.submit(ours.run, "INSERT INTO entry VALUES (1)")
-        while not inserted.done() and not other.run("SELECT FROM pg_locks WHERE NOT granted").packed_rows:
+        while not inserted.done() and not other.run("SELECT FROM pg_locks WHERE NOT granted").rows:
             pass
         other.run("COMMIT")
         inserted.result()
-    answer = ours.run("TABLE counts").text
-    return "" if answer == "200" else f"it counts {answer} keys"
+    assert ours.run("TABLE counts").text == "200"
 
 
-def _null_tests_keep_their_index(ours: Connection, other: Connection) -> str:
+def test_null_tests_keep_their_index(ours: Connection, other: Connection) -> None:
     other.run("CREATE TABLE kept AS SELECT g AS id, nullif(g, 1) AS v FROM generate_series(1, 20000) g;"
               " CREATE INDEX ON kept (v); ANALYZE kept")
     ours.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
     other.run("ALTER TABLE kept ALTER id SET NOT NULL")
     plan = explain(ours, "SELECT count(*) FROM kept WHERE v IS NULL", OURS)
-    return "" if "Index Cond" in plan else plan
+    assert "Index Cond" in plan, plan

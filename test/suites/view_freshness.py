@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from test.checks import expect
-from test.differential import optimizer_session
-from test.run import Run
+import pytest
+
 from test.views.answers import expect_answer
-from tools.cluster import Cluster
-from tools.command import Failure
+from tools.connection import Connection
+from tools.installation import Installation
 
 _TABLE = """
 SET timezone = 'UTC';
@@ -126,28 +125,17 @@ _SCENARIOS = {
 }
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    for title, scenario in _SCENARIOS.items():
-        name = f"view freshness: {title}"
-        if not run.wants(name) or cluster.installation.major_version < scenario.from_version:
-            continue
-        try:
-            _play(cluster, scenario)
-            run.record(name, "")
-        except Failure as failure:
-            run.record(name, str(failure))
+@pytest.mark.parametrize("scenario", _SCENARIOS.values(), ids=list(_SCENARIOS))
+def test_a_change(installation: Installation, connection: Connection, scenario: Scenario) -> None:
+    if installation.major_version < scenario.from_version:
+        pytest.skip(f"needs PostgreSQL {scenario.from_version}")
+    connection.run(f"{_TABLE} {scenario.setup}; CREATE MATERIALIZED VIEW mv AS {scenario.query} WITH NO DATA")
+    warned = "will answer no query" in "".join(connection.run("SELECT optimizer.enable_view('mv')").notices)
+    assert warned != scenario.answers_before, "whether enabling it warns"
+    expect_answer(connection, scenario.query, "mv", scenario.answers_before)
 
-
-def _play(cluster: Cluster, scenario: Scenario) -> None:
-    with optimizer_session(cluster) as session:
-        connection = session.connection
-        connection.run(f"{_TABLE} {scenario.setup}; CREATE MATERIALIZED VIEW mv AS {scenario.query} WITH NO DATA")
-        warned = "will answer no query" in "".join(connection.run("SELECT optimizer.enable_view('mv')").notices)
-        expect(warned, not scenario.answers_before, "whether enabling it warns")
-        expect_answer(connection, scenario.query, "mv", scenario.answers_before)
-
-        connection.run(f"PREPARE cached AS {scenario.query}; EXECUTE cached")
-        expect(connection.run(scenario.change).notices, [], "the notices of the change")
-        expect_answer(connection, scenario.query, "mv", scenario.answers_after, ours="EXECUTE cached")
-        expect_answer(connection, scenario.query, "mv", scenario.answers_after)
-        expect(connection.run("SELECT fresh FROM optimizer.views").text, "ft"[scenario.answers_after], "fresh")
+    connection.run(f"PREPARE cached AS {scenario.query}; EXECUTE cached")
+    assert connection.run(scenario.change).notices == [], "the notices of the change"
+    expect_answer(connection, scenario.query, "mv", scenario.answers_after, ours="EXECUTE cached")
+    expect_answer(connection, scenario.query, "mv", scenario.answers_after)
+    assert connection.run("SELECT fresh FROM optimizer.views").text == "ft"[scenario.answers_after], "fresh"

@@ -1,15 +1,11 @@
 """A view never makes a statement that did not name it fail, wait or deadlock."""
 
-import struct
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from test.checks import expect, run_checks
-from test.differential import optimizer_session
-from test.run import Run
+import pytest
+
+from test.portals import Portal
 from test.views.answers import expect_answer, scans_of
-from tools import protocol
-from tools.cluster import Cluster
 from tools.connection import Connection
 
 _SETUP = """
@@ -33,20 +29,14 @@ class Pair:
     other: Connection
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    checks: list[Callable[[Pair], None]] = [
-        locks_of_others, locks_end_with_the_statement, refresh_within_a_statement, refresh_beside_a_cursor, portals,
-        where_current_of, sql_functions, restricted_views, rights_on_functions, a_dropped_index,
-        an_index_that_cannot_be_folded, statistics_that_cannot_be_folded, rights_on_a_roll_up, nested_reads]
-    for check in checks:
-        if run.wants(f"{__name__.replace('.', '/')}.py: {check.__name__}"):
-            with optimizer_session(cluster) as session, session.another_connection() as other:
-                session.connection.run(_SETUP + _NO_WAITING)
-                other.run(_NO_WAITING)
-                run_checks(run, [check], Pair(session.connection, other))
+@pytest.fixture
+def pair(connection: Connection, other: Connection) -> Pair:
+    connection.run(_SETUP + _NO_WAITING)
+    other.run(_NO_WAITING)
+    return Pair(connection, other)
 
 
-def locks_of_others(pair: Pair) -> None:
+def test_locks_of_others(pair: Pair) -> None:
     pair.reader.run(f"PREPARE cached AS {_QUERY}; EXECUTE cached")
     for holder, is_read in (("CREATE OR REPLACE VIEW plain AS SELECT t.* FROM t LEFT JOIN kinds USING (k)", True),
                             (_REFRESH, False), ("REINDEX INDEX mv_key", False), ("DROP MATERIALIZED VIEW mv", False),
@@ -67,82 +57,69 @@ def _foreign_locks(connection: Connection) -> list[str]:
                           " AND relation >= 16384 AND relation <> 't'::regclass").first_column
 
 
-def locks_end_with_the_statement(pair: Pair) -> None:
+def test_locks_end_with_the_statement(pair: Pair) -> None:
     """Otherwise two transactions that each read and then refresh would deadlock."""
     pair.reader.run("BEGIN; SET LOCAL enable_seqscan = off")
-    expect("mv_key" in pair.reader.run(f"EXPLAIN ANALYZE {_QUERY} HAVING k = 3").text, True, "the index is read")
+    assert "mv_key" in pair.reader.run(f"EXPLAIN ANALYZE {_QUERY} HAVING k = 3").text, "the index is read"
     pair.reader.run(_QUERY)
-    expect(_foreign_locks(pair.reader), [], "the locks beside that on the table")
+    assert _foreign_locks(pair.reader) == [], "the locks beside that on the table"
     pair.other.run(_REFRESH)
     pair.reader.run(f"SELECT FROM mv; {_QUERY}")
-    expect(sorted(_foreign_locks(pair.reader)), ["mv", "mv_key"], "the locks after naming the view")
+    assert sorted(_foreign_locks(pair.reader)) == ["mv", "mv_key"], "the locks after naming the view"
 
 
-def refresh_within_a_statement(pair: Pair) -> None:
-    pair.reader.run("SELECT refresh_it() FROM (SELECT count(*) AS n FROM t) s WHERE n > 0")
+def test_refresh_within_a_statement(pair: Pair) -> None:
+    assert pair.reader.run("SELECT refresh_it() FROM (SELECT count(*) AS n FROM t) s WHERE n > 0").text == "1"
     pair.reader.run(f"DO $$DECLARE r record; BEGIN FOR r IN {_QUERY} LOOP {_REFRESH}; END LOOP; END$$")
     pair.reader.run(f"""CREATE TABLE sums (k int, n bigint);
         CREATE FUNCTION after_load() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN {_REFRESH}; RETURN NULL; END';
         CREATE TRIGGER refresh AFTER INSERT ON sums EXECUTE FUNCTION after_load()""")
-    expect(pair.reader.run(f"INSERT INTO sums {_QUERY}").tag, "INSERT 0 10", "an INSERT whose trigger refreshes")
+    assert pair.reader.run(f"INSERT INTO sums {_QUERY}").tag == "INSERT 0 10", "an INSERT whose trigger refreshes"
     pair.reader.run("CREATE TABLE checked (k int, n bigint CHECK (refresh_it() > 0))")
-    expect(pair.reader.run(f"INSERT INTO checked {_QUERY}").tag, "INSERT 0 10", "an INSERT whose CHECK refreshes")
+    assert pair.reader.run(f"INSERT INTO checked {_QUERY}").tag == "INSERT 0 10", "an INSERT whose CHECK refreshes"
 
 
-def refresh_beside_a_cursor(pair: Pair) -> None:
+def test_refresh_beside_a_cursor(pair: Pair) -> None:
     pair.reader.run(f"BEGIN; DECLARE c CURSOR FOR {_QUERY}; FETCH c")
     pair.reader.run("REFRESH MATERIALIZED VIEW CONCURRENTLY mv; DROP MATERIALIZED VIEW mv")
-    expect(len(pair.reader.run("FETCH ALL c").rows), 9, "the cursor's remaining rows")
+    assert len(pair.reader.run("FETCH ALL c").rows) == 9, "the cursor's remaining rows"
 
 
-def _execute_portal(connection: Connection, portal: str, most_rows: int, sql: str = "") -> int:
-    """Binds the portal first, if it is given a statement. Returns how many rows came."""
-    name = portal.encode() + b"\0"
-    bind = protocol.message(b"P", b"\0" + sql.encode() + b"\0" * 3) + protocol.message(b"B", name + b"\0" * 7)
-    connection.channel.send((bind if sql else b"") + protocol.message(b"E", name + struct.pack("!i", most_rows))
-                            + protocol.message(b"S", b""))
-    kinds = []
-    while b"Z" not in kinds:
-        kind, body = connection.channel.receive()
-        expect(body if kind == b"E" else None, None, "the error")
-        kinds.append(kind)
-    return kinds.count(b"D")
-
-
-def portals(pair: Pair) -> None:
+def test_portals(pair: Pair) -> None:
     """A portal of the extended protocol stays open until the next statement, or the end of the transaction."""
-    for portal, first_fetch, is_read in (("", 0, True), ("named", 0, True), ("", 4, False), ("named", 4, False)):
+    for name, first_fetch, is_read in (("", 0, True), ("named", 0, True), ("", 4, False), ("named", 4, False)):
         pair.reader.run("BEGIN")
         before = scans_of(pair.reader, "mv")
-        fetched = _execute_portal(pair.reader, portal, first_fetch, _QUERY)
+        portal = Portal(pair.reader, name, _QUERY)
+        fetched = portal.fetch(first_fetch)
         pair.other.run(_REFRESH)
-        expect(fetched + _execute_portal(pair.reader, portal, 0), 10, "the rows of both fetches")
-        expect(scans_of(pair.reader, "mv") > before, is_read, f"whether {portal!r} reads the view")
+        assert len(fetched + portal.fetch()) == 10, "the rows of both fetches"
+        assert (scans_of(pair.reader, "mv") > before) == is_read, f"whether {name!r} reads the view"
         pair.reader.run(f"{_REFRESH}; COMMIT")
 
 
-def where_current_of(pair: Pair) -> None:
+def test_where_current_of(pair: Pair) -> None:
     jobs = "SELECT id FROM t WHERE open"
     pair.reader.run(f"CREATE MATERIALIZED VIEW jobs AS {jobs}; SELECT optimizer.enable_view('jobs')")
     expect_answer(pair.reader, jobs, "jobs", True)
     pair.reader.run("BEGIN")
-    _execute_portal(pair.reader, "c", 1, jobs)
-    expect(pair.reader.run("UPDATE t SET open = false WHERE CURRENT OF c").tag, "UPDATE 1", "the update")
+    Portal(pair.reader, "c", jobs).fetch(1)
+    assert pair.reader.run("UPDATE t SET open = false WHERE CURRENT OF c").tag == "UPDATE 1", "the update"
 
 
-def sql_functions(pair: Pair) -> None:
+def test_sql_functions(pair: Pair) -> None:
     pair.reader.run("""CREATE FUNCTION total() RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM t';
                         CREATE FUNCTION each_kind() RETURNS SETOF int LANGUAGE sql AS 'SELECT k FROM t GROUP BY k'""")
     expect_answer(pair.reader, "SELECT total()", "mv", True)
-    expect(len(pair.reader.run("SELECT each_kind(), refresh_it()").rows), 10, "the rows beside a refresh")
+    assert len(pair.reader.run("SELECT each_kind(), refresh_it()").rows) == 10, "the rows beside a refresh"
 
 
-def restricted_views(pair: Pair) -> None:
+def test_restricted_views(pair: Pair) -> None:
     pair.reader.run("SET restrict_nonsystem_relation_kind = 'view'; SET search_path = ''")
     expect_answer(pair.reader, _QUERY.replace(" t ", " public.t "), "public.mv", True)
 
 
-def rights_on_functions(pair: Pair) -> None:
+def test_rights_on_functions(pair: Pair) -> None:
     """A reader needs those that its own statement needs, and no others."""
     scored = "SELECT sum(score(id)) FROM t"
     pair.reader.run("""
@@ -152,22 +129,20 @@ def rights_on_functions(pair: Pair) -> None:
         REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA optimizer FROM PUBLIC; SET ROLE pg_monitor""")
     expect_answer(pair.reader, scored, "scores", True)
     pair.other.run("REVOKE EXECUTE ON FUNCTION score FROM PUBLIC; REFRESH MATERIALIZED VIEW scores")
-    expect(pair.reader.attempt(scored).error, "permission denied for function score", "the error")
+    assert pair.reader.attempt(scored).error == "permission denied for function score", "the error"
     expect_answer(pair.reader, "SELECT max(id) FROM t", "scores", True)
 
 
-def a_dropped_index(pair: Pair) -> None:
+def test_a_dropped_index(pair: Pair) -> None:
     """Between Bind and Execute, the plan cache has no say."""
     pair.reader.run("BEGIN; SET LOCAL enable_seqscan = off")
-    pair.reader.channel.send(protocol.message(b"P", f"\0{_QUERY} HAVING k = 3".encode() + b"\0" * 3)
-                             + protocol.message(b"B", b"c\0" + b"\0" * 7) + protocol.message(b"S", b""))
-    while pair.reader.channel.receive()[0] != b"Z":
-        pass
+    portal = Portal(pair.reader, "c", f"{_QUERY} HAVING k = 3")
+    portal.bind()
     pair.other.run("DROP INDEX mv_key")
-    expect(_execute_portal(pair.reader, "c", 0), 1, "the rows")
+    assert len(portal.fetch()) == 1, "the rows"
 
 
-def an_index_that_cannot_be_folded(pair: Pair) -> None:
+def test_an_index_that_cannot_be_folded(pair: Pair) -> None:
     pair.other.run("""CREATE SCHEMA hidden; GRANT SELECT ON t TO pg_monitor;
                       CREATE FUNCTION hidden.rate() RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT 2';
                       CREATE FUNCTION fee(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 * hidden.rate()';
@@ -178,23 +153,23 @@ def an_index_that_cannot_be_folded(pair: Pair) -> None:
     expect_answer(pair.reader, _QUERY, "mv", True)
 
 
-def statistics_that_cannot_be_folded(pair: Pair) -> None:
+def test_statistics_that_cannot_be_folded(pair: Pair) -> None:
     pair.other.run("CREATE STATISTICS broken ON (k + 1 / 0) FROM mv")
     expect_answer(pair.reader, _QUERY, "mv", False)
 
 
-def rights_on_a_roll_up(pair: Pair) -> None:
+def test_rights_on_a_roll_up(pair: Pair) -> None:
     pair.reader.run("GRANT SELECT ON t TO pg_monitor; SET ROLE pg_monitor")
     expect_answer(pair.reader, "SELECT count(*) FROM t", "mv", True)
     pair.other.run("REVOKE EXECUTE ON FUNCTION sum(bigint) FROM PUBLIC")
     expect_answer(pair.reader, "SELECT count(*) FROM t", "mv", False)
 
 
-def nested_reads(pair: Pair) -> None:
+def test_nested_reads(pair: Pair) -> None:
     """The inner one runs in a subtransaction, whose locks go to another owner than the outer one's."""
     pair.reader.run("""CREATE FUNCTION of_kind(x int) RETURNS bigint STABLE LANGUAGE plpgsql AS $$BEGIN
                        RETURN (SELECT count(*) FROM t WHERE k = x); EXCEPTION WHEN OTHERS THEN RETURN 0; END$$""")
     pair.reader.run("BEGIN; SET LOCAL enable_seqscan = off")
-    expect(pair.reader.run("SELECT count(*), of_kind(k + 1) FROM t WHERE k < 2 GROUP BY k").notices, [], "the notices")
-    expect(scans_of(pair.reader, "mv_key") > 1, True, "both read the view")
-    expect(_foreign_locks(pair.reader), [], "the locks beside that on the table")
+    assert pair.reader.run("SELECT count(*), of_kind(k + 1) FROM t WHERE k < 2 GROUP BY k").notices == [], "the notices"
+    assert scans_of(pair.reader, "mv_key") > 1, "both read the view"
+    assert _foreign_locks(pair.reader) == [], "the locks beside that on the table"

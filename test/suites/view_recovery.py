@@ -1,10 +1,14 @@
 """Views are exactly fresh under two-phase commit, on a hot standby, and after its promotion."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import ExitStack
 
-from test.run import Run
+import pytest
+
+from test.stage import Stage
 from tools.cluster import Cluster, await_replay, running_cluster
 from tools.connection import Connection, literal
+from tools.installation import Installation
 from tools.planners import NO_FALLBACK, OURS, PRELOADED
 
 _SERVER = {**PRELOADED, "wal_level": "replica", "max_wal_senders": "2", "max_prepared_transactions": "2"}
@@ -46,78 +50,90 @@ _STEPS = [
     ("a rewrite of the table", "CLUSTER sales USING by_shop", False),
     ("a refresh after the rewrite", _REFRESH, True),
 ]
+_WRITES = {name: sql for name, sql, _ in _STEPS}
 
-Expect = Callable[[str, Connection, bool], None]
-
-
-def run_suite(run: Run, cluster: Cluster) -> None:
-    if not run.wants("view_recovery"):
-        return
-
-    def expect(name: str, reader: Connection, fresh: bool) -> None:
-        run.record(f"view recovery: {name}", _fault(reader, fresh))
-
-    with running_cluster(cluster.installation, _SERVER) as primary, primary.connect() as writer:
-        writer.run(f"{_SETUP} CREATE INDEX by_shop ON sales (shop)")
-        with running_cluster(cluster.installation, _SERVER, primary.back_up()) as standby:
-            with _reader(primary) as near, _reader(standby) as far:
-                for name, sql, fresh in _STEPS:
-                    _replay(sql, writer, far)
-                    expect(f"the primary after {name}", near, fresh)
-                    expect(f"the standby after {name}", far, fresh)
-                _check_old_snapshot(expect, writer, far)
-                _check_promotion(expect, writer, far)
-        _check_crash(expect, primary)
+# What happens after those, to the standby and then to the primary, and whether the view is fresh there afterwards.
+_LATER_STEPS = [
+    ("a refresh after the reader's snapshot", "standby", False),  # A plain REFRESH writes rows that all snapshots see.
+    ("the end of that snapshot", "standby", True),
+    ("a promotion beside a prepared write", "standby", True),
+    ("its commit after the promotion", "standby", False),
+    ("a refresh after the promotion", "standby", True),
+    ("a crash beside that prepared write", "primary", True),
+    ("its commit after the crash", "primary", False),
+]
+_HISTORY = [name for name, _, _ in (*_STEPS, *_LATER_STEPS)]
+_CHECKS = [(name, server, fresh) for name, _, fresh in _STEPS for server in ("primary", "standby")] + _LATER_STEPS
 
 
-def _check_old_snapshot(expect: Expect, writer: Connection, reader: Connection) -> None:
-    """A plain REFRESH writes rows that every snapshot sees."""
-    reader.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
-    _replay(f"{_WRITE}; {_REFRESH}", writer, reader)
-    expect("a standby's snapshot from before a refresh", reader, False)
-    reader.run("COMMIT")
-    expect("a standby's snapshot from after it", reader, True)
+class Servers:
+    """A primary and its standby, each with a reader that keeps a cached plan."""
+
+    def __init__(self, installation: Installation) -> None:
+        with ExitStack() as stack:
+            self._primary = stack.enter_context(running_cluster(installation, _SERVER))
+            self._writer = stack.enter_context(self._primary.connect())
+            self._writer.run(f"{_SETUP} CREATE INDEX by_shop ON sales (shop)")
+            standby = stack.enter_context(running_cluster(installation, _SERVER, self._primary.back_up()))
+            self.readers = {"primary": _reader(self._primary), "standby": _reader(standby)}
+            self._stack = stack.pop_all()
+
+    def close(self) -> None:
+        for reader in self.readers.values():
+            reader.close()
+        self._stack.close()
+
+    def is_alive(self) -> bool:
+        return all(reader.is_alive() for reader in self.readers.values())
+
+    def require(self, step: str) -> None:
+        far = self.readers["standby"]
+        match step:
+            case "a refresh after the reader's snapshot":
+                far.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+                self._replay(f"{_WRITE}; {_REFRESH}")
+            case "the end of that snapshot":
+                far.run("COMMIT")
+            case "a promotion beside a prepared write":
+                self._replay(_prepared(_WRITE))
+                far.run("SELECT pg_promote()")
+            case "its commit after the promotion":
+                far.run("COMMIT PREPARED 't'")
+            case "a refresh after the promotion":
+                far.run(_REFRESH)
+            case "a crash beside that prepared write":
+                self._writer.kill_backend()
+                self._primary.recover()
+                self.readers["primary"].close()
+                self.readers["primary"] = _reader(self._primary)
+            case "its commit after the crash":
+                self.readers["primary"].run("COMMIT PREPARED 't'")
+            case _:
+                self._replay(_WRITES[step])
+
+    def _replay(self, sql: str) -> None:
+        for line in sql.splitlines():
+            self._writer.run(line)
+        await_replay(self.readers["standby"], self._writer)
 
 
-def _check_promotion(expect: Expect, writer: Connection, reader: Connection) -> None:
-    _replay(_prepared(_WRITE), writer, reader)
-    reader.run("SELECT pg_promote()")
-    expect("a promoted standby with a prepared write", reader, True)
-    reader.run("COMMIT PREPARED 't'")
-    expect("a promoted standby after its commit", reader, False)
-    reader.run(_REFRESH)
-    expect("a promoted standby after a refresh", reader, True)
+@pytest.fixture(scope="module")
+def servers(installation: Installation) -> Iterator[Stage[Servers]]:
+    with Stage(lambda: Servers(installation)) as stage:
+        yield stage
 
 
-def _check_crash(expect: Expect, primary: Cluster) -> None:
-    """The primary still has the write that was prepared for the promotion."""
-    with primary.connect() as victim:
-        victim.kill_backend()
-    primary.recover()
-    with _reader(primary) as reader:
-        expect("a prepared write after a crash", reader, True)
-        reader.run("COMMIT PREPARED 't'")
-        expect("its commit after the crash", reader, False)
+@pytest.mark.parametrize("step, server, fresh", _CHECKS, ids=[f"{server} after {step}" for step, server, _ in _CHECKS])
+def test_freshness(servers: Stage[Servers], step: str, server: str, fresh: bool) -> None:
+    reader = servers.after(_HISTORY[:_HISTORY.index(step) + 1]).readers[server]
+    expected = reader.run(_FROM_TABLE).text
+    assert reader.run(_QUERY).text == expected
+    assert reader.run("EXECUTE cached").text == expected
+    used, reason = reader.run(f"SELECT used, reason FROM optimizer.explain_views({literal(_QUERY)})").rows[0]
+    assert (used == "t") == fresh, reason
 
 
 def _reader(cluster: Cluster) -> Connection:
     reader = cluster.connect(settings={**OURS, **NO_FALLBACK})
     reader.run(f"PREPARE cached AS {_QUERY}; EXECUTE cached")
     return reader
-
-
-def _replay(sql: str, writer: Connection, reader: Connection) -> None:
-    for line in sql.splitlines():
-        writer.run(line)
-    await_replay(reader, writer)
-
-
-def _fault(reader: Connection, fresh: bool) -> str:
-    expected = reader.run(_FROM_TABLE).text
-    for sql in (_QUERY, "EXECUTE cached"):
-        if (answer := reader.run(sql).text) != expected:
-            return f"{sql} gives {answer}, and the table {expected}"
-    used, reason = reader.run(f"SELECT used, reason FROM optimizer.explain_views({literal(_QUERY)})").rows[0]
-    if (used == "t") != fresh:
-        return f"the view is not used: {reason}" if fresh else "a stale view is used"
-    return ""

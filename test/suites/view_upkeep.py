@@ -1,11 +1,10 @@
 """Enabled views and lattices across a dump, a crash, replication, and writes by connections without the library."""
 
-import subprocess
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from test.run import Run
+import pytest
+
 from tools.cluster import Cluster, running_cluster
 from tools.connection import Connection, literal
 from tools.planners import NO_FALLBACK, OURS, STOCK, run_and_undo, set_statements
@@ -29,26 +28,13 @@ _WRITE = "INSERT INTO sales VALUES (1, 1000)"
 _REFRESH = "REFRESH MATERIALIZED VIEW largest; SELECT optimizer.refresh_tiles('l')"
 
 
-class Mismatch(Exception):
-    pass
+@pytest.fixture(autouse=True)
+def shop(cluster: Cluster) -> None:
+    cluster.create_database("shop")
+    _execute(cluster, "shop", _SETUP)
 
 
-def run_suite(run: Run, cluster: Cluster) -> None:
-    checks: list[Callable[[Cluster], None]] = [dump_and_restore, loaded_rows_get_their_ids, restore_without_refresh,
-                                               crash, stream_of_writes, races, subscription]
-    for check in checks:
-        if not run.wants(name := f"view upkeep: {check.__name__}"):
-            continue
-        cluster.create_database("shop")
-        _execute(cluster, "shop", _SETUP)
-        try:
-            check(cluster)
-            run.record(name, "")
-        except Mismatch as mismatch:
-            run.record(name, str(mismatch))
-
-
-def dump_and_restore(cluster: Cluster) -> None:
+def test_dump_and_restore(cluster: Cluster) -> None:
     for options in (["--single-transaction"], ["--jobs=2"]):
         _copy_database(cluster, options)
         _expect_views(cluster, "copy", used=True)
@@ -58,24 +44,24 @@ def dump_and_restore(cluster: Cluster) -> None:
         _expect_views(cluster, "copy", used=True)
         left = _execute(cluster, "copy", "DROP EXTENSION optimizer;"
                         " SELECT tgname::text FROM pg_trigger UNION ALL SELECT matviewname FROM pg_matviews")
-        _expect("what outlives the extension", left, ["largest"])
+        assert left == ["largest"], "what outlives the extension"
 
 
-def loaded_rows_get_their_ids(cluster: Cluster) -> None:
+def test_loaded_rows_get_their_ids(cluster: Cluster) -> None:
     """Left to the first REFRESH of a parallel restore, they would be hidden from the others."""
     _copy_database(cluster, ["--section=pre-data", "--section=data"])
-    _expect("whether each has an id",
-            _execute(cluster, "copy", "SELECT DISTINCT id IS NOT NULL FROM optimizer.enabled_views"), ["t"])
+    assert _execute(cluster, "copy", "SELECT DISTINCT id IS NOT NULL FROM optimizer.enabled_views") == ["t"], \
+        "whether each has an id"
 
 
-def restore_without_refresh(cluster: Cluster) -> None:
+def test_restore_without_refresh(cluster: Cluster) -> None:
     """The views then get their rows while event triggers are off, so nothing is known about them."""
     _copy_database(cluster, ["--section=pre-data", "--section=data"])
     _execute(cluster, "copy", "ALTER EVENT TRIGGER optimizer_note_refresh DISABLE;" + _REFRESH)
     _expect_views(cluster, "copy", used=False)
 
 
-def crash(cluster: Cluster) -> None:
+def test_crash(cluster: Cluster) -> None:
     def crash_after(sql: str) -> None:
         with cluster.connect("shop") as connection:
             connection.run(sql)
@@ -92,20 +78,19 @@ def crash(cluster: Cluster) -> None:
     _expect_views(cluster, "shop", used=True)
 
 
-def stream_of_writes(cluster: Cluster) -> None:
+def test_stream_of_writes(cluster: Cluster) -> None:
     """Autovacuum is off here."""
     with cluster.connect("shop") as first, cluster.connect("shop") as second:
         for _ in range(2000):
             first.run(f"BEGIN; {_WRITE}; {_WRITE}")
             second.run(_WRITE)
             first.run("COMMIT")
-    _expect("rows and pages of the log", _execute(
-        cluster, "shop", "SELECT count(*) || ' ' || pg_relation_size('optimizer.table_changes') / 8192"
-        " FROM optimizer.table_changes"), ["2 1"])
+    size = "SELECT count(*) || ' ' || pg_relation_size('optimizer.table_changes') / 8192 FROM optimizer.table_changes"
+    assert _execute(cluster, "shop", size) == ["2 1"], "rows and pages of the log"
     _expect_views(cluster, "shop", used=False)
 
 
-def races(cluster: Cluster) -> None:
+def test_races(cluster: Cluster) -> None:
     """Both sums of the check come from one snapshot, and OFFSET 0 keeps the views from the second."""
     check = "SELECT (SELECT sum(amount) FROM sales) - (SELECT sum(amount) FROM (SELECT amount FROM sales OFFSET 0) s)"
     _execute(cluster, "shop", "CREATE MATERIALIZED VIEW sums AS SELECT shop, sum(amount) FROM sales GROUP BY 1;"
@@ -126,10 +111,10 @@ def races(cluster: Cluster) -> None:
                 (["BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT 0", "EXECUTE p", "COMMIT"], 100, 0.002)]
     with ThreadPoolExecutor(len(sessions)) as pool:
         differences = set().union(*pool.map(lambda session: repeat(*session), sessions))
-    _expect("the differences between view and table", differences, {"0"})
+    assert differences == {"0"}, "the differences between view and table"
 
 
-def subscription(cluster: Cluster) -> None:
+def test_subscription(cluster: Cluster) -> None:
     """It writes without firing statement triggers, and may be gone again before anybody looks."""
     with running_cluster(cluster.installation, {"wal_level": "logical", "max_wal_senders": "4"}) as publisher:
         _execute(publisher, "postgres", "CREATE TABLE sales (shop int); CREATE PUBLICATION p FOR ALL TABLES")
@@ -138,7 +123,7 @@ def subscription(cluster: Cluster) -> None:
         with cluster.connect("shop") as connection:
             refusal = connection.attempt("SELECT optimizer.enable_view('largest')").error
         _execute(cluster, "shop", "DROP SUBSCRIPTION s")
-    _expect("the refusal", refusal.partition(": ")[2], '"sales" is written by a subscription')
+    assert refusal.partition(": ")[2] == '"sales" is written by a subscription', "the refusal"
     _expect_views(cluster, "shop", used=False)
 
 
@@ -150,27 +135,19 @@ def _execute(cluster: Cluster, database: str, sql: str) -> list[str]:
 def _copy_database(cluster: Cluster, restore_options: list[str]) -> None:
     cluster.create_database("copy")
     dump = cluster.folder / "shop.dump"
-    for program, *arguments in (["pg_dump", "--format=custom", f"--file={dump}", "shop"],
-                                ["pg_restore", "--dbname=copy", *restore_options, str(dump)]):
-        done = subprocess.run([cluster.installation.programs / program, *arguments], env=cluster.client_environment(),
-                              text=True, capture_output=True)
-        _expect(f"what {program} says", (done.returncode, done.stderr), (0, ""))
+    cluster.run_client("pg_dump", "--format=custom", f"--file={dump}", "shop")
+    cluster.run_client("pg_restore", "--dbname=copy", *restore_options, str(dump))
 
 
 def _expect_views(cluster: Cluster, database: str, used: bool) -> None:
     with cluster.connect(database) as connection:
         connection.run("LOAD 'optimizer';" + set_statements({**OURS, **NO_FALLBACK}))
         fresh = connection.run("SELECT fresh FROM optimizer.views").first_column
-        _expect("which views are fresh", fresh, ["t" if used else "f"] * 2)
+        assert fresh == ["t" if used else "f"] * 2, "which views are fresh"
         for sql in _QUERIES:
-            _expect(f"whether a view answers {sql}", _reads_view(connection, sql), used)
-            _expect(sql, connection.run(sql).rows, run_and_undo(connection, sql, STOCK).rows)
+            assert _reads_view(connection, sql) == used, f"whether a view answers {sql}"
+            assert connection.run(sql).rows == run_and_undo(connection, sql, STOCK).rows, sql
 
 
 def _reads_view(connection: Connection, sql: str) -> bool:
     return bool(connection.run(f"SELECT view FROM optimizer.explain_views({literal(sql)}) WHERE used").rows)
-
-
-def _expect(what: str, actual: object, expected: object) -> None:
-    if actual != expected:
-        raise Mismatch(f"{what}: expected {expected}, but found {actual}")

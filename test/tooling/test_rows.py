@@ -8,8 +8,7 @@ INT, FLOAT, NUMERIC = 23, 701, 1700
 
 def result(type_oid: int, *values: str | None) -> Result:
     """Rows of one column, called `a`."""
-    packed = [b"\xff" * 4 if value is None else len(value).to_bytes(4, "big") + value.encode() for value in values]
-    return Result([("a", type_oid)], [b"\0\1" + value for value in packed])
+    return Result([("a", type_oid)], [(value,) for value in values])
 
 
 class Rows(unittest.TestCase):

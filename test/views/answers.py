@@ -1,8 +1,6 @@
 """Where a statement's rows come from, for the suites about materialized views."""
 
-from test.checks import expect
 from tools import rows
-from tools.command import Failure
 from tools.connection import Connection
 from tools.planners import STOCK, run_and_undo
 
@@ -23,6 +21,5 @@ def expect_answer(connection: Connection, sql: str, view: str, is_read: bool, ou
     finally:
         connection.run("ROLLBACK")
     stock = run_and_undo(connection, sql, STOCK)
-    if not rows.same_rows(stock, answer, rows.FLOATS):
-        raise Failure(f"{ours or sql}\n{rows.describe_difference(stock, answer)}")
-    expect(was_read, is_read, f"whether {ours or sql} reads {view}")
+    assert rows.same_rows(stock, answer, rows.FLOATS), f"{ours or sql}\n{rows.describe_difference(stock, answer)}"
+    assert was_read == is_read, f"whether {ours or sql} reads {view}"

@@ -1,0 +1,1 @@
+"""What `make test` adds to pytest, one job to a module."""

@@ -1,0 +1,31 @@
+"""Keeps a crash from spoiling later tests, and an interrupt from leaving a server behind."""
+
+import threading
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from tools.cluster import RUNNING
+from tools.command import Failure, raise_on_interrupt
+
+
+def pytest_configure() -> None:
+    """pytest tears its fixtures down after Ctrl-C, and would die at once of any other signal."""
+    if threading.current_thread() is threading.main_thread():
+        raise_on_interrupt(lambda _number: KeyboardInterrupt())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    """A lost connection or a failed program may mean a crash: waits for the restart, and reports the cause."""
+    report = (yield).get_result()
+    if not call.excinfo or not call.excinfo.errisinstance(Failure):
+        return
+    for cluster in RUNNING:
+        try:
+            cause = cluster.recover()
+        except Failure as failure:
+            cause = str(failure)
+        if cause:
+            report.sections.append(("The server crashed", cause))
