@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from test.corpora.framing import Disconnected, channel_beneath, message
 from tools.connection import Connection, Crash, SqlError
-from tools.result import Row, decode, encode
+from tools.values import Row, decode, encode
 
 
 class Portal:

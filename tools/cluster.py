@@ -63,11 +63,11 @@ class Cluster:
     def psql_command(self, database: str) -> list[str]:
         return [str(self.installation.programs / "psql"), "-X", "-h", str(self.folder), "-U", SUPERUSER, database]
 
-    def run_client(self, program: str, *arguments: str, given: str = "") -> str:
-        """The output of a program such as pg_dump, which has to succeed without a complaint."""
+    def run_client(self, program: str, *arguments: str, given: str = "", warning: str = "") -> str:
+        """The output of a program such as pg_dump. It has to succeed, and say nothing unless it gives the warning."""
         done = subprocess.run([self.installation.programs / program, *arguments], env=self.client_environment(),
                               input=given, capture_output=True, text=True)
-        if done.returncode != 0 or done.stderr:
+        if done.returncode != 0 or (done.stderr and not (warning and warning in done.stderr)):
             raise Failure(f"{program} ends with status {done.returncode}:\n{done.stderr}")
         return done.stdout
 

@@ -18,7 +18,8 @@ from psycopg.pq import DiagnosticField, ExecStatus, TransactionStatus
 from psycopg.pq.abc import PGconn, PGresult
 
 from tools.command import Failure
-from tools.result import Result, Row, decode, encode
+from tools.result import Result
+from tools.values import Row, decode, encode
 
 Settings = Mapping[str, str]
 

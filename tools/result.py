@@ -5,19 +5,10 @@ from functools import cached_property
 
 from psycopg.pq.abc import PGresult
 
-Row = tuple[str | None, ...]
+from tools.values import Row, read_rows
 
 _FELL_BACK = "optimizer fell back: "
 _QUERY_CANCELED = "57014"
-
-
-def encode(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
-
-
-def decode(data: bytes | None) -> str:
-    """Bytes that are not UTF-8 survive the way back through `encode`."""
-    return (data or b"").decode(errors="surrogateescape")
 
 
 @dataclass
@@ -31,11 +22,7 @@ class Result:
 
     @cached_property
     def rows(self) -> list[Row]:
-        if isinstance(self.received, list):
-            return self.received
-        read, columns = self.received.get_value, range(self.received.nfields)
-        return [tuple([None if (value := read(row, column)) is None else decode(value) for column in columns])
-                for row in range(self.received.ntuples)]
+        return self.received if isinstance(self.received, list) else read_rows(self.received)
 
     @property
     def origins(self) -> list[tuple[int, int, int]]:

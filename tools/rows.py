@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from tools import statements
-from tools.result import Result, Row
+from tools.result import Result
+from tools.values import Row
 
 Types = frozenset[int]
 

@@ -16,7 +16,7 @@ from psycopg.pq import TransactionStatus
 from test.corpora.framing import Channel, Disconnected, channel_beneath, message
 from tools.cluster import PATIENCE, PORT, Cluster, make_server_folder
 from tools.connection import Connection, Crash, Settings, SqlError
-from tools.result import decode
+from tools.values import decode
 
 _AWAITS_READY = (b"Q", b"S", b"F")  # Query, Sync and FunctionCall: the server ends each with ReadyForQuery.
 _EXTENDED_QUERY = (b"P", b"B", b"D", b"E", b"C")

@@ -107,7 +107,8 @@ def test_overrides_survive_dump_and_restore(cluster: Cluster) -> None:
         source.run("DROP TABLE gone")
         old_ids = set(source.run("SELECT shape FROM optimizer.override_list").first_column)
     cluster.create_database("restored")
-    cluster.run_client("psql", "-Xq", "-vON_ERROR_STOP=1", "restored", given=cluster.run_client("pg_dump", "shop"))
+    cluster.run_client("psql", "-Xq", "-vON_ERROR_STOP=1", "restored", given=cluster.run_client("pg_dump", "shop"),
+                       warning="override is no longer valid")
     with cluster.connect("restored", {"search_path": '"Back office", public'}) as restored:
         restored.run("LOAD 'optimizer'")
         assert _planner(restored, _JOIN) == "postgres (override)", "the plain query"

@@ -15,7 +15,8 @@ from test.stage import Stage
 from test.stress import harbour
 from tools.connection import Connection
 from tools.planners import OURS, STOCK, run_and_undo, set_statements
-from tools.result import Result, Row
+from tools.result import Result
+from tools.values import Row
 
 _CUSTOM_PLANS_FIRST = 5  # The server's, before it considers a generic plan.
 
