@@ -1,11 +1,11 @@
-"""What the server answered to one query."""
+"""What the server answered to one query. Values stay the text that it sent, so `1.0` is not `1.00`."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tools.protocol import row_values
+from psycopg.pq.abc import PGresult
 
-Row = tuple[str | None, ...]
+from tools.values import Row, read_rows
 
 _FELL_BACK = "optimizer fell back: "
 _QUERY_CANCELED = "57014"
@@ -14,7 +14,7 @@ _QUERY_CANCELED = "57014"
 @dataclass
 class Result:
     columns: list[tuple[str, int]] = field(default_factory=list)  # Names and type OIDs.
-    packed_rows: list[bytes] = field(default_factory=list)  # As sent: most results are compared without unpacking.
+    received: PGresult | list[Row] = field(default_factory=list[Row])  # Read on demand, outside any timing.
     tag: str = ""  # Such as "INSERT 0 3".
     sqlstate: str = ""  # Empty on success.
     error: str = ""
@@ -22,7 +22,14 @@ class Result:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return [row_values(row) for row in self.packed_rows]
+        return self.received if isinstance(self.received, list) else read_rows(self.received)
+
+    @property
+    def origins(self) -> list[tuple[int, int, int]]:
+        """For each column: the OID of the table that it comes from, its number there, and its type modifier."""
+        if isinstance(table := self.received, list):
+            return []
+        return [(table.ftable(column), table.ftablecol(column), table.fmod(column)) for column in range(table.nfields)]
 
     @property
     def first_column(self) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from test.plans.expected import Plans
 from test.plans.statistics import load_statistics, read_statistics
-from test.suites.rule_file import read_blocks
+from test.rule_file import read_blocks
 from tools import statements
 from tools.cluster import Cluster
 from tools.command import ROOT, Failure
@@ -69,22 +69,18 @@ class RuleFile:
 
     def plans(self, cluster: Cluster) -> Plans:
         """Each is named by its query, so that an edit elsewhere in the file moves nothing."""
-        blocks = read_blocks(self.path)
-        while blocks and blocks[-1].kind != "optimize":
-            blocks.pop()
+        blocks = [block for block in read_blocks(self.path) if block.kind == "optimize"]
         plans: Plans = {}
-        if not blocks:
-            return plans
         with _fresh_database(cluster) as connection:
+            done = 0  # A block's set-up begins with that of the block before it.
             for block in blocks:
-                if block.kind == "schema":
-                    for _, sql in statements.split(block.sql):
-                        connection.run(sql)
-                elif block.kind == "optimize":
-                    name = " ".join(block.sql.split())
-                    while name in plans:
-                        name += " (again)"
-                    plans[name] = _explain(connection, block.sql)
+                for sql in block.setup[done:]:
+                    connection.run(sql)
+                done = len(block.setup)
+                name = " ".join(block.sql.split())
+                while name in plans:
+                    name += " (again)"
+                plans[name] = _explain(connection, block.sql)
         return plans
 
 
@@ -93,7 +89,8 @@ def schemas() -> list[Schema]:
 
 
 def rule_files() -> list[RuleFile]:
-    return [RuleFile(path) for path in sorted(ROOT.glob("test/rules/**/*.test"))]
+    return [RuleFile(path) for path in sorted(ROOT.glob("test/rules/**/*.test"))
+            if any(block.kind == "optimize" for block in read_blocks(path))]
 
 
 def orphans() -> list[Path]:
