@@ -16,13 +16,17 @@ export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_f
 precompiled := $(BUILD)/core/precompiled.h
 announce = $(if $(V),,@echo '$1';)
 
+# Only the extra sources see their own headers, so that the other objects serve with and without them.
+extra_includes = $(if $(filter $(EXTRA_SOURCES:%=%/%),$*),$(EXTRA_SOURCES:%=-I%))
+LIBRARY ?= $(server_build)/optimizer.so
+
 define compile
 @mkdir -p $(@D)
-$(call announce,compile $*) $(CCACHE) $(CXX) $1 -include $(precompiled) -fpch-preprocess -MMD -MP -c $< -o $@
+$(call announce,compile $*) $(CCACHE) $(CXX) $1 $(extra_includes) -include $(precompiled) -fpch-preprocess -MMD -MP -c $< -o $@
 endef
 
 .PHONY: library core unit-tests
-library: $(server_build)/optimizer.so
+library: $(LIBRARY)
 	@:
 core: $(core_objects)
 	@:
@@ -30,7 +34,7 @@ unit-tests: $(BUILD)/unit/run
 	@:
 
 # Objects are linked directly: rules register themselves, so an archive would leave them all out.
-$(server_build)/optimizer.so: $(core_objects) $(server_objects) $(server_build)/objects
+$(LIBRARY): $(core_objects) $(server_objects) $(LIBRARY).objects
 	$(call announce,link $@) $(CXX) $(core_flags) -shared $(filter %.o,$^) -o $@
 
 $(BUILD)/unit/run: $(core_objects) $(unit_objects) $(BUILD)/unit/objects
@@ -59,7 +63,7 @@ $(BUILD)/core/flags: FORCE
 $(server_build)/flags: FORCE
 	$(call record,$(CXX) $(server_flags))
 
-$(server_build)/objects: FORCE
+$(LIBRARY).objects: FORCE
 	$(call record,$(core_objects) $(server_objects))
 
 $(BUILD)/unit/objects: FORCE

@@ -1,5 +1,7 @@
 # `make lint` and `make format`.
 
+EXTRA_SOURCES := test/example
+
 include mk/server.mk
 include mk/flags.mk
 include mk/units.mk
@@ -9,7 +11,7 @@ PYTHON ?= python3
 cxx_files := $(sort $(shell find src test -name '*.cpp' -o -name '*.h' -o -name '*.hpp'))
 
 # The compiler's warnings are the build's business, and clang's differ from GCC's.
-tidy = $(PYTHON) -B -m tools.lint.tidy --sources='$1' -- $(filter-out -W%,$2) -w
+tidy = $(PYTHON) -B -m tools.lint.tidy --sources='$1' -- $(filter-out -W%,$2) -I$(EXTRA_SOURCES) -w
 
 CHECKS ?= layout layers shell workflows python tidy
 

@@ -92,3 +92,8 @@ BEGIN
     END;
   END LOOP;
 END $$;
+
+CREATE FUNCTION relation_keys(
+  query text, OUT node_id integer, OUT key text, OUT operator text, OUT rows double precision)
+RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_relation_keys' LANGUAGE C;
+COMMENT ON FUNCTION relation_keys IS 'the relation that each node of the query''s plan returns, by a key that lasts';

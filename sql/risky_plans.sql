@@ -38,10 +38,19 @@ SELECT check_plan('SELECT * FROM tickets WHERE is_open ORDER BY id LIMIT 5', lac
 
 -- Nothing tells how soon a test of a joined total passes a row, so a LIMIT saves less than with a stored column's.
 CREATE INDEX ON scans (parcel_id);
-CREATE FUNCTION share_for_first_row(test text) RETURNS float LANGUAGE sql AS $$
-  SELECT (plan ->> 'Total Cost')::float / (plan -> 'Plans' -> 0 ->> 'Total Cost')::float
-  FROM (SELECT plan_text('SELECT s.n FROM parcels p LEFT JOIN (SELECT parcel_id, count(*) AS n FROM scans GROUP BY 1) s
-                          ON s.parcel_id = p.id JOIN tickets t ON t.id = p.id WHERE ' || test || ' ORDER BY p.id LIMIT 1',
-                         'FORMAT JSON')::json -> 0 -> 'Plan' AS plan) limited
+CREATE EXTENSION optimizer;
+CREATE FUNCTION first_row(test text) RETURNS text LANGUAGE sql AS $$
+  SELECT 'SELECT s.n FROM parcels p LEFT JOIN (SELECT parcel_id, count(*) AS n FROM scans GROUP BY 1) s
+          ON s.parcel_id = p.id JOIN tickets t ON t.id = p.id WHERE ' || test || ' ORDER BY p.id LIMIT 1'
 $$;
-SELECT share_for_first_row('coalesce(s.n, 0) < t.id') > 0.2, share_for_first_row('coalesce(s.parcel_id, 0) > t.id') < 0.2;
+CREATE FUNCTION risk_factor(query text) RETURNS float LANGUAGE sql AS $$
+  SELECT cost / (plan_text(query, 'FORMAT JSON')::json -> 0 -> 'Plan' ->> 'Total Cost')::float
+  FROM optimizer.memo(query) WHERE in_plan AND expression LIKE 'output%'
+$$;
+SELECT (SELECT max(cost) FROM optimizer.memo(first_row('coalesce(s.n, 0) < t.id')) WHERE in_plan) >
+   3 * (SELECT max(cost) FROM optimizer.memo(first_row('coalesce(s.parcel_id, 0) > t.id')) WHERE in_plan);
+
+-- The search pays for risk, but EXPLAIN, and so JIT and the plan cache, see only the expected cost.
+SELECT risk_factor(first_row('coalesce(s.n, 0) < t.id')) > 3;
+SELECT risk_factor('SELECT FROM tickets a JOIN tickets b ON a.text < b.text') > 2;
+SELECT round(risk_factor('SELECT FROM tickets a JOIN tickets b USING (text)')::numeric, 2);

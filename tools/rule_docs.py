@@ -1,6 +1,7 @@
 """Writes docs/rules.md from the view `optimizer.rules`, or checks that it is current."""
 
 import argparse
+import re
 from itertools import groupby
 
 from tools.cluster import running_cluster
@@ -18,6 +19,14 @@ parent needs it, and a *common subexpression* rule only on a subplan that occurs
 result joins the search, and cost decides. An *implementation* names an algorithm of the executor.
 `optimizer.disabled_rules` turns off any rule or class but the required ones.
 """
+_RETIRED = """
+## Retired rules
+
+These names stay valid in settings and overrides. Disabling one disables its successor.
+
+| Rule | Successor |
+|---|---|
+"""
 
 
 def page(server: str) -> str:
@@ -32,7 +41,8 @@ def page(server: str) -> str:
     for rule_class, rules in groupby((line.split(" ", 1) for line in lines), key=lambda parts: parts[0]):
         text += f"\n## `{rule_class}`\n\n| Rule | Kind | Effect |\n|---|---|---|\n"
         text += "".join(f"{row}\n" for _, row in rules)
-    return text
+    retired = re.findall(r'retired\("(\w+)", "\w+", "(\w+)"\)', (ROOT / "src" / "rules" / "retired.cpp").read_text())
+    return text + _RETIRED + "".join(f"| `{name}` | `{successor}` |\n" for name, successor in retired)
 
 
 def main() -> bool:

@@ -26,6 +26,11 @@ CREATE FUNCTION physical_plan(query text)
 RETURNS text AS 'MODULE_PATHNAME', 'optimizer_physical_plan' LANGUAGE C;
 COMMENT ON FUNCTION physical_plan IS 'the plan that the cost-based search chooses';
 
+CREATE FUNCTION relation_keys(
+  query text, OUT node_id integer, OUT key text, OUT operator text, OUT rows double precision)
+RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_relation_keys' LANGUAGE C;
+COMMENT ON FUNCTION relation_keys IS 'the relation that each node of the query''s plan returns, by a key that lasts';
+
 CREATE FUNCTION compare(
   query text, run boolean DEFAULT false,
   OUT planner text, OUT planning_ms double precision, OUT cost double precision, OUT plan text,

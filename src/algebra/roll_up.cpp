@@ -8,9 +8,7 @@
 namespace optimizer {
 
 RollUp::RollUp(Builder& build, const Aggregate& original)
-    : build_(build), upper_{original.keys, original.carried, {}, original.grouping_sets} {
-  upper_.was_moved = true;
-}
+    : build_(build), upper_{original.keys, original.carried, {}, original.grouping_sets} {}
 
 bool RollUp::try_add(const Item& call, PartialSource source) {
   Catalog& catalog = build_.catalog();

@@ -23,11 +23,8 @@ class RollUp {
   };
   using PartialSource = FunctionRef<std::optional<Partial>(const Measure&)>;
 
-  // The upper Aggregate groups as `original` does, and starts without calls. It is marked `was_moved`.
+  // The upper Aggregate groups as `original` does, and starts without calls.
   RollUp(Builder& build, const Aggregate& original);
-
-  // Clears that mark, for a lower step that no rule has split off, so that rules may still move the upper one.
-  void allow_moving() { upper_.was_moved = false; }
 
   // Computes `call` from the partial results that `source` offers. An average asks for a sum and a count, and any other
   // call for its own measure. Returns false if the call does not decompose or a partial result is missing.

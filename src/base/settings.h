@@ -4,19 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace optimizer {
+#include "base/cost_parameters.h"
 
-struct CostSettings {
-  double seq_page = 1.0;
-  double random_page = 4.0;
-  double cpu_tuple = 0.01;
-  double cpu_operator = 0.0025;
-  double parallel_tuple = 0.1;
-  double parallel_setup = 1000.0;
-  double work_mem_bytes = 4.0 * 1024 * 1024;
-  double hash_mem_bytes = 8.0 * 1024 * 1024;
-  bool leader_participates = true;
-};
+namespace optimizer {
 
 // The server's `enable_*` switches. What is switched off is used only where nothing else can do the job.
 struct EnabledMethods {
@@ -50,18 +40,17 @@ struct JoinSettings {
 };
 
 struct Settings {
-  CostSettings costs;
+  CostParameters costs;
   EnabledMethods enabled;
   ExecutorAbilities executor;
   JoinSettings joins;
   int max_workers = 0;  // Per Gather. Zero when this statement may not run in parallel.
   double recursive_worktable_factor = 10.0;
-  bool limits_effort = false;  // Optional rules fire only where the plan is dear enough to repay them.
+  bool limits_effort = false;  // Optional rules fire only where the plan is expensive enough to repay them.
   bool sampling = true;
   bool materialized_views = true;
   double timeout_ms = 0;  // Zero for none.
   std::size_t memory_limit_bytes = SIZE_MAX;
-  std::uint32_t chaos_seed = 0;
 };
 
 }  // namespace optimizer

@@ -4,6 +4,7 @@
 
 #include "cascades/tasks.h"
 #include "ir/print.h"
+#include "physical/operator.h"
 
 namespace optimizer::cascades {
 namespace {
@@ -19,8 +20,8 @@ Snapshot snapshot_of(Group* group) {
   for (Expression* expression : group->logical) {
     if (expression->retired) continue;
     const std::size_t before = snapshot.candidates.size();
-    for (const auto& [logical, algorithm] : group->physical) {
-      if (logical == expression) snapshot.candidates.push_back({group, expression, algorithm});
+    for (const PhysicalExpression* physical : group->physical) {
+      if (physical->logical == expression) snapshot.candidates.push_back({group, expression, physical});
     }
     if (snapshot.candidates.size() == before) snapshot.candidates.push_back({group, expression});
   }
@@ -31,21 +32,20 @@ Snapshot snapshot_of(Group* group) {
   return snapshot;
 }
 
+// A merge may have retired the plan's own expression in favour of an equal one.
 bool is_plan_of(Memo& memo, const Alternative& candidate, const PhysicalPlan& plan) {
-  if (is_enforcer(plan.step.algorithm)) return candidate.expression == nullptr;
-  return candidate.algorithm == plan.step.algorithm &&
+  if (plan.is_enforcer()) return candidate.expression == nullptr;
+  return candidate.physical != nullptr && candidate.physical->op->type() == plan.op().type() &&
          memo.expression_of(candidate.expression->rel) == memo.expression_of(plan.rel);
 }
 
-// Null if it cannot meet the requirement.
+// The candidate's best plan without a bound, or null if it cannot meet the requirement.
 const PhysicalPlan* cost_alone(Search& search, const Alternative& candidate, const Required& required) {
-  if (search.scheduler.is_short_of_time() || (candidate.expression != nullptr && !candidate.algorithm)) return nullptr;
+  if (search.scheduler.is_short_of_time() || (candidate.expression != nullptr && candidate.physical == nullptr))
+    return nullptr;
   Winner scratch{required};
   Goal goal{candidate.group, scratch, no_bound};
-  search.scheduler.run(candidate.expression == nullptr
-                           ? make<EnforceAndCost>(goal)
-                           : make<EnforceAndCost>(goal, PhysicalExpression{candidate.expression, *candidate.algorithm}),
-                       search);
+  search.scheduler.run(make<EnforceAndCost>(goal, candidate.physical), search);
   return scratch.plan;
 }
 
@@ -65,7 +65,7 @@ Vec<Alternative> list_alternatives(Search& search, const PlanNodes& chosen) {
         const PhysicalPlan* plan = is_best ? winner->plan : cost_alone(search, candidate, winner->required);
         // A plan that serves several requirements is listed under its own.
         if (plan == nullptr || winner->plan->required != winner->required) continue;
-        listed.push_back({candidate.group, candidate.expression, plan->step.algorithm, plan, is_best,
+        listed.push_back({candidate.group, candidate.expression, candidate.physical, plan, is_best,
                           is_best && contains(chosen, plan)});
       }
       if (listed.size() == before && candidate.expression != nullptr) listed.push_back(candidate);
@@ -75,16 +75,20 @@ Vec<Alternative> list_alternatives(Search& search, const PlanNodes& chosen) {
 }
 
 String expression_text(const Builder& build, const Alternative& alternative) {
-  if (alternative.expression == nullptr) return name_of(*alternative.algorithm);
+  const PhysicalOperator* op = alternative.plan != nullptr       ? &alternative.plan->op()
+                               : alternative.physical != nullptr ? alternative.physical->op
+                                                                 : nullptr;
+  if (alternative.expression == nullptr) return op->name();
   const String text = to_text(build, *alternative.expression->rel->op);
-  const Algorithm algorithm = alternative.algorithm.value_or(Algorithm::direct);
-  return algorithm == Algorithm::direct ? text : name_of(algorithm) + (": " + text);
+  return op == nullptr || op->name() == direct_algorithm ? text : op->name() + (": " + text);
 }
 
 Vec<std::uint32_t> input_groups(const Alternative& alternative) {
   if (alternative.expression == nullptr) return {alternative.group->id};
   Vec<std::uint32_t> ids;
-  for (Group* input : alternative.expression->inputs) ids.push_back(input->live()->id);
+  const auto* physical = alternative.physical;
+  for (Group* input : physical != nullptr ? physical->inputs : Span<Group*>(alternative.expression->inputs))
+    ids.push_back(input->live()->id);
   return ids;
 }
 

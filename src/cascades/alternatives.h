@@ -1,8 +1,6 @@
 // What a finished search had to choose from, and what each choice would have cost.
 #pragma once
 
-#include <optional>
-
 #include "cascades/search.h"
 
 namespace optimizer::cascades {
@@ -13,16 +11,17 @@ using PlanNodes = Vec<const PhysicalPlan*>;
 // One way to produce a group's rows, under one requirement.
 struct Alternative {
   Group* group;
-  Expression* expression;              // Null for an enforcer.
-  std::optional<Algorithm> algorithm;  // None for an expression that has not been given one.
-  const PhysicalPlan* plan = nullptr;  // Null if it was never costed.
+  Expression* expression;                        // Null for an enforcer.
+  const PhysicalExpression* physical = nullptr;  // Null for an enforcer, or if the expression has no implementation.
+  const PhysicalPlan* plan = nullptr;            // Null if it was never costed.
   bool is_best = false;
   bool in_plan = false;
   const RuleEntry* origin = nullptr;  // The exploration that first made the expression, if a trace has told.
 };
 
-// By group. Branch and bound drops a loser before its cost is known, so each is costed here without a bound, for as
-// long as the search has time. That may grow the memo, but only what was there before is listed.
+// Every alternative, group by group. Branch and bound drops a loser before its cost is known, so each is costed here
+// without a bound, for as long as the search has time. That may grow the memo, but only what was there before is
+// listed.
 Vec<Alternative> list_alternatives(Search& search, const PlanNodes& chosen);
 
 String expression_text(const Builder& build, const Alternative& alternative);

@@ -4,33 +4,43 @@
 
 namespace optimizer::cascades {
 
-Binder::Binder(Builder& build, const Pattern& pattern, Expression* expression)
-    : build_(&build), pattern_(&pattern), candidates_{expression} {}
+Binder::Binder(Builder& build, const Pattern& pattern, Expression* expression, const RuleEntry* rule)
+    : build_(&build), rule_(rule), pattern_(&pattern), candidates_{expression} {}
 
-Binder::Binder(Builder& build, const Pattern& pattern, Group* group) : build_(&build), pattern_(&pattern) {
-  if (pattern.kind == Pattern::Kind::op) {
-    candidates_ = group->logical;
-  } else {
+Binder::Binder(const Binder& parent, const Pattern& pattern, Group* group)
+    : build_(parent.build_), rule_(parent.rule_), pattern_(&pattern) {
+  if (pattern.is_leaf()) {
     representative_ = group->representative;
+  } else {
+    candidates_ = group->logical;
   }
 }
 
 Rel Binder::next() {
-  if (pattern_->kind != Pattern::Kind::op) return tried_++ == 0 ? representative_ : nullptr;
+  if (pattern_->is_leaf()) return tried_++ == 0 ? representative_ : nullptr;
   bool found = tried_ > 0 && next_combination();
   while (!found && tried_ < candidates_.size()) found = start(candidates_[tried_++]);
   if (!found) return nullptr;
   return build_->with_inputs(candidates_[tried_ - 1]->rel, bound_);
 }
 
+RuleMask Binder::suppressed() const {
+  if (pattern_->is_leaf()) return {};
+  RuleMask rules = candidates_[tried_ - 1]->suppressed;
+  for (const Binder& input : inputs_) rules |= input.suppressed();
+  return rules;
+}
+
 bool Binder::start(Expression* expression) {
   inputs_.clear();
-  if (expression->retired || !pattern_->matches_operator(expression->rel)) return false;
+  const Pattern* form = pattern_->form_for(expression->rel);
+  if (form == nullptr || expression->retired || (rule_ != nullptr && expression->suppressed.test(rule_->index)))
+    return false;
   bound_ = to_vec(expression->rel->inputs);
   // Most patterns have only leaves below their root, which the expression already stands over.
-  if (std::ranges::none_of(pattern_->inputs, [](const Pattern& p) { return p.kind == Pattern::Kind::op; })) return true;
+  if (std::ranges::all_of(form->inputs, &Pattern::is_leaf)) return true;
   for (std::size_t i = 0; i < bound_.size(); ++i) {
-    inputs_.push_back(Binder(*build_, pattern_->input(i), expression->input(i)));
+    inputs_.push_back(Binder(*this, form->input(i), expression->input(i)));
     bound_[i] = inputs_[i].next();
     if (bound_[i] == nullptr) {
       inputs_.clear();

@@ -9,17 +9,22 @@ namespace optimizer::cascades {
 
 class Binder {
  public:
-  Binder(Builder& build, const Pattern& pattern, Expression* expression);
+  // An expression that suppresses `rule` is not bound.
+  Binder(Builder& build, const Pattern& pattern, Expression* expression, const RuleEntry* rule = nullptr);
 
   // The next binding as a tree, or null when there are no more.
   Rel next();
 
+  // The rules that any expression of the last binding suppresses.
+  RuleMask suppressed() const;
+
  private:
-  Binder(Builder& build, const Pattern& pattern, Group* group);
+  Binder(const Binder& parent, const Pattern& pattern, Group* group);
   bool next_combination();
   bool start(Expression* expression);
 
   Builder* build_;
+  const RuleEntry* rule_;
   const Pattern* pattern_;
   Rel representative_ = nullptr;
   Vec<Expression*> candidates_;  // Fixed at the start, as the rule that is being applied adds to the memo.

@@ -1,7 +1,8 @@
 // Keeps the search for alternatives in proportion to what they could save.
 //
-// A frugal search plans each group without the optional rules first. It then fires them for as long as that takes no
-// more than a tenth of the time that the group's best plan would. The work is counted, not timed, so plans repeat.
+// A search with limited effort plans each group without the optional rules first. It then fires them for as long as
+// that takes no more than a fraction of the time that the group's best plan would. The work is counted, not timed, so
+// plans repeat.
 #pragma once
 
 #include "base/hash_map.h"
@@ -11,16 +12,21 @@ namespace optimizer::cascades {
 
 class Effort {
  public:
-  // With no `optional` rules, nothing is ever withheld.
-  explicit Effort(RuleMask optional) : optional_(optional) {}
+  Effort(const Settings& settings, RuleMask optional)
+      : costs_(settings.costs.effort), is_limited_(settings.limits_effort), optional_(optional) {}
 
-  // Makes the expression look as if it had had them.
+  // Whether a plan of this cost is worth one more alternative, after so many tasks have been spent on improving it.
+  bool affords(double plan_cost, std::size_t tasks_spent) const;
+
+  // Marks the optional rules as applied to this expression, so that the search skips them for now.
   void withhold_optional_rules(Expression& expression);
 
-  // An expression of the group that may now have them, if a plan that costs `stake` is worth more than `tasks_spent`.
-  Expression* release(const Group& group, double stake, std::size_t tasks_spent);
+  // Takes that mark off one expression of the group, and returns the expression. Null if none has it.
+  Expression* release(const Group& group);
 
  private:
+  const CostParameters::Effort& costs_;
+  bool is_limited_;
   RuleMask optional_;
   HashMap<const Expression*, RuleMask> withheld_;
 };

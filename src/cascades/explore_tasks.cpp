@@ -4,19 +4,8 @@
 #include "cascades/binder.h"
 #include "cascades/fitting.h"
 #include "cascades/tasks.h"
-#include "stats/estimator.h"
 
 namespace optimizer::cascades {
-namespace {
-
-void add_to_group(Search& search, Rel result, Rel normal_form, Group* group) {
-  const Rel narrowed = fitted_to(search.context.build, group->live()->representative, normal_form);
-  const std::size_t known = group->live()->logical.size();
-  const bool is_new = search.memo.copy_in(narrowed, group)->logical.size() > known;
-  if (is_new && search.options.tracer != nullptr) search.options.tracer->added(result, narrowed);
-}
-
-}  // namespace
 
 void ExploreGroup::run(Search& search) {
   Group* group = group_->live();
@@ -34,56 +23,86 @@ void OptimizeExpression::run(Search& search) {
   expression_->explored = true;
   expression_->implemented |= !explore_only_;
   if (expression_->retired) return;
-  const auto& rules = search.rules.by_operator[expression_->rel->op->kind()];
+  const RuleIndex::Rules& rules = search.rules.for_operator(Phase::local, expression_->rel);
+  const RuleMask skipped = expression_->applied | expression_->suppressed | search.options.disabled;
   // In reverse, as the stack will turn them round again.
   for (auto rule = rules.rbegin(); rule != rules.rend(); ++rule) {
     const RuleEntry* entry = *rule;
-    if (expression_->applied.test(entry->index) || search.options.disabled.test(entry->index)) continue;
-    if (explore_only_ && entry->kind == RuleKind::implementation) continue;
-    if (!entry->pattern.matches_operator(expression_->rel)) continue;
+    if (skipped.test(entry->index) || (explore_only_ && entry->kind == RuleKind::implementation)) continue;
+    const Pattern* form = entry->pattern.form_for(expression_->rel);
+    if (form == nullptr) continue;
     search.push<ApplyRule>(expression_, entry);
     for (std::size_t i = 0; i < expression_->inputs.size(); ++i) {
-      if (entry->pattern.input(i).kind == Pattern::Kind::op) search.push<ExploreGroup>(expression_->input(i));
+      if (!form->input(i).is_leaf()) search.push<ExploreGroup>(expression_->input(i));
     }
   }
 }
 
 void ApplyRule::run(Search& search) {
   if (expression_->retired || expression_->applied.test(entry_->index)) return;
-  expression_->applied.set(entry_->index);
-  if (search.scheduler.is_short_of_time() && entry_->kind == RuleKind::exploration && entry_->need != Need::required)
-    return;
+  if (entry_->phase != Phase::per_requirement) expression_->applied.set(entry_->index);
+  const bool explores = entry_->kind == RuleKind::exploration;
+  if (search.scheduler.is_short_of_time() && explores && entry_->need != Need::required) return;
+
+  RuleContext context = search.context;
+  context.tries_unpromising = search.options.tries_unpromising.test(entry_->index);
+  if (entry_->phase == Phase::per_requirement) context.required = &winner_->required;
+  if (entry_->phase == Phase::post_pass) context.best_plan = winner_->plan;
+  const bool is_forced = expression_->is_forced || search.options.forced.test(entry_->index);
 
   Tracer* tracer = search.options.tracer;
-  const bool explores = entry_->kind == RuleKind::exploration;
   const TracedScope scope(explores ? tracer : nullptr, Activity::exploration, entry_);
-  Binder binder(search.context.build, entry_->pattern, expression_);
+  const Rule& rule = *entry_->rule;
+  Binder binder(context.build, entry_->pattern, expression_, entry_);
   while (const Rel match = binder.next()) {
-    if (!entry_->rule->check(match, search.context)) continue;
+    if (!rule.check(match, context) || !(context.tries_unpromising || rule.is_promising(match, context))) continue;
     Results results;
-    entry_->rule->transform(match, search.context, results);
-    for (const auto& [result, is_normal] : results.trees) {
-      if (tracer != nullptr) tracer->explored(*entry_, match, result);
-      if (is_normal) {
-        add_to_group(search, result, result, expression_->group());
+    rule.transform(match, context, results);
+    for (Results::Result& result : results.trees) {
+      // Several requirements often have the same best tree.
+      if (entry_->phase == Phase::per_requirement && search.memo.group_of(result.rel) == expression_->group()) continue;
+      if (tracer != nullptr) tracer->explored(*entry_, match, result.rel);
+      // The later phases make whole new trees, of which the old root's history says nothing.
+      if (entry_->phase == Phase::local) result.suppression.at_root |= binder.suppressed();
+      if (result.is_normal) {
+        AddResult(result, expression_->group(), is_forced).run(search);
       } else {
-        search.push<RewriteTree>(result, expression_->group());
+        search.push<AddResult>(result, expression_->group(), is_forced);
       }
     }
-    for (const Algorithm algorithm : results.algorithms) {
-      if (tracer != nullptr) tracer->implemented(*entry_, match, algorithm);
-      expression_->group()->physical.push_back({expression_, algorithm});
-    }
+    if (!results.operators.empty()) add_implementations(search, match, results.operators);
   }
 }
 
-void RewriteTree::run(Search& search) {
-  add_to_group(search, tree_, search.context.normalizer.normalize(tree_), group_);
+void ApplyRule::add_implementations(Search& search, Rel match, Span<const PhysicalOperator*> operators) const {
+  const Binding binding(entry_->pattern, match);
+  Vec<Group*> inputs;
+  inputs.reserve(binding.leaves.size());
+  for (const Rel leaf : binding.leaves) inputs.push_back(search.memo.group_of(leaf));
+  const bool is_forced = search.options.forced.test(entry_->index);
+  for (const PhysicalOperator* op : operators) {
+    const auto* made = make<PhysicalExpression>(Implementation{op, keep(binding.operators)}, expression_, entry_,
+                                                keep(inputs), is_forced);
+    if (search.options.tracer != nullptr) search.options.tracer->implemented(*entry_, *made);
+    expression_->group()->physical.push_back(made);
+    expression_->group()->has_forced |= is_forced;
+  }
+}
+
+void AddResult::run(Search& search) {
+  const Rel normal_form = result_.is_normal ? result_.rel : search.context.normalizer.normalize(result_.rel);
+  const Rel fitted = fitted_to(search.context.build, group_->live()->representative, normal_form);
+  const std::size_t known = group_->live()->logical.size();
+  Group* group = search.memo.copy_in(fitted, group_, result_.suppression);
+  if (group->logical.size() > known && search.options.tracer != nullptr)
+    search.options.tracer->added(result_.rel, fitted);
+  if (Expression* expression = is_forced_ ? search.memo.expression_of(fitted) : nullptr)
+    expression->is_forced = group->has_forced = true;
 }
 
 void DeriveStats::run(Search& search) {
   Group* group = group_->live();
-  if (group->stats == nullptr) group->stats = &search.context.estimator.stats(group->representative);
+  if (group->derived == nullptr) group->derived = &search.cost_model.derive(group->representative);
 }
 
 }  // namespace optimizer::cascades

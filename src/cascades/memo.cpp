@@ -1,7 +1,6 @@
 #include "cascades/memo.h"
 
 #include "base/interrupt.h"
-#include "stats/estimator.h"
 
 namespace optimizer::cascades {
 
@@ -37,19 +36,21 @@ Rel Memo::over_representatives(const Operator* op, Span<Group*> inputs) {
   return build_.node(op, representatives);
 }
 
-Group* Memo::copy_in(Rel rel, Group* target) {
+Group* Memo::copy_in(Rel rel, Group* target, const Suppression& suppression) {
   Group* group = group_of(rel);
   if (group == nullptr) {
     check_interrupts();
     Vec<Group*> inputs;
     inputs.reserve(rel->inputs.size());
-    for (const Rel input : rel->inputs) inputs.push_back(copy_in(input));
+    const bool wraps_root = rel->is<Project>() || rel->is<Narrow>() || rel->is<Filter>();
+    const Suppression below{wraps_root ? suppression.at_root : RuleMask(), suppression.everywhere};
+    for (const Rel input : rel->inputs) inputs.push_back(copy_in(input, nullptr, below));
     const Rel key = over_representatives(rel->op, inputs);
     group = group_of(key);
     if (group == nullptr) {
       group =
           target != nullptr ? target->live() : groups_.emplace_back(make<Group>(std::uint32_t(groups_.size()), key));
-      auto* expression = make<Expression>(key, group, std::move(inputs));
+      auto* expression = make<Expression>(key, group, std::move(inputs), suppression.at_root | suppression.everywhere);
       for (Group* input : expression->inputs) input->live()->parents.push_back(expression);
       group->logical.push_back(expression);
       slot(expression_of_, key->id) = expression;
@@ -66,11 +67,13 @@ Group* Memo::merge(Group* a, Group* b) {
   // The survivor's estimate stands. One that costs already rest on is frozen; otherwise the smaller is kept, as each
   // rewrite that lowers an estimate has usually exposed a predicate to the statistics.
   const auto rank = [](const Group* group) {
-    return std::tuple(group->winners.empty(), group->stats == nullptr ? 1e300 : group->stats->rows, group->id);
+    return std::tuple(group->winners.empty(), group->derived == nullptr ? 1e300 : group->derived->stats.rows,
+                      group->id);
   };
   Group* kept = rank(a) < rank(b) ? a : b;
   Group* gone = kept == a ? b : a;
   gone->merged_into = kept;
+  kept->has_forced |= gone->has_forced;
   append(kept->logical, gone->logical);
   append(kept->physical, gone->physical);
   append(kept->parents, gone->parents);

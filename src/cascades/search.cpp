@@ -2,31 +2,30 @@
 
 #include <algorithm>
 
-#include "stats/estimator.h"
-
 #include "cascades/tasks.h"
 
 namespace optimizer::cascades {
 
 RuleIndex::RuleIndex(const Registry& registry) {
-  // A rule with a promise goes before the first plan, so it is never put off.
-  for (const RuleEntry* entry : registry.rules()) {
-    const bool is_optional = entry->kind == RuleKind::exploration && entry->need == Need::optional;
-    optional.set(entry->index, is_optional && entry->promise <= 0);
-  }
-  for (OperatorKind kind = 0; kind < operator_kind_count; ++kind) {
-    for (const RuleEntry* entry : registry.rules()) {
-      const bool for_memo = entry->kind == RuleKind::exploration || entry->kind == RuleKind::implementation;
-      if (for_memo && entry->pattern.operators.test(kind)) by_operator[kind].push_back(entry);
+  Rules by_priority = registry.rules();
+  std::ranges::stable_sort(by_priority, std::greater(), &RuleEntry::priority);
+  for (const RuleEntry* entry : by_priority) {
+    const bool explores = entry->kind == RuleKind::exploration;
+    if (!explores && entry->kind != RuleKind::implementation) continue;
+    // A rule with a priority goes before the first plan, so it is never put off.
+    optional.set(entry->index,
+                 explores && entry->phase == Phase::local && entry->need == Need::optional && entry->priority <= 0);
+    for (OperatorKind kind = 0; kind < operator_kind_count; ++kind) {
+      if (entry->pattern.operators.test(kind)) lists[static_cast<int>(entry->phase)][kind].push_back(entry);
     }
-    std::ranges::stable_sort(by_operator[kind], std::greater(), &RuleEntry::promise);
   }
 }
 
 const PhysicalPlan* Search::best_plan(Rel rel, const Required& required) {
   if (memo.groups().empty()) context.estimator.consider_sampling(rel);
   Group* group = memo.copy_in(rel);
-  Winner& winner = group->winner(cost_model.simplify(group->representative, required));
+  if (group->derived == nullptr) scheduler.run(make<DeriveStats>(group), *this);
+  Winner& winner = group->winner(cost_model.simplify(*group->derived, required));
   if (winner.plan == nullptr && !winner.in_progress && winner.lower_bound < no_bound) {
     scheduler.run(make<OptimizeGroup>(group, winner, no_bound), *this);
   }

@@ -9,17 +9,26 @@
 
 namespace optimizer::cascades {
 
-// The exploration and implementation rules for each kind of operator, most promising first.
+// The memo's rules, arranged by when they fire. Each list has the highest priority first.
 struct RuleIndex {
+  using Rules = std::vector<const RuleEntry*>;
+
   explicit RuleIndex(const Registry& registry);
-  std::array<std::vector<const RuleEntry*>, operator_kind_count> by_operator;
-  RuleMask optional;  // The exploration rules that no decent plan depends on.
+
+  // The rules of one phase whose patterns can have this operator at their root.
+  const Rules& for_operator(Phase phase, Rel rel) const { return lists[static_cast<int>(phase)][rel->op->kind()]; }
+
+  std::array<Rules, operator_kind_count> lists[static_cast<int>(Phase::post_pass) + 1];
+  RuleMask optional;  // The local explorations that a first plan can do without.
 };
 
 struct Options {
   RuleMask disabled;
   Tracer* tracer = nullptr;
-  bool prune = true;  // Off only to test that pruning loses nothing.
+  RuleMask forced{};             // Their results win against the other expressions of their groups, whatever they cost.
+  RuleMask tries_unpromising{};  // They fire wherever they are sound.
+  std::uint32_t chaos_seed = 0;  // For tests: unless it is zero, each step's cost is off by up to ten times.
+  bool prune = true;             // Off only to test that pruning loses nothing.
 };
 
 class Search {
@@ -30,7 +39,7 @@ class Search {
         cost_model(cost_model),
         options(options),
         memo(context.build),
-        effort(context.settings.limits_effort ? rules.optional : RuleMask()),
+        effort(context.settings, rules.optional & ~options.forced),
         scheduler(clock, context.settings.timeout_ms, context.settings.memory_limit_bytes) {}
 
   // Copies the tree in and searches its group. Null if nothing meets the requirement. Tasks may call this too, for
@@ -49,7 +58,8 @@ class Search {
   Memo memo;
   Effort effort;
   Scheduler scheduler;
-  Vec<Vec<Step>> spare_steps;  // Emptied lists, for reuse. The arena frees nothing, and these are most of its traffic.
+  // Emptied lists, for reuse. The arena frees nothing, and these lists would be most of what it holds.
+  Vec<Vec<Step>> spare_steps;
 };
 
 }  // namespace optimizer::cascades

@@ -14,6 +14,7 @@ struct Goal {
   Group* group;
   Winner& winner;
   double upper_bound;
+  bool is_bound_forced = false;  // Whether the bound already allows for a forced expression in the group.
 };
 
 // Finds the group's best plan under a bound, or records that there is none.
@@ -23,13 +24,20 @@ class OptimizeGroup final : public Task {
   void run(Search& search) override;
 
  private:
+  // Each of these returns the next task of its stage, or null when that stage is over.
+  Task* next_rules(Search& search);
+  Task* next_costing();
+  Task* next_improvement(Search& search);
+  Task* next_statement_rule(Search& search, Phase phase, Expression* expression, bool is_affordable);
+
   bool reuse_serial_plan();
-  void finish();
 
   Goal goal_;
   std::size_t next_logical_ = 0;
   std::size_t next_physical_ = 0;
+  std::size_t next_per_requirement_ = 0;  // In the rules for the logical expression before `next_logical_`.
   bool enforced_ = false;
+  bool is_past_whole_statement_ = false;
   std::optional<std::size_t> first_plan_at_;  // The count of tasks when all that was not optional had been tried.
 };
 
@@ -44,7 +52,7 @@ class ExploreGroup final : public Task {
   bool started_ = false;
 };
 
-// Schedules the rules that an expression has not had yet, by promise, each after the inputs that it looks into.
+// Schedules the rules that an expression has not had yet, by priority, each after the inputs that it looks into.
 class OptimizeExpression final : public Task {
  public:
   OptimizeExpression(Expression* expression, bool explore_only)
@@ -59,26 +67,33 @@ class OptimizeExpression final : public Task {
 // Runs one rule on every binding of one expression, and adds the results to its group.
 class ApplyRule final : public Task {
  public:
-  ApplyRule(Expression* expression, const RuleEntry* entry) : expression_(expression), entry_(entry) {}
+  // A rule of any phase but the local one is told of the `winner` that the search is working on.
+  ApplyRule(Expression* expression, const RuleEntry* entry, const Winner* winner = nullptr)
+      : expression_(expression), entry_(entry), winner_(winner) {}
   void run(Search& search) override;
 
  private:
+  void add_implementations(Search& search, Rel match, Span<const PhysicalOperator*> operators) const;
+
   Expression* expression_;
   const RuleEntry* entry_;
+  const Winner* winner_;
 };
 
-// Runs the heuristic program over a rule's draft, and adds the outcome to the group.
-class RewriteTree final : public Task {
+// Adds a rule's result to a group, after running the heuristic program over it if it is not in normal form.
+class AddResult final : public Task {
  public:
-  RewriteTree(Rel tree, Group* group) : tree_(tree), group_(group) {}
+  AddResult(const Results::Result& result, Group* group, bool is_forced = false)
+      : result_(result), group_(group), is_forced_(is_forced) {}
   void run(Search& search) override;
 
  private:
-  Rel tree_;
+  Results::Result result_;
   Group* group_;
+  bool is_forced_;
 };
 
-// Gives a group its statistics, before anything in it is costed.
+// Gives a group its estimates and its interesting order, before anything in it or over it is costed.
 class DeriveStats final : public Task {
  public:
   explicit DeriveStats(Group* group) : group_(group) {}
@@ -91,21 +106,24 @@ class DeriveStats final : public Task {
 // Costs each way of running one physical expression, or each enforcer. It suspends while an input is optimised.
 class EnforceAndCost final : public Task {
  public:
-  EnforceAndCost(Goal& goal, PhysicalExpression expression) : goal_(goal), expression_(expression) {}
-  explicit EnforceAndCost(Goal& goal) : goal_(goal), expression_{nullptr, Algorithm::direct} {}
+  // Without an expression, it costs the enforcers.
+  explicit EnforceAndCost(Goal& goal, const PhysicalExpression* expression = nullptr)
+      : goal_(goal), expression_(expression) {}
   void run(Search& search) override;
 
  private:
   enum class Progress : std::uint8_t { done, suspended };
 
+  bool derive_inputs(Search& search);
   void list_steps(Search& search);
   Progress cost_step(Search& search, Step& step);
+  std::size_t input_count() const { return expression_ == nullptr ? 1 : expression_->inputs.size(); }
   Group* input_group(std::size_t index) const;
   double own_cost(const Search& search, const Step& step) const;
   void record(Search& search, Step& step, double cost);
 
   Goal& goal_;
-  PhysicalExpression expression_;
+  const PhysicalExpression* expression_;
   bool listed_ = false;
   Vec<Step> steps_;
   std::size_t current_ = 0;

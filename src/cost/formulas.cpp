@@ -4,28 +4,23 @@
 #include <cmath>
 
 namespace optimizer {
-namespace {
 
-constexpr double page_bytes = 8192;
-constexpr double stored_row_overhead = 24;
-constexpr double hash_entry_overhead = 48;  // The row's header, its link and its bucket.
-
-double bytes(Size size, double overhead) { return size.rows * (size.width + overhead); }
-
-// How much dearer a random access is in a table of this size than in one that stays in the processor's cache.
-double cache_miss_factor(double table_bytes) {
-  constexpr double cache_bytes = 512 * 1024;
-  if (table_bytes <= cache_bytes) return 1;
-  return std::min(1 + 0.5 * std::log2(table_bytes / cache_bytes), 4.5);
+// How much more a random access costs in a table of this size than in one that stays in the processor's cache.
+double Formulas::cache_miss_factor(double table_bytes) const {
+  const CostParameters::Memory& memory = costs_.memory;
+  if (table_bytes <= memory.cache_bytes) return 1;
+  return std::min(1 + memory.miss_per_doubling * std::log2(table_bytes / memory.cache_bytes),
+                  memory.largest_miss_factor);
 }
 
 // The operators that sorting spends on each row. The first key lies beside the row's pointer, inlined or abbreviated.
 // Where that ties, both rows are fetched and taken apart, and their keys compared from the first on.
-double sorting_operators(Size input, Span<KeyShape> keys) {
-  constexpr double inlined = 1.2;
+double Formulas::sorting_operators(Size input, Span<KeyShape> keys) const {
+  const double inlined = costs_.executor.leading_key_operators;
   const double levels = std::log2(input.rows);
   if (keys.empty()) return inlined * levels;
-  const double tie = 1.2 + 0.3 * cache_miss_factor(bytes(input, hash_entry_overhead));
+  const double tie =
+      costs_.executor.tie_operators + costs_.executor.tie_miss_operators * cache_miss_factor(hashed_bytes(input));
   double settled = std::min(levels, std::log2(keys[0].distinct));
   double operators = inlined * std::max(settled, levels / 2);
   double weights = keys[0].weight;
@@ -39,27 +34,26 @@ double sorting_operators(Size input, Span<KeyShape> keys) {
   return weights == 1 ? operators : operators + std::min(levels - settled, 2.0) * weights * tie;
 }
 
-}  // namespace
-
-// Writing the rows to a temporary file, and reading them back.
+// The cost of writing the rows to a temporary file, and reading them back.
 double Formulas::spill(Size rows) const {
-  return rows.rows * 2 * costs_.cpu_tuple + 2 * costs_.seq_page * bytes(rows, stored_row_overhead) / page_bytes;
+  return rows.rows * 2 * costs_.cpu_tuple + 2 * costs_.seq_page * stored_bytes(rows) / costs_.memory.page_bytes;
 }
 
 bool Formulas::hash_table_fits(Size entries, double processes) const {
-  return bytes(entries, hash_entry_overhead) <= costs_.hash_mem_bytes * processes;
+  return hashed_bytes(entries) <= costs_.hash_mem_bytes * processes;
 }
 
 Cost Formulas::hash_join(const HashJoinShape& join) const {
   const Size table{join.build.rows * join.processes, join.build.width};
   const double memory = costs_.hash_mem_bytes * std::ceil(join.processes);
-  const double miss = cache_miss_factor(std::min(bytes(table, hash_entry_overhead), memory));
+  const double miss = cache_miss_factor(std::min(hashed_bytes(table), memory));
   const double hashing = join.keys * costs_.cpu_operator;
   double build = join.build.rows * (hashing + costs_.cpu_tuple * (1 + miss));
-  double probe = join.probe.rows * (hashing + costs_.cpu_tuple * 0.75 * miss) +
-                 join.output_rows * (hashing + costs_.cpu_tuple * (0.5 + 0.5 * miss));
-  if (join.processes > 1) build = 1.2 * build + 2000 * costs_.cpu_tuple;  // Atomic links, and waiting for each other.
-  if (bytes(table, hash_entry_overhead) > memory) {
+  double probe = join.probe.rows * (hashing + costs_.cpu_tuple * costs_.executor.hash_probe_tuples * miss) +
+                 join.matches * (hashing + costs_.cpu_tuple * (0.5 + 0.5 * miss));
+  if (join.processes > 1)
+    build = costs_.executor.shared_build_factor * build + costs_.executor.shared_build_tuples * costs_.cpu_tuple;
+  if (hashed_bytes(table) > memory) {
     build += spill(join.build);
     probe += spill(join.probe);
   }
@@ -74,35 +68,46 @@ double Formulas::merge_join(double input_rows, double keys, double output_rows) 
   return input_rows * (keys * costs_.cpu_operator + costs_.cpu_tuple) + output_rows * costs_.cpu_tuple;
 }
 
+double Formulas::page_visit(double table_pages) const {
+  const CostParameters::Scans& scans = costs_.scans;
+  const double tuples = scans.visit_tuples_per_doubling * std::log2(table_pages / scans.cached_pages + 1);
+  return costs_.cpu_tuple * std::max(1.0, std::min(tuples, scans.largest_visit_tuples));
+}
+
+// In the server's formula (Mackert and Lohman, 1989), n loops per page read each page about 1 / (n + 0.5) times a loop.
+double Formulas::loops_with_warm_cache(double loops, double table_pages) const {
+  return loops + costs_.scans.warm_cache * table_pages * std::max(costs_.random_page - 0.6, 0.5);
+}
+
 double Formulas::material(Size stored, double rescans) const {
-  const double stored_bytes = bytes(stored, stored_row_overhead);
-  const double pages = stored_bytes > costs_.work_mem_bytes ? stored_bytes / page_bytes : 0;
+  const double bytes = stored_bytes(stored);
+  const double pages = bytes > costs_.work_mem_bytes ? bytes / costs_.memory.page_bytes : 0;
   return stored.rows * costs_.cpu_tuple + rescans * 2 * stored.rows * costs_.cpu_operator +
          (1 + rescans) * pages * costs_.seq_page;
 }
 
 Formulas::Memoized Formulas::memoize(double calls, double distinct_keys, Size per_call) const {
-  constexpr double entry_overhead = 100;
-  const double entry_bytes = bytes(per_call, hash_entry_overhead) + entry_overhead;
+  const double entry_bytes = hashed_bytes(per_call) + costs_.memory.memoize_entry_bytes;
   const double entries = std::min(distinct_keys, std::max(1.0, costs_.hash_mem_bytes / entry_bytes));
   const double misses = distinct_keys + (calls - distinct_keys) * (1 - entries / distinct_keys);
   const double lookup = 2 * costs_.cpu_tuple * cache_miss_factor(entries * entry_bytes);
   return {misses,
-          calls * (lookup + per_call.rows * costs_.cpu_operator) + misses * (8 + per_call.rows) * costs_.cpu_tuple,
+          calls * (lookup + per_call.rows * costs_.cpu_operator) +
+              misses * (costs_.executor.memoize_miss_tuples + per_call.rows) * costs_.cpu_tuple,
           entries};
 }
 
 Cost Formulas::sort(Size input, double wanted, Span<KeyShape> keys) const {
   const double rows = std::max(input.rows, 2.0);
   double startup = 0;
-  if (2 * wanted < rows && bytes({wanted, input.width}, hash_entry_overhead) <= costs_.work_mem_bytes) {
-    const double comparison = 1.2 * costs_.cpu_operator;
+  if (2 * wanted < rows && hashed_bytes({wanted, input.width}) <= costs_.work_mem_bytes) {
+    const double comparison = costs_.executor.leading_key_operators * costs_.cpu_operator;
     // Most rows lose to the top of the heap at the first comparison.
     startup = rows * (costs_.cpu_tuple / 2 + comparison) +
               wanted * std::log(rows / wanted) * std::log2(2 * wanted) * comparison;
   } else {
     startup = rows * (costs_.cpu_tuple + costs_.cpu_operator * sorting_operators({rows, input.width}, keys));
-    if (bytes(input, hash_entry_overhead) > costs_.work_mem_bytes) startup += spill(input);
+    if (hashed_bytes(input) > costs_.work_mem_bytes) startup += spill(input);
   }
   return {startup, startup + input.rows * costs_.cpu_operator};
 }
@@ -114,7 +119,7 @@ Cost Formulas::incremental_sort(Size input, double groups, Span<KeyShape> unsort
 }
 
 double Formulas::hash_grouping(Size input, double keys, Size groups) const {
-  const double table_bytes = bytes(groups, hash_entry_overhead);
+  const double table_bytes = hashed_bytes(groups);
   const double miss = cache_miss_factor(std::min(table_bytes, costs_.hash_mem_bytes));
   const double spilled = std::max(0.0, 1 - costs_.hash_mem_bytes / table_bytes);
   const double lookups = input.rows * (1 + spilled) * (2 * keys * costs_.cpu_operator + costs_.cpu_tuple * miss);

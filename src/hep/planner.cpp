@@ -130,9 +130,17 @@ class Planner {
 
   Rel result_of(const RuleEntry& entry, Rel match) {
     const TracedScope scope(options_.tracer, Activity::rewriting, &entry);
-    if (!entry.rule->check(match, context_)) return nullptr;
+    // A user's program may name a rule of the search. It is then asked for all of the match's rows, in any order.
+    const Required all_rows;
+    RuleContext context = context_;
+    context.required = &all_rows;
+    if (!entry.rule->check(match, context)) return nullptr;
+    if (entry.phase == Phase::post_pass) {
+      context.best_plan = context.subplanner.best_plan(match, all_rows);
+      if (context.best_plan == nullptr) return nullptr;
+    }
     Results results;
-    entry.rule->transform(match, context_, results);
+    entry.rule->transform(match, context, results);
     return cheapest(results);
   }
 

@@ -184,7 +184,7 @@ struct Derive {
     return join_properties(node.left()->properties(), node.left()->columns, node.right(), {join.kind, join.on}, false);
   }
 
-  Properties operator()(const Apply& apply) const {
+  Properties operator()(const OneOf<Apply, IndexApply> auto& apply) const {
     return join_properties(node.left()->properties(), node.left()->columns, node.right(), {apply.kind, apply.on}, true);
   }
 

@@ -108,9 +108,10 @@ bool is_guarded_branch(ScalarRef scalar, ScalarRef arg) {
 bool has_guarded_initplan(const Operator& op, bool is_guarded) {
   const auto is_condition = [&](ScalarRef scalar) {
     const auto* scan = std::get_if<Scan>(&op.data);
-    return scan != nullptr
-               ? scalar == scan->filter
-               : contains(Span<OperatorKind>{kind_of<Filter>(), kind_of<Join>(), kind_of<Apply>()}, op.kind());
+    return scan != nullptr ? scalar == scan->filter
+                           : contains(Span<OperatorKind>{kind_of<Filter>(), kind_of<Join>(), kind_of<Apply>(),
+                                                         kind_of<IndexApply>()},
+                                      op.kind());
   };
   return std::ranges::any_of(op.scalars, [&](ScalarRef scalar) {
     return holds_guarded_initplan(scalar, is_guarded || !is_condition(scalar));

@@ -15,8 +15,9 @@ struct OutputColumns {
   ColumnSet operator()(const Project& project) const { return available | columns_of(project.items); }
   ColumnSet operator()(const ProjectSet& project) const { return available | columns_of(project.items); }
   ColumnSet operator()(const Narrow& narrow) const { return narrow.columns; }
-  ColumnSet operator()(const Join& join) const { return returns_right(join.kind) ? available : node.left()->columns; }
-  ColumnSet operator()(const Apply& join) const { return returns_right(join.kind) ? available : node.left()->columns; }
+  ColumnSet operator()(const OneOf<Join, Apply, IndexApply> auto& join) const {
+    return returns_right(join.kind) ? available : node.left()->columns;
+  }
   ColumnSet operator()(const MultiJoin& join) const {
     ColumnSet columns;
     for (std::size_t i = 0; i < join.members.size(); ++i) {
@@ -31,7 +32,7 @@ struct OutputColumns {
   ColumnSet operator()(const SetOp& set) const { return ColumnSet(set.columns); }
   ColumnSet operator()(const RecursiveUnion& set) const { return ColumnSet(set.columns); }
   ColumnSet operator()(const Output& output) const { return ColumnSet(output.columns); }
-  ColumnSet operator()(const auto&) const { return available; }
+  ColumnSet operator()(const OneOf<Filter, Sort, Limit, DistinctOn, Barrier> auto&) const { return available; }
 };
 
 }  // namespace
@@ -57,6 +58,7 @@ void derive_columns(Node& node) {
 std::optional<JoinMember> as_any_join(Rel rel) {
   if (const auto* join = rel->try_as<Join>()) return JoinMember{join->kind, join->on};
   if (const auto* apply = rel->try_as<Apply>()) return JoinMember{apply->kind, apply->on};
+  if (const auto* apply = rel->try_as<IndexApply>()) return JoinMember{apply->kind, apply->on};
   return std::nullopt;
 }
 

@@ -46,7 +46,7 @@ struct Node {
 // Fills in the node's columns, outer columns and features.
 void derive_columns(Node& node);
 
-// The kind and condition of a Join or an Apply.
+// The kind and condition of a Join, an Apply or an IndexApply. Nothing for any other operator.
 std::optional<JoinMember> as_any_join(Rel rel);
 
 }  // namespace optimizer

@@ -112,7 +112,6 @@ struct CteScan {
 struct With {
   const Cte* cte;
   Vec<Attribute> attributes;  // The first input's columns, by the numbers that readers use.
-  bool is_filtered = false;   // It stores only the rows that some reader wants.
   bool operator==(const With&) const = default;
 };
 
@@ -145,8 +144,6 @@ constexpr bool returns_right(JoinKind kind) { return kind != JoinKind::semi && k
 struct Join {
   JoinKind kind;
   ScalarRef on;
-  bool reassociate = false;  // Whether the memo's rules search this join's order, which no enumerator has settled.
-  bool is_reduced = false;   // Its right input has been cut down to the keys of its left.
   bool operator==(const Join&) const = default;
 };
 
@@ -154,8 +151,15 @@ struct Join {
 struct Apply {
   JoinKind kind;
   ScalarRef on;
-  bool from_join = false;  // Made from a Join, so there is no point in unnesting it.
   bool operator==(const Apply&) const = default;
+};
+
+// An index nested loop: an Apply that a rule has made from a join, by pushing the condition down to the right input's
+// scans. Unlike a subquery's Apply it is never unnested or reordered, as the join that it came from is in the memo too.
+struct IndexApply {
+  JoinKind kind;
+  ScalarRef on;
+  bool operator==(const IndexApply&) const = default;
 };
 
 // How one input takes part in a MultiJoin. An input that is not inner is the right side of a join of that kind.
@@ -169,8 +173,6 @@ struct JoinMember {
 struct MultiJoin {
   Vec<JoinMember> members;
   ScalarRef where;
-  Vec<SortKey> wanted_order;  // A hint: only the first rows in this order will be read.
-  bool stops_early = false;   // A hint: only the first rows will be read.
   bool operator==(const MultiJoin&) const = default;
 };
 
@@ -187,8 +189,6 @@ struct Aggregate {
   Vec<Item> calls;
   Vec<ColumnSet> grouping_sets;  // If any: keys outside the row's set are null.
   AggregatePhase phase = AggregatePhase::whole;
-  bool was_moved = false;    // A rule has moved it across a join or a union, and none is to move it again.
-  bool is_repeated = false;  // A hint: the statement computes the same rows elsewhere. Digests do not see it.
   bool operator==(const Aggregate&) const = default;
   bool is_plain() const { return phase == AggregatePhase::whole && grouping_sets.empty(); }
   bool is_partial() const { return phase == AggregatePhase::partial || phase == AggregatePhase::partial_per_worker; }
@@ -265,8 +265,8 @@ struct Output {
 };
 
 using OperatorData =
-    std::variant<Scan, Generate, Values, CteScan, With, Filter, Project, ProjectSet, Narrow, Join, Apply, MultiJoin,
-                 Aggregate, Window, Sort, Limit, DistinctOn, SetOp, RecursiveUnion, Barrier, Output>;
+    std::variant<Scan, Generate, Values, CteScan, With, Filter, Project, ProjectSet, Narrow, Join, Apply, IndexApply,
+                 MultiJoin, Aggregate, Window, Sort, Limit, DistinctOn, SetOp, RecursiveUnion, Barrier, Output>;
 
 using OperatorKind = std::size_t;
 constexpr OperatorKind operator_kind_count = std::variant_size_v<OperatorData>;
@@ -279,6 +279,11 @@ consteval OperatorKind kind_of() {
     return kind_of<Op, kind + 1>();
   }
 }
+
+// For the overload of a visitor that handles several operators alike. A visitor has no catch-all unless its default is
+// safe for any operator, so that a new operator does not compile until each has decided about it.
+template <class Op, class... Ops>
+concept OneOf = (std::is_same_v<Op, Ops> || ...);
 
 struct Operator {
   OperatorData data;

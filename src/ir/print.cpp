@@ -95,7 +95,9 @@ struct Printer {
   String operator()(const ProjectSet& op) const { return "project-set " + list(op.items); }
   String operator()(const Narrow& op) const { return "narrow" + clause(" ", list(op.columns)); }
   String operator()(const Join& op) const { return name_of(op.kind) + ("-join" + condition(" ", op.on)); }
-  String operator()(const Apply& op) const { return name_of(op.kind) + ("-apply" + condition(" ", op.on)); }
+  String operator()(const OneOf<Apply, IndexApply> auto& op) const {
+    return name_of(op.kind) + ("-apply" + condition(" ", op.on));
+  }
   String operator()(const MultiJoin& op) const {
     const auto member = [&](const JoinMember& m) { return name_of(m.kind) + condition(" on ", m.on); };
     return "multi-join (" + join(op.members, ", ", member) + ")" + condition(" where ", op.where);

@@ -96,6 +96,8 @@ struct Function {
   std::size_t eager_args = 0;  // How many leading arguments are always evaluated: one for CASE and COALESCE.
   double rows = 1;             // Per call, if it returns a set.
   double cost = 0;             // Per call.
+  // A hash of what it is, such as its operator or its constant value. It is the same in every planning run.
+  std::uint64_t digest = 0;
 
   // For comparisons, and for `x = ANY (array)`, which has `in_list` set: the meaning within `family`.
   Comparison comparison = Comparison::other;

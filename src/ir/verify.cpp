@@ -95,7 +95,9 @@ struct OperatorCheck {
   Fault operator()(const ProjectSet& project) const { return defines(project.items); }
   Fault operator()(const Narrow& narrow) const { return supplied(narrow.columns); }
   Fault operator()(const Join& join) const { return first_of({boolean(join.on), separate_inputs(false)}); }
-  Fault operator()(const Apply& apply) const { return first_of({boolean(apply.on), separate_inputs(true)}); }
+  Fault operator()(const OneOf<Apply, IndexApply> auto& apply) const {
+    return first_of({boolean(apply.on), separate_inputs(true)});
+  }
   Fault operator()(const MultiJoin& join) const {
     return first_of({unless(join.members.size() == rel->inputs.size(), "a multi-join has no member for an input"),
                      boolean(join.where), separate_inputs(true)});

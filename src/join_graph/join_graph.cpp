@@ -118,7 +118,8 @@ bool JoinGraph::can_join(InputSet left, InputSet right) const {
 
 Vec<ScalarRef> JoinGraph::predicates_between(InputSet left, InputSet right) const {
   Vec<ScalarRef> found;
-  if (is_dependent(left | right)) return found;  // They wait until the nulls are there.
+  // Predicates on the nullable side must run above the outer join, after it has added its nulls.
+  if (is_dependent(left | right)) return found;
   for (const Equivalence& equivalence : equivalences_) {
     if (!equivalence.inputs.intersects(left) || !equivalence.inputs.intersects(right)) continue;
     const auto first_in = [&](InputSet side) {
@@ -146,15 +147,14 @@ Vec<ScalarRef> JoinGraph::predicates_between(InputSet left, InputSet right) cons
   return found;
 }
 
-Rel JoinGraph::join(InputSet left, Rel left_tree, InputSet right, Rel right_tree, bool reassociate) const {
+Rel JoinGraph::join(InputSet left, Rel left_tree, InputSet right, Rel right_tree) const {
   const ScalarRef predicate = build_.all_of(predicates_between(left, right));
-  if (!is_dependent(right)) return build_.node(Join{JoinKind::inner, predicate, reassociate}, {left_tree, right_tree});
+  if (!is_dependent(right)) return build_.node(Join{JoinKind::inner, predicate}, {left_tree, right_tree});
   const Vertex& dependent = vertex(right.first());
   if (dependent.kind == JoinKind::inner) return build_.join(JoinKind::inner, predicate, left_tree, right_tree);
   if (dependent.lateral)
     return build_.filter(predicate, build_.join(dependent.kind, dependent.on, left_tree, right_tree));
-  return build_.filter(predicate,
-                       build_.node(Join{dependent.kind, dependent.on, reassociate}, {left_tree, right_tree}));
+  return build_.filter(predicate, build_.node(Join{dependent.kind, dependent.on}, {left_tree, right_tree}));
 }
 
 }  // namespace optimizer

@@ -55,7 +55,7 @@ class JoinGraph {
   Vec<ScalarRef> predicates_between(InputSet left, InputSet right) const;
 
   // The join of two trees, which hold the given sets.
-  Rel join(InputSet left, Rel left_tree, InputSet right, Rel right_tree, bool reassociate = false) const;
+  Rel join(InputSet left, Rel left_tree, InputSet right, Rel right_tree) const;
 
  private:
   void add_equivalences(Span<ColumnSet> classes, Span<ScalarRef> equalities);

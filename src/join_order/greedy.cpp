@@ -75,7 +75,7 @@ void join_as_written(JoinTable& table) {
 
 void enumerate_stream(JoinTable& table, std::size_t first) {
   for (InputSet joined = InputSet::only(first); joined != table.graph().all();) {
-    constexpr double unindexed_factor = 1000;  // Puts off the inputs that must be read whole.
+    constexpr double unindexed_factor = 1000;  // Only ranks the inputs that must be read whole after the others.
     const std::size_t next = best_next_input(table, joined, [&](std::size_t input) {
       return table.estimate(joined | InputSet::only(input)) * (table.can_look_up(joined, input) ? 1 : unindexed_factor);
     });

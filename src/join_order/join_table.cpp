@@ -3,274 +3,241 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
-#include "ir/predicate.h"
-#include "ir/properties.h"
 #include "physical/order.h"
 
 namespace optimizer {
-namespace {
 
-double penalty(bool enabled) { return enabled ? 0 : disabled_penalty; }
-
-double goal_of(const PhysicalPlan* plan) { return plan == nullptr ? INFINITY : plan->goal; }
-
-}  // namespace
-
-JoinTable::JoinTable(const JoinGraph& graph, Estimator& estimator, Subplanner& subplanner, const Settings& settings)
+JoinTable::JoinTable(const JoinGraph& graph, CostModel& model, Subplanner& subplanner)
     : graph_(graph),
-      estimator_(estimator),
+      model_(model),
       subplanner_(subplanner),
-      settings_(settings),
-      formulas_(settings.costs),
-      estimate_(graph, estimator),
-      probes_(graph.size()),
-      own_links_(graph.size()) {
+      estimate_(graph, model.estimator),
+      links_(graph, estimate_, model.estimator),
+      distinct_keys_(graph.size()) {
   int workers = 0;
-  ColumnSet all_columns;
-  for (const Rel input : graph.inputs()) {
-    workers = std::max(workers, estimator.stats(input).workers);
-    all_columns |= input->columns;
-  }
-  processes_ = parallel_divisor(workers, settings.costs);
+  for (const Rel input : graph.inputs()) workers = std::max(workers, model.estimator.stats(input).workers);
+  is_parallel_ = workers > 0;
+  required_[replicated] = {.distribution = Distribution::replicated};
+  required_[partial] = {.distribution = Distribution::partial, .workers = workers};
 
-  for (std::size_t i = 0; i < graph.size(); ++i) {
-    const JoinGraph::Vertex& vertex = graph.vertex(i);
-    Entry& entry = entry_for(InputSet::only(i), returns_right(vertex.kind) ? estimator.stats(vertex.rel).width : 8);
-    entry.row_uncertainty = estimator.stats(vertex.rel).row_uncertainty;
-    entry.is_one_row = entry.rows <= 1 && vertex.rel->properties().max_rows <= 1;
-    const auto cost_under = [&](const Required& required) {
-      return goal_of(subplanner.best_plan(vertex.rel, required));
-    };
-    entry.best[serial].cost = vertex.lateral ? 0 : cost_under({});
-    if (estimator.stats(vertex.rel).workers > 0) {
-      entry.best[parallel].cost = cost_under({.distribution = Distribution::partial, .workers = workers});
-    }
-    for (const ScalarRef conjunct : conjuncts(vertex.on)) {
-      const bool hashes = hash_key(conjunct, all_columns - vertex.rel->columns, vertex.rel->columns).has_value();
-      (hashes ? own_links_[i].keys : own_links_[i].filter_cost) += hashes ? 1 : conjunct->cost;
-    }
-  }
-  for (const JoinGraph::Predicate& predicate : graph.predicates()) {
-    auto& sides = hashable_sides_.emplace_back();
-    if (predicate.scalar->is(ScalarKind::comparison) && predicate.scalar->function->hashable) {
-      sides = {graph.inputs_of(predicate.scalar->args[0]->columns),
-               graph.inputs_of(predicate.scalar->args[1]->columns)};
-    }
+  for (const std::size_t input : graph.all()) {
+    const JoinGraph::Vertex& vertex = graph.vertex(input);
+    entries_[InputSet::only(input)] = plan_input(input, vertex.rel);
+    if (vertex.kind == JoinKind::semi && !vertex.lateral)
+      distinct_keys_[input].rel = distinct_join_keys(model.estimator.builder(), vertex.rel, vertex.on);
   }
 }
 
-InputSet JoinTable::want_stream(Rel multi_join) {
-  const auto& hint = multi_join->as<MultiJoin>();
-  stream_is_ordered_ = !hint.wanted_order.empty();
-  // The hint has no count. A small one makes sure that the memo, which knows it, gets the tree to judge.
-  constexpr double first_rows = 10;
-  if (hint.stops_early)
-    fraction_ =
-        round_fraction(std::max(first_rows / estimate(graph_.all()), estimator_.stats(multi_join).min_scan_fraction));
+JoinTable::Entry* JoinTable::plan_input(std::size_t input, Rel rel) {
+  auto* entry = make<Entry>(InputSet::only(input), JoinSide::of(rel, model_.estimator.stats(rel)), rel);
+  if (graph_.vertex(input).lateral) return entry;  // It is planned for each number of loops.
+  entry->best[single].cost = plan_cost(rel, required_[single]);
+  if (is_parallel_) entry->best[replicated].cost = plan_cost(rel, required_[replicated]);
+  if (entry->side.workers > 0) entry->best[partial].cost = plan_cost(rel, required_[partial]);
+  return entry;
+}
+
+double JoinTable::plan_cost(Rel rel, const Required& required) {
+  const PhysicalPlan* plan = subplanner_.best_plan(rel, required);
+  return plan == nullptr ? INFINITY : plan->goal;
+}
+
+JoinKind JoinTable::kind_of_join(const Entry& right) const {
+  return graph_.is_dependent(right.set) ? graph_.vertex(right.set.first()).kind : JoinKind::inner;
+}
+
+JoinTable::Entry& JoinTable::entry_for(const Entry& left, const Entry& right) {
+  const JoinKind kind = kind_of_join(right);
+  Entry*& entry = entries_[left.set | right.set];
+  if (entry == nullptr) {
+    const JoinSide &a = left.side, &b = right.side;
+    const bool is_lateral = right.set.is_single() && graph_.vertex(right.set.first()).lateral;
+    entry =
+        make<Entry>(left.set | right.set,
+                    JoinSide{.rows = estimate_.rows(left.set | right.set),
+                             .width = a.width + (returns_right(kind) ? b.width : 0),
+                             .row_uncertainty = std::max(a.row_uncertainty, b.row_uncertainty),
+                             .max_rows = INFINITY,
+                             .workers = std::max(a.workers, b.workers),
+                             .is_volatile = a.is_volatile || b.is_volatile,
+                             .reads_outer_columns = a.reads_outer_columns || (b.reads_outer_columns && !is_lateral)});
+    // Whatever the costs come to, a set that can be joined has a tree.
+    entry->best[single] = {INFINITY, {&left}, {&right}};
+  }
+  if (left.side.max_rows < entry->side.max_rows) {
+    const bool repeats_no_row =
+        !returns_right(kind) || (right.set.is_single() && links_.bind(left.set, right.set.first()).is_unique);
+    const double matches = repeats_no_row ? 1 : std::max(1.0, right.side.max_rows);
+    entry->side.max_rows = std::min(entry->side.max_rows, std::max(1.0, left.side.max_rows) * matches);
+  }
+  return *entry;
+}
+
+bool JoinTable::combine(InputSet a, InputSet b) {
+  check_interrupts();
+  bool is_legal = false;
+  const Entry* halves[] = {entries_.at(a), entries_.at(b)};
+  for (const int first : {0, 1}) {
+    const Entry& left = *halves[first];
+    const Entry& right = *halves[1 - first];
+    if (!graph_.can_join(left.set, right.set)) continue;
+    is_legal = true;
+    const Pair pair{&entry_for(left, right), &left, &right};
+    if (!is_streaming_) pairs_.push_back(pair);
+    consider(pair, false);
+  }
+  return is_legal;
+}
+
+InputSet JoinTable::plan_stream(Rel multi_join, const Required& required) {
+  is_streaming_ = true;
+  required_[streaming] = {
+      .order = required.order, .distribution = required.distribution, .fraction = required.fraction};
+  for (const auto& [set, entry] : entries_) entry->best[streaming] = {};  // Each alone, so the order does not matter.
+
   InputSet leaders;
   for (const std::size_t input : graph_.all()) {
-    const Rel rel = graph_.vertex(input).rel;
-    const auto order = order_for_input(multi_join, hint.wanted_order, rel);
-    // An input that holds only the first key can still lead, below an incremental sort.
-    const auto usable = order ? order : order_for_input(multi_join, Span<SortKey>(hint.wanted_order.data(), 1), rel);
-    if (!usable || graph_.vertex(input).is_dependent() || (!order && !hint.stops_early)) continue;
-    const Required required{.order = keep(*usable), .fraction = static_cast<float>(fraction_)};
-    entries_.at(InputSet::only(input))->best[streaming].cost = goal_of(subplanner_.best_plan(rel, required));
-    leaders |= InputSet::only(input);
+    const JoinGraph::Vertex& vertex = graph_.vertex(input);
+    const auto order = order_for_input(multi_join, required.order, vertex.rel);
+    if (!order || vertex.lateral) continue;
+    entries_.at(InputSet::only(input))->best[streaming].cost =
+        plan_cost(vertex.rel, required_[streaming].ordered_by(*order));
+    if (!vertex.is_dependent()) leaders |= InputSet::only(input);
+  }
+  if (leaders.empty()) return leaders;
+  for (const Pair& pair : pairs_) {
+    check_interrupts();
+    if (pair.left->best[streaming].cost < pair.joined->best[streaming].cost) consider(pair, true);
   }
   return leaders;
 }
 
-JoinTable::Entry& JoinTable::entry_for(InputSet set, double width) {
-  Entry*& entry = entries_[set];
-  if (entry == nullptr) entry = make<Entry>(set, estimate_.rows(set), width);
-  return *entry;
-}
-
-JoinTable::Link JoinTable::link_between(InputSet left, InputSet right) const {
-  if (graph_.is_dependent(left | right)) return own_links_[std::max(left.first(), right.first())];
-  Link link;
-  for (const InputSet side : {left, right}) {
-    if (graph_.is_dependent(side)) link = own_links_[side.first()];
+// Prices the join of two independent sides, and the loop that runs the right side for each left row.
+void JoinTable::consider(const Pair& pair, bool only_stream) {
+  const InputSet left = pair.left->set;
+  const InputSet right = pair.right->set;
+  const bool is_lateral = right.is_single() && graph_.vertex(right.first()).lateral;
+  const JoinKind kind = kind_of_join(*pair.right);
+  if (!is_lateral) {
+    const Link link = links_.between(left, right);
+    JoinOfSets join(model_, graph_, links_, left, right, link);
+    join.kind = kind;
+    price(pair, join, false, only_stream);
+    if (kind == JoinKind::semi) consider_distinct_keys(pair, link, only_stream);
   }
-  for (const JoinGraph::Equivalence& equivalence : graph_.equivalences()) {
-    if (equivalence.inputs.intersects(left) && equivalence.inputs.intersects(right)) link.keys += 1;
+  if (!right.is_single()) return;
+  BoundInput& bound = links_.bind(left, right.first());
+  if (bound.correlated == nullptr) return;
+  JoinOfSets loop(model_, graph_, links_, left, right, bound.residual, &bound);
+  loop.kind = kind;
+  loop.correlation = is_lateral ? Correlation::lateral : Correlation::lookup;
+  price(pair, loop, false, only_stream);
+}
+
+// Prices a semi join as the inner join with its right side's distinct keys that SemiToDistinctJoin will make of it.
+void JoinTable::consider_distinct_keys(const Pair& pair, const Link& link, bool only_stream) {
+  const std::size_t input = pair.right->set.first();
+  DistinctKeys& keys = distinct_keys_[input];
+  if (keys.rel == nullptr) return;
+  const double distinct = model_.estimator.rows(keys.rel);
+  const InputSet left = pair.left->set;
+  const bool shrinks = distinct * model_.settings.costs.promise.rows_per_distinct_key <= pair.right->side.rows;
+  if (!shrinks && distinct >= pair.left->side.rows) return;
+  BoundInput* bound = left.is_single() ? &links_.bind(pair.right->set, left.first()) : nullptr;
+  const bool drives_index = bound != nullptr && bound->correlated != nullptr;
+  if (!shrinks && !drives_index) return;
+
+  if (keys.entry == nullptr) keys.entry = plan_input(input, keys.rel);
+  JoinOfSets join(model_, graph_, links_, left, pair.right->set, link);
+  price({pair.joined, pair.left, keys.entry}, join, false, only_stream);
+  const Pair commuted{pair.joined, keys.entry, pair.left};
+  const Link commuted_link = link.commuted();
+  JoinOfSets commuted_join(model_, graph_, links_, pair.right->set, left, commuted_link);
+  price(commuted, commuted_join, true, only_stream);
+  if (!drives_index) return;
+  JoinOfSets loop(model_, graph_, links_, pair.right->set, left, bound->residual, bound);
+  loop.correlation = Correlation::lookup;
+  price(commuted, loop, true, only_stream);
+}
+
+void JoinTable::price(const Pair& pair, JoinOfSets& join, bool is_commuted, bool only_stream) {
+  join.left = &pair.left->side;
+  join.right = join.bound != nullptr ? &join.bound->side : &pair.right->side;
+  join.rows = pair.joined->side.rows;
+  if (is_streaming_) price_in_mode(pair, join, is_commuted, streaming);
+  if (only_stream) return;
+  if (!is_parallel_) return price_in_mode(pair, join, is_commuted, single);
+
+  Choice* best = pair.joined->best;
+  price_in_mode(pair, join, is_commuted, replicated);
+  price_in_mode(pair, join, is_commuted, partial);
+  if (best[replicated].cost < best[single].cost) best[single] = best[replicated];
+  if (best[partial].cost < best[single].cost) {
+    const double gathered = best[partial].cost + model_.formulas.gather(join.rows).total;
+    if (gathered < best[single].cost) best[single] = {gathered, best[partial].left, best[partial].right};
   }
-  for (std::size_t i = 0; i < hashable_sides_.size(); ++i) {
-    const auto& [scalar, inputs] = graph_.predicates()[i];
-    if (!inputs.intersects(left) || !inputs.intersects(right) || !inputs.is_subset_of(left | right)) continue;
-    const auto [a, b] = hashable_sides_[i];
-    const bool hashes =
-        !a.empty() && !b.empty() &&
-        ((a.is_subset_of(left) && b.is_subset_of(right)) || (a.is_subset_of(right) && b.is_subset_of(left)));
-    (hashes ? link.keys : link.filter_cost) += hashes ? 1 : scalar->cost;
-  }
-  return link;
+  // The leader can do better than a worker only if it can for one of the halves.
+  const auto gains_in_leader = [](const Entry* half) { return half->best[single].cost < half->best[replicated].cost; };
+  if (gains_in_leader(pair.left) || gains_in_leader(pair.right) || join.correlation == Correlation::lateral)
+    price_in_mode(pair, join, is_commuted, single);
 }
 
-bool JoinTable::combine(InputSet a, InputSet b) {
-  const bool a_first = graph_.can_join(a, b);
-  const bool b_first = graph_.can_join(b, a);
-  if (!a_first && !b_first) return false;
-  check_interrupts();
-  const Entry& first = *entries_.at(a);
-  const Entry& second = *entries_.at(b);
-  Entry& joined = entry_for(a | b, first.width + second.width);
-  joined.row_uncertainty = std::max(first.row_uncertainty, second.row_uncertainty);
-  joined.is_one_row = first.is_one_row && second.is_one_row;
-  const Link link = link_between(a, b);
-  if (a_first) consider(joined, first, second, link);
-  if (b_first) consider(joined, second, first, link);
-  return true;
-}
-
-void JoinTable::consider(Entry& joined, const Entry& left, const Entry& right, const Link& link) {
-  // Whatever the costs come to, a set that can be joined has a tree.
-  if (joined.best[serial].left == nullptr) joined.best[serial] = {INFINITY, &left, &right};
-  const JoinGraph::Vertex* dependent = graph_.is_dependent(right.set) ? &graph_.vertex(right.set.first()) : nullptr;
-  if (dependent == nullptr || !dependent->lateral) {
-    if (link.keys == 0 || !settings_.enabled.hash_join) consider_plain_loop(joined, left, right, link);
-    if (link.keys > 0) consider_hash_join(joined, left, right, link, false);
-    // The memo can run a dependent join from its right side too: as a right join, or over the distinct keys.
-    if (link.keys > 0 && dependent != nullptr) {
-      if (dependent->kind != JoinKind::anti || settings_.executor.right_anti_join) {
-        consider_hash_join(joined, right, left, link, true);
-      }
-      if (dependent->kind == JoinKind::semi && link.filter_cost == 0) consider_index_loop(joined, right, left, true);
-    }
-  }
-  consider_index_loop(joined, left, right, false);
-}
-
-void JoinTable::consider_hash_join(Entry& joined, const Entry& probe, const Entry& build, const Link& link,
-                                   bool swapped) {
-  const auto try_modes = [&](Mode probe_mode, Mode build_mode) {
-    const double inputs = probe.best[probe_mode].cost + build.best[build_mode].cost;
-    Choice& best = joined.best[probe_mode];
-    if (inputs >= best.cost) return;
-    const double output = rows(joined, probe_mode);
-    const HashJoinShape shape{{rows(probe, probe_mode), probe.width},
-                              {rows(build, build_mode), build.width},
-                              output,
-                              link.keys,
-                              processes(build_mode)};
-    const double cost = inputs + formulas_.hash_join(shape).total + output * link.filter_cost +
-                        penalty(settings_.enabled.hash_join || settings_.enabled.merge_join);
-    if (cost >= best.cost) return;
-    best = swapped ? Choice{cost, &build, &probe, build_mode, probe_mode}
-                   : Choice{cost, &probe, &build, probe_mode, build_mode};
-  };
-  try_modes(serial, serial);
-  if (!swapped) try_modes(parallel, serial);
-  if (!swapped && !stream_is_ordered_) try_modes(streaming, serial);
-  if (!swapped || settings_.executor.parallel_right_join) try_modes(parallel, parallel);
-}
-
-void JoinTable::consider_plain_loop(Entry& joined, const Entry& outer, const Entry& inner, const Link& link) {
-  for (const Mode mode : {serial, parallel, streaming}) {
-    if (outer.best[mode].cost >= joined.best[mode].cost) continue;
-    const double outer_rows = outer.is_one_row ? 1 : worst_case_rows(rows(outer, mode), outer.row_uncertainty);
-    const double per_pair = settings_.costs.cpu_operator * (1 + link.keys) + link.filter_cost;
-    const double cost = outer.best[mode].cost + inner.best[serial].cost + outer_rows * inner.rows * per_pair +
-                        formulas_.material({inner.rows, inner.width}, outer_rows) +
-                        formulas_.nested_loop(outer_rows, rows(joined, mode)) + penalty(settings_.enabled.nested_loop);
-    if (cost < joined.best[mode].cost) joined.best[mode] = {cost, &outer, &inner, mode, serial};
+void JoinTable::price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commuted, Mode mode) {
+  Choice& best = pair.joined->best[mode];
+  if (pair.left->best[mode].cost >= best.cost) return;
+  join.requirement = required_[mode];
+  const double fraction = join.requirement.fraction;
+  for (const JoinOperator* op : OperatorRegistry::global().joins) {
+    if (!op->is_promising(join) || !op->delivers(join)) continue;
+    const auto [left, right] = op->requirements(join);
+    double cost = left.weight(fraction) * input_cost(*pair.left, left.required);
+    // A correlated input is planned only if the join can still win.
+    const double right_at_least = join.bound != nullptr ? right.at_least : input_cost(*pair.right, right.required);
+    if (!(cost + right.weight(fraction) * right_at_least < best.cost)) continue;
+    cost += op->cost(join).at(fraction) + (op->is_enabled(join) ? 0 : disabled_penalty);
+    if (!(cost + right.weight(fraction) * right_at_least < best.cost)) continue;
+    cost += right.weight(fraction) *
+            (join.bound != nullptr ? correlated_cost(*join.bound, right.required) : right_at_least);
+    if (!(cost < best.cost)) continue;
+    best = {cost, {pair.left, mode_for(left.required)}, {pair.right, mode_for(right.required)}};
+    if (is_commuted) std::swap(best.left, best.right);
   }
 }
 
-void JoinTable::consider_index_loop(Entry& joined, const Entry& outer, const Entry& inner, bool swapped) {
-  if (!inner.set.is_single()) return;
-  const JoinGraph::Vertex& vertex = graph_.vertex(inner.set.first());
-  const double cheapest_lookup = vertex.lateral ? 0 : formulas_.cheapest_lookup();
-  for (const Mode mode : {serial, parallel, streaming}) {
-    if (outer.best[mode].cost >= joined.best[mode].cost) continue;
-    const double loops = clamp_rows(rows(outer, mode)) * loop_premium(outer.row_uncertainty);
-    double cost = outer.best[mode].cost + formulas_.nested_loop(loops, rows(joined, mode)) +
-                  penalty(settings_.enabled.nested_loop || vertex.lateral);
-    if (cost >= joined.best[mode].cost) continue;
-    Probe* probe = probe_for(outer.set, inner.set.first());
-    if (probe == nullptr) return;
-    // The memo will put a Memoize above a probe whose keys repeat.
-    const double misses = settings_.enabled.memoize ? std::min(loops, probe->distinct_keys) : loops;
-    if (misses < loops) cost += formulas_.memoize(loops, misses, {1, inner.width}).overhead;
-    if (cost + misses * cheapest_lookup >= joined.best[mode].cost) continue;
-    cost +=
-        misses * std::max(cheapest_lookup, probe_cost(*probe, misses * processes(mode), !returns_right(vertex.kind)));
-    if (cost >= joined.best[mode].cost) continue;
-    joined.best[mode] =
-        swapped ? Choice{cost, &inner, &outer, serial, mode} : Choice{cost, &outer, &inner, mode, serial};
-  }
+// The mode whose plan meets the requirement, if need be under a sort.
+JoinTable::Mode JoinTable::mode_for(const Required& required) const {
+  if (is_streaming_ && required == required_[streaming]) return streaming;
+  if (required.is_partial()) return partial;
+  return required.distribution == Distribution::replicated && is_parallel_ ? replicated : single;
 }
 
-JoinTable::Probe* JoinTable::probe_for(InputSet outer, std::size_t input) {
-  const JoinGraph::Vertex& vertex = graph_.vertex(input);
-  const InputSet self = InputSet::only(input);
-  // Outer sets that bind the same edges share a probe. Past 64 edges some collide, which only blurs a cost.
-  const bool is_reversed = graph_.is_dependent(outer) && vertex.kind == JoinKind::inner;  // A semi join's keys lead.
-  std::uint64_t edges = is_reversed ? std::rotl(std::uint64_t{1}, 32 + int(outer.first())) : 0;
-  int edge = 0;
-  for (const JoinGraph::Equivalence& equivalence : graph_.equivalences()) {
-    if (equivalence.inputs.contains(input))
-      edges |= std::rotl<std::uint64_t>(equivalence.inputs.intersects(outer), edge++);
-  }
-  for (const JoinGraph::Predicate& predicate : graph_.predicates()) {
-    if (predicate.inputs.contains(input))
-      edges |= std::rotl<std::uint64_t>(predicate.inputs.is_subset_of(outer | self), edge++);
-  }
-  if (vertex.lateral) edges = 0;
-
-  auto known = std::ranges::find(probes_[input], edges, &Probe::edges);
-  if (known == probes_[input].end()) {
-    Builder& build = estimator_.builder();
-    const ScalarRef on = is_reversed                      ? graph_.vertex(outer.first()).on
-                         : vertex.kind != JoinKind::inner ? vertex.on
-                                                          : build.all_of(graph_.predicates_between(outer, self));
-    Rel rel = vertex.rel;
-    if (!vertex.lateral) rel = estimator_.repays_replanning(rel) ? make_lookup(build, rel, on).rel : nullptr;
-    double distinct_keys = 1;
-    bool finds_neighbours = false;
-    for (const ColumnId key : rel == nullptr ? ColumnSet() : rel->outer) {
-      const InputSet source = graph_.inputs_of({key});
-      if (source.empty()) continue;
-      const Rel giver = graph_.vertex(source.first()).rel;
-      distinct_keys *= estimator_.column(giver, key).distinct;
-      finds_neighbours |= estimator_.finds_neighbours(giver, rel);
-    }
-    known = probes_[input].insert(known, make<Probe>(edges, rel, distinct_keys, finds_neighbours));
-  }
-  return (*known)->rel == nullptr ? nullptr : *known;
+double JoinTable::input_cost(const Entry& entry, const Required& required) {
+  const Mode mode = mode_for(required);
+  if (mode == streaming || required.order.empty()) return entry.best[mode].cost;
+  if (entry.rel != nullptr) return plan_cost(entry.rel, required);
+  const Cost sort = model_.formulas.sort({model_.rows_per_process(entry.side.rows, required), entry.side.width});
+  return entry.best[mode].cost + sort.at(required.fraction) + (model_.settings.enabled.sort ? 0 : disabled_penalty);
 }
 
-double JoinTable::probe_cost(Probe& probe, double loops, bool first_row_only) {
-  const float rounded = round_loops(loops);
-  for (const auto& [known_loops, cost] : probe.cost_by_loops) {
-    if (known_loops == rounded) return cost;
+double JoinTable::correlated_cost(BoundInput& bound, const Required& required) {
+  for (const BoundInput::PlanCost& known : bound.plan_costs) {
+    if (known.required == required) return known.cost;
   }
-  const float fraction = first_row_only && probe.rel->is<Scan>() ? round_fraction(1 / estimator_.rows(probe.rel)) : 1;
-  const double cost = goal_of(subplanner_.best_plan(probe.rel, {.fraction = fraction, .loops = rounded})) *
-                      (probe.finds_neighbours ? Formulas::share_for_neighbours : 1);
-  return probe.cost_by_loops.emplace_back(rounded, cost).second;
+  const double cost = plan_cost(bound.correlated, required);
+  bound.plan_costs.push_back({required, cost});
+  return cost;
 }
 
-Rel JoinTable::tree(const Entry& entry, Mode mode) {
+Rel JoinTable::tree(InputSet set, Mode mode) { return tree({entries_.at(set), mode}); }
+
+Rel JoinTable::tree(Half half) {
+  const Entry& entry = *half.entry;
   if (entry.set.is_single()) return graph_.vertex(entry.set.first()).rel;
-  const Choice& choice = entry.best[mode];
-  const Rel left = tree(*choice.left, choice.left_mode);
-  const Rel joined = graph_.join(choice.left->set, left, choice.right->set, tree(*choice.right, choice.right_mode));
-  estimator_.suggest_rows(joined, entry.rows);
+  const Choice& choice = entry.best[entry.best[half.mode].left.entry != nullptr ? half.mode : single];
+  const Rel left = tree(choice.left);
+  const Rel joined = graph_.join(choice.left.entry->set, left, choice.right.entry->set, tree(choice.right));
+  model_.estimator.suggest_rows(joined, entry.side.rows);
   return joined;
-}
-
-Vec<Rel> JoinTable::trees(InputSet set) {
-  const Entry& entry = *entries_.at(set);
-  Vec<Rel> found{tree(entry, serial)};
-  const auto offer = [&](Mode mode, double handicap) {
-    if (entry.best[mode].cost + handicap >= entry.best[serial].cost) return;
-    if (const Rel other = tree(entry, mode); !contains(found, other)) found.push_back(other);
-  };
-  offer(parallel, settings_.costs.parallel_setup);
-  offer(streaming, stream_is_ordered_ ? -formulas_.sort({entry.rows, entry.width}).total : 0);
-  return found;
 }
 
 }  // namespace optimizer

@@ -1,100 +1,103 @@
-// The best known way to join each set of a graph's inputs, which the enumerators fill in.
+// The best known way to join each set of a graph's inputs: the table of dynamic programming, which the enumerators
+// fill.
 //
-// Its costs are physical: hash joins either way round, index loops, and parallel or ordered plans beside serial ones.
-// It keeps flat numbers rather than plans, and only the winning trees go into the memo, which settles the details.
+// Each candidate is priced by the physical join operators, exactly as in the memo. But the table keeps only numbers and
+// each winner's two halves, and only the winning trees go into the memo.
 #pragma once
 
 #include <cmath>
 
 #include "base/hash_map.h"
-#include "cost/formulas.h"
-#include "join_order/lookup.h"
-#include "physical/cost_model.h"
-#include "stats/join_estimate.h"
+#include "join_order/join_of_sets.h"
 
 namespace optimizer {
 
 class JoinTable {
  public:
-  JoinTable(const JoinGraph& graph, Estimator& estimator, Subplanner& subplanner, const Settings& settings);
+  // The requirements for which the table keeps a best plan of each set.
+  enum Mode : std::uint8_t {
+    single,      // All rows in the leader, perhaps from a Gather.
+    replicated,  // All rows in each worker.
+    partial,     // Part of the rows in each worker.
+    streaming,   // The requirement of the last `plan_stream`: an order, or the first rows soon.
+  };
+
+  JoinTable(const JoinGraph& graph, CostModel& model, Subplanner& subplanner);
 
   const JoinGraph& graph() const { return graph_; }
   bool has(InputSet set) const { return entries_.contains(set); }
-  double rows(InputSet set) const { return entries_.at(set)->rows; }
-  double cost(InputSet set) const { return entries_.at(set)->best[serial].cost; }
+  double rows(InputSet set) const { return entries_.at(set)->side.rows; }
   double estimate(InputSet set) const { return estimate_.rows(set); }  // For a set that need not be in the table.
 
-  // From now on, also keeps the best plans that give the multi-join's rows as its hint asks: in order, or the first of
-  // them soon. Returns the inputs that such a plan can start from.
-  InputSet want_stream(Rel multi_join);
+  // The best plan's cost, with risk and penalties. Infinite if the set has no plan in that mode.
+  double cost(InputSet set, Mode mode = single) const { return entries_.at(set)->best[mode].cost; }
+  // The best plan's tree. A set that has no plan in the mode gets the tree of `single`.
+  Rel tree(InputSet set, Mode mode = single);
+  const Required& required(Mode mode) const { return required_[mode]; }
 
   // Considers joining two sets that are in the table, each way round that is legal. False if neither is.
   bool combine(InputSet a, InputSet b);
 
-  // Whether an index could find the input's rows for each row of `outer`.
-  bool can_look_up(InputSet outer, std::size_t input) { return probe_for(outer, input) != nullptr; }
+  // Plans all the sets that are in the table for another requirement on the whole join, whose rows are those of
+  // `multi_join`. Later calls of `combine` do so too. Returns the inputs from which such a plan can start.
+  InputSet plan_stream(Rel multi_join, const Required& required);
 
-  // The best tree for one process, and the best parallel and streaming ones if they are others and may pay.
-  Vec<Rel> trees(InputSet set);
+  // Whether an index could find the input's rows for each row of `outer`.
+  bool can_look_up(InputSet outer, std::size_t input) { return links_.bind(outer, input).correlated != nullptr; }
 
  private:
-  enum Mode : std::uint8_t { serial, parallel, streaming };
   struct Entry;
+  struct Half {
+    const Entry* entry = nullptr;
+    Mode mode = single;
+  };
   struct Choice {
     double cost = INFINITY;
-    const Entry* left = nullptr;
-    const Entry* right = nullptr;
-    Mode left_mode = serial;
-    Mode right_mode = serial;
+    Half left{};
+    Half right{};
   };
   struct Entry {
     InputSet set;
-    double rows = 1;
-    double width = 0;
-    double row_uncertainty = 1;
-    bool is_one_row = false;  // At most, and provably.
-    Choice best[3];
+    JoinSide side;
+    Rel rel = nullptr;  // Only for a single input.
+    Choice best[streaming + 1]{};
   };
-  struct Link {
-    double keys = 0;         // Hashable equalities.
-    double filter_cost = 0;  // Of the other predicates, per pair of rows.
-  };
-  struct Probe {
-    std::uint64_t edges;
-    Rel rel;  // Null if no index helps.
-    double distinct_keys;
-    bool finds_neighbours;
-    Vec<std::pair<float, double>> cost_by_loops;
+  // A legal join of two entries, with `right` on the right.
+  struct Pair {
+    Entry* joined;
+    const Entry* left;
+    const Entry* right;
   };
 
-  Entry& entry_for(InputSet set, double width);
-  Link link_between(InputSet left, InputSet right) const;
-  void consider(Entry& joined, const Entry& left, const Entry& right, const Link& link);
-  void consider_hash_join(Entry& joined, const Entry& probe, const Entry& build, const Link& link, bool swapped);
-  void consider_plain_loop(Entry& joined, const Entry& outer, const Entry& inner, const Link& link);
-  void consider_index_loop(Entry& joined, const Entry& outer, const Entry& inner, bool swapped);
-  Probe* probe_for(InputSet outer, std::size_t input);
-  double probe_cost(Probe& probe, double loops, bool first_row_only);
-  double processes(Mode mode) const { return mode == parallel ? processes_ : 1; }
-  // The rows of the entry that one process handles.
-  double rows(const Entry& entry, Mode mode) const {
-    return entry.rows * (mode == streaming ? fraction_ : 1) / processes(mode);
-  }
-  Rel tree(const Entry& entry, Mode mode);
+  Entry* plan_input(std::size_t input, Rel rel);
+  Entry& entry_for(const Entry& left, const Entry& right);
+  JoinKind kind_of_join(const Entry& right) const;
+  void consider(const Pair& pair, bool only_stream);
+  void consider_distinct_keys(const Pair& pair, const Link& link, bool only_stream);
+  void price(const Pair& pair, JoinOfSets& join, bool is_commuted, bool only_stream);
+  void price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commuted, Mode mode);
+  Mode mode_for(const Required& required) const;
+  double input_cost(const Entry& entry, const Required& required);
+  double correlated_cost(BoundInput& bound, const Required& required);
+  double plan_cost(Rel rel, const Required& required);
+  Rel tree(Half half);
 
   const JoinGraph& graph_;
-  Estimator& estimator_;
+  CostModel& model_;
   Subplanner& subplanner_;
-  const Settings& settings_;
-  Formulas formulas_;
   JoinEstimate estimate_;
-  double processes_ = 1;
-  double fraction_ = 1;  // Of a stream, that will be read.
-  bool stream_is_ordered_ = false;
+  JoinLinks links_;
+  Required required_[streaming + 1];
+  bool is_parallel_ = false;
+  bool is_streaming_ = false;
   HashMap<InputSet, Entry*> entries_;
-  Vec<Vec<Probe*>> probes_;                            // By input.
-  Vec<Link> own_links_;                                // By input: a dependent vertex's condition.
-  Vec<std::pair<InputSet, InputSet>> hashable_sides_;  // By predicate; empty if it is no hashable equality.
+  Vec<Pair> pairs_;  // Those that were combined before any stream, each after those of its halves.
+  // For the right side of a semi join: its distinct keys, which an inner join can use instead. By input.
+  struct DistinctKeys {
+    Rel rel = nullptr;  // Null if the condition has more than equalities.
+    const Entry* entry = nullptr;
+  };
+  Vec<DistinctKeys> distinct_keys_;
 };
 
 }  // namespace optimizer

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "ir/predicate.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
 
@@ -67,6 +68,17 @@ Lookup make_lookup(Builder& build, Rel input, ScalarRef on) {
   });
   if (split.chosen.empty()) return {};
   return {push_to_scans(build, input, build.all_of(split.chosen)), build.all_of(split.rest)};
+}
+
+Rel distinct_join_keys(Builder& build, Rel right, ScalarRef on) {
+  ColumnSet keys;
+  for (const ScalarRef conjunct : conjuncts(on)) {
+    if (!conjunct->columns.intersects(right->columns)) continue;
+    const ColumnSet equated = equated_columns(conjunct, right->columns);
+    if (equated.empty()) return nullptr;
+    keys |= equated;
+  }
+  return keys.empty() ? nullptr : build.distinct(keys.list(), right);
 }
 
 }  // namespace optimizer

@@ -1,39 +1,53 @@
-// What the search asks about physical operators, none of which it knows by name.
+// What physical operators consult to price themselves: estimates, formulas, settings, and the plans of scans and
+// subqueries.
 #pragma once
 
-#include "physical/plan.h"
+#include "physical/access_paths.h"
+#include "physical/subquery_plans.h"
 
 namespace optimizer {
 
-class CostModel {
- public:
-  // The weakest requirement that means the same for this relation: an order on a constant is no order at all.
-  virtual Required simplify(Rel group, Required required) = 0;
-
-  // The ways in which the algorithm can run the expression and meet the requirement. `group` stands for the
-  // expression's group, and has its statistics.
-  virtual void add_steps(Algorithm algorithm, Rel expression, Rel group, const Required& required, Vec<Step>& out) = 0;
-
-  // The ways to meet the requirement on top of the same group under a weaker one.
-  virtual void add_enforcers(Rel group, const Required& required, Vec<Step>& out) = 0;
-
-  virtual double rows_per_process(Rel group, const Required& required) = 0;
-
- protected:
-  ~CostModel() = default;
+// What costing knows of one relation. The search derives it once for each memo group.
+struct Derived {
+  Rel rel;  // The group's normal form, for its columns and logical properties.
+  const Stats& stats;
+  // The interesting order: the one that the rows have anyway after a window, a LIMIT or a subquery's ORDER BY.
+  Span<SortKey> natural_order;
+  // That subquery's Sort, if it is the source of the order. A reader such as `array_agg` may rely on all its keys.
+  Rel sorted_subquery = nullptr;
 };
 
-// Lets costing and rules ask for the best plan of something below the expression at hand.
-class Subplanner {
+class CostModel {
  public:
-  // Null if nothing meets the requirement.
-  virtual const PhysicalPlan* best_plan(Rel rel, const Required& required) = 0;
+  CostModel(Estimator& estimator, AccessPaths& paths, SubqueryPlans& subqueries, const Settings& settings)
+      : estimator(estimator), paths(paths), subqueries(subqueries), settings(settings), formulas(settings.costs) {}
 
-  // True once time is short, when whatever is not needed for a complete plan should be skipped.
-  virtual bool is_short_of_time() const = 0;
+  const Derived& derive(Rel normal_form);
 
- protected:
-  ~Subplanner() = default;
+  // The weakest requirement that means the same for this relation: an order on a constant is no order at all.
+  virtual Required simplify(const Derived& relation, Required required) const;
+
+  // The operators that can give a plan a property that it lacks, in the order in which to try them.
+  virtual Span<const PhysicalOperator*> enforcers() const;
+
+  // How many processes' worth of work the workers and the leader do together.
+  double processes(const Required& required) const { return parallel_divisor(required.workers, settings.costs); }
+  double rows_per_process(double rows, const Required& required) const {
+    return clamp_rows(rows / processes(required));
+  }
+
+  // The leading keys of an order, as many as are likely to be needed to tell the rows apart.
+  Vec<KeyShape> key_shapes(Rel rel, Span<SortKey> order);
+  // The cost of comparing or hashing these keys, where one integer has 1.
+  double key_weight(const ColumnSet& keys) const;
+  // Whether an index or a grouping might deliver the column in order. Where none can, the search does not ask.
+  bool may_come_sorted(Rel rel, ColumnId column);
+
+  Estimator& estimator;
+  AccessPaths& paths;
+  SubqueryPlans& subqueries;
+  const Settings& settings;
+  Formulas formulas;
 };
 
 }  // namespace optimizer

@@ -43,6 +43,12 @@ std::optional<Span<SortKey>> order_for_input(Rel rel, Span<SortKey> order, Rel i
   return keep(restated);
 }
 
+Span<SortKey> order_of(const Window& window) {
+  Vec<SortKey> order = window.partition;
+  append(order, window.order);
+  return keep(order);
+}
+
 Vec<SortKey> ascending(Span<ColumnId> columns) {
   Vec<SortKey> order;
   for (const ColumnId column : columns) order.push_back({column});

@@ -14,6 +14,9 @@ bool order_satisfies(Rel rel, Span<SortKey> given, Span<SortKey> wanted);
 // An order of `rel` restated over the columns of an input whose order it keeps.
 std::optional<Span<SortKey>> order_for_input(Rel rel, Span<SortKey> order, Rel input);
 
+// The order in which a window needs its input: by partition, and then by its own keys.
+Span<SortKey> order_of(const Window& window);
+
 Vec<SortKey> ascending(Span<ColumnId> columns);
 
 }  // namespace optimizer

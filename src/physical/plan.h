@@ -1,95 +1,83 @@
 // Physical plans: the search's result, and emission's input.
 #pragma once
 
+#include <optional>
+
+#include "cost/cost.h"
 #include "ir/builder.h"
 #include "physical/required.h"
 
 namespace optimizer {
 
-enum class Algorithm : std::uint8_t {
-  direct,  // The operator has only one way to run.
-  nested_loop,
-  hash_join,
-  right_hash_join,  // Builds on the left input, and probes with the right.
-  merge_join,
-  hash_aggregate,
-  sorted_aggregate,
-  // Enforcers, whose input is their own group under a weaker requirement.
-  sort,
-  incremental_sort,
-  gather,
-  gather_merge,
-};
-constexpr bool is_enforcer(Algorithm algorithm) { return algorithm >= Algorithm::sort; }
+class PhysicalOperator;
+struct SubqueryPlan;
 
-// What a nested loop keeps of its inner side from one outer row to the next.
-enum class InnerCache : std::uint8_t { none, material, memoize };
-
-// A way to read one table, which the server has planned.
-struct AccessPath {
-  Cost cost;
-  bool disabled = false;
-  bool parallel_safe = false;
-};
-
+// What an operator requires of one input, and how it reads that input.
 struct InputUse {
   enum Mode : std::uint8_t {
-    streamed,  // Read as fast as the step's own rows are.
-    consumed,  // Read before the step returns its first row.
-    repeated,  // Read from the start, `runs` times for all of the step's rows.
+    streamed,  // As fast as the operator's own rows are read.
+    consumed,  // Before the operator returns its first row.
+    repeated,  // From the start, `runs` times for all of the operator's rows.
   };
   Required required;
   Mode mode = streamed;
   double runs = 1;
-  double at_least = 0;  // What one run is taken to cost before it is planned, which may spare the search from that.
+  // The risk premium on the runs, for an operator that would suffer from more of them than estimated.
+  double risk_factor = 1;
+  // The fraction of the rows that the estimates say is read, where `required.fraction` is larger for caution.
+  std::optional<float> expected_fraction{};
+  // A lower bound on the cost of one run. If even that loses, the search need not plan the input.
+  double at_least = 0;
 
-  // The factor on the input's cost, when `fraction` of the step's rows are read.
+  // The factor on the input's cost, risk included, when `fraction` of the operator's rows are read.
   double weight(double fraction) const {
-    return mode == repeated ? std::max(std::min(1.0, runs), runs * fraction) : runs;
+    const double charged = runs * risk_factor;
+    return mode == repeated ? std::max(std::min(1.0, charged), charged * fraction) : charged;
   }
 };
 
-// What a disabled step adds to a goal. As the stock planner's `disable_cost`, but kept out of the costs that decide on
-// JIT.
+// What the search adds to the cost of an operator that an `enable_*` setting has switched off, like the stock planner's
+// `disable_cost`.
 constexpr double disabled_penalty = 1e10;
 
-// One way to run one operator. Its own cost and its demands on its inputs are known before those are planned.
+// A physical operator, priced for one requirement. All of this is known before its inputs are planned.
 struct Step {
-  Algorithm algorithm = Algorithm::direct;
-  Cost cost;
+  const PhysicalOperator* op;
+  Price price;  // Of the operator alone.
   Vec<InputUse> inputs;
-  bool disabled = false;  // By an `enable_*` setting.
+  Vec<const SubqueryPlan*> subqueries{};  // The plans of the subqueries in its expressions.
+  bool disabled = false;                  // By an `enable_*` setting.
   bool parallel_safe = true;
-  bool parallel_aware = false;
+};
 
-  // What emission needs to know, by algorithm.
-  const AccessPath* path = nullptr;
-  InnerCache cache = InnerCache::none;
-  bool inner_unique = false;
-  bool spills = false;
-  std::size_t presorted_keys = 0;
-  double groups = 0;                // Entries of a hash table or a Memoize.
-  Span<ScalarRef> merge_clauses{};  // In the order of the inputs' sort keys.
-  Span<SortKey> merge_order{};      // Over the left columns.
+// What an implementation rule has made: an operator, and the logical operators that it stands for, from the top down.
+struct Implementation {
+  const PhysicalOperator* op;
+  Span<Rel> covered;
 };
 
 struct PhysicalPlan {
   Step step;
-  Rel rel;  // The operator, over inputs that stand for their groups.
+  const Implementation* implementation;  // What the step is a variant of. Null for an enforcer.
+  Rel rel;    // The logical operators that it implements, over trees that stand for its inputs.
+  Rel group;  // The normal form of the rows that it returns, which has their estimates and properties.
   Span<const PhysicalPlan*> inputs;
   Required required;
-  double rows = 1;  // Per process.
-  Cost cost;        // Inputs included.
-  double goal = 0;  // The one number that the search minimises: the cost as required, plus penalties.
+  double rows = 1;            // For each process.
+  Cost cost;                  // Expected, with the inputs'.
+  double cost_with_risk = 0;  // Of reading `required.fraction` of the rows.
+  double goal = 0;            // What the search minimises: the cost with risk, plus the penalties of disabled steps.
   bool parallel_safe = true;
 
+  bool is_enforcer() const { return implementation == nullptr; }
+  const PhysicalOperator& op() const { return *step.op; }
   const PhysicalPlan& input(std::size_t index = 0) const { return *inputs[index]; }
+
+  // Works out `cost`, `cost_with_risk` and `parallel_safe` from the step and the inputs.
+  void add_up_inputs();
 };
 
-// The step's cost with its inputs' added.
-Cost total_cost(const Step& step, Span<const PhysicalPlan*> inputs);
-
-const char* name_of(Algorithm algorithm);
+// The plan as an indented tree, one operator to a line.
 String to_text(const Builder& build, const PhysicalPlan& plan);
 
 }  // namespace optimizer

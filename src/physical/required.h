@@ -1,38 +1,33 @@
-// What a parent asks of the plan for one of its inputs, and what such a plan costs.
+// Required physical properties: what a parent asks of the plan for one of its inputs.
 #pragma once
 
 #include "ir/column.h"
 
 namespace optimizer {
 
-// In the server's units.
-struct Cost {
-  double startup = 0;
-  double total = 0;
-
-  // Of reading this fraction of the rows.
-  double at(double fraction) const { return startup + fraction * (total - startup); }
-};
-
-// Nothing in the executor repartitions rows, so there are only these.
+// Which rows each process produces. The executor never repartitions rows, so there are only these three.
 enum class Distribution : std::uint8_t {
   single,      // All rows, in the leader.
   replicated,  // All rows, in each process below a Gather.
-  partial,     // An arbitrary share of the rows in each process below a Gather.
+  partial,     // An arbitrary part of the rows in each process below a Gather.
 };
 
 struct Required {
   Span<SortKey> order;
   Distribution distribution = Distribution::single;
-  int workers = 0;  // For a share.
+  int workers = 0;  // Set only for a partial distribution.
 
   // How the plan will be used. Together these reduce its cost to one number, so that branch and bound stays sound
-  // under LIMIT and EXISTS, and inside nested loops. Both are rounded, to keep a group's requests few.
-  float fraction = 1;    // Of its rows that will be read.
-  float loops = 1;       // Times that it will run. Its cost is the average, as later runs find their pages cached.
-  bool bounded = false;  // A Limit will tell a Sort how many rows to keep.
+  // under LIMIT and EXISTS, and inside nested loops. Both are rounded, so that a group meets few requirements.
+  float fraction = 1;    // The fraction of its rows that will be read.
+  float loops = 1;       // How often it will run. Its cost is the average, as later runs find their pages cached.
+  bool bounded = false;  // A Limit above will tell a Sort how many rows to keep.
 
   bool operator==(const Required&) const = default;
+
+  bool is_partial() const { return distribution == Distribution::partial; }
+  // Whether any plan that returns all the rows will do.
+  bool is_plain() const { return order.empty() && !is_partial(); }
 
   Required ordered_by(Span<SortKey> keys) const {
     Required result = *this;
@@ -41,22 +36,25 @@ struct Required {
     return result;
   }
   Required unordered() const { return ordered_by({}); }
+  // The same, for an input that is read to its end.
   Required read_whole() const {
     Required result = *this;
     result.fraction = 1;
     result.bounded = false;
     return result;
   }
-  // For an input that each process needs all of.
+  // The requirement for an input that each process needs all of, in any order.
   Required all_rows() const {
     Required result = unordered().read_whole();
-    if (distribution == Distribution::partial) result.distribution = Distribution::replicated;
+    if (is_partial()) result.distribution = Distribution::replicated;
     result.workers = 0;
     return result;
   }
 };
 
+// Rounds up to one half or to a power of four, which errs towards reading more.
 float round_fraction(double fraction);
+// Rounds to the nearest power of two.
 float round_loops(double loops);
 
 }  // namespace optimizer

@@ -12,27 +12,32 @@ const cascades::RuleIndex& memo_rules() {
   return index;
 }
 
-// Under a chaos seed, one optional rule in five is dropped.
-RuleMask with_chaos(RuleMask disabled, std::uint32_t seed) {
-  if (seed == 0) return disabled;
-  for (const RuleEntry* entry : Registry::global().rules()) {
-    std::size_t hash = seed;
+cascades::Options search_options(const Steering& steering) {
+  const Registry& registry = Registry::global();
+  cascades::Options options{registry.with_successors(steering.disabled), steering.tracer, steering.forced,
+                            steering.forced, steering.chaos_seed};
+  if (steering.chaos_seed == 0) return options;
+  options.tries_unpromising.set();
+  // One optional rule in five is dropped.
+  for (const RuleEntry* entry : registry.rules()) {
+    std::size_t hash = steering.chaos_seed;
     boost::hash_combine(hash, std::string_view(entry->name));
-    if (entry->need == Need::optional && hash % 5 == 0) disabled.set(entry->index);
+    if (entry->need == Need::optional && hash % 5 == 0 && !steering.forced.test(entry->index))
+      options.disabled.set(entry->index);
   }
-  return disabled;
+  return options;
 }
 
 }  // namespace
 
 Pipeline::Pipeline(const Host& host, const Settings& settings, const Steering& steering)
     : program_(steering.program != nullptr ? *steering.program : built_in_program()),
-      estimator_(host.build, host.statistics, settings),
+      estimator_(host.build, host.statistics, settings, host.row_counts),
       subqueries_(*this, estimator_, settings),
       cost_model_(estimator_, host.access_paths, subqueries_, settings),
-      context_{host.build, estimator_, settings, *this, *this, host.views},
-      search_(memo_rules(), context_, cost_model_, host.clock,
-              {with_chaos(steering.disabled, settings.chaos_seed), steering.tracer}) {}
+      join_orders_(cost_model_, *this),
+      context_{host.build, estimator_, settings, *this, *this, &join_orders_, host.views},
+      search_(memo_rules(), context_, cost_model_, host.clock, search_options(steering)) {}
 
 Rel Pipeline::normalize(Rel rel) {
   if (const auto known = normal_forms_.find(rel); known != normal_forms_.end()) return known->second;

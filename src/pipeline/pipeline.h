@@ -7,8 +7,8 @@
 
 #include "base/hash_map.h"
 #include "cascades/search.h"
-#include "cost/executor_model.h"
 #include "hep/program.h"
+#include "join_order/join_orders.h"
 
 namespace optimizer {
 
@@ -19,6 +19,7 @@ struct Host {
   AccessPaths& access_paths;
   cascades::Clock& clock;
   views::Matcher* views = nullptr;
+  RowCountSource* row_counts = nullptr;
 };
 
 // How the user has steered this run, and who watches it.
@@ -26,6 +27,10 @@ struct Steering {
   RuleMask disabled;
   const hep::Program* program = nullptr;  // In place of the built-in one.
   Tracer* tracer = nullptr;
+  RuleMask forced{};
+  // For tests. Unless it is zero, costs are perturbed, some optional rules are dropped, and the others fire even where
+  // they are not promising.
+  std::uint32_t chaos_seed = 0;
 };
 
 class Pipeline final : Normalizer, Subplanner {
@@ -49,7 +54,8 @@ class Pipeline final : Normalizer, Subplanner {
   const hep::Program& program_;
   Estimator estimator_;
   SubqueryPlans subqueries_;
-  ExecutorModel cost_model_;
+  CostModel cost_model_;
+  JoinOrders join_orders_;
   RuleContext context_;
   cascades::Search search_;
   HashMap<Rel, Rel> normal_forms_;

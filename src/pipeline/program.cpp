@@ -45,10 +45,7 @@ hep::Program make_program() {
   program.subprogram(tidy.build());
 
   // Late, because no other rewrite looks inside a multi-join.
-  program.converters().collection({"HintEarlyStop", "HintOrder"});
-
-  // Two subplans are the same only once both have their final form.
-  return program.common_subexpressions().build();
+  return program.converters().build();
 }
 
 }  // namespace

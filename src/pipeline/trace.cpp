@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "ir/print.h"
-#include "stats/estimator.h"
+#include "physical/operator.h"
 
 namespace optimizer {
 namespace {
@@ -10,10 +10,7 @@ namespace {
 using Expressions = HashMap<const cascades::Expression*, bool>;
 
 void add_bound_expressions(cascades::Memo& memo, const Pattern& pattern, Rel match, Expressions& out) {
-  if (pattern.kind != Pattern::Kind::op) return;
-  out[memo.expression_of(match)] = true;
-  for (std::size_t i = 0; i < match->inputs.size(); ++i)
-    add_bound_expressions(memo, pattern.input(i), match->inputs[i], out);
+  for (const Rel bound : Binding(pattern, match).operators) out[memo.expression_of(bound)] = true;
 }
 
 using Origins = HashMap<const cascades::Expression*, const RuleEntry*>;
@@ -36,8 +33,8 @@ void Trace::explored(const RuleEntry& rule, Rel match, Rel result) {
   firings_.push_back({&rule, Phase::explore, match, result, {}, false});
 }
 
-void Trace::implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) {
-  firings_.push_back({&rule, Phase::implement, match, nullptr, algorithm, false});
+void Trace::implemented(const RuleEntry& rule, const Implementation& implementation) {
+  firings_.push_back({&rule, Phase::implement, implementation.covered[0], nullptr, implementation.op, false});
 }
 
 void Trace::added(Rel result, Rel tree) {
@@ -47,7 +44,8 @@ void Trace::added(Rel result, Rel tree) {
   claim_rewrites(exploration->second);
 }
 
-// A rule runs the heuristic program just before it reports its result, and a draft meets it just before it is added.
+// A rule runs the heuristic program just before it reports its result, and an unnormalized result meets that program
+// just before it is added.
 void Trace::claim_rewrites(std::size_t exploration) {
   for (const std::size_t rewrite : unclaimed_) firings_[rewrite].served = exploration;
   unclaimed_.clear();
@@ -62,15 +60,15 @@ void Trace::enter(Activity activity, const RuleEntry* rule) {
 // From the last firing back: one that made a needed expression needs in turn those that it matched.
 void Trace::mark_firings(cascades::Memo& memo, const cascades::PlanNodes& plan) {
   Expressions needed;
-  HashMap<std::pair<const cascades::Expression*, Algorithm>, bool> implementations;
+  HashMap<std::pair<const cascades::Expression*, const std::type_info*>, bool> implementations;
   for (const PhysicalPlan* node : plan) {
-    if (is_enforcer(node->step.algorithm)) continue;
-    const cascades::Expression* expression = memo.expression_of(node->rel);
-    needed[expression] = implementations[{expression, node->step.algorithm}] = true;
+    if (node->is_enforcer()) continue;
+    for (const Rel covered : node->implementation->covered) needed[memo.expression_of(covered)] = true;
+    implementations[{memo.expression_of(node->rel), &node->op().type()}] = true;
   }
   for (auto firing = firings_.rbegin(); firing != firings_.rend(); ++firing) {
     if (firing->phase == Phase::implement) {
-      firing->in_plan = implementations.contains({memo.expression_of(firing->before), firing->algorithm});
+      firing->in_plan = implementations.contains({memo.expression_of(firing->before), &firing->op->type()});
     } else if (firing->added != nullptr && needed.contains(memo.expression_of(firing->added))) {
       firing->in_plan = true;
       add_bound_expressions(memo, firing->rule->pattern, firing->before, needed);
@@ -104,7 +102,7 @@ std::string_view FiringPrinter::before(const Trace::Firing& firing) {
 }
 
 std::string_view FiringPrinter::after(const Trace::Firing& firing) {
-  return firing.phase == Trace::Phase::implement ? name_of(firing.algorithm) : tree(firing.after);
+  return firing.phase == Trace::Phase::implement ? firing.op->name() : tree(firing.after);
 }
 
 std::string_view FiringPrinter::tree(Rel rel) {

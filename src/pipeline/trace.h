@@ -14,8 +14,8 @@ class Trace final : public Tracer {
     const RuleEntry* rule;
     Phase phase;
     Rel before;
-    Rel after;            // Null for an implementation.
-    Algorithm algorithm;  // For an implementation.
+    Rel after;                   // Null for an implementation.
+    const PhysicalOperator* op;  // Null for any other firing.
     bool in_plan;
     Rel added = nullptr;                // What an exploration added to the memo, if that was new.
     std::optional<std::size_t> served;  // The exploration whose result a heuristic firing helped to make.
@@ -23,7 +23,7 @@ class Trace final : public Tracer {
 
   void rewrote(const RuleEntry& rule, Rel before, Rel after) override;
   void explored(const RuleEntry& rule, Rel match, Rel result) override;
-  void implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) override;
+  void implemented(const RuleEntry& rule, const Implementation& implementation) override;
   void added(Rel result, Rel tree) override;
   void enter(Activity activity, const RuleEntry* rule) override;
   void leave() override { profile_.leave(); }

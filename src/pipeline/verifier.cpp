@@ -21,9 +21,9 @@ void Verifier::explored(const RuleEntry& rule, Rel match, Rel result) {
   if (next_ != nullptr) next_->explored(rule, match, result);
 }
 
-void Verifier::implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) {
-  raise_if(checker_.fault_in(match), "before ", rule);
-  if (next_ != nullptr) next_->implemented(rule, match, algorithm);
+void Verifier::implemented(const RuleEntry& rule, const Implementation& implementation) {
+  raise_if(checker_.fault_in(implementation.covered[0]), "before ", rule);
+  if (next_ != nullptr) next_->implemented(rule, implementation);
 }
 
 void Verifier::added(Rel result, Rel tree) {

@@ -14,7 +14,7 @@ class Verifier final : public Tracer {
   // These throw InternalError.
   void rewrote(const RuleEntry& rule, Rel before, Rel after) override;
   void explored(const RuleEntry& rule, Rel match, Rel result) override;
-  void implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) override;
+  void implemented(const RuleEntry& rule, const Implementation& implementation) override;
 
   void added(Rel result, Rel tree) override;
   void enter(Activity activity, const RuleEntry* rule) override;

@@ -7,18 +7,31 @@ bool takes_any_inputs(const Pattern& pattern) { return pattern.inputs[0].kind ==
 
 }  // namespace
 
-bool Pattern::matches_operator(Rel rel) const {
-  if (kind != Kind::op) return true;
-  return operators.test(rel->op->kind()) && (takes_any_inputs(*this) || inputs.size() == rel->inputs.size());
+const Pattern* Pattern::form_for(Rel rel) const {
+  if (is_leaf()) return this;
+  if (!operators.test(rel->op->kind())) return nullptr;
+  if (kind == Kind::op) return takes_any_inputs(*this) || inputs.size() == rel->inputs.size() ? this : nullptr;
+  for (const Pattern& alternative : inputs) {
+    if (const Pattern* form = alternative.form_for(rel)) return form;
+  }
+  return nullptr;
 }
 
 bool Pattern::matches(Rel rel) const {
-  if (!matches_operator(rel)) return false;
-  if (kind != Kind::op || takes_any_inputs(*this)) return true;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (!inputs[i].matches(rel->inputs[i])) return false;
+  const Pattern* form = form_for(rel);
+  if (form == nullptr) return false;
+  if (form->is_leaf() || takes_any_inputs(*form)) return true;
+  for (std::size_t i = 0; i < form->inputs.size(); ++i) {
+    if (!form->inputs[i].matches(rel->inputs[i])) return false;
   }
   return true;
+}
+
+void Binding::add(const Pattern& pattern, Rel rel) {
+  if (pattern.is_leaf()) return leaves.push_back(rel);
+  operators.push_back(rel);
+  const Pattern& form = *pattern.form_for(rel);
+  for (std::size_t i = 0; i < rel->inputs.size(); ++i) add(form.input(i), rel->inputs[i]);
 }
 
 const Pattern& Pattern::input(std::size_t index) const { return inputs[takes_any_inputs(*this) ? 0 : index]; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 
 namespace optimizer {
 namespace {
@@ -30,6 +31,7 @@ Registry& Registry::global() {
 }
 
 void Registry::add(const RuleInfo& info, std::unique_ptr<const Rule> rule) {
+  if (entries_.size() == RuleMask().size()) throw std::length_error("RuleMask has no room for another rule");
   Pattern pattern = rule->pattern();
   entries_.push_back(std::make_unique<RuleEntry>(RuleEntry{info, std::move(rule), std::move(pattern)}));
   std::ranges::sort(entries_, {}, [](const auto& entry) { return std::string_view(entry->name); });
@@ -49,9 +51,27 @@ const RuleEntry* Registry::find(std::string_view name) const {
 std::vector<const RuleEntry*> Registry::find_class(std::string_view rule_class) const {
   std::vector<const RuleEntry*> found;
   for (const RuleEntry* entry : sorted_) {
-    if (equal_ignoring_case(entry->rule_class, rule_class)) found.push_back(entry);
+    if (entry->kind != RuleKind::retired && equal_ignoring_case(entry->rule_class, rule_class)) found.push_back(entry);
   }
   return found;
+}
+
+RuleMask Registry::with_successors(RuleMask rules) const {
+  if (rules.none()) return rules;
+  for (const RuleEntry* entry : sorted_) {
+    if (entry->successor != nullptr && rules.test(entry->index)) rules.set(find(entry->successor)->index);
+  }
+  return rules;
+}
+
+RuleMask rules_named(std::initializer_list<std::string_view> names) {
+  RuleMask rules;
+  for (const std::string_view name : names) {
+    const RuleEntry* entry = Registry::global().find(name);
+    if (entry == nullptr) throw std::invalid_argument("no rule is named " + std::string(name));
+    rules.set(entry->index);
+  }
+  return rules;
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, lower, lower); }
@@ -61,7 +81,8 @@ std::string_view nearest_name(std::string_view word, const std::vector<std::stri
 }
 
 const char* name_of(RuleKind kind) {
-  constexpr const char* names[] = {"rewrite", "converter", "common subexpression", "exploration", "implementation"};
+  constexpr const char* names[] = {"rewrite",     "converter",      "common subexpression",
+                                   "exploration", "implementation", "retired"};
   return names[static_cast<int>(kind)];
 }
 

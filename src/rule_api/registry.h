@@ -14,9 +14,6 @@ struct RuleEntry : RuleInfo {
   std::size_t index = 0;  // In the registry.
 };
 
-// Some of a registry's rules, by index.
-using RuleMask = std::bitset<128>;
-
 class Registry {
  public:
   static Registry& global();
@@ -25,6 +22,9 @@ class Registry {
 
   // Sorted by name, so that link order never changes a plan.
   const std::vector<const RuleEntry*>& rules() const { return sorted_; }
+
+  // The rules that are disabled if these are: the same, and the successors of the retired ones.
+  RuleMask with_successors(RuleMask rules) const;
 
   // Names ignore letter case.
   const RuleEntry* find(std::string_view name) const;
@@ -40,6 +40,9 @@ struct Register {
   explicit Register(const RuleInfo& info) { Registry::global().add(info, std::make_unique<R>()); }
 };
 
+// The linked-in rules with these names. Call it only once all are registered, as from a static variable in `transform`.
+RuleMask rules_named(std::initializer_list<std::string_view> names);
+
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 const char* name_of(RuleKind kind);
 
@@ -54,7 +57,7 @@ class Tracer {
  public:
   virtual void rewrote(const RuleEntry& rule, Rel tree_before, Rel tree_after) = 0;
   virtual void explored(const RuleEntry& rule, Rel match, Rel result) = 0;
-  virtual void implemented(const RuleEntry& rule, Rel match, Algorithm algorithm) = 0;
+  virtual void implemented(const RuleEntry& rule, const Implementation& implementation) = 0;
 
   // An explored result has entered the memo as `tree`, and its group had nothing like it.
   virtual void added(Rel /*result*/, Rel /*tree*/) {}

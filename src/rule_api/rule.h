@@ -1,21 +1,28 @@
 // One Rule interface serves both planners.
 //
 // The heuristic planner replaces the match with the result; the cost-based one adds the result to the match's group.
-// A rule cannot tell which is running: below its pattern, an input is some tree that computes that input. Rules hold
-// no state. A result returns the same rows under the same column ids, and may offer further columns.
+// A rule cannot tell which is running. Its pattern binds to every alternative in the memo, and each leaf of the pattern
+// is that input's normal form. Rules hold no state. A result returns the same rows under the same column ids, and may
+// offer further columns.
 #pragma once
+
+#include <bitset>
 
 #include "base/settings.h"
 #include "ir/builder.h"
-#include "physical/cost_model.h"
+#include "physical/subplanner.h"
 #include "rule_api/pattern.h"
 
 namespace optimizer {
 
 class Estimator;
+class JoinOrders;
 namespace views {
 class Matcher;
 }
+
+// A set of rules, by their indexes in the registry.
+using RuleMask = std::bitset<128>;
 
 // Brings a tree into the normal form that the memo expects.
 class Normalizer {
@@ -32,7 +39,24 @@ struct RuleContext {
   const Settings& settings;
   Normalizer& normalizer;
   Subplanner& subplanner;
+  JoinOrders* join_orders = nullptr;
   views::Matcher* views = nullptr;  // Null if no materialized view may be used.
+
+  // The search sets these for each firing.
+  bool tries_unpromising = false;           // The rule is to make every sound result, even one that it expects to lose.
+  const Required* required = nullptr;       // In Phase::per_requirement: what is asked of the match's group.
+  const PhysicalPlan* best_plan = nullptr;  // In Phase::post_pass: the statement's best plan so far.
+
+  const CostParameters::Promise& promise() const { return settings.costs.promise; }
+  // For a rule that chooses among several results: whether to make one that is sound, given whether it is promising.
+  bool is_wanted(bool is_promising) const { return is_promising || tries_unpromising; }
+};
+
+// The rules that must not fire on a result, because they would undo it or repeat it without end. The memo remembers
+// this for each new expression, and hands it on to the root of whatever other rules make of that expression.
+struct Suppression {
+  RuleMask at_root;     // For the result's top operator, under any projections and filters.
+  RuleMask everywhere;  // For each of its operators that is new to the memo.
 };
 
 class Results {
@@ -40,23 +64,29 @@ class Results {
   struct Result {
     Rel rel;
     bool is_normal;
+    Suppression suppression;
   };
 
-  void add(Rel rel) { trees.push_back({rel, true}); }
-  // For the memo: a tree that the heuristic program should finish first, by pushing its filters down, say.
-  void add_unnormalized(Rel rel) { trees.push_back({rel, false}); }
-  // For implementation rules: the match's operator can run this way.
-  void implement(Algorithm algorithm) { algorithms.push_back(algorithm); }
+  void add(Rel rel, const Suppression& suppression = {}) { trees.push_back({rel, true, suppression}); }
+  // For the memo: a tree that the heuristic program should finish first, for example by pushing its filters down.
+  void add_unnormalized(Rel rel, const Suppression& suppression = {}) { trees.push_back({rel, false, suppression}); }
+  // For implementation rules. The operator replaces all the logical operators that the pattern names, and its inputs
+  // are the pattern's leaves.
+  void implement(const PhysicalOperator* op) { operators.push_back(op); }
 
   Vec<Result> trees;
-  Vec<Algorithm> algorithms;
+  Vec<const PhysicalOperator*> operators;
 };
 
 class Rule {
  public:
   virtual ~Rule() = default;
   virtual Pattern pattern() const = 0;
+  // Whether the rule applies: its result would be correct, and is not the match over again.
   virtual bool check(Rel, RuleContext&) const { return true; }
+  // For explorations: whether the result is likely enough to win to be worth planning. Correctness never depends on
+  // this, and tests and `optimizer.force_rules` skip it.
+  virtual bool is_promising(Rel, RuleContext&) const { return true; }
   virtual void transform(Rel match, RuleContext& context, Results& out) const = 0;
 
   // For converter rules: whether this parent needs its input converted. The root always does.
@@ -68,7 +98,8 @@ enum class RuleKind : std::uint8_t {
   converter,             // A rewrite that fires only where a parent needs it.
   common_subexpression,  // A rewrite that fires only on a subplan that is used more than once.
   exploration,           // Can lose. For the memo, where cost decides.
-  implementation,
+  implementation,        // Makes a physical operator.
+  retired,               // Never fires. Its name stays valid in settings and overrides.
 };
 
 enum class Need : std::uint8_t {
@@ -77,13 +108,23 @@ enum class Need : std::uint8_t {
   required,   // No valid plan exists without it.
 };
 
+// When the search fires an exploration. For each group, the phases follow each other in this order.
+enum class Phase : std::uint8_t {
+  local,            // Once for each expression, before that is costed.
+  per_requirement,  // Once for each expression and each requirement on its group.
+  whole_statement,  // On the root of a statement or subquery that has a first plan. The rule may walk the whole tree.
+  post_pass,        // On the same root, once its best plan is known. The rule may walk that physical plan.
+};
+
 struct RuleInfo {
   const char* name;
   const char* rule_class;
   RuleKind kind;
   const char* description;
   Need need = Need::optional;
-  int promise = 0;  // In the memo, higher goes first.
+  int priority = 0;  // In the memo, higher goes first.
+  Phase phase = Phase::local;
+  const char* successor = nullptr;  // For a retired rule: the rule that is disabled in its place.
 };
 
 }  // namespace optimizer

@@ -31,7 +31,8 @@ struct Estimator::ColumnOf {
   ColumnStats made_here(double distinct = 200) const { return with_distinct(distinct, rel); }
 
   // A column that some input passes through, or else one about which nothing is known.
-  ColumnStats operator()(const auto&) const {
+  ColumnStats operator()(
+      const OneOf<Generate, Values, With, ProjectSet, Narrow, Sort, RecursiveUnion, Output> auto&) const {
     for (const Rel input : rel->inputs) {
       if (input->columns.contains(id)) return self.column(input, id);
     }
@@ -174,9 +175,7 @@ struct Estimator::ColumnOf {
     }
     return INFINITY;
   }
-  ColumnStats operator()(const Join&) const { return joined(); }
-  ColumnStats operator()(const Apply&) const { return joined(); }
-  ColumnStats operator()(const MultiJoin&) const { return joined(); }
+  ColumnStats operator()(const OneOf<Join, Apply, IndexApply, MultiJoin> auto&) const { return joined(); }
 };
 
 ColumnStats Estimator::column(Rel rel, ColumnId column) {

@@ -8,12 +8,6 @@
 namespace optimizer {
 namespace {
 
-// For rows that come from a function or a recursion, where the estimate is a constant.
-constexpr double guessed_uncertainty = 10;
-
-// About three milliseconds, of which a sample of cached pages takes a twentieth.
-constexpr double cost_worth_sampling = 500;
-
 // Whether a join's rows are filtered by a total, or another value that no statistics describe.
 bool tests_computed_column(Estimator& estimator, Rel rel) {
   const auto* join = rel->try_as<MultiJoin>();
@@ -31,7 +25,8 @@ bool tests_computed_column(Estimator& estimator, Rel rel) {
 
 }  // namespace
 
-double Estimator::spread(Rel rel, double rows) {
+double Estimator::row_uncertainty(Rel rel, double rows) {
+  const double guessed_uncertainty = costs().risk.guessed_uncertainty;
   if (rel->is<Scan>()) {
     return rel->outer.empty() ? std::max(1.0, scans_.rows(rel).plausible / rows) : 1;
   }
@@ -49,19 +44,19 @@ double Estimator::spread(Rel rel, double rows) {
 }
 
 // Even a confident estimate of a row or two is often too low.
-double worst_case_rows(double rows, double spread) { return rows * (4 + chance_of_surprise * (spread - 1)) + 8; }
+double worst_case_rows(double rows, double uncertainty, const CostParameters& costs) {
+  const CostParameters::Risk& risk = costs.risk;
+  return rows * (risk.loop_rows_factor + risk.chance_of_surprise * (uncertainty - 1)) + risk.loop_extra_rows;
+}
 
-double loop_premium(double spread) { return std::clamp(chance_of_surprise * spread, 1.0, 10.0); }
-
-double Estimator::cautious_rows(Rel rel) {
-  const Stats& known = stats(rel);
-  return std::max(known.rows, std::min(worst_case_rows(known.rows, known.row_uncertainty), rel->properties().max_rows));
+double lookup_premium(double uncertainty, const CostParameters& costs) {
+  return std::max(1.0, std::min(costs.risk.chance_of_surprise * uncertainty, costs.risk.largest_lookup_premium));
 }
 
 bool Estimator::may_be_empty(Rel rel) {
   if (rel->is<Filter>()) return rel->input()->is<Aggregate>();
   if (!rel->is<Scan>() || !rel->outer.empty()) return false;
-  return settings_.chaos_seed != 0 ? !rel->as<Scan>().filter->is_literal() : scans_.may_be_empty(rel);
+  return scans_.may_be_empty(rel);
 }
 
 bool Estimator::repays_replanning(Rel rel) {
@@ -70,28 +65,25 @@ bool Estimator::repays_replanning(Rel rel) {
   return !plain.is_expensive_to_plan() || plain.cost > plain.planning_cost;
 }
 
-double Estimator::doubt(Rel rel, double rows, double spread) {
-  constexpr double mild = 1.0 / 64;
-  constexpr double selective = 1.0 / 16;
-  constexpr double guessed = 1.0 / 4;
+double Estimator::min_scan_fraction(Rel rel, double rows, double uncertainty) {
+  const CostParameters::Risk& risk = costs().risk;
   if (const auto* scan = rel->try_as<Scan>()) {
     if (scan->filter->is(ScalarKind::true_value)) return 0;
-    if (spread >= guessed_uncertainty) return guessed;
-    return rows < 0.05 * table_rows(rel) ? selective : mild;
+    if (uncertainty >= risk.guessed_uncertainty) return risk.guessed_filter_fraction;
+    return rows < risk.selective_below * table_rows(rel) ? risk.selective_filter_fraction : risk.mild_filter_fraction;
   }
-  // Nothing tells how many groups pass a HAVING, and it is often written to pick out very few.
-  if (rel->is<Filter>() && rel->input()->is<Aggregate>()) return 1;
-  double most = rel->is<Filter>() || tests_computed_column(*this, rel) ? guessed : 0;
+  if (rel->is<Filter>() && rel->input()->is<Aggregate>()) return risk.having_fraction;
+  double most = rel->is<Filter>() || tests_computed_column(*this, rel) ? risk.guessed_filter_fraction : 0;
   for (const Rel input : rel->inputs) most = std::max(most, stats(input).min_scan_fraction);
   return most;
 }
 
 double Estimator::min_scan_fraction_in_order(Rel rel, Span<SortKey> order) {
-  const double doubt = stats(rel).min_scan_fraction;
-  if (order.empty() || doubt == 0 || !rel->outer.empty()) return doubt;
+  const double fraction = stats(rel).min_scan_fraction;
+  if (order.empty() || fraction == 0 || !rel->outer.empty()) return fraction;
   const ColumnStats leading = column(rel, order[0].column);
-  if (leading.scan == nullptr) return doubt;
-  return std::max(doubt, scans_.fraction_before_first_match(leading.scan, leading.attribute, order[0].descending));
+  if (leading.scan == nullptr) return fraction;
+  return std::max(fraction, scans_.fraction_before_first_match(leading.scan, leading.attribute, order[0].descending));
 }
 
 // A join either reads all of its inputs, or starts from those that no index serves, or the cheapest, and looks up the
@@ -124,7 +116,8 @@ double Estimator::rough_cost(Rel rel) {
 
 // One decision for the whole statement, so that no estimate depends on which was asked for first.
 void Estimator::consider_sampling(Rel statement) {
-  if (!settings_.sampling || rough_cost(statement) < cost_worth_sampling || !scans_.allow_sampling()) return;
+  if (!settings_.sampling || rough_cost(statement) < costs().effort.cost_worth_sampling || !scans_.allow_sampling())
+    return;
   std::ranges::fill(stats_, nullptr);
   for (auto& columns : columns_) columns.clear();
 }

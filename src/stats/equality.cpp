@@ -9,9 +9,6 @@
 namespace optimizer {
 namespace {
 
-// Statistics go stale at the end of a growing key, so no comparison of values shrinks an estimate by more than this.
-constexpr double least_overlap = 0.05;
-
 // Matching common values is linear in them, so only the most skewed members take part.
 constexpr std::size_t most_skewed_members = 4;
 
@@ -76,7 +73,8 @@ void EqualityEstimate::add(std::size_t input, Rel rel, ScalarRef value) {
     member.range = member.frequencies->range();
     member.skew = member.frequencies->skew(stats.domain);
     const bool lists_all = member.frequencies->rest < 0.01 && !member.frequencies->common.empty();
-    member.has_informative_common_values = !stats.is_regrouped && (member.skew >= notable_skew || lists_all);
+    member.has_informative_common_values =
+        !stats.is_regrouped && (member.skew >= estimator_->costs().estimates.notable_skew || lists_all);
   }
   member.is_filtered_key = rel == stats.scan && !rel->as<Scan>().filter->is(ScalarKind::true_value) &&
                            contains(stats.table->unique_keys, Vec<int>{stats.attribute});
@@ -98,7 +96,7 @@ EqualityEstimate::Members EqualityEstimate::present_in(InputSet inputs) const {
 // Within the range that all cover, every value of the member with the fewest is taken to be among those of the others.
 // A filter is taken to pick its values from that range: `d_year = 2000` picks dates on which there were sales, however
 // long the calendar is.
-double EqualityEstimate::by_counts(const Members& members) {
+double EqualityEstimate::by_counts(const Members& members) const {
   Frequencies::Range overlap{-INFINITY, INFINITY};
   InputSet inputs;
   InputSet parents;
@@ -111,15 +109,15 @@ double EqualityEstimate::by_counts(const Members& members) {
     inputs |= InputSet::only(member->input);
     parents |= member->parents;
   }
+  const CostParameters::Estimates& parameters = estimator_->costs().estimates;
   const auto values_in_overlap = [&](const Member& member) {
     // Without ranges, a domain that is small enough for ANALYZE's sample to have seen all of it stands in for them.
-    constexpr double largest_counted_domain = 10000;
     const double domain = member.stats.domain;
-    if (!has_ranges) return smallest_domain <= largest_counted_domain ? smallest_domain : domain;
+    if (!has_ranges) return smallest_domain <= parameters.largest_counted_domain ? smallest_domain : domain;
     if (member.range->low >= overlap.low && member.range->high <= overlap.high) return domain;
     return domain * member.frequencies->share_within(overlap);
   };
-  const double at_least = std::max(1.0, smallest_domain * (parents.intersects(inputs) ? 1 : least_overlap));
+  const double at_least = std::max(1.0, smallest_domain * (parents.intersects(inputs) ? 1 : parameters.least_overlap));
   double shared = INFINITY;
   double share = 1;
   for (const Member* member : members) {
@@ -130,19 +128,21 @@ double EqualityEstimate::by_counts(const Members& members) {
   return share * shared;
 }
 
-double EqualityEstimate::by_values(const Members& members, const Weights& weights) {
+double EqualityEstimate::by_values(const Members& members, const Weights& weights) const {
   const double counted = by_counts(members);
   if (weights.members.size() < 2) return counted;
-  return counted * std::max(weights.total() / by_counts(weights.members), least_overlap);
+  return counted * std::max(weights.total() / by_counts(weights.members), estimator_->costs().estimates.least_overlap);
 }
 
 // The share of the others' joined rows that find their row in `key`.
 std::optional<double> EqualityEstimate::probed_share(const Member& key, const Members& others, const Weights& weights,
                                                      double expected) const {
+  const CostParameters::Estimates& parameters = estimator_->costs().estimates;
+  const double least_overlap = parameters.least_overlap;
   const Member* asker = weights.members.empty() ? nullptr : weights.members[0];
   if (asker == nullptr) {
-    // Fifty look-ups cannot measure a smaller share, and a larger one cannot be much too low.
-    if (expected < 0.04 || expected > 0.7) return std::nullopt;
+    if (expected < parameters.least_measurable_matches || expected > parameters.most_measured_matches)
+      return std::nullopt;
     asker = *std::ranges::min_element(others, {}, [](const Member* m) { return m->stats.domain; });
     if (asker->frequencies == nullptr || asker->stats.is_regrouped) return std::nullopt;
   }

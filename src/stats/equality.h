@@ -35,8 +35,8 @@ class EqualityEstimate {
   struct Weights;
 
   Members present_in(InputSet inputs) const;
-  static double by_counts(const Members& members);
-  static double by_values(const Members& members, const Weights& weights);
+  double by_counts(const Members& members) const;
+  double by_values(const Members& members, const Weights& weights) const;
   std::optional<double> probed_share(const Member& key, const Members& others, const Weights& weights,
                                      double expected) const;
 

@@ -3,22 +3,24 @@
 
 #include "base/settings.h"
 #include "ir/builder.h"
+#include "stats/relation_key.h"
 #include "stats/scans.h"
 
 namespace optimizer {
 
-// For one execution, over all processes.
+// The estimates for a relation: for one execution, over all processes.
 struct Stats {
   double rows = 1;
   double width = 0;
-  int workers = 0;  // How many could each produce a share of the rows.
-  // The least share of its work that a plan for its first rows must be expected to do. Filtered rows may sit at the
-  // far end of an index, or be far fewer than estimated, and a plan that bets on meeting them early may read all.
+  int workers = 0;  // How many workers could each produce part of the rows.
+  // Under LIMIT, assume that at least this fraction of the relation has to be computed. The rows that pass a filter may
+  // be far fewer than estimated, or sit at the far end of an index, so a plan that expects them early may read all.
   double min_scan_fraction = 0;
-  // Confidence: how many times `rows` it would be no surprise to get. One where statistics or keys settle the matter.
+  // How many times `rows` it would be no surprise to get. It is 1 where statistics or keys settle the matter.
   double row_uncertainty = 1;
 };
 
+// The estimates for one column of a relation.
 struct ColumnStats {
   double distinct = 200;
   double domain = 200;  // Its distinct values before filters on other columns, and joins, thinned them.
@@ -35,7 +37,7 @@ struct ColumnStats {
 
 class Estimator {
  public:
-  Estimator(Builder& build, Statistics& statistics, const Settings& settings);
+  Estimator(Builder& build, Statistics& statistics, const Settings& settings, RowCountSource* row_counts = nullptr);
 
   // Learns where the tree's CTE scans get their rows.
   void find_ctes(Rel rel);
@@ -52,8 +54,10 @@ class Estimator {
   // The rows of the whole tree added up: a cost that needs no physical plan.
   double cumulative_rows(Rel rel);
 
-  // `worst_case_rows`, unless there provably are fewer.
-  double cautious_rows(Rel rel);
+  // The key by which a RowCountSource, or whoever watches the plan run, knows the relation.
+  RelationKey key(Rel rel) { return keys_.of(rel); }
+  // The rows that the RowCountSource gives for a join of some of the graph's inputs, if it gives any.
+  std::optional<double> supplied_rows(const JoinGraph& graph, InputSet set);
 
   // Whether it is a filtered scan or a HAVING for which nothing shows that any row passes.
   bool may_be_empty(Rel rel);
@@ -76,6 +80,7 @@ class Estimator {
 
   double table_rows(Rel scan) { return stored_estimate(scan).table_rows; }
   double width(const ColumnSet& columns) const;
+  const CostParameters& costs() const { return settings_.costs; }
   Builder& builder() const { return build_; }
   ScanEstimator& scans() { return scans_; }
 
@@ -92,8 +97,8 @@ class Estimator {
   const CteSource* source_of(const Cte* cte, bool recursive) const;
   const Stats& remember(Rel rel, double rows);
   int workers(Rel rel);
-  double doubt(Rel rel, double rows, double spread);
-  double spread(Rel rel, double rows);
+  double min_scan_fraction(Rel rel, double rows, double uncertainty);
+  double row_uncertainty(Rel rel, double rows);
   double rough_cost(Rel rel);
   ScanEstimate stored_estimate(Rel scan);
   std::optional<double> stored_combinations(Rel rel, Span<ScalarRef> values);
@@ -105,23 +110,23 @@ class Estimator {
   Builder& build_;
   Statistics& statistics_;
   const Settings& settings_;
+  RowCountSource* row_counts_;
+  RelationKeys keys_;
   ScanEstimator scans_;
   Vec<const Stats*> stats_;  // By node id.
   Vec<Vec<std::pair<ColumnId, ColumnStats>>> columns_;
   Vec<CteSource> ctes_;
 };
 
-// The chance that we give an estimate of being as far off as is plausible.
-constexpr double chance_of_surprise = 0.1;
+// How many processes' worth of work the workers and the leader do together. Each does one over this of the work.
+double parallel_divisor(int workers, const CostParameters& costs);
 
-// The share of the work that falls on one process is one over this.
-double parallel_divisor(int workers, const CostSettings& costs);
+// The rows for which to price a plan that more rows than estimated would ruin.
+double worst_case_rows(double rows, double uncertainty, const CostParameters& costs);
 
-// The rows to price a plan for if too many of them would ruin it.
-double worst_case_rows(double rows, double spread);
-
-// The factor on the runs of a loop that grows only in step with its outer rows. It is one for all but wild guesses.
-double loop_premium(double spread);
+// The risk factor on the runs of an index loop, whose cost grows only in step with its outer rows. It is 1 unless those
+// rows are a wild guess.
+double lookup_premium(double uncertainty, const CostParameters& costs);
 
 // How many of `distinct` values survive when `fraction` of `rows` rows is kept at random (Yao, 1977).
 double surviving_values(double distinct, double rows, double fraction);

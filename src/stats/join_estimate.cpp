@@ -10,9 +10,6 @@
 namespace optimizer {
 namespace {
 
-// An anti join that is expected to return nothing often returns something, and a plan made for one row is ruinous.
-constexpr double least_unmatched_fraction = 0.1;
-
 // Such as `lower(a.name) = lower(b.name)`.
 bool is_computed_key(const JoinGraph& graph, const JoinGraph::Predicate& predicate) {
   if (predicate.inputs.empty()) return false;
@@ -63,7 +60,8 @@ double JoinEstimate::dependent_factor(const JoinGraph::Vertex& vertex, InputSet 
   matched = std::min(matched, matches);
   switch (vertex.kind) {
     case JoinKind::semi: return matched;
-    case JoinKind::anti: return std::max(1 - matched, least_unmatched_fraction);
+    // An anti join that is expected to return nothing often returns something, and a plan for one row is then ruinous.
+    case JoinKind::anti: return std::max(1 - matched, estimator_.costs().estimates.least_unmatched);
     default: return matches_at_most_once(right, vertex.on) ? 1 : matches + 1 - matched;
   }
 }
@@ -140,6 +138,7 @@ double JoinEstimate::equality_factor(std::size_t equivalence, InputSet set) cons
 
 double JoinEstimate::rows(InputSet set) const {
   if (set.is_single()) return estimator_.rows(graph_.vertex(set.first()).rel);
+  if (const auto supplied = estimator_.supplied_rows(graph_, set)) return clamp_rows(*supplied);
   // Kept as a mantissa and an exponent, as the product of a hundred tables overflows before their joins shrink it.
   double product = 1;
   int exponent = 0;

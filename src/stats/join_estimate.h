@@ -14,6 +14,8 @@ class JoinEstimate {
   JoinEstimate(const JoinGraph& graph, Estimator& estimator);
 
   double rows(InputSet set) const;
+  // The factor of one of the graph's predicates.
+  double predicate_selectivity(std::size_t predicate) const { return predicate_factors_[predicate]; }
 
  private:
   // The columns of a key are not independent: there are only as many combinations as rows.

@@ -10,18 +10,10 @@
 #include "stats/join_estimate.h"
 
 namespace optimizer {
-namespace {
 
-// The stock planner's guesses, where nothing better is known.
-constexpr double unknown_limit_fraction = 0.1;
-constexpr double unknown_cte_rows = 1000;
-
-}  // namespace
-
-double parallel_divisor(int workers, const CostSettings& costs) {
+double parallel_divisor(int workers, const CostParameters& costs) {
   if (workers == 0) return 1;
-  constexpr double leader_time_per_worker = 0.3;  // Spent reading its queue, as the stock planner assumes.
-  return workers + (costs.leader_participates ? std::max(0.0, 1 - leader_time_per_worker * workers) : 0);
+  return workers + (costs.leader_participates ? std::max(0.0, 1 - costs.executor.leader_time_per_worker * workers) : 0);
 }
 
 double surviving_values(double distinct, double rows, double fraction) {
@@ -44,11 +36,10 @@ struct Estimator::RowsOf {
   double operator()(const Generate& generate) const { return generate.generator->rows; }
   double operator()(const Values& values) const { return static_cast<double>(values.rows.size()); }
   double operator()(const With&) const { return self.rows(rel->right()); }
-  double operator()(const Apply&) const { return joined(); }
-  double operator()(const MultiJoin&) const { return joined(); }
+  double operator()(const OneOf<Apply, IndexApply, MultiJoin> auto&) const { return joined(); }
   double operator()(const DistinctOn& distinct) const { return self.groups(rel->input(), distinct.keys); }
   double operator()(const RecursiveUnion& op) const { return input() + op.cte->rounds * self.rows(rel->right()); }
-  double operator()(const auto&) const { return input(); }
+  double operator()(const OneOf<Project, Narrow, Window, Sort, Barrier, Output> auto&) const { return input(); }
 
   // A look-up is estimated from the plain scan, so the server need not plan one that turns out not to be wanted.
   double operator()(const Scan& scan) const {
@@ -72,7 +63,7 @@ struct Estimator::RowsOf {
 
   double operator()(const CteScan& scan) const {
     const CteSource* source = self.source_of(scan.cte, scan.recursive);
-    if (source == nullptr) return unknown_cte_rows;
+    if (source == nullptr) return self.costs().estimates.unknown_cte_rows;
     return self.rows(source->rel) *
            (scan.recursive && scan.cte->fans_out ? self.settings_.recursive_worktable_factor : 1);
   }
@@ -105,7 +96,7 @@ struct Estimator::RowsOf {
     const double rows = input() - static_cast<double>(integer_value(limit.offset).value_or(0));
     if (limit.count == nullptr || limit.count->is(ScalarKind::null_value)) return rows;
     const auto count = integer_value(limit.count);
-    return count ? std::min(rows, static_cast<double>(*count)) : rows * unknown_limit_fraction;
+    return count ? std::min(rows, static_cast<double>(*count)) : rows * self.costs().estimates.unknown_limit_fraction;
   }
 
   double operator()(const SetOp& set) const {
@@ -125,8 +116,13 @@ struct Estimator::RowsOf {
   }
 };
 
-Estimator::Estimator(Builder& build, Statistics& statistics, const Settings& settings)
-    : build_(build), statistics_(statistics), settings_(settings), scans_(statistics) {}
+Estimator::Estimator(Builder& build, Statistics& statistics, const Settings& settings, RowCountSource* row_counts)
+    : build_(build),
+      statistics_(statistics),
+      settings_(settings),
+      row_counts_(row_counts),
+      keys_(build),
+      scans_(statistics, settings.costs.estimates) {}
 
 void Estimator::find_ctes(Rel rel) {
   if (!rel->has(Features::reads_cte)) return;
@@ -154,7 +150,12 @@ const Estimator::CteSource* Estimator::source_of(const Cte* cte, bool recursive)
 const Stats& Estimator::stats(Rel rel) {
   if (const Stats* known = slot(stats_, rel->id)) return *known;
   check_interrupts();
-  return remember(rel, std::visit(RowsOf{*this, rel}, rel->op->data));
+  const std::optional<double> supplied = row_counts_ != nullptr ? row_counts_->rows(key(rel)) : std::nullopt;
+  return remember(rel, supplied ? *supplied : std::visit(RowsOf{*this, rel}, rel->op->data));
+}
+
+std::optional<double> Estimator::supplied_rows(const JoinGraph& graph, InputSet set) {
+  return row_counts_ != nullptr ? row_counts_->rows(keys_.of(graph, set)) : std::nullopt;
 }
 
 void Estimator::suggest_rows(Rel rel, double rows) {
@@ -163,8 +164,9 @@ void Estimator::suggest_rows(Rel rel, double rows) {
 
 const Stats& Estimator::remember(Rel rel, double rows) {
   rows = clamp_rows(rows);
-  const double uncertainty = spread(rel, rows);
-  const Stats* stats = make<Stats>(rows, width(rel->columns), workers(rel), doubt(rel, rows, uncertainty), uncertainty);
+  const double uncertainty = row_uncertainty(rel, rows);
+  const Stats* stats =
+      make<Stats>(rows, width(rel->columns), workers(rel), min_scan_fraction(rel, rows, uncertainty), uncertainty);
   return *(slot(stats_, rel->id) = stats);
 }
 

@@ -6,22 +6,20 @@
 namespace optimizer {
 namespace {
 
-// A few hundred rows cannot tell a share below this from none.
-constexpr double least_visible_share = 0.008;
-
 const Attribute& attribute_of(const Scan& scan, int number) {
   return *std::ranges::find(scan.attributes, number, &Attribute::number);
 }
 
-// Columns that a query filters together tend to go together, so each further part counts for less.
-double damping(Span<FilterPart> parts) {
+// The factor that corrects a product of selectivities for correlation. Columns that a query filters together tend to go
+// together, so from the strongest part down each is raised to a smaller power (exponential backoff).
+double damping(Span<FilterPart> parts, double strength) {
   Vec<FilterPart> strongest_first = to_vec(parts);
   std::ranges::sort(strongest_first, {}, &FilterPart::selectivity);
   constexpr double weights[] = {1, 0.9, 0.7, 0.5};
   double factor = 1;
   for (std::size_t i = 1; i < parts.size(); ++i) {
     const double weight = weights[std::min(i, std::size(weights) - 1)];
-    factor *= std::pow(std::max(strongest_first[i].selectivity, 1e-9), weight - 1);
+    factor *= std::pow(std::max(strongest_first[i].selectivity, 1e-9), (weight - 1) * strength);
   }
   return factor;
 }
@@ -88,21 +86,21 @@ ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
   if (stored.parts.size() > 1 && !stored.assumes_independence) at_most = std::sqrt(at_most * share);
   is_doubtful |= stored.assumes_independence && at_most > 1.5 * share;
 
-  if (is_doubtful && at_most >= least_visible_share && !stored.is_expensive_to_plan() && may_sample()) {
+  if (is_doubtful && at_most >= parameters_.least_sampled_selectivity && !stored.is_expensive_to_plan() &&
+      may_sample()) {
     if (const Observation seen = observe(statistics_.sample(scan->as<Scan>())); seen.trials > 0) {
       const double revised = seen.revise(share);
       return {revised * stored.table_rows, std::max(revised, std::min(at_most, seen.highest())) * stored.table_rows};
     }
   }
-  if (stored.assumes_independence) share = std::max(share, product * damping(stored.parts));
+  if (stored.assumes_independence) share = std::max(share, product * damping(stored.parts, parameters_.filter_damping));
   return {share * stored.table_rows, std::max(share, at_most) * stored.table_rows};
 }
 
 bool ScanEstimator::may_be_empty(Rel scan) {
-  constexpr double least_known_share = 0.001;
   const ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
   if (stored.parts.empty() || scan->properties().max_rows <= 1 || stored.is_expensive_to_plan()) return false;
-  if (stored.rows > std::max(1.0, least_known_share * stored.table_rows)) return false;
+  if (stored.rows > std::max(1.0, parameters_.least_known_selectivity * stored.table_rows)) return false;
   return !may_sample() || observe(statistics_.sample(scan->as<Scan>())).hits == 0;
 }
 
@@ -112,8 +110,8 @@ const Frequencies* ScanEstimator::frequencies(Rel scan, int attribute) {
   const Attribute& column = attribute_of(op, attribute);
   const Frequencies* found = statistics_.frequencies(op, column);
   const bool filters_others = !op.filter->columns.is_subset_of({column.column});
-  if (found != nullptr && filters_others && found->skew(statistics_.column(op, column).distinct) >= notable_skew &&
-      may_sample()) {
+  if (found != nullptr && filters_others &&
+      found->skew(statistics_.column(op, column).distinct) >= parameters_.notable_skew && may_sample()) {
     auto* weighed = make<Frequencies>(*found);
     weigh_by_sample(op, column, *weighed);
     found = weighed;

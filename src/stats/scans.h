@@ -1,6 +1,7 @@
 // Estimates for one table: the server's, corrected for correlated filters and checked against a sample.
 #pragma once
 
+#include "base/cost_parameters.h"
 #include "base/hash_map.h"
 #include "ir/builder.h"
 #include "stats/observation.h"
@@ -11,7 +12,8 @@ namespace optimizer {
 // Each `scan` here is a Scan that reads no outer column.
 class ScanEstimator {
  public:
-  explicit ScanEstimator(Statistics& statistics) : statistics_(statistics) {}
+  ScanEstimator(Statistics& statistics, const CostParameters::Estimates& parameters)
+      : statistics_(statistics), parameters_(parameters) {}
 
   struct Rows {
     double expected;
@@ -44,14 +46,12 @@ class ScanEstimator {
   void weigh_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies);
 
   Statistics& statistics_;
+  const CostParameters::Estimates& parameters_;
   bool sampling_ = false;
   bool missed_sample_ = false;
   HashMap<std::pair<Rel, int>, const Frequencies*> frequencies_;
   HashMap<std::pair<Rel, const Frequencies*>, const Matches*> matches_;
 };
-
-// From this skew on, a join's size depends more on which values match than on how many do.
-constexpr double notable_skew = 2;
 
 // The scan without the conjuncts that read outer columns. A TABLESAMPLE is left as it is: its clause is no condition.
 Rel without_outer_references(Builder& build, Rel scan);

@@ -6,14 +6,6 @@
 #include "stats/equality.h"
 
 namespace optimizer {
-namespace {
-
-// The stock planner's guesses, where nothing better is known.
-constexpr double range_guess = 1.0 / 3;
-constexpr double boolean_guess = 0.5;
-constexpr double in_list_guess = 0.1;
-
-}  // namespace
 
 std::optional<ColumnStats> Estimator::find_column(Span<Rel> inputs, ScalarRef scalar) {
   while (scalar->is(ScalarKind::relabel)) scalar = scalar->args[0];
@@ -71,7 +63,7 @@ std::optional<double> Estimator::counter_selectivity(ScalarRef predicate, Span<R
 double Estimator::comparison_selectivity(ScalarRef predicate, Span<Rel> inputs) {
   if (const auto share = counter_selectivity(predicate, inputs)) return *share;
   if (predicate->function->comparison != Comparison::equal && !predicate->function->hashable) {
-    return predicate->function->is_inequality ? 0.9 : range_guess;
+    return predicate->function->is_inequality ? 0.9 : costs().estimates.range_selectivity;
   }
   const auto only_input_of = [&](ScalarRef operand) -> Rel {
     const auto holds = [&](Rel input) {
@@ -104,7 +96,7 @@ double Estimator::selectivity(ScalarRef predicate, Span<Rel> inputs) {
   if (tests_null || predicate->is(ScalarKind::is_not_null)) {
     // The nulls may be those of an outer join, which pg_statistic knows nothing about.
     const auto stats = find_column(inputs, predicate->args[0]);
-    const double nulls = std::max(stats ? stats->null_fraction : 0, in_list_guess);
+    const double nulls = std::max(stats ? stats->null_fraction : 0, costs().estimates.in_list_selectivity);
     return tests_null ? nulls : 1 - nulls;
   }
   if (const auto answer = ask_server(predicate, inputs)) return *answer;
@@ -119,8 +111,9 @@ double Estimator::selectivity(ScalarRef predicate, Span<Rel> inputs) {
       return 1 - result;
     case ScalarKind::not_of: return 1 - std::min(selectivity(predicate->args[0], inputs), 0.99);
     case ScalarKind::comparison: return comparison_selectivity(predicate, inputs);
-    case ScalarKind::call: return predicate->function->in_list ? in_list_guess : range_guess;
-    default: return boolean_guess;
+    case ScalarKind::call:
+      return predicate->function->in_list ? costs().estimates.in_list_selectivity : costs().estimates.range_selectivity;
+    default: return costs().estimates.boolean_selectivity;
   }
 }
 

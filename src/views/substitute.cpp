@@ -204,7 +204,6 @@ class Compensator : MatchContext {
     refusal_ = Refusal::missing_aggregate;
     compensations_.add(Compensations::roll_up);
     RollUp upper(build, query.aggregate);
-    upper.allow_moving();
     StoredAggregates stored(build, columns_, premises, compensations_);
     for (const Item& call : query.aggregate.calls) {
       if (!stored.add_to(upper, call)) return nullptr;

@@ -32,10 +32,18 @@ struct CostAgreementTest : Fixture, testing::WithParamInterface<Scenario> {
     std::string plan;
   };
 
+  // The memo reads such a relation whole, while the table streams it like any other.
+  bool has_step_of_one_row(Rel tree) {
+    return estimator.rows(tree) <= 1 ||
+           std::ranges::any_of(tree->inputs, [&](Rel input) { return has_step_of_one_row(input); });
+  }
+
   // Both costs of the tree that dynamic programming finds best. Nothing if the join has no plan in the scenario's mode.
   std::optional<Costs> costs_of_best_tree(unsigned seed) {
     const Scenario& scenario = GetParam();
     settings.max_workers = scenario.workers;
+    // An ordered stream takes its order from its first input, which the memo might otherwise get by sorting.
+    settings.enabled.sort = settings.enabled.merge_join = !scenario.is_ordered;
     const FlatJoin join = random_join(*this, seed, {2 + static_cast<int>(seed % 7), scenario.inner_only});
     const JoinGraph graph(build, join);
     RealSearch search(*this, fixed_order());
@@ -47,27 +55,29 @@ struct CostAgreementTest : Fixture, testing::WithParamInterface<Scenario> {
     }
     const double cost = table.cost(graph.all(), scenario.mode);
     if (std::isinf(cost)) return std::nullopt;
-    const PhysicalPlan* plan = search.best_plan(table.tree(graph.all(), scenario.mode), table.required(scenario.mode));
+    const Rel tree = table.tree(graph.all(), scenario.mode);
+    if (scenario.mode == JoinTable::streaming && has_step_of_one_row(tree)) return std::nullopt;
+    const PhysicalPlan* plan = search.best_plan(tree, table.required(scenario.mode));
     if (plan == nullptr) return Costs{cost, INFINITY, "no plan"};
     return Costs{cost, plan->goal, to_text(build, *plan).c_str()};
   }
 };
 
+// The two call the same functions, so most trees come out equal to the last digit. The others differ in an estimate
+// that the table derives for a set of inputs and the memo for a tree, such as the distinct parameters of a Memoize.
 TEST_P(CostAgreementTest, OnTheEnumeratorsBestTree) {
-  int compared = 0, exact = 0;
-  double lo = 1, hi = 1;
+  int compared = 0;
+  int equal = 0;
   for (unsigned seed = 0; seed < 300; ++seed) {
     const auto costs = costs_of_best_tree(seed);
     if (!costs) continue;
+    const double ratio = costs->in_table / costs->in_memo;
+    EXPECT_NEAR(ratio, 1, 0.15) << "seed " << seed << "\n" << costs->plan;
     ++compared;
-    const double r = costs->in_table / costs->in_memo;
-    exact += std::abs(r - 1) < 1e-6;
-    lo = std::min(lo, r);
-    hi = std::max(hi, r);
-    if (std::abs(r - 1) > 0.03 && getenv("SHOW"))
-      std::cout << seed << " " << costs->in_table << " " << costs->in_memo << "\n" << costs->plan << "\n";
+    equal += std::abs(ratio - 1) < 1e-6 ? 1 : 0;
   }
-  std::cout << compared << " exact " << exact << " " << lo << " " << hi << "\n";
+  EXPECT_GT(compared, 50);
+  EXPECT_GT(equal, compared * 0.6);
 }
 
 constexpr Scenario scenarios[] = {
@@ -76,8 +86,8 @@ constexpr Scenario scenarios[] = {
     {.name = "WithGather", .workers = 4},
     {.name = "Partial", .mode = JoinTable::partial, .workers = 4},
     {.name = "Replicated", .mode = JoinTable::replicated, .workers = 4},
-    {.name = "FirstRows", .mode = JoinTable::streaming, .fraction = 1.0F / 256},
-    {.name = "FirstRowsInOrder", .mode = JoinTable::streaming, .is_ordered = true, .fraction = 1.0F / 256},
+    {.name = "FirstRows", .mode = JoinTable::streaming, .fraction = 1.0F / 16},
+    {.name = "FirstRowsInOrder", .mode = JoinTable::streaming, .is_ordered = true, .fraction = 1.0F / 16},
 };
 
 INSTANTIATE_TEST_SUITE_P(RandomJoins, CostAgreementTest, testing::ValuesIn(scenarios),

@@ -19,7 +19,8 @@ inline void PrintTo(const Enumerator& enumerator, std::ostream* out) { *out << e
 template <auto enumerate, auto... args>
 Vec<Rel> trees_after(JoinTable& table) {
   enumerate(table, args...);
-  return table.has(table.graph().all()) ? table.trees(table.graph().all()) : Vec<Rel>();
+  const InputSet all = table.graph().all();
+  return table.has(all) ? Vec<Rel>{table.tree(all), table.tree(all, JoinTable::partial)} : Vec<Rel>();
 }
 
 constexpr Enumerator enumerators[] = {

@@ -29,6 +29,7 @@ ScalarRef FakeServer::bigint(Builder& build, std::int64_t value) {
   constant.kind = ScalarKind::constant;
   constant.type = &integer_;
   constant.integer = value;
+  constant.digest = static_cast<decltype(constant.digest)>(value);
   return build.call(&constant, {});
 }
 
@@ -78,7 +79,7 @@ ScalarRef FakeServer::compare(Builder& build, Comparison comparison, ScalarRef l
   function.type = &boolean_;
   function.strict = function.never_null = true;
   function.eager_args = 2;
-  function.cost = CostSettings().cpu_operator;
+  function.cost = CostParameters().cpu_operator;
   function.comparison = comparison;
   function.family = integer_.family;
   function.hashable = comparison == Comparison::equal;
@@ -128,9 +129,9 @@ const AccessPath* FakeServer::best_path(const Scan& scan, const Required& requir
   AccessPath* best = nullptr;
   const auto offer = [&](double startup, double reading) {
     const Cost cost{startup, startup + reading / parallel_divisor(required.workers, {})};
-    if (best != nullptr && best->cost.at(required.fraction) <= cost.at(required.fraction)) return;
+    if (best != nullptr && best->price.at(required.fraction) <= cost.at(required.fraction)) return;
     best = make<AccessPath>();
-    best->cost = cost;
+    best->price = {cost};
     best->parallel_safe = true;
   };
   if (required.order.empty()) offer(0, table.rows * sequential_row_cost);

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "algebra/prover.h"
-#include "cost/access_paths.h"
+#include "physical/access_paths.h"
 #include "stats/statistics.h"
 
 namespace optimizer {

@@ -104,7 +104,7 @@ TEST_F(JoinRowsTest, TheTreesOfEveryEnumerator) {
     const Rel written = random_tree(3 + below(6), false);
     const JoinGraph graph(build, flatten_joins(build, written));
     for (const Enumerator& enumerator : enumerators) {
-      JoinTable table(graph, estimator, search, settings);
+      JoinTable table(graph, search.model(), search);
       for (const Rel tree : enumerator.trees(table))
         ASSERT_TRUE(same_rows(written, tree)) << enumerator.name << ", seed " << seed;
     }
@@ -115,7 +115,7 @@ TEST_F(JoinRowsTest, TheTreesOfEveryEnumerator) {
 TEST_F(JoinRowsTest, EveryFiringOfTheReorderingRules) {
   struct Recorder : Tracer {
     void rewrote(const RuleEntry&, Rel, Rel) override {}
-    void implemented(const RuleEntry&, Rel, Algorithm) override {}
+    void implemented(const RuleEntry&, const Implementation&) override {}
     void explored(const RuleEntry& rule, Rel match, Rel result) override {
       firings[rule.name].emplace_back(match, result);
     }

@@ -78,7 +78,7 @@ TEST_F(JoinEstimateTest, IsTheSameForEveryOrder) {
 }
 
 struct EnumeratorTest : Fixture {
-  JoinTable table_for(const JoinGraph& graph) { return {graph, estimator, search, settings}; }
+  JoinTable table_for(const JoinGraph& graph) { return {graph, search.model(), search}; }
 
   RealSearch search{*this};
 };

@@ -95,7 +95,7 @@ struct MemoEstimateTest : MemoTest {
   Group* estimated(const char* leaf, double rows) {
     set_rows(leaf, rows);
     Group* group = add(leaf);
-    group->stats = &estimator.stats(group->representative);
+    group->derived = make<Derived>(group->representative, estimator.stats(group->representative));
     return group;
   }
 
@@ -103,11 +103,11 @@ struct MemoEstimateTest : MemoTest {
   Group* small = estimated("small", 10);
 };
 
-TEST_F(MemoEstimateTest, AMergeKeepsTheSmallerEstimate) { EXPECT_EQ(add("small", large)->stats->rows, 10); }
+TEST_F(MemoEstimateTest, AMergeKeepsTheSmallerEstimate) { EXPECT_EQ(add("small", large)->derived->stats.rows, 10); }
 
 TEST_F(MemoEstimateTest, AMergeKeepsAnEstimateThatCostsRestOn) {
   large->winner({});
-  EXPECT_EQ(add("small", large)->stats->rows, 1000);
+  EXPECT_EQ(add("small", large)->derived->stats.rows, 1000);
 }
 
 TEST_F(MemoEstimateTest, AMergeKeepsTheWinnersOfBothGroups) {

@@ -23,7 +23,21 @@ TEST_F(PatternTest, ANestedPatternLooksAtItsOwnInput) {
   const Pattern pattern = match<Join>(any_input(), match<Filter>(any_input()));
   EXPECT_TRUE(pattern.matches(tree("j(x, f(y))")));
   EXPECT_FALSE(pattern.matches(tree("j(f(x), y)")));
-  EXPECT_TRUE(pattern.matches_operator(tree("j(f(x), y)")));
+  EXPECT_EQ(pattern.form_for(tree("j(f(x), y)")), &pattern);
+}
+
+TEST_F(PatternTest, MaybeMatchesWithAndWithoutItsOperator) {
+  const Pattern pattern = maybe<Filter>(match<Join>());
+  EXPECT_TRUE(pattern.matches(tree("j(x, y)")));
+  EXPECT_TRUE(pattern.matches(tree("f(j(x, y))")));
+  EXPECT_FALSE(pattern.matches(tree("f(x)")));
+  EXPECT_FALSE(pattern.matches(tree("f(g(j(x, y)))")));
+}
+
+TEST_F(PatternTest, ABindingListsTheNamedOperatorsAndTheInputsBelowThem) {
+  const Binding binding(match<Join>(match<Filter>(any_input()), any_input()), tree("j(f(g(x)), y)"));
+  EXPECT_EQ(binding.operators, (Vec<Rel>{tree("j(f(g(x)), y)"), tree("f(g(x))")}));
+  EXPECT_EQ(binding.leaves, (Vec<Rel>{tree("g(x)"), tree("y")}));
 }
 
 TEST_F(PatternTest, AMultiLeafMatchesAnyNumberOfInputs) {

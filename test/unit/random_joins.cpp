@@ -11,7 +11,7 @@ namespace {
 // Input i refers to input j by its attribute 1 + j, so no two predicates share a column other than a key.
 class JoinMaker {
  public:
-  JoinMaker(Fixture& fixture, unsigned seed, JoinShape shape) : fixture_(fixture), random_(seed), shape_(shape) {}
+  JoinMaker(Fixture& fixture, unsigned seed, GraphShape shape) : fixture_(fixture), random_(seed), shape_(shape) {}
 
   FlatJoin run() {
     for (int i = 0; i < shape_.inputs; ++i) add_input(i);
@@ -65,7 +65,7 @@ class JoinMaker {
 
   Fixture& fixture_;
   std::mt19937 random_;
-  JoinShape shape_;
+  GraphShape shape_;
   FlatJoin join_;
   Vec<int> inner_;
   Vec<int> referenced_keys_;
@@ -73,7 +73,9 @@ class JoinMaker {
 
 }  // namespace
 
-FlatJoin random_join(Fixture& fixture, unsigned seed, JoinShape shape) { return JoinMaker(fixture, seed, shape).run(); }
+FlatJoin random_join(Fixture& fixture, unsigned seed, GraphShape shape) {
+  return JoinMaker(fixture, seed, shape).run();
+}
 
 Rel as_multi_join(Builder& build, const FlatJoin& join) {
   return build.node(MultiJoin{join.members, build.all_of(join.where)}, join.inputs);
@@ -83,7 +85,8 @@ RealSearch::RealSearch(Fixture& fixture, const cascades::Options& options)
     : pipeline_({fixture.build, fixture.server, fixture.server, fixture.clock}, fixture.settings, {}),
       subqueries_(*this, pipeline_.estimator(), fixture.settings),
       cost_model_(pipeline_.estimator(), fixture.server, subqueries_, fixture.settings),
-      context_{fixture.build, pipeline_.estimator(), fixture.settings, *this, *this},
+      join_orders_(cost_model_, *this),
+      context_{fixture.build, pipeline_.estimator(), fixture.settings, *this, *this, &join_orders_},
       search_(rules_, context_, cost_model_, fixture.clock, options) {}
 
 std::size_t RealSearch::goals() const {

@@ -1,6 +1,8 @@
 // What must hold of the search whatever the real rules and costs are.
 #include "random_joins.h"
 
+#include "physical/operator.h"
+
 namespace optimizer {
 namespace {
 
@@ -21,9 +23,7 @@ int count_steps(const PhysicalPlan& plan, bool (*wanted)(const PhysicalPlan&)) {
   return count;
 }
 
-bool is_gather(const PhysicalPlan& plan) {
-  return plan.step.algorithm == Algorithm::gather || plan.step.algorithm == Algorithm::gather_merge;
-}
+bool is_gather(const PhysicalPlan& plan) { return std::string_view(plan.op().name()).starts_with("gather"); }
 
 std::string text(const Builder& build, const PhysicalPlan& plan) { return to_text(build, plan).c_str(); }
 
@@ -88,14 +88,14 @@ INSTANTIATE_TEST_SUITE_P(RandomJoins, PruningTest, testing::ValuesIn(query_shape
 
 struct EffortTest : Fixture {
   // Whether any optional rule is tried on a semi join of tables of this size, whose keys repeat.
-  bool explores(double rows, bool frugal) {
+  bool explores(double rows, bool limits_effort) {
     struct : Tracer {
       void rewrote(const RuleEntry&, Rel, Rel) override {}
       void explored(const RuleEntry& rule, Rel, Rel) override { fired |= rule.need == Need::optional; }
-      void implemented(const RuleEntry&, Rel, Algorithm) override {}
+      void implemented(const RuleEntry&, const Implementation&) override {}
       bool fired = false;
     } optional_rules;
-    settings.limits_effort = frugal;
+    settings.limits_effort = limits_effort;
     FakeTable& crews = table("crew", rows);
     crews.distinct[0] = 5;
     const Rel ship = scan(table("ship", rows));
@@ -106,7 +106,7 @@ struct EffortTest : Fixture {
   }
 };
 
-TEST_F(EffortTest, AFrugalSearchSeeksAlternativesOnlyToADearPlan) {
+TEST_F(EffortTest, WithLimitedEffortOnlyAnExpensivePlanGetsAlternatives) {
   EXPECT_TRUE(explores(100, false));
   EXPECT_FALSE(explores(100, true));
   EXPECT_TRUE(explores(100000, true));
@@ -132,7 +132,7 @@ TEST_F(HurriedPipelineTest, StillJoinsEveryTableWithRequiredRulesAlone) {
   struct : Tracer {
     void rewrote(const RuleEntry&, Rel, Rel) override {}
     void explored(const RuleEntry& rule, Rel, Rel) override { EXPECT_EQ(rule.need, Need::required) << rule.name; }
-    void implemented(const RuleEntry&, Rel, Algorithm) override {}
+    void implemented(const RuleEntry&, const Implementation&) override {}
   } only_required_rules;
   settings.timeout_ms = clock.now_ms = 100;
   for (int inputs = 2; inputs <= 12; ++inputs) {

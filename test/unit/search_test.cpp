@@ -20,10 +20,10 @@ TEST_F(SearchTest, ThereIsNoPlanWithoutAnImplementation) {
 }
 
 TEST_F(SearchTest, AGroupThatIsMergedWhileItIsOptimisedGetsTheBetterPlan) {
-  add_exploration("DearToCheap", "dear(X)", "cheap(X)");
-  costs = {{"dear", 100}};
-  EXPECT_EQ(best("j(cheap(x), dear(x))"), "j(cheap(x), cheap(x))");
-  EXPECT_EQ(group("dear(x)"), group("cheap(x)"));
+  add_exploration("ExpensiveToCheap", "costly(X)", "cheap(X)");
+  costs = {{"costly", 100}};
+  EXPECT_EQ(best("j(cheap(x), costly(x))"), "j(cheap(x), cheap(x))");
+  EXPECT_EQ(group("costly(x)"), group("cheap(x)"));
 }
 
 TEST_F(SearchTest, AGroupThatBecomesItsOwnInputStillGetsAPlan) {
@@ -51,7 +51,7 @@ TEST_F(EnforcerTest, LosesToAnOrderedAlternativeThatCostsLessThanSorting) {
   EXPECT_EQ(best("heap"), "heap");
 }
 
-TEST_F(EnforcerTest, BeatsADearOrderedAlternativeUnlessFewRowsAreRead) {
+TEST_F(EnforcerTest, BeatsAnExpensiveOrderedAlternativeUnlessFewRowsAreRead) {
   add_exploration("UseIndex", "heap", "index");
   keeps_order = {"index"};
   costs = {{"heap", 10}, {"index", 40}, {"sort", 5}};
@@ -63,14 +63,14 @@ TEST_F(EnforcerTest, BeatsADearOrderedAlternativeUnlessFewRowsAreRead) {
 
 struct BoundTest : ToySearchFixture {
   BoundTest() {
-    add_exploration("Detour", "f(x)", "dear(y)");
-    costs = {{"dear", 100}};
+    add_exploration("Detour", "f(x)", "costly(y)");
+    costs = {{"costly", 100}};
   }
 };
 
 TEST_F(BoundTest, TheInputOfAHopelessAlternativeIsNeverPlanned) {
   EXPECT_EQ(best("f(x)"), "f(x)");
-  EXPECT_TRUE(contains(costed, "dear"));
+  EXPECT_TRUE(contains(costed, "costly"));
   EXPECT_FALSE(contains(costed, "y"));
 }
 
@@ -112,8 +112,8 @@ TEST_F(SchedulerTest, ANestedRunLeavesItsCallersTasksWaiting) {
 
 struct TimeoutTest : ToySearchFixture {
   TimeoutTest() {
-    add_exploration("Improve", "dear(X)", "cheap(X)");
-    costs = {{"dear", 100}};
+    add_exploration("Improve", "costly(X)", "cheap(X)");
+    costs = {{"costly", 100}};
     settings.timeout_ms = 100;
   }
 
@@ -139,36 +139,36 @@ struct TimeoutTest : ToySearchFixture {
 
 TEST_F(TimeoutTest, BeforeItTheSearchExplores) {
   clock.now_ms = 99;
-  EXPECT_EQ(best("dear(x)"), "cheap(x)");
+  EXPECT_EQ(best("costly(x)"), "cheap(x)");
   EXPECT_FALSE(search().scheduler.is_short_of_time());
 }
 
 TEST_F(TimeoutTest, AfterItThePlanIsCompletedWithoutOptionalExploration) {
   clock.now_ms = 100;
-  EXPECT_EQ(best("dear(x)", in_order()), "sort(dear(x))");
+  EXPECT_EQ(best("costly(x)", in_order()), "sort(costly(x))");
   EXPECT_TRUE(search().scheduler.is_short_of_time());
 }
 
 TEST_F(TimeoutTest, AfterItARequiredRuleStillFires) {
   RuleInfo required = info("Required", RuleKind::exploration);
   required.need = Need::required;
-  add_rule(required, "dear(X)", "needed(X)");
+  add_rule(required, "costly(X)", "needed(X)");
   clock.now_ms = 149;
-  EXPECT_EQ(best("dear(x)"), "needed(x)");
+  EXPECT_EQ(best("costly(x)"), "needed(x)");
   EXPECT_FALSE(search().scheduler.is_out_of_time());
 }
 
 TEST_F(TimeoutTest, HalfAsLongAgainTheFirstCompletePlanWillDo) {
   RuleInfo required = info("Required", RuleKind::exploration);
   required.need = Need::required;
-  add_rule(required, "dear(X)", "needed(X)");
+  add_rule(required, "costly(X)", "needed(X)");
   clock.now_ms = 150;
-  EXPECT_EQ(best("dear(x)"), "dear(x)");
+  EXPECT_EQ(best("costly(x)"), "costly(x)");
 }
 
 TEST_F(TimeoutTest, ReachedMidwayItKeepsTheAlternativesFoundSoFar) {
   add_endless_rule(Need::optional);
-  EXPECT_EQ(best("dear(x)"), "cheap(x)");
+  EXPECT_EQ(best("costly(x)"), "cheap(x)");
   EXPECT_TRUE(search().scheduler.is_short_of_time());
 }
 
@@ -186,7 +186,7 @@ TEST_F(TimeoutTest, ARequiredRuleCannotRunForEver) {
 TEST_F(TimeoutTest, ZeroMeansNone) {
   settings.timeout_ms = 0;
   clock.now_ms = 1e9;
-  EXPECT_EQ(best("dear(x)"), "cheap(x)");
+  EXPECT_EQ(best("costly(x)"), "cheap(x)");
 }
 
 }  // namespace

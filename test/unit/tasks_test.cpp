@@ -58,7 +58,7 @@ TEST_F(ApplyRuleTest, SkipsAnExpressionThatAMergeRetired) {
 TEST_F(ApplyRuleTest, AnImplementationAddsAPhysicalExpression) {
   run_task<ApplyRule>(expression("a(x)"), registry.find("Implement"));
   ASSERT_EQ(group("a(x)")->physical.size(), 1U);
-  EXPECT_EQ(group("a(x)")->physical[0].logical, expression("a(x)"));
+  EXPECT_EQ(group("a(x)")->physical[0]->logical, expression("a(x)"));
   EXPECT_EQ(members("a(x)"), Terms{"a(x)"});
 }
 
@@ -98,27 +98,27 @@ TEST_F(ApplyRuleTest, HidesTheFurtherColumnsOfAResult) {
   EXPECT_EQ(target->logical[1]->rel->columns, ship->columns);
 }
 
-using RewriteTreeTest = TaskTest;
+using AddResultTest = TaskTest;
 
-TEST_F(RewriteTreeTest, AddsTheNormalFormToTheGroup) {
+TEST_F(AddResultTest, AddsTheNormalFormToTheGroup) {
   normal_form = [&](Rel rel) { return tree("normal(" + text(rel) + ")"); };
-  run_task<RewriteTree>(tree("y"), group("x"));
+  run_task<AddResult>(Results::Result{tree("y"), false}, group("x"));
   EXPECT_EQ(members("x"), (Terms{"x", "normal(y)"}));
 }
 
-TEST_F(RewriteTreeTest, FinishesARulesDraftsAndNotItsOtherResults) {
+TEST_F(AddResultTest, FinishesUnnormalizedResultsAndNoOthers) {
   normal_form = [&](Rel rel) { return tree("normal(" + text(rel) + ")"); };
   add_rule(info("Offer", RuleKind::exploration), any_scan(), [&](Rel, Results& out) {
     out.add(tree("finished"));
-    out.add_unnormalized(tree("draft"));
+    out.add_unnormalized(tree("raw"));
   });
   run_task<ApplyRule>(expression("x"), registry.find("Offer"));
-  EXPECT_EQ(members("x"), (Terms{"x", "finished", "normal(draft)"}));
+  EXPECT_EQ(members("x"), (Terms{"x", "finished", "normal(raw)"}));
 }
 
 using OptimizeExpressionTest = TaskTest;
 
-TEST_F(OptimizeExpressionTest, RunsRulesByPromiseAndThenByName) {
+TEST_F(OptimizeExpressionTest, RunsRulesByPriorityAndThenByName) {
   add_exploration("Low", "a(X)", "b(X)", -1);
   add_exploration("TiedB", "a(X)", "c(X)", 1);
   add_exploration("TiedA", "a(X)", "d(X)", 1);
@@ -186,21 +186,22 @@ TEST_F(DeriveStatsTest, EstimatesAGroupFromItsInputs) {
   set_rows("x", 20);
   set_rows("y", 30);
   Group* product = group("j(x, y)");
-  ASSERT_EQ(product->stats, nullptr);
+  ASSERT_EQ(product->derived, nullptr);
   run_task<DeriveStats>(product);
-  ASSERT_NE(product->stats, nullptr);
-  EXPECT_DOUBLE_EQ(product->stats->rows, 600);
+  ASSERT_NE(product->derived, nullptr);
+  EXPECT_DOUBLE_EQ(product->derived->stats.rows, 600);
 }
 
 TEST_F(DeriveStatsTest, RunsForEveryGroupThatIsOptimised) {
   optimize("j(f(x), y)");
-  for (const Group* optimised : search().memo.groups()) EXPECT_NE(optimised->stats, nullptr);
+  for (const Group* optimised : search().memo.groups()) EXPECT_NE(optimised->derived, nullptr);
 }
 
 struct EnforceAndCostTest : TaskTest {
   const PhysicalPlan* cost(const char* term, double& bound) {
+    run_task<ApplyRule>(expression(term), registry.find("Implement"));
     Goal goal{group(term), group(term)->winner({}), bound};
-    run_task<EnforceAndCost>(goal, PhysicalExpression{expression(term), Algorithm::direct});
+    run_task<EnforceAndCost>(goal, group(term)->physical.at(0));
     bound = goal.upper_bound;
     return goal.winner.plan;
   }

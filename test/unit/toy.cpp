@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "ir/rewrite.h"
+#include "physical/operator.h"
 
 namespace optimizer {
 namespace {
@@ -46,6 +47,7 @@ Rel ToyFixture::node(const std::string& name, Span<Rel> inputs) {
 
 std::string ToyFixture::label(Rel rel) {
   if (rel->is<Generate>()) return rel->as<Generate>().generator->name;
+  if (rel->is<Output>()) return "output";
   return server.describe((rel->is<MultiJoin>() ? rel->as<MultiJoin>().where : rel->op->scalars[0])->function);
 }
 
@@ -88,10 +90,12 @@ ToyRule& ToyFixture::add_rule(const RuleInfo& info, Pattern pattern, std::functi
 }
 
 ToyRule& ToyFixture::add_rule(const RuleInfo& info, const char* from, const char* to) {
-  return add_rule(info, pattern_of(tree(from)), [this, from = tree(from), to = tree(to)](Rel rel, Results& out) {
+  ToyRule& rule = add_rule(info, pattern_of(tree(from)), nullptr);
+  rule.action = [this, &rule, from = tree(from), to = tree(to)](Rel rel, Results& out) {
     Bindings bindings;
-    if (bind(from, rel, bindings)) out.add(instantiate(to, bindings));
-  });
+    if (bind(from, rel, bindings)) out.add(instantiate(to, bindings), rule.suppression);
+  };
+  return rule;
 }
 
 std::string ToyFixture::fired() const {
@@ -103,26 +107,70 @@ std::string ToyFixture::fired() const {
   return names;
 }
 
+class ToySearchFixture::ToyOperator final : public Physical<ToyOperator> {
+ public:
+  ToyOperator(ToySearchFixture& fixture, const std::string& label) : fixture_(fixture), label_(label.c_str()) {}
+
+  const char* name() const override { return label_.c_str(); }
+  String text(const Builder&, const PhysicalPlan&) const override { return label_; }
+  bool delivers(const Costing& costing) const override {
+    fixture_.costed.emplace_back(name());
+    return costing.required.order.empty() || fixture_.keeps_order.contains(name());
+  }
+  Vec<InputUse> requirements(const Costing& costing) const override {
+    return Vec<InputUse>(costing.inputs.size(), {costing.required});
+  }
+  Price cost(Costing&) const override { return streaming(fixture_.cost_of(name())); }
+
+ private:
+  ToySearchFixture& fixture_;
+  String label_;
+};
+
+class ToySearchFixture::ToySort final : public Physical<ToySort> {
+ public:
+  explicit ToySort(ToySearchFixture& fixture) : fixture_(fixture) {}
+
+  const char* name() const override { return "sort"; }
+  String text(const Builder&, const PhysicalPlan&) const override { return name(); }
+  bool delivers(const Costing& costing) const override { return !costing.required.order.empty(); }
+  Vec<InputUse> requirements(const Costing& costing) const override {
+    return {{costing.required.unordered().read_whole(), InputUse::consumed}};
+  }
+  Price cost(Costing&) const override { return streaming(fixture_.cost_of(name())).up_front(); }
+
+ private:
+  ToySearchFixture& fixture_;
+};
+
 ToySearchFixture::ToySearchFixture() {
+  model_.sort = make<ToySort>(*this);
   add_rule(info("Implement", RuleKind::implementation), any_operator(),
-           [](Rel, Results& out) { out.implement(Algorithm::direct); });
+           [this](Rel rel, Results& out) { out.implement(make<ToyOperator>(*this, label(rel))); });
 }
 
-ToyRule& ToySearchFixture::add_exploration(const char* name, const char* from, const char* to, int promise) {
+void ToySearchFixture::add_fusion(const char* name, const char* from) {
+  add_rule(info(name, RuleKind::implementation), pattern_of(tree(from)),
+           [this, name, term = tree(from)](Rel rel, Results& out) {
+             Bindings bindings;
+             if (bind(term, rel, bindings)) out.implement(make<ToyOperator>(*this, name));
+           });
+}
+
+ToyRule& ToySearchFixture::add_exploration(const char* name, const char* from, const char* to, int priority) {
   RuleInfo rule = info(name, RuleKind::exploration);
-  rule.promise = promise;
+  rule.priority = priority;
   return add_rule(rule, from, to);
 }
 
 cascades::Search& ToySearchFixture::search() {
-  if (!search_) search_.emplace(rules_.emplace(registry), context, static_cast<CostModel&>(*this), clock, options);
+  if (!search_) search_.emplace(rules_.emplace(registry), context, model_, clock, options);
   return *search_;
 }
 
 std::string ToySearchFixture::text(const PhysicalPlan* plan) {
   if (plan == nullptr) return "no plan";
-  return term_text(is_enforcer(plan->step.algorithm) ? "sort" : label(plan->rel), plan->inputs,
-                   [&](const PhysicalPlan* input) { return text(input); });
+  return term_text(plan->op().name(), plan->inputs, [&](const PhysicalPlan* input) { return text(input); });
 }
 
 std::string ToySearchFixture::best(const char* term, const Required& required) {
@@ -130,22 +178,5 @@ std::string ToySearchFixture::best(const char* term, const Required& required) {
 }
 
 Required ToySearchFixture::in_order() { return Required().ordered_by(keep(Vec<SortKey>{{ColumnId{0}}})); }
-
-void ToySearchFixture::add_steps(Algorithm algorithm, Rel expression, Rel, const Required& required, Vec<Step>& out) {
-  const std::string name = costed.emplace_back(label(expression));
-  if (!required.order.empty() && !keeps_order.contains(name)) return;
-  Step& step = out.emplace_back();
-  step.algorithm = algorithm;
-  step.cost.total = cost_of(name);
-  step.inputs.assign(expression->inputs.size(), {required});
-}
-
-void ToySearchFixture::add_enforcers(Rel, const Required& required, Vec<Step>& out) {
-  if (required.order.empty()) return;
-  Step& step = out.emplace_back();
-  step.algorithm = Algorithm::sort;
-  step.cost = {cost_of("sort"), cost_of("sort")};
-  step.inputs.push_back({required.unordered().read_whole(), InputUse::consumed});
-}
 
 }  // namespace optimizer

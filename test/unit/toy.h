@@ -17,16 +17,23 @@ namespace optimizer {
 struct ToyRule final : Rule {
   Pattern pattern() const override { return shape; }
   bool check(Rel rel, RuleContext&) const override { return accepts(rel); }
-  void transform(Rel rel, RuleContext&, Results& out) const override { action(rel, out); }
+  bool is_promising(Rel, RuleContext&) const override { return promises; }
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    last_context.emplace(context);
+    action(rel, out);
+  }
   bool is_needed_by(Rel parent, std::size_t input) const override { return needed_by(parent, input); }
 
   Pattern shape;
+  bool promises = true;
+  Suppression suppression;  // For a rule that is written as two terms.
+  mutable std::optional<RuleContext> last_context;
   std::function<void(Rel, Results&)> action;
   std::function<bool(Rel)> accepts = [](Rel) { return true; };
   std::function<bool(Rel, std::size_t)> needed_by = [](Rel, std::size_t) { return true; };
 };
 
-class ToyFixture : public Fixture, Normalizer, Subplanner {
+class ToyFixture : public Fixture, Normalizer, protected Subplanner {
  public:
   Rel tree(std::string_view term);
   std::string label(Rel rel);
@@ -41,6 +48,8 @@ class ToyFixture : public Fixture, Normalizer, Subplanner {
   ToyRule& add_rule(const RuleInfo& info, Pattern pattern, std::function<void(Rel, Results&)> action);
   ToyRule& add_rule(const RuleInfo& info, const char* from, const char* to);
 
+  Pattern pattern_of(Rel term);
+
   // The names of the rules that have fired, in order.
   std::string fired() const;
 
@@ -49,14 +58,14 @@ class ToyFixture : public Fixture, Normalizer, Subplanner {
   std::function<Rel(Rel)> normal_form = [](Rel rel) { return rel; };
   RuleContext context{build, estimator, settings, *this, *this};
 
- private:
+ protected:
   using Bindings = std::map<std::string, Rel>;
+  bool bind(Rel term, Rel rel, Bindings& bindings);
 
+ private:
   Rel parse(std::string_view& rest);
   Rel node(const std::string& name, Span<Rel> inputs);
   bool is_variable(Rel rel);
-  Pattern pattern_of(Rel term);
-  bool bind(Rel term, Rel rel, Bindings& bindings);
   Rel instantiate(Rel term, const Bindings& bindings);
 
   Rel normalize(Rel rel) override { return normal_form(rel); }
@@ -66,13 +75,14 @@ class ToyFixture : public Fixture, Normalizer, Subplanner {
   std::map<std::string, Generator> generators_;
 };
 
-// A search over toy trees, which is its own cost model. The rule `Implement` runs any operator. The one enforcer is
-// `sort`.
-class ToySearchFixture : public ToyFixture, CostModel {
+// A search over toy trees, with toy costs. The rule `Implement` runs any operator. The one enforcer is `sort`.
+class ToySearchFixture : public ToyFixture {
  public:
   ToySearchFixture();
 
-  ToyRule& add_exploration(const char* name, const char* from, const char* to, int promise = 0);
+  ToyRule& add_exploration(const char* name, const char* from, const char* to, int priority = 0);
+  // A rule that runs the operators of the term `from` as one physical operator, which has the label `name`.
+  void add_fusion(const char* name, const char* from);
 
   // Made on first use, from the rules, options and settings as they then are.
   cascades::Search& search();
@@ -94,13 +104,21 @@ class ToySearchFixture : public ToyFixture, CostModel {
   std::vector<std::string> costed;      // The labels that the search has asked about.
 
  private:
+  class ToyOperator;
+  class ToySort;
+
+  // Takes requirements as they come, as a toy tree has no columns to simplify an order by.
+  struct ToyModel final : CostModel {
+    using CostModel::CostModel;
+    Required simplify(const Derived&, Required required) const override { return required; }
+    Span<const PhysicalOperator*> enforcers() const override { return {&sort, 1}; }
+    const PhysicalOperator* sort = nullptr;
+  };
+
   double cost_of(const std::string& name) const { return costs.contains(name) ? costs.at(name) : 1; }
 
-  Required simplify(Rel, Required required) override { return required; }
-  void add_steps(Algorithm algorithm, Rel expression, Rel group, const Required& required, Vec<Step>& out) override;
-  void add_enforcers(Rel group, const Required& required, Vec<Step>& out) override;
-  double rows_per_process(Rel group, const Required&) override { return estimator.rows(group); }
-
+  SubqueryPlans subqueries_{*this, estimator, settings};
+  ToyModel model_{estimator, server, subqueries_, settings};
   std::optional<cascades::RuleIndex> rules_;
   std::optional<cascades::Search> search_;
 };

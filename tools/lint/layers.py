@@ -13,17 +13,18 @@ MAY_INCLUDE = {
     "ir":         "base",
     "join_graph": "base ir",
     "stats":      "base ir join_graph",
-    "physical":   "base ir",
-    "cost":       "base ir stats physical",
-    "join_order": "base ir join_graph stats physical cost",
+    "cost":       "base",
+    "physical":   "base ir stats cost",
+    "join_order": "base ir join_graph stats cost physical",
     "algebra":    "base ir join_graph",
     "views":      "base ir join_graph algebra",
-    "rule_api":   "base ir stats physical",
-    "hep":        "base ir stats physical rule_api",
-    "cascades":   "base ir stats physical rule_api",
-    "rules":      "base ir join_graph stats physical cost join_order algebra views rule_api",
-    "pipeline":   "base ir join_graph stats physical cost join_order algebra views rule_api hep cascades rules",
-    "pg":         "base ir join_graph stats physical cost join_order algebra views rule_api hep cascades rules pipeline",
+    "rule_api":   "base ir stats cost physical",
+    "hep":        "base ir stats cost physical rule_api",
+    "cascades":   "base ir stats cost physical rule_api",
+    "rules":      "base ir join_graph stats cost physical join_order algebra views rule_api",
+    "pipeline":   "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules",
+    "pg":         "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
+                  " pipeline",
 }
 
 # What each folder of src/pg/ may include, beside itself, the core and the files directly in src/pg/. Those files may
@@ -41,7 +42,7 @@ MAY_INCLUDE_IN_PG = {
     "views":     "compat support control boundary catalog access translate",
     "entry":     "compat support debug control boundary catalog access translate emit views",
     "compare":   "compat support views entry",
-    "sql":       "compat support control boundary catalog translate views entry compare",
+    "sql":       "compat support debug control boundary catalog translate emit views entry compare",
     "report":    "compat support control compare sql",
 }
 

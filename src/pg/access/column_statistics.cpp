@@ -36,13 +36,15 @@ double parent_rows(const ir::Table& table, int attribute) {
   return rows;
 }
 
-// ANALYZE samples a large table by pages. Where equal values lie together, as an order's lines do, it meets too many of
-// them twice, and reports several times too few. A foreign key that comes near its parent's count is taken to reach it.
-double corrected_distinct(const ir::Table& table, int attribute, const ir::StoredStatistics& stored) {
+// The number of distinct values, raised for a foreign key whose equal values are stored together. ANALYZE samples a
+// large table by pages, so it meets too many such values twice, and reports several times too few. If its count is
+// within `most_factor` times the parent table's rows, the column is taken to hold every key of the parent.
+double corrected_distinct(const ir::Table& table, int attribute, const ir::StoredStatistics& stored,
+                          double most_factor) {
   constexpr double most_counted = 30000;  // The rows of the default sample.
   if (stored.distinct < most_counted) return stored.distinct;
   const double possible = std::min(parent_rows(table, attribute), stored.rows * (1 - stored.null_fraction));
-  const bool is_undercounted = possible > stored.distinct && possible < 20 * stored.distinct;
+  const bool is_undercounted = possible > stored.distinct && possible < most_factor * stored.distinct;
   return is_undercounted && stored.is_stored_in_order ? possible : stored.distinct;
 }
 
@@ -75,7 +77,6 @@ struct Source {
     if (analyzed) {
       stored.null_fraction = std::min(as<FormData_pg_statistic>(GETSTRUCT(data.statsTuple))->stanullfrac, 0.9999F);
       stored.is_stored_in_order = is_stored_in_order(data.statsTuple);
-      if (entry()->relid == table.id) stored.distinct = corrected_distinct(table, attribute, stored);
     }
     ReleaseVariableStats(data);
     return analyzed || may_guess ? std::optional(stored) : std::nullopt;
@@ -177,7 +178,9 @@ ir::StoredStatistics TableAccess::column(const ir::Scan& scan, const ir::Attribu
     const bool is_pruned = merged && merged->rows < 0.5 * whole.rel->tuples;
     if (is_pruned || (merged && !whole.read(table, attribute.number, type, false))) return *merged;
   }
-  return *whole.read(table, attribute.number, type, true);
+  ir::StoredStatistics stored = *whole.read(table, attribute.number, type, true);
+  stored.distinct = corrected_distinct(table, attribute.number, stored, costs_.estimates.undercount_factor);
+  return stored;
 }
 
 const ir::Frequencies* TableAccess::stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute) {

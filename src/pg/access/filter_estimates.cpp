@@ -14,9 +14,6 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The worst-case selectivity that is assumed for a condition that no statistics describe.
-constexpr double unknown_share = 0.25;
-
 // Returns the frequency of the column's most common value, or zero if the statistics list none.
 double commonest_share(HeapTuple statistics) {
   AttStatsSlot slot;
@@ -28,7 +25,7 @@ double commonest_share(HeapTuple statistics) {
 
 // Records in `part` how reliable the estimate of one test is: a guess if there are no statistics for it, or subject to
 // a worst case if the compared value is unknown. `operands` are the two sides of an operator, or a single tested value.
-void judge_test(PlannerInfo* root, const List* operands, bool is_equality, ir::FilterPart& part) {
+void judge_test(PlannerInfo* root, const List* operands, bool is_equality, double plausible, ir::FilterPart& part) {
   Node* tested = nth<Node>(operands, 0);
   Node* other = list_length(operands) == 2 ? nth<Node>(operands, 1) : nullptr;
   if (other != nullptr && contain_var_clause(other)) std::swap(tested, other);
@@ -38,27 +35,29 @@ void judge_test(PlannerInfo* root, const List* operands, bool is_equality, ir::F
     part.is_guess = true;
   } else if (other != nullptr && !IsA(other, Const) && !IsA(estimate_expression_value(root, other), Const)) {
     // The value is unknown at planning time: a generic plan's parameter, or a subquery's result.
-    part.at_most = std::max(part.at_most, is_equality ? commonest_share(data.statsTuple) : unknown_share);
+    part.at_most = std::max(part.at_most, is_equality ? commonest_share(data.statsTuple) : plausible);
   }
   ReleaseVariableStats(data);
 }
 
-void judge(PlannerInfo* root, Node* clause, ir::FilterPart& part) {
+void judge(PlannerInfo* root, Node* clause, double plausible, ir::FilterPart& part) {
   const auto is_equality = [](Oid id) { return get_oprrest(id) == F_EQSEL; };
   if (IsA(clause, BoolExpr)) {
-    for (Node* arg : each<Node>(as<BoolExpr>(clause)->args)) judge(root, arg, part);
+    for (Node* arg : each<Node>(as<BoolExpr>(clause)->args)) judge(root, arg, plausible, part);
   } else if (IsA(clause, OpExpr)) {
-    judge_test(root, as<OpExpr>(clause)->args, is_equality(as<OpExpr>(clause)->opno), part);
+    judge_test(root, as<OpExpr>(clause)->args, is_equality(as<OpExpr>(clause)->opno), plausible, part);
   } else if (IsA(clause, ScalarArrayOpExpr)) {
-    judge_test(root, as<ScalarArrayOpExpr>(clause)->args, is_equality(as<ScalarArrayOpExpr>(clause)->opno), part);
+    judge_test(root, as<ScalarArrayOpExpr>(clause)->args, is_equality(as<ScalarArrayOpExpr>(clause)->opno), plausible,
+               part);
   } else {
-    judge_test(root, list_make1(IsA(clause, NullTest) ? as_node(as<NullTest>(clause)->arg) : clause), false, part);
+    judge_test(root, list_make1(IsA(clause, NullTest) ? as_node(as<NullTest>(clause)->arg) : clause), false, plausible,
+               part);
   }
 }
 
 // Groups a scan's conditions by the columns they read, and estimates each group. `unanalyzed_share` is the fraction of
 // the table that was added since the last ANALYZE, all of which might pass.
-Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, double unanalyzed_share) {
+Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, double unanalyzed_share, double plausible) {
   struct Clauses {
     Bitmapset* attributes;
     List* list;
@@ -79,8 +78,8 @@ Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, doub
         bms_get_singleton_member(clauses.attributes, &member) ? member + FirstLowInvalidHeapAttributeNumber : 0;
     const double selectivity = clauselist_selectivity(root, clauses.list, 0, JOIN_INNER, nullptr);
     ir::FilterPart& part = parts.emplace_back(ir::FilterPart{attribute, selectivity, selectivity, false});
-    for (RestrictInfo* info : each<RestrictInfo>(clauses.list)) judge(root, as_node(info->clause), part);
-    part.at_most = std::min(1.0, std::max(part.at_most, part.is_guess ? unknown_share : 0) + unanalyzed_share);
+    for (RestrictInfo* info : each<RestrictInfo>(clauses.list)) judge(root, as_node(info->clause), plausible, part);
+    part.at_most = std::min(1.0, std::max(part.at_most, part.is_guess ? plausible : 0) + unanalyzed_share);
   }
   return ir::keep(parts);
 }
@@ -125,7 +124,7 @@ ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
   if (!table.entry->inh && rel->fdwroutine == nullptr && !table.features.has(Features::is_volatile) &&
       !IS_DUMMY_REL(rel)) {
     const double unanalyzed = table.stored_rows > 0 ? std::max(0.0, 1 - table.stored_rows / estimate.table_rows) : 0;
-    estimate.parts = filter_parts(found.stock->root(), rel, unanalyzed);
+    estimate.parts = filter_parts(found.stock->root(), rel, unanalyzed, costs_.estimates.plausible_selectivity);
     estimate.assumes_independence = estimate.parts.size() > 1 && rel->statlist == NIL;
   }
   return *(found.estimate = estimate);

@@ -1,4 +1,5 @@
 // Picks the paths that we can use out of a scan that the server planned, and prices them for how they will be used.
+#include "cost/formulas.h"
 #include "ir/predicate.h"
 #include "pg/access/table_access.h"
 #include "pg/compat/planner.h"
@@ -17,14 +18,14 @@ namespace {
 
 Path* without_projection(Path* path) { return IsA(path, ProjectionPath) ? as<ProjectionPath>(path)->subpath : path; }
 
-// Sorting and gathering are decisions for the memo.
+// Whether the path neither sorts nor gathers. Those are decisions for the memo.
 bool is_bare_scan(Path* path) {
   const NodeTag type = without_projection(path)->pathtype;
   return type != T_Sort && type != T_IncrementalSort && type != T_Gather && type != T_GatherMerge;
 }
 
-// The server priced the scan for one run, where a small table is cheapest read whole and a bitmap saves random reads.
-// Under a loop, a plain index scan usually beats both, so it is brought back.
+// Adds plain index scans to the paths of a look-up. The server priced the scan for one run, where a small table is
+// cheapest read whole and a bitmap saves random reads. Under a loop, a plain index scan usually beats both.
 void add_index_paths(PlannedScan& planned) {
   PlannerInfo* root = planned.stock->root();
   RelOptInfo* rel = find_base_rel(root, 1);
@@ -51,25 +52,7 @@ void add_index_paths(PlannedScan& planned) {
   }
 }
 
-double processes(int workers) {
-  return ir::parallel_divisor(workers, {.leader_participates = parallel_leader_participation});
-}
-
-// Finding a page in the buffer pool and missing the processor's cache on it, which the server does not count. Once a
-// loop's page reads are spread over its runs, that is most of what an index lookup costs.
-double page_visit_cost(const RelOptInfo* rel) {
-  constexpr double cached_pages = 256;
-  return cpu_tuple_cost * std::clamp(4 * std::log2(rel->pages / cached_pages + 1), 1.0, 35.0);
-}
-
 bool fits_in_cache(const RelOptInfo* rel) { return rel->pages <= static_cast<BlockNumber>(effective_cache_size); }
-
-// The server takes each statement to start with nothing cached, and so a look-up that runs a few times to read its
-// pages from disk. Those of a table that fits in the cache are mostly there already, as if the loop had long been
-// running: for so long that a page comes to about a sequential read's price, however slow the disk is said to be.
-double warmed_up(double loops, const RelOptInfo* rel) {
-  return loops > 1 && fits_in_cache(rel) ? loops + rel->pages * std::max(random_page_cost - 0.6, 0.5) : loops;
-}
 
 // How many values of its first column a B-tree skips through, when only later ones are bound.
 double skips(PlannerInfo* root, const IndexPath* path) {
@@ -85,7 +68,7 @@ double skips(PlannerInfo* root, const IndexPath* path) {
   return std::min<double>(values, index->pages);
 }
 
-// Rows that the table holds in the index's order share their pages.
+// How many pages one run of an index scan visits. Rows that the table holds in the index's order share their pages.
 double page_visits(PlannerInfo* root, IndexPath* path) {
   IndexOptInfo* index = path->indexinfo;
   const double rows = path->indexselectivity * index->rel->tuples;
@@ -102,16 +85,20 @@ double page_visits(PlannerInfo* root, IndexPath* path) {
   return heap_share * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
 }
 
-// The average over many runs, of which the later find their pages cached.
-ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
+// A path's cost, averaged over many runs, of which the later ones find their pages cached. It adds what the server
+// leaves out: the time to visit a page that is in the buffer pool.
+ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::CostParameters& costs) {
+  const ir::Formulas formulas(costs);
+  const auto processes = [&](int workers) { return ir::parallel_divisor(workers, costs); };
   const RelOptInfo* rel = path->parent;
   const List* children = NIL;
   switch (nodeTag(path)) {
     case T_IndexPath: {
       IndexPath index = *as<IndexPath>(path);
-      if (loops > 1) cost_index(&index, root, warmed_up(loops, rel), false);
+      if (loops > 1)
+        cost_index(&index, root, fits_in_cache(rel) ? formulas.loops_with_warm_cache(loops, rel->pages) : loops, false);
       const double visits = page_visits(root, &index) / processes(path->parallel_workers);
-      return {index.path.startup_cost, index.path.total_cost + visits * page_visit_cost(rel)};
+      return {index.path.startup_cost, index.path.total_cost + visits * formulas.page_visit(rel->pages)};
     }
     case T_BitmapHeapPath: {
       Path heap = *path;
@@ -126,11 +113,11 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
       Cost unused = 0;
       Selectivity selectivity = 0;
       cost_bitmap_tree_node(bitmap, &unused, &selectivity);
-      const double setup = 50 * cpu_tuple_cost;  // A new bitmap for each run.
+      const double setup = costs.scans.bitmap_setup_tuples * costs.cpu_tuple;
       const double visits =
           std::clamp<double>(selectivity * rel->tuples, 1, rel->pages + 1) / processes(path->parallel_workers) +
           (IsA(bitmap, IndexPath) ? 2 * skips(root, as<IndexPath>(bitmap)) : 0);
-      return {heap.startup_cost + setup, heap.total_cost + setup + visits * page_visit_cost(rel)};
+      return {heap.startup_cost + setup, heap.total_cost + setup + visits * formulas.page_visit(rel->pages)};
     }
     case T_Path: {
       // The server takes a disk to be shared among the workers. Cached pages they read side by side.
@@ -148,25 +135,27 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops) {
   ir::Cost cost{path->startup_cost, path->total_cost};
   for (Path* child : each<Path>(children)) {
     if (child->parallel_workers == 0 && path->parallel_workers != 0) continue;  // Its cost is only partly in the sum.
-    cost.total += (cost_in_loop(root, child, loops).total - child->total_cost) * processes(child->parallel_workers) /
-                  processes(path->parallel_workers);
+    cost.total += (cost_in_loop(root, child, loops, costs).total - child->total_cost) *
+                  processes(child->parallel_workers) / processes(path->parallel_workers);
   }
   cost.total = std::max(cost.total, cost.startup);
   return cost;
 }
 
-// The server prices LIKE and `numeric` as it does an integer compare. Of several conjuncts, a row meets about half.
-double filter_surcharge(const ir::Scan& scan, const Path* path) {
+// What a sequential scan's filter costs beyond the server's figure, which prices LIKE and `numeric` as it does an
+// integer comparison. Of several conjuncts, a row is tested by about half.
+double filter_surcharge(const ir::Scan& scan, const Path* path, const ir::CostParameters& costs) {
   if (path->pathtype != T_SeqScan) return 0;
   const double per_row = std::max(0.0, scan.filter->cost - path->parent->baserestrictcost.per_tuple);
   return per_row * (scan.filter->is(ScalarKind::and_of) ? 0.5 : 1) * path->parent->tuples /
-         processes(path->parallel_workers);
+         ir::parallel_divisor(path->parallel_workers, costs);
 }
 
-// A look-up that reads the whole table after all is a loop without an index, and must be priced as warily as one.
-bool is_lookup_without_index(const PlannedScan& planned, const Path* path) {
-  constexpr BlockNumber harmless_pages = 4;
-  if (path->pathtype != T_SeqScan || path->parent->pages <= harmless_pages || path->total_cost >= disable_cost)
+// Whether a look-up reads the whole table, though an index could serve it. That is as risky as any loop without an
+// index.
+bool is_lookup_without_index(const PlannedScan& planned, const Path* path, const ir::CostParameters& costs) {
+  if (path->pathtype != T_SeqScan || path->parent->pages <= costs.risk.harmless_pages ||
+      path->total_cost >= disable_cost)
     return false;
   return std::ranges::any_of(ir::conjuncts(planned.scan->filter), [&](ScalarRef conjunct) {
     const auto is_read = [&](const ParamUse& use) { return conjunct->columns.contains(use.column); };
@@ -174,7 +163,8 @@ bool is_lookup_without_index(const PlannedScan& planned, const Path* path) {
   });
 }
 
-// Run-time pruning leaves one partition when the outer row gives its key, but the server charges for them all.
+// By how much the server overcharges a look-up in a partitioned table. Run-time pruning leaves one partition when the
+// outer row gives its key, but the server charges for them all.
 double partitions_per_run(const PlannedScan& planned, Path* path) {
   const ir::Scan& scan = *planned.scan;
   const ColumnSet equated = ir::equated_columns(scan.filter, ir::columns_of(scan.attributes));
@@ -206,20 +196,22 @@ void collect_paths(PlannedScan& planned) {
   }
 }
 
-ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required) {
-  const double partitions = planned.params.empty() ? 1 : partitions_per_run(planned, without_projection(path));
-  ir::AccessPath priced{cost_in_loop(planned.stock->root(), path, required.loops / partitions)};
-  priced.cost.total += filter_surcharge(*planned.scan, without_projection(path));
-  priced.cost = {priced.cost.startup / partitions, priced.cost.total / partitions};
-  if (is_lookup_without_index(planned, without_projection(path))) priced.cost.total *= 4;
-  priced.parallel_safe = path->parallel_safe && !planned.stock->has_subplans();
-
-  priced.disabled = compat::is_disabled(path);
-  priced.cost = {compat::without_disable_cost(priced.cost.startup), compat::without_disable_cost(priced.cost.total)};
+ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required,
+                          const ir::CostParameters& costs) {
+  Path* scan = without_projection(path);
+  const double partitions = planned.params.empty() ? 1 : partitions_per_run(planned, scan);
+  ir::Cost cost = cost_in_loop(planned.stock->root(), path, required.loops / partitions, costs);
+  cost.total += filter_surcharge(*planned.scan, scan, costs);
+  cost = {compat::without_disable_cost(cost.startup / partitions),
+          compat::without_disable_cost(cost.total / partitions)};
   if (required.workers != 0 && required.workers != path->parallel_workers) {
-    const double scale = processes(path->parallel_workers) / processes(required.workers);
-    priced.cost.total = priced.cost.startup + (priced.cost.total - priced.cost.startup) * scale;
+    const double scale =
+        ir::parallel_divisor(path->parallel_workers, costs) / ir::parallel_divisor(required.workers, costs);
+    cost.total = cost.startup + (cost.total - cost.startup) * scale;
   }
+  ir::AccessPath priced{{cost}, compat::is_disabled(path), path->parallel_safe && !planned.stock->has_subplans()};
+  if (is_lookup_without_index(planned, scan, costs))
+    priced.price.risk.total = cost.total * (costs.risk.unindexed_lookup_factor - 1);
   return priced;
 }
 

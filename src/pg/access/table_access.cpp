@@ -164,11 +164,11 @@ const ir::AccessPath* TableAccess::best_path(const ir::Scan& scan, const ir::Req
   const bool partial = required.distribution == ir::Distribution::partial;
   const Vec<Path*>& paths = partial ? found.partial_paths : found.serial_paths;
   const auto rank = [&](const ir::AccessPath& path) {
-    return std::pair(path.disabled, path.cost.at(required.fraction));
+    return std::pair(path.disabled, path.price.at(required.fraction));
   };
   std::optional<ServerPath> best;
   for (std::size_t i = 0; i < paths.size(); ++i) {
-    const ir::AccessPath priced = price_path(found, paths[i], required);
+    const ir::AccessPath priced = price_path(found, paths[i], required, costs_);
     if (!best || rank(priced) < rank(*best)) best = ServerPath{priced, &found, partial, i};
   }
   return best ? ir::make<ServerPath>(*best) : nullptr;

@@ -5,9 +5,10 @@
 // that the search asks for.
 #pragma once
 
-#include "cost/access_paths.h"
+#include "base/cost_parameters.h"
 #include "pg/access/stock_plan.h"
 #include "pg/catalog/table.h"
+#include "physical/access_paths.h"
 #include "stats/statistics.h"
 
 extern "C" {
@@ -44,7 +45,7 @@ struct ServerPath : ir::AccessPath {
 
 class TableAccess final : public ir::AccessPaths, public ir::Statistics {
  public:
-  explicit TableAccess(Statement& statement) : statement_(statement) {}
+  TableAccess(Statement& statement, const ir::CostParameters& costs) : statement_(statement), costs_(costs) {}
 
   const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
 
@@ -73,6 +74,7 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   const ir::Frequencies* stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute);
 
   Statement& statement_;
+  const ir::CostParameters& costs_;
   ir::HashMap<const ir::Scan*, Vec<PlannedScan*>> planned_;
   ir::HashMap<std::tuple<Oid, int, bool>, const ir::Frequencies*> frequencies_;  // Keyed by table, attribute and `inh`.
   ir::HashMap<Oid, Span<HeapTuple>> samples_;
@@ -83,7 +85,8 @@ void collect_paths(PlannedScan& planned);
 
 // Returns the cost of a path under a requirement that the server did not know of, such as the number of loops or
 // workers. Defined in scan_paths.cpp.
-ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required);
+ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required,
+                          const ir::CostParameters& costs);
 
 Var* make_table_var(int attribute, const ir::Type& type);
 Oid sort_operator(const ir::Builder& build, const SortKey& key);

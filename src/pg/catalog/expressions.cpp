@@ -100,6 +100,7 @@ const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<
     }
   }
   auto* function = ir::make<ServerFunction>(ir::Function{.type = result_type}, shell);
+  function->digest = hash_of(shell);
   // Records the plan's dependencies. This also fills in an operator's `opfuncid`, which the executor expects.
   extract_query_dependencies_walker(shell, root_);
   find_properties(*this, root_, node, args, *function);

@@ -9,7 +9,7 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Null if memory is too short to tell.
+// The known name that is most like a misspelt one. Null if memory has run out.
 const char* nearest_rule_or_class(const char* name) noexcept try {
   std::vector<std::string_view> names;
   for (const ir::RuleEntry* entry : ir::Registry::global().rules())
@@ -23,17 +23,29 @@ void note_mistake(RuleList& list, const char* mistake, const char* hint) {
   if (list.mistake == nullptr) list = {list.rules, mistake, hint};
 }
 
-void add_rules_named(const char* name, RuleList& list) {
+// Why a rule cannot be used in this way. Null if it can.
+const char* objection_to(const ir::RuleEntry& rule, RuleUse use) {
+  if (use == RuleUse::disable)
+    return rule.need == ir::Need::required ? "cannot be disabled, because no plan is valid without it" : nullptr;
+  const bool is_costed = rule.kind == ir::RuleKind::exploration || rule.kind == ir::RuleKind::implementation;
+  return is_costed ? nullptr : "cannot be forced, because costs do not decide about it";
+}
+
+// A class stands for those of its rules that can be used in this way.
+void add_rules_named(const char* name, RuleUse use, RuleList& list) {
   bool found = false;
   for (const ir::RuleEntry* entry : ir::Registry::global().rules()) {
     const bool by_name = ir::equal_ignoring_case(entry->name, name);
-    if (!by_name && !ir::equal_ignoring_case(entry->rule_class, name)) continue;
+    const bool by_class = entry->kind != ir::RuleKind::retired && ir::equal_ignoring_case(entry->rule_class, name);
+    if (!by_name && !by_class) continue;
     found = true;
-    if (entry->need != ir::Need::required) {
+    const char* objection = objection_to(*entry, use);
+    if (objection == nullptr) {
       list.rules.set(entry->index);
     } else if (by_name) {
-      note_mistake(list, psprintf("Rule \"%s\" cannot be disabled, because no plan is valid without it.", entry->name),
-                   "The view optimizer.rules shows which rules are optional.");
+      note_mistake(list, psprintf("Rule \"%s\" %s.", entry->name, objection),
+                   use == RuleUse::disable ? "The view optimizer.rules shows which rules are optional."
+                                           : "The view optimizer.rules shows the explorations and implementations.");
     }
   }
   if (found) return;
@@ -45,13 +57,13 @@ void add_rules_named(const char* name, RuleList& list) {
 
 }  // namespace
 
-RuleList parse_rule_list(const char* text) {
+RuleList parse_rule_list(const char* text, RuleUse use) {
   List* names = NIL;
   if (!SplitIdentifierString(pstrdup(text), ',', &names)) {
     return {{}, "The list is malformed.", "Separate the names of rules or rule classes with commas."};
   }
   RuleList list;
-  for (const char* name : each<char>(names)) add_rules_named(name, list);
+  for (const char* name : each<char>(names)) add_rules_named(name, use, list);
   return list;
 }
 

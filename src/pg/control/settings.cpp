@@ -8,6 +8,7 @@
 #include "pg/control/program_setting.h"
 #include "pg/control/rule_list.h"
 #include "pg/debug/debug.h"
+#include "pg/debug/experiments.h"
 #include "pg/server.h"
 
 extern "C" {
@@ -37,6 +38,16 @@ int memory_limit_kb = 256 * 1024;
 int chaos_seed = 0;
 char* disabled_rule_names = nullptr;
 ir::RuleMask disabled;
+char* forced_rule_names = nullptr;
+ir::RuleMask forced;
+
+enum Effort { effort_auto, effort_limited, effort_full };
+int effort = effort_auto;
+
+constexpr config_enum_entry effort_names[] = {{"auto", effort_auto, false},
+                                              {"limited", effort_limited, false},
+                                              {"full", effort_full, false},
+                                              {nullptr, 0, false}};
 
 constexpr config_enum_entry on_fallback_names[] = {{"silent", on_fallback_silent, false},
                                                    {"log", on_fallback_log, false},
@@ -44,14 +55,15 @@ constexpr config_enum_entry on_fallback_names[] = {{"silent", on_fallback_silent
                                                    {"error", on_fallback_error, false},
                                                    {nullptr, 0, false}};
 
-// The server itself lets a cached plan outlive a change of settings.
+// Drops the cached plans when a setting changes, which the server does not do by itself.
 template <auto* variable>
 void reset_plans_on_change(std::remove_pointer_t<decltype(variable)> value, void*) {
   if (value != *variable) ResetPlanCache();
 }
 
-bool check_disabled_rules(char** value, void** extra, GucSource) {
-  const auto [mask, mistake, hint] = parse_rule_list(*value);
+template <RuleUse use>
+bool check_rules(char** value, void** extra, GucSource) {
+  const auto [mask, mistake, hint] = parse_rule_list(*value, use);
   if (mistake != nullptr) {
     GUC_check_errdetail("%s", mistake);
     GUC_check_errhint("%s", hint);
@@ -62,9 +74,10 @@ bool check_disabled_rules(char** value, void** extra, GucSource) {
   return *extra != nullptr;
 }
 
-void assign_disabled_rules(const char*, void* extra) {
+template <ir::RuleMask* variable>
+void assign_rules(const char*, void* extra) {
   const ir::RuleMask& mask = *static_cast<const ir::RuleMask*>(extra);
-  if (std::exchange(disabled, mask) != mask) ResetPlanCache();
+  if (std::exchange(*variable, mask) != mask) ResetPlanCache();
 }
 
 template <bool* variable>
@@ -93,9 +106,18 @@ void define_settings() {
   DefineCustomIntVariable("optimizer.memory_limit", "Most memory that the search may use for one statement.", nullptr,
                           &memory_limit_kb, memory_limit_kb, 64, MAX_KILOBYTES, PGC_SUSET, GUC_UNIT_KB, nullptr,
                           reset_plans_on_change<&memory_limit_kb>, nullptr);
-  DefineCustomStringVariable(
-      "optimizer.disabled_rules", "Rules and rule classes that must not fire, separated by commas.", nullptr,
-      &disabled_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_disabled_rules, assign_disabled_rules, nullptr);
+  DefineCustomStringVariable("optimizer.disabled_rules",
+                             "Rules and rule classes that must not fire, separated by commas.", nullptr,
+                             &disabled_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_rules<RuleUse::disable>,
+                             assign_rules<&disabled>, nullptr);
+  DefineCustomStringVariable("optimizer.force_rules",
+                             "Rules whose results win wherever they apply, whatever they cost, separated by commas.",
+                             nullptr, &forced_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_rules<RuleUse::force>,
+                             assign_rules<&forced>, nullptr);
+  DefineCustomEnumVariable("optimizer.effort",
+                           "Whether the search skips the optional rules where a plan is cheap already.",
+                           "With auto, it does so if optimizer.bypass is on.", &effort, effort_auto, effort_names,
+                           PGC_USERSET, 0, nullptr, reset_plans_on_change<&effort>, nullptr);
   define_program_setting();
   define_switch<&join_reorder>("optimizer.join_reorder", "Lets the optimizer change the order of joins.");
   define_number<&join_exhaustive_limit>("optimizer.join_exhaustive_limit",
@@ -114,13 +136,17 @@ void define_settings() {
                              "For tests: perturbs costs and drops optional rules, unless it is zero.", 0, PGC_SUSET);
   define_hook_settings();
   define_debug_settings();
+  define_experiment_settings();
   MarkGUCPrefixReserved("optimizer");
 }
 
 HookSettings hook_settings() { return {enabled, bypass, on_fallback}; }
 
 ir::Steering current_steering(const ir::RuleMask& also_disabled) {
-  return {disabled | also_disabled, chosen_program()};
+  return {.disabled = disabled | also_disabled,
+          .program = chosen_program(),
+          .forced = forced,
+          .chaos_seed = static_cast<std::uint32_t>(chaos_seed)};
 }
 
 std::size_t memory_limit_bytes() { return static_cast<std::size_t>(memory_limit_kb) * 1024; }
@@ -128,10 +154,18 @@ std::size_t memory_limit_bytes() { return static_cast<std::size_t>(memory_limit_
 bool trusts_foreign_keys() { return trust_foreign_keys; }
 
 ir::Settings current_settings(bool may_be_parallel) {
+  ir::CostParameters costs = chosen_cost_parameters();
+  costs.seq_page = seq_page_cost;
+  costs.random_page = random_page_cost;
+  costs.cpu_tuple = cpu_tuple_cost;
+  costs.cpu_operator = cpu_operator_cost;
+  costs.parallel_tuple = parallel_tuple_cost;
+  costs.parallel_setup = parallel_setup_cost;
+  costs.work_mem_bytes = work_mem * 1024.0;
+  costs.hash_mem_bytes = static_cast<double>(get_hash_memory_limit());
+  costs.leader_participates = parallel_leader_participation;
   return {
-      .costs = {seq_page_cost, random_page_cost, cpu_tuple_cost, cpu_operator_cost, parallel_tuple_cost,
-                parallel_setup_cost, work_mem * 1024.0, static_cast<double>(get_hash_memory_limit()),
-                parallel_leader_participation},
+      .costs = costs,
       .enabled = {enable_nestloop, enable_hashjoin, enable_mergejoin, enable_hashagg, enable_sort,
                   enable_incremental_sort, enable_material, enable_memoize, enable_gathermerge, enable_parallel_hash,
                   enable_parallel_append},
@@ -141,12 +175,11 @@ ir::Settings current_settings(bool may_be_parallel) {
       .joins = {join_reorder, join_exhaustive_limit, join_dp_limit, join_greedy_limit, join_reorder_limit},
       .max_workers = may_be_parallel ? max_parallel_workers_per_gather : 0,
       .recursive_worktable_factor = recursive_worktable_factor,
-      .limits_effort = bypass,
+      .limits_effort = effort == effort_auto ? bypass : effort == effort_limited,
       .sampling = sampling,
       .materialized_views = materialized_views,
       .timeout_ms = static_cast<double>(timeout_ms),
       .memory_limit_bytes = memory_limit_bytes(),
-      .chaos_seed = static_cast<std::uint32_t>(chaos_seed),
   };
 }
 

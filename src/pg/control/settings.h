@@ -21,7 +21,7 @@ optimizer::Steering current_steering(const optimizer::RuleMask& also_disabled = 
 std::size_t memory_limit_bytes();
 bool trusts_foreign_keys();
 
-// Ours, and those of the server's that the search obeys.
+// The settings for one run: ours, and those of the server's that the search obeys.
 optimizer::Settings current_settings(bool may_be_parallel);
 
 }  // namespace pg

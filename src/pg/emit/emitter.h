@@ -1,12 +1,14 @@
-// Turns a physical plan into the executor's nodes.
+// Turns a physical plan into the executor's nodes. Each physical operator has an emitter function (see registry.h),
+// which builds its nodes with the tools of this class.
 //
 // The nodes are made in their final form, with each column a position in a child's output. The server's own
 // set_plan_references binds columns by structural equality, and would confuse a COALESCE below a left join with one
 // above it; it runs only on the scans that the server planned.
 #pragma once
 
-#include "cost/subquery_plans.h"
 #include "pg/access/table_access.h"
+#include "pg/emit/relation_map.h"
+#include "physical/cost_model.h"
 
 namespace pg {
 
@@ -28,126 +30,115 @@ struct Inputs {
   bool fused = false;  // The expression goes into `outer` itself, and so repeats its target list's expressions.
 };
 
+// A nested loop or a subquery's caller, which passes columns down as Params. Each has Params of its own: were they
+// shared, a loop further up could overwrite one that a suspended loop below still needs.
+struct ParamSource {
+  ColumnSet columns;
+  Vec<ParamUse> uses;
+};
+
+// Where the readers of a CTE, or of a recursion's work table, find its rows.
+struct CteSlot {
+  const ir::Cte* cte;
+  bool recursive;
+  int plan_id;
+  int param;
+  Vec<int> stored;  // The attribute at each position.
+};
+
 class Emitter {
  public:
   Emitter(Statement& statement, TableAccess& tables, ir::SubqueryPlans& subqueries, ir::Estimator& estimator)
-      : statement_(statement),
-        build_(statement.build),
-        tables_(tables),
-        subqueries_(subqueries),
-        estimator_(estimator) {}
+      : statement(statement), build(statement.build), tables(tables), estimator(estimator), subqueries_(subqueries) {}
 
-  // The statement's top node, complete with its subplans and the Params that each node depends on.
+  // Returns the statement's top node, complete with its subplans and the Params that each node depends on.
   Plan* emit_statement(const PhysicalPlan& plan, bool scrolls);
+  // The relation that each node returns.
+  Span<NodeRelation> relations() const { return relations_; }
+
+  // Emitting an operator's inputs (emitter.cpp). The result has at least those needed columns that the input has.
+  Emitted emit_input(const PhysicalPlan& plan, std::size_t index, const ColumnSet& needed);
+  // The same for a parent that stores or ships the rows: without further columns, where dropping them is free.
+  Emitted emit_narrow(const PhysicalPlan& plan, std::size_t index, const ColumnSet& needed);
+  // Emits a plan with exactly these columns, in this order.
+  Emitted emit_exactly(const PhysicalPlan& plan, Span<ColumnId> columns);
+
+  // Makes a node over `input`, which may be null. Use the macro NEW_PLAN.
+  Plan* allocate_node(std::size_t bytes, NodeTag tag, Plan* input);
+  // Gives a node the plan's cost and rows. An operator's top node gets them anyway.
+  void set_estimates(Emitted& emitted, const PhysicalPlan& plan);
+
+  // Expressions and target lists (targets.cpp).
+  Node* expression(ScalarRef scalar, const Inputs& inputs);
+  Node* column_reference(ColumnId column, const Inputs& inputs);
+  // The predicates as a node's filter, in the order in which to test them.
+  List* conditions(Span<ScalarRef> predicates, const Inputs& inputs);
+  // What a node should return: the needed columns, of which some may be among those that it computes.
+  Vec<ir::Item> outputs_for(const ColumnSet& needed, Span<ir::Item> computed = {}) const;
+  // Gives a node its target list.
+  Emitted with_targets(Plan* plan, Span<ir::Item> outputs, const Inputs& inputs);
+  // Gives its target list to a node that returns its input's rows as they are.
+  Emitted passing_through(Plan* plan, const Emitted& input);
+
+  // Putting further work on top of finished nodes (targets.cpp). It goes into the top node wherever that can do it.
+  Emitted project(Emitted input, Span<ir::Item> outputs);
+  Emitted filter(Emitted input, Span<ScalarRef> predicates);
+  // Tests conditions that are the same for every row once, before the input is read at all.
+  Emitted gate(Emitted input, Span<ScalarRef> predicates);
+  Emitted materialize(const Emitted& input);
+
+  // Scans (scans.cpp).
+  // Adds the range-table entry of a scan node, and gives the node these attributes as its target list.
+  Emitted scanning(Scan* scan, RangeTblEntry* entry, Span<ir::Attribute> attributes);
+  RangeTblEntry* make_entry(RTEKind kind, const char* name, Span<ColumnId> columns) const;
+  // Lets a table scan hand on its tuples as they are stored, for a parent that reads each row once and stores none.
+  void skip_projection(Emitted& scan) const;
+
+  // Subqueries and Params (subplans.cpp).
+  // Makes the InitPlan of an uncorrelated subquery, unless it exists. It runs once, in the leader.
+  void require_initplan(ScalarRef scalar);
+  // Adds a plan to the statement's subplans, and returns its id.
+  int add_subplan(Plan* plan);
+  // The innermost loop or caller that supplies an outer column.
+  ParamSource& source_of(ColumnId column);
+
+  Statement& statement;
+  ir::Builder& build;
+  TableAccess& tables;
+  ir::Estimator& estimator;
+
+  // What the operators above have set up for the one that is being emitted.
+  Vec<ParamSource*> param_sources;  // Innermost last.
+  Vec<CteSlot> ctes;                // Innermost last.
+  bool in_worker = false;
+  bool carries_states = false;  // The nearest aggregate above combines partial states.
+
+  // What the operators that have been emitted leave for later.
+  Vec<Agg*> aggregates;
+  Vec<Plan*> gathers;
+  Index windows = 0;
+  ColumnSet ranks;  // The columns that row_number(), rank() and dense_rank() have made.
 
  private:
-  // A nested loop or a subquery's caller, which passes columns down as Params. Each has Params of its own: were they
-  // shared, a loop further up could overwrite one that a suspended loop below still needs.
-  struct ParamSource {
-    ColumnSet columns;
-    Vec<ParamUse> uses;
-  };
-  struct CteSlot {
-    const ir::Cte* cte;
-    bool recursive;
-    int plan_id;
-    int param;
-    Vec<int> stored;  // The attribute at each position.
-  };
-
-  // emitter.cpp. The result has at least the needed columns.
   Emitted emit(const PhysicalPlan& plan, const ColumnSet& needed);
-  Emitted emit_operator(const PhysicalPlan& plan, const ColumnSet& needed);
-  Emitted emit_input(const PhysicalPlan& plan, std::size_t index, const ColumnSet& needed);
-  // For a parent that stores or ships the rows: without further columns, where dropping them is free.
-  Emitted emit_narrow(const PhysicalPlan& plan, std::size_t index, const ColumnSet& needed);
-  Emitted emit_exactly(const PhysicalPlan& plan, Span<ColumnId> columns);
-  template <class T>
-  T* new_node(NodeTag tag, Plan* input) {
-    return as<T>(allocate_node(sizeof(T), tag, input));
-  }
-  Plan* allocate_node(std::size_t bytes, NodeTag tag, Plan* input);
-  void set_estimates(Emitted& emitted, const PhysicalPlan& plan) const;
   void number_aggregates() const;
   void find_param_dependencies(Plan* top);
 
-  // targets.cpp
-  Node* expression(ScalarRef scalar, const Inputs& inputs);
-  Node* column_reference(ColumnId column, const Inputs& inputs);
-  List* conditions(Span<ScalarRef> predicates, const Inputs& inputs);
-  Emitted with_targets(Plan* plan, Span<ir::Item> outputs, const Inputs& inputs);
-  Emitted passing_through(Plan* plan, const Emitted& input);
-  Vec<ir::Item> outputs_for(const ColumnSet& needed, Span<ir::Item> computed = {}) const;
   bool can_fuse(const Emitted& input, const ColumnSet& repeated) const;
-  Emitted project(Emitted input, Span<ir::Item> outputs);
   Emitted scanned(const Emitted& input);
   Emitted joined_to_one_row(const Emitted& input);
-  Emitted filter(Emitted input, Span<ScalarRef> predicates);
-  Emitted gate(Emitted input, Span<ScalarRef> predicates);
-  Emitted emit_project(const PhysicalPlan& plan, const ColumnSet& needed);
-  Emitted emit_project_set(const PhysicalPlan& plan, const ColumnSet& needed);
-
-  // scans.cpp
-  Emitted emit_scan(const PhysicalPlan& plan);
-  Emitted emit_generate(const ir::Generate& generate);
-  Emitted emit_values(const ir::Values& values);
-  Emitted emit_cte_scan(const ir::CteScan& scan, const ColumnSet& needed);
-  Emitted scanning(Scan* scan, RangeTblEntry* entry, Span<ir::Attribute> attributes);
-  RangeTblEntry* make_entry(RTEKind kind, const char* name, Span<ColumnId> columns) const;
-  void skip_projection(Emitted& scan) const;
-
-  // joins.cpp
-  Emitted emit_join(const PhysicalPlan& plan, const ColumnSet& needed);
-  struct JoinParts;
-  Join* nested_loop(JoinParts& parts);
-  Join* hash_join(JoinParts& parts);
-  Join* merge_join(JoinParts& parts);
-  Emitted materialize(const Emitted& input);
-  Emitted memoize(const Emitted& input, const PhysicalPlan& join);
-
-  // aggregates.cpp
-  Emitted emit_aggregate(const PhysicalPlan& plan, const ColumnSet& needed);
-  Node* aggregate_call(ScalarRef call, ir::AggregatePhase phase, const Emitted& input);
-  Agg* make_grouping(AggStrategy strategy, Span<ColumnId> keys, const Emitted& input, double groups);
-  Agg* make_grouping_sets(const PhysicalPlan& plan, const Emitted& input);
-  Emitted unique(const Emitted& input, Span<ColumnId> keys);
-  Emitted emit_window(const PhysicalPlan& plan, const ColumnSet& needed);
   void add_run_conditions(Emitted& window, Span<ScalarRef> predicates);
 
-  // ordering.cpp
-  Emitted emit_enforcer(const PhysicalPlan& plan, const ColumnSet& needed);
-  Emitted emit_limit(const PhysicalPlan& plan, const ColumnSet& needed);
-
-  // set_operations.cpp
-  Emitted emit_union(const PhysicalPlan& plan, const ColumnSet& needed);
-  Emitted emit_recursive_union(const PhysicalPlan& plan);
-  Emitted emit_with(const PhysicalPlan& plan, const ColumnSet& needed);
-
-  // subplans.cpp
   Node* subquery(ScalarRef scalar, const Inputs& inputs);
-  void require_initplan(ScalarRef scalar);
   SubPlan* make_subplan(ScalarRef scalar, Plan* plan, bool is_initplan);
-  int add_subplan(Plan* plan);
-  ParamSource& source_of(ColumnId column);
 
-  Statement& statement_;
-  ir::Builder& build_;
-  TableAccess& tables_;
   ir::SubqueryPlans& subqueries_;
-  ir::Estimator& estimator_;
-
-  Vec<ParamSource*> param_sources_;  // Innermost last.
-  Vec<CteSlot> ctes_;
-  Span<ColumnId> result_columns_;
-  bool in_worker_ = false;
-  bool carries_states_ = false;  // The nearest aggregate above combines partial states.
+  const PhysicalPlan* current_ = nullptr;  // The operator that is being emitted.
+  Span<ColumnId> result_columns_;          // Those of the nearest `emit_exactly`.
   List* statement_initplans_ = NIL;
   List* local_initplans_ = NIL;  // For the node that is being made.
   Vec<int> own_subplans_;
-  Vec<Agg*> aggregates_;
-  Vec<Plan*> gathers_;
-  Index windows_ = 0;
-  ColumnSet ranks_;  // The columns that row_number() and its kin have made.
+  Vec<NodeRelation> relations_;
 };
 
 // The arrays by which the executor's nodes describe their keys.
@@ -171,6 +162,6 @@ struct KeyArrays {
   }
 };
 
-#define NEW_PLAN(Type, input) new_node<Type>(T_##Type, input)
+#define NEW_PLAN(emitter, Type, input) as<Type>((emitter).allocate_node(sizeof(Type), T_##Type, input))
 
 }  // namespace pg

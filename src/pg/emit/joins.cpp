@@ -1,8 +1,12 @@
-// Nested-loop, hash and merge joins.
+// Emits nested-loop, hash and merge joins.
 #include "ir/predicate.h"
-#include "ir/rewrite.h"
+#include "ir/properties.h"
 #include "pg/compat/plan_nodes.h"
-#include "pg/emit/emitter.h"
+#include "pg/emit/registry.h"
+#include "physical/operators/hash_join.h"
+#include "physical/operators/merge_join.h"
+#include "physical/operators/nested_loop.h"
+#include "physical/operators/parameterised_loop.h"
 
 extern "C" {
 #include "access/amapi.h"
@@ -80,69 +84,70 @@ bool can_mark_and_restore(const Plan* plan, bool is_volatile) {
   return IsA(plan, Sort) || IsA(plan, Material);
 }
 
-}  // namespace
+// What all join algorithms do alike, around the node that each makes for itself.
+struct JoinParts {
+  JoinParts(Emitter& emitter, const ir::JoinOperator& op, const PhysicalPlan& plan, const ColumnSet& returned)
+      : emitter(emitter), plan(plan), join_(op.arguments()), returned_(returned) {
+    needed = returned | join_.on->columns | plan.input(1).group->outer;
+    for (const ScalarRef conjunct : ir::conjuncts(join_.on)) {
+      const bool varies = conjunct->columns.intersects(plan.rel->columns) || conjunct->has(Features::is_volatile);
+      (varies || join_.kind != ir::JoinKind::inner ? residual : one_time_).push_back(conjunct);
+    }
+  }
 
-struct Emitter::JoinParts {
+  Inputs inputs() const { return {&outer, &inner}; }
+  bool is_right_unique() const { return ir::matches_at_most_once(plan.input(1).group, join_.on); }
+
+  // `swapped` says that the executor's outer side is the right input.
+  Emitted finish(Join* join, bool is_inner_unique, bool swapped = false) {
+    join->plan.lefttree = outer.plan;
+    join->plan.righttree = inner.plan;
+    join->jointype = join_type(join_.kind, swapped);
+    join->inner_unique = is_inner_unique;
+    join->joinqual = emitter.conditions(residual, inputs());
+    Emitted emitted = emitter.with_targets(&join->plan, emitter.outputs_for(returned_), inputs());
+    emitter.set_estimates(emitted, plan);
+    return emitter.gate(std::move(emitted), one_time_);
+  }
+
+  Emitter& emitter;
   const PhysicalPlan& plan;
-  ir::JoinKind kind;
-  ColumnSet needed;         // From the inputs.
-  Vec<ScalarRef> residual;  // What the algorithm leaves to the join's own test.
+  ColumnSet needed;         // The columns to ask of the inputs.
+  Vec<ScalarRef> residual;  // The conjuncts that the algorithm leaves to the join's own test.
   Emitted outer{};
   Emitted inner{};
 
-  Inputs inputs() const { return {&outer, &inner}; }
+ private:
+  const ir::JoinArguments& join_;
+  const ColumnSet& returned_;
+  Vec<ScalarRef> one_time_;  // The conjuncts that are the same for all rows.
 };
 
-Emitted Emitter::emit_join(const PhysicalPlan& plan, const ColumnSet& needed) {
-  const ir::JoinMember logical = *ir::as_any_join(plan.rel);
-  const ir::Split split = ir::split_conjuncts(logical.on, [&](ScalarRef conjunct) {
-    return logical.kind != ir::JoinKind::inner || conjunct->columns.intersects(plan.rel->columns) ||
-           conjunct->has(Features::is_volatile);
-  });
-  JoinParts parts{plan, logical.kind, needed | logical.on->columns | plan.rel->right()->outer, split.chosen};
-  const ir::Algorithm algorithm = plan.step.algorithm;
-  Join* join = algorithm == ir::Algorithm::nested_loop  ? nested_loop(parts)
-               : algorithm == ir::Algorithm::merge_join ? merge_join(parts)
-                                                        : hash_join(parts);
-  join->plan.lefttree = parts.outer.plan;
-  join->plan.righttree = parts.inner.plan;
-  join->jointype = join_type(logical.kind, algorithm == ir::Algorithm::right_hash_join);
-  join->inner_unique = plan.step.inner_unique;
-  join->joinqual = conditions(parts.residual, parts.inputs());
-  Emitted emitted = with_targets(&join->plan, outputs_for(needed), parts.inputs());
-  set_estimates(emitted, plan);
-  return gate(std::move(emitted), split.rest);
-}
-
-Join* Emitter::nested_loop(JoinParts& parts) {
+// `cache` puts a Material or a Memoize, or nothing, on top of the inner side.
+Emitted emit_loop(JoinParts& parts, bool is_inner_unique, FunctionRef<Emitted(const Emitted&)> cache) {
+  Emitter& emitter = parts.emitter;
   const PhysicalPlan& plan = parts.plan;
-  parts.outer = emit_input(plan, 0, parts.needed);
-  skip_projection(parts.outer);
-  ParamSource source{plan.rel->left()->columns};
-  param_sources_.push_back(&source);
-  parts.inner = emit_narrow(plan, 1, parts.needed);
-  if (plan.step.cache == ir::InnerCache::material) parts.inner = materialize(parts.inner);
-  if (plan.step.cache == ir::InnerCache::memoize) parts.inner = memoize(parts.inner, plan);
-  param_sources_.pop_back();
+  parts.outer = emitter.emit_input(plan, 0, parts.needed);
+  emitter.skip_projection(parts.outer);
+  ParamSource source{plan.input(0).group->columns};
+  emitter.param_sources.push_back(&source);
+  parts.inner = cache(emitter.emit_narrow(plan, 1, parts.needed));
+  emitter.param_sources.pop_back();
 
-  auto* loop = NEW_PLAN(NestLoop, nullptr);
+  auto* loop = NEW_PLAN(emitter, NestLoop, nullptr);
   for (const auto& [column, param] : source.uses) {
     NestLoopParam* setter = makeNode(NestLoopParam);
     setter->paramno = param->paramid;
-    setter->paramval = castNode(Var, column_reference(column, {&parts.outer}));
+    setter->paramval = castNode(Var, emitter.column_reference(column, {&parts.outer}));
     loop->nestParams = lappend(loop->nestParams, setter);
   }
-  return &loop->join;
+  return parts.finish(&loop->join, is_inner_unique);
 }
 
-Emitted Emitter::materialize(const Emitted& input) {
-  return passing_through(as<Plan>(NEW_PLAN(Material, input.plan)), input);
-}
-
-Emitted Emitter::memoize(const Emitted& input, const PhysicalPlan& join) {
-  const Vec<ParamUse>& uses = param_sources_.back()->uses;
+Emitted memoize(Emitter& emitter, const Emitted& input, double entries, bool is_single_row) {
+  const Vec<ParamUse>& uses = emitter.param_sources.back()->uses;
   if (uses.empty()) return input;
-  auto* cache = NEW_PLAN(Memoize, input.plan);
+  auto* cache = NEW_PLAN(emitter, Memoize, input.plan);
   cache->hashOperators = new_array<Oid>(uses.size());
   cache->collations = new_array<Oid>(uses.size());
   ColumnSet keys;
@@ -150,77 +155,98 @@ Emitted Emitter::memoize(const Emitted& input, const PhysicalPlan& join) {
     cache->keyparamids = bms_add_member(cache->keyparamids, param->paramid);
     if (keys.contains(column)) continue;
     keys.add(column);
-    const ServerType& type = server_type(&build_.type(column));
+    const ServerType& type = server_type(&emitter.build.type(column));
     cache->hashOperators[cache->numKeys] = type.equal;
     cache->collations[cache->numKeys++] = type.collation;
     cache->param_exprs = lappend(cache->param_exprs, flat_copy(param));
     cache->binary_mode |= !type.equal_is_identical;
   }
-  // The loop will not ask for a second row, so the entry is complete with the first.
-  cache->singlerow = join.step.inner_unique || !ir::returns_right(ir::as_any_join(join.rel)->kind);
-  cache->est_entries = static_cast<uint32>(std::min(join.step.groups, 1e9));
-  return passing_through(&cache->plan, input);
+  cache->singlerow = is_single_row;
+  cache->est_entries = static_cast<uint32>(std::min(entries, 1e9));
+  return emitter.passing_through(&cache->plan, input);
 }
 
-Join* Emitter::hash_join(JoinParts& parts) {
-  const PhysicalPlan& plan = parts.plan;
-  const std::size_t build_side = plan.step.algorithm == ir::Algorithm::right_hash_join ? 0 : 1;
-  parts.outer = emit_narrow(plan, 1 - build_side, parts.needed);
-  const Emitted table = emit_narrow(plan, build_side, parts.needed);
-  if (!plan.step.spills) skip_projection(parts.outer);
+Emitted emit_nested_loop(Emitter& emitter, const ir::NestedLoop& op, const PhysicalPlan& plan,
+                         const ColumnSet& needed) {
+  JoinParts parts(emitter, op, plan, needed);
+  return emit_loop(parts, false,
+                   [&](const Emitted& inner) { return op.materializes() ? emitter.materialize(inner) : inner; });
+}
 
-  auto* hash = NEW_PLAN(Hash, table.plan);
+Emitted emit_parameterised_loop(Emitter& emitter, const ir::ParameterisedLoop& op, const PhysicalPlan& plan,
+                                const ColumnSet& needed) {
+  JoinParts parts(emitter, op, plan, needed);
+  const bool is_inner_unique = plan.input(1).group->properties().max_rows <= 1;
+  // If the loop never asks for a second row, a cache entry is complete with the first.
+  const bool is_single_row = is_inner_unique || !ir::returns_right(op.arguments().kind);
+  return emit_loop(parts, is_inner_unique, [&](const Emitted& inner) {
+    return op.memoizes() ? memoize(emitter, inner, op.cache_entries, is_single_row) : inner;
+  });
+}
+
+Emitted emit_hash_join(Emitter& emitter, const ir::HashJoin& op, const PhysicalPlan& plan, const ColumnSet& needed) {
+  JoinParts parts(emitter, op, plan, needed);
+  const std::size_t build_side = op.build_input();
+  const bool swapped = op.variant.builds_left;
+  parts.outer = emitter.emit_narrow(plan, 1 - build_side, parts.needed);
+  const Emitted table = emitter.emit_narrow(plan, build_side, parts.needed);
+  if (!op.spills) emitter.skip_projection(parts.outer);
+
+  auto* hash = NEW_PLAN(emitter, Hash, table.plan);
   hash->plan.startup_cost = hash->plan.total_cost;
-  hash->rows_total = rows_to_expect(estimator_.rows(plan.rel->inputs[build_side]), table.plan->plan_width);
-  parts.inner = passing_through(&hash->plan, table);
-  auto* join = NEW_PLAN(HashJoin, nullptr);
-  hash->plan.parallel_aware = join->join.plan.parallel_aware = plan.step.parallel_aware;
+  hash->rows_total = rows_to_expect(emitter.estimator.rows(plan.input(build_side).group), table.plan->plan_width);
+  parts.inner = emitter.passing_through(&hash->plan, table);
+  auto* join = NEW_PLAN(emitter, HashJoin, nullptr);
+  hash->plan.parallel_aware = join->join.plan.parallel_aware = op.variant.is_shared;
 
-  for (const ScalarRef conjunct : std::exchange(parts.residual, {})) {
-    const auto key =
-        ir::hash_key(conjunct, plan.rel->inputs[1 - build_side]->columns, plan.rel->inputs[build_side]->columns);
-    if (!key) {
-      parts.residual.push_back(conjunct);
-      continue;
-    }
-    OpExpr* clause = with_outer_first(expression(conjunct, parts.inputs()), key->left == conjunct->args[0]);
+  for (const auto& [conjunct, left, right] : op.arguments().keys) {
+    std::erase(parts.residual, conjunct);
+    const ScalarRef probed = swapped ? right : left;
+    OpExpr* clause = with_outer_first(emitter.expression(conjunct, parts.inputs()), probed == conjunct->args[0]);
     join->hashclauses = lappend(join->hashclauses, clause);
     join->hashoperators = lappend_oid(join->hashoperators, clause->opno);
     join->hashcollations = lappend_oid(join->hashcollations, clause->inputcollid);
     join->hashkeys = lappend(join->hashkeys, linitial(clause->args));
-    hash->hashkeys = lappend(hash->hashkeys, expression(key->right, {&table}));
+    hash->hashkeys = lappend(hash->hashkeys, emitter.expression(swapped ? left : right, {&table}));
   }
-  return &join->join;
+  return parts.finish(&join->join, !swapped && parts.is_right_unique(), swapped);
 }
 
-Join* Emitter::merge_join(JoinParts& parts) {
-  const PhysicalPlan& plan = parts.plan;
-  const Span<ScalarRef> clauses = plan.step.merge_clauses;
+Emitted emit_merge_join(Emitter& emitter, const ir::MergeJoin& op, const PhysicalPlan& plan, const ColumnSet& needed) {
+  JoinParts parts(emitter, op, plan, needed);
+  const bool is_inner_unique = parts.is_right_unique();
+  const Span<ScalarRef> clauses = op.keys->clauses;
   std::erase_if(parts.residual, [&](ScalarRef conjunct) { return ir::contains(clauses, conjunct); });
-  auto* join = NEW_PLAN(MergeJoin, nullptr);
+  auto* join = NEW_PLAN(emitter, MergeJoin, nullptr);
   // If the first match settles an outer row, the inner side never has to go back.
-  join->skip_mark_restore = parts.residual.empty() && (plan.step.inner_unique || !ir::returns_right(parts.kind));
-  parts.outer = emit_input(plan, 0, parts.needed);
-  parts.inner = emit_narrow(plan, 1, parts.needed);
+  join->skip_mark_restore = parts.residual.empty() && (is_inner_unique || !ir::returns_right(op.arguments().kind));
+  parts.outer = emitter.emit_input(plan, 0, parts.needed);
+  parts.inner = emitter.emit_narrow(plan, 1, parts.needed);
   if (!join->skip_mark_restore &&
-      !can_mark_and_restore(parts.inner.plan, plan.rel->right()->has(Features::is_volatile)))
-    parts.inner = materialize(parts.inner);
+      !can_mark_and_restore(parts.inner.plan, plan.input(1).group->has(Features::is_volatile)))
+    parts.inner = emitter.materialize(parts.inner);
 
   join->mergeFamilies = new_array<Oid>(clauses.size());
   join->mergeCollations = new_array<Oid>(clauses.size());
   join->mergeNullsFirst = new_array<bool>(clauses.size());
   compat::allocate_merge_directions(join, clauses.size());
   for (std::size_t i = 0; i < clauses.size(); ++i) {
-    const SortKey& key = plan.step.merge_order[i];
+    const SortKey& key = op.keys->left[i];
     const bool outer_first = clauses[i]->args[0]->columns.contains(key.column);
     const Oid family = join->mergeFamilies[i] = clauses[i]->function->family;
     join->mergeclauses =
-        lappend(join->mergeclauses, merge_clause(expression(clauses[i], parts.inputs()), family, outer_first));
+        lappend(join->mergeclauses, merge_clause(emitter.expression(clauses[i], parts.inputs()), family, outer_first));
     join->mergeCollations[i] = clauses[i]->function->collation;
     join->mergeNullsFirst[i] = key.nulls_first;
     compat::set_merge_direction(join, i, key.descending);
   }
-  return &join->join;
+  return parts.finish(&join->join, is_inner_unique);
 }
 
+const Emits<ir::NestedLoop, emit_nested_loop> nested_loop_emitter;
+const Emits<ir::ParameterisedLoop, emit_parameterised_loop> parameterised_loop_emitter;
+const Emits<ir::HashJoin, emit_hash_join> hash_join_emitter;
+const Emits<ir::MergeJoin, emit_merge_join> merge_join_emitter;
+
+}  // namespace
 }  // namespace pg

@@ -1,6 +1,9 @@
-// Sorting, gathering and limiting.
+// Emits sorts, Gathers and LIMIT.
 #include "ir/fence.h"
-#include "pg/emit/emitter.h"
+#include "pg/emit/registry.h"
+#include "physical/operators/gather_merge.h"
+#include "physical/operators/incremental_sort.h"
+#include "physical/operators/row_limit.h"
 
 namespace pg {
 
@@ -20,58 +23,82 @@ KeyArrays::KeyArrays(const ir::Builder& build, Span<SortKey> keys, const Emitted
   }
 }
 
-Emitted Emitter::emit_enforcer(const PhysicalPlan& plan, const ColumnSet& needed) {
-  const ir::Algorithm algorithm = plan.step.algorithm;
-  const bool gathers = algorithm == ir::Algorithm::gather || algorithm == ir::Algorithm::gather_merge;
-  const bool was_in_worker = std::exchange(in_worker_, in_worker_ || gathers);
-  const Emitted input = emit_narrow(plan, 0, needed | ir::columns_of(plan.required.order));
-  in_worker_ = was_in_worker;
-  const KeyArrays keys(build_, plan.required.order, input);
+namespace {
 
-  if (algorithm == ir::Algorithm::sort) {
-    auto* sort = NEW_PLAN(Sort, input.plan);
-    keys.describe(sort);
-    return passing_through(&sort->plan, input);
-  }
-  if (algorithm == ir::Algorithm::incremental_sort) {
-    auto* sort = NEW_PLAN(IncrementalSort, input.plan);
-    keys.describe(&sort->sort);
-    sort->nPresortedCols = static_cast<int>(plan.step.presorted_keys);
-    return passing_through(&sort->sort.plan, input);
-  }
-
-  statement_.glob->parallelModeNeeded = true;
-  const auto finish = [&](auto* gather) {
-    gather->num_workers = plan.input().required.workers;
-    gather->rescan_param = assign_special_exec_param(statement_.root);
-    gathers_.push_back(&gather->plan);
-    return passing_through(&gather->plan, input);
-  };
-  if (algorithm == ir::Algorithm::gather) return finish(NEW_PLAN(Gather, input.plan));
-  auto* merge = NEW_PLAN(GatherMerge, input.plan);
-  keys.describe(merge);
-  return finish(merge);
+Emitted sort_input(Emitter& emitter, const PhysicalPlan& plan, const ColumnSet& needed) {
+  return emitter.emit_narrow(plan, 0, needed | ir::columns_of(plan.required.order));
 }
 
-Emitted Emitter::emit_limit(const PhysicalPlan& plan, const ColumnSet& needed) {
-  const auto& op = plan.rel->as<ir::Limit>();
+Emitted emit_sort(Emitter& emitter, const ir::FullSort&, const PhysicalPlan& plan, const ColumnSet& needed) {
+  const Emitted input = sort_input(emitter, plan, needed);
+  auto* sort = NEW_PLAN(emitter, Sort, input.plan);
+  KeyArrays(emitter.build, plan.required.order, input).describe(sort);
+  return emitter.passing_through(&sort->plan, input);
+}
+
+Emitted emit_incremental_sort(Emitter& emitter, const ir::IncrementalSort& op, const PhysicalPlan& plan,
+                              const ColumnSet& needed) {
+  const Emitted input = sort_input(emitter, plan, needed);
+  auto* sort = NEW_PLAN(emitter, IncrementalSort, input.plan);
+  KeyArrays(emitter.build, plan.required.order, input).describe(&sort->sort);
+  sort->nPresortedCols = static_cast<int>(op.presorted_keys.size());
+  return emitter.passing_through(&sort->sort.plan, input);
+}
+
+Emitted workers_input(Emitter& emitter, const PhysicalPlan& plan, const ColumnSet& needed) {
+  const bool was_in_worker = std::exchange(emitter.in_worker, true);
+  Emitted input = sort_input(emitter, plan, needed);
+  emitter.in_worker = was_in_worker;
+  return input;
+}
+
+template <class GatherNode>
+Emitted finish_gather(Emitter& emitter, GatherNode* gather, const PhysicalPlan& plan, const Emitted& input) {
+  emitter.statement.glob->parallelModeNeeded = true;
+  gather->num_workers = plan.input().required.workers;
+  gather->rescan_param = assign_special_exec_param(emitter.statement.root);
+  emitter.gathers.push_back(&gather->plan);
+  return emitter.passing_through(&gather->plan, input);
+}
+
+Emitted emit_gather(Emitter& emitter, const ir::Gather&, const PhysicalPlan& plan, const ColumnSet& needed) {
+  const Emitted input = workers_input(emitter, plan, needed);
+  return finish_gather(emitter, NEW_PLAN(emitter, Gather, input.plan), plan, input);
+}
+
+Emitted emit_gather_merge(Emitter& emitter, const ir::GatherMerge&, const PhysicalPlan& plan, const ColumnSet& needed) {
+  const Emitted input = workers_input(emitter, plan, needed);
+  auto* merge = NEW_PLAN(emitter, GatherMerge, input.plan);
+  KeyArrays(emitter.build, plan.required.order, input).describe(merge);
+  return finish_gather(emitter, merge, plan, input);
+}
+
+Emitted emit_limit(Emitter& emitter, const ir::RowLimit& row_limit, const PhysicalPlan& plan, const ColumnSet& needed) {
+  const auto& op = row_limit.logical;
   const Span<SortKey> tie_keys = op.with_ties ? Span<SortKey>(op.order) : Span<SortKey>();
-  const std::size_t gathers_before = gathers_.size();
-  Emitted input = emit_narrow(plan, 0, needed | ir::columns_of(tie_keys));
+  const std::size_t gathers_before = emitter.gathers.size();
+  Emitted input = emitter.emit_narrow(plan, 0, needed | ir::columns_of(tie_keys));
   // Workers keep the bound of their first run. A Material stops a bound that varies from reaching them.
-  if (gathers_.size() > gathers_before && !plan.rel->op->reads.empty()) input = materialize(input);
+  if (emitter.gathers.size() > gathers_before && !plan.rel->op->reads.empty()) input = emitter.materialize(input);
   if (ir::is_fence(op)) return input;
 
-  auto* limit = NEW_PLAN(Limit, input.plan);
-  limit->limitCount = op.count == nullptr ? nullptr : expression(op.count, {});
-  limit->limitOffset = op.offset == nullptr ? nullptr : expression(op.offset, {});
+  auto* limit = NEW_PLAN(emitter, Limit, input.plan);
+  limit->limitCount = op.count == nullptr ? nullptr : emitter.expression(op.count, {});
+  limit->limitOffset = op.offset == nullptr ? nullptr : emitter.expression(op.offset, {});
   limit->limitOption = op.with_ties ? LIMIT_OPTION_WITH_TIES : LIMIT_OPTION_COUNT;
-  const KeyArrays keys(build_, tie_keys, input);
+  const KeyArrays keys(emitter.build, tie_keys, input);
   limit->uniqNumCols = keys.count;
   limit->uniqColIdx = keys.positions;
   limit->uniqOperators = keys.equality_operators;
   limit->uniqCollations = keys.collations;
-  return passing_through(&limit->plan, input);
+  return emitter.passing_through(&limit->plan, input);
 }
 
+const Emits<ir::FullSort, emit_sort> full_sort_emitter;
+const Emits<ir::IncrementalSort, emit_incremental_sort> incremental_sort_emitter;
+const Emits<ir::Gather, emit_gather> gather_emitter;
+const Emits<ir::GatherMerge, emit_gather_merge> gather_merge_emitter;
+const Emits<ir::RowLimit, emit_limit> row_limit_emitter;
+
+}  // namespace
 }  // namespace pg

@@ -1,13 +1,18 @@
-// UNION ALL, recursion and stored CTEs.
+// Emits UNION ALL, recursion and stored CTEs.
 #include "pg/compat/plan_nodes.h"
-#include "pg/emit/emitter.h"
+#include "pg/emit/registry.h"
+#include "physical/operators/cte_producer.h"
+#include "physical/operators/recursion.h"
+#include "physical/operators/union_all.h"
 #include "physical/order.h"
 
 namespace pg {
 
-Emitted Emitter::emit_union(const PhysicalPlan& plan, const ColumnSet& needed) {
-  const auto& op = plan.rel->as<ir::SetOp>();
-  const Vec<ir::Item> outputs = outputs_for(needed | ir::columns_of(plan.required.order));
+namespace {
+
+Emitted emit_union(Emitter& emitter, const ir::UnionAll& union_all, const PhysicalPlan& plan, const ColumnSet& needed) {
+  const auto& op = union_all.logical;
+  const Vec<ir::Item> outputs = emitter.outputs_for(needed | ir::columns_of(plan.required.order));
   Vec<ColumnId> layout;
   for (const ir::Item& output : outputs) layout.push_back(output.column);
   // A Parallel Append wants the arms that one process runs alone before those that all share.
@@ -17,7 +22,7 @@ Emitted Emitter::emit_union(const PhysicalPlan& plan, const ColumnSet& needed) {
     Vec<ColumnId> columns;
     for (const ColumnId column : layout) columns.push_back(op.input_columns[i][ir::index_of(op.columns, column)]);
     List*& arms = plan.input(i).required.distribution == ir::Distribution::partial ? shared : whole;
-    arms = lappend(arms, emit_exactly(plan.input(i), columns).plan);
+    arms = lappend(arms, emitter.emit_exactly(plan.input(i), columns).plan);
   }
   const int first_shared = list_length(whole);
   List* arms = list_concat(whole, shared);
@@ -25,45 +30,46 @@ Emitted Emitter::emit_union(const PhysicalPlan& plan, const ColumnSet& needed) {
   const auto finish = [&](auto* node) {
     compat::set_no_partition_pruning(node);
     const Emitted first{nth<Plan>(arms, 0), layout};
-    return with_targets(&node->plan, outputs, {&first});
+    return emitter.with_targets(&node->plan, outputs, {&first});
   };
   if (plan.required.order.empty()) {
-    auto* append = NEW_PLAN(Append, nullptr);
+    auto* append = NEW_PLAN(emitter, Append, nullptr);
     append->appendplans = arms;
     append->first_partial_plan = first_shared;
-    append->plan.parallel_aware = plan.step.parallel_aware;
+    append->plan.parallel_aware = union_all.is_parallel;
     return finish(append);
   }
-  auto* merge = NEW_PLAN(MergeAppend, nullptr);
+  auto* merge = NEW_PLAN(emitter, MergeAppend, nullptr);
   merge->mergeplans = arms;
-  KeyArrays(build_, plan.required.order, {nullptr, layout}).describe(merge);
+  KeyArrays(emitter.build, plan.required.order, {nullptr, layout}).describe(merge);
   return finish(merge);
 }
 
-Emitted Emitter::emit_recursive_union(const PhysicalPlan& plan) {
-  const auto& op = plan.rel->as<ir::RecursiveUnion>();
-  auto* node = NEW_PLAN(RecursiveUnion, emit_exactly(plan.input(0), op.input_columns[0]).plan);
-  node->wtParam = assign_special_exec_param(statement_.root);
+Emitted emit_recursive_union(Emitter& emitter, const ir::Recursion& recursion, const PhysicalPlan& plan,
+                             const ColumnSet&) {
+  const auto& op = recursion.logical;
+  auto* node = NEW_PLAN(emitter, RecursiveUnion, emitter.emit_exactly(plan.input(0), op.input_columns[0]).plan);
+  node->wtParam = assign_special_exec_param(emitter.statement.root);
   CteSlot slot{op.cte, true, 0, node->wtParam};
   for (std::size_t i = 0; i < op.columns.size(); ++i) slot.stored.push_back(static_cast<int>(i));
-  ctes_.push_back(slot);
-  node->plan.righttree = emit_exactly(plan.input(1), op.input_columns[1]).plan;
-  ctes_.pop_back();
+  emitter.ctes.push_back(slot);
+  node->plan.righttree = emitter.emit_exactly(plan.input(1), op.input_columns[1]).plan;
+  emitter.ctes.pop_back();
 
   const Emitted first{node->plan.lefttree, op.columns};
   if (op.distinct) {
-    const KeyArrays keys(build_, ir::ascending(op.columns), first);
+    const KeyArrays keys(emitter.build, ir::ascending(op.columns), first);
     node->numCols = keys.count;
     node->dupColIdx = keys.positions;
     node->dupOperators = keys.equality_operators;
     node->dupCollations = keys.collations;
     node->numGroups = clamp_cardinality_to_long(plan.rows);
   }
-  return passing_through(&node->plan, first);
+  return emitter.passing_through(&node->plan, first);
 }
 
-Emitted Emitter::emit_with(const PhysicalPlan& plan, const ColumnSet& needed) {
-  const auto& op = plan.rel->as<ir::With>();
+Emitted emit_with(Emitter& emitter, const ir::CteProducer& with, const PhysicalPlan& plan, const ColumnSet& needed) {
+  const auto& op = with.logical;
   CteSlot slot{op.cte, false};
   Vec<ColumnId> columns;
   for (const auto& [column, number] : op.attributes) {
@@ -71,11 +77,11 @@ Emitted Emitter::emit_with(const PhysicalPlan& plan, const ColumnSet& needed) {
     slot.stored.push_back(number);
   }
   // The executor starts subplans in order, so the producer must come before any subplan that reads it.
-  slot.plan_id = add_subplan(emit_exactly(plan.input(0), columns).plan);
-  slot.param = assign_special_exec_param(statement_.root);
-  ctes_.push_back(slot);
-  Emitted body = emit_input(plan, 1, needed);
-  ctes_.pop_back();
+  slot.plan_id = emitter.add_subplan(emitter.emit_exactly(plan.input(0), columns).plan);
+  slot.param = assign_special_exec_param(emitter.statement.root);
+  emitter.ctes.push_back(slot);
+  Emitted body = emitter.emit_input(plan, 1, needed);
+  emitter.ctes.pop_back();
 
   SubPlan* producer = makeNode(SubPlan);
   producer->subLinkType = CTE_SUBLINK;
@@ -86,4 +92,9 @@ Emitted Emitter::emit_with(const PhysicalPlan& plan, const ColumnSet& needed) {
   return body;
 }
 
+const Emits<ir::UnionAll, emit_union> union_all_emitter;
+const Emits<ir::Recursion, emit_recursive_union> recursion_emitter;
+const Emits<ir::CteProducer, emit_with> cte_producer_emitter;
+
+}  // namespace
 }  // namespace pg

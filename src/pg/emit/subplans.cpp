@@ -28,16 +28,16 @@ void set_results(SubPlan* initplan, Span<Param*> results) {
 
 }  // namespace
 
-Emitter::ParamSource& Emitter::source_of(ColumnId column) {
-  for (auto source = param_sources_.rbegin(); source != param_sources_.rend(); ++source) {
+ParamSource& Emitter::source_of(ColumnId column) {
+  for (auto source = param_sources.rbegin(); source != param_sources.rend(); ++source) {
     if ((*source)->columns.contains(column)) return **source;
   }
   throw ir::InternalError{"an expression reads a column that nothing supplies"};
 }
 
 int Emitter::add_subplan(Plan* plan) {
-  plan->parallel_safe = in_worker_;  // Only such subplans are sent to the workers.
-  return own_subplans_.emplace_back(statement_.add_subplan(plan));
+  plan->parallel_safe = in_worker;  // Only such subplans are sent to the workers.
+  return own_subplans_.emplace_back(statement.add_subplan(plan));
 }
 
 SubPlan* Emitter::make_subplan(ScalarRef scalar, Plan* plan, bool is_initplan) {
@@ -45,7 +45,7 @@ SubPlan* Emitter::make_subplan(ScalarRef scalar, Plan* plan, bool is_initplan) {
   subplan->subLinkType = link_type(scalar->subquery_kind);
   subplan->plan_id = add_subplan(plan);
   subplan->plan_name = psprintf("%s %d", is_initplan ? "InitPlan" : "SubPlan", subplan->plan_id);
-  subplan->parallel_safe = in_worker_;
+  subplan->parallel_safe = in_worker;
   const Node* first = plan->targetlist == NIL ? nullptr : as_node(nth<TargetEntry>(plan->targetlist, 0)->expr);
   subplan->firstColType = first == nullptr ? VOIDOID : exprType(first);
   subplan->firstColTypmod = exprTypmod(first);
@@ -53,41 +53,41 @@ SubPlan* Emitter::make_subplan(ScalarRef scalar, Plan* plan, bool is_initplan) {
   return subplan;
 }
 
-// Such a subquery runs once, in the leader, however often it is mentioned.
 void Emitter::require_initplan(ScalarRef scalar) {
-  const Span<Param*> results = statement_.results_of(scalar);
+  const Span<Param*> results = statement.results_of(scalar);
   for (const SubPlan* known : each<SubPlan>(statement_initplans_)) {
     if (linitial_int(known->setParam) == results[0]->paramid) return;
   }
-  const bool was_in_worker = std::exchange(in_worker_, false);
-  SubPlan* initplan = make_subplan(scalar, emit(*subqueries_.plan(scalar).plan, scalar->subquery->columns).plan, true);
-  in_worker_ = was_in_worker;
+  const bool was_in_worker = std::exchange(in_worker, false);
+  SubPlan* initplan = make_subplan(
+      scalar, emit(*subqueries_.plan_in(current_->step, scalar).plan, scalar->subquery->columns).plan, true);
+  in_worker = was_in_worker;
   set_results(initplan, results);
   statement_initplans_ = lappend(statement_initplans_, initplan);
 }
 
 Node* Emitter::subquery(ScalarRef scalar, const Inputs& inputs) {
   const auto value_of = [&](Span<Param*> results) {
-    return statement_.result_expression(scalar, results, [&](ScalarRef leaf) { return expression(leaf, inputs); });
+    return statement.result_expression(scalar, results, [&](ScalarRef leaf) { return expression(leaf, inputs); });
   };
   if (!scalar->has(Features::has_subplan)) {
     require_initplan(scalar);
-    return value_of(statement_.results_of(scalar));
+    return value_of(statement.results_of(scalar));
   }
 
-  const ir::SubqueryPlan& chosen = subqueries_.plan(scalar);
+  const ir::SubqueryPlan& chosen = subqueries_.plan_in(current_->step, scalar);
   ParamSource source;
   for (const Emitted* input : {inputs.outer, inputs.inner}) {
     if (input != nullptr) source.columns |= ColumnSet(input->layout);
   }
-  param_sources_.push_back(&source);
+  param_sources.push_back(&source);
   Emitted emitted = emit(*chosen.plan, scalar->subquery->columns);
-  param_sources_.pop_back();
+  param_sources.pop_back();
 
   // One that reads only columns from further out keeps its answer, or its rows, until those change.
   const bool same_for_all_rows = source.uses.empty();
-  if (same_for_all_rows && scalar->args.empty() && !in_worker_) {
-    const Vec<Param*> results = statement_.new_results(scalar);
+  if (same_for_all_rows && scalar->args.empty() && !in_worker) {
+    const Vec<Param*> results = statement.new_results(scalar);
     SubPlan* initplan = make_subplan(scalar, emitted.plan, true);
     set_results(initplan, results);
     local_initplans_ = lappend(local_initplans_, initplan);
@@ -98,13 +98,13 @@ Node* Emitter::subquery(ScalarRef scalar, const Inputs& inputs) {
   SubPlan* subplan = make_subplan(scalar, emitted.plan, false);
   subplan->useHashTable = hashed;
   if (same_for_all_rows && !hashed)
-    statement_.glob->rewindPlanIDs = bms_add_member(statement_.glob->rewindPlanIDs, subplan->plan_id);
+    statement.glob->rewindPlanIDs = bms_add_member(statement.glob->rewindPlanIDs, subplan->plan_id);
   for (const auto& [column, param] : source.uses) {
     subplan->parParam = lappend_int(subplan->parParam, param->paramid);
     subplan->args = lappend(subplan->args, column_reference(column, inputs));
   }
   if (!scalar->args.empty()) {
-    const Vec<Param*> results = statement_.new_results(scalar);
+    const Vec<Param*> results = statement.new_results(scalar);
     subplan->paramIds = ids_of(results);
     subplan->testexpr = value_of(results);
   }

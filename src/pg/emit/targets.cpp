@@ -13,7 +13,7 @@ bool is_cheap_to_repeat(Node* node) {
   return is_shared && !contain_volatile_functions(node) && !contain_subplans(node);
 }
 
-// A Result, for one, ignores its `qual`.
+// Whether this kind of node tests its `qual`. A Result, for one, ignores it.
 bool evaluates_qual(const Plan* plan) {
   return ir::contains(
       Span<NodeTag>{T_SeqScan, T_SampleScan, T_IndexScan, T_IndexOnlyScan, T_BitmapHeapScan, T_TidScan, T_TidRangeScan,
@@ -53,7 +53,7 @@ Node* Emitter::expression(ScalarRef scalar, const Inputs& inputs) {
 }
 
 Node* Emitter::column_reference(ColumnId column, const Inputs& inputs) {
-  const ir::Type& type = build_.type(column);
+  const ir::Type& type = build.type(column);
   for (const Emitted* input : {inputs.outer, inputs.inner}) {
     if (input == nullptr || !ir::contains(input->layout, column)) continue;
     const AttrNumber position = input->position(column);
@@ -66,11 +66,11 @@ Node* Emitter::column_reference(ColumnId column, const Inputs& inputs) {
   }
   Vec<ParamUse>& uses = source_of(column).uses;
   auto use = std::ranges::find(uses, column, &ParamUse::column);
-  if (use == uses.end()) use = uses.insert(use, {column, statement_.new_param(&type)});
+  if (use == uses.end()) use = uses.insert(use, {column, statement.new_param(&type)});
   return as_node(flat_copy(use->param));
 }
 
-// The cheapest first, and otherwise in the written order, as the stock planner has them.
+// The cheapest conditions go first. Those that can fail stay in the written order, as the stock planner has them.
 List* Emitter::conditions(Span<ScalarRef> predicates, const Inputs& inputs) {
   Vec<ScalarRef> ordered;
   const auto rank = [](ScalarRef p) {
@@ -101,7 +101,6 @@ Emitted Emitter::with_targets(Plan* plan, Span<ir::Item> outputs, const Inputs& 
   return emitted;
 }
 
-// For a node that returns its input's rows as they are.
 Emitted Emitter::passing_through(Plan* plan, const Emitted& input) {
   for (const TargetEntry* entry : each<TargetEntry>(input.plan->targetlist)) {
     Var* var = makeVarFromTargetEntry(OUTER_VAR, const_cast<TargetEntry*>(entry));
@@ -114,7 +113,7 @@ Emitted Emitter::passing_through(Plan* plan, const Emitted& input) {
 
 Vec<ir::Item> Emitter::outputs_for(const ColumnSet& needed, Span<ir::Item> computed) const {
   Vec<ir::Item> outputs;
-  for (const ColumnId column : needed - ir::columns_of(computed)) outputs.push_back({column, build_.column(column)});
+  for (const ColumnId column : needed - ir::columns_of(computed)) outputs.push_back({column, build.column(column)});
   for (const ir::Item& item : computed) {
     if (needed.contains(item.column) || item.value->has(Features::is_volatile | Features::returns_set))
       outputs.push_back(item);
@@ -156,12 +155,12 @@ Emitted Emitter::project(Emitted input, Span<ir::Item> outputs) {
   const auto computes = [](const ir::Item& output) { return !output.value->is(ScalarKind::column); };
   if (can_fuse(input, repeated) && !(filters_last && std::ranges::any_of(outputs, computes)))
     return with_targets(input.plan, outputs, {&input, nullptr, true});
-  return with_targets(as<Plan>(NEW_PLAN(Result, input.plan)), outputs, {&input});
+  return with_targets(as<Plan>(NEW_PLAN(*this, Result, input.plan)), outputs, {&input});
 }
 
 // A node that passes the rows on and can filter them.
 Emitted Emitter::scanned(const Emitted& input) {
-  auto* scan = NEW_PLAN(SubqueryScan, input.plan);
+  auto* scan = NEW_PLAN(*this, SubqueryScan, input.plan);
   scan->subplan = std::exchange(scan->scan.plan.lefttree, nullptr);
   Vec<ir::Attribute> attributes;
   for (const ColumnId column : input.layout) attributes.push_back({column, static_cast<int>(attributes.size() + 1)});
@@ -170,17 +169,17 @@ Emitted Emitter::scanned(const Emitted& input) {
 
 // The same for partial states. EXPLAIN must trace each to the aggregate that made it, and cannot see through a scan.
 Emitted Emitter::joined_to_one_row(const Emitted& input) {
-  auto* loop = NEW_PLAN(NestLoop, input.plan);
+  auto* loop = NEW_PLAN(*this, NestLoop, input.plan);
   loop->join.jointype = JOIN_INNER;
   loop->join.inner_unique = true;
-  loop->join.plan.righttree = as<Plan>(NEW_PLAN(Result, nullptr));
+  loop->join.plan.righttree = as<Plan>(NEW_PLAN(*this, Result, nullptr));
   loop->join.plan.righttree->plan_rows = 1;
   return passing_through(&loop->join.plan, input);
 }
 
 Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
   const ColumnSet available(input.layout);
-  const ir::Split split = ir::split_conjuncts(build_.all_of(predicates), [&](ScalarRef predicate) {
+  const ir::Split split = ir::split_conjuncts(build.all_of(predicates), [&](ScalarRef predicate) {
     return predicate->columns.intersects(available) || predicate->has(Features::is_volatile);
   });
   if (split.chosen.empty()) return gate(std::move(input), split.rest);
@@ -189,8 +188,8 @@ Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
   // A run condition has sealed the window's target list, but not its filter.
   const bool was_sealed = input.sealed;
   input.sealed &= !IsA(input.plan, WindowAgg) || as<WindowAgg>(input.plan)->runCondition == NIL;
-  if (!evaluates_qual(input.plan) || !can_fuse(input, build_.all_of(split.chosen)->columns)) {
-    input = carries_states_ ? joined_to_one_row(input) : scanned(input);
+  if (!evaluates_qual(input.plan) || !can_fuse(input, build.all_of(split.chosen)->columns)) {
+    input = carries_states ? joined_to_one_row(input) : scanned(input);
   } else {
     input.sealed = was_sealed;
     if (IsA(input.plan, WindowAgg)) as<WindowAgg>(input.plan)->topWindow = true;
@@ -200,23 +199,15 @@ Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
   return gate(std::move(input), split.rest);
 }
 
-// Conditions that are the same for every row are tested once, before the input is read at all.
 Emitted Emitter::gate(Emitted input, Span<ScalarRef> predicates) {
   if (predicates.empty()) return input;
-  auto* result = NEW_PLAN(Result, input.plan);
+  auto* result = NEW_PLAN(*this, Result, input.plan);
   result->resconstantqual = as_node(conditions(predicates, {}));
   return passing_through(&result->plan, input);
 }
 
-Emitted Emitter::emit_project(const PhysicalPlan& plan, const ColumnSet& needed) {
-  const Vec<ir::Item> outputs = outputs_for(needed, plan.rel->as<ir::Project>().items);
-  return project(emit_input(plan, 0, ir::columns_read_by(outputs)), outputs);
-}
-
-Emitted Emitter::emit_project_set(const PhysicalPlan& plan, const ColumnSet& needed) {
-  const Vec<ir::Item> outputs = outputs_for(needed, plan.rel->as<ir::ProjectSet>().items);
-  const Emitted input = emit_input(plan, 0, ir::columns_read_by(outputs));
-  return with_targets(as<Plan>(NEW_PLAN(ProjectSet, input.plan)), outputs, {&input});
+Emitted Emitter::materialize(const Emitted& input) {
+  return passing_through(as<Plan>(NEW_PLAN(*this, Material, input.plan)), input);
 }
 
 }  // namespace pg

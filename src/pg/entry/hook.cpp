@@ -4,6 +4,7 @@
 #include "pg/control/other_hooks.h"
 #include "pg/control/overrides.h"
 #include "pg/control/settings.h"
+#include "pg/emit/registry.h"
 #include "pg/entry/counters.h"
 #include "pg/entry/explain.h"
 #include "pg/entry/plan_choice.h"
@@ -84,6 +85,7 @@ PlannedStmt* plan_with_every_hook(const Request& request, const char* text) {
 }  // namespace pg
 
 void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
+  pg::require_all_emitters();
   pg::define_settings();
   pg::install_counters();
   pg::install_explain_hooks();

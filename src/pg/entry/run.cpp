@@ -3,6 +3,7 @@
 #include "ir/properties.h"
 #include "pg/control/settings.h"
 #include "pg/debug/debug.h"
+#include "pg/debug/experiments.h"
 #include "pg/emit/emitter.h"
 #include "pg/emit/insert.h"
 #include "pg/emit/planned_statement.h"
@@ -39,10 +40,11 @@ Run::Run(const Request& request, RunResources& resources, const ir::Steering& st
       statement_(new_global(request, resources)),
       settings_(current_settings(statement_.glob->parallelModeOK)),
       select_(request.query->commandType == CMD_INSERT ? rows_to_insert(statement_, request.query) : request.query),
-      tables_(statement_),
+      tables_(statement_, settings_.costs),
       views_(with_views && may_read_views(request, resources.locks) ? ir::make<ServerViews>(statement_, resources.locks)
                                                                     : nullptr),
-      pipeline_({statement_.build, tables_, tables_, clock_, views_ != nullptr ? &views_->matcher() : nullptr},
+      pipeline_({statement_.build, tables_, tables_, clock_, views_ != nullptr ? &views_->matcher() : nullptr,
+                 assumed_rows()},
                 settings_, verified(steering, statement_.build)) {
   statement_.root->parse->querySource = request.query->querySource;
 }
@@ -61,6 +63,7 @@ PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {
   label_outputs(top, select_);
   if (select_ != request_.query) top = make_insert_node(statement_, request_.query, top);
   PlannedStmt* result = verified(make_planned_statement(statement_.glob, request_.query, top));
+  attach_relations(result, emitter.relations());
   attach_reliances(result, statement_.reliances, request_);
   return result;
 }

@@ -2,6 +2,8 @@
 #include "hep/program_text.h"
 #include "ir/print.h"
 #include "pg/control/settings.h"
+#include "pg/debug/experiments.h"
+#include "pg/emit/relation_map.h"
 #include "pg/sql/function.h"
 #include "pg/sql/inspect.h"
 #include "pipeline/program.h"
@@ -24,8 +26,9 @@ Datum integer_array(Span<std::uint32_t> numbers) {
 
 SQL_FUNCTION(optimizer_rules) {
   InitMaterializedSRF(fcinfo, 0);
-  const ir::RuleMask disabled = current_steering().disabled;
+  const ir::RuleMask disabled = ir::Registry::global().with_successors(current_steering().disabled);
   for (const ir::RuleEntry* rule : ir::Registry::global().rules()) {
+    if (rule->kind == ir::RuleKind::retired) continue;
     add_row(fcinfo, {to_datum(rule->name), to_datum(rule->rule_class), to_datum(ir::name_of(rule->kind)),
                      to_datum(rule->description), BoolGetDatum(rule->need != ir::Need::required),
                      BoolGetDatum(!disabled.test(rule->index))});
@@ -79,6 +82,23 @@ SQL_FUNCTION(optimizer_physical_plan) {
   inspect(query_argument(fcinfo),
           [&](const Inspection& seen) { text = to_datum(ir::to_text(seen.build(), seen.plan)); });
   return text;
+}
+
+SQL_FUNCTION(optimizer_relation_keys) {
+  InitMaterializedSRF(fcinfo, 0);
+  inspect(query_argument(fcinfo), [&](const Inspection& inspection) {
+    ir::Estimator& estimator = inspection.run.estimator();
+    for (const NodeRelation& node : attached_relations(inspection.statement)) {
+      const auto returns_it = [&](const ir::PhysicalPlan* plan) { return estimator.key(plan->group) == node.key; };
+      // Of the operators that return the same relation, the lowest is the one that makes it.
+      const auto made = std::find_if(inspection.plan_nodes.rbegin(), inspection.plan_nodes.rend(), returns_it);
+      const bool is_known = made != inspection.plan_nodes.rend();  // Not if the best plan reads materialized views.
+      add_row(fcinfo, {Int32GetDatum(node.node_id), to_datum(key_text(node.key)),
+                       is_known ? Cell(to_datum(ir::to_text(inspection.build(), *(*made)->rel->op))) : std::nullopt,
+                       is_known ? rounded(estimator.rows((*made)->group), 0) : std::nullopt});
+    }
+  });
+  PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(optimizer_built_in_program) {

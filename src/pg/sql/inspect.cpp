@@ -13,10 +13,12 @@ void collect_nodes(const ir::PhysicalPlan& plan, ir::SubqueryPlans& subqueries, 
   ir::check_interrupts();
   nodes.push_back(&plan);
   for (const ir::PhysicalPlan* input : plan.inputs) collect_nodes(*input, subqueries, nodes);
-  if (ir::is_enforcer(plan.step.algorithm)) return;
-  for (const ScalarRef scalar : plan.rel->op->scalars) {
-    ir::visit_subqueries(scalar,
-                         [&](ScalarRef found) { collect_nodes(*subqueries.plan(found).plan, subqueries, nodes); });
+  if (plan.is_enforcer()) return;
+  const auto collect = [&](ScalarRef found) {
+    collect_nodes(*subqueries.plan_in(plan.step, found).plan, subqueries, nodes);
+  };
+  for (const Rel covered : plan.implementation->covered) {
+    for (const ScalarRef scalar : covered->op->scalars) ir::visit_subqueries(scalar, collect);
   }
 }
 
@@ -31,7 +33,7 @@ Vec<ir::cascades::Alternative> Inspection::alternatives() const {
 
 void inspect(const char* query, FunctionRef<void(const Inspection&)> show) {
   const Request request{parse_generic_query(query).query, CURSOR_OPT_PARALLEL_OK};
-  // It fills in the run's arena, so its destructor must not run.
+  // The trace's lists live in the run's arena, so its destructor must not run.
   auto* trace = new (palloc(sizeof(ir::Trace))) ir::Trace;
   ir::Steering steering = current_steering(find_override(request.query).disabled);
   steering.tracer = trace;
@@ -42,8 +44,9 @@ void inspect(const char* query, FunctionRef<void(const Inspection&)> show) {
   const auto fallback = with_run(request, steering, [&](Run& run) {
     const Rel normal_form = during(ir::Activity::translation, [&] { return run.normal_form(); });
     const ir::PhysicalPlan& plan = *during(ir::Activity::costing, [&] { return &run.best_plan(normal_form); });
-    compat::check_permissions(during(ir::Activity::emission, [&] { return run.emit(plan); }));
-    Inspection inspection{run, normal_form, plan, {}, *trace};
+    const PlannedStmt* statement = during(ir::Activity::emission, [&] { return run.emit(plan); });
+    compat::check_permissions(statement);
+    Inspection inspection{run, normal_form, plan, statement, {}, *trace};
     collect_nodes(plan, run.pipeline().subqueries(), inspection.plan_nodes);
     trace->mark_firings(run.pipeline().search().memo, inspection.plan_nodes);
     show(inspection);
@@ -57,7 +60,8 @@ void inspect(const char* query, FunctionRef<void(const Inspection&)> show) {
 
 std::optional<double> rows_of(const ir::cascades::Alternative& alternative) {
   if (alternative.plan != nullptr) return alternative.plan->rows;
-  return alternative.group->stats != nullptr ? std::optional(alternative.group->stats->rows) : std::nullopt;
+  const ir::Derived* derived = alternative.group->derived;
+  return derived != nullptr ? std::optional(derived->stats.rows) : std::nullopt;
 }
 
 std::optional<double> cost_of(const ir::cascades::Alternative& alternative) {

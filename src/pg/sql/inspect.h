@@ -10,18 +10,20 @@ struct Inspection {
   Run& run;
   Rel normal_form;
   const ir::PhysicalPlan& plan;
+  const PlannedStmt* statement;
   ir::cascades::PlanNodes plan_nodes;
   const ir::Trace& trace;  // With its firings marked.
 
   const ir::Builder& build() const { return run.statement().build; }
-  Vec<ir::cascades::Alternative> alternatives() const;  // Searches on, and so adds to the trace.
+  // The memo's contents. Costing the losers continues the search, and so adds to the trace.
+  Vec<ir::cascades::Alternative> alternatives() const;
 };
 
-// With the caller's rights and settings, and without the rules that an override disables. It plans even what would be
-// bypassed. Raises an error if the query falls back.
+// Plans the query and hands the outcome to `show`. It uses the caller's rights and settings, leaves out the rules that
+// an override disables, and plans even what would be bypassed. Raises an error if the query falls back.
 void inspect(const char* query, FunctionRef<void(const Inspection&)> show);
 
-// Of the plan if there is one, or else of the group. A group that was pruned unseen has none.
+// The rows of the alternative's plan, or else of its group. Nothing for a group that the search never reached.
 std::optional<double> rows_of(const ir::cascades::Alternative& alternative);
 std::optional<double> cost_of(const ir::cascades::Alternative& alternative);
 

@@ -16,6 +16,7 @@ namespace pg {
 enum class Attachment : std::uint8_t {
   constraints,  // The constraints that the plan relies on. See catalog/constraint_reliance.h.
   view_plan,    // An alternative plan that reads materialized views. See views/view_plan.h.
+  relations,    // The relation that each node returns. See emit/relation_map.h.
 };
 
 // Stores `nodes` in the statement. Call this only after the last real entry has been added to the range table.

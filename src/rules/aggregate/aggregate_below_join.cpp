@@ -9,21 +9,20 @@
 #include "algebra/roll_up.h"
 #include "ir/predicate.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
+#include "rules/aggregate/reduce_keys.h"
+#include "rules/promise.h"
 #include "stats/join_estimate.h"
 
 namespace optimizer {
 namespace {
 
-// With fewer rows to a group, the further step costs more than it saves.
-constexpr double least_rows_per_group = 3;
-
-InputSet with_filtering_neighbours(const JoinGraph& graph, const JoinEstimate& estimate, InputSet set) {
+InputSet with_filtering_neighbours(const JoinGraph& graph, const JoinEstimate& estimate, InputSet set,
+                                   double most_kept) {
   for (InputSet before; before != set;) {
     before = set;
     for (const std::size_t input : graph.neighbours(set)) {
       const InputSet larger = set | InputSet::only(input);
-      if (!graph.vertex(input).is_dependent() && estimate.rows(larger) < 0.7 * estimate.rows(set)) set = larger;
+      if (!graph.vertex(input).is_dependent() && estimate.rows(larger) < most_kept * estimate.rows(set)) set = larger;
     }
   }
   return set;
@@ -61,7 +60,8 @@ Rel aggregate_first(RuleContext& context, const Block& parts, const JoinGraph& g
   if (!keys) return nullptr;
   const Rel source = set.is_single() ? unflatten(build, inner)
                                      : build.node(MultiJoin{inner.members, build.all_of(inner.where)}, inner.inputs);
-  if (context.estimator.rows(source) < least_rows_per_group * context.estimator.groups(source, *keys)) return nullptr;
+  const double rows_per_group = context.estimator.rows(source) / context.estimator.groups(source, *keys);
+  if (!context.is_wanted(rows_per_group >= context.promise().rows_per_partial_group)) return nullptr;
 
   phases.partial.keys = keys->list();
   phases.partial.carried = {};
@@ -77,10 +77,9 @@ Rel aggregate_first(RuleContext& context, const Block& parts, const JoinGraph& g
 
 struct AggregateBelowJoin final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
-  bool check(Rel rel, RuleContext& context) const override {
-    return can_split(rel->as<Aggregate>()) && !rel->as<Aggregate>().was_moved &&
-           is_worth_rewriting(context, rel->input());
-  }
+  bool check(Rel rel, RuleContext&) const override { return can_split(rel->as<Aggregate>()); }
+  bool is_promising(Rel rel, RuleContext& context) const override { return is_worth_replanning(context, rel->input()); }
+
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Block parts = gather_block(build, rel, Reach::top_join);
@@ -101,7 +100,8 @@ struct AggregateBelowJoin final : Rule {
     };
     if (read.is_single()) add(read);
     if (graph.is_dependent(read)) return;
-    const InputSet filtered = with_filtering_neighbours(graph, JoinEstimate(graph, context.estimator), read);
+    const InputSet filtered = with_filtering_neighbours(graph, JoinEstimate(graph, context.estimator), read,
+                                                        context.promise().filtering_join_fraction);
     if (!filtered.is_single()) add(filtered);
   }
 };

@@ -3,25 +3,26 @@
 // ends of its index, or skip through it.
 #include "algebra/roll_up.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
+#include "rules/aggregate/moves.h"
+#include "rules/promise.h"
 #include "rules/setop/arms.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
 namespace {
 
-constexpr double least_rows_per_union_group = 10;
-
 struct AggregateBelowUnion final : Rule {
-  Pattern pattern() const override { return match<Aggregate>(any_input()); }
+  Pattern pattern() const override { return match<Aggregate>(maybe<Project>(match<SetOp>())); }
 
-  bool check(Rel rel, RuleContext& context) const override {
+  bool check(Rel rel, RuleContext&) const override {
     const auto& aggregate = rel->as<Aggregate>();
-    return aggregate.is_plain() && !aggregate.was_moved &&
-           is_union_all(rel->input()->is<Project>() ? rel->input()->input() : rel->input()) &&
-           std::ranges::all_of(aggregate.calls, can_roll_up, &Item::value) &&
-           is_worth_rewriting(context, rel->input()) &&
-           context.estimator.rows(rel->input()) >= least_rows_per_union_group * context.estimator.rows(rel);
+    return aggregate.is_plain() && is_union_all(rel->input()->is<Project>() ? rel->input()->input() : rel->input()) &&
+           std::ranges::all_of(aggregate.calls, can_roll_up, &Item::value);
+  }
+
+  bool is_promising(Rel rel, RuleContext& context) const override {
+    return is_worth_replanning(context, rel->input()) &&
+           context.estimator.rows(rel->input()) >= context.promise().rows_per_arm_group * context.estimator.rows(rel);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -40,7 +41,7 @@ struct AggregateBelowUnion final : Rule {
     Vec<Rel> arms;
     for (std::size_t i = 0; i < all->inputs.size(); ++i)
       arms.push_back(build.node(lower, {build.project(parts.computed_keys(), as_arm(build, all, i))}));
-    out.add_unnormalized(upper.over(unite(build, arms[0]->columns, arms)));
+    out.add_unnormalized(upper.over(unite(build, arms[0]->columns, arms)), {.at_root = aggregate_moves()});
   }
 };
 

@@ -10,13 +10,12 @@
 #include "ir/properties.h"
 #include "ir/push_down.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
+#include "rules/aggregate/moves.h"
+#include "rules/promise.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
 namespace {
-
-constexpr double least_rows_per_input_group = 1.5;
 
 class Rewriter {
  public:
@@ -60,9 +59,9 @@ class Rewriter {
       }
       *keys |= arguments;
     }
-    if (context_.estimator.rows(input) < least_rows_per_input_group * context_.estimator.groups(input, *keys))
-      return std::nullopt;
-    return Aggregate{.keys = keys->list(), .was_moved = true};
+    const double rows_per_group = context_.estimator.rows(input) / context_.estimator.groups(input, *keys);
+    if (!context_.is_wanted(rows_per_group >= context_.promise().rows_per_input_group)) return std::nullopt;
+    return Aggregate{keys->list()};
   }
 
   // Whether all the rows of a final group hold the same one of the input's groups.
@@ -116,17 +115,19 @@ bool is_movable(const Item& call) {
 struct AggregateJoinInputs final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
 
-  bool check(Rel rel, RuleContext& context) const override {
+  bool check(Rel rel, RuleContext&) const override {
     const auto& aggregate = rel->as<Aggregate>();
-    return aggregate.is_plain() && !aggregate.was_moved && !aggregate.calls.empty() &&
-           is_worth_rewriting(context, rel->input());
+    return aggregate.is_plain() && !aggregate.calls.empty();
   }
+
+  bool is_promising(Rel rel, RuleContext& context) const override { return is_worth_replanning(context, rel->input()); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Block parts = gather_block(build, rel, Reach::top_join);
     if (parts.members.size() < 2 || !std::ranges::all_of(parts.aggregate.calls, is_movable)) return;
-    if (const Rel result = Rewriter(context, parts, rel->input()->properties()).rewrite()) out.add_unnormalized(result);
+    if (const Rel result = Rewriter(context, parts, rel->input()->properties()).rewrite())
+      out.add_unnormalized(result, {.everywhere = aggregate_moves()});
   }
 };
 

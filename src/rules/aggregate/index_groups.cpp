@@ -6,8 +6,6 @@
 namespace optimizer {
 namespace {
 
-constexpr double least_rows_per_skip = 20;
-
 Vec<ColumnId> leading_keys(Rel rel, Span<int> index, const ColumnSet& keys) {
   const Scan& scan = rel->as<Scan>();
   Vec<ColumnId> order;
@@ -33,8 +31,8 @@ Vec<ColumnId> indexed_group_keys(RuleContext& context, Rel scan, const ColumnSet
   for (const Vec<int>& index : scan->as<Scan>().table->sorted) {
     Vec<ColumnId> order = leading_keys(scan, index, keys);
     if (order.size() < keys.size()) continue;
-    const bool are_large = context.estimator.rows(scan) >= least_rows_per_skip * context.estimator.groups(scan, keys);
-    return are_large || context.settings.chaos_seed != 0 ? order : Vec<ColumnId>();
+    const double rows_per_group = context.estimator.rows(scan) / context.estimator.groups(scan, keys);
+    return context.is_wanted(rows_per_group >= context.promise().rows_per_skip) ? order : Vec<ColumnId>();
   }
   return {};
 }

@@ -6,23 +6,26 @@
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
+#include "rules/aggregate/moves.h"
+#include "rules/promise.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
 namespace {
 
 struct PullAggregateAboveJoin final : Rule {
-  Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
+  Pattern pattern() const override { return match<Join>(any_input(), match<Aggregate>(any_input())); }
 
-  bool check(Rel rel, RuleContext& context) const override {
-    const auto* aggregate = rel->right()->try_as<Aggregate>();
-    if (rel->as<Join>().kind != JoinKind::inner || aggregate == nullptr || !aggregate->is_plain() ||
-        aggregate->was_moved || aggregate->calls.empty() || rel->has(Features::is_volatile))
-      return false;
-    // A sorted input's order would be lost.
-    return !rel->right()->has(Features::unrepeatable) && is_worth_rewriting(context, rel->right()->input()) &&
-           2 * context.estimator.rows(rel) < context.estimator.rows(rel->right());
+  bool check(Rel rel, RuleContext&) const override {
+    const auto& aggregate = rel->right()->as<Aggregate>();
+    // An unrepeatable aggregate may rely on the order of its input, which the join would lose.
+    return rel->as<Join>().kind == JoinKind::inner && aggregate.is_plain() && !aggregate.calls.empty() &&
+           !rel->has(Features::is_volatile) && !rel->right()->has(Features::unrepeatable);
+  }
+
+  bool is_promising(Rel rel, RuleContext& context) const override {
+    return is_worth_replanning(context, rel->right()->input()) &&
+           context.promise().group_reduction * context.estimator.rows(rel) < context.estimator.rows(rel->right());
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -44,10 +47,10 @@ struct PullAggregateAboveJoin final : Rule {
     Aggregate pulled = grouped->as<Aggregate>();
     append(pulled.keys, key.list());
     pulled.carried |= left->columns - key;
-    pulled.was_moved = true;
     const Rel rows = guard_outputs(build, grouped->input(), rel->op->reads);
     const Rel joined = build.join(JoinKind::inner, build.all_of(on.chosen), left, rows);
-    out.add_unnormalized(build.filter(on.rest, build.node(std::move(pulled), {joined})));
+    out.add_unnormalized(build.filter(on.rest, build.node(std::move(pulled), {joined})),
+                         {.at_root = aggregate_moves()});
   }
 };
 

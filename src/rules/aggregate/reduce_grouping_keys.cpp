@@ -1,7 +1,7 @@
 //   Aggregate[by id, name](R)  =>  Aggregate[by id, carrying name](R)    where id determines name
 // The groups are the same, and any row of a group has its `name`.
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
+#include "rules/aggregate/reduce_keys.h"
 
 namespace optimizer {
 namespace {

@@ -8,7 +8,8 @@
 #include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
+#include "rules/aggregate/moves.h"
+#include "rules/promise.h"
 
 namespace optimizer {
 namespace {
@@ -31,28 +32,27 @@ Vec<Vec<Item>> by_distinct_value(Span<Item> calls) {
 struct SeparateDistinctAggregates final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
 
-  bool check(Rel rel, RuleContext& context) const override {
+  bool check(Rel rel, RuleContext&) const override {
     const auto& aggregate = rel->as<Aggregate>();
     return aggregate.is_plain() &&
            std::ranges::any_of(aggregate.calls,
                                [](const Item& call) { return call.value->function->aggregate.distinct; }) &&
-           !rel->has(Features::is_volatile) && !rel->input()->has(Features::unrepeatable) &&
-           is_worth_rewriting(context, rel->input());
+           !rel->has(Features::is_volatile) && !rel->input()->has(Features::unrepeatable);
   }
+
+  bool is_promising(Rel rel, RuleContext& context) const override { return is_worth_replanning(context, rel->input()); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     Aggregate aggregate = rel->as<Aggregate>();
     const Vec<Vec<Item>> classes = by_distinct_value(aggregate.calls);
     if (classes.size() < 2 || classes.size() > most_copies) return;
-    // Pulled above the join, one copy's rows would be paired with another's.
-    aggregate.was_moved = true;
     aggregate.calls = classes[0];
     Rel joined = build.node(aggregate, rel->inputs);
     Vec<Item> results;
     for (std::size_t i = 1; i < classes.size(); ++i) {
-      const Copy copy = copy_tree(
-          build, build.node(Aggregate{.keys = aggregate.keys, .calls = classes[i], .was_moved = true}, rel->inputs));
+      const Copy copy =
+          copy_tree(build, build.node(Aggregate{.keys = aggregate.keys, .calls = classes[i]}, rel->inputs));
       Vec<ScalarRef> same_group;
       for (const ColumnId key : aggregate.keys)
         same_group.push_back(
@@ -61,7 +61,8 @@ struct SeparateDistinctAggregates final : Rule {
       joined = build.join(JoinKind::inner, build.all_of(same_group), joined, copy.rel);
       for (const Item& call : classes[i]) results.push_back({call.column, build.column(copy.of(call.column))});
     }
-    out.add_unnormalized(build.project(std::move(results), joined));
+    // Pulled above the join, one copy's rows would be paired with another's.
+    out.add_unnormalized(build.project(std::move(results), joined), {.everywhere = aggregate_moves()});
   }
 };
 

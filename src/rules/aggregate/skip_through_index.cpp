@@ -32,7 +32,7 @@ Rel next_value(Builder& build, const RecursiveUnion& recursion, Rel scan, Span<C
   const ScalarRef is_later = keys.size() == 1 ? build.compare(Comparison::greater, keys[0], previous[0])
                                               : build.catalog().compare_rows(build, Comparison::greater, own, previous);
   if (is_later == nullptr) return nullptr;
-  return build.node(Apply{JoinKind::inner, build.boolean(true), true},
+  return build.node(IndexApply{JoinKind::inner, build.boolean(true)},
                     {build.node(std::move(last)), first_row(build, scan, is_later, keys)});
 }
 

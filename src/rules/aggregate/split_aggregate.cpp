@@ -8,17 +8,17 @@
 namespace optimizer {
 namespace {
 
-// With fewer rows to a group than this, the partial step does not repay itself.
-constexpr double least_rows_per_worker_group = 1.5;
-
 struct SplitAggregate final : Rule {
   Pattern pattern() const override { return match<Aggregate>(any_input()); }
   bool check(Rel rel, RuleContext& context) const override {
-    const Stats& input = context.estimator.stats(rel->input());
-    return input.workers > 0 && rel->as<Aggregate>().is_plain() &&
-           can_split(rel->as<Aggregate>(), AggregateProperties::Split::per_worker) &&
-           input.rows >= least_rows_per_worker_group * context.estimator.rows(rel);
+    return context.estimator.stats(rel->input()).workers > 0 && rel->as<Aggregate>().is_plain() &&
+           can_split(rel->as<Aggregate>(), AggregateProperties::Split::per_worker);
   }
+  bool is_promising(Rel rel, RuleContext& context) const override {
+    return context.estimator.rows(rel->input()) >=
+           context.promise().rows_per_worker_group * context.estimator.rows(rel);
+  }
+
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     Phases phases = split_phases(build, rel->as<Aggregate>(), AggregatePhase::partial_per_worker);

@@ -7,6 +7,7 @@
 
 #include "algebra/roll_up.h"
 #include "rule_api/registry.h"
+#include "rules/aggregate/moves.h"
 
 namespace optimizer {
 namespace {
@@ -53,8 +54,8 @@ struct SplitDistinctAggregate final : Rule {
         upper.add(call, [&](ScalarRef part) { return result_of(build, lower, part); });
       }
     }
-    lower.was_moved = aggregate.was_moved;
-    out.add(upper.over(build.node(std::move(lower), {build.project(std::move(computed), rel->input())})));
+    out.add(upper.over(build.node(std::move(lower), {build.project(std::move(computed), rel->input())})),
+            {.at_root = aggregate_moves()});
   }
 };
 

@@ -40,20 +40,21 @@ struct FilterSharedCte final : Rule {
   Pattern pattern() const override { return match<With>(any_input(), any_input()); }
 
   bool check(Rel rel, RuleContext&) const override {
-    return rel->as<With>().cte->may_inline && !rel->as<With>().is_filtered && !rel->left()->has(Features::is_volatile);
+    return rel->as<With>().cte->may_inline && !rel->left()->has(Features::is_volatile);
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    With with = rel->as<With>();
+    const With& with = rel->as<With>();
     Filters filters{build, with};
     filters.visit(rel->right());
     const ScalarRef wanted = build.any_of(filters.found);
     if (wanted->is_literal()) return;
-    with.is_filtered = true;
     const Rel producer =
         build.narrow(columns_of(with.attributes), build.filter(wanted, with_guarded_outputs(build, rel->left())));
-    out.add(build.node(std::move(with), {context.normalizer.normalize(producer), rel->right()}));
+    // Inlining the result would give what inlining the match gives, with a needless filter.
+    static const RuleMask cte_rules = rules_named({"FilterSharedCte", "InlineCte"});
+    out.add(build.with_inputs(rel, {context.normalizer.normalize(producer), rel->right()}), {.at_root = cte_rules});
   }
 };
 

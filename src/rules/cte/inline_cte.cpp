@@ -78,7 +78,7 @@ Rel inline_cte(Builder& build, Rel rel, bool with_those_below, int& readers) {
 struct InlineCte final : Rule {
   Pattern pattern() const override { return match<With>(any_input(), any_input()); }
 
-  bool check(Rel rel, RuleContext&) const override { return can_inline_cte(rel) && !rel->as<With>().is_filtered; }
+  bool check(Rel rel, RuleContext&) const override { return can_inline_cte(rel); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;

@@ -21,13 +21,11 @@ struct MergeAggregates final : Rule {
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    Vec<OnePass> passes =
-        group_for_one_pass(build, find_aggregates(rel, [](const Aggregate& a) { return !a.was_moved; }));
+    Vec<OnePass> passes = group_for_one_pass(build, find_aggregates(rel));
     // Exact repeats are for ShareRepeatedSubplans.
     std::erase_if(passes, [&](const OnePass& pass) {
       return std::ranges::all_of(pass.members, [&](const OnePass::Member& member) {
-        return member.original->as<Aggregate>().is_repeated &&
-               same_tree(build, pass.members[0].original, member.original);
+        return same_tree(build, pass.members[0].original, member.original).has_value();
       });
     });
     if (passes.empty()) return;
@@ -44,7 +42,8 @@ struct MergeAggregates final : Rule {
 
 const Register<MergeAggregates> merge_aggregates_rule(
     {"MergeAggregates", "cte", RuleKind::exploration,
-     "Answers aggregates over the same tables with different filters in one pass, wherever they stand."});
+     "Answers aggregates over the same tables with different filters in one pass, wherever they stand.", Need::optional,
+     0, Phase::whole_statement});
 
 }  // namespace
 }  // namespace optimizer

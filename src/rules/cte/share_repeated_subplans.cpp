@@ -1,7 +1,9 @@
 //   ... R ... R' ...  =>  With(R, ... read ... read ...)    where R' is R under other column ids
-// The hint comes from a digest, so the trees are compared here. R is uncorrelated and not volatile. The stored rows are
+// R is an aggregate, uncorrelated and not volatile: storing the rows of a scan or a join seldom beats making them again
+// in parallel. The stored rows are
 // computed only as far as some reader asks, so a fallible R that no one runs still raises no error.
 #include "base/interrupt.h"
+#include "ir/rewrite.h"
 #include "ir/same_tree.h"
 #include "rule_api/registry.h"
 #include "rules/cte/sharing.h"
@@ -14,12 +16,24 @@ bool holds(Rel tree, Rel part) {
   return tree == part || std::ranges::any_of(tree->inputs, [&](Rel input) { return holds(input, part); });
 }
 
+// The trees that may have a twin among the others. Comparing digests first saves comparing every pair of trees.
+Vec<Rel> with_equal_digests(Span<Rel> trees) {
+  if (trees.size() < 2) return {};
+  Vec<std::size_t> digests;
+  for (const Rel tree : trees) digests.push_back(shape_digest(tree));
+  Vec<Rel> found;
+  for (std::size_t i = 0; i < trees.size(); ++i) {
+    if (std::ranges::count(digests, digests[i]) > 1) found.push_back(trees[i]);
+  }
+  return found;
+}
+
 struct ShareRepeatedSubplans final : Rule {
   Pattern pattern() const override { return match<Output>(any_input()); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    Vec<Rel> repeated = find_aggregates(rel, [](const Aggregate& aggregate) { return aggregate.is_repeated; });
+    Vec<Rel> repeated = with_equal_digests(find_aggregates(rel));
     Vec<SharedRows> shared;
     HashMap<Rel, Rel> readers;
     while (!repeated.empty()) {
@@ -44,7 +58,8 @@ struct ShareRepeatedSubplans final : Rule {
 
 const Register<ShareRepeatedSubplans> share_repeated_subplans_rule(
     {"ShareRepeatedSubplans", "cte", RuleKind::exploration,
-     "Computes a subplan that the statement repeats once, and stores its rows."});
+     "Computes a subplan that the statement repeats once, and stores its rows.", Need::optional, 0,
+     Phase::whole_statement});
 
 }  // namespace
 }  // namespace optimizer

@@ -27,14 +27,13 @@ void visit_unguarded_subqueries(ScalarRef scalar, FunctionRef<void(Rel)> visit) 
   if (scalar->subquery != nullptr) visit(scalar->subquery);
 }
 
-void collect(Rel rel, FunctionRef<bool(const Aggregate&)> test, Vec<Rel>& found) {
+void collect(Rel rel, Vec<Rel>& found) {
   if (defines_cte(rel) || contains(found, rel)) return;
   check_interrupts();
-  if (rel->is<Aggregate>() && rel->outer.empty() && !rel->has(Features::is_volatile) && test(rel->as<Aggregate>()))
-    found.push_back(rel);
-  for (const Rel input : rel->inputs) collect(input, test, found);
+  if (rel->is<Aggregate>() && rel->outer.empty() && !rel->has(Features::is_volatile)) found.push_back(rel);
+  for (const Rel input : rel->inputs) collect(input, found);
   for (const ScalarRef scalar : rel->op->scalars)
-    visit_unguarded_subqueries(scalar, [&](Rel inner) { collect(inner, test, found); });
+    visit_unguarded_subqueries(scalar, [&](Rel inner) { collect(inner, found); });
 }
 
 }  // namespace
@@ -75,10 +74,10 @@ Rel with_shared_rows(Builder& build, Rel output, Span<SharedRows> shared, const 
   return body;
 }
 
-Vec<Rel> find_aggregates(Rel output, FunctionRef<bool(const Aggregate&)> test) {
+Vec<Rel> find_aggregates(Rel output) {
   while (output->is<Output>() || output->is<With>()) output = output->inputs.back();
   Vec<Rel> found;
-  collect(output, test, found);
+  collect(output, found);
   return found;
 }
 

@@ -27,9 +27,9 @@ class SharedRows {
   Rel producer_;
 };
 
-// The uncorrelated aggregates of a statement's body and subqueries that pass the test, outermost first and each once.
+// The uncorrelated aggregates of a statement's body and subqueries, outermost first and each once.
 // They may read the statement's own CTEs. Those under any further CTE are left out, as they may read that one.
-Vec<Rel> find_aggregates(Rel output, FunctionRef<bool(const Aggregate&)> test);
+Vec<Rel> find_aggregates(Rel output);
 
 // The statement with some of those replaced by their readers.
 Rel with_shared_rows(Builder& build, Rel output, Span<SharedRows> shared, const HashMap<Rel, Rel>& readers);

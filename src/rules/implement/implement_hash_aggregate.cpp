@@ -1,5 +1,6 @@
 // Every key must be hashable, and no call DISTINCT or ordered.
 #include "physical/grouping_sets.h"
+#include "physical/operators/hash_aggregate.h"
 #include "rule_api/registry.h"
 
 namespace optimizer {
@@ -11,7 +12,9 @@ struct ImplementHashAggregate final : Rule {
     const auto& aggregate = rel->as<Aggregate>();
     return can_hash(context.build, ColumnSet(aggregate.keys), aggregate.calls);
   }
-  void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::hash_aggregate); }
+  void transform(Rel rel, RuleContext&, Results& out) const override {
+    out.implement(make<HashAggregate>(rel->as<Aggregate>()));
+  }
 };
 
 const Register<ImplementHashAggregate> implement_hash_aggregate_rule({"ImplementHashAggregate", "implement",

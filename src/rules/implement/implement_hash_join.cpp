@@ -1,8 +1,8 @@
-// It needs a hashable equality between the two sides. Hashing the left input is the executor's right join, which it has
-// for anti joins from PostgreSQL 16 and for semi joins from 18. An inner join gets the same from CommuteJoin.
+// A hash join needs a hashable equality between the two sides.
 #include <algorithm>
 
 #include "ir/predicate.h"
+#include "physical/operators/hash_join.h"
 #include "rule_api/registry.h"
 
 namespace optimizer {
@@ -15,14 +15,8 @@ struct ImplementHashJoin final : Rule {
       return hash_key(conjunct, rel->left()->columns, rel->right()->columns).has_value();
     });
   }
-  void transform(Rel rel, RuleContext& context, Results& out) const override {
-    out.implement(Algorithm::hash_join);
-    const JoinKind kind = rel->as<Join>().kind;
-    const ExecutorAbilities& executor = context.settings.executor;
-    if (kind == JoinKind::left || (kind == JoinKind::anti && executor.right_anti_join) ||
-        (kind == JoinKind::semi && executor.right_semi_join)) {
-      out.implement(Algorithm::right_hash_join);
-    }
+  void transform(Rel rel, RuleContext&, Results& out) const override {
+    out.implement(make<HashJoin>(&JoinArguments::of(rel)));
   }
 };
 

@@ -1,8 +1,8 @@
-// It needs an equality between a column of each side, under their own order. A full join may have none: merging on no
-// keys is the executor's only way to run `FULL JOIN ... ON true`.
+// A merge join needs an equality between a column of each side, under their own order. A full join may have none.
 #include <algorithm>
 
 #include "ir/predicate.h"
+#include "physical/operators/merge_join.h"
 #include "rule_api/registry.h"
 
 namespace optimizer {
@@ -15,7 +15,9 @@ struct ImplementMergeJoin final : Rule {
     return join.kind == JoinKind::full ||
            std::ranges::any_of(conjuncts(join.on), [](ScalarRef c) { return mergeable_equality(c).has_value(); });
   }
-  void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::merge_join); }
+  void transform(Rel rel, RuleContext&, Results& out) const override {
+    out.implement(make<MergeJoin>(&JoinArguments::of(rel)));
+  }
 };
 
 const Register<ImplementMergeJoin> implement_merge_join_rule({"ImplementMergeJoin", "implement",

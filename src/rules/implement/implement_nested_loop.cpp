@@ -1,13 +1,19 @@
 // The only way to run an Apply, or a join without an equality. It cannot run a full join.
+#include "physical/operators/nested_loop.h"
+#include "physical/operators/parameterised_loop.h"
 #include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
 
 struct ImplementNestedLoop final : Rule {
-  Pattern pattern() const override { return match<Join, Apply>(any_input(), any_input()); }
+  Pattern pattern() const override { return match<Join, Apply, IndexApply>(any_input(), any_input()); }
   bool check(Rel rel, RuleContext&) const override { return as_any_join(rel)->kind != JoinKind::full; }
-  void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::nested_loop); }
+  void transform(Rel rel, RuleContext&, Results& out) const override {
+    const JoinArguments& join = JoinArguments::of(rel);
+    if (join.correlation == Correlation::none) return out.implement(make<NestedLoop>(&join));
+    out.implement(make<ParameterisedLoop>(&join));
+  }
 };
 
 const Register<ImplementNestedLoop> implement_nested_loop_rule(

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "physical/grouping_sets.h"
+#include "physical/operators/sorted_aggregate.h"
 #include "rule_api/registry.h"
 
 namespace optimizer {
@@ -18,7 +19,9 @@ struct ImplementSortedAggregate final : Rule {
     if (aggregate.grouping_sets.empty()) return sorts(ColumnSet(aggregate.keys));
     return std::ranges::any_of(aggregate.grouping_sets, sorts) && std::ranges::all_of(aggregate.grouping_sets, runs);
   }
-  void transform(Rel, RuleContext&, Results& out) const override { out.implement(Algorithm::sorted_aggregate); }
+  void transform(Rel rel, RuleContext&, Results& out) const override {
+    out.implement(make<SortedAggregate>(rel->as<Aggregate>()));
+  }
 };
 
 const Register<ImplementSortedAggregate> implement_sorted_aggregate_rule(

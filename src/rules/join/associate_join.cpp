@@ -30,7 +30,7 @@ ScalarRef canonical(Builder& build, ScalarRef predicate, Span<Rel> inputs) {
 struct AssociateJoin final : Rule {
   Pattern pattern() const override { return match<Join>(match<Join>(any_input(), any_input()), any_input()); }
   bool check(Rel rel, RuleContext& context) const override {
-    return is_reordered_by_rules(rel, context.settings.joins) &&
+    return is_reordered_by_rules(rel, context) &&
            may_associate(*as_any_join(rel->left()), *as_any_join(rel), rel->left()->right()->columns);
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -51,8 +51,8 @@ struct AssociateJoin final : Rule {
     const InputSet b = InputSet::only(1);
     const InputSet c = InputSet::only(2);
     if (!graph.neighbours(b).intersects(c)) return;
-    const Rel lower = graph.join(b, graph.vertex(1).rel, c, graph.vertex(2).rel, true);
-    out.add(graph.join(a, graph.vertex(0).rel, b | c, lower, true));
+    const Rel lower = graph.join(b, graph.vertex(1).rel, c, graph.vertex(2).rel);
+    out.add(graph.join(a, graph.vertex(0).rel, b | c, lower));
   }
 };
 

@@ -16,8 +16,7 @@ struct ExchangeJoins final : Rule {
     const Rel lower = rel->left();
     const JoinMember first = *as_any_join(lower);
     const JoinMember second = *as_any_join(rel);
-    return (first.kind != JoinKind::inner || second.kind != JoinKind::inner) &&
-           is_reordered_by_rules(rel, context.settings.joins) &&
+    return (first.kind != JoinKind::inner || second.kind != JoinKind::inner) && is_reordered_by_rules(rel, context) &&
            !second.on->columns.intersects(lower->right()->columns) &&
            may_exchange(first, second, lower->left()->columns);
   }

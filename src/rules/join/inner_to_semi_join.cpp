@@ -10,7 +10,7 @@
 #include "ir/rewrite.h"
 #include "join_graph/flatten.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
+#include "rules/promise.h"
 
 namespace optimizer {
 namespace {
@@ -84,13 +84,17 @@ Rel with_semi_joins(Builder& build, Rel rel, ColumnSet read) {
 struct InnerToSemiJoin final : Rule {
   Pattern pattern() const override { return match<Aggregate, Join>(); }
 
-  bool check(Rel rel, RuleContext& context) const override {
+  bool check(Rel rel, RuleContext&) const override {
     const auto* aggregate = rel->try_as<Aggregate>();
     const bool ignores_repeats = aggregate == nullptr
                                      ? !returns_right(rel->as<Join>().kind)
                                      : aggregate->phase == AggregatePhase::whole &&
                                            std::ranges::all_of(aggregate->calls, ignores_duplicates, &Item::value);
-    return ignores_repeats && !rel->has(Features::is_volatile) && is_worth_rewriting(context, rel->inputs.back());
+    return ignores_repeats && !rel->has(Features::is_volatile);
+  }
+
+  bool is_promising(Rel rel, RuleContext& context) const override {
+    return is_worth_replanning(context, rel->inputs.back());
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {

@@ -13,9 +13,6 @@
 namespace optimizer {
 namespace {
 
-// A probe through a join is planned anew, so it must have a chance: one costs at least as much as this many rows.
-constexpr double rows_per_probe = 20;
-
 bool holds_join(Rel rel) {
   check_interrupts();
   return rel->is<Join>() || rel->is<MultiJoin>() || std::ranges::any_of(rel->inputs, holds_join);
@@ -23,14 +20,19 @@ bool holds_join(Rel rel) {
 
 struct JoinToIndexLoop final : Rule {
   Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
-  bool check(Rel rel, RuleContext& context) const override {
+  bool check(Rel rel, RuleContext&) const override {
     const JoinKind kind = rel->as<Join>().kind;
     const Rel right = rel->right();
     // An inner join's own inputs are probed in its other orders.
-    if (kind == JoinKind::full || (kind == JoinKind::inner && is_flattenable(right))) return false;
-    return !holds_join(right) || context.settings.chaos_seed != 0 ||
-           rows_per_probe * context.estimator.rows(rel->left()) < context.estimator.cumulative_rows(right);
+    return kind != JoinKind::full && (kind != JoinKind::inner || !is_flattenable(right));
   }
+  bool is_promising(Rel rel, RuleContext& context) const override {
+    // A look-up through a join has that join planned anew, so it must stand a chance against reading the whole input.
+    const double lookups = context.estimator.rows(rel->left());
+    return !holds_join(rel->right()) ||
+           context.promise().rows_per_lookup * lookups < context.estimator.cumulative_rows(rel->right());
+  }
+
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Join& join = rel->as<Join>();
@@ -41,7 +43,7 @@ struct JoinToIndexLoop final : Rule {
     const Lookup probe = make_lookup(build, rel->right(), build.all_of(on.chosen));
     if (probe.rel == nullptr) return;
     const ScalarRef residual = build.all_of({probe.residual, build.all_of(on.rest)});
-    out.add(build.node(Apply{join.kind, residual, true}, {rel->left(), probe.rel}));
+    out.add(build.node(IndexApply{join.kind, residual}, {rel->left(), probe.rel}));
   }
 };
 

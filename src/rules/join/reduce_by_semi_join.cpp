@@ -9,14 +9,10 @@
 #include "ir/rewrite.h"
 #include "join_graph/flatten.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
 namespace {
-
-// How many times fewer keys must be wanted than there are.
-constexpr double least_reduction = 4;
 
 bool groups_rows(Rel rel) {
   return rel->is<Aggregate>() || rel->is<Window>() || rel->is<DistinctOn>() || rel->is<SetOp>();
@@ -51,16 +47,19 @@ Rel reduce(Builder& build, Rel rel, ScalarRef on, Rel keys, bool has_passed) {
 struct ReduceBySemiJoin final : Rule {
   Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
 
-  bool check(Rel rel, RuleContext& context) const override {
+  bool check(Rel rel, RuleContext&) const override {
     const Rel right = rel->right();
-    return rel->as<Join>().kind != JoinKind::full && !rel->as<Join>().is_reduced && !right->inputs.empty() &&
-           !is_flattenable(right) && !rel->has(Features::is_volatile) &&
-           (context.settings.chaos_seed != 0 || context.estimator.cumulative_rows(right) >= rows_worth_rewriting);
+    return rel->as<Join>().kind != JoinKind::full && !right->inputs.empty() && !is_flattenable(right) &&
+           !rel->has(Features::is_volatile);
+  }
+
+  bool is_promising(Rel rel, RuleContext& context) const override {
+    return context.estimator.cumulative_rows(rel->right()) >= context.promise().rows_to_replan;
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    Join join = rel->as<Join>();
+    const Join& join = rel->as<Join>();
     const Rel left = rel->left();
     const Rel right = rel->right();
     const ScalarRef on = build.all_of(split_conjuncts(join.on, [&](ScalarRef c) {
@@ -74,7 +73,7 @@ struct ReduceBySemiJoin final : Rule {
     const auto has_few_keys = [&](Rel source) {
       return wanted.is_subset_of(source->columns) && !source->has(Features::unrepeatable) &&
              !source->outer.intersects(left->columns) &&
-             least_reduction * estimator.groups(source, wanted) <=
+             context.promise().key_reduction * estimator.groups(source, wanted) <=
                  estimator.groups(right, on->columns & right->columns) &&
              estimator.cumulative_rows(source) < estimator.cumulative_rows(right);
     };
@@ -83,9 +82,9 @@ struct ReduceBySemiJoin final : Rule {
     const Rel keys = input != flat.inputs.end() ? *input : has_few_keys(left) ? left : nullptr;
     const Rel reduced = keys == nullptr ? nullptr : reduce(build, right, on, keys, false);
     if (reduced == nullptr) return;
-    join.is_reduced = true;
-    join.reassociate = false;  // Its other orders would not know that, and would reduce the same input without end.
-    out.add(build.node(join, {left, context.normalizer.normalize(reduced)}));
+    // In another join order the reduced input would meet a new join, and be reduced again without end.
+    static const RuleMask repeating = rules_named({"AssociateJoin", "ExchangeJoins", "ReduceBySemiJoin"});
+    out.add(build.with_inputs(rel, {left, context.normalizer.normalize(reduced)}), {.at_root = repeating});
   }
 };
 

@@ -1,7 +1,6 @@
 //   SemiJoin[x = k](L, R)  =>  InnerJoin[x = k](L, Distinct[k](R))
 // Every part of the condition that reads R must be such an equality. Why: a few keys can then look up L by an index,
 // and many repeated keys make a smaller hash table.
-#include "ir/predicate.h"
 #include "join_graph/flatten.h"
 #include "join_order/lookup.h"
 #include "rule_api/registry.h"
@@ -19,19 +18,13 @@ struct SemiToDistinctJoin final : Rule {
     Builder& build = context.build;
     const ScalarRef on = rel->as<Join>().on;
     const Rel right = rel->right();
-    ColumnSet keys;
-    for (const ScalarRef conjunct : conjuncts(on)) {
-      if (!conjunct->columns.intersects(right->columns)) continue;
-      const ColumnSet equated = equated_columns(conjunct, right->columns);
-      if (equated.empty()) return;
-      keys |= equated;
-    }
-    if (keys.empty()) return;
-    const double distinct = context.estimator.groups(right, keys);
+    const Rel keys = distinct_join_keys(build, right, on);
+    if (keys == nullptr) return;
+    const double distinct = context.estimator.rows(keys);
+    const bool shrinks = distinct * context.promise().rows_per_distinct_key <= context.estimator.rows(right);
     const bool drives_index = distinct < context.estimator.rows(rel->left()) && !is_flattenable(rel->left()) &&
                               make_lookup(build, rel->left(), on).rel != nullptr;
-    if (!drives_index && 2 * distinct > context.estimator.rows(right)) return;
-    out.add(build.join(JoinKind::inner, on, rel->left(), build.distinct(keys.list(), right)));
+    if (context.is_wanted(shrinks || drives_index)) out.add(build.join(JoinKind::inner, on, rel->left(), keys));
   }
 };
 

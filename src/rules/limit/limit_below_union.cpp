@@ -12,7 +12,7 @@ namespace optimizer {
 namespace {
 
 struct LimitBelowUnion final : Rule {
-  Pattern pattern() const override { return match<Limit>(any_input()); }
+  Pattern pattern() const override { return match<Limit>(maybe<Aggregate>(match<SetOp>())); }
 
   bool check(Rel rel, RuleContext&) const override {
     return rows_needed(rel->as<Limit>()) && !rel->as<Limit>().with_ties && !rel->has(Features::is_volatile);

@@ -9,7 +9,7 @@ namespace optimizer {
 namespace {
 
 struct TopOfOneGroup final : Rule {
-  Pattern pattern() const override { return match<Filter, DistinctOn, Aggregate>(any_input()); }
+  Pattern pattern() const override { return top_rows_of(any_input()); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;

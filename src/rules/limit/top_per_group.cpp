@@ -13,7 +13,7 @@ namespace optimizer {
 namespace {
 
 struct TopPerGroup final : Rule {
-  Pattern pattern() const override { return match<Filter, DistinctOn, Aggregate>(any_input()); }
+  Pattern pattern() const override { return top_rows_of(match<Scan>()); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -32,7 +32,7 @@ struct TopPerGroup final : Rule {
     for (const ColumnId key : keys) in_group.push_back(build.equate(key, groups.of(key)));
     if (contains(in_group, nullptr)) return;
     const Rel probe = build.node(top->limit, {with_filter(build, scan, build.all_of(in_group))});
-    Rel rows = build.node(Apply{JoinKind::inner, build.boolean(true), true}, {groups.rel, probe});
+    Rel rows = build.node(IndexApply{JoinKind::inner, build.boolean(true)}, {groups.rel, probe});
     if (has_nulls)
       rows = unite(build, top->source->columns, {rows, with_filter(build, scan, build.is_null(build.column(keys[0])))});
     out.add(top->over(build, rel, rows));

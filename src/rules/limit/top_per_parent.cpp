@@ -20,7 +20,7 @@ bool are_groups_of_parents(const TopRows& top, Rel table) {
 }
 
 struct TopPerParent final : Rule {
-  Pattern pattern() const override { return match<Filter, DistinctOn, Aggregate>(any_input()); }
+  Pattern pattern() const override { return top_rows_of(any_input()); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -50,8 +50,8 @@ struct TopPerParent final : Rule {
 
     parents.where = where.rest;
     const Rel outer = context.normalizer.normalize(unflatten(build, parents));
-    out.add(top->over(
-        build, rel, build.node(Apply{join.kind, probe.residual, true}, {outer, build.node(top->limit, {probe.rel})})));
+    out.add(top->over(build, rel,
+                      build.node(IndexApply{join.kind, probe.residual}, {outer, build.node(top->limit, {probe.rel})})));
   }
 };
 

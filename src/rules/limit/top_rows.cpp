@@ -11,9 +11,9 @@ namespace {
 
 std::optional<TopRows> of_ranks(Builder& build, Rel filter) {
   const Rel rel = filter->input();
-  const auto* window = rel->try_as<Window>();
+  const auto* window = &rel->as<Window>();
   // Ranks depend on no later row. `rank()` needs the ties too; `dense_rank()` has no bound in rows.
-  if (window == nullptr || window->order.empty() || std::ranges::any_of(window->partition, &SortKey::custom_operator) ||
+  if (window->order.empty() || std::ranges::any_of(window->partition, &SortKey::custom_operator) ||
       std::ranges::any_of(window->calls, [](const Item& call) { return call.value->function->rank == Rank::none; })) {
     return std::nullopt;
   }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "rule_api/pattern.h"
 
 namespace optimizer {
 
@@ -18,7 +19,12 @@ struct TopRows {
   Rel over(Builder& build, Rel original, Rel other_source) const;
 };
 
-// Nothing if the operator needs more than the first rows, or if anything is volatile.
+// Any of those spellings, over a source that matches `source`.
+inline Pattern top_rows_of(const Pattern& source) {
+  return either(match<Filter>(match<Window>(source)), match<DistinctOn, Aggregate>(source));
+}
+
+// The match of such a pattern. Nothing if the operator needs more than the first rows, or if anything is volatile.
 std::optional<TopRows> as_top_rows(Builder& build, Rel rel);
 
 }  // namespace optimizer

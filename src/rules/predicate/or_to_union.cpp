@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t most_arms = 4;
 
 // An arm is worth a query of its own if an index can start it, or if it can become a semi join.
-bool is_promising(ScalarRef arm, Span<Rel> inputs) {
+bool is_worth_a_query(ScalarRef arm, Span<Rel> inputs) {
   return std::ranges::any_of(conjuncts(arm), [&](ScalarRef conjunct) {
     if (conjunct->is(ScalarKind::subquery)) return conjunct->has(Features::has_subplan);
     return std::ranges::any_of(
@@ -43,7 +43,7 @@ struct OrToUnion final : Rule {
     const auto splits = [&](ScalarRef predicate) {
       return predicate->is(ScalarKind::or_of) && predicate->args.size() <= most_arms &&
              !predicate->has(Features::fallible) &&
-             std::ranges::all_of(predicate->args, [&](ScalarRef arm) { return is_promising(arm, flat.inputs); }) &&
+             std::ranges::all_of(predicate->args, [&](ScalarRef arm) { return is_worth_a_query(arm, flat.inputs); }) &&
              !needs_guard(build, rel, predicate->columns);
     };
     // With two such ORs, each arm would split again.

@@ -50,14 +50,8 @@ struct ProjectIntoScan final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     Vec<Item> rest = rel->as<Project>().items;
-    Rel input = push(build, rel->input(), rest, rel->input()->columns, false);
+    const Rel input = push(build, rel->input(), rest, rel->input()->columns, false);
     if (input == rel->input()) return;
-    if (input->is<MultiJoin>()) {
-      MultiJoin join = input->as<MultiJoin>();
-      join.wanted_order = {{(input->columns - rel->input()->columns).first()}};
-      join.stops_early = true;
-      input = build.node(std::move(join), input->inputs);
-    }
     out.add(build.project(std::move(rest), input));
   }
 };

@@ -40,7 +40,13 @@ class Pruner {
     });
   }
 
-  Rel prune(const auto&, Rel rel, const ColumnSet& needed) { return rebuild(rel->op, rel->inputs, needed); }
+  // These return their input's columns, or keep all of their own.
+  template <OneOf<Generate, Values, Filter, ProjectSet, Narrow, MultiJoin, Sort, Limit, DistinctOn, RecursiveUnion,
+                  Barrier, Output>
+                Op>
+  Rel prune(const Op&, Rel rel, const ColumnSet& needed) {
+    return rebuild(rel->op, rel->inputs, needed);
+  }
 
   Rel prune(const Scan& scan, Rel rel, const ColumnSet& needed) {
     note_subqueries(*rel->op);
@@ -66,14 +72,7 @@ class Pruner {
     return rebuild(build_.intern(std::move(aggregate)), rel->inputs, {});
   }
 
-  Rel prune(const Join& join, Rel rel, const ColumnSet& needed) {
-    return prune_join({join.kind, join.on}, rel, needed);
-  }
-  Rel prune(const Apply& join, Rel rel, const ColumnSet& needed) {
-    return prune_join({join.kind, join.on}, rel, needed);
-  }
-
-  Rel prune_join(JoinMember join, Rel rel, const ColumnSet& needed) {
+  Rel prune(const OneOf<Join, Apply, IndexApply> auto& join, Rel rel, const ColumnSet& needed) {
     const Rel right = rel->right();
     if (!needed.intersects(right->columns) && !right->has(Features::is_volatile) &&
         !join.on->has(Features::is_volatile)) {

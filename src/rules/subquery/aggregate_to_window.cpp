@@ -19,10 +19,13 @@ namespace {
 struct AggregateToWindow final : Rule {
   Pattern pattern() const override { return match<Apply>(any_input(), any_input()); }
 
-  bool check(Rel rel, RuleContext& context) const override {
-    return rel->as<Apply>().kind == JoinKind::inner && !rel->as<Apply>().from_join &&
-           !rel->has(Features::is_volatile) && !rel->right()->has(Features::fallible) &&
-           is_worth_unnesting(context, rel->left(), rel->right());
+  bool check(Rel rel, RuleContext&) const override {
+    return rel->as<Apply>().kind == JoinKind::inner && !rel->has(Features::is_volatile) &&
+           !rel->right()->has(Features::fallible) && reads_stored_rows(rel->right());
+  }
+
+  bool is_promising(Rel rel, RuleContext& context) const override {
+    return is_worth_unnesting(context, rel->left(), rel->right());
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {

@@ -50,7 +50,7 @@ class Hoister {
     if (!inner && (join.kind == JoinKind::full || (join.on->columns | rel->right()->outer).intersects(outer_)))
       return nullptr;
     // A lateral right side would run for left rows that the lifted filter kept from it.
-    if (rel->is<Apply>() && rel->right()->has(Features::fallible)) return nullptr;
+    if (!rel->is<Join>() && rel->right()->has(Features::fallible)) return nullptr;
     const Rel left = hoist(rel->left());
     const Rel right = left == nullptr ? nullptr : hoist(rel->right());
     return right == nullptr ? nullptr : build_.join(join.kind, take_correlated(join.on), left, right);

@@ -37,7 +37,6 @@ Aggregate with_further_keys(Aggregate aggregate, const ColumnSet& keys) {
   append(aggregate.keys, (keys - ColumnSet(aggregate.keys)).list());
   aggregate.carried = aggregate.carried - keys;
   for (ColumnSet& set : aggregate.grouping_sets) set |= keys;
-  aggregate.is_repeated = false;
   return aggregate;
 }
 

@@ -6,7 +6,7 @@
 #include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
-#include "rules/aggregate/phases.h"
+#include "rules/promise.h"
 #include "rules/subquery/extreme_test.h"
 
 namespace optimizer {
@@ -15,10 +15,11 @@ namespace {
 struct NoGreaterRowToExtreme final : Rule {
   Pattern pattern() const override { return match<Join>(match<Scan>(), match<Scan>()); }
 
-  bool check(Rel rel, RuleContext& context) const override {
-    return rel->as<Join>().kind == JoinKind::anti && !rel->has(Features::is_volatile) &&
-           is_worth_rewriting(context, rel->right());
+  bool check(Rel rel, RuleContext&) const override {
+    return rel->as<Join>().kind == JoinKind::anti && !rel->has(Features::is_volatile);
   }
+
+  bool is_promising(Rel rel, RuleContext& context) const override { return is_worth_replanning(context, rel->right()); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;

@@ -41,9 +41,11 @@ class Marker {
     const Rel output = scalar->subquery;
     if (output->has(Features::fallible) || (!scalar->args.empty() && scalar->args[0]->has(Features::fallible)))
       return false;
-    if (output->outer.intersects(input_->columns)) return is_worth_unnesting(context_, input_, output);
+    if (output->outer.intersects(input_->columns))
+      return reads_stored_rows(output) && (context_.tries_unpromising || is_worth_unnesting(context_, input_, output));
     const Stats& stats = context_.estimator.stats(output);
-    return !scalar->args.empty() && !Formulas(context_.settings.costs).hash_table_fits({stats.rows, stats.width});
+    return !scalar->args.empty() &&
+           context_.is_wanted(!Formulas(context_.settings.costs).hash_table_fits({stats.rows, stats.width}));
   }
 
   // Null if it must stay as it is.

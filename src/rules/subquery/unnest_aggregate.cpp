@@ -42,9 +42,7 @@ Rel unnest(RuleContext& context, Rel rel, const KeyedAggregate& subquery, Rel so
 struct UnnestAggregate final : Rule {
   Pattern pattern() const override { return match<Apply>(any_input(), any_input()); }
 
-  bool check(Rel rel, RuleContext&) const override {
-    return !rel->as<Apply>().from_join && !rel->right()->has(Features::is_volatile);
-  }
+  bool check(Rel rel, RuleContext&) const override { return !rel->right()->has(Features::is_volatile); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -59,9 +57,11 @@ struct UnnestAggregate final : Rule {
 
     if (left->has(Features::is_volatile | Features::unrepeatable)) return;
     const double wanted = context.estimator.groups(left, subquery->correlation->columns & left->columns);
-    if (!may_fail &&
-        2 * wanted > context.estimator.groups(context.normalizer.normalize(subquery->source), subquery->keys))
-      return;
+    const auto wants_few_keys = [&] {
+      const double all = context.estimator.groups(context.normalizer.normalize(subquery->source), subquery->keys);
+      return context.promise().group_reduction * wanted <= all;
+    };
+    if (!may_fail && !context.is_wanted(wants_few_keys())) return;
     const Copy copy = copy_tree(build, left);
     add(build.join(JoinKind::semi, substitute(build, subquery->correlation, copy.renamed), subquery->source, copy.rel));
   }

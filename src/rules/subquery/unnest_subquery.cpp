@@ -54,9 +54,12 @@ struct UnnestSubquery final : Rule {
   Pattern pattern() const override { return match<Apply>(any_input(), any_input()); }
 
   bool check(Rel rel, RuleContext& context) const override {
-    Builder& build = context.build;
-    return !rel->as<Apply>().from_join && !rel->right()->has(Features::is_volatile) &&
-           !is_left_to_unnest_aggregate(build, rel) && is_worth_unnesting(context, rel->left(), rel->right());
+    return !rel->right()->has(Features::is_volatile) && reads_stored_rows(rel->right()) &&
+           !is_left_to_unnest_aggregate(context.build, rel);
+  }
+
+  bool is_promising(Rel rel, RuleContext& context) const override {
+    return is_worth_unnesting(context, rel->left(), rel->right());
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {

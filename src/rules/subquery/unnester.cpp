@@ -34,8 +34,8 @@ Rel source_of_values(Rel rows, const ColumnSet& columns, bool may_add) {
     const auto join = as_any_join(rows);
     const bool keeps_all =
         rows->is<Project>() || rows->is<Sort>() || rows->is<Window>() || (join && join->kind == JoinKind::left);
-    const bool runs_subquery = rows->is<Apply>() ? !rows->as<Apply>().from_join
-                                                 : rows->is<Filter>() && rows->op->features.has(Features::has_subplan);
+    const bool runs_subquery =
+        rows->is<Apply>() || (rows->is<Filter>() && rows->op->features.has(Features::has_subplan));
     if (!keeps_all && !(may_add && runs_subquery)) break;
   }
   return rows;
@@ -140,7 +140,7 @@ class Unnester {
       inputs[1] = hoisted->rel;
     }
     const ScalarRef on = substitute(build_, join.on, bindings(*left));
-    if (rel->is<Apply>() || (join.kind != JoinKind::full && !inputs[1]->outer.intersects(outer_))) {
+    if (!rel->is<Join>() || (join.kind != JoinKind::full && !inputs[1]->outer.intersects(outer_))) {
       left->rel = build_.join(join.kind, on, left->rel, substitute(build_, inputs[1], bindings(*left)));
       return left;
     }
@@ -177,7 +177,10 @@ class Unnester {
   }
 
   // Each of these is null if the operator cannot be computed for all values at once.
-  Rel over(const auto& op, Rel, const Unnested& input) const { return build_.node(op, {input.rel}); }
+  Rel over(const auto&, Rel, const Unnested&) const { return nullptr; }
+  Rel over(const OneOf<Filter, Project, ProjectSet> auto& op, Rel, const Unnested& input) const {
+    return build_.node(op, {input.rel});
+  }
   Rel over(const With& op, Rel rel, const Unnested& input) const { return build_.node(op, {rel->left(), input.rel}); }
   Rel over(const Narrow&, Rel, const Unnested& input) const { return input.rel; }
   Rel over(const Sort& sort, Rel, Unnested& input) const {
@@ -260,12 +263,12 @@ class Unnester {
   Rel source_;  // Of the outer values, if they may be read.
 };
 
+}  // namespace
+
 bool reads_stored_rows(Rel rel) {
   check_interrupts();
   return rel->is<Scan>() || rel->is<CteScan>() || std::ranges::any_of(rel->inputs, reads_stored_rows);
 }
-
-}  // namespace
 
 ScalarRef Unnested::matches(Builder& build, Rel rows, Span<ColumnId> columns) const {
   const ColumnSet not_null = rows->properties().not_null | rel->properties().not_null;
@@ -292,12 +295,9 @@ std::optional<Unnested> unnest_subquery(Builder& build, Rel outer_rows, Rel subq
 }
 
 bool is_worth_unnesting(RuleContext& context, Rel outer_rows, Rel subquery) {
-  constexpr double cost_of_a_millisecond = 100;
-  if (!reads_stored_rows(subquery)) return false;
-  if (context.settings.chaos_seed != 0) return true;
   const double runs = context.estimator.rows(outer_rows);
   const PhysicalPlan* plan = context.subplanner.best_plan(subquery, {.loops = round_loops(runs)});
-  return plan == nullptr || (runs > 1 && runs * plan->cost.total >= cost_of_a_millisecond);
+  return plan == nullptr || (runs > 1 && runs * plan->cost_with_risk >= context.promise().subquery_cost);
 }
 
 }  // namespace optimizer

@@ -33,7 +33,10 @@ struct Unnested {
 // apart.
 std::optional<Unnested> unnest_subquery(Builder& build, Rel outer_rows, Rel subquery, Domain domain);
 
-// Whether running the subquery for each of the rows is dear enough to look for another way.
+// Whether the tree reads a table or a CTE. A subquery that reads neither has nothing to join.
+bool reads_stored_rows(Rel rel);
+
+// Whether running the subquery for each of the rows is expensive enough to look for another way.
 bool is_worth_unnesting(RuleContext& context, Rel outer_rows, Rel subquery);
 
 }  // namespace optimizer

@@ -1,0 +1,68 @@
+#include "base/cost_parameters.h"
+
+#include <boost/describe/class.hpp>
+#include <boost/describe/members.hpp>
+#include <boost/mp11/algorithm.hpp>
+
+namespace optimizer {
+
+BOOST_DESCRIBE_STRUCT(CostParameters, (), (memory, executor, scans, risk, estimates, promise, effort))
+BOOST_DESCRIBE_STRUCT(CostParameters::Memory, (),
+                      (page_bytes, stored_row_bytes, hash_entry_bytes, memoize_entry_bytes, aggregate_state_bytes,
+                       cache_bytes, miss_per_doubling, largest_miss_factor))
+BOOST_DESCRIBE_STRUCT(CostParameters::Executor, (),
+                      (wide_key_weight, hash_probe_tuples, shared_build_factor, shared_build_tuples,
+                       memoize_miss_tuples, leading_key_operators, tie_operators, tie_miss_operators, group_sort_tuples,
+                       serialization_transitions, window_tuples, merge_append_tuples, hashed_subplan_operators,
+                       leader_time_per_worker))
+BOOST_DESCRIBE_STRUCT(CostParameters::Scans, (),
+                      (cached_pages, visit_tuples_per_doubling, largest_visit_tuples, warm_cache, bitmap_setup_tuples,
+                       descent_operators, neighbour_factor))
+BOOST_DESCRIBE_STRUCT(CostParameters::Risk, (),
+                      (chance_of_surprise, guessed_uncertainty, loop_rows_factor, loop_extra_rows,
+                       largest_lookup_premium, unindexed_lookup_factor, harmless_pages, overflow_factor,
+                       mild_filter_fraction, selective_filter_fraction, guessed_filter_fraction, having_fraction,
+                       selective_below))
+BOOST_DESCRIBE_STRUCT(CostParameters::Estimates, (),
+                      (range_selectivity, boolean_selectivity, in_list_selectivity, unknown_limit_fraction,
+                       unknown_cte_rows, plausible_selectivity, least_unmatched, filter_damping, least_overlap,
+                       largest_counted_domain, least_measurable_matches, most_measured_matches, undercount_factor,
+                       notable_skew, least_sampled_selectivity, least_known_selectivity))
+BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
+                      (rows_to_replan, subquery_cost, rows_per_worker_group, rows_per_input_group,
+                       rows_per_partial_group, rows_per_arm_group, rows_per_skip, rows_per_extreme,
+                       rows_per_distinct_key, rows_per_lookup, key_reduction, group_reduction, filtering_join_fraction,
+                       memoize_distinct_fraction, empty_check_saving))
+BOOST_DESCRIBE_STRUCT(CostParameters::Effort, (),
+                      (task_cost, tasks_per_alternative, fraction_of_run_time, pairs_per_cost_unit, fewest_pairs,
+                       most_pairs, cost_worth_sampling))
+
+namespace {
+
+template <class Struct>
+using Members = boost::describe::describe_members<Struct, boost::describe::mod_public>;
+
+template <class Group>
+double* find_in_group(Group& group, std::string_view name) {
+  static_assert(sizeof(Group) == boost::mp11::mp_size<Members<Group>>::value * sizeof(double),
+                "a member is not listed");
+  double* found = nullptr;
+  boost::mp11::mp_for_each<Members<Group>>([&](auto member) {
+    if (name == member.name) found = &(group.*member.pointer);
+  });
+  return found;
+}
+
+}  // namespace
+
+double* CostParameters::find(std::string_view name) {
+  const std::size_t dot = name.find('.');
+  double* found = nullptr;
+  boost::mp11::mp_for_each<Members<CostParameters>>([&](auto group) {
+    if (dot != name.npos && name.substr(0, dot) == group.name)
+      found = find_in_group(this->*group.pointer, name.substr(dot + 1));
+  });
+  return found;
+}
+
+}  // namespace optimizer

@@ -1,0 +1,38 @@
+// Chooses the order of each multi-join, for each requirement that the search has of it. Start reading here.
+//
+// A multi-join is enumerated once, by a strategy that suits its size, and its JoinTable is kept for the whole run. A
+// requirement for an order, or for the first rows only, then costs one more pass over that table.
+#pragma once
+
+#include "base/hash_map.h"
+#include "physical/cost_model.h"
+
+namespace optimizer {
+
+class JoinOrders {
+ public:
+  JoinOrders(CostModel& model, Subplanner& subplanner) : model_(model), subplanner_(subplanner) {}
+
+  struct Order {
+    Rel tree = nullptr;    // Null while the join is still being enumerated.
+    bool is_seed = false;  // The join is small, so the tree is only a start for the memo's reordering rules.
+  };
+
+  // The best order in which to compute all the join's rows with this distribution.
+  Order best_order(Rel multi_join, Distribution distribution);
+
+  // An order that meets the requirement by keeping one input's order, or by returning the first rows early, if that
+  // beats computing all rows. Otherwise null. `best_order` must have been called.
+  Rel streaming_order(Rel multi_join, const Required& required);
+
+ private:
+  struct Enumeration;
+
+  void enumerate(Enumeration& join);
+
+  CostModel& model_;
+  Subplanner& subplanner_;
+  HashMap<Rel, Enumeration*> joins_;
+};
+
+}  // namespace optimizer

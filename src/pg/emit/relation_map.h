@@ -1,0 +1,21 @@
+// Which relation each node of a finished plan returns. With this, the rows that a node really returned can be given
+// back to a later planning, through ir::RowCountSource.
+#pragma once
+
+#include "pg/server.h"
+#include "stats/relation_key.h"
+
+namespace pg {
+
+struct NodeRelation {
+  int node_id = -1;  // The node's `plan_node_id`.
+  ir::RelationKey key;
+};
+
+void attach_relations(PlannedStmt* statement, Span<NodeRelation> relations);
+
+// The map that travels with the plan, by node id. It leaves out the nodes inside a scan or a query block that the
+// server planned, such as partitions and bitmaps. Empty for a plan that is not ours.
+Span<NodeRelation> attached_relations(const PlannedStmt* statement);
+
+}  // namespace pg

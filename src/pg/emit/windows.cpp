@@ -1,0 +1,81 @@
+// Emits window functions.
+#include "ir/predicate.h"
+#include "pg/catalog/frame.h"
+#include "pg/compat/plan_nodes.h"
+#include "pg/emit/registry.h"
+#include "physical/operators/window_aggregate.h"
+
+namespace pg {
+namespace {
+
+Emitted emit_window(Emitter& emitter, const ir::WindowAggregate& window, const PhysicalPlan& plan,
+                    const ColumnSet& needed) {
+  const auto& op = window.logical;
+  const Vec<ir::Item> outputs = emitter.outputs_for(needed, op.calls);
+  const Emitted input = emitter.emit_narrow(
+      plan, 0, ir::columns_read_by(outputs) | ir::columns_of(op.partition) | ir::columns_of(op.order));
+  auto* node = NEW_PLAN(emitter, WindowAgg, input.plan);
+  node->winref = ++emitter.windows;
+  compat::name_window(node);
+  const KeyArrays partition(emitter.build, op.partition, input);
+  node->partNumCols = partition.count;
+  node->partColIdx = partition.positions;
+  node->partOperators = partition.equality_operators;
+  node->partCollations = partition.collations;
+  const KeyArrays order(emitter.build, op.order, input);
+  node->ordNumCols = order.count;
+  node->ordColIdx = order.positions;
+  node->ordOperators = order.equality_operators;
+  node->ordCollations = order.collations;
+
+  const auto& frame = *static_cast<const ServerFrame*>(op.frame);
+  node->frameOptions = frame.options;
+  node->startOffset = op.start_offset == nullptr ? nullptr : emitter.expression(op.start_offset, {});
+  node->endOffset = op.end_offset == nullptr ? nullptr : emitter.expression(op.end_offset, {});
+  node->startInRangeFunc = frame.clause->startInRangeFunc;
+  node->endInRangeFunc = frame.clause->endInRangeFunc;
+  node->inRangeColl = frame.clause->inRangeColl;
+  node->inRangeAsc = frame.clause->inRangeAsc;
+  node->inRangeNullsFirst = frame.clause->inRangeNullsFirst;
+
+  Emitted emitted = emitter.with_targets(&node->plan, outputs, {&input});
+  for (const TargetEntry* entry : each<TargetEntry>(node->plan.targetlist)) {
+    if (IsA(entry->expr, WindowFunc)) as<WindowFunc>(entry->expr)->winref = node->winref;
+  }
+  for (const ir::Item& call : op.calls) {
+    if (call.value->function->rank != ir::Rank::none) emitter.ranks.add(call.column);
+  }
+  return emitted;
+}
+
+const Emits<ir::WindowAggregate, emit_window> window_aggregate_emitter;
+
+}  // namespace
+
+// Once a rank has passed the bound that a filter above puts on it, the rest of the partition can be skipped.
+void Emitter::add_run_conditions(Emitted& window, Span<ScalarRef> predicates) {
+  auto* node = as<WindowAgg>(window.plan);
+  const ColumnSet available(window.layout);
+  for (const ScalarRef predicate : predicates) {
+    const auto bound = ir::restriction_on(predicate, available);
+    if (!bound || !ranks.contains(bound->column) || bound->value->has(Features::has_subquery) ||
+        bound->comparison > ir::Comparison::equal)
+      continue;
+    const AttrNumber position = window.position(bound->column);
+    if (!IsA(nth<TargetEntry>(node->plan.targetlist, position - 1)->expr, WindowFunc)) continue;  // A lower window's.
+    const ScalarRef condition = bound->comparison == ir::Comparison::equal
+                                    ? build.compare(ir::Comparison::less_or_equal, bound->column, bound->value)
+                                    : predicate;
+    if (condition == nullptr) continue;
+    // The executor tests it on the row that the node has just projected.
+    node->runCondition = lappend(node->runCondition, ServerCatalog::to_node(condition, [&](ScalarRef leaf) {
+                                   return leaf->column == bound->column
+                                              ? as_node(makeVar(0, position, INT8OID, -1, InvalidOid, 0))
+                                              : column_reference(leaf->column, {});
+                                 }));
+    node->runConditionOrig = lappend(node->runConditionOrig, expression(condition, {&window, nullptr, true}));
+    window.sealed = true;
+  }
+}
+
+}  // namespace pg

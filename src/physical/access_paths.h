@@ -1,0 +1,26 @@
+// What costing asks of the server, which plans every read of a single table.
+#pragma once
+
+#include "cost/cost.h"
+#include "ir/operator.h"
+#include "physical/required.h"
+
+namespace optimizer {
+
+// A way to read one table, which the server has planned.
+struct AccessPath {
+  Price price;
+  bool disabled = false;  // By an `enable_*` setting.
+  bool parallel_safe = false;
+};
+
+class AccessPaths {
+ public:
+  // The cheapest path that meets the requirement without a Sort or a Gather, or null if there is none.
+  virtual const AccessPath* best_path(const Scan& scan, const Required& required) = 0;
+
+ protected:
+  ~AccessPaths() = default;
+};
+
+}  // namespace optimizer

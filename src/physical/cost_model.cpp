@@ -1,0 +1,60 @@
+#include "physical/cost_model.h"
+
+#include "physical/operator.h"
+#include "physical/order.h"
+
+namespace optimizer {
+
+const Derived& CostModel::derive(Rel normal_form) {
+  auto* derived = make<Derived>(normal_form, estimator.stats(normal_form));
+  Rel source = normal_form;
+  while (source->is<Project>() || source->is<Filter>()) source = source->input();
+  if (const auto* window = source->try_as<Window>()) derived->natural_order = order_of(*window);
+  if (const auto* limit = source->try_as<Limit>()) derived->natural_order = limit->order;
+  if (const auto* sort = source->try_as<Sort>()) {
+    derived->natural_order = sort->order;
+    derived->sorted_subquery = source;
+  }
+  return *derived;
+}
+
+Required CostModel::simplify(const Derived& relation, Required required) const {
+  required.order = simplify_order(relation.rel, required.order);
+  if (relation.rel->outer.empty()) required.loops = 1;
+  if (required.order.empty()) required.bounded = false;
+  if (relation.stats.rows <= 1) required.fraction = 1;
+  return required;
+}
+
+Span<const PhysicalOperator*> CostModel::enforcers() const { return OperatorRegistry::global().enforcers; }
+
+Vec<KeyShape> CostModel::key_shapes(Rel rel, Span<SortKey> order) {
+  Vec<KeyShape> shapes;
+  double combinations = 1;
+  for (const SortKey& key : order) {
+    if (combinations >= estimator.rows(rel)) break;
+    shapes.push_back({estimator.column(rel, key.column).distinct, key_weight({key.column})});
+    combinations *= shapes.back().distinct;
+  }
+  return shapes;
+}
+
+// Text and `numeric` have to be found behind a pointer, and then gone through byte by byte.
+double CostModel::key_weight(const ColumnSet& keys) const {
+  double weight = 0;
+  for (const ColumnId key : keys) {
+    const Type& type = estimator.builder().type(key);
+    weight += type.collation != 0 || type.width > 8 ? settings.costs.executor.wide_key_weight : 1;
+  }
+  return weight;
+}
+
+bool CostModel::may_come_sorted(Rel rel, ColumnId column) {
+  if (const auto* aggregate = rel->try_as<Aggregate>(); aggregate != nullptr && contains(aggregate->keys, column))
+    return true;
+  const ColumnStats stats = estimator.column(rel, column);
+  if (stats.source->is<Scan>()) return stats.source->as<Scan>().may_sort_by(stats.attribute);
+  return stats.source->is<SetOp>();
+}
+
+}  // namespace optimizer

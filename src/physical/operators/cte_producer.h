@@ -1,0 +1,24 @@
+// Stores its first input for the CteReaders in its second, whose rows it returns. Workers cannot share that store.
+#pragma once
+
+#include "physical/operator.h"
+
+namespace optimizer {
+
+class CteProducer final : public Direct<CteProducer, With> {
+ public:
+  using Direct::Direct;
+
+  bool delivers(const Costing& costing) const override { return costing.required.distribution == Distribution::single; }
+  Vec<InputUse> requirements(const Costing& costing) const override {
+    return {{costing.required.all_rows(), InputUse::consumed}, {costing.required}};
+  }
+  Price cost(Costing& costing) const override {
+    return streaming(costing.model.formulas.material(costing.input_size(0), 0)).up_front();
+  }
+  std::optional<double> cost_until_empty(const PhysicalPlan&, std::size_t input) const override {
+    return input == 1 ? std::optional(0.0) : std::nullopt;
+  }
+};
+
+}  // namespace optimizer

@@ -1,0 +1,20 @@
+// Reads a function in FROM, a table function, or a query block that the stock planner has planned.
+#pragma once
+
+#include "physical/operator.h"
+
+namespace optimizer {
+
+class FunctionScan final : public Direct<FunctionScan, Generate> {
+ public:
+  using Direct::Direct;
+
+  bool delivers(const Costing& costing) const override { return costing.required.is_plain(); }
+  Vec<InputUse> requirements(const Costing&) const override { return {}; }
+  Price cost(Costing& costing) const override {
+    return streaming(logical.generator->cost + costing.rows() * costing.costs().cpu_tuple) +
+           costing.evaluate(logical.args, 1);
+  }
+};
+
+}  // namespace optimizer

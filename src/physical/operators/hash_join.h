@@ -1,0 +1,122 @@
+// Hashes the build input, then streams the probe input through the table. A join that spills returns its rows batch by
+// batch, so no order is kept.
+//
+// The build input is normally the right one. Building on the left is the executor's right join, which it has for anti
+// joins from PostgreSQL 16 and for semi joins from 18; an inner join gets the same from CommuteJoin. Below a Gather,
+// each process builds a private table from all the rows, or all build one shared table together.
+#pragma once
+
+#include <algorithm>
+
+#include "physical/join_operator.h"
+
+namespace optimizer {
+
+class HashJoin final : public PhysicalJoin<HashJoin> {
+ public:
+  struct Variant {
+    bool builds_left;
+    bool is_shared;
+  };
+  static constexpr Variant variants[] = {{false, false}, {false, true}, {true, false}, {true, true}};
+
+  using PhysicalJoin::PhysicalJoin;
+
+  const char* name() const override { return variant.builds_left ? "right-hash" : "hash"; }
+  String text(const Builder& build, const PhysicalPlan& plan) const override {
+    return (variant.is_shared ? "parallel " : "") + labelled(name(), build, plan);
+  }
+
+  bool delivers(JoinShape& join) const override {
+    if (join.hash_keys == 0 || join.correlation != Correlation::none || !join.required.order.empty()) return false;
+    const ExecutorAbilities& executor = join.model.settings.executor;
+    const bool has_right_form = join.kind == JoinKind::left ||
+                                (join.kind == JoinKind::anti && executor.right_anti_join) ||
+                                (join.kind == JoinKind::semi && executor.right_semi_join);
+    if (variant.builds_left && !has_right_form) return false;
+
+    // With private tables, each process would return the build rows that its own part of the probes did not match.
+    const bool returns_build_rows = variant.builds_left || join.kind == JoinKind::full;
+    if (!variant.is_shared) return !join.required.is_partial() || !returns_build_rows;
+    return join.required.is_partial() && join.enabled().parallel_hash && build_side(join).workers > 0 &&
+           (!returns_build_rows || (executor.parallel_right_join && join.kind != JoinKind::semi));
+  }
+
+  JoinInputs requirements(JoinShape& join) const override {
+    const Required& required = join.required;
+    const InputUse probe = is_blocking(join) ? InputUse{required.read_whole(), InputUse::consumed} : InputUse{required};
+    const InputUse build{variant.is_shared ? required.read_whole() : required.all_rows(), InputUse::consumed,
+                         builds_per_run(join)};
+    return variant.builds_left ? JoinInputs{build, probe} : JoinInputs{probe, build};
+  }
+
+  Price cost(JoinShape& join) const override {
+    using Part = JoinShape::Part;
+    const JoinSide& built = build_side(join);
+    const JoinSide& probing = variant.builds_left ? *join.right : *join.left;
+    const Size probe{join.per_process(probing.rows), probing.width};
+    const Size build{variant.is_shared ? join.per_process(built.rows) : built.rows, built.width};
+    const double matches = matches_visited(join, probe.rows);
+    const double builds = builds_per_run(join);
+
+    const Cost whole = join.model.formulas.hash_join(
+        {probe, build, matches, join.hash_keys, variant.is_shared ? join.processes() : 1});
+    Price price{{whole.startup * builds, whole.total - whole.startup * (1 - builds)}};
+    if (is_blocking(join)) price = price.up_front();
+    // The table stores no computed key, so each match evaluates both operands again.
+    return price + join.evaluate(variant.builds_left ? Part::right_keys : Part::left_keys, probe.rows + matches) +
+           join.evaluate(variant.builds_left ? Part::left_keys : Part::right_keys, build.rows * builds + matches) +
+           join.evaluate(Part::residual, matches);
+  }
+
+  bool is_enabled(const JoinShape& join) const override { return join.enabled().hash_join; }
+
+  std::size_t build_input() const { return variant.builds_left ? 0 : 1; }
+
+  Variant variant{};
+  bool spills = false;  // Whether the table is expected to need several batches.
+
+ private:
+  const JoinSide& build_side(const JoinShape& join) const { return variant.builds_left ? *join.left : *join.right; }
+
+  // A right anti join knows that a row has no match only when the probing is over.
+  bool is_blocking(const JoinShape& join) const { return variant.builds_left && join.kind == JoinKind::anti; }
+
+  // A table that fits in memory and reads no outer column is kept from one run of the join to the next.
+  double builds_per_run(const JoinShape& join) const {
+    const JoinSide& build = build_side(join);
+    const bool is_kept = !build.reads_outer_columns && join.model.formulas.hash_table_fits({build.rows, build.width});
+    return is_kept ? 1 / join.required.loops : 1;
+  }
+
+  // The pairs with equal keys that one process goes through. They may be far more than the rows that it returns.
+  double matches_visited(JoinShape& join, double probe_rows) const {
+    const double returned = join.per_process(join.rows);
+    if (!join.has_residual && !variant.builds_left) return returned;
+    double matches = join.key_matches() / join.processes();
+    const bool stops_at_first = !variant.builds_left && (!returns_right(join.kind) || join.is_right_unique());
+    if (stops_at_first) matches = std::min(matches, 2 * probe_rows);
+    return std::max(matches, returned);
+  }
+
+  const JoinOperator* specialise(JoinShape& join) const override {
+    HashJoin* hash = copy();
+    const JoinSide& build = build_side(join);
+    hash->spills =
+        !join.model.formulas.hash_table_fits({build.rows, build.width}, variant.is_shared ? join.processes() : 1);
+    return hash;
+  }
+
+  // The executor fetches the first probe row before it builds, if that is the cheaper and no other process waits.
+  double cost_before(const PhysicalPlan& plan, std::size_t input) const override {
+    const double building = plan.input(build_input()).cost.total;
+    const double first_probe = plan.input(1 - build_input()).cost.startup;
+    const bool probes_first = !variant.is_shared && first_probe < building;
+    if (input == build_input()) return probes_first ? first_probe : 0;
+    return probes_first ? 0 : building;
+  }
+};
+
+inline const bool has_hash_join = HashJoin::enlist();
+
+}  // namespace optimizer

@@ -1,0 +1,21 @@
+// WITH RECURSIVE: runs its first input once, and then its second on the rows of each round until a round has none.
+#pragma once
+
+#include "physical/operator.h"
+
+namespace optimizer {
+
+class Recursion final : public Direct<Recursion, RecursiveUnion> {
+ public:
+  using Direct::Direct;
+
+  bool delivers(const Costing& costing) const override { return costing.required.is_plain(); }
+  Vec<InputUse> requirements(const Costing& costing) const override {
+    Required round = costing.required.all_rows();
+    round.loops = round_loops(costing.required.loops * logical.cte->rounds);
+    return {{costing.required.all_rows()}, {round, InputUse::repeated, logical.cte->rounds}};
+  }
+  Price cost(Costing& costing) const override { return streaming(costing.rows() * costing.costs().cpu_tuple); }
+};
+
+}  // namespace optimizer

@@ -1,0 +1,60 @@
+// UNION ALL. It appends its inputs or, if an order is required, merges them. Below a Gather it may be a Parallel
+// Append, which spreads the processes over the inputs.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "physical/operator.h"
+
+namespace optimizer {
+
+class UnionAll final : public Direct<UnionAll, SetOp> {
+ public:
+  explicit UnionAll(const SetOp& set, bool is_parallel = false) : Direct(set), is_parallel(is_parallel) {}
+
+  String text(const Builder& build, const PhysicalPlan& plan) const override {
+    return (is_parallel ? "parallel " : "") + labelled("", build, plan);
+  }
+
+  const UnionAll* specialise(const Costing& costing) const override {
+    const Required& required = costing.required;
+    const bool spreads = required.is_partial() && required.order.empty() && costing.enabled().parallel_append;
+    return spreads ? make<UnionAll>(logical, true) : this;
+  }
+
+  // Only a Parallel Append can give an input that cannot be split to one of the processes.
+  bool delivers(const Costing& costing) const override {
+    const auto can_be_split = [](const Derived* arm) { return arm->stats.workers > 0; };
+    return !costing.required.is_partial() || is_parallel || std::ranges::all_of(costing.inputs, can_be_split);
+  }
+
+  Vec<InputUse> requirements(const Costing& costing) const override {
+    const Required& required = costing.required;
+    Vec<InputUse> arms;
+    arms.reserve(costing.inputs.size());
+    for (std::size_t i = 0; i < costing.inputs.size(); ++i) {
+      if (required.is_partial() && costing.input(i).stats.workers == 0) {
+        arms.push_back({required.all_rows(), InputUse::streamed, 1 / costing.model.processes(required)});
+        continue;
+      }
+      Vec<SortKey> order = to_vec(required.order);
+      for (SortKey& key : order) key.column = logical.input_columns[i][index_of(logical.columns, key.column)];
+      arms.emplace_back(InputUse{required}).required.order = keep(order);
+    }
+    return arms;
+  }
+
+  Price cost(Costing& costing) const override {
+    const CostParameters& costs = costing.costs();
+    const Price appending = streaming(costing.rows() * costs.cpu_tuple / 2);
+    if (costing.required.order.empty()) return appending;
+    const auto arms = static_cast<double>(costing.inputs.size());
+    return appending + streaming(arms * costs.executor.merge_append_tuples * costs.cpu_tuple).up_front() +
+           streaming(costing.rows() * 2 * costs.cpu_operator * std::log2(arms));
+  }
+
+  bool is_parallel;
+};
+
+}  // namespace optimizer

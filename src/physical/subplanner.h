@@ -1,0 +1,20 @@
+// Lets costing and rules ask the search for the best plan of another tree, such as a subquery or a join's input.
+#pragma once
+
+#include "physical/plan.h"
+
+namespace optimizer {
+
+class Subplanner {
+ public:
+  // The cheapest plan that meets the requirement, or null if there is none.
+  virtual const PhysicalPlan* best_plan(Rel rel, const Required& required) = 0;
+
+  // True once the timeout has passed. Whatever a complete plan does not need should then be skipped.
+  virtual bool is_short_of_time() const = 0;
+
+ protected:
+  ~Subplanner() = default;
+};
+
+}  // namespace optimizer
