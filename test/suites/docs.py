@@ -47,9 +47,15 @@ def test_examples(watched: Cluster, page: Path) -> None:
         shown = _BLOCK.match(text, example.end() + 1)
         if shown and shown["language"] == "text":
             assert _lines(shown["text"]) <= _lines(output), f"{example['text']}\nprints:\n{output}"
-    for block in _BLOCK.finditer(text):
-        if block["file"]:  # A block that names a file after its language is a copy of that file.
-            assert block["text"] == (ROOT / block["file"]).read_text(), f"{block['file']} is no longer as quoted"
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/adding-*.md")), ids=place)
+def test_listings(page: Path) -> None:
+    """A block that names a file after its language is a copy of that file."""
+    listings = [block for block in _BLOCK.finditer(page.read_text()) if block["file"]]
+    assert listings
+    for block in listings:
+        assert block["text"] == (ROOT / block["file"]).read_text(), f"{block['file']} is no longer as quoted"
 
 
 def _lines(output: str) -> set[str]:
