@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bench import estimates, planning, report, throughput, view_overhead
+from bench import ablation, estimates, planning, report, throughput, view_overhead
 from bench.race import UNCHECKED, Outcome, Race
 from bench.workload import SERVER_SETTINGS, UNTUNED_SETTINGS, Query, Workload, loaded_cluster, prewarm
 from bench.workloads import FROM_CORPORA, WORKLOADS
@@ -36,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--stop", type=float, default=30.0)
     parser.add_argument("--keep", action="store_true")
     parser.add_argument("--untuned", action="store_true")
+    parser.add_argument("--without", type=words, default=[])
     parser.add_argument("--json", type=Path)
     arguments = parser.parse_args()
     if arguments.seeds and not arguments.rows_only:
@@ -128,13 +129,19 @@ def main() -> bool:
     queries = choose(workload.queries(scale), arguments.queries)
     with staged_installation(arguments.server) as installation:
         print(f"{name} on PostgreSQL {installation.version}")
-        if measure := planning.measure if arguments.plan_only else _MEASURES.get(name):
+        measure = planning.measure if arguments.plan_only else _MEASURES.get(name)
+        if arguments.without:
+            with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
+                settings = session_settings(workload, arguments)
+                results, passed = ablation.measure(cluster, queries, settings, arguments.without, arguments.stop), True
+        elif measure:
             with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
                 results, passed = measure(cluster, workload, queries), True
         else:
             results, passed = race(installation, workload, queries, arguments)
 
-    suffix = "-planning" if arguments.plan_only else "-rows" if arguments.rows_only else ""
+    suffixes = {"-planning": arguments.plan_only, "-rows": arguments.rows_only, "-without": arguments.without}
+    suffix = "".join(suffix for suffix, applies in suffixes.items() if applies)
     path = arguments.json or arguments.build / "bench" / f"{name}{suffix}.json"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps({

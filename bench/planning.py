@@ -30,7 +30,7 @@ def measure(cluster: Cluster, workload: Workload, queries: list[Query]) -> dict[
     print(f"{'query':<{width}}{'stock ms':>10}{'ours ms':>10}{'ratio':>8}{'stock MB':>10}{'ours MB':>10}")
     results = []
     for query in queries:
-        with both_planners(cluster, query.database, workload.settings) as connections:
+        with both_planners(cluster, query.database, {**workload.settings, **query.settings}) as connections:
             (stock_ms, stock_mb), (our_ms, our_mb) = (_plan(connection, query.sql) for connection in connections)
         results.append(Planning(query.name, stock_ms, our_ms, stock_mb, our_mb))
         print(f"{query.name:<{width}}{stock_ms:10.2f}{our_ms:10.2f}{our_ms / stock_ms:8.2f}"

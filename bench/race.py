@@ -71,7 +71,8 @@ class Race:
         return outcome
 
     def _connect(self, query: Query, planner: Settings) -> Connection:
-        settings = {**NO_FALLBACK, **self.settings, **planner, "statement_timeout": f"{self.stop_seconds}s"}
+        settings = {**NO_FALLBACK, **self.settings, **query.settings, **planner,
+                    "statement_timeout": f"{self.stop_seconds}s"}
         return self.cluster.connect(query.database, settings, patience=self.stop_seconds + PATIENCE)
 
     def _run(self, query: Query, stock: Connection, ours: Connection, outcome: Outcome) -> None:
@@ -79,7 +80,7 @@ class Race:
         self._plan(ours, query.sql, outcome.ours)
         expected, actual = self._time(stock, query.sql, outcome.stock), self._time(ours, query.sql, outcome.ours)
         _compare(query, expected, actual, stock, ours, outcome)
-        if query.is_vetted and _BYPASSED_JOIN.search(outcome.ours.plan):
+        if query.is_vetted and not query.may_be_bypassed and _BYPASSED_JOIN.search(outcome.ours.plan):
             outcome.fail("BYPASSED", outcome.ours.plan)
         if not outcome.is_raced or not self.timed:
             return

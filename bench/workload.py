@@ -4,7 +4,7 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from tools.cache import cache_folder, locked
@@ -41,6 +41,8 @@ class Query:
     reference: str = ""  # A rewritten form, which shows the speed within reach.
     true_rows: int = 0  # What its COUNT(*) returns, where the workload knows that.
     is_vetted: bool = True  # Otherwise it may raise an error, or leave its rows to the plan.
+    may_be_bypassed: bool = False  # Even though it has a join or a subquery.
+    settings: Settings = field(default_factory=dict)  # Of its connection, such as the role.
 
 
 class Workload(Protocol):

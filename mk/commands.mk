@@ -90,7 +90,7 @@ bench:
 	+@$(python) bench $(call workload_options,conda-18) --build='$(BUILD)' $(call option,queries,$(QUERIES)) \
 	  $(call switch,rows-only,$(ROWS_ONLY)) $(call option,seeds,$(SEEDS)) $(call option,stop,$(STOP)) \
 	  $(call option,json,$(JSON)) $(call option,corpora,$(CORPORA)) $(call switch,plan-only,$(PLAN_ONLY)) \
-	  $(call switch,untuned,$(UNTUNED))
+	  $(call switch,untuned,$(UNTUNED)) $(call option,without,$(WITHOUT))
 
 charts:
 	@tools/setup.sh client

@@ -14,12 +14,13 @@ from bench.workloads.sqlstorm import SqlStorm
 from bench.workloads.stats import Stats
 from bench.workloads.tiles import Tiles
 from bench.workloads.tpc import Tpc
+from bench.workloads.tracker import Tracker
 from bench.workloads.views import Views
 
 _TPCH = Tpc("tpch", generator="dbgen")
 _TPCDS = Tpc("tpcds", generator="dsdgen")
 _ALL: list[Workload] = [_TPCH, _TPCDS, Indexed(_TPCH), Indexed(_TPCDS), SlowCases(), Shapes(), Many(), Short(),
-                        Views(), Tiles("tiles", _TPCDS, shows_queries=True),
+                        Tracker(), Views(), Tiles("tiles", _TPCDS, shows_queries=True),
                         Tiles("guessed_tiles", _TPCDS, shows_queries=False)]
 
 WORKLOADS = {workload.name: workload for workload in _ALL}
