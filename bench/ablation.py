@@ -70,7 +70,8 @@ def measure(cluster: Cluster, queries: list[Query], settings: Settings, changes:
 
 
 def _measure_query(connection: Connection, query: Query, effects: dict[str, Effect], stop_seconds: float) -> None:
-    if connection.attempt(f"EXPLAIN {query.sql}").sqlstate:
+    warming = [connection.attempt(f"EXPLAIN {query.sql}") for _ in range(3)]
+    if warming[0].sqlstate:
         return
     plans = {}
     for change, effect in effects.items():
