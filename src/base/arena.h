@@ -16,10 +16,11 @@ namespace optimizer {
 
 class Arena {
  public:
-  // Returns a block that outlives the arena, or null when memory has run out.
+  // The host's allocator. Returns a block that outlives the arena, or null when memory has run out.
   using BlockSource = void* (*)(void* owner, std::size_t bytes);
 
-  // Without pooling each allocation is a block of its own, which a sanitizer can fence and a test can refuse.
+  // If `pools` is false, each allocation gets a block of its own, so that a sanitizer can catch overruns and a test can
+  // make any one allocation fail.
   Arena(BlockSource source, void* owner, bool pools = true)
       : source_(source), owner_(owner), block_bytes_(pools ? 32768 : 0) {}
 
@@ -30,11 +31,13 @@ class Arena {
     return std::exchange(next_, next_ + bytes);
   }
 
-  // Includes what the host says that it has allocated elsewhere for this run.
+  // The memory that counts against the memory limit: the arena's blocks, plus what the host reports that it has
+  // allocated elsewhere for this run.
   std::size_t bytes_held() const { return bytes_held_ + host_bytes_; }
   void set_host_bytes(std::size_t bytes) { host_bytes_ = bytes; }
 
-  // Like the server's CurrentMemoryContext: whoever starts a run sets it, and restores it on every way out.
+  // The arena that `make` and all containers allocate from, like the server's CurrentMemoryContext. Whoever starts a
+  // run sets it, and restores it on every way out.
   static inline Arena* current = nullptr;
   static constexpr std::size_t alignment = 8;
 
@@ -51,6 +54,7 @@ class Arena {
 };
 
 template <class T>
+// A standard allocator over the current arena. It never frees.
 struct ArenaAllocator {
   using value_type = T;
   ArenaAllocator() = default;
@@ -66,7 +70,7 @@ template <class T>
 using Vec = std::vector<T, ArenaAllocator<T>>;
 using String = std::basic_string<char, std::char_traits<char>, ArenaAllocator<char>>;
 
-// A read-only view. Unlike std::span, it can be written as `{a, b}` in an argument list.
+// A read-only view of an array. Unlike std::span, it can be written as `{a, b}` in an argument list.
 template <class T>
 struct Span : std::span<const T> {
   using std::span<const T>::span;
@@ -74,13 +78,14 @@ struct Span : std::span<const T> {
   friend bool operator==(Span a, Span b) { return std::equal(a.begin(), a.end(), b.begin(), b.end()); }
 };
 
+// Constructs a T in the current arena. Its destructor never runs.
 template <class T, class... Args>
 T* make(Args&&... args) {
   static_assert(alignof(T) <= Arena::alignment);
   return new (Arena::current->allocate(sizeof(T))) T{std::forward<Args>(args)...};
 }
 
-// A copy that lasts for the whole run.
+// Copies the items into the arena, and returns a view that is valid for the whole run.
 template <class Range>
 auto keep(const Range& items) {
   using T = typename Range::value_type;
@@ -115,7 +120,7 @@ std::size_t index_of(const Range& items, const T& wanted) {
   return index;
 }
 
-// The slot of a table indexed by dense ids, which grows on demand.
+// The element at `index` of a vector that is indexed by dense ids. The vector grows on demand.
 template <class T>
 T& slot(Vec<T>& table, std::size_t index) {
   if (index >= table.size()) table.resize(2 * index + 16);

@@ -5,7 +5,7 @@
 
 namespace optimizer {
 
-// A borrowed callable, for parameters. std::function may allocate outside the arena; this never does.
+// A non-owning reference to a callable, for use as a parameter. Unlike std::function, it never allocates.
 template <class Signature>
 class FunctionRef;
 

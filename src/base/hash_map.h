@@ -16,7 +16,8 @@ using HashMap =
 template <class T>
 class Interner {
  public:
-  // `complete` fills in what is derived from the value, and runs only for one that is new.
+  // Returns the stored value that equals `value`. If there is none, stores it and calls `complete` to fill in its
+  // derived fields.
   template <class Complete>
   const T* intern(T&& value, Complete complete) {
     if (const auto found = values_.find(&value); found != values_.end()) return *found;

@@ -5,7 +5,7 @@
 
 namespace optimizer {
 
-// Set once by the host. It answers a cancel and guards the stack, and may throw or `longjmp` to do so.
+// The host's check for a query cancel and for stack overflow, which may throw or `longjmp`. It is set once.
 inline void (*interrupt_check)() = nullptr;
 
 // Call in every long loop and every recursion.
@@ -35,13 +35,14 @@ enum class Reason : std::uint8_t {
 
 const char* describe(Reason reason);
 
-// Thrown to hand the statement to the stock planner. No other exception or error does that.
+// Thrown to hand the statement to the stock planner. No other exception or error causes a fallback.
 struct Unsupported {
   Reason reason;
   const char* detail = nullptr;
 };
 
-// A broken invariant of ours. It ends the statement with an internal error, and is never hidden by a fallback.
+// Thrown when one of the optimizer's own invariants is broken. It ends the statement with an internal error, and is
+// never hidden by a fallback.
 struct InternalError {
   const char* message;
 };

@@ -8,7 +8,7 @@
 
 namespace optimizer {
 
-// The server's `enable_*` switches. What is switched off is used only where nothing else can do the job.
+// The server's `enable_*` settings. A disabled method is still used where no other can do the job.
 struct EnabledMethods {
   bool nested_loop = true;
   bool hash_join = true;
@@ -32,11 +32,11 @@ struct ExecutorAbilities {
 
 struct JoinSettings {
   bool reorder = true;
-  // The most inputs that each strategy takes on.
-  int exhaustive_limit = 3;
-  int dp_limit = 20;
-  int greedy_limit = 64;
-  int reorder_limit = 128;
+  // The largest number of inputs for which each strategy of join ordering is used.
+  int exhaustive_limit = 3;  // Every order is tried in the memo.
+  int dp_limit = 20;         // Dynamic programming.
+  int greedy_limit = 64;     // A greedy bushy tree.
+  int reorder_limit = 128;   // A left-deep tree. Larger joins keep their written order.
 };
 
 struct Settings {
@@ -46,8 +46,8 @@ struct Settings {
   JoinSettings joins;
   int max_workers = 0;  // Per Gather. Zero when this statement may not run in parallel.
   double recursive_worktable_factor = 10.0;
-  bool limits_effort = false;  // Optional rules fire only where the plan is expensive enough to repay them.
-  bool sampling = true;
+  bool limits_effort = false;  // Fire optional rules only where the plan is expensive enough to repay them.
+  bool sampling = true;        // Estimates may read a sample of a table's rows.
   bool materialized_views = true;
   double timeout_ms = 0;  // Zero for none.
   std::size_t memory_limit_bytes = SIZE_MAX;

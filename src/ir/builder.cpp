@@ -17,6 +17,7 @@ struct Builder::Pools {
 
 namespace {
 
+// Fills in the columns and features that a subquery scalar gets from its tree.
 void derive_subquery(Scalar& scalar) {
   const Rel output = scalar.subquery;
   scalar.columns = (scalar.columns - output->columns) | output->outer;
@@ -25,8 +26,8 @@ void derive_subquery(Scalar& scalar) {
     scalar.features.add(output->features.bits & ~(Features::returns_set | Features::has_outer_join));
     scalar.features.add(Features::has_subplan | Features::leaky);
   } else {
-    // It runs once, in the leader, and is a plain parameter from then on: whatever it calls is no concern of the
-    // expression around it, so long as that is not copied.
+    // An InitPlan runs once, in the leader, and is a plain parameter from then on. So the expression around it does not
+    // inherit features such as volatility, provided that the subquery is never duplicated.
     scalar.features.add(output->features.bits & (Features::fallible | Features::reads_cte));
   }
   scalar.features.add(Features::has_subquery | Features::is_mutable);
@@ -44,7 +45,8 @@ void derive_operator(Operator& op) {
   if (const auto* generate = std::get_if<Generate>(&op.data)) op.features.add(generate->generator->features);
   switch (op.kind()) {
     case kind_of<CteScan>():
-      // Two scans of one work table would share its read pointer.
+      // A scan of a work table is marked unrepeatable so that no rule duplicates it: two scans would use one read
+      // pointer.
       op.features.add(Features::reads_cte | (std::get<CteScan>(op.data).recursive ? Features::unrepeatable : 0));
       [[fallthrough]];
     case kind_of<With>():

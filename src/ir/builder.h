@@ -32,11 +32,11 @@ class Builder {
   ScalarRef builtin(Builtin function, Span<ScalarRef> args) { return catalog_.builtin(*this, function, args); }
   ScalarRef subquery(SubqueryKind kind, const Type* type, Rel output, ScalarRef test = nullptr);
 
-  // These two return null if the columns' family has no such operator.
+  // Comparisons under the column's own family and collation. Both return null if the family has no such operator.
   ScalarRef compare(Comparison comparison, ColumnId column, ScalarRef value);
   ScalarRef equate(ColumnId a, ColumnId b);  // The same scalar for (b, a).
 
-  // The scalar over other arguments, folded if they have made it constant.
+  // Rebuilds the scalar with other arguments, and folds it if they make it constant.
   ScalarRef with_args(ScalarRef scalar, Span<ScalarRef> args);
 
   // Relations.

@@ -9,21 +9,22 @@ class Builder;
 class Prover;
 struct WindowFrame;
 
+// The functions that rules may introduce. Where a type lacks one, `Catalog::builtin` returns a null pointer.
 enum class Builtin : std::uint8_t {
   coalesce,    // Two arguments of one type.
   when,        // CASE WHEN first THEN second END.
-  least,       // Two bigints.
-  subtract,    // Two bigints.
-  multiply,    // Two bigints, or two numerics.
-  divide,      // Two numerics.
+  least,       // The smaller of two bigints.
+  subtract,    // Of two bigints.
+  multiply,    // Of two bigints, or of two numerics.
+  divide,      // Of two numerics.
   series,      // The bigints from the first argument to the second.
-  same_value,  // IS NOT DISTINCT FROM, in a form that can be hashed. Null if the arguments' type has none.
-  instant,     // A date or timestamp as a timestamptz, or NULL where that overflows. Null for any other type.
+  same_value,  // IS NOT DISTINCT FROM, in a form that can be hashed. Not every type has one.
+  instant,     // A date or timestamp as a timestamptz, or SQL NULL where that overflows. No other type has it.
   // Aggregates.
   count_rows,
   count,
   sum,  // Of an integer or a numeric.
-  min,  // These two are null if the type has none.
+  min,  // Not every type has `min` and `max`.
   max,
   // Window functions.
   row_number,
@@ -37,30 +38,33 @@ class Catalog {
   virtual ScalarRef bigint(Builder& build, std::int64_t value) = 0;
   virtual ScalarRef builtin(Builder& build, Builtin function, Span<ScalarRef> args) = 0;
 
-  // Compares under the left operand's own family and collation. Null if the family lacks that operator.
+  // Builds a comparison under the left operand's own family and collation. Null if the family lacks that operator.
   virtual ScalarRef compare(Builder& build, Comparison comparison, ScalarRef left, ScalarRef right) = 0;
 
-  // `(a, b) < (x, y)`, under each left operand's own family and collation. Null if one lacks that operator.
+  // Builds a row comparison such as `(a, b) < (x, y)`, under each left operand's own family and collation. Null if a
+  // family lacks that operator.
   virtual ScalarRef compare_rows(Builder& build, Comparison comparison, Span<ScalarRef> left,
                                  Span<ScalarRef> right) = 0;
 
-  // As CAST does. Null if there is no such cast.
+  // Builds `CAST(value AS type)`. Null if there is no such cast.
   virtual ScalarRef cast(Builder& build, ScalarRef value, const Type* type) = 0;
 
   // The same aggregate without its DISTINCT.
   virtual const Function* without_distinct(const Function* aggregate) = 0;
 
-  // The same aggregate, which has no FILTER, with one as a further argument.
+  // The same aggregate with a FILTER, whose condition follows its `arguments` ordinary arguments. It must not have a
+  // FILTER yet.
   virtual const Function* with_filter(const Function* aggregate, std::size_t arguments) = 0;
   virtual const Function* without_filter(const Function* aggregate) = 0;
 
-  // An aggregate's call as a window function's. Null if it is DISTINCT or ordered.
+  // Turns an aggregate call into a window function call. Null if the aggregate is DISTINCT or ordered.
   virtual ScalarRef as_window(Builder& build, ScalarRef aggregate) = 0;
-  virtual const WindowFrame* frame(bool whole_partition) = 0;  // Or else up to the current row.
+  // The ROWS frame from the start of the partition to its end or, unless `whole_partition`, to the current row.
+  virtual const WindowFrame* frame(bool whole_partition) = 0;
 
   virtual Prover& prover() = 0;
 
-  // The value of an immutable call on literals.
+  // Folds an immutable call whose arguments are all literals.
   virtual ScalarRef evaluate(Builder& build, ScalarRef call) = 0;
 
   // A function's name, an operator's symbol or a constant's text.

@@ -16,18 +16,19 @@ struct Type {
   ObjectId id = 0;
   std::int32_t modifier = -1;
   ObjectId collation = 0;
-  // The operator family behind the type's own `=` and `<`, or zero if it cannot be sorted. Keys, equivalences,
-  // grouping and orders all speak of this family under this collation, and of no other equality.
+  // The B-tree operator family of the type's default `=` and `<`, or zero if the type cannot be sorted. Keys,
+  // equivalence classes, grouping and sort orders always mean this family under this collation: the type's "own"
+  // equality and order.
   ObjectId family = 0;
   bool hashable = false;
-  bool equal_is_identical = false;  // False for numeric: 1.0 = 1.00, yet they print differently.
+  bool equal_is_identical = false;  // Equal values are indistinguishable. Not so for numeric: 1.0 = 1.00.
   int width = 4;
-  bool is_anonymous_record = false;  // Only the expression that made one tells what its fields are.
-  // Whether it has a family and may yet fail to compare. An anonymous record may hold a `json`, and a text may have
-  // no collation.
+  bool is_anonymous_record = false;  // A `record`, whose fields are known only from the expression that made it.
+  // Whether comparing two values may raise an error although the type has a family. An anonymous record may hold a
+  // `json`, and a text may have no collation.
   bool may_fail_to_compare = false;
 
-  // Whether a rewrite may sort or group by it where the query does not.
+  // Whether a rewrite may add a sort or a grouping on this type that the query does not ask for.
   bool is_safe_to_sort() const { return family != 0 && !may_fail_to_compare; }
 };
 
@@ -41,8 +42,8 @@ struct Column {
   int width = 0;                    // Average bytes.
 };
 
-// A set of columns as a plain value. The first ids are held inline; the rest in an array that is never changed
-// once made, so that copying a set copies only a pointer to it.
+// A bitmap of columns, used as a plain value. The first 256 ids are held inline. The rest are in an immutable array, so
+// that copying a set copies only a pointer to that array.
 class ColumnSet {
  public:
   ColumnSet() = default;

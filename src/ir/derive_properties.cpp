@@ -8,12 +8,14 @@
 namespace optimizer {
 namespace {
 
-// More keys than this prove little more, and joins multiply them.
+// The most keys that a join keeps. Further keys seldom prove anything, and their number would grow with each join.
 constexpr std::size_t max_keys = 8;
 
+// Multiplies two bounds on row counts. Zero times infinity is zero.
 double times(double a, double b) { return a == 0 || b == 0 ? 0 : a * b; }
 
-// Learns from a predicate that every row has passed. `own` are the columns that vary from row to row.
+// Adds the properties that follow if every row has passed `predicate`. `own` are the relation's columns, as opposed to
+// outer columns, which are constant.
 void assume(Properties& properties, ScalarRef predicate, const ColumnSet& own) {
   for (const ScalarRef conjunct : conjuncts(predicate)) {
     properties.min_rows = 0;
@@ -47,18 +49,21 @@ void add_keys(Properties& properties, Span<Key> keys) {
   }
 }
 
-// Dependencies outlive one execution, so they are only drawn from rows that would be the same in the next.
+// Whether the node returns the same rows each time that it runs. Only then may its rows give rise to a functional
+// dependency, because an Apply keeps the dependencies of its right input across executions.
 bool is_same_each_run(const Node& node) {
   return node.outer.empty() && !node.has(Features::is_volatile | Features::unrepeatable | Features::reads_cte);
 }
 
-// The left columns whose values alone decide which right rows match. Empty if anything else has a say.
+// The left columns whose values alone decide which right rows match. Empty if the match depends on anything else, or if
+// a left column is used other than in an equality of two columns.
 ColumnSet deciding_columns(ScalarRef on, const ColumnSet& left, const ColumnSet& right) {
   if (on->has(Features::is_volatile | Features::has_subquery) || !on->columns.is_subset_of(left | right)) return {};
   const auto is_plain = [&](ScalarRef c) { return !c->columns.intersects(left) || column_equality(c); };
   return std::ranges::all_of(conjuncts(on), is_plain) ? on->columns & left : ColumnSet{};
 }
 
+// The properties of a join. `lateral` says that the right input reads columns of the left.
 Properties join_properties(const Properties& left, const ColumnSet& left_columns, Rel right_input, JoinMember join,
                            bool lateral) {
   const ColumnSet own = left_columns | right_input->columns;
@@ -109,11 +114,12 @@ Properties join_properties(const Properties& left, const ColumnSet& left_columns
   return properties;
 }
 
+// Adds the properties of a projection's computed columns. `own` are the columns of its input.
 void add_items(Properties& properties, Span<Item> items, const ColumnSet& own) {
   for (const auto& [column, value] : items) {
     if (is_never_null(value, properties.not_null)) properties.not_null.add(column);
     if (!value->columns.intersects(own) && !value->has(Features::is_volatile)) properties.constant.add(column);
-    // What is computed from one row is as much that row's as its columns are.
+    // A value that is computed only from dependent columns is dependent too.
     for (Dependency& dependency : properties.dependencies) {
       if (!value->has(Features::is_volatile | Features::has_subplan) && value->columns.is_subset_of(dependency.to))
         dependency.to.add(column);
@@ -140,7 +146,7 @@ struct Derive {
       for (const Attribute& attribute : scan.attributes) {
         if (contains(numbers, attribute.number)) key.add(attribute.column);
       }
-      if (key.size() == numbers.size()) properties.keys.push_back({key, true});
+      if (key.size() == numbers.size()) properties.keys.push_back({.columns = key, .nulls_repeat = true});
     }
     assume(properties, scan.filter, own);
     for (Key& key : properties.keys) {
@@ -181,11 +187,13 @@ struct Derive {
   }
 
   Properties operator()(const Join& join) const {
-    return join_properties(node.left()->properties(), node.left()->columns, node.right(), {join.kind, join.on}, false);
+    return join_properties(node.left()->properties(), node.left()->columns, node.right(), {join.kind, join.on},
+                           /*lateral=*/false);
   }
 
   Properties operator()(const OneOf<Apply, IndexApply> auto& apply) const {
-    return join_properties(node.left()->properties(), node.left()->columns, node.right(), {apply.kind, apply.on}, true);
+    return join_properties(node.left()->properties(), node.left()->columns, node.right(), {apply.kind, apply.on},
+                           /*lateral=*/true);
   }
 
   Properties operator()(const MultiJoin& join) const {
@@ -197,8 +205,8 @@ struct Derive {
       joined |= next->columns;
     }
     assume(properties, join.where, node.columns);
-    // With every equality known, the first input's keys may be seen to determine all the other inputs' rows.
-    constexpr std::size_t most_inputs = 32;  // It takes cubic time.
+    // Now that all the equalities are known, a key of one input may turn out to be a key of the whole join.
+    constexpr std::size_t most_inputs = 32;  // The test takes cubic time.
     if (node.inputs.size() <= most_inputs &&
         std::ranges::none_of(node.inputs, [&](Rel input) { return input->outer.intersects(joined); })) {
       for (std::size_t i = 0; i < node.inputs.size(); ++i) {
@@ -208,6 +216,7 @@ struct Derive {
     return properties;
   }
 
+  // The keys of input `index` that are keys of the whole join, because they determine one row of every other input.
   Vec<Key> surviving_keys(const MultiJoin& join, std::size_t index, const Properties& joined) const {
     Vec<Key> keys;
     for (const Key& key : node.inputs[index]->properties().keys) {

@@ -70,7 +70,7 @@ std::size_t hash_fields(const OperatorData& data, FunctionRef<std::size_t(Column
     if constexpr (is<decltype(field), ColumnId>) {
       boost::hash_combine(hash, column(field));
     } else if constexpr (is<decltype(field), ColumnSet>) {
-      std::size_t sum = 0;  // A set has no order of its own.
+      std::size_t sum = 0;  // A sum, because renaming the columns may change their order.
       for (const ColumnId member : field) sum += (column(member) + 1) * (column(member) + 7919);
       boost::hash_combine(hash, sum);
     } else if constexpr (is<decltype(field), ScalarRef>) {

@@ -1,4 +1,4 @@
-// Operations on all the fields of any operator. Listing the fields once, in fields.cpp, gives them all.
+// Generic operations on the fields of any operator. They work from one list of each operator's fields, in fields.cpp.
 #pragma once
 
 #include "base/function_ref.h"

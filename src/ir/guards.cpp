@@ -7,13 +7,14 @@
 namespace optimizer {
 namespace {
 
-// Whether a fallible predicate on the relation could meet no rows but its own.
+// Whether a fallible predicate above `rel` will only see rows that `rel` returns, however far it is pushed down.
 bool is_safe_to_filter(Rel rel) {
   if (const auto* barrier = rel->try_as<Barrier>()) return !barrier->only_fixes_order;
   if (const auto* scan = rel->try_as<Scan>()) return scan->filter->is(ScalarKind::true_value);
   return rel->inputs.empty() || rel->is<Limit>();
 }
 
+// The input columns, of all arms, that feed the given output columns of a set operation.
 ColumnSet columns_of_arms(const SetOp& set, const ColumnSet& columns) {
   ColumnSet found;
   for (std::size_t i = 0; i < set.columns.size(); ++i) {
@@ -45,7 +46,7 @@ bool holds_guarded_initplan(ScalarRef scalar, bool is_guarded) {
     if (scalar->has(Features::has_subplan) ? holds_guarded_initplan(output, is_guarded) : is_guarded && may_fail)
       return true;
   }
-  // Like a WHERE, an AND or an OR promises no order.
+  // AND and OR guard nothing, because SQL promises no order of evaluation for their arguments.
   const std::size_t eager = scalar->function != nullptr ? eager_args(scalar) : scalar->args.size();
   for (std::size_t i = 0; i < scalar->args.size(); ++i) {
     if (holds_guarded_initplan(scalar->args[i], is_guarded || i >= eager)) return true;
@@ -100,7 +101,7 @@ bool has_fallible_constant(ScalarRef scalar) {
   return std::ranges::any_of(scalar->args, has_fallible_constant);
 }
 
-// Like a WHERE, an AND or an OR promises no order.
+// AND and OR, which have no Function, guard nothing: SQL promises no order of evaluation for their arguments.
 bool is_guarded_branch(ScalarRef scalar, ScalarRef arg) {
   return scalar->function != nullptr && index_of(scalar->args, arg) >= eager_args(scalar) && has_fallible_constant(arg);
 }

@@ -1,34 +1,39 @@
-// Keeps rewrites from running an expression where the query keeps it from running.
+// Guards. A guard is a part of the query, such as a CASE or a filter, that keeps an expression from being evaluated
+// where it would fail. These functions keep rewrites from moving an expression out from under its guard.
 #pragma once
 
 #include "ir/builder.h"
 
 namespace optimizer {
 
-// A filter or a join condition on a computed column takes that column's expression along as it sinks:
+// Puts a Barrier below each fallible expression that `columns` are computed from, so that a rule can safely add a
+// predicate on them. A predicate on a computed column takes the column's expression along when it is pushed down:
 //
 //   SELECT DISTINCT value::int AS n FROM readings WHERE is_number(value)
 //
-// fails once a rule has added `n < 5` to it. This puts a barrier below each fallible expression behind `columns`.
+// would fail if a rule added `n < 5`, and the cast then ran before `is_number`.
 Rel guard_outputs(Builder& build, Rel rel, ColumnSet columns);
+// Whether `guard_outputs` would add a barrier.
 bool needs_guard(Builder& build, Rel rel, const ColumnSet& columns);
 
-// Whether a filter on these columns that the query does not have could neither fail nor spare a volatile call a row.
+// Whether a rule may add a filter on these columns that the query does not have. The filter must not cause an error,
+// nor change how often a volatile function is called.
 bool may_add_filter(Builder& build, Rel rel, const ColumnSet& columns);
 
 // How many leading arguments are always evaluated.
 std::size_t eager_args(ScalarRef scalar);
 
-// Whether it holds a call such as `100 / $1`. That is not `fallible`, as no row makes a difference to it, but a CASE
-// can still keep it from failing.
+// Whether the scalar contains a call that may fail but reads no column, such as `100 / $1`. Such a call is not marked
+// `fallible`, as it fails for all rows or for none, but a CASE can still guard it.
 bool has_fallible_constant(ScalarRef scalar);
 
-// Whether the argument holds such a call, and is evaluated only if another argument says so.
+// Whether `arg` contains a fallible constant, and `scalar` evaluates it only conditionally, as CASE does a branch.
 bool is_guarded_branch(ScalarRef scalar, ScalarRef arg);
 
-// Whether the operator holds an InitPlan that may fail, and that a serial plan need never run: one behind a CASE or a
-// FILTER, or in an output, which waits for a row. A Gather runs every InitPlan below it before it starts.
-// `is_guarded` says that the whole operator stands in such a place.
+// Whether the operator contains an InitPlan that may fail, and that a serial plan might never run: one under a CASE or
+// a FILTER, or in an output expression, which is evaluated only if there is a row. Such an operator must not go below a
+// Gather, which runs all the InitPlans below it before it starts. `is_guarded` says that the whole operator is itself
+// evaluated only conditionally.
 bool has_guarded_initplan(const Operator& op, bool is_guarded);
 
 }  // namespace optimizer

@@ -1,4 +1,4 @@
-// A relation: an operator over inputs. Nodes are interned, so a Rel is its own digest.
+// A relation: an operator over inputs. Nodes are immutable and interned, so equal trees are the same pointer (`Rel`).
 #pragma once
 
 #include "ir/operator.h"
@@ -12,10 +12,10 @@ struct Node {
   Span<Rel> inputs;
   std::size_t hash = 0;
 
-  // Derived once.
-  std::uint32_t id = 0;  // Dense, for tables on the side.
-  ColumnSet columns;     // What it returns.
-  ColumnSet outer;       // What it reads from an enclosing query or Apply.
+  // Derived when the node is interned.
+  std::uint32_t id = 0;  // Dense, so that it can index a vector.
+  ColumnSet columns;     // The columns that it returns.
+  ColumnSet outer;       // The columns that it reads from an enclosing query or Apply.
   Features features;
   mutable const Properties* known_properties = nullptr;
 
@@ -37,7 +37,7 @@ struct Node {
   bool has(unsigned any_feature) const { return features.has(any_feature); }
   bool is_empty() const { return is<Values>() && as<Values>().rows.empty(); }
 
-  // The dearer logical properties, derived on first use.
+  // Keys, non-null columns and the other logical properties. They are expensive, so they are derived on first use.
   const Properties& properties() const;
 
   bool operator==(const Node& other) const { return op == other.op && inputs == other.inputs; }

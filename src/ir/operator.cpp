@@ -5,7 +5,8 @@
 namespace optimizer {
 namespace {
 
-// Whether some index has a wanted attribute with only bound ones before it.
+// Whether some index has an attribute that satisfies `wanted`, and the scan's filter mentions every attribute before it
+// in the key.
 template <class Wanted>
 bool reaches(const Scan& scan, const Vec<Vec<int>>& indexes, Wanted wanted) {
   for (const Vec<int>& index : indexes) {

@@ -9,13 +9,14 @@
 
 namespace optimizer {
 
-// Where none of `attributes` is null, one row of `parent` has equal values in `parent_attributes`.
+// A foreign key constraint. For each row in which none of `attributes` is null, one row of table `parent` has equal
+// values in `parent_attributes`.
 struct ForeignKey {
   ObjectId parent;
   Vec<int> attributes;
   Vec<int> parent_attributes;
-  // Whether it may be used for more than estimates: `trust_foreign_keys` is on, and it is validated, checked at once
-  // under each column's own equality, and no check of it is under way.
+  // Whether rewrites may rely on the key, and not only estimates. That needs `trust_foreign_keys`, and a constraint
+  // that is validated, is not deferrable, compares by each column's own equality, and has no checks pending.
   bool is_trusted;
 };
 
@@ -27,22 +28,25 @@ struct Table {
   Vec<Vec<int>> unique_keys;
   Vec<int> not_null;
   Vec<ForeignKey> foreign_keys;
-  bool has_binding_checks = false;  // CHECK constraints that hold for all of its rows.
-  // Hints that spare the search from asking the server for paths that cannot exist. In each list, an attribute is of
-  // use once the ones before it are bound, as in a B-tree.
-  Vec<Vec<int>> searchable;
-  Vec<Vec<int>> sorted;
-  Vec<int> sorted_expressions;  // An index may deliver an order on an expression of one of these.
+  bool has_binding_checks = false;  // It has CHECK constraints that are known to hold for all of its rows.
+  // A summary of its indexes, which spares the search from asking the server for paths that cannot exist. Each inner
+  // list is like the key of a B-tree: an attribute is useful only if the filter restricts all those before it.
+  Vec<Vec<int>> searchable;     // Keys by which rows can be found.
+  Vec<Vec<int>> sorted;         // Keys in whose order rows can be read.
+  Vec<int> sorted_expressions;  // An index may be ordered by an expression over one of these attributes.
   Features features;
-  bool is_whole = false;  // No policy, sample or ONLY hides any of its rows.
-  ObjectId read_as = 0;   // The owner of the view that it is read through, whose rights open its statistics.
+  bool is_whole = false;  // No row security policy, TABLESAMPLE or ONLY hides any of its rows.
+  // The owner of the view that the table is read through, or zero. That role's rights decide which statistics may be
+  // used.
+  ObjectId read_as = 0;
 
+  // Whether both mentions read the same rows with the same rights, so that one may replace the other.
   bool is_interchangeable_with(const Table& other) const {
     return id == other.id && read_as == other.read_as && is_whole && other.is_whole;
   }
 };
 
-// Any other source of rows, such as a function in FROM or XMLTABLE, with its arguments cut out.
+// A source of rows that is not a table, such as a function in FROM or XMLTABLE. Its arguments are held by Generate.
 struct Generator {
   const char* name = "";
   double rows = 1;
@@ -50,10 +54,12 @@ struct Generator {
   Features features;
 };
 
+// A common table expression. Its address links a With or a RecursiveUnion to the CteScans that read it.
 struct Cte {
   const char* name = "";
-  bool may_inline = false;
-  // For a recursive one. Unless they are known, the stock planner's guess at the rounds, which then fan out.
+  bool may_inline = false;  // Its readers may run its definition themselves. False under AS MATERIALIZED, for example.
+  // For a recursive CTE: the estimated number of iterations, and whether the work table is expected to grow to
+  // `recursive_worktable_factor` times the first rows. The defaults are the stock planner's guess.
   double rounds = 10;
   bool fans_out = true;
 };
@@ -65,26 +71,29 @@ struct Item {
   bool operator==(const Item&) const = default;
 };
 
-// A column that is read from a position of something stored.
+// A column that is read from a table, a generator or a CTE, with its column number there.
 struct Attribute {
   ColumnId column;
   int number;
   bool operator==(const Attribute&) const = default;
 };
 
+// Reads the rows of a table that pass a filter.
 struct Scan {
   const Table* table;
-  Vec<Attribute> attributes;  // All that the query mentions.
-  ColumnSet output;
-  ScalarRef filter;    // May read outer columns, but has no subquery that runs per row.
-  Vec<Item> computed;  // Expressions that an index may deliver in order.
+  Vec<Attribute> attributes;  // Every column of the table that the query mentions.
+  ColumnSet output;           // The attributes that the scan returns.
+  ScalarRef filter;           // May read outer columns, but has no subquery that runs per row.
+  Vec<Item> computed;         // Expressions that the scan also returns, because an index may deliver them in order.
   bool operator==(const Scan&) const = default;
 
-  // Whether an index might serve this further predicate, or deliver the rows sorted by this attribute.
+  // Whether an index might serve `predicate` if it were added to the filter.
   bool may_search_by(ScalarRef predicate) const;
+  // Whether an index might deliver the rows sorted by this attribute.
   bool may_sort_by(int attribute) const;
 };
 
+// Returns the rows of a Generator for the given arguments.
 struct Generate {
   const Generator* generator;
   Vec<Attribute> attributes;
@@ -92,23 +101,25 @@ struct Generate {
   bool operator==(const Generate&) const = default;
 };
 
-// With no rows, the empty relation. With one row and no columns, the input of a SELECT without FROM.
+// A list of rows. With no rows it is the empty relation, and with one row and no columns it is the input of a SELECT
+// without FROM.
 struct Values {
   Vec<ColumnId> columns;
   Vec<Vec<ScalarRef>> rows;
   bool operator==(const Values&) const = default;
 };
 
-// Reads a With's rows or, within a RecursiveUnion, the previous round's.
+// Reads the rows that a With has stored or, if `recursive`, the work table of the enclosing RecursiveUnion.
 struct CteScan {
   const Cte* cte;
   Vec<Attribute> attributes;  // Numbered from zero.
-  Vec<ScalarRef> depends_on;  // The outer values that those rows change with.
+  Vec<ScalarRef> depends_on;  // The outer values that the CTE's rows depend on.
   bool recursive = false;
   bool operator==(const CteScan&) const = default;
 };
 
-// Stores its first input once, for the CteScans in its second, whose rows it returns.
+// Defines a CTE. Stores the rows of its first input for the CteScans in its second input, and returns the rows of the
+// second.
 struct With {
   const Cte* cte;
   Vec<Attribute> attributes;  // The first input's columns, by the numbers that readers use.
@@ -126,13 +137,13 @@ struct Project {
   bool operator==(const Project&) const = default;
 };
 
-// Like Project, for set-returning calls, which run in step until the longest ends.
+// Like Project, for set-returning functions. The calls advance together until the longest one ends.
 struct ProjectSet {
   Vec<Item> items;
   bool operator==(const ProjectSet&) const = default;
 };
 
-// Hides columns, so that every expression of a memo group has the same ones. It costs nothing.
+// Returns only `columns` of its input, so that all expressions of a memo group have the same columns. It costs nothing.
 struct Narrow {
   ColumnSet columns;
   bool operator==(const Narrow&) const = default;
@@ -162,48 +173,51 @@ struct IndexApply {
   bool operator==(const IndexApply&) const = default;
 };
 
-// How one input takes part in a MultiJoin. An input that is not inner is the right side of a join of that kind.
+// How one input is joined to the earlier inputs of a MultiJoin. Unless the kind is inner, the input is the right side
+// of a join of that kind.
 struct JoinMember {
   JoinKind kind;
   ScalarRef on;
   bool operator==(const JoinMember&) const = default;
 };
 
-// A tree of joins whose order is open. An input may read the columns of earlier ones.
+// An n-ary join whose order is yet to be chosen. An input may read the columns of earlier inputs.
 struct MultiJoin {
-  Vec<JoinMember> members;
-  ScalarRef where;
+  Vec<JoinMember> members;  // One for each input.
+  ScalarRef where;          // The conditions of the inner joins, and any filter above the joins.
   bool operator==(const MultiJoin&) const = default;
 };
 
 enum class AggregatePhase : std::uint8_t {
-  whole,
-  partial,             // Yields states for a `final` above. It may emit a group more than once.
-  partial_per_worker,  // The same, and worth running only on a share of the rows.
-  final,               // Each call's one argument is a state.
+  whole,               // An ordinary aggregate, which is not split.
+  partial,             // Returns transition states for a `final` above. It may emit a group more than once.
+  partial_per_worker,  // Like `partial`, but only runs in parallel, on each process's part of the rows.
+  final,               // Combines partial states. Each call's only argument is a state.
 };
 
 struct Aggregate {
   Vec<ColumnId> keys;
   ColumnSet carried;  // Columns that the keys determine, taken from any row of the group.
   Vec<Item> calls;
-  Vec<ColumnSet> grouping_sets;  // If any: keys outside the row's set are null.
+  Vec<ColumnSet> grouping_sets;  // Empty for a plain GROUP BY. Keys outside a row's set are null.
   AggregatePhase phase = AggregatePhase::whole;
   bool operator==(const Aggregate&) const = default;
   bool is_plain() const { return phase == AggregatePhase::whole && grouping_sets.empty(); }
   bool is_partial() const { return phase == AggregatePhase::partial || phase == AggregatePhase::partial_per_worker; }
 };
 
-struct WindowFrame {};  // The rest is the server's business.
+// A window's frame clause. It is opaque to the core: the server layer derives from it.
+struct WindowFrame {};
 
 struct Window {
   Vec<SortKey> partition;
   Vec<SortKey> order;
   const WindowFrame* frame;
-  ScalarRef start_offset;  // Either may be null.
+  ScalarRef start_offset;  // The n of `n PRECEDING` or `n FOLLOWING`. Null for a bound without one.
   ScalarRef end_offset;
   Vec<Item> calls;
-  // Its one call numbers the rows only so that they can be sorted back into their order. Gaps do no harm.
+  // True if the only call is a row_number() that translation added, so that a Sort above can restore the order of the
+  // rows. Gaps in the numbers then do no harm.
   bool only_keeps_order = false;
   bool operator==(const Window&) const = default;
 };
@@ -216,13 +230,13 @@ struct Sort {
 
 struct Limit {
   Vec<SortKey> order;
-  ScalarRef count;  // Either may be null.
-  ScalarRef offset;
+  ScalarRef count;   // Null without a LIMIT.
+  ScalarRef offset;  // Null without an OFFSET.
   bool with_ties = false;
   bool operator==(const Limit&) const = default;
 };
 
-// The first row for each value of the keys, which lead the order.
+// DISTINCT ON: returns the first row in `order` for each value of `keys`. The keys come first in that order.
 struct DistinctOn {
   ColumnSet keys;
   Vec<SortKey> order;
@@ -239,21 +253,27 @@ struct SetOp {
   bool operator==(const SetOp&) const = default;
 };
 
+// The body of a recursive CTE. Runs its first input once, and then its second input on the rows of the previous round,
+// until a round returns none.
 struct RecursiveUnion {
   const Cte* cte;
   bool distinct;
-  ColumnId round;  // Stands for the work table among the outer columns of the second input.
+  // A pseudo-column that scans of the work table read as an outer column, as their rows change each round.
+  ColumnId round;
   Vec<ColumnId> columns;
   Vec<Vec<ColumnId>> input_columns;
   bool operator==(const RecursiveUnion&) const = default;
 };
 
-// An edge that joins do not merge across, and that only some predicates cross.
+// An optimization barrier. It returns its input's rows, but joins are not reordered across it, and only some predicates
+// may be pushed below it.
 struct Barrier {
-  // For a security-barrier view, the leakproof ones. For a CTE that the stock planner would store, and whose filters
-  // people therefore count on as guards, the infallible ones.
+  // True for a security-barrier view, which only leakproof predicates may enter. If false, the barrier is a guard (see
+  // ir/guards.h): only predicates that cannot fail may enter, so the others see only rows that passed the filters
+  // below. Users count on that for a CTE that the stock planner would store, for example.
   bool for_security = true;
-  bool only_fixes_order = false;  // For a collapse limit of 1, by which users force a join order. All of them cross.
+  // True if the barrier only keeps the written join order, for a collapse limit of 1. Any predicate may then enter.
+  bool only_fixes_order = false;
   bool operator==(const Barrier&) const = default;
 };
 
@@ -280,18 +300,19 @@ consteval OperatorKind kind_of() {
   }
 }
 
-// For the overload of a visitor that handles several operators alike. A visitor has no catch-all unless its default is
-// safe for any operator, so that a new operator does not compile until each has decided about it.
+// Constrains a visitor's overload that handles several operators alike. A visitor has no catch-all overload unless its
+// default is safe for any operator, so that a new operator does not compile until every visitor handles it.
 template <class Op, class... Ops>
 concept OneOf = (std::is_same_v<Op, Ops> || ...);
 
+// An interned operator.
 struct Operator {
   OperatorData data;
   std::size_t hash = 0;
 
-  // Derived once, from its scalars.
-  Vec<ScalarRef> scalars;
-  ColumnSet reads;
+  // Derived when the operator is interned.
+  Vec<ScalarRef> scalars;  // All the scalars in its fields.
+  ColumnSet reads;         // The columns that its scalars read.
   Features features;
 
   OperatorKind kind() const { return data.index(); }

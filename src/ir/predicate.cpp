@@ -63,7 +63,8 @@ bool is_never_null(ScalarRef scalar, const ColumnSet& not_null) {
 
 namespace {
 
-// The operand, if it is a column under its own order. Null otherwise.
+// The operand without its relabelings, if it is a column that is compared under its own family and collation. Null
+// otherwise.
 ScalarRef ordered_operand(ScalarRef comparison, std::size_t operand) {
   const Function* function = comparison->function;
   if (function == nullptr || function->family == 0 || function->converts[operand]) return nullptr;

@@ -9,7 +9,8 @@
 namespace optimizer {
 namespace {
 
-// `<>` belongs to no family. Where its type has a collation, the operator might use another.
+// Whether the predicate is a `<>` that negates its operands' own equality. `<>` belongs to no operator family, and for
+// a collatable type it might use another collation, so only types without one qualify.
 bool negates_own_equality(ScalarRef predicate) {
   if (!predicate->is(ScalarKind::comparison) || !predicate->function->is_inequality) return false;
   const Type* left = predicate->args[0]->type;
@@ -23,7 +24,8 @@ struct CanFilterBelow {
 
   ColumnSet read() const { return predicate->columns & rel->columns; }
 
-  // The operator treats rows that agree on `keys` as one unit, so the predicate must keep or drop whole units.
+  // Whether the predicate keeps or drops all the rows that agree on `keys` together. An operator that treats such rows
+  // as one group needs this.
   bool drops_whole_groups(const ColumnSet& keys) const {
     return read().is_subset_of(keys) && respects_equality(build, predicate, read());
   }
@@ -44,14 +46,15 @@ struct CanFilterBelow {
   }
 
   bool operator()(const Aggregate& aggregate) const {
-    // A set that omits a column shows it as null, and an empty one returns a row even for no input.
+    // The predicate may read only keys that are in every grouping set. A set that omits a key shows it as null, and the
+    // empty set returns a row even for no input.
     ColumnSet keys = ColumnSet(aggregate.keys) | aggregate.carried;
     for (const ColumnSet& set : aggregate.grouping_sets) keys = keys & set;
     return !keys.empty() && drops_whole_groups(keys);
   }
 
   bool operator()(const Window& window) const {
-    // A subquery below it might become a join, and change the order that it is to keep.
+    // Below the window, a subquery might become a join and change the order that the row numbers are to record.
     if (window.only_keeps_order)
       return !predicate->has(Features::has_subplan) && read().is_subset_of(rel->input()->columns);
     ColumnSet keys;
@@ -62,9 +65,9 @@ struct CanFilterBelow {
   }
 
   bool operator()(const SetOp& set) const {
-    // Each arm gets its own copy of a subquery's plan, which only guarding a fallible output is worth.
+    // Each arm would need its own plan for the subquery. That is worthwhile only to guard an output that may fail.
     if (predicate->has(Features::has_subplan) && !rel->has(Features::fallible)) return false;
-    // The rows of EXCEPT's second arm are ones that the result never has.
+    // In EXCEPT's second arm, the predicate would see rows that are never in the result, and might fail on them.
     if (predicate->has(Features::fallible) && (set.kind == SetKind::except || set.kind == SetKind::except_all))
       return false;
     return set.kind == SetKind::union_all || drops_whole_groups(rel->columns);
@@ -76,7 +79,8 @@ struct CanFilterBelow {
 }  // namespace
 
 bool can_filter_below(const Builder& build, Rel rel, ScalarRef predicate) {
-  // Below a projection a volatile predicate meets the same rows, and spares it those that it rejects.
+  // A volatile predicate may pass only a projection without volatile calls. It sees the same rows there, and the
+  // projection is not computed for the rows that it rejects.
   if (predicate->has(Features::is_volatile) && (!rel->is<Project>() || rel->op->features.has(Features::is_volatile)))
     return false;
   return std::visit(CanFilterBelow{build, rel, predicate}, rel->op->data);
@@ -97,17 +101,17 @@ ScalarRef restate_for_input(Builder& build, Rel rel, std::size_t input, ScalarRe
 bool can_inline(const Item& item) { return !item.value->has(Features::is_volatile | Features::has_subplan); }
 
 bool respects_equality(const Builder& build, ScalarRef predicate, const ColumnSet& columns) {
-  ColumnSet delicate;  // `scale(price) = 2` tells 1.00 from 1.0, though grouping does not.
+  ColumnSet distinguishable;  // Columns in which equal values may differ.
   for (const ColumnId column : predicate->columns& columns) {
-    if (!build.type(column).equal_is_identical) delicate.add(column);
+    if (!build.type(column).equal_is_identical) distinguishable.add(column);
   }
-  if (delicate.empty()) return true;
+  if (distinguishable.empty()) return true;
   check_interrupts();
   if (predicate->is(ScalarKind::column) || predicate->is(ScalarKind::subquery)) return false;
   const bool tests_null = predicate->is(ScalarKind::is_null) || predicate->is(ScalarKind::is_not_null);
   for (std::size_t i = 0; i < predicate->args.size(); ++i) {
     if ((tests_null || negates_own_equality(predicate)) && predicate->args[i]->is(ScalarKind::column)) continue;
-    if (!compared_column(predicate, i) && !respects_equality(build, predicate->args[i], delicate)) return false;
+    if (!compared_column(predicate, i) && !respects_equality(build, predicate->args[i], distinguishable)) return false;
   }
   return true;
 }

@@ -80,7 +80,7 @@ class Copier {
   HashMap<ColumnId, ColumnId> copies_;
 };
 
-// Numbers the columns in the order in which they are met.
+// Computes `shape_digest`. A column is hashed by its order of first appearance rather than by its id.
 class ShapeHasher {
  public:
   explicit ShapeHasher(const ColumnSet& outer) : outer_(outer) {}
@@ -196,13 +196,13 @@ ScalarRef copy_subquery(Builder& build, ScalarRef subquery) {
 std::size_t shape_digest(Rel rel) { return ShapeHasher(rel->outer).tree(rel); }
 
 ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& columns) {
-  // Beside the OR that it came from, a wide one takes the server quadratic time to match with indexes.
+  // A wide OR is skipped: the server takes quadratic time to match the implied filter and the original with indexes.
   constexpr std::size_t most_arms = 100;
   if (!predicate->columns.intersects(columns) || disjuncts(predicate).size() > most_arms) return build.boolean(true);
   if (predicate->is(ScalarKind::and_of) || predicate->is(ScalarKind::or_of)) {
     return map_args(build, predicate, [&](ScalarRef arg) { return implied_filter(build, arg, columns); });
   }
-  // A fallible part may owe its safety to a neighbour that is being left out.
+  // A fallible conjunct may be guarded by another conjunct that is being left out.
   const bool usable = !predicate->has(Features::is_volatile | Features::fallible | Features::has_subplan);
   return usable && predicate->columns.is_subset_of(columns) ? predicate : build.boolean(true);
 }

@@ -10,7 +10,7 @@ namespace optimizer {
 ScalarRef substitute(Builder& build, ScalarRef scalar, Span<Item> items);
 OperatorData substitute(Builder& build, OperatorData data, Span<Item> items);
 
-// Replaces outer references throughout a tree.
+// Replaces each outer reference to an item's column by the item's value, throughout a tree.
 Rel substitute(Builder& build, Rel rel, Span<Item> items);
 
 // Replaces every occurrence of one expression, outside subqueries.
@@ -18,15 +18,15 @@ ScalarRef replace(Builder& build, ScalarRef scalar, ScalarRef from, ScalarRef to
 
 ScalarRef map_args(Builder& build, ScalarRef scalar, FunctionRef<ScalarRef(ScalarRef)> map);
 
-// Maps the scalars of the root operator alone.
+// Applies `map` to the scalars of the root operator, but not to those of its inputs.
 Rel map_scalars(Builder& build, Rel rel, FunctionRef<ScalarRef(ScalarRef)> map);
-// Maps the Output of each subquery that the scalar or the operator holds directly.
+// Applies `map` to the tree of each subquery in the scalar or the root operator, but not to subqueries within those.
 ScalarRef map_subqueries(Builder& build, ScalarRef scalar, FunctionRef<Rel(Rel)> map);
 Rel map_subqueries(Builder& build, Rel rel, FunctionRef<Rel(Rel)> map);
 
 Rel map_inputs(Builder& build, Rel rel, FunctionRef<Rel(Rel)> map);
 
-// Visits each subquery scalar that the scalar holds directly.
+// Visits each subquery scalar within `scalar`, but does not look into their trees.
 void visit_subqueries(ScalarRef scalar, FunctionRef<void(ScalarRef)> visit);
 
 // The CTEs that the tree reads and does not define.
@@ -40,13 +40,15 @@ struct Copy {
 };
 Copy copy_tree(Builder& build, Rel rel);
 
-// The same for a subquery that is to become part of a join. Its scalar may be mentioned elsewhere too.
+// Copies a subquery scalar with new ids for the columns of its tree. A rule does this before it turns a subquery into a
+// join, because the same interned scalar may be used elsewhere in the query.
 ScalarRef copy_subquery(Builder& build, ScalarRef subquery);
 
-// Equal for trees that differ only in the ids of the columns they define. Unequal trees may collide.
+// A hash that is equal for trees that differ only in the ids of the columns they define. Other trees may collide.
 std::size_t shape_digest(Rel rel);
 
-// What an OR implies about `columns` alone: `(a = 1 AND b = 2) OR a = 3` implies `a = 1 OR a = 3`. TRUE if nothing.
+// A filter on `columns` alone that the predicate implies, or TRUE if there is none. For column a,
+// `(a = 1 AND b = 2) OR a = 3` implies `a = 1 OR a = 3`.
 ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& columns);
 
 // The conjuncts that pass a test, and the rest.
@@ -56,15 +58,16 @@ struct Split {
 };
 Split split_conjuncts(ScalarRef predicate, FunctionRef<bool(ScalarRef)> choose);
 
-// Whether nulls may stand for these columns. EXPLAIN could not name the fields of a record whose origin is gone.
+// Whether a rewrite may replace these columns by null constants. Not so for an anonymous record: EXPLAIN needs the
+// expression that made it to name its fields.
 bool can_replace_by_nulls(const Builder& build, const ColumnSet& columns);
 
-// The value where the condition is true, and otherwise null.
+// Builds `CASE WHEN condition THEN value END`.
 ScalarRef when(Builder& build, ScalarRef condition, ScalarRef value);
 ScalarRef is_not_true(Builder& build, ScalarRef predicate);
 
-// Adds to `attributes` new columns for the numbers that only `others` has. Returns each of `others` with its
-// counterpart.
+// Merges the attributes of two scans of one table. Each column number that only `others` has is added to `attributes`
+// under a new column. Returns each column of `others` with its counterpart in `attributes`.
 Vec<Item> merge_attributes(Builder& build, Vec<Attribute>& attributes, Span<Attribute> others);
 
 }  // namespace optimizer

@@ -7,6 +7,7 @@
 namespace optimizer {
 namespace {
 
+// Walks two trees in step, and pairs each column that the second defines with its counterpart in the first.
 class Comparer {
  public:
   explicit Comparer(Builder& build) : build_(build) {}

@@ -12,14 +12,15 @@ using Rel = const Node*;
 struct Scalar;
 using ScalarRef = const Scalar*;
 
-// What an expression, or anything inside a relation, may do. A whole has the features of all its parts.
+// Flags for what an expression or a relation may do, which limit how it can be rewritten. A tree has the features of
+// all its parts.
 struct Features {
   enum Bit : std::uint16_t {
-    is_volatile = 1 << 0,  // Never duplicated, merged, or run a different number of times.
-    is_mutable = 1 << 1,   // Stable or volatile: never evaluated while planning.
-    fallible = 1 << 2,     // Never shown a row that the query guards it from.
-    leaky = 1 << 3,        // Never enters a security barrier.
-    leader_only = 1 << 4,  // Never runs in a parallel worker.
+    is_volatile = 1 << 0,  // Calls a volatile function, so is never duplicated, merged, or run more or less often.
+    is_mutable = 1 << 1,   // Is stable or volatile, so is never evaluated while planning.
+    fallible = 1 << 2,     // May raise an error, so must not see rows that the query guards it from.
+    leaky = 1 << 3,        // Is not leakproof, so never enters a security barrier.
+    leader_only = 1 << 4,  // Cannot run in a parallel worker.
     has_subquery = 1 << 5,
     has_subplan = 1 << 6,  // Has a subquery that must run per row, rather than once for the statement.
     reads_cte = 1 << 7,
@@ -59,34 +60,35 @@ enum class Comparison : std::uint8_t { other, less, less_or_equal, equal, greate
 // The comparison that holds with its operands swapped.
 Comparison commuted(Comparison comparison);
 
-// What is known of an aggregate. The defaults claim nothing.
+// What is known about an aggregate call. The defaults are safe for any aggregate.
 struct AggregateProperties {
   // Only built-in aggregates have a name. `sum` and `avg` are those of integers and `numeric`, which are exact.
   enum class Name : std::uint8_t { other, count_rows, count, sum, avg, min, max, grouping };
   enum class OnNoRows : std::uint8_t { unknown, null, zero };
-  // Where it may be computed from partial states.
+  // Where the aggregate may be split into a partial and a final phase.
   enum class Split : std::uint8_t {
     never,
-    per_worker,  // It has a combine function and is parallel safe, which is all that its author has promised.
-    anywhere,    // It also ignores null inputs, and its initial state changes nothing when combined.
+    per_worker,  // Only across parallel workers: it has a combine function and is parallel safe.
+    anywhere,    // Below joins too: it also ignores nulls, and combining its initial state changes nothing.
   };
 
   Name name = Name::other;
-  Name by_sort_operator = Name::other;  // `min` or `max` if its SORTOP says that an index may answer it.
-  OnNoRows on_no_rows = OnNoRows::unknown;
+  Name by_sort_operator = Name::other;      // `min` or `max` if its SORTOP says that an index may answer it.
+  OnNoRows on_no_rows = OnNoRows::unknown;  // Its result for an empty input.
   Split split = Split::never;
   bool distinct = false;
   bool ordered = false;
-  bool filtered = false;        // If so, the FILTER is the last argument.
+  bool filtered = false;        // It has a FILTER, whose condition is the last argument.
   const Type* state = nullptr;  // The type of its partial result, if it can be split.
   int state_bytes = 0;
 };
 
-// The window functions that start at one, and never decrease within a partition.
+// The ranking window functions. Each starts at one, and never decreases within a partition.
 enum class Rank : std::uint8_t { none, row_number, rank, dense_rank };
 
-// One of the server's expression nodes with its children cut out, and what we know about it. The catalog makes and
-// interns these, so every type, operator and extension works without a list of them.
+// The operation that a Scalar applies to its arguments: one of the server's expression nodes without its children, and
+// what the catalogs say about it. The Catalog makes and interns these, so the core needs no list of types, operators or
+// extensions.
 struct Function {
   ScalarKind kind = ScalarKind::call;
   const Type* type = nullptr;
@@ -96,10 +98,12 @@ struct Function {
   std::size_t eager_args = 0;  // How many leading arguments are always evaluated: one for CASE and COALESCE.
   double rows = 1;             // Per call, if it returns a set.
   double cost = 0;             // Per call.
-  // A hash of what it is, such as its operator or its constant value. It is the same in every planning run.
+  // A hash of the node's identity, such as its operator or its constant value. Unlike the address, it is the same in
+  // every planning run.
   std::uint64_t digest = 0;
 
-  // For comparisons, and for `x = ANY (array)`, which has `in_list` set: the meaning within `family`.
+  // For a comparison: what the operator means within the operator family `family`. For `x = ANY (array)`, `in_list` is
+  // set and these fields describe the `=`.
   Comparison comparison = Comparison::other;
   bool in_list = false;
   bool is_inequality = false;     // `<>`, which belongs to no family.
@@ -107,8 +111,8 @@ struct Function {
   ObjectId family = 0;
   ObjectId collation = 0;
   bool hashable = false;
-  // Which operands a stable comparison converts first. `timestamp = timestamptz` converts the first by the time zone,
-  // which keeps neither its order nor its distinctness when the clocks change.
+  // For each operand of a stable comparison, whether it is converted before it is compared. `timestamp = timestamptz`
+  // converts its first operand by the time zone, which preserves neither order nor distinctness when the clocks change.
   bool converts[2] = {false, false};
 
   std::optional<std::int64_t> integer;  // For integer constants.
@@ -124,14 +128,14 @@ struct Scalar {
   ColumnId column{};
   const Type* type = nullptr;
   const Function* function = nullptr;
-  Rel subquery = nullptr;  // An Output. For any, all and row, the one argument is a test over its columns.
+  Rel subquery = nullptr;  // Its root is an Output. For any, all and row, args[0] is the test on its columns.
   Span<ScalarRef> args;
   std::size_t hash = 0;
 
-  // Derived once.
-  std::uint32_t id = 0;  // In order of creation, for breaking ties.
-  ScalarRef self = nullptr;
-  ColumnSet columns;  // The ones it reads, a subquery's outer references included.
+  // Derived when the scalar is interned.
+  std::uint32_t id = 0;      // In order of creation, for breaking ties.
+  ScalarRef self = nullptr;  // Points to this scalar, so that a Span of just this one needs no allocation.
+  ColumnSet columns;         // The columns that it reads, including a subquery's outer references.
   Features features;
   double cost = 0;  // Of one evaluation, leaving out subqueries.
 
@@ -148,7 +152,7 @@ struct Scalar {
 Span<ScalarRef> conjuncts(ScalarRef predicate);
 Span<ScalarRef> disjuncts(ScalarRef predicate);
 
-// The value of an integer constant. Takes a null pointer too.
+// The value of an integer constant. Nothing for any other scalar, or for a null pointer.
 std::optional<std::int64_t> integer_value(ScalarRef scalar);
 
 }  // namespace optimizer

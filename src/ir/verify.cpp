@@ -48,7 +48,8 @@ struct OperatorCheck {
                   "an aggregate or a window computes something that is not a call of its kind");
   }
 
-  // Each input may read the earlier ones if `lateral`, and never the later.
+  // Checks that a join's inputs return disjoint columns, and that none reads a later input. Only if `lateral` may one
+  // read an earlier input.
   Fault separate_inputs(bool lateral) const {
     ColumnSet earlier;
     ColumnSet read;
@@ -94,13 +95,13 @@ struct OperatorCheck {
   }
   Fault operator()(const ProjectSet& project) const { return defines(project.items); }
   Fault operator()(const Narrow& narrow) const { return supplied(narrow.columns); }
-  Fault operator()(const Join& join) const { return first_of({boolean(join.on), separate_inputs(false)}); }
+  Fault operator()(const Join& join) const { return first_of({boolean(join.on), separate_inputs(/*lateral=*/false)}); }
   Fault operator()(const OneOf<Apply, IndexApply> auto& apply) const {
-    return first_of({boolean(apply.on), separate_inputs(true)});
+    return first_of({boolean(apply.on), separate_inputs(/*lateral=*/true)});
   }
   Fault operator()(const MultiJoin& join) const {
     return first_of({unless(join.members.size() == rel->inputs.size(), "a multi-join has no member for an input"),
-                     boolean(join.where), separate_inputs(true)});
+                     boolean(join.where), separate_inputs(/*lateral=*/true)});
   }
   Fault operator()(const Aggregate& aggregate) const {
     const ColumnSet keys(aggregate.keys);
@@ -129,7 +130,8 @@ struct OperatorCheck {
   Fault operator()(const auto&) const { return nullptr; }
 };
 
-// Each call of a volatile function is a Function of its own, so a second mention is a second call.
+// Counts how often a tree mentions each volatile call. Every call in the query text has a Function of its own, so a
+// higher count after a rewrite means that a call was duplicated.
 struct VolatileCalls {
   HashMap<const Function*, int> counts;
 
@@ -183,7 +185,7 @@ const char* TreeChecker::fault_in(ScalarRef scalar, bool may_be_aggregate) {
   if (std::exchange(seen_[scalar], true)) return nullptr;
   check_interrupts();
   for (const ScalarRef arg : scalar->args) {
-    if (const Fault fault = fault_in(arg, false)) return fault;
+    if (const Fault fault = fault_in(arg, /*may_be_aggregate=*/false)) return fault;
   }
   if (scalar->subquery == nullptr) return nullptr;
   return scalar->subquery->is<Output>() ? fault_in(scalar->subquery) : "a subquery has no Output";

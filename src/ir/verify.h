@@ -1,4 +1,4 @@
-// Checks that a tree keeps the rules of the IR, on which every other part relies without looking.
+// Checks the invariants of the IR, which all other code assumes.
 #pragma once
 
 #include "base/hash_map.h"
@@ -6,14 +6,14 @@
 
 namespace optimizer {
 
-// Its functions describe the first fault that they find, and return null if there is none.
+// Each check returns a description of the first fault that it finds, or null if there is none.
 class TreeChecker {
  public:
   explicit TreeChecker(const Builder& build) : build_(build) {}
 
   const char* fault_in(Rel tree);
 
-  // Also checks that `after` can stand wherever `before` did.
+  // Checks `after`, and also that it can replace `before` in any context.
   const char* fault_in_rewrite(Rel before, Rel after);
 
  private:

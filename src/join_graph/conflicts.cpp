@@ -7,8 +7,8 @@ namespace {
 
 bool is_outer(JoinMember join) { return join.kind == JoinKind::left || join.kind == JoinKind::full; }
 
-// In one of the two orders the join meets rows that another has padded with nulls, and must find no match for them.
-// `ON b.x = c.x OR b.x IS NULL` would. Nor may it fail on them.
+// Whether the join's condition neither matches nor fails on a row in which an outer join has set `padded` to null. The
+// join sees such rows in only one of the two orders. `ON b.x = c.x OR b.x IS NULL` would match them.
 bool ignores_padding(JoinMember join, const ColumnSet& padded) {
   return rejects_nulls(join.on, padded) && !join.on->has(Features::fallible);
 }

@@ -6,9 +6,11 @@
 
 namespace optimizer {
 
+// Whether associativity holds, where `b` are the columns of B:
 //   (A first B) second C  =  A first (B second C)
 bool may_associate(JoinMember first, JoinMember second, const ColumnSet& b);
 
+// Whether two joins with the same left input may swap places (the paper's l-asscom), where `a` are the columns of A:
 //   (A first B) second C  =  (A second C) first B
 bool may_exchange(JoinMember first, JoinMember second, const ColumnSet& a);
 

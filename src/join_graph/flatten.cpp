@@ -20,7 +20,7 @@ class Flattener {
       append(flat.where, conjuncts(filter->predicate));
       return;
     }
-    planned_ += rel->inputs.size() - 1;
+    input_count_ += rel->inputs.size() - 1;
     if (const auto* multi = rel->try_as<MultiJoin>()) {
       append(flat.inputs, rel->inputs);
       append(flat.members, multi->members);
@@ -40,20 +40,23 @@ class Flattener {
   }
 
  private:
+  // Adds an inner-joined input, flattened if that is allowed and its inputs still fit into an InputSet.
   void add_inner(Rel rel) {
     const Rel join = rel->is<Filter>() ? rel->input() : rel;
-    if (is_flattenable(rel) && planned_ + join->inputs.size() - 1 <= InputSet::capacity) return take_apart(rel);
+    if (is_flattenable(rel) && input_count_ + join->inputs.size() - 1 <= InputSet::capacity) return take_apart(rel);
     add(rel, {JoinKind::inner, always_});
   }
 
+  // Adds the right side of a left join, rewriting `A left (B left C)` as `(A left B) left C` where that is valid.
   void add_nullable(Rel rel, JoinMember member) {
     check_interrupts();
     const auto* nested = rel->try_as<Join>();
-    if (nested == nullptr || planned_ == InputSet::capacity || member.on->columns.intersects(rel->right()->columns) ||
+    if (nested == nullptr || input_count_ == InputSet::capacity ||
+        member.on->columns.intersects(rel->right()->columns) ||
         !may_associate(member, {nested->kind, nested->on}, rel->left()->columns)) {
       return add(rel, member);
     }
-    ++planned_;
+    ++input_count_;
     add_nullable(rel->left(), member);
     add_nullable(rel->right(), {nested->kind, nested->on});
   }
@@ -64,7 +67,7 @@ class Flattener {
   }
 
   ScalarRef always_;
-  std::size_t planned_ = 1;  // The inputs there will be if nothing more is taken apart.
+  std::size_t input_count_ = 1;  // How many inputs there will be if nothing more is flattened.
 };
 
 }  // namespace
@@ -73,7 +76,7 @@ bool is_flattenable(Rel rel) {
   if (rel->op->features.has(Features::is_volatile)) return false;
   if (rel->is<Filter>()) return !rel->input()->is<Filter>() && is_flattenable(rel->input());
   if (const auto* join = rel->try_as<Join>()) return join->kind != JoinKind::full;
-  // Moved below a join, the right side would run for rows that the query excludes.
+  // If an Apply moved below another join, its right side would run for rows that the query excludes.
   if (rel->is<Apply>()) return !rel->right()->has(Features::is_volatile | Features::fallible);
   return rel->is<MultiJoin>();
 }

@@ -1,39 +1,42 @@
-// Between a tree of binary joins and a MultiJoin.
+// Converts between a tree of binary joins and the flat list of inputs of a MultiJoin.
 //
-// Everything on the left spine, and on both sides of an inner join, becomes a member. The right side of a left, semi
-// or anti join stays one input, which may be joined as soon as all that its condition reads is there:
+// Flattening descends into the left input of any join but a full one, and into both inputs of an inner join. The right
+// side of a left, semi or anti join stays one input, which may be joined as soon as all the inputs that its condition
+// reads have been:
 //
 //   (A join B) left join C on p(A, C)  =  (A left join C on p(A, C)) join B
 //
-// A left join within such a right side becomes a member too where join_graph/conflicts.h allows, and may be nested
-// again.
+// The right side of a left join is flattened too if it is a left join that join_graph/conflicts.h lets associate. The
+// join graph can nest the two again.
 //
-// A predicate above a left join that reads its right side stays a predicate of the whole, to be tested afterwards.
+// A predicate above a left join that reads its right side goes into `where`, and is tested after that join.
 #pragma once
 
 #include "ir/builder.h"
 
 namespace optimizer {
 
-// Whether a join tree that has this node as a child may take in the node's own inputs.
+// Whether the node is a join, or a Filter over one, whose inputs may be reordered with those of the joins around it.
 bool is_flattenable(Rel rel);
 
-// Whether `parent` takes in the inputs of its input number `index`.
+// Whether flattening `parent` descends into its input number `index`.
 bool flattens_input(Rel parent, std::size_t index);
 
+// The parts of a MultiJoin. `members[i]` says how `inputs[i]` is joined, and `where` holds the other conjuncts.
 struct FlatJoin {
   Vec<Rel> inputs;
   Vec<JoinMember> members;
   Vec<ScalarRef> where;
 };
 
-// `root` is a Join, an Apply or a MultiJoin, or a Filter over one. A full join is not.
+// Flattens a tree of joins. `root` must be a Join other than a full one, an Apply, a MultiJoin, or a Filter over one of
+// these.
 FlatJoin flatten_joins(Builder& build, Rel root);
 
-// The same for any tree: one that is no join is its own only member.
+// Like `flatten_joins`, for any tree. A tree that cannot be flattened becomes the only input.
 FlatJoin flatten_or_wrap(Builder& build, Rel rel);
 
-// The members joined from left to right, under one Filter.
+// Builds a left-deep tree of binary joins in the order of the inputs, with `where` in one Filter on top.
 Rel unflatten(Builder& build, Rel multi_join);
 Rel unflatten(Builder& build, const FlatJoin& flat);
 

@@ -6,7 +6,7 @@
 
 namespace optimizer {
 
-// A set of a join graph's inputs.
+// A bitmap of a join graph's inputs, by their positions.
 class InputSet {
  public:
   static constexpr std::size_t capacity = 128;
@@ -30,7 +30,8 @@ class InputSet {
   bool operator==(const InputSet&) const = default;
   friend std::size_t hash_value(InputSet set) { return set.low_ ^ (set.high_ * 0x9e3779b97f4a7c15); }
 
-  // Counts through the subsets of `all`, from the empty set round to the empty set (Vance and Maier, 1996).
+  // The subset of `all` that follows this one. Starting from the empty set, it visits every subset and then returns to
+  // the empty set (Vance and Maier, 1996).
   InputSet next_subset_of(InputSet all) const { return InputSet((bits() - all.bits()) & all.bits()); }
 
   // A set is its own iterator.

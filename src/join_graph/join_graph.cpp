@@ -10,7 +10,8 @@
 namespace optimizer {
 namespace {
 
-// An operator family need not have an operator for every pair of its types.
+// Whether any two of the columns can be compared by `=`. An operator family need not have an operator for every pair of
+// its types.
 bool all_pairs_comparable(Builder& build, const ColumnSet& columns) {
   Vec<ColumnId> one_of_each;
   for (const ColumnId column : columns) {
@@ -35,8 +36,8 @@ JoinGraph::JoinGraph(Builder& build, FlatJoin flat) : build_(build), inputs_(std
   }
   for (std::size_t i = 0; i < size(); ++i) {
     Vertex& vertex = vertices_[i];
-    // Only earlier inputs count, even if a later one has the same columns. So the written order is always legal, and
-    // no two inputs wait for each other.
+    // A vertex can depend only on earlier inputs, even if a later one has the same columns. So the written order is
+    // always valid, and dependencies have no cycles.
     const InputSet earlier = InputSet::first_n(i);
     const InputSet read = inputs_of(vertex.rel->outer) & earlier;
     vertex.lateral = !read.empty();
@@ -128,7 +129,8 @@ Vec<ScalarRef> JoinGraph::predicates_between(InputSet left, InputSet right) cons
     const ColumnId left_column = first_in(left);
     const ColumnId right_column = first_in(right);
     found.push_back(build_.equate(left_column, right_column));
-    // A side's own members are already equal if it has joined two of the class's inputs, and not otherwise.
+    // If a side has two or more of the class's inputs, an earlier join has equated all its members. If it has only one,
+    // that input's other members must be equated here.
     for (const auto& [column, input] : equivalence.members) {
       if (column == left_column || column == right_column) continue;
       if ((equivalence.inputs & left) == InputSet::only(input)) found.push_back(build_.equate(column, right_column));

@@ -8,16 +8,19 @@ namespace optimizer {
 
 class JoinGraph {
  public:
+  // One input, with the kind and condition of the join that adds it.
   struct Vertex {
     Rel rel;
     JoinKind kind;
     ScalarRef on;
-    bool lateral = false;
-    InputSet needs;  // What must be on the left when it is joined.
-    InputSet neighbours;
-    bool may_nest = false;  // It may be joined within the right side of a left join that holds all that it needs.
+    bool lateral = false;  // It reads columns of earlier inputs.
+    InputSet needs;        // The inputs that must be on the left side of its join.
+    InputSet neighbours;   // The inputs that a predicate or a dependency connects it with.
+    // Whether its left join may move into the right side of another: `(A left B) left C` to `A left (B left C)`.
+    bool may_nest = false;
 
-    // A dependent vertex only ever leads the right side of a join, alone or with those that nest below it.
+    // A dependent vertex is a lateral input, or the right side of a left, semi or anti join. It can only be joined as a
+    // right side, either alone or together with the vertices that nest below it.
     bool is_dependent() const { return kind != JoinKind::inner || lateral; }
   };
 
@@ -26,13 +29,13 @@ class JoinGraph {
     InputSet inputs;
   };
 
-  // Columns that are all equal. Any two of them make an edge, whether the query compared those two or not.
+  // An equivalence class of columns. Any two of them make an edge, whether the query compared those two or not.
   struct Equivalence {
     struct Member {
       ColumnId column;
       std::size_t input;
     };
-    Vec<Member> members;  // By column id.
+    Vec<Member> members;  // Sorted by column id.
     InputSet inputs;
   };
 
@@ -47,14 +50,17 @@ class JoinGraph {
 
   InputSet neighbours(InputSet set) const;
   InputSet inputs_of(const ColumnSet& columns) const;
-  // Whether the set still waits for the join of its first vertex.
+  // Whether all the set's vertices are dependent. The set is then the right side of its first vertex's join, which is
+  // yet to be made.
   bool is_dependent(InputSet set) const { return !set.empty() && set.is_subset_of(dependent_); }
+  // Whether it is valid to join the two sets with `left` on the left. They need not be connected.
   bool can_join(InputSet left, InputSet right) const;
 
-  // The predicates that become testable when the two sets meet, apart from a dependent vertex's own condition.
+  // The predicates that can first be tested when the two sets are joined, apart from a dependent vertex's own
+  // condition.
   Vec<ScalarRef> predicates_between(InputSet left, InputSet right) const;
 
-  // The join of two trees, which hold the given sets.
+  // Builds the join of two trees, which hold the inputs in `left` and in `right`, with the predicates between them.
   Rel join(InputSet left, Rel left_tree, InputSet right, Rel right_tree) const;
 
  private:
