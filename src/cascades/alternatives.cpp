@@ -18,7 +18,7 @@ struct Snapshot {
 Snapshot snapshot_of(Group* group) {
   Snapshot snapshot;
   for (Expression* expression : group->logical) {
-    if (expression->retired) continue;
+    if (expression->is_duplicate) continue;
     const std::size_t before = snapshot.candidates.size();
     for (const PhysicalExpression* physical : group->physical) {
       if (physical->logical == expression) snapshot.candidates.push_back({group, expression, physical});
@@ -32,7 +32,8 @@ Snapshot snapshot_of(Group* group) {
   return snapshot;
 }
 
-// A merge may have retired the plan's own expression in favour of an equal one.
+// Whether the plan's top operator comes from the candidate. Expressions are compared through the memo, because a merge
+// may have replaced the plan's own expression by an equal one.
 bool is_plan_of(Memo& memo, const Alternative& candidate, const PhysicalPlan& plan) {
   if (plan.is_enforcer()) return candidate.expression == nullptr;
   return candidate.physical != nullptr && candidate.physical->op->type() == plan.op().type() &&

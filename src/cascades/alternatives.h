@@ -14,14 +14,13 @@ struct Alternative {
   Expression* expression;                        // Null for an enforcer.
   const PhysicalExpression* physical = nullptr;  // Null for an enforcer, or if the expression has no implementation.
   const PhysicalPlan* plan = nullptr;            // Null if it was never costed.
-  bool is_best = false;
-  bool in_plan = false;
-  const RuleEntry* origin = nullptr;  // The exploration that first made the expression, if a trace has told.
+  bool is_best = false;                          // It is the group's winner for this requirement.
+  bool in_plan = false;                          // It is part of the chosen plan.
+  const RuleEntry* origin = nullptr;  // The exploration that first made the expression. See Trace::find_origins.
 };
 
-// Every alternative, group by group. Branch and bound drops a loser before its cost is known, so each is costed here
-// without a bound, for as long as the search has time. That may grow the memo, but only what was there before is
-// listed.
+// Lists every alternative, group by group. Branch and bound drops a loser before its cost is known, so each is costed
+// again here without a bound, until the timeout. Expressions that this adds to the memo are not listed.
 Vec<Alternative> list_alternatives(Search& search, const PlanNodes& chosen);
 
 String expression_text(const Builder& build, const Alternative& alternative);

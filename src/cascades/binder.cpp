@@ -34,10 +34,10 @@ RuleMask Binder::suppressed() const {
 bool Binder::start(Expression* expression) {
   inputs_.clear();
   const Pattern* form = pattern_->form_for(expression->rel);
-  if (form == nullptr || expression->retired || (rule_ != nullptr && expression->suppressed.test(rule_->index)))
+  if (form == nullptr || expression->is_duplicate || (rule_ != nullptr && expression->suppressed.test(rule_->index)))
     return false;
   bound_ = to_vec(expression->rel->inputs);
-  // Most patterns have only leaves below their root, which the expression already stands over.
+  // Most patterns have only leaves below their root, and the expression's inputs are already the representatives.
   if (std::ranges::all_of(form->inputs, &Pattern::is_leaf)) return true;
   for (std::size_t i = 0; i < bound_.size(); ++i) {
     inputs_.push_back(Binder(*this, form->input(i), expression->input(i)));
@@ -57,7 +57,7 @@ bool Binder::next_combination() {
     for (std::size_t later = i + 1; later < inputs_.size(); ++later) {
       inputs_[later].tried_ = 0;
       bound_[later] = inputs_[later].next();
-      if (bound_[later] == nullptr) return false;  // A merge has retired what it matched.
+      if (bound_[later] == nullptr) return false;  // A merge has made its earlier match a duplicate.
     }
     return true;
   }

@@ -9,7 +9,7 @@ namespace optimizer::cascades {
 
 class Binder {
  public:
-  // An expression that suppresses `rule` is not bound.
+  // Binds `pattern` with `expression` at its root. Expressions that suppress `rule` are skipped.
   Binder(Builder& build, const Pattern& pattern, Expression* expression, const RuleEntry* rule = nullptr);
 
   // The next binding as a tree, or null when there are no more.
@@ -27,7 +27,7 @@ class Binder {
   const RuleEntry* rule_;
   const Pattern* pattern_;
   Rel representative_ = nullptr;
-  Vec<Expression*> candidates_;  // Fixed at the start, as the rule that is being applied adds to the memo.
+  Vec<Expression*> candidates_;  // A snapshot, because the rule that is being applied adds to the memo.
   std::size_t tried_ = 0;
   Vec<Binder> inputs_;
   Vec<Rel> bound_;

@@ -2,9 +2,9 @@
 
 namespace optimizer::cascades {
 
-bool Effort::affords(double plan_cost, std::size_t tasks_spent) const {
-  const double spending = (static_cast<double>(tasks_spent) + costs_.tasks_per_alternative) * costs_.task_cost;
-  return !is_limited_ || spending <= costs_.fraction_of_run_time * plan_cost;
+bool Effort::affords(double plan_cost, std::size_t tasks_used) const {
+  const double search_cost = (static_cast<double>(tasks_used) + costs_.tasks_per_alternative) * costs_.task_cost;
+  return !is_limited_ || search_cost <= costs_.fraction_of_run_time * plan_cost;
 }
 
 void Effort::withhold_optional_rules(Expression& expression) {

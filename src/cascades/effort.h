@@ -15,13 +15,14 @@ class Effort {
   Effort(const Settings& settings, RuleMask optional)
       : costs_(settings.costs.effort), is_limited_(settings.limits_effort), optional_(optional) {}
 
-  // Whether a plan of this cost is worth one more alternative, after so many tasks have been spent on improving it.
-  bool affords(double plan_cost, std::size_t tasks_spent) const;
+  // Whether a plan of this cost is worth one more alternative, given the tasks already used to improve it.
+  bool affords(double plan_cost, std::size_t tasks_used) const;
 
   // Marks the optional rules as applied to this expression, so that the search skips them for now.
   void withhold_optional_rules(Expression& expression);
 
-  // Takes that mark off one expression of the group, and returns the expression. Null if none has it.
+  // Undoes `withhold_optional_rules` for one expression of the group, and returns that expression. Null if no
+  // expression has rules withheld.
   Expression* release(const Group& group);
 
  private:

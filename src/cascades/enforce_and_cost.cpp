@@ -1,7 +1,7 @@
 // The task that finds the cheapest plan for one physical expression, by branch and bound.
 //
-// A plan's cost is its step's own, plus each input's times a weight. The step knows both before any input is planned,
-// so whatever remains of the bound is exactly the bound for the next input.
+// A plan's cost is the cost of its top operator (a Step), plus each input's cost times a weight. The step's cost and
+// weights are known before any input is planned, so what remains of the bound gives an exact bound for the next input.
 #include <boost/container_hash/hash.hpp>
 #include <cmath>
 
@@ -11,7 +11,8 @@
 namespace optimizer::cascades {
 namespace {
 
-// What the group is known to cost at least. A plan with an order never costs less than the best one without.
+// A lower bound on the group's cost under the requirement. A plan with an order never costs less than the best plan
+// without one.
 double lower_bound(const Group* group, const Required& required) {
   const auto known = [&](const Required& asked) {
     const Winner* winner = group->find_winner(asked);
@@ -21,7 +22,7 @@ double lower_bound(const Group* group, const Required& required) {
   return required.order.empty() ? known(required) : std::max(known(required), known(required.unordered()));
 }
 
-// A factor from a tenth to ten, which is the same whenever the seed and the step are.
+// The factor by which chaos testing perturbs a step's cost: from 0.1 to 10, and fixed for a given seed and step.
 double chaos_factor(std::uint32_t seed, const Group* group, Rel expression, const Step& step, std::size_t variant) {
   std::size_t hash = seed;
   boost::hash_combine(hash, std::tuple(group->id, expression->id, std::string_view(step.op->name()), variant));
@@ -40,7 +41,7 @@ void EnforceAndCost::run(Search& search) {
   search.spare_steps.push_back(std::move(steps_));
 }
 
-// Returns false, and suspends, if an input has no estimates yet.
+// Returns whether the group and its inputs all have estimates. If not, schedules DeriveStats and then this task again.
 bool EnforceAndCost::derive_inputs(Search& search) {
   bool are_derived = true;
   for (std::size_t i = 0; i <= input_count(); ++i) {
@@ -52,6 +53,7 @@ bool EnforceAndCost::derive_inputs(Search& search) {
   return are_derived;
 }
 
+// Fills `steps_` with the ways in which the expression, or the enforcers, can meet the requirement.
 void EnforceAndCost::list_steps(Search& search) {
   if (!search.spare_steps.empty()) {
     steps_ = std::move(search.spare_steps.back());
@@ -87,6 +89,7 @@ Group* EnforceAndCost::input_group(std::size_t index) const {
   return (expression_ == nullptr ? goal_.group : expression_->inputs[index])->live();
 }
 
+// The step's cost without its inputs, including the penalties for being disabled or for losing to a forced rule.
 double EnforceAndCost::own_cost(const Search& search, const Step& step) const {
   double cost = step.price.at(goal_.winner.required.fraction);
   if (const std::uint32_t seed = search.options.chaos_seed; seed != 0) {
@@ -98,12 +101,14 @@ double EnforceAndCost::own_cost(const Search& search, const Step& step) const {
   return cost + (step.disabled ? disabled_penalty : 0) + (loses_to_forced ? disabled_penalty : 0);
 }
 
+// Adds up the step's cost, using a lower bound for each input that has no plan yet. Drops the step if that reaches the
+// goal's bound, and records it if all inputs have plans. Otherwise suspends to optimise the first input without one.
 EnforceAndCost::Progress EnforceAndCost::cost_step(Search& search, Step& step) {
   const double fraction = goal_.winner.required.fraction;
   const bool prune = search.options.prune;
   double cost = own_cost(search, step);
-  std::size_t unplanned = step.inputs.size();
-  double assumed = 0;  // For that input.
+  std::size_t unplanned = step.inputs.size();  // The first input that has no plan yet.
+  double assumed = 0;                          // The lower bound that `cost` includes for that input.
   for (std::size_t i = step.inputs.size(); i-- > 0;) {
     const InputUse& use = step.inputs[i];
     const Winner* winner = input_group(i)->find_winner(use.required);
@@ -133,6 +138,7 @@ EnforceAndCost::Progress EnforceAndCost::cost_step(Search& search, Step& step) {
   return Progress::suspended;
 }
 
+// Makes the step, over its inputs' best plans, the goal's new winner.
 void EnforceAndCost::record(Search& search, Step& step, double cost) {
   Group* group = goal_.group->live();
   Vec<const PhysicalPlan*> inputs(step.inputs.size());

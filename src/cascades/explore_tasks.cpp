@@ -12,20 +12,20 @@ void ExploreGroup::run(Search& search) {
   if (!started_ && group->exploring) return;
   started_ = true;
   const auto next =
-      std::ranges::find_if(group->logical, [](const Expression* e) { return !e->explored && !e->retired; });
+      std::ranges::find_if(group->logical, [](const Expression* e) { return !e->explored && !e->is_duplicate; });
   group->exploring = next != group->logical.end();
   if (!group->exploring) return;
   search.scheduler.push(this);
-  search.push<OptimizeExpression>(*next, true);
+  search.push<OptimizeExpression>(*next, /*explore_only=*/true);
 }
 
 void OptimizeExpression::run(Search& search) {
   expression_->explored = true;
   expression_->implemented |= !explore_only_;
-  if (expression_->retired) return;
+  if (expression_->is_duplicate) return;
   const RuleIndex::Rules& rules = search.rules.for_operator(Phase::local, expression_->rel);
   const RuleMask skipped = expression_->applied | expression_->suppressed | search.options.disabled;
-  // In reverse, as the stack will turn them round again.
+  // Pushed in reverse, so that the rule with the highest priority runs first.
   for (auto rule = rules.rbegin(); rule != rules.rend(); ++rule) {
     const RuleEntry* entry = *rule;
     if (skipped.test(entry->index) || (explore_only_ && entry->kind == RuleKind::implementation)) continue;
@@ -39,7 +39,7 @@ void OptimizeExpression::run(Search& search) {
 }
 
 void ApplyRule::run(Search& search) {
-  if (expression_->retired || expression_->applied.test(entry_->index)) return;
+  if (expression_->is_duplicate || expression_->applied.test(entry_->index)) return;
   if (entry_->phase != Phase::per_requirement) expression_->applied.set(entry_->index);
   const bool explores = entry_->kind == RuleKind::exploration;
   if (search.scheduler.is_short_of_time() && explores && entry_->need != Need::required) return;
@@ -62,7 +62,8 @@ void ApplyRule::run(Search& search) {
       // Several requirements often have the same best tree.
       if (entry_->phase == Phase::per_requirement && search.memo.group_of(result.rel) == expression_->group()) continue;
       if (tracer != nullptr) tracer->explored(*entry_, match, result.rel);
-      // The later phases make whole new trees, of which the old root's history says nothing.
+      // Only local rules inherit suppressions. The later phases build whole new trees, to which the old root's do not
+      // apply.
       if (entry_->phase == Phase::local) result.suppression.at_root |= binder.suppressed();
       if (result.is_normal) {
         AddResult(result, expression_->group(), is_forced).run(search);

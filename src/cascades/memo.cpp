@@ -64,8 +64,9 @@ Group* Memo::copy_in(Rel rel, Group* target, const Suppression& suppression) {
 Group* Memo::merge(Group* a, Group* b) {
   if (a == b) return a;
   check_interrupts();
-  // The survivor's estimate stands. One that costs already rest on is frozen; otherwise the smaller is kept, as each
-  // rewrite that lowers an estimate has usually exposed a predicate to the statistics.
+  // The merged group keeps the survivor's estimate. A group that has winners survives, because costs already depend on
+  // its estimate. Otherwise the one with fewer rows does, as a rewrite that lowers an estimate has usually exposed a
+  // predicate to the statistics.
   const auto rank = [](const Group* group) {
     return std::tuple(group->winners.empty(), group->derived == nullptr ? 1e300 : group->derived->stats.rows,
                       group->id);
@@ -86,12 +87,12 @@ Group* Memo::merge(Group* a, Group* b) {
 }
 
 void Memo::rekey(Expression* expression) {
-  if (expression->retired) return;
+  if (expression->is_duplicate) return;
   expression->rel = over_representatives(expression->rel->op, expression->inputs);
   const Rel key = expression->rel;
   Expression*& known = slot(expression_of_, key->id);
-  if (known == nullptr || known->retired) known = expression;
-  expression->retired = known != expression;
+  if (known == nullptr || known->is_duplicate) known = expression;
+  expression->is_duplicate = known != expression;
   if (Group* other = group_of(key)) {
     merge(expression->group(), other);
   } else {

@@ -13,15 +13,15 @@ struct Group;
 
 // A logical operator over groups, with the search's record of what it has done to it.
 struct Expression {
-  Rel rel;
-  Group* owner;
+  Rel rel;       // The operator over its input groups' representatives.
+  Group* owner;  // May have been merged into another group since. Use `group()`.
   Vec<Group*> inputs;
-  RuleMask suppressed;       // The rules that may bind to it nowhere in their patterns. See Suppression.
-  RuleMask applied{};        // The rules that have fired with it at the root of their patterns.
-  bool explored = false;     // Its exploration rules have been scheduled.
-  bool implemented = false;  // So have its implementation rules.
-  bool retired = false;      // A merge made it a duplicate.
-  bool is_forced = false;    // It comes from a rule that the user has forced.
+  RuleMask suppressed;        // The rules whose patterns must not bind it, at any position. See Suppression.
+  RuleMask applied{};         // The rules that have fired with it at the root of their patterns.
+  bool explored = false;      // Its exploration rules have been scheduled.
+  bool implemented = false;   // Its implementation rules have been scheduled.
+  bool is_duplicate = false;  // A merge made it equal to another expression, so the search skips it.
+  bool is_forced = false;     // It comes from a rule that the user has forced.
 
   Group* group() const;
   Group* input(std::size_t index) const;
@@ -35,14 +35,15 @@ struct PhysicalExpression : Implementation {
   bool is_forced;
 };
 
-// What is known about a group under one requirement.
+// The best plan found for a group under one requirement, or else a bound on its cost.
 struct Winner {
   Required required;
   const PhysicalPlan* plan = nullptr;
-  double lower_bound = 0;  // No plan costs less: a search under that bound has failed.
-  bool in_progress = false;
+  double lower_bound = 0;    // No plan costs less: a search under that bound has failed.
+  bool in_progress = false;  // An OptimizeGroup task is working on it.
 };
 
+// A set of expressions that return the same rows.
 struct Group {
   std::uint32_t id;
   Rel representative;                // The first tree that was copied in: the normal form of the group's rows.
@@ -50,12 +51,12 @@ struct Group {
   Vec<Expression*> logical;
   Vec<const PhysicalExpression*> physical;
   Vec<Winner*> winners;
-  Vec<Expression*> parents;
-  bool exploring = false;
-  bool has_forced = false;  // One of its expressions is forced, so the others count as disabled.
+  Vec<Expression*> parents;  // The expressions that have this group as an input.
+  bool exploring = false;    // An ExploreGroup task is working on it.
+  bool has_forced = false;   // One of its expressions is forced, so the others count as disabled.
   Group* merged_into = nullptr;
 
-  // The group that has taken this one's place, or else itself.
+  // The group that this one has been merged into, or else itself.
   Group* live() { return merged_into == nullptr ? this : merged_into = merged_into->live(); }
   Winner* find_winner(const Required& required) const;
   Winner& winner(const Required& required);
@@ -84,6 +85,7 @@ class Memo {
  private:
   Rel over_representatives(const Operator* op, Span<Group*> inputs);
   Group* merge(Group* a, Group* b);
+  // Rebuilds an expression after one of its inputs was merged, and merges its group if it now equals another.
   void rekey(Expression* expression);
 
   Builder& build_;

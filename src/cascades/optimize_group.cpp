@@ -1,5 +1,6 @@
-// The task that drives the search of one group under one requirement: rules, then costing, then the optional rules and
-// the phases of a statement's root, for as long as those are worth their time.
+// The task that drives the search of one group under one requirement. It fires rules and costs their results. Then, for
+// as long as the effort is worthwhile, it fires the optional rules and, at a statement's root, the whole-statement and
+// post-pass rules.
 #include "cascades/tasks.h"
 
 namespace optimizer::cascades {
@@ -10,7 +11,8 @@ void OptimizeGroup::run(Search& search) {
     next_logical_ = next_physical_ = next_per_requirement_ = 0;
   }
   if (!goal_.winner.in_progress && reuse_serial_plan()) return;
-  // A bound comes from a complete plan, here or further up, and that plan will have to do.
+  // When out of time, stop if there is a bound. A bound comes from a complete plan, for this group or one above it, and
+  // the search settles for that plan.
   goal_.winner.in_progress = !search.scheduler.is_out_of_time() || goal_.upper_bound == no_bound;
   if (!goal_.winner.in_progress) return;
 
@@ -44,19 +46,20 @@ Task* OptimizeGroup::next_rules(Search& search) {
     if (next_logical_ == logical.size()) return nullptr;
     Expression* expression = logical[next_logical_++];
     next_per_requirement_ = 0;
-    if (expression->implemented || expression->retired) continue;
+    if (expression->implemented || expression->is_duplicate) continue;
     search.effort.withhold_optional_rules(*expression);
-    return make<OptimizeExpression>(expression, false);
+    return make<OptimizeExpression>(expression, /*explore_only=*/false);
   }
 }
 
 Task* OptimizeGroup::next_costing() {
-  // A sort's plan is cheap to find and gives a first bound, under which most ordered plans fail at once.
+  // If an order is required, cost the enforcers first. A plan with a Sort is quick to find, and its cost is a bound
+  // that prunes most of the other ordered plans at once.
   const bool enforces_first = !goal_.winner.required.order.empty();
   if (enforces_first && !std::exchange(enforced_, true)) return make<EnforceAndCost>(goal_);
   while (next_physical_ < goal_.group->physical.size()) {
     const PhysicalExpression* expression = goal_.group->physical[next_physical_++];
-    if (!expression->logical->retired) return make<EnforceAndCost>(goal_, expression);
+    if (!expression->logical->is_duplicate) return make<EnforceAndCost>(goal_, expression);
   }
   return std::exchange(enforced_, true) ? nullptr : make<EnforceAndCost>(goal_);
 }
@@ -66,7 +69,7 @@ Task* OptimizeGroup::next_improvement(Search& search) {
   const bool is_affordable = search.effort.affords(goal_.upper_bound * goal_.winner.required.loops,
                                                    search.scheduler.tasks_run() - *first_plan_at_);
   if (Expression* expression = is_affordable ? search.effort.release(*goal_.group) : nullptr)
-    return make<OptimizeExpression>(expression, false);
+    return make<OptimizeExpression>(expression, /*explore_only=*/false);
 
   const PhysicalPlan* best = goal_.winner.plan;
   if (best == nullptr || !best->rel->is<Output>()) return nullptr;
@@ -81,7 +84,7 @@ Task* OptimizeGroup::next_improvement(Search& search) {
 }
 
 Task* OptimizeGroup::next_statement_rule(Search& search, Phase phase, Expression* expression, bool is_affordable) {
-  if (expression->retired) return nullptr;
+  if (expression->is_duplicate) return nullptr;
   RuleMask skipped = expression->applied | expression->suppressed | search.options.disabled;
   if (!is_affordable) skipped |= ~search.options.forced;
   for (const RuleEntry* rule : search.rules.for_operator(phase, expression->rel)) {
@@ -90,7 +93,8 @@ Task* OptimizeGroup::next_statement_rule(Search& search, Phase phase, Expression
   return nullptr;
 }
 
-// The best plan for the leader is also the best for a worker, if a worker can run it.
+// Meets a replicated requirement with the group's best serial plan, if that is known and is parallel safe. The best
+// plan for the leader is then also the best for a worker. Returns whether it did.
 bool OptimizeGroup::reuse_serial_plan() {
   Required in_leader = goal_.winner.required;
   if (std::exchange(in_leader.distribution, Distribution::single) != Distribution::replicated) return false;

@@ -1,4 +1,4 @@
-// Runs tasks from one LIFO stack, against the clock.
+// Runs the search's tasks from one LIFO stack, within limits on time and memory.
 #pragma once
 
 #include <chrono>
@@ -9,7 +9,8 @@ namespace optimizer::cascades {
 
 class Search;
 
-// A task that needs another's result pushes itself and then the other, and so runs again when that one is done.
+// A unit of the search's work. A task that needs another's result pushes itself and then the other, and so runs again
+// when the other is done.
 class Task {
  public:
   virtual void run(Search& search) = 0;
@@ -29,9 +30,10 @@ class Clock {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-// At the timeout the search is hurried: it adds no more alternatives, and completes the best plan among those it
-// has. After half as long again it is spent, and settles for any complete plan. If it has none by twice the timeout, it
-// gives up. A half and three quarters of the memory limit do the same.
+// The limits take effect in three stages:
+//   At the timeout or half the memory limit, the search is "short of time" and adds no more alternatives.
+//   At 1.5 times the timeout or 3/4 of the memory limit, it is "out of time" and takes any complete plan.
+//   At twice the timeout it gives up. The host's interrupt check does the same at the full memory limit.
 class Scheduler {
  public:
   Scheduler(Clock& clock, double timeout_ms, std::size_t memory_limit_bytes = SIZE_MAX)
@@ -54,7 +56,7 @@ class Scheduler {
   std::size_t memory_limit_bytes_;
   Vec<Task*> stack_;
   std::size_t tasks_run_ = 0;
-  double pressure_ = 0;  // One at the timeout.
+  double pressure_ = 0;  // The larger of time over the timeout and memory over half its limit. It never falls.
 };
 
 }  // namespace optimizer::cascades

@@ -12,7 +12,7 @@ RuleIndex::RuleIndex(const Registry& registry) {
   for (const RuleEntry* entry : by_priority) {
     const bool explores = entry->kind == RuleKind::exploration;
     if (!explores && entry->kind != RuleKind::implementation) continue;
-    // A rule with a priority goes before the first plan, so it is never put off.
+    // A rule with a positive priority must fire before the first plan is costed, so it does not count as optional.
     optional.set(entry->index,
                  explores && entry->phase == Phase::local && entry->need == Need::optional && entry->priority <= 0);
     for (OperatorKind kind = 0; kind < operator_kind_count; ++kind) {

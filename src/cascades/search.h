@@ -1,4 +1,4 @@
-// The cost-based planner: what its tasks share, and the way in. After StarRocks' Cascades optimizer.
+// The cost-based planner: its entry point, and the state that its tasks share. After StarRocks' Cascades optimizer.
 #pragma once
 
 #include <array>
@@ -25,8 +25,8 @@ struct RuleIndex {
 struct Options {
   RuleMask disabled;
   Tracer* tracer = nullptr;
-  RuleMask forced{};             // Their results win against the other expressions of their groups, whatever they cost.
-  RuleMask tries_unpromising{};  // They fire wherever they are sound.
+  RuleMask forced{};             // Rules whose results beat the rest of their groups, whatever they cost.
+  RuleMask tries_unpromising{};  // Rules that fire wherever they are correct, even if not promising.
   std::uint32_t chaos_seed = 0;  // For tests: unless it is zero, each step's cost is off by up to ten times.
   bool prune = true;             // Off only to test that pruning loses nothing.
 };
@@ -42,8 +42,8 @@ class Search {
         effort(context.settings, rules.optional & ~options.forced),
         scheduler(clock, context.settings.timeout_ms, context.settings.memory_limit_bytes) {}
 
-  // Copies the tree in and searches its group. Null if nothing meets the requirement. Tasks may call this too, for
-  // a subquery or a join's input, and share the memo with their caller.
+  // Copies the tree into the memo, and returns its cheapest plan that meets the requirement, or null if there is none.
+  // Tasks may call this too, for a subquery or a join's input, and then use the same memo.
   const PhysicalPlan* best_plan(Rel rel, const Required& required);
 
   template <class T, class... Args>
@@ -58,7 +58,7 @@ class Search {
   Memo memo;
   Effort effort;
   Scheduler scheduler;
-  // Emptied lists, for reuse. The arena frees nothing, and these lists would be most of what it holds.
+  // Emptied lists that EnforceAndCost reuses. The arena frees nothing, so new lists would take up most of its memory.
   Vec<Vec<Step>> spare_steps;
 };
 

@@ -1,4 +1,4 @@
-// The steps of the search.
+// The tasks of the search.
 #pragma once
 
 #include <limits>
@@ -14,7 +14,7 @@ struct Goal {
   Group* group;
   Winner& winner;
   double upper_bound;
-  bool is_bound_forced = false;  // Whether the bound already allows for a forced expression in the group.
+  bool is_bound_forced = false;  // The bound already allows for the penalty on expressions that are not forced.
 };
 
 // Finds the group's best plan under a bound, or records that there is none.
@@ -35,10 +35,10 @@ class OptimizeGroup final : public Task {
   Goal goal_;
   std::size_t next_logical_ = 0;
   std::size_t next_physical_ = 0;
-  std::size_t next_per_requirement_ = 0;  // In the rules for the logical expression before `next_logical_`.
-  bool enforced_ = false;
+  std::size_t next_per_requirement_ = 0;  // The next per-requirement rule for expression `next_logical_ - 1`.
+  bool enforced_ = false;                 // The enforcers have been costed.
   bool is_past_whole_statement_ = false;
-  std::optional<std::size_t> first_plan_at_;  // The count of tasks when all that was not optional had been tried.
+  std::optional<std::size_t> first_plan_at_;  // The task count when only optional work was left.
 };
 
 // Fires the exploration rules of all the group's expressions, so that a pattern can be bound against them.
@@ -52,7 +52,8 @@ class ExploreGroup final : public Task {
   bool started_ = false;
 };
 
-// Schedules the rules that an expression has not had yet, by priority, each after the inputs that it looks into.
+// Schedules the rules that have not yet fired on an expression, by priority. Before each rule, it explores the input
+// groups that the rule's pattern looks into.
 class OptimizeExpression final : public Task {
  public:
   OptimizeExpression(Expression* expression, bool explore_only)
@@ -67,7 +68,7 @@ class OptimizeExpression final : public Task {
 // Runs one rule on every binding of one expression, and adds the results to its group.
 class ApplyRule final : public Task {
  public:
-  // A rule of any phase but the local one is told of the `winner` that the search is working on.
+  // `winner` is the one that the search is working on. Rules of every phase but Phase::local need it.
   ApplyRule(Expression* expression, const RuleEntry* entry, const Winner* winner = nullptr)
       : expression_(expression), entry_(entry), winner_(winner) {}
   void run(Search& search) override;
@@ -103,7 +104,8 @@ class DeriveStats final : public Task {
   Group* group_;
 };
 
-// Costs each way of running one physical expression, or each enforcer. It suspends while an input is optimised.
+// Costs each way of running one physical expression, or each enforcer, and records a plan that beats the goal's bound.
+// It suspends while an input is optimised.
 class EnforceAndCost final : public Task {
  public:
   // Without an expression, it costs the enforcers.
@@ -127,7 +129,7 @@ class EnforceAndCost final : public Task {
   bool listed_ = false;
   Vec<Step> steps_;
   std::size_t current_ = 0;
-  std::size_t inputs_searched_ = 0;  // Of the current step.
+  std::size_t inputs_searched_ = 0;  // The current step's inputs before this index have been optimised.
 };
 
 }  // namespace optimizer::cascades

@@ -8,14 +8,14 @@ namespace optimizer::hep {
 
 Graph::Graph(Builder& build, Rel root, Shape shape) : build_(build), shape_(shape), root_(add(root)) {}
 
-Vertex* Graph::twin_of(Rel rel) {
+Vertex* Graph::find_vertex(Rel rel) {
   if (shape_ == Shape::tree) return nullptr;
-  Vertex* twin = slot(by_digest_, rel->id);
-  return twin != nullptr && twin->tree == rel ? twin : nullptr;
+  Vertex* existing = slot(by_digest_, rel->id);
+  return existing != nullptr && existing->tree == rel ? existing : nullptr;
 }
 
 Vertex* Graph::add(Rel rel) {
-  if (Vertex* twin = twin_of(rel)) return twin;
+  if (Vertex* existing = find_vertex(rel)) return existing;
   check_interrupts();
   auto* vertex = make<Vertex>(rel->op);
   vertex->inputs.reserve(rel->inputs.size());
@@ -35,7 +35,7 @@ Rel Graph::tree_of(Vertex* vertex) {
   inputs.reserve(vertex->inputs.size());
   for (Vertex* input : vertex->inputs) inputs.push_back(tree_of(input));
   const Rel tree = build_.node(vertex->op, inputs);
-  if (twin_of(tree) == nullptr) slot(by_digest_, tree->id) = vertex;
+  if (find_vertex(tree) == nullptr) slot(by_digest_, tree->id) = vertex;
   return vertex->tree = tree;
 }
 
@@ -65,11 +65,11 @@ Vertex* Graph::replace(Vertex* vertex, Rel replacement) {
 void Graph::sweep() {
   tree_of(root_);
   for (Vertex* vertex : children_first()) {
-    Vertex* twin = twin_of(vertex->tree);
-    if (twin == nullptr) {
+    Vertex* existing = find_vertex(vertex->tree);
+    if (existing == nullptr) {
       slot(by_digest_, vertex->tree->id) = vertex;
-    } else if (twin != vertex) {
-      redirect(std::exchange(vertex->parents, {}), vertex, twin);
+    } else if (existing != vertex) {
+      redirect(std::exchange(vertex->parents, {}), vertex, existing);
     }
   }
   Vec<Vertex*> reachable = children_first();
@@ -92,14 +92,14 @@ void Graph::collect(Vertex* vertex, bool right_first, Vec<Vertex*>& out) {
 Vec<Vertex*> Graph::children_first() {
   Vec<Vertex*> order;
   new_mark();
-  collect(root_, false, order);
+  collect(root_, /*right_first=*/false, order);
   return order;
 }
 
 Vec<Vertex*> Graph::parents_first() {
   Vec<Vertex*> order;
   new_mark();
-  collect(root_, true, order);
+  collect(root_, /*right_first=*/true, order);
   std::ranges::reverse(order);
   return order;
 }

@@ -17,10 +17,10 @@ struct Vertex {
   const Operator* op;
   Vec<Vertex*> inputs;
   Vec<Vertex*> parents;  // Once for each edge. Unreachable ones stay until the next sweep.
-  Rel tree = nullptr;    // Null once something below has changed.
-  // The instructions, one bit each, that have nothing more to do here or below.
+  Rel tree = nullptr;    // The cached tree. Null once something below has changed.
+  // One bit for each instruction whose rules are known to match neither here nor below.
   std::uint64_t settled = 0;
-  std::uint32_t mark = 0;
+  std::uint32_t mark = 0;  // Records the last traversal that visited it. See `new_mark`.
 };
 
 class Graph {
@@ -31,22 +31,22 @@ class Graph {
   Rel tree_of(Vertex* vertex);
   std::size_t size() const { return vertices_.size(); }
 
-  // Returns the vertex that has taken its place.
+  // Replaces the vertex under all its parents, and returns the vertex of `replacement`.
   Vertex* replace(Vertex* vertex, Rel replacement);
 
-  // Merges vertices that have become equal, marks those that the root reaches, and drops the rest.
+  // Garbage collection: merges vertices that have become equal, and drops those that the root no longer reaches.
   void sweep();
 
-  // What the root reaches. Each vertex comes after all its inputs, or before them, and left inputs before right.
+  // The vertices that the root reaches, each after all its inputs or before them. Left inputs come before right ones.
   Vec<Vertex*> children_first();
   Vec<Vertex*> parents_first();
 
-  // A fresh value for Vertex::mark.
+  // Starts a traversal, by returning a value that no Vertex::mark has yet.
   std::uint32_t new_mark() { return ++last_mark_; }
 
  private:
   Vertex* add(Rel rel);
-  Vertex* twin_of(Rel rel);
+  Vertex* find_vertex(Rel rel);  // The vertex that stands for this tree. Null if there is none, or for Shape::tree.
   void invalidate(Vertex* vertex);
   void redirect(Span<Vertex*> parents, Vertex* from, Vertex* to);
   void collect(Vertex* vertex, bool right_first, Vec<Vertex*>& out);

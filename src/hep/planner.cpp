@@ -11,10 +11,11 @@ namespace {
 
 using Instruction = Program::Instruction;
 
-// A predicate or projection may have to pass every operator of a deep tree, one firing each.
+// The budget of firings is quadratic, because each predicate or projection may have to pass every operator of a deep
+// tree, at one firing each.
 std::size_t default_budget(std::size_t vertices) { return 1000 + vertices * (100 + vertices); }
 
-// How many of the last firings are taken as the cycle.
+// When the budget runs out, the rules of this many last firings are reported as cycling.
 constexpr std::size_t cycle_window = 32;
 
 class Planner {
@@ -67,13 +68,15 @@ class Planner {
     });
   }
 
-  // Instructions past the sixty-fourth go without, and merely visit more vertices.
+  // The instruction's bit in Vertex::settled. Instructions after the first 64 get none, and so revisit unchanged
+  // vertices.
   std::uint64_t bit_for(const Instruction* instruction) {
     const std::size_t index = index_of(seen_instructions_, instruction);
     if (index == seen_instructions_.size()) seen_instructions_.push_back(instruction);
     return index < 64 ? std::uint64_t{1} << index : 0;
   }
 
+  // MatchOrder::depth_first. Fires rules at and below the vertex until none matches.
   void settle(Vertex* vertex) {
     while (may_fire() && (vertex->settled & settled_bit_) == 0) {
       if (Vertex* replacement = try_rules(vertex)) {
@@ -91,6 +94,7 @@ class Planner {
     }
   }
 
+  // MatchOrder::arbitrary. Walks down from the root, and after each firing goes on only from the new vertex.
   void follow_firings() {
     Vec<Vertex*> pending{graph_.root()};
     std::uint32_t mark = graph_.new_mark();
@@ -107,6 +111,7 @@ class Planner {
     }
   }
 
+  // MatchOrder::top_down and bottom_up. Fires one rule, at the first of the vertices where any matches.
   void fire_first(const Vec<Vertex*>& vertices) {
     for (Vertex* vertex : vertices) {
       if (!may_fire()) return;
@@ -114,7 +119,7 @@ class Planner {
     }
   }
 
-  // Returns the vertex's replacement if a rule fired.
+  // Fires the first of the instruction's rules that changes the vertex. Returns the replacement, or null if none fired.
   Vertex* try_rules(Vertex* vertex) {
     check_interrupts();
     const Rel match = graph_.tree_of(vertex);
@@ -130,7 +135,7 @@ class Planner {
 
   Rel result_of(const RuleEntry& entry, Rel match) {
     const TracedScope scope(options_.tracer, Activity::rewriting, &entry);
-    // A user's program may name a rule of the search. It is then asked for all of the match's rows, in any order.
+    // A user's program may name an exploration rule that expects a requirement. It gets that of all rows, in any order.
     const Required all_rows;
     RuleContext context = context_;
     context.required = &all_rows;
@@ -144,6 +149,7 @@ class Planner {
     return cheapest(results);
   }
 
+  // Whether a converter should fire on the vertex: it is the root, or a parent needs it converted.
   bool is_needed(const Rule& converter, Vertex* vertex) {
     for (Vertex* parent : vertex->parents) {
       for (std::size_t i = 0; i < parent->inputs.size(); ++i) {
@@ -154,17 +160,19 @@ class Planner {
     return vertex == graph_.root();
   }
 
-  // A vertex that was replaced stays among its inputs' parents until the next sweep.
+  // Whether the vertex is still part of the query. A replaced vertex stays among its inputs' parents until the next
+  // sweep.
   bool is_reachable(const Vertex* vertex) const {
     check_interrupts();
     return vertex == graph_.root() || std::ranges::any_of(vertex->parents, [&](Vertex* p) { return is_reachable(p); });
   }
 
-  // Two copies of a subplan define different column ids, so they are two vertices even in a DAG.
+  // Whether the vertex is a common subexpression: it has several parents, or another vertex has the same shape. Two
+  // copies of a subplan define different column ids, so they are two vertices even in a DAG.
   bool is_common(Vertex* vertex) {
     graph_.sweep();
     if (vertex->parents.size() > 1) return true;
-    if (vertex->tree == nullptr) return false;  // It was merged into a twin, which will have its turn.
+    if (vertex->tree == nullptr) return false;  // It was merged into an equal vertex, which is visited separately.
     return std::ranges::any_of(graph_.children_first(), [&](const Vertex* other) {
       return other != vertex && other->op->kind() == vertex->op->kind() && digest(other->tree) == digest(vertex->tree);
     });
@@ -176,6 +184,7 @@ class Planner {
     return entry->second;
   }
 
+  // The result with the fewest cumulative rows, which is this planner's measure of cost. Null if there is none.
   Rel cheapest(const Results& results) const {
     if (results.trees.size() <= 1) return results.trees.empty() ? nullptr : results.trees[0].rel;
     const auto cost = [&](const Results::Result& result) { return context_.estimator.cumulative_rows(result.rel); };
@@ -199,9 +208,9 @@ class Planner {
   Vec<const Instruction*> seen_instructions_;
   HashMap<Rel, std::size_t> digests_;
 
-  // Of the instruction that is running.
+  // The state of the instruction that is running.
   const Instruction* instruction_ = nullptr;
-  std::size_t stop_at_ = 0;
+  std::size_t stop_at_ = 0;  // The value of firings_ at which it must stop.
   std::uint64_t settled_bit_ = 0;
 };
 

@@ -96,13 +96,13 @@ Program with_required_rules(const Program& program, const Registry& registry) {
   for (const RuleEntry* entry : registry.rules()) {
     if (entry->kind == RuleKind::rewrite && entry->need == Need::required) names.emplace_back(entry->name);
   }
-  // As a subprogram they are out of reach of the program's match limit.
+  // The required rules run as a subprogram, so that the program's match limit does not apply to them.
   const Program required = ProgramBuilder(registry).collection(names).build();
-  const Program::Instruction guard = ProgramBuilder(registry).subprogram(required).build().instructions[0];
-  Program guarded = program;
-  guarded.instructions.insert(guarded.instructions.begin(), guard);
-  guarded.instructions.push_back(guard);
-  return guarded;
+  const Program::Instruction fire_required = ProgramBuilder(registry).subprogram(required).build().instructions[0];
+  Program wrapped = program;
+  wrapped.instructions.insert(wrapped.instructions.begin(), fire_required);
+  wrapped.instructions.push_back(fire_required);
+  return wrapped;
 }
 
 }  // namespace optimizer::hep

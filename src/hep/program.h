@@ -8,6 +8,7 @@
 
 namespace optimizer::hep {
 
+// The order in which the vertices of the graph are offered to an instruction's rules.
 enum class MatchOrder : std::uint8_t {
   depth_first,  // After a firing, finishes everything below the new vertex before it goes on.
   arbitrary,    // After a firing, goes on from the new vertex.
@@ -19,11 +20,11 @@ constexpr std::size_t no_match_limit = std::numeric_limits<std::size_t>::max();
 
 // Programs are made once and shared by all runs, so they live outside any arena.
 struct Program {
-  // How some of an instruction's rules were chosen, which only printing needs.
+  // A selection of rules as the program's author wrote it. It is kept only so that the program can be printed.
   struct Choice {
     enum class By : std::uint8_t { name, rule_class, converters, common_subexpressions };
     By by;
-    std::vector<const char*> names;  // Of the rules, or of the one class.
+    std::vector<const char*> names;  // The names of the rules, or of the one class.
   };
 
   struct Instruction {
@@ -32,6 +33,7 @@ struct Program {
     // For `fire`: the rules that may match each kind of operator, in the order in which they are tried.
     std::array<std::vector<const RuleEntry*>, operator_kind_count> rules{};
     std::vector<Choice> choices;
+    // It has a converter or common-subexpression rule, whose firing depends on the parents.
     bool looks_at_parents = false;
     std::shared_ptr<const Program> subprogram;
     MatchOrder order = MatchOrder::depth_first;
@@ -40,7 +42,8 @@ struct Program {
   std::vector<Instruction> instructions;
 };
 
-// Throws std::invalid_argument on an unknown name or a misplaced instruction.
+// Builds a Program, one instruction at a time. Throws std::invalid_argument on an unknown name or a misplaced
+// instruction.
 class ProgramBuilder {
  public:
   explicit ProgramBuilder(const Registry& registry = Registry::global()) : registry_(registry) {}
@@ -59,7 +62,7 @@ class ProgramBuilder {
   // Repeats the program until it changes nothing. It starts with the default order and no limit.
   ProgramBuilder& subprogram(Program program);
 
-  // These hold for the rest of the program.
+  // These apply to all the following instructions. The limit is on the firings of each instruction.
   ProgramBuilder& match_order(MatchOrder order);
   ProgramBuilder& match_limit(std::size_t limit);
 
@@ -75,7 +78,7 @@ class ProgramBuilder {
   bool in_group_ = false;
 };
 
-// The program, with the required rewrites fired before and after it, so that it need not know of them.
+// Wraps the program so that the required rewrites fire before and after it. A user's program then need not name them.
 Program with_required_rules(const Program& program, const Registry& registry = Registry::global());
 
 }  // namespace optimizer::hep

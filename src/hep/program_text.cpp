@@ -21,7 +21,7 @@ bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || (c & 0x80) != 0;
 }
 
-// Splits the text into words and single signs. A token is a view of the text, and so knows its own place.
+// Splits the text into words and punctuation marks. A token is a view into the text, which gives its position.
 class Scanner {
  public:
   explicit Scanner(std::string_view text) : text_(text), next_(text.substr(0, 0)) {
@@ -31,7 +31,7 @@ class Scanner {
     take();
   }
 
-  // Empty at the end.
+  // The next token, which is empty at the end of the text.
   std::string_view peek() const { return next_; }
 
   std::string_view take() {
@@ -172,7 +172,7 @@ class Parser {
     }
   }
 
-  // As it is spelt in `names`.
+  // Consumes a word that must be one of `names`, in any letter case, and returns its spelling in `names`.
   std::string_view one_of(const char* what, const Names& names) {
     for (const std::string_view name : names) {
       if (in_.accept(name)) return name;

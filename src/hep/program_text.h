@@ -19,17 +19,18 @@ constexpr std::size_t max_program_bytes = 32768;
 constexpr std::size_t max_program_instructions = 500;
 constexpr std::size_t max_program_nesting = 8;
 
+// A syntax error or an unknown name in a program's text.
 struct ProgramMistake {
-  std::size_t line;  // Both count from one. A column is a character, if the text is UTF-8.
+  std::size_t line;  // Lines and columns count from one. Columns count UTF-8 characters.
   std::size_t column;
   std::string message;
-  std::string nearest_name;  // For a word that is not known.
+  std::string nearest_name;  // The known name that is closest to an unknown word, as a suggestion.
 };
 
 std::variant<Program, ProgramMistake> parse_program(std::string_view text,
                                                     const Registry& registry = Registry::global());
 
-// Parses back to the same program.
+// Prints the program as text that parses back to the same program.
 std::string to_text(const Program& program);
 
 }  // namespace optimizer::hep

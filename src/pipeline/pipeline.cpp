@@ -41,7 +41,7 @@ Pipeline::Pipeline(const Host& host, const Settings& settings, const Steering& s
 
 Rel Pipeline::normalize(Rel rel) {
   if (const auto known = normal_forms_.find(rel); known != normal_forms_.end()) return known->second;
-  // The program's passes from the root need an Output, which says what is read.
+  // Rules that work down from the root, such as PruneColumns, need an Output to tell them which columns are read.
   const Rel result = rel->is<Output>() ? run_program(rel)
                                        : run_program(context_.build.node(Output{rel->columns.list()}, {rel}))->input();
   normal_forms_[rel] = result;

@@ -22,24 +22,26 @@ struct Host {
   RowCountSource* row_counts = nullptr;
 };
 
-// How the user has steered this run, and who watches it.
+// The user's choices of rules for this run, and the tracer that observes it.
 struct Steering {
   RuleMask disabled;
-  const hep::Program* program = nullptr;  // In place of the built-in one.
+  const hep::Program* program = nullptr;  // Replaces the built-in program, unless null.
   Tracer* tracer = nullptr;
-  RuleMask forced{};
-  // For tests. Unless it is zero, costs are perturbed, some optional rules are dropped, and the others fire even where
-  // they are not promising.
+  RuleMask forced{};  // Rules whose results win, whatever they cost.
+  // The seed for chaos testing. Unless it is zero, costs are perturbed, some optional rules are dropped, and the others
+  // fire even where they are not promising.
   std::uint32_t chaos_seed = 0;
 };
 
+// Owns the estimator, the cost model and both planners for one statement.
 class Pipeline final : Normalizer, Subplanner {
  public:
   Pipeline(const Host& host, const Settings& settings, const Steering& steering);
 
+  // Runs the heuristic program over the tree. Throws Unsupported if the rules do not reach a fixed point.
   Rel normalize(Rel rel) override;
 
-  // `fraction` of the rows are expected to be read. Throws Unsupported if there is no plan.
+  // Returns the cheapest plan for reading `fraction` of the rows. Throws Unsupported if there is no plan.
   const PhysicalPlan& optimize(Rel normal_form, double fraction);
 
   SubqueryPlans& subqueries() { return subqueries_; }

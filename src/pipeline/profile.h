@@ -21,12 +21,13 @@ class Profile {
   Span<Entry> entries() const { return entries_; }
 
  private:
+  // Adds the time since the last call to the innermost open activity.
   void charge();
 
   cascades::Clock clock_;
   double charged_until_ms_ = 0;
   Vec<Entry> entries_;
-  Vec<std::size_t> open_;
+  Vec<std::size_t> open_;  // The stack of activities that have been entered, as indexes into `entries_`.
 };
 
 const char* name_of(Activity activity);

@@ -12,10 +12,10 @@ hep::ProgramBuilder& add_local_rewrites(hep::ProgramBuilder& program) {
       // A subquery must be seen while it is still in a filter, before that becomes part of a join's condition.
       .collection(
           {"CountToExists", "NotEqualAllToNotIn", "ExistsToApply", "ValueSubqueryToApply", "SimplifyExistenceTest"})
-      // A filter passes more of an inner join than of an outer one.
+      // Outer joins are simplified before push-down, because a filter can enter both sides of an inner join.
       .collection({"OuterToInnerJoin", "LeftToAntiJoin"})
       .collection({"PushFilterIntoJoin", "PushFilterDown", "PushFilterIntoScan", "PushJoinCondition"})
-      // With projections out of the way, joins are neighbours, and a correlated filter is within reach of its Apply.
+      // Pulling projections up makes joins adjacent, and puts a correlated filter directly below its Apply.
       .collection({"MergeProjects", "PullProjectAboveJoin", "PullProjectAboveLimit", "RemoveOneRowJoin", "ApplyToJoin",
                    "FlattenUnion"})
       .end_group();
@@ -23,19 +23,22 @@ hep::ProgramBuilder& add_local_rewrites(hep::ProgramBuilder& program) {
 
 hep::Program make_program() {
   hep::ProgramBuilder program;
-  // Views merge into their readers before any subquery becomes a join, so that a reader's CASE still guards it.
+  // Views merge into the outer query before any subquery becomes a join, so that a CASE in the outer query still guards
+  // a subquery in a view's output.
   program.collection({"KeepGuards", "CountToExists", "MergeProjects", "PushFilterDown", "PullProjectAboveJoin",
                       "PullProjectAboveLimit", "DropImpliedEqualities"});
   add_local_rewrites(program);
 
-  // The scans now have their filters. A range that comes to light here can cross a join in the next step.
+  // The scans now have their filters. These rules rewrite them as ranges, which the next step can carry across joins.
   program.collection({"ExposeColumn", "KeysetToRowComparison"});
 
-  // Now that each predicate is as low as it goes, derive new ones. These rules cannot see that they have fired.
+  // Now that each predicate is as low as it goes, derive new ones. These rules cannot tell that they have already
+  // fired, so each is limited to one firing.
   program.match_limit(1).rule("DeriveFiltersFromOr").rule("InferPredicates").match_limit(hep::no_match_limit);
 
-  // Pruning can remove a projection or a join that stood in a rewrite's way, and the other way round. The rules that
-  // ask for keys come this late because most keys are only visible once the equalities have reached their joins.
+  // Pruning columns can remove a projection or a join that blocked a rewrite, and a rewrite can allow more pruning, so
+  // they repeat together. The rules that need keys come this late because most keys are only visible once the
+  // equalities have reached their joins.
   hep::ProgramBuilder tidy;
   add_local_rewrites(tidy)
       .collection({"NormalizeSubqueries", "DecidePredicates", "HashNullSafeEquality", "SemiToInnerJoin",
@@ -44,7 +47,7 @@ hep::Program make_program() {
       .rule("OneRowJoinToSubquery");
   program.subprogram(tidy.build());
 
-  // Late, because no other rewrite looks inside a multi-join.
+  // The converters, which collect joins into multi-joins, come last because no other rewrite looks inside a multi-join.
   return program.converters().build();
 }
 

@@ -15,10 +15,11 @@ void add_bound_expressions(cascades::Memo& memo, const Pattern& pattern, Rel mat
 
 using Origins = HashMap<const cascades::Expression*, const RuleEntry*>;
 
-void credit(cascades::Memo& memo, Rel tree, const RuleEntry* rule, Origins& origins) {
+// Records `rule` as the origin of each expression in the tree that has no origin yet.
+void record_origin(cascades::Memo& memo, Rel tree, const RuleEntry* rule, Origins& origins) {
   check_interrupts();
   if (!origins.try_emplace(memo.expression_of(tree), rule).second) return;
-  visit_children(tree, [&](Rel child) { credit(memo, child, rule, origins); });
+  visit_children(tree, [&](Rel child) { record_origin(memo, child, rule, origins); });
 }
 
 }  // namespace
@@ -30,11 +31,12 @@ void Trace::rewrote(const RuleEntry& rule, Rel before, Rel after) {
 
 void Trace::explored(const RuleEntry& rule, Rel match, Rel result) {
   claim_rewrites(last_exploration_[result] = firings_.size());
-  firings_.push_back({&rule, Phase::explore, match, result, {}, false});
+  firings_.push_back({&rule, Phase::explore, match, result, {}, /*in_plan=*/false});
 }
 
 void Trace::implemented(const RuleEntry& rule, const Implementation& implementation) {
-  firings_.push_back({&rule, Phase::implement, implementation.covered[0], nullptr, implementation.op, false});
+  firings_.push_back(
+      {&rule, Phase::implement, implementation.covered[0], nullptr, implementation.op, /*in_plan=*/false});
 }
 
 void Trace::added(Rel result, Rel tree) {
@@ -44,8 +46,8 @@ void Trace::added(Rel result, Rel tree) {
   claim_rewrites(exploration->second);
 }
 
-// A rule runs the heuristic program just before it reports its result, and an unnormalized result meets that program
-// just before it is added.
+// Attributes the pending heuristic firings to an exploration. They belong to it because the heuristic program runs
+// either just before the rule reports its result, or just before an unnormalized result is added to the memo.
 void Trace::claim_rewrites(std::size_t exploration) {
   for (const std::size_t rewrite : unclaimed_) firings_[rewrite].served = exploration;
   unclaimed_.clear();
@@ -53,11 +55,12 @@ void Trace::claim_rewrites(std::size_t exploration) {
 
 void Trace::enter(Activity activity, const RuleEntry* rule) {
   searching_ |= activity == Activity::costing;
-  if (activity == Activity::exploration) unclaimed_.clear();  // They have led to nothing new.
+  if (activity == Activity::exploration) unclaimed_.clear();  // Any pending firings added nothing to the memo.
   profile_.enter(activity, rule);
 }
 
-// From the last firing back: one that made a needed expression needs in turn those that it matched.
+// Works back from the last firing. If a firing made an expression that the plan needs, the expressions that it matched
+// are needed too.
 void Trace::mark_firings(cascades::Memo& memo, const cascades::PlanNodes& plan) {
   Expressions needed;
   HashMap<std::pair<const cascades::Expression*, const std::type_info*>, bool> implementations;
@@ -81,9 +84,9 @@ void Trace::mark_firings(cascades::Memo& memo, const cascades::PlanNodes& plan) 
 
 void Trace::find_origins(cascades::Memo& memo, Rel normal_form, Vec<cascades::Alternative>& alternatives) const {
   Origins origins;
-  credit(memo, normal_form, nullptr, origins);
+  record_origin(memo, normal_form, nullptr, origins);
   for (const Firing& firing : firings_) {
-    if (firing.added != nullptr) credit(memo, firing.added, firing.rule, origins);
+    if (firing.added != nullptr) record_origin(memo, firing.added, firing.rule, origins);
   }
   for (cascades::Alternative& alternative : alternatives) {
     if (alternative.expression != nullptr)

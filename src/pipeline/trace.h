@@ -14,11 +14,11 @@ class Trace final : public Tracer {
     const RuleEntry* rule;
     Phase phase;
     Rel before;
-    Rel after;                   // Null for an implementation.
-    const PhysicalOperator* op;  // Null for any other firing.
-    bool in_plan;
+    Rel after;                          // Null for an implementation.
+    const PhysicalOperator* op;         // Null for any other firing.
+    bool in_plan;                       // The chosen plan derives from it. See `mark_firings`.
     Rel added = nullptr;                // What an exploration added to the memo, if that was new.
-    std::optional<std::size_t> served;  // The exploration whose result a heuristic firing helped to make.
+    std::optional<std::size_t> served;  // For a heuristic firing: the exploration whose result it normalized.
   };
 
   void rewrote(const RuleEntry& rule, Rel before, Rel after) override;
@@ -28,7 +28,7 @@ class Trace final : public Tracer {
   void enter(Activity activity, const RuleEntry* rule) override;
   void leave() override { profile_.leave(); }
 
-  // Marks the firings that the plan descends from. Those that made the statement's normal form always count.
+  // Sets `in_plan` on the firings that the plan derives from. Those that made the statement's normal form always count.
   void mark_firings(cascades::Memo& memo, const cascades::PlanNodes& plan);
 
   // Fills in each alternative's origin.
@@ -41,16 +41,16 @@ class Trace final : public Tracer {
   void claim_rewrites(std::size_t exploration);
 
   Vec<Firing> firings_;
-  HashMap<Rel, std::size_t> last_exploration_;  // By result.
-  Vec<std::size_t> unclaimed_;                  // Heuristic firings within the search.
+  HashMap<Rel, std::size_t> last_exploration_;  // The latest firing that made each result.
+  Vec<std::size_t> unclaimed_;                  // Heuristic firings during the search whose `served` is not yet known.
   bool searching_ = false;
   Profile profile_;
 };
 
 const char* name_of(Trace::Phase phase);
 
-// Each line ends with the operator's rows and the cumulative rows below it, the cost that the heuristic planner uses.
-// A text lasts until the next call.
+// Prints the trees before and after a firing. Each line ends with the operator's rows and the cumulative rows below it,
+// which is the heuristic planner's cost. A returned text is valid until the next call.
 class FiringPrinter {
  public:
   explicit FiringPrinter(Estimator& estimator) : estimator_(estimator) {}
@@ -62,7 +62,7 @@ class FiringPrinter {
   std::string_view tree(Rel rel);
 
   Estimator& estimator_;
-  HashMap<Rel, String> lines_;  // Successive trees share most of their nodes.
+  HashMap<Rel, String> lines_;  // A cache, because successive trees have most of their nodes in common.
   String text_;
 };
 

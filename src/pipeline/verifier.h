@@ -1,4 +1,4 @@
-// The debug mode of the rules: checks the result of every firing, and blames the rule for what is wrong with it.
+// A tracer for debugging rules. It checks the IR's invariants after every firing, and names the rule that broke one.
 #pragma once
 
 #include "ir/verify.h"

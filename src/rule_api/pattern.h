@@ -1,4 +1,4 @@
-// The shape that a rule applies to.
+// Patterns: the shapes of tree that rules apply to.
 #pragma once
 
 #include <bitset>
@@ -13,7 +13,7 @@ struct Pattern {
   enum class Kind : std::uint8_t {
     op,          // One of `operators`, over `inputs`.
     leaf,        // Any one input, which the rule does not look into.
-    multi_leaf,  // Any number of leaves, as the inputs of a UNION. It stands alone among its parent's inputs.
+    multi_leaf,  // Any number of leaves, such as a UNION's inputs. It must be its parent's only input pattern.
     either,      // One of the patterns in `inputs`, which differ in their root operators.
   };
 
@@ -23,8 +23,8 @@ struct Pattern {
 
   bool is_leaf() const { return kind == Kind::leaf || kind == Kind::multi_leaf; }
 
-  // The pattern itself, or that one of its alternatives, which fits the tree's root operator and its number of inputs.
-  // Null if none does.
+  // Matches only the root of the tree, by its operator and its number of inputs. Returns this pattern or, for an
+  // `either`, the alternative that fits. Null if none fits.
   const Pattern* form_for(Rel rel) const;
   // Whether the whole pattern fits the tree.
   bool matches(Rel rel) const;
@@ -35,7 +35,7 @@ struct Pattern {
 inline Pattern any_input() { return {}; }
 inline Pattern any_inputs() { return {.kind = Pattern::Kind::multi_leaf}; }
 
-// Any one of `Ops`. With no input patterns, over any inputs.
+// A pattern for any one of the operators `Ops` over the given inputs. With no input patterns, any inputs match.
 template <class... Ops, class... Inputs>
 Pattern match(Inputs... inputs) {
   Pattern pattern{Pattern::Kind::op, {}, {std::move(inputs)...}};

@@ -33,6 +33,7 @@ class Normalizer {
   ~Normalizer() = default;
 };
 
+// The services and settings that a rule may use.
 struct RuleContext {
   Builder& build;
   Estimator& estimator;
@@ -48,30 +49,35 @@ struct RuleContext {
   const PhysicalPlan* best_plan = nullptr;  // In Phase::post_pass: the statement's best plan so far.
 
   const CostParameters::Promise& promise() const { return settings.costs.promise; }
-  // For a rule that chooses among several results: whether to make one that is sound, given whether it is promising.
+  // Whether to make a correct result, given whether it is promising. For rules that decide this for each of several
+  // results, and so cannot use Rule::is_promising.
   bool is_wanted(bool is_promising) const { return is_promising || tries_unpromising; }
 };
 
-// The rules that must not fire on a result, because they would undo it or repeat it without end. The memo remembers
-// this for each new expression, and hands it on to the root of whatever other rules make of that expression.
+// The rules that must not fire on a result, because they would undo it or repeat it without end. The memo records this
+// on each new expression. When another rule matches that expression, the root of its result inherits the set.
 struct Suppression {
   RuleMask at_root;     // For the result's top operator, under any projections and filters.
   RuleMask everywhere;  // For each of its operators that is new to the memo.
 };
 
+// Collects what one firing of a rule produces.
 class Results {
  public:
   struct Result {
     Rel rel;
-    bool is_normal;
+    bool is_normal;  // False if the heuristic program must run over it before it enters the memo.
     Suppression suppression;
   };
 
-  void add(Rel rel, const Suppression& suppression = {}) { trees.push_back({rel, true, suppression}); }
-  // For the memo: a tree that the heuristic program should finish first, for example by pushing its filters down.
-  void add_unnormalized(Rel rel, const Suppression& suppression = {}) { trees.push_back({rel, false, suppression}); }
-  // For implementation rules. The operator replaces all the logical operators that the pattern names, and its inputs
-  // are the pattern's leaves.
+  void add(Rel rel, const Suppression& suppression = {}) { trees.push_back({rel, /*is_normal=*/true, suppression}); }
+  // Adds a tree that the heuristic program must normalize before it enters the memo, for example to push its filters
+  // down.
+  void add_unnormalized(Rel rel, const Suppression& suppression = {}) {
+    trees.push_back({rel, /*is_normal=*/false, suppression});
+  }
+  // Adds a physical operator, for an implementation rule. The operator replaces all the logical operators that the
+  // pattern names, and its inputs are the pattern's leaves.
   void implement(const PhysicalOperator* op) { operators.push_back(op); }
 
   Vec<Result> trees;
@@ -82,7 +88,7 @@ class Rule {
  public:
   virtual ~Rule() = default;
   virtual Pattern pattern() const = 0;
-  // Whether the rule applies: its result would be correct, and is not the match over again.
+  // Whether the rule applies: its result would be correct, and would differ from the match.
   virtual bool check(Rel, RuleContext&) const { return true; }
   // For explorations: whether the result is likely enough to win to be worth planning. Correctness never depends on
   // this, and tests and `optimizer.force_rules` skip it.
@@ -94,17 +100,18 @@ class Rule {
 };
 
 enum class RuleKind : std::uint8_t {
-  rewrite,               // Always pays. For the heuristic planner.
+  rewrite,               // Always improves the plan. For the heuristic planner.
   converter,             // A rewrite that fires only where a parent needs it.
   common_subexpression,  // A rewrite that fires only on a subplan that is used more than once.
-  exploration,           // Can lose. For the memo, where cost decides.
+  exploration,           // May make the plan worse. For the memo, where cost decides.
   implementation,        // Makes a physical operator.
   retired,               // Never fires. Its name stays valid in settings and overrides.
 };
 
+// Whether a rule may be turned off.
 enum class Need : std::uint8_t {
   optional,
-  essential,  // It may be disabled, but chaos leaves it on, or plans would not finish.
+  essential,  // Users may disable it. Chaos testing never does, because the plans would run for too long.
   required,   // No valid plan exists without it.
 };
 

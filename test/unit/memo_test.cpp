@@ -9,12 +9,12 @@ struct MemoTest : ToyFixture {
   Group* add(const char* term, Group* target = nullptr) { return memo.copy_in(tree(term), target); }
   Group* group_of(const char* term) { return memo.group_of(tree(term)); }
 
-  // The expressions that have not been retired.
+  // The expressions that no merge has made duplicates.
   using Terms = std::multiset<std::string>;
   Terms members(Group* group) {
     Terms terms;
     for (const Expression* expression : group->live()->logical) {
-      if (!expression->retired) terms.insert(text(expression->rel));
+      if (!expression->is_duplicate) terms.insert(text(expression->rel));
     }
     return terms;
   }

@@ -46,11 +46,11 @@ TEST_F(ApplyRuleTest, ObeysTheRulesCheck) {
   EXPECT_EQ(members("a(x)"), Terms{"a(x)"});
 }
 
-TEST_F(ApplyRuleTest, SkipsAnExpressionThatAMergeRetired) {
+TEST_F(ApplyRuleTest, SkipsAnExpressionThatAMergeMadeADuplicate) {
   group("a(x)");
   Expression* duplicate = expression("a(y)");
   search().memo.copy_in(tree("y"), group("x"));
-  ASSERT_TRUE(duplicate->retired);
+  ASSERT_TRUE(duplicate->is_duplicate);
   run_task<ApplyRule>(duplicate, registry.find("Implement"));
   EXPECT_EQ(fired(), "");
 }
@@ -174,9 +174,9 @@ TEST_F(ExploreGroupTest, CommutingAndAssociatingReachAllTwelveTreesOfThreeInputs
   add_exploration("Associate", "j(j(X, Y), Z)", "j(X, j(Y, Z))");
   run_task<ExploreGroup>(group("j(j(x, y), z)"));
   // Any of the three inputs on either side of a group that has both orders of the other two.
-  EXPECT_EQ(std::ranges::count(group("j(j(x, y), z)")->logical, false, &Expression::retired), 6);
+  EXPECT_EQ(std::ranges::count(group("j(j(x, y), z)")->logical, false, &Expression::is_duplicate), 6);
   for (const char* pair : {"j(x, y)", "j(x, z)", "j(y, z)"}) {
-    EXPECT_EQ(std::ranges::count(group(pair)->logical, false, &Expression::retired), 2) << pair;
+    EXPECT_EQ(std::ranges::count(group(pair)->logical, false, &Expression::is_duplicate), 2) << pair;
   }
 }
 
