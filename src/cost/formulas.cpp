@@ -21,17 +21,17 @@ double Formulas::sorting_operators(Size input, Span<KeyShape> keys) const {
   if (keys.empty()) return inlined * levels;
   const double tie =
       costs_.executor.tie_operators + costs_.executor.tie_miss_operators * cache_miss_factor(hashed_bytes(input));
-  double settled = std::min(levels, std::log2(keys[0].distinct));
-  double operators = inlined * std::max(settled, levels / 2);
+  double decided_levels = std::min(levels, std::log2(keys[0].distinct));
+  double operators = inlined * std::max(decided_levels, levels / 2);
   double weights = keys[0].weight;
   for (const KeyShape& key : keys.subspan(1)) {
-    const double more = std::min(levels - settled, std::log2(key.distinct));
+    const double more = std::min(levels - decided_levels, std::log2(key.distinct));
     weights += key.weight;
     operators += more * weights * tie;
-    settled += more;
+    decided_levels += more;
   }
   // Rows that tie on every key are compared in full about twice.
-  return weights == 1 ? operators : operators + std::min(levels - settled, 2.0) * weights * tie;
+  return weights == 1 ? operators : operators + std::min(levels - decided_levels, 2.0) * weights * tie;
 }
 
 // The cost of writing the rows to a temporary file, and reading them back.

@@ -135,20 +135,20 @@ void JoinLinks::describe_correlated(BoundInput& bound, ScalarRef residual, Input
   bound.side = JoinSide::of(rel, estimator_.stats(rel));
   bound.residual = link_of(residual, rel->columns);
   for (const ColumnId column : rel->outer) {
-    const InputSet giver = graph_.inputs_of({column}) & left;
-    if (giver.empty()) continue;  // It comes from an enclosing query.
+    const InputSet supplier = graph_.inputs_of({column}) & left;
+    if (supplier.empty()) continue;  // It comes from an enclosing query.
     bound.can_hash_parameters &= estimator_.builder().type(column).hashable;
-    bound.finds_neighbours |= estimator_.finds_neighbours(graph_.vertex(giver.first()).rel, rel);
+    bound.finds_neighbours |= estimator_.finds_neighbours(graph_.vertex(supplier.first()).rel, rel);
 
-    const JoinGraph::Equivalence::Member own{column, giver.first()};
-    Span<JoinGraph::Equivalence::Member> twins(&own, 1);
+    const JoinGraph::Equivalence::Member own{column, supplier.first()};
+    Span<JoinGraph::Equivalence::Member> equivalents(&own, 1);
     for (const JoinGraph::Equivalence& equivalence : graph_.equivalences()) {
       if (std::ranges::count(equivalence.members, column, &JoinGraph::Equivalence::Member::column) > 0)
-        twins = equivalence.members;
+        equivalents = equivalence.members;
     }
     Vec<BoundInput::Source>& sources = bound.parameters.emplace_back();
-    for (const auto& [twin, input] : twins)
-      sources.push_back({input, estimator_.column(graph_.vertex(input).rel, twin).distinct});
+    for (const auto& [equivalent, input] : equivalents)
+      sources.push_back({input, estimator_.column(graph_.vertex(input).rel, equivalent).distinct});
   }
 }
 

@@ -61,7 +61,7 @@ JoinOrders::Order JoinOrders::best_order(Rel multi_join, Distribution distributi
     if (is_small && !subplanner_.is_short_of_time()) join.seed = seed_for_rules(join.graph);
     if (join.seed == nullptr) enumerate(join);
   }
-  if (join.seed != nullptr) return {join.seed, true};
+  if (join.seed != nullptr) return {.tree = join.seed, .is_seed = true};
   const JoinTable::Mode mode = mode_of(distribution);
   if (join.trees[mode] == nullptr && join.table != nullptr) join.trees[mode] = join.table->tree(join.graph.all(), mode);
   return {join.trees[mode]};

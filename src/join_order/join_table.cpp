@@ -84,7 +84,7 @@ bool JoinTable::combine(InputSet a, InputSet b) {
     is_legal = true;
     const Pair pair{&entry_for(left, right), &left, &right};
     if (!is_streaming_) pairs_.push_back(pair);
-    consider(pair, false);
+    consider(pair, /*only_stream=*/false);
   }
   return is_legal;
 }
@@ -107,7 +107,7 @@ InputSet JoinTable::plan_stream(Rel multi_join, const Required& required) {
   if (leaders.empty()) return leaders;
   for (const Pair& pair : pairs_) {
     check_interrupts();
-    if (pair.left->best[streaming].cost < pair.joined->best[streaming].cost) consider(pair, true);
+    if (pair.left->best[streaming].cost < pair.joined->best[streaming].cost) consider(pair, /*only_stream=*/true);
   }
   return leaders;
 }
@@ -122,7 +122,7 @@ void JoinTable::consider(const Pair& pair, bool only_stream) {
     const Link link = links_.between(left, right);
     JoinOfSets join(model_, graph_, links_, left, right, link);
     join.kind = kind;
-    price(pair, join, false, only_stream);
+    price(pair, join, /*is_commuted=*/false, only_stream);
     if (kind == JoinKind::semi) consider_distinct_keys(pair, link, only_stream);
   }
   if (!right.is_single()) return;
@@ -131,7 +131,7 @@ void JoinTable::consider(const Pair& pair, bool only_stream) {
   JoinOfSets loop(model_, graph_, links_, left, right, bound.residual, &bound);
   loop.kind = kind;
   loop.correlation = is_lateral ? Correlation::lateral : Correlation::lookup;
-  price(pair, loop, false, only_stream);
+  price(pair, loop, /*is_commuted=*/false, only_stream);
 }
 
 // Prices a semi join as the inner join with its right side's distinct keys that SemiToDistinctJoin will make of it.
@@ -149,15 +149,15 @@ void JoinTable::consider_distinct_keys(const Pair& pair, const Link& link, bool 
 
   if (keys.entry == nullptr) keys.entry = plan_input(input, keys.rel);
   JoinOfSets join(model_, graph_, links_, left, pair.right->set, link);
-  price({pair.joined, pair.left, keys.entry}, join, false, only_stream);
+  price({pair.joined, pair.left, keys.entry}, join, /*is_commuted=*/false, only_stream);
   const Pair commuted{pair.joined, keys.entry, pair.left};
   const Link commuted_link = link.commuted();
   JoinOfSets commuted_join(model_, graph_, links_, pair.right->set, left, commuted_link);
-  price(commuted, commuted_join, true, only_stream);
+  price(commuted, commuted_join, /*is_commuted=*/true, only_stream);
   if (!drives_index) return;
   JoinOfSets loop(model_, graph_, links_, pair.right->set, left, bound->residual, bound);
   loop.correlation = Correlation::lookup;
-  price(commuted, loop, true, only_stream);
+  price(commuted, loop, /*is_commuted=*/true, only_stream);
 }
 
 void JoinTable::price(const Pair& pair, JoinOfSets& join, bool is_commuted, bool only_stream) {

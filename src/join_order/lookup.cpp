@@ -27,9 +27,9 @@ Rel push_into_join(Builder& build, Rel rel, ScalarRef predicate) {
       const ColumnSet read = conjunct->columns & rel->columns;
       return !read.empty() && read.is_subset_of(inputs[i]->columns) && !conjunct->has(Features::fallible);
     });
-    const Rel probe = split.chosen.empty() ? nullptr : push_to_scans(build, inputs[i], build.all_of(split.chosen));
-    if (probe == nullptr) continue;
-    inputs[i] = probe;
+    const Rel lookup = split.chosen.empty() ? nullptr : push_to_scans(build, inputs[i], build.all_of(split.chosen));
+    if (lookup == nullptr) continue;
+    inputs[i] = lookup;
     return build.filter(split.rest, build.with_inputs(rel, inputs));
   }
   return nullptr;

@@ -36,9 +36,9 @@ std::optional<Span<SortKey>> order_for_input(Rel rel, Span<SortKey> order, Rel i
   Vec<SortKey> restated = to_vec(order);
   for (SortKey& key : restated) {
     if (input->columns.contains(key.column)) continue;
-    const ColumnSet twins = rel->properties().equivalents(key.column) & input->columns;
-    if (twins.empty() || key.custom_operator != 0) return std::nullopt;
-    key.column = twins.first();
+    const ColumnSet equivalents = rel->properties().equivalents(key.column) & input->columns;
+    if (equivalents.empty() || key.custom_operator != 0) return std::nullopt;
+    key.column = equivalents.first();
   }
   return keep(restated);
 }

@@ -78,7 +78,7 @@ SubqueryPlan SubqueryPlans::make_plan(ScalarRef subquery, float loops) {
 bool SubqueryPlans::is_parallel_safe(const Operator& op, const Step& step) {
   if (op.features.has(Features::leader_only)) return false;
   if (!op.features.has(Features::has_subquery)) return true;
-  if (has_guarded_initplan(op, false)) return false;
+  if (has_guarded_initplan(op, /*is_guarded=*/false)) return false;
   bool safe = true;
   for (const ScalarRef scalar : op.scalars) {
     visit_subqueries(scalar, [&](ScalarRef subquery) {

@@ -269,13 +269,13 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
     double product;
     double largest;
     Vec<ScalarRef> keys;
-    double referred = 1;  // The combinations of the keys that its row settles.
+    double dependent_combinations = 1;  // The combinations of the keys that its row settles.
   };
   Vec<Source> sources;
   for (const ColumnId key : independent) {
     ColumnStats stats = column(rel, key);
-    for (const ColumnId twin : properties.equivalents(key) & rel->columns) {
-      stats.distinct = std::min(stats.distinct, column(rel, twin).distinct);
+    for (const ColumnId equivalent : properties.equivalents(key) & rel->columns) {
+      stats.distinct = std::min(stats.distinct, column(rel, equivalent).distinct);
     }
     auto source = std::ranges::find(sources, stats.source, &Source::rel);
     if (source == sources.end()) source = sources.insert(source, {stats.source, 1, 1});
@@ -286,11 +286,11 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
   // A table's row settles the keys of the tables that it refers to, so those add no more combinations than it has rows.
   for (Source& source : sources) {
     if (sources.size() < 2 || !source.rel->is<Scan>() || source.keys.empty()) continue;
-    const ColumnSet settled = properties.closure(columns_of(source.rel->as<Scan>().attributes));
-    const auto is_settled = [&](ScalarRef key) { return settled.contains(key->column); };
+    const ColumnSet determined = properties.closure(columns_of(source.rel->as<Scan>().attributes));
+    const auto is_determined = [&](ScalarRef key) { return determined.contains(key->column); };
     for (Source& other : sources) {
-      if (&other == &source || other.keys.empty() || !std::ranges::all_of(other.keys, is_settled)) continue;
-      source.referred *= std::min(other.product, rows(other.rel)) * other.referred;
+      if (&other == &source || other.keys.empty() || !std::ranges::all_of(other.keys, is_determined)) continue;
+      source.dependent_combinations *= std::min(other.product, rows(other.rel)) * other.dependent_combinations;
       other.keys.clear();
     }
   }
@@ -300,7 +300,7 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
   for (const Source& source : sources) {
     const auto stored = source.keys.size() > 1 ? stored_combinations(rel, source.keys) : std::nullopt;
     const double possible =
-        std::min(std::min(source.product, stored.value_or(INFINITY)) * source.referred, rows(source.rel));
+        std::min(std::min(source.product, stored.value_or(INFINITY)) * source.dependent_combinations, rows(source.rel));
     combinations = clamp_rows(combinations * std::max(source.largest, possible));
   }
   // Rows fall into combinations of several sources at random, and so leave some empty.

@@ -36,11 +36,11 @@ double Estimator::row_uncertainty(Rel rel, double rows) {
   }
   if (rel->is<With>()) return stats(rel->right()).row_uncertainty;
   // The errors of several inputs seldom all point one way.
-  double widest = rel->is<Generate>() || rel->is<ProjectSet>() || rel->is<RecursiveUnion>() ? guessed_uncertainty : 1;
-  for (const Rel input : rel->inputs) widest = std::max(widest, stats(input).row_uncertainty);
-  if (rel->is<Filter>()) return widest * std::sqrt(std::max(1.0, this->rows(rel->input()) / rows));
-  if (rel->is<Aggregate>() || rel->is<Limit>()) return std::clamp(rel->properties().max_rows / rows, 1.0, widest);
-  return widest;
+  double highest = rel->is<Generate>() || rel->is<ProjectSet>() || rel->is<RecursiveUnion>() ? guessed_uncertainty : 1;
+  for (const Rel input : rel->inputs) highest = std::max(highest, stats(input).row_uncertainty);
+  if (rel->is<Filter>()) return highest * std::sqrt(std::max(1.0, this->rows(rel->input()) / rows));
+  if (rel->is<Aggregate>() || rel->is<Limit>()) return std::clamp(rel->properties().max_rows / rows, 1.0, highest);
+  return highest;
 }
 
 // Even a confident estimate of a row or two is often too low.

@@ -50,7 +50,7 @@ struct EqualityEstimate::Weights {
       const double uncommon = values.rest / std::max(1.0, member->stats.domain - double(values.common.size()));
       for (auto& [position, weight] : by_position) {
         const Frequencies::Common* common = values.find(position);
-        weight *= common != nullptr ? common->share : uncommon;
+        weight *= common != nullptr ? common->frequency : uncommon;
       }
       fewest_values = std::min(fewest_values, member->stats.domain);
       rest *= uncommon;
@@ -96,7 +96,7 @@ EqualityEstimate::Members EqualityEstimate::present_in(InputSet inputs) const {
 // Within the range that all cover, every value of the member with the fewest is taken to be among those of the others.
 // A filter is taken to pick its values from that range: `d_year = 2000` picks dates on which there were sales, however
 // long the calendar is.
-double EqualityEstimate::by_counts(const Members& members) const {
+double EqualityEstimate::from_distinct_counts(const Members& members) const {
   Frequencies::Range overlap{-INFINITY, INFINITY};
   InputSet inputs;
   InputSet parents;
@@ -115,51 +115,52 @@ double EqualityEstimate::by_counts(const Members& members) const {
     const double domain = member.stats.domain;
     if (!has_ranges) return smallest_domain <= parameters.largest_counted_domain ? smallest_domain : domain;
     if (member.range->low >= overlap.low && member.range->high <= overlap.high) return domain;
-    return domain * member.frequencies->share_within(overlap);
+    return domain * member.frequencies->fraction_within(overlap);
   };
   const double at_least = std::max(1.0, smallest_domain * (parents.intersects(inputs) ? 1 : parameters.least_overlap));
-  double shared = INFINITY;
-  double share = 1;
+  double matching_values = INFINITY;
+  double per_value = 1;
   for (const Member* member : members) {
     const double values = std::max(values_in_overlap(*member), at_least);
-    shared = std::min(shared, values);
-    share *= (1 - member->stats.null_fraction) / std::max(values, member->stats.distinct);
+    matching_values = std::min(matching_values, values);
+    per_value *= (1 - member->stats.null_fraction) / std::max(values, member->stats.distinct);
   }
-  return share * shared;
+  return per_value * matching_values;
 }
 
-double EqualityEstimate::by_values(const Members& members, const Weights& weights) const {
-  const double counted = by_counts(members);
+double EqualityEstimate::from_common_values(const Members& members, const Weights& weights) const {
+  const double counted = from_distinct_counts(members);
   if (weights.members.size() < 2) return counted;
-  return counted * std::max(weights.total() / by_counts(weights.members), estimator_->costs().estimates.least_overlap);
+  return counted *
+         std::max(weights.total() / from_distinct_counts(weights.members), estimator_->costs().estimates.least_overlap);
 }
 
 // The share of the others' joined rows that find their row in `key`.
-std::optional<double> EqualityEstimate::probed_share(const Member& key, const Members& others, const Weights& weights,
-                                                     double expected) const {
+std::optional<double> EqualityEstimate::measured_match_fraction(const Member& key, const Members& others,
+                                                                const Weights& weights, double expected) const {
   const CostParameters::Estimates& parameters = estimator_->costs().estimates;
   const double least_overlap = parameters.least_overlap;
-  const Member* asker = weights.members.empty() ? nullptr : weights.members[0];
-  if (asker == nullptr) {
+  const Member* value_source = weights.members.empty() ? nullptr : weights.members[0];
+  if (value_source == nullptr) {
     if (expected < parameters.least_measurable_matches || expected > parameters.most_measured_matches)
       return std::nullopt;
-    asker = *std::ranges::min_element(others, {}, [](const Member* m) { return m->stats.domain; });
-    if (asker->frequencies == nullptr || asker->stats.is_regrouped) return std::nullopt;
+    value_source = *std::ranges::min_element(others, {}, [](const Member* m) { return m->stats.domain; });
+    if (value_source->frequencies == nullptr || value_source->stats.is_regrouped) return std::nullopt;
   }
   // Stored values say nothing about the few that a strong filter has left.
-  if (asker->stats.distinct < least_overlap * asker->stats.domain) return std::nullopt;
-  const auto* matches = estimator_->scans().probe(key.rel, key.stats.attribute, *asker->frequencies,
-                                                  asker->has_informative_common_values);
+  if (value_source->stats.distinct < least_overlap * value_source->stats.domain) return std::nullopt;
+  const auto* matches = estimator_->scans().look_up_keys(key.rel, key.stats.attribute, *value_source->frequencies,
+                                                         value_source->has_informative_common_values);
   if (matches == nullptr) return std::nullopt;
   const double rest = matches->rest.revise(expected);
   if (matches->common.empty() || weights.total() == 0) return rest;
 
   double passing = weights.rest * rest;
   for (const auto& [position, weight] : weights.by_position) {
-    const Frequencies::Common* common = asker->frequencies->find(position);
+    const Frequencies::Common* common = value_source->frequencies->find(position);
     if (common == nullptr) {
       passing += weight * rest;
-    } else if (matches->common[common - asker->frequencies->common.data()] == Probed::passes) {
+    } else if (matches->common[common - value_source->frequencies->common.data()] == LookupResult::passes) {
       passing += weight;
     }
   }
@@ -170,29 +171,31 @@ double EqualityEstimate::selectivity(InputSet inputs) const {
   const Members present = present_in(inputs);
   if (present.size() < 2) return 1;
   const Weights weights(present);
-  const double unprobed = by_values(present, weights);
+  const double from_statistics = from_common_values(present, weights);
 
   Members others;
   for (const Member* member : present) {
     if (!member->is_filtered_key) others.push_back(member);
   }
-  if (others.empty() || others.size() == present.size()) return unprobed;
+  if (others.empty() || others.size() == present.size()) return from_statistics;
   double correction = 1;
   for (const Member* key : present) {
     if (!key->is_filtered_key) continue;
     Members with_key = others;
     with_key.push_back(key);
-    const double expected = std::min(1.0, estimator_->rows(key->rel) * by_counts(with_key) / by_counts(others));
-    if (expected > 0) correction *= probed_share(*key, others, weights, expected).value_or(expected) / expected;
+    const double expected =
+        std::min(1.0, estimator_->rows(key->rel) * from_distinct_counts(with_key) / from_distinct_counts(others));
+    if (expected > 0)
+      correction *= measured_match_fraction(*key, others, weights, expected).value_or(expected) / expected;
   }
-  return unprobed * correction;
+  return from_statistics * correction;
 }
 
-double EqualityEstimate::matched_share() const {
+double EqualityEstimate::matched_fraction() const {
   const ColumnStats& left = members_[0].stats;
   const ColumnStats& right = members_[1].stats;
   const InputSet both = InputSet::only(members_[0].input) | InputSet::only(members_[1].input);
-  const double each_value = members_[1].is_filtered_key ? selectivity(both) : by_counts(present_in(both));
+  const double each_value = members_[1].is_filtered_key ? selectivity(both) : from_distinct_counts(present_in(both));
   return std::min(1 - left.null_fraction, each_value * right.distinct / (1 - right.null_fraction));
 }
 

@@ -17,7 +17,7 @@ class EqualityEstimate {
   double selectivity(InputSet inputs) const;
 
   // For two members: the share of the first one's rows that have any match in the second.
-  double matched_share() const;
+  double matched_fraction() const;
 
  private:
   struct Member {
@@ -35,10 +35,10 @@ class EqualityEstimate {
   struct Weights;
 
   Members present_in(InputSet inputs) const;
-  double by_counts(const Members& members) const;
-  double by_values(const Members& members, const Weights& weights) const;
-  std::optional<double> probed_share(const Member& key, const Members& others, const Weights& weights,
-                                     double expected) const;
+  double from_distinct_counts(const Members& members) const;
+  double from_common_values(const Members& members, const Weights& weights) const;
+  std::optional<double> measured_match_fraction(const Member& key, const Members& others, const Weights& weights,
+                                                double expected) const;
 
   Estimator* estimator_;
   Vec<Member> members_;

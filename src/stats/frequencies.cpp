@@ -10,7 +10,7 @@ constexpr std::size_t fewest_useful_bounds = 10;
 
 double position_of(const Frequencies::Common& common) { return common.value.position; }
 
-double share_below(Span<Value> bounds, double position) {
+double fraction_below(Span<Value> bounds, double position) {
   const auto next = std::ranges::upper_bound(bounds, position, {}, &Value::position);
   if (next == bounds.begin() || next == bounds.end()) return next == bounds.begin() ? 0 : 1;
   const double start = std::prev(next)->position;
@@ -29,8 +29,8 @@ double Frequencies::skew(double distinct) const {
   double present = rest;
   double agreeing = rest * rest / std::max(1.0, distinct - double(common.size()));
   for (const Common& each : common) {
-    present += each.share;
-    agreeing += each.share * each.share;
+    present += each.frequency;
+    agreeing += each.frequency * each.frequency;
   }
   return present == 0 ? 1 : distinct * agreeing / (present * present);
 }
@@ -44,19 +44,20 @@ std::optional<Frequencies::Range> Frequencies::range() const {
   return Range{std::min(listed.low, bounds.front().position), std::max(listed.high, bounds.back().position)};
 }
 
-double Frequencies::share_within(Range range) const {
+double Frequencies::fraction_within(Range range) const {
   if (range.low > range.high) return 0;
-  if (bounds.size() >= fewest_useful_bounds) return share_below(bounds, range.high) - share_below(bounds, range.low);
+  if (bounds.size() >= fewest_useful_bounds)
+    return fraction_below(bounds, range.high) - fraction_below(bounds, range.low);
   const auto first = std::ranges::lower_bound(common, range.low, {}, position_of);
   return double(std::ranges::upper_bound(common, range.high, {}, position_of) - first) / double(common.size());
 }
 
 void Frequencies::rescale(double nulls) {
   double total = rest + nulls;
-  for (const Common& each : common) total += each.share;
+  for (const Common& each : common) total += each.frequency;
   if (total == 0) return;
   rest /= total;
-  for (Common& each : common) each.share /= total;
+  for (Common& each : common) each.frequency /= total;
 }
 
 }  // namespace optimizer

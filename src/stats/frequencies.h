@@ -15,7 +15,7 @@ struct Value {
 struct Frequencies {
   struct Common {
     Value value;
-    double share;  // Of all rows.
+    double frequency;  // Of all rows.
   };
 
   const Type* type;
@@ -36,7 +36,7 @@ struct Frequencies {
   };
   // Nothing unless enough is known of where the values begin and end.
   std::optional<Range> range() const;
-  double share_within(Range range) const;  // Of the rows that are not null.
+  double fraction_within(Range range) const;  // Of the rows that are not null.
 
   // Makes the shares add up again once a filter has dropped some rows. `nulls` is the share that those have kept.
   void rescale(double nulls);

@@ -52,7 +52,7 @@ double JoinEstimate::dependent_factor(const JoinGraph::Vertex& vertex, InputSet 
       equality.add(0, left, key->left);
       equality.add(1, right, key->right);
       matches *= equality.selectivity(InputSet::first_n(2));
-      matched = std::min(matched, equality.matched_share());
+      matched = std::min(matched, equality.matched_fraction());
     } else {
       matches *= estimator_.selectivity(conjunct, graph_.inputs());
     }

@@ -9,11 +9,11 @@ namespace optimizer {
 struct Observation {
   double hits = 0;
   double trials = 0;
-  double clump = 1;  // Hits that come together, as those of one page do, are one piece of evidence.
+  double cluster_size = 1;  // Hits that come together, as those of one page do, are one piece of evidence.
 
   // About two standard deviations of a Poisson count either way.
-  double lowest() const { return bound(std::max(0.0, std::sqrt(hits / clump) - 1)); }
-  double highest() const { return bound(std::sqrt(hits / clump + 1) + 1); }
+  double lowest() const { return bound(std::max(0.0, std::sqrt(hits / cluster_size) - 1)); }
+  double highest() const { return bound(std::sqrt(hits / cluster_size + 1) + 1); }
 
   // An expectation stands unless the sample contradicts it, so that chance does not unsettle a good estimate.
   double revise(double expected) const {
@@ -22,7 +22,7 @@ struct Observation {
   }
 
  private:
-  double bound(double root) const { return std::min(1.0, root * root * clump / trials); }
+  double bound(double root) const { return std::min(1.0, root * root * cluster_size / trials); }
 };
 
 }  // namespace optimizer

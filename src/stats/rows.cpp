@@ -127,9 +127,10 @@ Estimator::Estimator(Builder& build, Statistics& statistics, const Settings& set
 void Estimator::find_ctes(Rel rel) {
   if (!rel->has(Features::reads_cte)) return;
   check_interrupts();
-  if (const auto* with = rel->try_as<With>()) ctes_.push_back({with->cte, false, rel->left(), with->attributes});
+  if (const auto* with = rel->try_as<With>())
+    ctes_.push_back({with->cte, /*recursive=*/false, rel->left(), with->attributes});
   if (const auto* recursion = rel->try_as<RecursiveUnion>()) {
-    ctes_.push_back({recursion->cte, true, rel->left(), {}});
+    ctes_.push_back({recursion->cte, /*recursive=*/true, rel->left(), {}});
     for (const ColumnId column : recursion->input_columns[0]) {
       ctes_.back().attributes.push_back({column, static_cast<int>(ctes_.back().attributes.size())});
     }

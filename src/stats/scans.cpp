@@ -34,7 +34,7 @@ Observation observe(Span<SampledRow> sample) {
     if (last_hit == nullptr || last_hit->page != row.page) pages_hit += 1;
     last_hit = &row;
   }
-  seen.clump = pages_hit == 0 ? 2 : seen.hits / pages_hit;
+  seen.cluster_size = pages_hit == 0 ? 2 : seen.hits / pages_hit;
   return seen;
 }
 
@@ -61,40 +61,43 @@ Rel without_outer_references(Builder& build, Rel scan) {
 }
 
 bool ScanEstimator::may_sample() {
-  missed_sample_ |= !sampling_;
+  wanted_sample_ |= !sampling_;
   return sampling_;
 }
 
 bool ScanEstimator::allow_sampling() {
   sampling_ = true;
-  if (missed_sample_) frequencies_.clear();
-  return std::exchange(missed_sample_, false);
+  if (wanted_sample_) frequencies_.clear();
+  return std::exchange(wanted_sample_, false);
 }
 
 ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
   const ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
   if (stored.parts.empty() || scan->properties().max_rows <= 1) return {stored.rows, stored.rows};
-  double at_most = 1;  // Reached if the strongest part implies all the others.
+  double max_selectivity = 1;  // Reached if the strongest part implies all the others.
   double product = 1;
-  bool is_doubtful = false;
+  bool is_uncertain = false;
   for (const FilterPart& part : stored.parts) {
-    at_most = std::min(at_most, part.at_most);
+    max_selectivity = std::min(max_selectivity, part.max_selectivity);
     product *= part.selectivity;
-    is_doubtful |= part.is_guess || part.at_most > 2 * part.selectivity;
+    is_uncertain |= part.is_guess || part.max_selectivity > 2 * part.selectivity;
   }
-  double share = stored.rows / stored.table_rows;
-  if (stored.parts.size() > 1 && !stored.assumes_independence) at_most = std::sqrt(at_most * share);
-  is_doubtful |= stored.assumes_independence && at_most > 1.5 * share;
+  double selectivity = stored.rows / stored.table_rows;
+  if (stored.parts.size() > 1 && !stored.assumes_independence)
+    max_selectivity = std::sqrt(max_selectivity * selectivity);
+  is_uncertain |= stored.assumes_independence && max_selectivity > 1.5 * selectivity;
 
-  if (is_doubtful && at_most >= parameters_.least_sampled_selectivity && !stored.is_expensive_to_plan() &&
+  if (is_uncertain && max_selectivity >= parameters_.least_sampled_selectivity && !stored.is_expensive_to_plan() &&
       may_sample()) {
     if (const Observation seen = observe(statistics_.sample(scan->as<Scan>())); seen.trials > 0) {
-      const double revised = seen.revise(share);
-      return {revised * stored.table_rows, std::max(revised, std::min(at_most, seen.highest())) * stored.table_rows};
+      const double revised = seen.revise(selectivity);
+      return {revised * stored.table_rows,
+              std::max(revised, std::min(max_selectivity, seen.highest())) * stored.table_rows};
     }
   }
-  if (stored.assumes_independence) share = std::max(share, product * damping(stored.parts, parameters_.filter_damping));
-  return {share * stored.table_rows, std::max(share, at_most) * stored.table_rows};
+  if (stored.assumes_independence)
+    selectivity = std::max(selectivity, product * damping(stored.parts, parameters_.filter_damping));
+  return {selectivity * stored.table_rows, std::max(selectivity, max_selectivity) * stored.table_rows};
 }
 
 bool ScanEstimator::may_be_empty(Rel scan) {
@@ -112,15 +115,15 @@ const Frequencies* ScanEstimator::frequencies(Rel scan, int attribute) {
   const bool filters_others = !op.filter->columns.is_subset_of({column.column});
   if (found != nullptr && filters_others &&
       found->skew(statistics_.column(op, column).distinct) >= parameters_.notable_skew && may_sample()) {
-    auto* weighed = make<Frequencies>(*found);
-    weigh_by_sample(op, column, *weighed);
-    found = weighed;
+    auto* weighted = make<Frequencies>(*found);
+    reweight_by_sample(op, column, *weighted);
+    found = weighted;
   }
   return frequencies_[{scan, attribute}] = found;
 }
 
 // A filter on other columns may favour the common values, or shun them: the busiest users ask the fewest questions.
-void ScanEstimator::weigh_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies) {
+void ScanEstimator::reweight_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies) {
   const Span<SampledRow> sample = statistics_.sample(scan);
   if (sample.empty()) return;
   const Span<double> positions = statistics_.sampled_positions(scan, attribute);
@@ -147,15 +150,16 @@ void ScanEstimator::weigh_by_sample(const Scan& scan, const Attribute& attribute
   const double overall = all.hits / all.trials;
   double nulls = 1 - frequencies.rest;
   for (std::size_t i = 0; i < each.size(); ++i) {
-    nulls -= frequencies.common[i].share;
-    frequencies.common[i].share *= rate(each[i], rate(common, overall));
+    nulls -= frequencies.common[i].frequency;
+    frequencies.common[i].frequency *= rate(each[i], rate(common, overall));
   }
   frequencies.rest *= rate(rest, overall);
   frequencies.rescale(std::max(0.0, nulls) * overall);
 }
 
 // The bounds of a histogram are a sample of the rows that costs nothing to draw.
-const ScanEstimator::Matches* ScanEstimator::probe(Rel scan, int key, const Frequencies& values, bool with_common) {
+const ScanEstimator::Matches* ScanEstimator::look_up_keys(Rel scan, int key, const Frequencies& values,
+                                                          bool with_common) {
   if (!may_sample()) return nullptr;
   if (const auto known = matches_.find({scan, &values}); known != matches_.end()) return known->second;
   constexpr std::size_t most_common = 100;
@@ -169,12 +173,12 @@ const ScanEstimator::Matches* ScanEstimator::probe(Rel scan, int key, const Freq
   for (std::size_t i = stride / 2; i < values.bounds.size(); i += stride) wanted.push_back(values.bounds[i]);
 
   const Scan& op = scan->as<Scan>();
-  const Span<Probed> found = statistics_.probe(op, attribute_of(op, key), *values.type, wanted);
+  const Span<LookupResult> found = statistics_.look_up_keys(op, attribute_of(op, key), *values.type, wanted);
   const Matches* matches = nullptr;
   if (!found.empty()) {
     const auto rest = found.subspan(listed);
-    matches = make<Matches>(Span<Probed>(found.data(), listed),
-                            Observation{double(std::ranges::count(rest, Probed::passes)), double(rest.size())});
+    matches = make<Matches>(Span<LookupResult>(found.data(), listed),
+                            Observation{double(std::ranges::count(rest, LookupResult::passes)), double(rest.size())});
   }
   return matches_[{scan, &values}] = matches;
 }
@@ -184,10 +188,11 @@ double ScanEstimator::fraction_before_first_match(Rel scan, int attribute, bool 
   const Attribute& column = attribute_of(op, attribute);
   if (op.filter->columns.is_subset_of({column.column})) return 0;
   // An index that the filter can enter starts among the rows that pass.
-  const auto is_entered = [&](const Vec<int>& index) {
+  const auto is_positioned_by_filter = [&](const Vec<int>& index) {
     return contains(index, attribute) && (index[0] != attribute || compares_leading_keys(op, index));
   };
-  if (!op.may_sort_by(attribute) || std::ranges::any_of(op.table->sorted, is_entered) || !may_sample()) return 0;
+  if (!op.may_sort_by(attribute) || std::ranges::any_of(op.table->sorted, is_positioned_by_filter) || !may_sample())
+    return 0;
   const Frequencies* values = statistics_.frequencies(op, column);
   if (values == nullptr || !values->is_ordered) return 0;
   const Span<SampledRow> sample = statistics_.sample(op);
@@ -203,12 +208,12 @@ double ScanEstimator::fraction_before_first_match(Rel scan, int attribute, bool 
   // A bound on the attribute itself is no walk: the index starts there.
   const auto range = op.filter->columns.contains(column.column) ? values->range() : std::nullopt;
   const double start = !range ? -INFINITY : descending ? -range->high : range->low;
-  const auto is_passed = [&](double position) {
+  const auto is_skipped = [&](double position) {
     return direction * position >= start && direction * position < first_hit;
   };
-  const double share = double(std::ranges::count_if(positions, is_passed)) / seen.trials;
-  constexpr double coincidence = 0.05;
-  return std::pow(1 - share, seen.hits / seen.clump) < coincidence ? share : 0;
+  const double skipped = double(std::ranges::count_if(positions, is_skipped)) / seen.trials;
+  constexpr double significance_level = 0.05;
+  return std::pow(1 - skipped, seen.hits / seen.cluster_size) < significance_level ? skipped : 0;
 }
 
 }  // namespace optimizer

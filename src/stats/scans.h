@@ -29,10 +29,10 @@ class ScanEstimator {
 
   // Which of another column's values find a row of `scan` by its unique key.
   struct Matches {
-    Span<Probed> common;  // For each of the common values, or empty if they were not looked up.
-    Observation rest;     // For the rows that have other values.
+    Span<LookupResult> common;  // For each of the common values, or empty if they were not looked up.
+    Observation rest;           // For the rows that have other values.
   };
-  const Matches* probe(Rel scan, int key, const Frequencies& values, bool with_common);
+  const Matches* look_up_keys(Rel scan, int key, const Frequencies& values, bool with_common);
 
   // The share of the table that an index on the attribute passes before the filter first holds, if the sample shows
   // that to be more than chance. Otherwise zero.
@@ -43,12 +43,12 @@ class ScanEstimator {
 
  private:
   bool may_sample();
-  void weigh_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies);
+  void reweight_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies);
 
   Statistics& statistics_;
   const CostParameters::Estimates& parameters_;
   bool sampling_ = false;
-  bool missed_sample_ = false;
+  bool wanted_sample_ = false;
   HashMap<std::pair<Rel, int>, const Frequencies*> frequencies_;
   HashMap<std::pair<Rel, const Frequencies*>, const Matches*> matches_;
 };

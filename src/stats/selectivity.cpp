@@ -50,18 +50,18 @@ std::optional<double> Estimator::counter_selectivity(ScalarRef predicate, Span<R
   if (function.rank != Rank::row_number && function.rank != Rank::rank && !counts_rows) return std::nullopt;
 
   // Ranks are spread evenly over a partition, and the sizes of groups are taken to fall off geometrically.
-  const auto share_above = [&](double number) {
+  const auto fraction_above = [&](double number) {
     if (!counts_rows) return std::clamp(1 - number / stats->domain, 0.0, 1.0);
     return std::pow(std::max(0.0, 1 - rows(source) / rows(source->input())), std::max(number, 0.0));
   };
-  const double above = share_above(double(*limit));
-  const double from = share_above(double(*limit) - 1);
-  const double shares[] = {0, 1 - from, 1 - above, from - above, from, above};
-  return std::max(shares[static_cast<int>(bound->comparison)], counts_rows ? 0.05 : 0);
+  const double above = fraction_above(double(*limit));
+  const double from = fraction_above(double(*limit) - 1);
+  const double by_comparison[] = {0, 1 - from, 1 - above, from - above, from, above};
+  return std::max(by_comparison[static_cast<int>(bound->comparison)], counts_rows ? 0.05 : 0);
 }
 
 double Estimator::comparison_selectivity(ScalarRef predicate, Span<Rel> inputs) {
-  if (const auto share = counter_selectivity(predicate, inputs)) return *share;
+  if (const auto fraction = counter_selectivity(predicate, inputs)) return *fraction;
   if (predicate->function->comparison != Comparison::equal && !predicate->function->hashable) {
     return predicate->function->is_inequality ? 0.9 : costs().estimates.range_selectivity;
   }

@@ -18,8 +18,9 @@ struct StoredStatistics {
 struct FilterPart {
   int attribute;  // Zero if it reads several.
   double selectivity;
-  double at_most;  // If a parameter is the commonest value, or all the rows that are newer than the statistics pass.
-  bool is_guess;   // No statistics describe it.
+  double max_selectivity;  // If a parameter is the commonest value, or all the rows that are newer than the statistics
+                           // pass.
+  bool is_guess;           // No statistics describe it.
 };
 
 struct ScanEstimate {
@@ -41,7 +42,7 @@ struct SampledRow {
   bool passes;
 };
 
-enum class Probed : std::uint8_t { absent_or_rejected, passes };
+enum class LookupResult : std::uint8_t { absent_or_rejected, passes };
 
 class Statistics {
  public:
@@ -65,7 +66,8 @@ class Statistics {
   // The position of a column's value in each of those rows, or NaN for a null.
   virtual Span<double> sampled_positions(const Scan& scan, const Attribute& attribute) = 0;
   // Looks each value up in a unique index on the attribute.
-  virtual Span<Probed> probe(const Scan& scan, const Attribute& key, const Type& type, Span<Value> values) = 0;
+  virtual Span<LookupResult> look_up_keys(const Scan& scan, const Attribute& key, const Type& type,
+                                          Span<Value> values) = 0;
 
  protected:
   ~Statistics() = default;

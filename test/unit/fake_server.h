@@ -50,7 +50,7 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
   std::optional<double> combinations(const Table&, Span<ScalarRef>, Span<Attribute>) override { return std::nullopt; }
   Span<SampledRow> sample(const Scan&) override { return {}; }
   Span<double> sampled_positions(const Scan&, const Attribute&) override { return {}; }
-  Span<Probed> probe(const Scan&, const Attribute&, const Type&, Span<Value>) override { return {}; }
+  Span<LookupResult> look_up_keys(const Scan&, const Attribute&, const Type&, Span<Value>) override { return {}; }
 
   const AccessPath* best_path(const Scan& scan, const Required& required) override;
 

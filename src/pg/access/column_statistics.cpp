@@ -104,7 +104,7 @@ std::optional<ir::StoredStatistics> merge(Span<Source> children, const ServerTab
   const std::size_t stride = children.size() / most_partitions_read + 1;
   for (std::size_t i = 0; i < children.size(); ++i) {
     merged.rows += children[i].rel->tuples;
-    const auto stored = i % stride == 0 ? children[i].read(table, attribute, type, false) : std::nullopt;
+    const auto stored = i % stride == 0 ? children[i].read(table, attribute, type, /*may_guess=*/false) : std::nullopt;
     if (!stored) continue;
     rows_read += stored->rows;
     sum_of_distinct += stored->distinct;
@@ -154,13 +154,13 @@ const ir::Frequencies* narrow(Statement& statement, const ir::Frequencies& whole
     return !test.passes(ExecStoreVirtualTuple(row));
   };
   double nulls = 1 - whole.rest;
-  for (const auto& common : whole.common) nulls -= common.share;
+  for (const auto& common : whole.common) nulls -= common.frequency;
 
   auto* kept = ir::make<ir::Frequencies>(whole);
-  std::erase_if(kept->common, [&](const auto& common) { return rejects(common.value.datum, false); });
-  std::erase_if(kept->bounds, [&](const ir::Value& bound) { return rejects(bound.datum, false); });
+  std::erase_if(kept->common, [&](const auto& common) { return rejects(common.value.datum, /*is_null=*/false); });
+  std::erase_if(kept->bounds, [&](const ir::Value& bound) { return rejects(bound.datum, /*is_null=*/false); });
   if (!whole.bounds.empty()) kept->rest *= (double(kept->bounds.size()) + 0.5) / (double(whole.bounds.size()) + 0.5);
-  kept->rescale(rejects(0, true) ? 0 : std::max(nulls, 0.0));
+  kept->rescale(rejects(0, /*is_null=*/true) ? 0 : std::max(nulls, 0.0));
   return kept;
 }
 
@@ -176,9 +176,9 @@ ir::StoredStatistics TableAccess::column(const ir::Scan& scan, const ir::Attribu
   if (table.entry->inh && attribute.number > 0) {
     const auto merged = merge(remaining_children(planned(scan, {}).stock->root()), table, attribute.number, type);
     const bool is_pruned = merged && merged->rows < 0.5 * whole.rel->tuples;
-    if (is_pruned || (merged && !whole.read(table, attribute.number, type, false))) return *merged;
+    if (is_pruned || (merged && !whole.read(table, attribute.number, type, /*may_guess=*/false))) return *merged;
   }
-  ir::StoredStatistics stored = *whole.read(table, attribute.number, type, true);
+  ir::StoredStatistics stored = *whole.read(table, attribute.number, type, /*may_guess=*/true);
   stored.distinct = corrected_distinct(table, attribute.number, stored, costs_.estimates.undercount_factor);
   return stored;
 }

@@ -15,17 +15,17 @@ namespace pg {
 namespace {
 
 // Returns the frequency of the column's most common value, or zero if the statistics list none.
-double commonest_share(HeapTuple statistics) {
+double highest_frequency(HeapTuple statistics) {
   AttStatsSlot slot;
   if (!get_attstatsslot(&slot, statistics, STATISTIC_KIND_MCV, InvalidOid, ATTSTATSSLOT_NUMBERS)) return 0;
-  const double share = slot.nnumbers > 0 ? slot.numbers[0] : 0;
+  const double frequency = slot.nnumbers > 0 ? slot.numbers[0] : 0;
   free_attstatsslot(&slot);
-  return share;
+  return frequency;
 }
 
 // Records in `part` how reliable the estimate of one test is: a guess if there are no statistics for it, or subject to
 // a worst case if the compared value is unknown. `operands` are the two sides of an operator, or a single tested value.
-void judge_test(PlannerInfo* root, const List* operands, bool is_equality, double plausible, ir::FilterPart& part) {
+void assess_test(PlannerInfo* root, const List* operands, bool is_equality, double plausible, ir::FilterPart& part) {
   Node* tested = nth<Node>(operands, 0);
   Node* other = list_length(operands) == 2 ? nth<Node>(operands, 1) : nullptr;
   if (other != nullptr && contain_var_clause(other)) std::swap(tested, other);
@@ -35,29 +35,30 @@ void judge_test(PlannerInfo* root, const List* operands, bool is_equality, doubl
     part.is_guess = true;
   } else if (other != nullptr && !IsA(other, Const) && !IsA(estimate_expression_value(root, other), Const)) {
     // The value is unknown at planning time: a generic plan's parameter, or a subquery's result.
-    part.at_most = std::max(part.at_most, is_equality ? commonest_share(data.statsTuple) : plausible);
+    part.max_selectivity = std::max(part.max_selectivity, is_equality ? highest_frequency(data.statsTuple) : plausible);
   }
   ReleaseVariableStats(data);
 }
 
-void judge(PlannerInfo* root, Node* clause, double plausible, ir::FilterPart& part) {
+void assess_clause(PlannerInfo* root, Node* clause, double plausible, ir::FilterPart& part) {
   const auto is_equality = [](Oid id) { return get_oprrest(id) == F_EQSEL; };
   if (IsA(clause, BoolExpr)) {
-    for (Node* arg : each<Node>(as<BoolExpr>(clause)->args)) judge(root, arg, plausible, part);
+    for (Node* arg : each<Node>(as<BoolExpr>(clause)->args)) assess_clause(root, arg, plausible, part);
   } else if (IsA(clause, OpExpr)) {
-    judge_test(root, as<OpExpr>(clause)->args, is_equality(as<OpExpr>(clause)->opno), plausible, part);
+    assess_test(root, as<OpExpr>(clause)->args, is_equality(as<OpExpr>(clause)->opno), plausible, part);
   } else if (IsA(clause, ScalarArrayOpExpr)) {
-    judge_test(root, as<ScalarArrayOpExpr>(clause)->args, is_equality(as<ScalarArrayOpExpr>(clause)->opno), plausible,
-               part);
+    assess_test(root, as<ScalarArrayOpExpr>(clause)->args, is_equality(as<ScalarArrayOpExpr>(clause)->opno), plausible,
+                part);
   } else {
-    judge_test(root, list_make1(IsA(clause, NullTest) ? as_node(as<NullTest>(clause)->arg) : clause), false, plausible,
-               part);
+    assess_test(root, list_make1(IsA(clause, NullTest) ? as_node(as<NullTest>(clause)->arg) : clause),
+                /*is_equality=*/false, plausible, part);
   }
 }
 
-// Groups a scan's conditions by the columns they read, and estimates each group. `unanalyzed_share` is the fraction of
-// the table that was added since the last ANALYZE, all of which might pass.
-Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, double unanalyzed_share, double plausible) {
+// Groups a scan's conditions by the columns they read, and estimates each group. `unanalyzed_fraction` is the fraction
+// of the table that was added since the last ANALYZE, all of which might pass.
+Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, double unanalyzed_fraction,
+                                  double plausible) {
   struct Clauses {
     Bitmapset* attributes;
     List* list;
@@ -77,9 +78,11 @@ Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, doub
     const int attribute =
         bms_get_singleton_member(clauses.attributes, &member) ? member + FirstLowInvalidHeapAttributeNumber : 0;
     const double selectivity = clauselist_selectivity(root, clauses.list, 0, JOIN_INNER, nullptr);
-    ir::FilterPart& part = parts.emplace_back(ir::FilterPart{attribute, selectivity, selectivity, false});
-    for (RestrictInfo* info : each<RestrictInfo>(clauses.list)) judge(root, as_node(info->clause), plausible, part);
-    part.at_most = std::min(1.0, std::max(part.at_most, part.is_guess ? plausible : 0) + unanalyzed_share);
+    ir::FilterPart& part = parts.emplace_back(ir::FilterPart{attribute, selectivity, selectivity, /*is_guess=*/false});
+    for (RestrictInfo* info : each<RestrictInfo>(clauses.list))
+      assess_clause(root, as_node(info->clause), plausible, part);
+    part.max_selectivity =
+        std::min(1.0, std::max(part.max_selectivity, part.is_guess ? plausible : 0) + unanalyzed_fraction);
   }
   return ir::keep(parts);
 }

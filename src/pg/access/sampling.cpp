@@ -34,12 +34,12 @@ bool may_read(const ir::Scan& scan) {
   return is_stored && !entry->inh && entry->securityQuals == NIL && is_safe_to_test(scan.filter, scan.attributes) &&
          ActiveSnapshotSet() && !IsolationIsSerializable() &&
          pg_class_aclcheck(entry->relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK &&
-         check_enable_rls(entry->relid, InvalidOid, true) != RLS_ENABLED;
+         check_enable_rls(entry->relid, InvalidOid, /*noError=*/true) != RLS_ENABLED;
 }
 
 // Picks number `index` of `count` numbers below `range`, by stratified sampling: one pseudo-random number from each of
 // `count` equal intervals. A fixed stride could coincide with a periodic pattern in the data.
-std::uint32_t spread_out(std::uint32_t index, std::uint32_t count, std::uint32_t range, std::uint32_t seed) {
+std::uint32_t pick_from_stratum(std::uint32_t index, std::uint32_t count, std::uint32_t range, std::uint32_t seed) {
   const auto start = [&](std::uint64_t i) { return static_cast<std::uint32_t>(i * range / count); };
   return start(index) + murmurhash32(index + count * seed) % (start(index + 1) - start(index));
 }
@@ -51,7 +51,7 @@ void read_page(Relation relation, BlockNumber block, std::uint32_t wanted, Vec<H
   const std::uint32_t items = PageGetMaxOffsetNumber(page);
   wanted = std::min(wanted, items);
   for (std::uint32_t i = 0; i < wanted; ++i) {
-    const auto offset = static_cast<OffsetNumber>(FirstOffsetNumber + spread_out(i, wanted, items, block));
+    const auto offset = static_cast<OffsetNumber>(FirstOffsetNumber + pick_from_stratum(i, wanted, items, block));
     ItemId item = PageGetItemId(page, offset);
     if (!ItemIdIsNormal(item)) continue;
     HeapTupleData row{
@@ -70,7 +70,7 @@ Span<HeapTuple> draw_sample(Relation relation) {
   rows.reserve(wanted_rows);
   for (BlockNumber i = 0; i < pages; ++i) {
     CHECK_FOR_INTERRUPTS();
-    read_page(relation, spread_out(i, pages, blocks, 0), wanted_rows / pages, rows);
+    read_page(relation, pick_from_stratum(i, pages, blocks, 0), wanted_rows / pages, rows);
   }
   return ir::keep(rows);
 }
@@ -118,8 +118,8 @@ Span<double> TableAccess::sampled_positions(const ir::Scan& scan, const ir::Attr
   return ir::keep(positions);
 }
 
-Span<ir::Probed> TableAccess::probe(const ir::Scan& scan, const ir::Attribute& key, const ir::Type& type,
-                                    Span<ir::Value> values) {
+Span<ir::LookupResult> TableAccess::look_up_keys(const ir::Scan& scan, const ir::Attribute& key, const ir::Type& type,
+                                                 Span<ir::Value> values) {
   const IndexOptInfo* info = find_unique_index(find_base_rel(statistics_root(*scan.table), 1), key.number, type);
   const Oid operand = server_type(&type).operand;
   if (info == nullptr || IsPolymorphicType(operand) || operand == RECORDOID || !may_read(scan)) return {};
@@ -133,12 +133,12 @@ Span<ir::Probed> TableAccess::probe(const ir::Scan& scan, const ir::Attribute& k
   Relation index = index_open(info->indexoid, NoLock);
   TupleTableSlot* row = table_slot_create(relation, nullptr);
   IndexScanDesc lookup = compat::begin_index_scan(relation, index, GetActiveSnapshot(), 1);
-  Vec<ir::Probed> results;
+  Vec<ir::LookupResult> results;
   for (const ir::Value& value : values) {
     wanted.sk_argument = value.datum;
     index_rescan(lookup, &wanted, 1, nullptr, 0);
     const bool passes = index_getnext_slot(lookup, ForwardScanDirection, row) && test.passes(row);
-    results.push_back(passes ? ir::Probed::passes : ir::Probed::absent_or_rejected);
+    results.push_back(passes ? ir::LookupResult::passes : ir::LookupResult::absent_or_rejected);
   }
   index_endscan(lookup);
   ExecDropSingleTupleTableSlot(row);

@@ -2,11 +2,11 @@
 
 namespace pg {
 
-Node* ScanExpressions::special(ScalarRef leaf) {
+Node* ScanExpressions::convert_leaf(ScalarRef leaf) {
   if (leaf->is(ScalarKind::subquery)) {
     const Span<Param*> results = statement_.results_of(leaf);
     ir::append(all_params, results);
-    return statement_.result_expression(leaf, results, [&](ScalarRef inner) { return special(inner); });
+    return statement_.result_expression(leaf, results, [&](ScalarRef inner) { return convert_leaf(inner); });
   }
   const auto attribute = std::ranges::find(attributes_, leaf->column, &ir::Attribute::column);
   if (attribute != attributes_.end()) return as_node(make_table_var(attribute->number, *leaf->type));

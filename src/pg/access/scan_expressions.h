@@ -15,11 +15,11 @@ class ScanExpressions {
   Vec<Param*> all_params;
 
   Node* operator()(ScalarRef scalar) {
-    return ServerCatalog::to_node(scalar, [&](ScalarRef leaf) { return special(leaf); });
+    return ServerCatalog::to_node(scalar, [&](ScalarRef leaf) { return convert_leaf(leaf); });
   }
 
  private:
-  Node* special(ScalarRef leaf);
+  Node* convert_leaf(ScalarRef leaf);
 
   Statement& statement_;
   Span<ir::Attribute> attributes_;

@@ -72,17 +72,17 @@ double skips(PlannerInfo* root, const IndexPath* path) {
 double page_visits(PlannerInfo* root, IndexPath* path) {
   IndexOptInfo* index = path->indexinfo;
   const double rows = path->indexselectivity * index->rel->tuples;
-  const double heap_share = path->path.pathtype == T_IndexOnlyScan ? 1 - index->rel->allvisfrac : 1;
+  const double heap_fraction = path->path.pathtype == T_IndexOnlyScan ? 1 - index->rel->allvisfrac : 1;
   // Each skip descends the index twice, and finds rows that are far from the last.
-  if (const double skipped = skips(root, path); skipped > 0) return 2 * skipped + heap_share * std::max(rows, 1.0);
-  if (rows <= 1 || heap_share == 0) return heap_share;
+  if (const double skipped = skips(root, path); skipped > 0) return 2 * skipped + heap_fraction * std::max(rows, 1.0);
+  if (rows <= 1 || heap_fraction == 0) return heap_fraction;
   using Estimator = void (*)(PlannerInfo*, IndexPath*, double, Cost*, Cost*, Selectivity*, double*, double*);
   double unused = 0;
   double correlation = 0;
   reinterpret_cast<Estimator>(index->amcostestimate)(root, path, 1, &unused, &unused, &unused, &correlation, &unused);
   if (index->relam == BTREE_AM_OID && index->nkeycolumns > 1)
     correlation /= 0.75;  // The server's discount for further columns.
-  return heap_share * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
+  return heap_fraction * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
 }
 
 // A path's cost, averaged over many runs, of which the later ones find their pages cached. It adds what the server
@@ -96,7 +96,8 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
     case T_IndexPath: {
       IndexPath index = *as<IndexPath>(path);
       if (loops > 1)
-        cost_index(&index, root, fits_in_cache(rel) ? formulas.loops_with_warm_cache(loops, rel->pages) : loops, false);
+        cost_index(&index, root, fits_in_cache(rel) ? formulas.loops_with_warm_cache(loops, rel->pages) : loops,
+                   /*partial_path=*/false);
       const double visits = page_visits(root, &index) / processes(path->parallel_workers);
       return {index.path.startup_cost, index.path.total_cost + visits * formulas.page_visit(rel->pages)};
     }
@@ -106,7 +107,7 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
       IndexPath index;
       if (loops > 1 && IsA(bitmap, IndexPath)) {
         index = *as<IndexPath>(bitmap);
-        cost_index(&index, root, loops, false);
+        cost_index(&index, root, loops, /*partial_path=*/false);
         bitmap = &index.path;
       }
       if (loops > 1) cost_bitmap_heap_scan(&heap, root, path->parent, nullptr, bitmap, loops);

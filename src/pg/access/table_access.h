@@ -58,8 +58,8 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
                                      Span<ir::Attribute> attributes) override;
   Span<ir::SampledRow> sample(const ir::Scan& scan) override;
   Span<double> sampled_positions(const ir::Scan& scan, const ir::Attribute& attribute) override;
-  Span<ir::Probed> probe(const ir::Scan& scan, const ir::Attribute& key, const ir::Type& type,
-                         Span<ir::Value> values) override;
+  Span<ir::LookupResult> look_up_keys(const ir::Scan& scan, const ir::Attribute& key, const ir::Type& type,
+                                      Span<ir::Value> values) override;
 
   struct Finished {
     Plan* plan;

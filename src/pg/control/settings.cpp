@@ -63,10 +63,10 @@ void reset_plans_on_change(std::remove_pointer_t<decltype(variable)> value, void
 
 template <RuleUse use>
 bool check_rules(char** value, void** extra, GucSource) {
-  const auto [mask, mistake, hint] = parse_rule_list(*value, use);
+  const auto [mask, mistake, advice] = parse_rule_list(*value, use);
   if (mistake != nullptr) {
     GUC_check_errdetail("%s", mistake);
-    GUC_check_errhint("%s", hint);
+    GUC_check_errhint("%s", advice);
     return false;
   }
   *extra = compat::allocate_guc_extra(sizeof mask);

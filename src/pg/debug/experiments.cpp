@@ -54,8 +54,9 @@ const char* assign(ir::CostParameters& parameters, const char* name, double numb
 const char* assign(AssumedRowsList& list, const char* name, double number) {
   if (list.count == AssumedRowsList::capacity) return psprintf("The list has more than %zu items.", list.count);
   char* end = nullptr;
-  AssumedRows item{{strtoull(name, &end, 16)}, true, number};
-  if (end != name && *end == '/') item = {{item.key.shape, strtoull(end + 1, &end, 16)}, false, number};
+  AssumedRows item{{strtoull(name, &end, 16)}, /*ignores_constants=*/true, number};
+  if (end != name && *end == '/')
+    item = {{item.key.shape, strtoull(end + 1, &end, 16)}, /*ignores_constants=*/false, number};
   if (end == name || *end != '\0') return psprintf("\"%s\" is not a key as optimizer.relation_keys gives them.", name);
   list.items[list.count++] = item;
   return nullptr;

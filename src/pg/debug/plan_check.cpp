@@ -123,7 +123,7 @@ class PlanChecker {
   Place place_of_input(const Plan* plan, const Plan* input, Place place) {
     if (is_gather(plan)) {
       require(statement_->parallelModeNeeded, "a Gather is in a statement that is not marked parallel");
-      return {IsA(plan, Gather) ? as<Gather>(plan)->initParam : as<GatherMerge>(plan)->initParam, true};
+      return {IsA(plan, Gather) ? as<Gather>(plan)->initParam : as<GatherMerge>(plan)->initParam, /*in_worker=*/true};
     }
     if (!IsA(plan, NestLoop) || input != plan->righttree) return place;
     Bitmapset* params = bms_copy(place.params);

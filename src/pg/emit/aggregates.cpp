@@ -134,12 +134,12 @@ Emitted emit_aggregate(Emitter& emitter, const ir::Aggregate& op, bool hashed, c
 
 Emitted emit_hash_aggregate(Emitter& emitter, const ir::HashAggregate& op, const PhysicalPlan& plan,
                             const ColumnSet& needed) {
-  return emit_aggregate(emitter, op.logical, true, plan, needed);
+  return emit_aggregate(emitter, op.logical, /*hashed=*/true, plan, needed);
 }
 
 Emitted emit_sorted_aggregate(Emitter& emitter, const ir::SortedAggregate& op, const PhysicalPlan& plan,
                               const ColumnSet& needed) {
-  return emit_aggregate(emitter, op.logical, false, plan, needed);
+  return emit_aggregate(emitter, op.logical, /*hashed=*/false, plan, needed);
 }
 
 Emitted emit_first_of_group(Emitter& emitter, const ir::FirstOfGroup& op, const PhysicalPlan& plan,

@@ -89,7 +89,7 @@ class Emitter {
 
   // Scans (scans.cpp).
   // Adds the range-table entry of a scan node, and gives the node these attributes as its target list.
-  Emitted scanning(Scan* scan, RangeTblEntry* entry, Span<ir::Attribute> attributes);
+  Emitted finish_scan(Scan* scan, RangeTblEntry* entry, Span<ir::Attribute> attributes);
   RangeTblEntry* make_entry(RTEKind kind, const char* name, Span<ColumnId> columns) const;
   // Lets a table scan hand on its tuples as they are stored, for a parent that reads each row once and stores none.
   void skip_projection(Emitted& scan) const;
@@ -125,7 +125,7 @@ class Emitter {
   void find_param_dependencies(Plan* top);
 
   bool can_fuse(const Emitted& input, const ColumnSet& repeated) const;
-  Emitted scanned(const Emitted& input);
+  Emitted under_subquery_scan(const Emitted& input);
   Emitted joined_to_one_row(const Emitted& input);
   void add_run_conditions(Emitted& window, Span<ScalarRef> predicates);
 

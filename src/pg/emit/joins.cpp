@@ -32,8 +32,8 @@ JoinType join_type(ir::JoinKind kind, bool swapped) {
 }
 
 // The executor wants the outer side's operand first.
-OpExpr* with_outer_first(Node* clause, bool is_already) {
-  if (!is_already) {
+OpExpr* with_outer_first(Node* clause, bool is_outer_first) {
+  if (!is_outer_first) {
     CommuteOpExpr(as<OpExpr>(clause));
     set_opfuncid(as<OpExpr>(clause));
   }
@@ -169,7 +169,7 @@ Emitted memoize(Emitter& emitter, const Emitted& input, double entries, bool is_
 Emitted emit_nested_loop(Emitter& emitter, const ir::NestedLoop& op, const PhysicalPlan& plan,
                          const ColumnSet& needed) {
   JoinParts parts(emitter, op, plan, needed);
-  return emit_loop(parts, false,
+  return emit_loop(parts, /*is_inner_unique=*/false,
                    [&](const Emitted& inner) { return op.materializes() ? emitter.materialize(inner) : inner; });
 }
 
@@ -201,8 +201,8 @@ Emitted emit_hash_join(Emitter& emitter, const ir::HashJoin& op, const PhysicalP
 
   for (const auto& [conjunct, left, right] : op.arguments().keys) {
     std::erase(parts.residual, conjunct);
-    const ScalarRef probed = swapped ? right : left;
-    OpExpr* clause = with_outer_first(emitter.expression(conjunct, parts.inputs()), probed == conjunct->args[0]);
+    const ScalarRef probe_key = swapped ? right : left;
+    OpExpr* clause = with_outer_first(emitter.expression(conjunct, parts.inputs()), probe_key == conjunct->args[0]);
     join->hashclauses = lappend(join->hashclauses, clause);
     join->hashoperators = lappend_oid(join->hashoperators, clause->opno);
     join->hashcollations = lappend_oid(join->hashcollations, clause->inputcollid);

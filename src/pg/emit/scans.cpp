@@ -55,7 +55,7 @@ RangeTblEntry* Emitter::make_entry(RTEKind kind, const char* name, Span<ColumnId
   return entry;
 }
 
-Emitted Emitter::scanning(Scan* scan, RangeTblEntry* entry, Span<ir::Attribute> attributes) {
+Emitted Emitter::finish_scan(Scan* scan, RangeTblEntry* entry, Span<ir::Attribute> attributes) {
   statement.glob->finalrtable = lappend(statement.glob->finalrtable, entry);
   scan->scanrelid = list_length(statement.glob->finalrtable);
   Emitted emitted{&scan->plan};
@@ -91,7 +91,8 @@ Emitted emit_generate(Emitter& emitter, const ir::FunctionScan& op, const Physic
     scan->subplan = planned->finish(planned->final_rel()->cheapest_total_path);
     Vec<ColumnId> columns;
     for (const ir::Attribute& attribute : generate.attributes) columns.push_back(attribute.column);
-    return emitter.scanning(&scan->scan, emitter.make_entry(RTE_SUBQUERY, "stock_block", columns), generate.attributes);
+    return emitter.finish_scan(&scan->scan, emitter.make_entry(RTE_SUBQUERY, "stock_block", columns),
+                               generate.attributes);
   }
 
   Vec<Node*> args;
@@ -103,16 +104,16 @@ Emitted emit_generate(Emitter& emitter, const ir::FunctionScan& op, const Physic
     auto* scan = NEW_PLAN(emitter, FunctionScan, nullptr);
     scan->functions = as<List>(fill_slots(generator.shell, args));
     scan->funcordinality = entry->funcordinality;
-    return emitter.scanning(&scan->scan, entry, generate.attributes);
+    return emitter.finish_scan(&scan->scan, entry, generate.attributes);
   }
   if (entry->rtekind == RTE_TABLEFUNC) {
     auto* scan = NEW_PLAN(emitter, TableFuncScan, nullptr);
     scan->tablefunc = as<TableFunc>(fill_slots(generator.shell, args));
-    return emitter.scanning(&scan->scan, entry, generate.attributes);
+    return emitter.finish_scan(&scan->scan, entry, generate.attributes);
   }
   auto* scan = NEW_PLAN(emitter, NamedTuplestoreScan, nullptr);
   scan->enrname = entry->enrname;
-  return emitter.scanning(&scan->scan, entry, generate.attributes);
+  return emitter.finish_scan(&scan->scan, entry, generate.attributes);
 }
 
 Emitted emit_values(Emitter& emitter, const ir::ValuesScan& op, const PhysicalPlan&, const ColumnSet&) {
@@ -136,7 +137,7 @@ Emitted emit_values(Emitter& emitter, const ir::ValuesScan& op, const PhysicalPl
   }
   Vec<ir::Attribute> attributes;
   for (const ColumnId column : values.columns) attributes.push_back({column, static_cast<int>(attributes.size() + 1)});
-  return emitter.scanning(&scan->scan, emitter.make_entry(RTE_VALUES, "*VALUES*", values.columns), attributes);
+  return emitter.finish_scan(&scan->scan, emitter.make_entry(RTE_VALUES, "*VALUES*", values.columns), attributes);
 }
 
 Emitted emit_cte_scan(Emitter& emitter, const ir::CteReader& reader, const PhysicalPlan&, const ColumnSet& needed) {
@@ -160,12 +161,12 @@ Emitted emit_cte_scan(Emitter& emitter, const ir::CteReader& reader, const Physi
   if (op.recursive) {
     auto* scan = NEW_PLAN(emitter, WorkTableScan, nullptr);
     scan->wtParam = slot->param;
-    return emitter.scanning(&scan->scan, entry, attributes);
+    return emitter.finish_scan(&scan->scan, entry, attributes);
   }
   auto* scan = NEW_PLAN(emitter, CteScan, nullptr);
   scan->ctePlanId = slot->plan_id;
   scan->cteParam = slot->param;
-  return emitter.scanning(&scan->scan, entry, attributes);
+  return emitter.finish_scan(&scan->scan, entry, attributes);
 }
 
 const Emits<ir::TableScan, emit_scan> table_scan_emitter;

@@ -16,16 +16,16 @@ Emitted emit_union(Emitter& emitter, const ir::UnionAll& union_all, const Physic
   Vec<ColumnId> layout;
   for (const ir::Item& output : outputs) layout.push_back(output.column);
   // A Parallel Append wants the arms that one process runs alone before those that all share.
-  List* whole = NIL;
-  List* shared = NIL;
+  List* non_partial_arms = NIL;
+  List* partial_arms = NIL;
   for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
     Vec<ColumnId> columns;
     for (const ColumnId column : layout) columns.push_back(op.input_columns[i][ir::index_of(op.columns, column)]);
-    List*& arms = plan.input(i).required.distribution == ir::Distribution::partial ? shared : whole;
+    List*& arms = plan.input(i).required.distribution == ir::Distribution::partial ? partial_arms : non_partial_arms;
     arms = lappend(arms, emitter.emit_exactly(plan.input(i), columns).plan);
   }
-  const int first_shared = list_length(whole);
-  List* arms = list_concat(whole, shared);
+  const int first_partial = list_length(non_partial_arms);
+  List* arms = list_concat(non_partial_arms, partial_arms);
 
   const auto finish = [&](auto* node) {
     compat::set_no_partition_pruning(node);
@@ -35,7 +35,7 @@ Emitted emit_union(Emitter& emitter, const ir::UnionAll& union_all, const Physic
   if (plan.required.order.empty()) {
     auto* append = NEW_PLAN(emitter, Append, nullptr);
     append->appendplans = arms;
-    append->first_partial_plan = first_shared;
+    append->first_partial_plan = first_partial;
     append->plan.parallel_aware = union_all.is_parallel;
     return finish(append);
   }
@@ -50,7 +50,7 @@ Emitted emit_recursive_union(Emitter& emitter, const ir::Recursion& recursion, c
   const auto& op = recursion.logical;
   auto* node = NEW_PLAN(emitter, RecursiveUnion, emitter.emit_exactly(plan.input(0), op.input_columns[0]).plan);
   node->wtParam = assign_special_exec_param(emitter.statement.root);
-  CteSlot slot{op.cte, true, 0, node->wtParam};
+  CteSlot slot{op.cte, /*recursive=*/true, 0, node->wtParam};
   for (std::size_t i = 0; i < op.columns.size(); ++i) slot.stored.push_back(static_cast<int>(i));
   emitter.ctes.push_back(slot);
   node->plan.righttree = emitter.emit_exactly(plan.input(1), op.input_columns[1]).plan;
@@ -70,7 +70,7 @@ Emitted emit_recursive_union(Emitter& emitter, const ir::Recursion& recursion, c
 
 Emitted emit_with(Emitter& emitter, const ir::CteProducer& with, const PhysicalPlan& plan, const ColumnSet& needed) {
   const auto& op = with.logical;
-  CteSlot slot{op.cte, false};
+  CteSlot slot{op.cte, /*recursive=*/false};
   Vec<ColumnId> columns;
   for (const auto& [column, number] : op.attributes) {
     columns.push_back(column);

@@ -59,8 +59,9 @@ void Emitter::require_initplan(ScalarRef scalar) {
     if (linitial_int(known->setParam) == results[0]->paramid) return;
   }
   const bool was_in_worker = std::exchange(in_worker, false);
-  SubPlan* initplan = make_subplan(
-      scalar, emit(*subqueries_.plan_in(current_->step, scalar).plan, scalar->subquery->columns).plan, true);
+  SubPlan* initplan =
+      make_subplan(scalar, emit(*subqueries_.plan_in(current_->step, scalar).plan, scalar->subquery->columns).plan,
+                   /*is_initplan=*/true);
   in_worker = was_in_worker;
   set_results(initplan, results);
   statement_initplans_ = lappend(statement_initplans_, initplan);
@@ -88,14 +89,14 @@ Node* Emitter::subquery(ScalarRef scalar, const Inputs& inputs) {
   const bool same_for_all_rows = source.uses.empty();
   if (same_for_all_rows && scalar->args.empty() && !in_worker) {
     const Vec<Param*> results = statement.new_results(scalar);
-    SubPlan* initplan = make_subplan(scalar, emitted.plan, true);
+    SubPlan* initplan = make_subplan(scalar, emitted.plan, /*is_initplan=*/true);
     set_results(initplan, results);
     local_initplans_ = lappend(local_initplans_, initplan);
     return value_of(results);
   }
   const bool hashed = same_for_all_rows && chosen.hashable;
   if (same_for_all_rows && !hashed && !ExecMaterializesOutput(nodeTag(emitted.plan))) emitted = materialize(emitted);
-  SubPlan* subplan = make_subplan(scalar, emitted.plan, false);
+  SubPlan* subplan = make_subplan(scalar, emitted.plan, /*is_initplan=*/false);
   subplan->useHashTable = hashed;
   if (same_for_all_rows && !hashed)
     statement.glob->rewindPlanIDs = bms_add_member(statement.glob->rewindPlanIDs, subplan->plan_id);

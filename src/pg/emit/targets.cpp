@@ -154,17 +154,17 @@ Emitted Emitter::project(Emitted input, Span<ir::Item> outputs) {
   const bool filters_last = IsA(input.plan, WindowAgg) && input.plan->qual != NIL;
   const auto computes = [](const ir::Item& output) { return !output.value->is(ScalarKind::column); };
   if (can_fuse(input, repeated) && !(filters_last && std::ranges::any_of(outputs, computes)))
-    return with_targets(input.plan, outputs, {&input, nullptr, true});
+    return with_targets(input.plan, outputs, {.outer = &input, .fused = true});
   return with_targets(as<Plan>(NEW_PLAN(*this, Result, input.plan)), outputs, {&input});
 }
 
 // A node that passes the rows on and can filter them.
-Emitted Emitter::scanned(const Emitted& input) {
+Emitted Emitter::under_subquery_scan(const Emitted& input) {
   auto* scan = NEW_PLAN(*this, SubqueryScan, input.plan);
   scan->subplan = std::exchange(scan->scan.plan.lefttree, nullptr);
   Vec<ir::Attribute> attributes;
   for (const ColumnId column : input.layout) attributes.push_back({column, static_cast<int>(attributes.size() + 1)});
-  return scanning(&scan->scan, make_entry(RTE_SUBQUERY, "subquery", input.layout), attributes);
+  return finish_scan(&scan->scan, make_entry(RTE_SUBQUERY, "subquery", input.layout), attributes);
 }
 
 // The same for partial states. EXPLAIN must trace each to the aggregate that made it, and cannot see through a scan.
@@ -189,13 +189,13 @@ Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
   const bool was_sealed = input.sealed;
   input.sealed &= !IsA(input.plan, WindowAgg) || as<WindowAgg>(input.plan)->runCondition == NIL;
   if (!evaluates_qual(input.plan) || !can_fuse(input, build.all_of(split.chosen)->columns)) {
-    input = carries_states ? joined_to_one_row(input) : scanned(input);
+    input = carries_states ? joined_to_one_row(input) : under_subquery_scan(input);
   } else {
     input.sealed = was_sealed;
     if (IsA(input.plan, WindowAgg)) as<WindowAgg>(input.plan)->topWindow = true;
   }
   // After the conditions that it has, which may be a row-security policy's.
-  input.plan->qual = list_concat_copy(input.plan->qual, conditions(split.chosen, {&input, nullptr, true}));
+  input.plan->qual = list_concat_copy(input.plan->qual, conditions(split.chosen, {.outer = &input, .fused = true}));
   return gate(std::move(input), split.rest);
 }
 

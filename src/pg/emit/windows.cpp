@@ -73,7 +73,7 @@ void Emitter::add_run_conditions(Emitted& window, Span<ScalarRef> predicates) {
                                               ? as_node(makeVar(0, position, INT8OID, -1, InvalidOid, 0))
                                               : column_reference(leaf->column, {});
                                  }));
-    node->runConditionOrig = lappend(node->runConditionOrig, expression(condition, {&window, nullptr, true}));
+    node->runConditionOrig = lappend(node->runConditionOrig, expression(condition, {.outer = &window, .fused = true}));
     window.sealed = true;
   }
 }

@@ -18,7 +18,10 @@ class HashJoin final : public PhysicalJoin<HashJoin> {
     bool builds_left;
     bool is_shared;
   };
-  static constexpr Variant variants[] = {{false, false}, {false, true}, {true, false}, {true, true}};
+  static constexpr Variant variants[] = {{.builds_left = false, .is_shared = false},
+                                         {.builds_left = false, .is_shared = true},
+                                         {.builds_left = true, .is_shared = false},
+                                         {.builds_left = true, .is_shared = true}};
 
   using PhysicalJoin::PhysicalJoin;
 

@@ -19,8 +19,9 @@ class UnionAll final : public Direct<UnionAll, SetOp> {
 
   const UnionAll* specialise(const Costing& costing) const override {
     const Required& required = costing.required;
-    const bool spreads = required.is_partial() && required.order.empty() && costing.enabled().parallel_append;
-    return spreads ? make<UnionAll>(logical, true) : this;
+    const bool is_parallel_append =
+        required.is_partial() && required.order.empty() && costing.enabled().parallel_append;
+    return is_parallel_append ? make<UnionAll>(logical, /*is_parallel=*/true) : this;
   }
 
   // Only a Parallel Append can give an input that cannot be split to one of the processes.
