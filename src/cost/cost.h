@@ -15,8 +15,8 @@ struct Cost {
   Cost operator*(double factor) const { return {startup * factor, total * factor}; }
 };
 
-// What the search charges for some work. It minimises the sum of the two parts, but only the expected cost reaches
-// the finished plan, and so EXPLAIN, JIT and the plan cache.
+// What the search charges for some work: its expected cost, plus a risk premium. The search minimises the sum, but only
+// the expected cost reaches the finished plan, and so EXPLAIN, JIT and the plan cache.
 struct Price {
   Cost expected;  // If the estimates are right.
   Cost risk{};    // A premium for the chance that they are far off.
@@ -30,7 +30,7 @@ struct Price {
   Price up_front() const { return {{expected.total, expected.total}, {risk.total, risk.total}}; }
 };
 
-// The price of work that is spread evenly over the rows.
+// The price of work that is done row by row, with no start-up cost.
 inline Price streaming(double total) { return {{0, total}}; }
 
 }  // namespace optimizer

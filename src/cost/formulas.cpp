@@ -13,8 +13,10 @@ double Formulas::cache_miss_factor(double table_bytes) const {
                   memory.largest_miss_factor);
 }
 
-// The operators that sorting spends on each row. The first key lies beside the row's pointer, inlined or abbreviated.
-// Where that ties, both rows are fetched and taken apart, and their keys compared from the first on.
+// The cost of one row's comparisons in a sort, in multiples of cpu_operator. A row takes part in log2(rows) levels of
+// comparison, and each key decides log2(distinct) of them. The first key is cheap, as it is stored beside the row's
+// pointer, whole or abbreviated. When it ties, both rows are fetched and deformed, and all keys up to the deciding one
+// are compared.
 double Formulas::sorting_operators(Size input, Span<KeyShape> keys) const {
   const double inlined = costs_.executor.leading_key_operators;
   const double levels = std::log2(input.rows);
@@ -74,7 +76,8 @@ double Formulas::page_visit(double table_pages) const {
   return costs_.cpu_tuple * std::max(1.0, std::min(tuples, scans.largest_visit_tuples));
 }
 
-// In the server's formula (Mackert and Lohman, 1989), n loops per page read each page about 1 / (n + 0.5) times a loop.
+// By the server's formula (Mackert and Lohman, 1989), with n loops for each page of the table, a page access costs
+// about 1 / (n + 0.5) of a random read. So n is chosen to make that about 1 / random_page_cost.
 double Formulas::loops_with_warm_cache(double loops, double table_pages) const {
   return loops + costs_.scans.warm_cache * table_pages * std::max(costs_.random_page - 0.6, 0.5);
 }
@@ -102,7 +105,7 @@ Cost Formulas::sort(Size input, double wanted, Span<KeyShape> keys) const {
   double startup = 0;
   if (2 * wanted < rows && hashed_bytes({wanted, input.width}) <= costs_.work_mem_bytes) {
     const double comparison = costs_.executor.leading_key_operators * costs_.cpu_operator;
-    // Most rows lose to the top of the heap at the first comparison.
+    // A top-N heapsort. Most rows are rejected by one comparison with the top of the heap.
     startup = rows * (costs_.cpu_tuple / 2 + comparison) +
               wanted * std::log(rows / wanted) * std::log2(2 * wanted) * comparison;
   } else {

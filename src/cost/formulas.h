@@ -10,7 +10,7 @@
 
 namespace optimizer {
 
-// The rows that one process handles, and their average bytes.
+// The rows that one process handles, and their average width in bytes.
 struct Size {
   double rows;
   double width;
@@ -25,28 +25,29 @@ struct KeyShape {
 struct HashJoinShape {
   Size probe;
   Size build;
-  double matches;  // Pairs of rows whose keys are equal.
-  double keys = 1;
-  double processes = 1;  // How many build one table together, each from `build` rows.
+  double matches;        // Pairs of rows whose keys are equal.
+  double keys = 1;       // The number of hash keys.
+  double processes = 1;  // How many processes build one shared table, each from `build` rows.
 };
 
 class Formulas {
  public:
   explicit Formulas(const CostParameters& costs) : costs_(costs) {}
 
-  // `startup` is the build, and the rest is the probing.
+  // A hash join's own work. `startup` is the build phase, and the rest is the probe phase.
   Cost hash_join(const HashJoinShape& join) const;
+  // Whether a hash table stays within the memory of the processes that share it.
   bool hash_table_fits(Size entries, double processes = 1) const;
 
   // A nested loop's own work, without its inputs or its condition.
   double nested_loop(double outer_rows, double output_rows) const;
   double merge_join(double input_rows, double keys, double output_rows) const;
 
-  // A lower bound on an index look-up, which is known without asking the server for a path.
+  // A lower bound on the cost of an index look-up, which is known without asking the server for a path.
   double cheapest_lookup() const { return costs_.scans.descent_operators * costs_.cpu_operator; }
 
-  // Finding one page of a table in the buffer pool, and missing the processor's cache on it. The server counts neither,
-  // though they are most of what a look-up of cached pages costs.
+  // The cost of finding one page of a table in the buffer pool, and of the processor's cache misses on it. The server
+  // counts neither, though they are most of what a look-up of cached pages costs.
   double page_visit(double table_pages) const;
 
   // The loop count at which to ask the server for the price of a repeated look-up in a table that fits in memory.
@@ -54,22 +55,25 @@ class Formulas {
   // At this count a page costs about as much as a sequential read, however large random_page_cost is.
   double loops_with_warm_cache(double loops, double table_pages) const;
 
-  // Storing rows once, and reading them back `rescans` times.
+  // The cost of storing rows in a tuplestore, and of reading them back `rescans` times.
   double material(Size stored, double rescans) const;
 
   struct Memoized {
     double misses;    // The calls that run the input.
     double overhead;  // The cost of keeping and searching the cache.
-    double entries;   // The keys that it holds at once.
+    double entries;   // The keys that the cache holds at once.
   };
+  // Estimates a Memoize node that is called `calls` times, with `per_call` rows for each key.
   Memoized memoize(double calls, double distinct_keys, Size per_call) const;
 
   // A sort that keeps only the first `wanted` rows. Without `keys`, the first key is taken to decide every comparison.
   Cost sort(Size input, double wanted, Span<KeyShape> keys) const;
   Cost sort(Size input, Span<KeyShape> keys = {}) const { return sort(input, input.rows, keys); }
+  // Sorts each of `groups` presorted groups by the remaining keys.
   Cost incremental_sort(Size input, double groups, Span<KeyShape> unsorted_keys) const;
 
-  // Finding each row's group in a hash table, without the aggregate calls. `keys` is the sum of the keys' weights.
+  // The cost of finding each row's group in a hash table, without the aggregate calls. `keys` is the sum of the keys'
+  // weights.
   double hash_grouping(Size input, double keys, Size groups) const;
 
   // A Gather or, with several streams, a Gather Merge.

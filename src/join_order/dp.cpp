@@ -4,15 +4,19 @@
 namespace optimizer {
 namespace {
 
-// A predicate over three inputs, or a join that must wait for two, is a hyperedge. The graph lists it as edges between
-// all of its ends, which yields a few pairs too many: those find no entry in the table, or are refused by it.
+// Lists the pairs of disjoint connected sets that an edge joins (csg-cmp pairs).
+//
+// A predicate over three inputs, or a join that needs two other inputs first, is a hyperedge. The graph has a simple
+// edge between each two of its ends instead, which yields a few pairs too many. Those have no entry in the JoinTable,
+// or `combine` rejects them.
 class PairEnumerator {
  public:
   PairEnumerator(const JoinGraph& graph, std::size_t budget) : graph_(graph), budget_(budget) {}
 
-  // In an order in which every set comes after its subsets.
+  // The result. A pair comes after all the pairs that form either of its two sets.
   Vec<std::pair<InputSet, InputSet>> pairs;
 
+  // Fills `pairs`. Returns false if there are more than the budget.
   bool run() {
     for (std::size_t i = graph_.size(); i-- > 0 && within_budget();) {
       find_partners(InputSet::only(i));
@@ -24,7 +28,7 @@ class PairEnumerator {
  private:
   bool within_budget() const { return pairs.size() <= budget_; }
 
-  // Visits each connected superset that avoids `excluded`.
+  // Visits each connected proper superset of `set` that adds no input of `excluded`.
   template <class Visit>
   void grow(InputSet set, InputSet excluded, const Visit& visit) {
     check_interrupts();
@@ -39,6 +43,7 @@ class PairEnumerator {
     each_extension([&](InputSet larger) { grow(larger, excluded | next, visit); });
   }
 
+  // Pairs `left` with each adjacent connected set whose inputs all come after its first, which lists each pair once.
   void find_partners(InputSet left) {
     const InputSet excluded = left | InputSet::first_n(left.first() + 1);
     const InputSet next = graph_.neighbours(left) - excluded;
@@ -47,7 +52,7 @@ class PairEnumerator {
       add(InputSet::only(start));
       grow(InputSet::only(start), excluded | (next & InputSet::first_n(start + 1)), add);
     }
-    if (next.empty()) pairs.emplace_back(left, InputSet());  // Counts against the budget.
+    if (next.empty()) pairs.emplace_back(left, InputSet());  // A set without partners still uses up budget.
   }
 
   const JoinGraph& graph_;

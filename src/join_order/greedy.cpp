@@ -6,7 +6,8 @@
 namespace optimizer {
 namespace {
 
-// The input to add next: one that is connected if there is any, and the best of those by `score`.
+// The input to join next: the one with the lowest `score` among the neighbours of `joined` or, if none of those can be
+// joined, among all remaining inputs.
 template <class Score>
 std::size_t best_next_input(JoinTable& table, InputSet joined, Score score) {
   const JoinGraph& graph = table.graph();
@@ -75,7 +76,7 @@ void join_as_written(JoinTable& table) {
 
 void enumerate_stream(JoinTable& table, std::size_t first) {
   for (InputSet joined = InputSet::only(first); joined != table.graph().all();) {
-    constexpr double unindexed_factor = 1000;  // Only ranks the inputs that must be read whole after the others.
+    constexpr double unindexed_factor = 1000;  // Not a cost: it ranks the inputs that no index serves last.
     const std::size_t next = best_next_input(table, joined, [&](std::size_t input) {
       return table.estimate(joined | InputSet::only(input)) * (table.can_look_up(joined, input) ? 1 : unindexed_factor);
     });

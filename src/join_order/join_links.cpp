@@ -31,6 +31,7 @@ JoinLinks::JoinLinks(const JoinGraph& graph, const JoinEstimate& estimate, Estim
   }
 }
 
+// Summarises a condition for a join whose right side has the columns `right`.
 Link JoinLinks::link_of(ScalarRef on, const ColumnSet& right) const {
   Link link{.whole_cost = on->cost};
   for (const ScalarRef conjunct : conjuncts(on)) {
@@ -97,7 +98,8 @@ double JoinLinks::key_selectivity(std::size_t input) {
   return key_selectivities_[input].emplace(selectivity);
 }
 
-// Left sets that bind the same edges share a BoundInput. Past 64 edges some collide, which only blurs a cost.
+// A bit mask of the input's edges that `left` binds. Left sets with the same mask use the same BoundInput. Past 64
+// edges the bits wrap around, which can make a cost inexact but not a plan wrong.
 std::uint64_t JoinLinks::bound_edges(InputSet left, std::size_t input) const {
   if (graph_.vertex(input).kind != JoinKind::inner) return 0;
   if (graph_.is_dependent(left)) return std::rotl(std::uint64_t{1}, 32 + static_cast<int>(left.first()));
@@ -130,6 +132,7 @@ BoundInput& JoinLinks::bind(InputSet left, std::size_t input) {
   return bound;
 }
 
+// Fills in the members of `bound` that describe its correlated form.
 void JoinLinks::describe_correlated(BoundInput& bound, ScalarRef residual, InputSet left) {
   const Rel rel = bound.correlated;
   bound.side = JoinSide::of(rel, estimator_.stats(rel));

@@ -1,4 +1,4 @@
-// What connects two sets of a join graph's inputs, summed up as the numbers that a join's cost depends on.
+// Summarises the predicates between two sets of a join graph's inputs as the numbers that a join's cost depends on.
 #pragma once
 
 #include "join_order/lookup.h"
@@ -7,7 +7,7 @@
 
 namespace optimizer {
 
-// A join's condition. Each cost is that of one evaluation.
+// The summary of a join's condition. Each cost is that of one evaluation, of the JoinShape::Part with the same name.
 struct Link {
   double keys = 0;  // The number of hashable equalities.
   double whole_cost = 0;
@@ -21,9 +21,10 @@ struct Link {
   Link commuted() const;
 };
 
-// One input of the graph as the right side of a join, under the predicates that a set of other inputs binds.
+// One input of the graph as the right side of a join. A predicate on it is bound if the left side supplies all the
+// other columns that the predicate reads.
 struct BoundInput {
-  // Where the value of a parameter can come from: one of the equal columns of the other inputs.
+  // A column that can supply a parameter's value: its input, and its distinct count. Equal columns are alternatives.
   struct Source {
     std::size_t input;
     double distinct;
@@ -33,36 +34,40 @@ struct BoundInput {
     double cost;
   };
 
-  std::uint64_t edges;  // Which of the input's predicates are bound.
+  std::uint64_t edges;  // A bit for each bound predicate or equivalence class.
   ScalarRef on;
   bool is_unique;  // Each left row provably matches at most one of its rows.
 
-  // The input as a correlated one: a lateral subquery as it stands, or an index look-up. Null if no index helps.
+  // The input in a form that runs for each left row: a lateral subquery as it stands, or an index look-up. Null if it
+  // is not lateral and no index helps. The members below describe this form.
   Rel correlated = nullptr;
   JoinSide side{};
   Link residual{};                // What the join must still test.
-  Vec<Vec<Source>> parameters{};  // For each column that it reads from the left side.
+  Vec<Vec<Source>> parameters{};  // The sources of each column that it reads from the left side.
   bool can_hash_parameters = true;
-  bool finds_neighbours = false;
-  Vec<PlanCost> plan_costs{};  // The requirements that it has been planned for.
+  bool finds_neighbours = false;  // See Estimator::finds_neighbours.
+  Vec<PlanCost> plan_costs{};     // Its cost under each requirement that it has been planned for.
 };
 
 class JoinLinks {
  public:
   JoinLinks(const JoinGraph& graph, const JoinEstimate& estimate, Estimator& estimator);
 
-  // For a join with `right` on the right. If that set is dependent, this is its first vertex's own condition.
+  // The summary of the condition that joins `left` with `right`. If `right` is the right side of an outer, semi or anti
+  // join, that is the join's own condition.
   Link between(InputSet left, InputSet right) const;
+  // The same condition as an expression.
   ScalarRef condition(InputSet left, InputSet right) const;
 
   // The selectivity of the hashable equalities in a dependent vertex's own condition.
   double key_selectivity(std::size_t input);
 
-  // `left` is either a set that the input may be joined to, or a semi join's right side that drives its left.
+  // Describes `input` under the predicates that `left` binds. `left` is a set that the input may be joined to, or else
+  // the right side of a semi join whose distinct keys are looked up in the input.
   BoundInput& bind(InputSet left, std::size_t input);
 
  private:
-  // A predicate that is a hashable equality, by the inputs that each operand reads.
+  // The inputs that each operand of a hashable equality reads.
   struct Operands {
     InputSet first;
     InputSet second;

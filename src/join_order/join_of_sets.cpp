@@ -54,7 +54,8 @@ std::optional<double> JoinOfSets::distinct_parameters() {
   return distinct_parameters_ = std::min(combinations, left->rows);
 }
 
-// The table keeps no plans by order, other than one stream. So it offers merge joins only where no order is required.
+// The JoinTable does not track interesting orders, apart from the streaming plan's. So it considers a merge join only
+// where no order is required.
 const MergeKeys* JoinOfSets::merge_keys() {
   if (!required.order.empty()) return nullptr;
   if (merge_keys_ != nullptr) return merge_keys_;

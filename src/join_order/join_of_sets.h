@@ -1,4 +1,4 @@
-// The shape of a join between two sets of a graph's inputs, for the join operators to price. No tree is built for it.
+// The JoinShape of a join between two sets of a graph's inputs, from which the join operators price it without a tree.
 #pragma once
 
 #include "join_order/join_links.h"
@@ -7,12 +7,12 @@ namespace optimizer {
 
 class JoinOfSets final : public JoinShape {
  public:
-  // The caller fills in JoinShape's numbers, and may change `requirement` between questions. With `bound`, the right
-  // side is that correlated input.
+  // The caller fills in JoinShape's data members, and may change `requirement` between calls. If `bound` is given, the
+  // right side is its correlated form.
   JoinOfSets(CostModel& model, const JoinGraph& graph, JoinLinks& links, InputSet left_set, InputSet right_set,
              const Link& link, BoundInput* bound = nullptr);
 
-  // A stream's order always comes from the input that leads it, which is on the left.
+  // The requirement needs no restating: a streaming plan takes its order from its leftmost input.
   std::optional<Required> passed_to_left() override { return required; }
   Price evaluate(Part part, double calls) override;
   Price evaluate(Span<ScalarRef> conjuncts, double calls) override;

@@ -7,8 +7,8 @@
 namespace optimizer {
 namespace {
 
-// A left-deep tree from which the memo's rules reach every order. Null for a graph in which they would miss some: they
-// make no cross product, and see through neither a lateral join nor a filter above an outer one.
+// A left-deep tree from which the memo's reordering rules reach every order. Null if the rules would miss some orders:
+// they make no cross product, and cannot move a lateral join or a filter above an outer join.
 Rel seed_for_rules(const JoinGraph& graph) {
   Rel tree = graph.vertex(0).rel;
   for (InputSet joined = InputSet::only(0); joined != graph.all();) {
@@ -40,12 +40,13 @@ JoinTable::Mode mode_of(Distribution distribution) {
 
 }  // namespace
 
+// What has been worked out for one multi-join.
 struct JoinOrders::Enumeration {
   JoinGraph graph;
   JoinTable* table = nullptr;         // Null for a join that is left to the rules, and while the table is being filled.
   Vec<Required> streams{};            // The requirements that `streaming_order` has been asked for.
   Rel seed = nullptr;                 // For a join that is left to the rules.
-  Rel trees[JoinTable::streaming]{};  // The best for each distribution, once it has been asked for.
+  Rel trees[JoinTable::streaming]{};  // The best tree for each distribution, once it has been asked for.
 };
 
 JoinOrders::Order JoinOrders::best_order(Rel multi_join, Distribution distribution) {
@@ -67,8 +68,8 @@ JoinOrders::Order JoinOrders::best_order(Rel multi_join, Distribution distributi
   return {join.trees[mode]};
 }
 
-// A join is ordered greedily first. If that plan is expensive enough to repay it, dynamic programming looks for the
-// best.
+// Fills the join's table by the strategy that suits its size. Unless the join is very large, a greedy pass comes first,
+// and its plan's cost sets the budget for dynamic programming.
 void JoinOrders::enumerate(Enumeration& join) {
   JoinTable& table = *make<JoinTable>(join.graph, model_, subplanner_);
   const JoinSettings& limits = model_.settings.joins;
@@ -99,7 +100,7 @@ Rel JoinOrders::streaming_order(Rel multi_join, const Required& required) {
     return nullptr;
   join.streams.push_back(stream);
 
-  // Planning the inputs may bring the search back to this join, which must not disturb the pass.
+  // Planning the inputs may bring the search back to this join. Hide the table, so that no second pass starts.
   JoinTable& table = *std::exchange(join.table, nullptr);
   const auto first = best_start(table, table.plan_stream(multi_join, stream));
   if (first) enumerate_stream(table, *first);

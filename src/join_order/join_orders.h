@@ -14,15 +14,17 @@ class JoinOrders {
   JoinOrders(CostModel& model, Subplanner& subplanner) : model_(model), subplanner_(subplanner) {}
 
   struct Order {
-    Rel tree = nullptr;    // Null while the join is still being enumerated.
-    bool is_seed = false;  // The join is small, so the tree is only a start for the memo's reordering rules.
+    Rel tree = nullptr;  // Null while the join is still being enumerated.
+    // The join is small, and the tree is only the starting point for the memo's reordering rules.
+    bool is_seed = false;
   };
 
   // The best order in which to compute all the join's rows with this distribution.
   Order best_order(Rel multi_join, Distribution distribution);
 
-  // An order that meets the requirement by keeping one input's order, or by returning the first rows early, if that
-  // beats computing all rows. Otherwise null. `best_order` must have been called.
+  // A join order that meets the requirement by keeping one input's sort order, or by returning the first rows early.
+  // Null if that does not beat computing all rows, or the requirement has been asked for before. `best_order` must have
+  // been called.
   Rel streaming_order(Rel multi_join, const Required& required);
 
  private:

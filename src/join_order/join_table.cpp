@@ -28,9 +28,10 @@ JoinTable::JoinTable(const JoinGraph& graph, CostModel& model, Subplanner& subpl
   }
 }
 
+// Makes the entry of a single input, with the cost of its best plan for each distribution.
 JoinTable::Entry* JoinTable::plan_input(std::size_t input, Rel rel) {
   auto* entry = make<Entry>(InputSet::only(input), JoinSide::of(rel, model_.estimator.stats(rel)), rel);
-  if (graph_.vertex(input).lateral) return entry;  // It is planned for each number of loops.
+  if (graph_.vertex(input).lateral) return entry;  // Its cost depends on the loops, so `correlated_cost` plans it.
   entry->best[single].cost = plan_cost(rel, required_[single]);
   if (is_parallel_) entry->best[replicated].cost = plan_cost(rel, required_[replicated]);
   if (entry->side.workers > 0) entry->best[partial].cost = plan_cost(rel, required_[partial]);
@@ -46,6 +47,7 @@ JoinKind JoinTable::kind_of_join(const Entry& right) const {
   return graph_.is_dependent(right.set) ? graph_.vertex(right.set.first()).kind : JoinKind::inner;
 }
 
+// Finds or makes the entry for the join of two entries, and tightens its proven bound on rows.
 JoinTable::Entry& JoinTable::entry_for(const Entry& left, const Entry& right) {
   const JoinKind kind = kind_of_join(right);
   Entry*& entry = entries_[left.set | right.set];
@@ -61,7 +63,7 @@ JoinTable::Entry& JoinTable::entry_for(const Entry& left, const Entry& right) {
                              .workers = std::max(a.workers, b.workers),
                              .is_volatile = a.is_volatile || b.is_volatile,
                              .reads_outer_columns = a.reads_outer_columns || (b.reads_outer_columns && !is_lateral)});
-    // Whatever the costs come to, a set that can be joined has a tree.
+    // Record this join at once, so that the set has a tree even if every cost turns out infinite.
     entry->best[single] = {INFINITY, {&left}, {&right}};
   }
   if (left.side.max_rows < entry->side.max_rows) {
@@ -93,7 +95,7 @@ InputSet JoinTable::plan_stream(Rel multi_join, const Required& required) {
   is_streaming_ = true;
   required_[streaming] = {
       .order = required.order, .distribution = required.distribution, .fraction = required.fraction};
-  for (const auto& [set, entry] : entries_) entry->best[streaming] = {};  // Each alone, so the order does not matter.
+  for (const auto& [set, entry] : entries_) entry->best[streaming] = {};  // The map's order does not matter here.
 
   InputSet leaders;
   for (const std::size_t input : graph_.all()) {
@@ -112,7 +114,8 @@ InputSet JoinTable::plan_stream(Rel multi_join, const Required& required) {
   return leaders;
 }
 
-// Prices the join of two independent sides, and the loop that runs the right side for each left row.
+// Prices a pair both as a join of independent inputs, and as a loop that runs a correlated right side for each left
+// row. With `only_stream`, the other modes are skipped.
 void JoinTable::consider(const Pair& pair, bool only_stream) {
   const InputSet left = pair.left->set;
   const InputSet right = pair.right->set;
@@ -160,6 +163,8 @@ void JoinTable::consider_distinct_keys(const Pair& pair, const Link& link, bool 
   price(commuted, loop, /*is_commuted=*/true, only_stream);
 }
 
+// Prices a join in each mode. `is_commuted` says that `pair` has a semi join's sides swapped, so a winner's halves are
+// swapped back.
 void JoinTable::price(const Pair& pair, JoinOfSets& join, bool is_commuted, bool only_stream) {
   join.left = &pair.left->side;
   join.right = join.bound != nullptr ? &join.bound->side : &pair.right->side;
@@ -176,12 +181,13 @@ void JoinTable::price(const Pair& pair, JoinOfSets& join, bool is_commuted, bool
     const double gathered = best[partial].cost + model_.formulas.gather(join.rows).total;
     if (gathered < best[single].cost) best[single] = {gathered, best[partial].left, best[partial].right};
   }
-  // The leader can do better than a worker only if it can for one of the halves.
+  // A join in the leader can beat the replicated plan only if one half is cheaper in the leader, as under a Gather.
   const auto gains_in_leader = [](const Entry* half) { return half->best[single].cost < half->best[replicated].cost; };
   if (gains_in_leader(pair.left) || gains_in_leader(pair.right) || join.correlation == Correlation::lateral)
     price_in_mode(pair, join, is_commuted, single);
 }
 
+// Tries every join algorithm for one mode, and records a plan that beats the best so far.
 void JoinTable::price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commuted, Mode mode) {
   Choice& best = pair.joined->best[mode];
   if (pair.left->best[mode].cost >= best.cost) return;
@@ -204,13 +210,15 @@ void JoinTable::price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commut
   }
 }
 
-// The mode whose plan meets the requirement, if need be under a sort.
+// The mode whose plan meets the requirement, once any order that it lacks is supplied by a sort.
 JoinTable::Mode JoinTable::mode_for(const Required& required) const {
   if (is_streaming_ && required == required_[streaming]) return streaming;
   if (required.is_partial()) return partial;
   return required.distribution == Distribution::replicated && is_parallel_ ? replicated : single;
 }
 
+// The cost of an entry under a requirement. The search plans a single input in a required order, as an index may
+// deliver it. A join of several is charged for a sort.
 double JoinTable::input_cost(const Entry& entry, const Required& required) {
   const Mode mode = mode_for(required);
   if (mode == streaming || required.order.empty()) return entry.best[mode].cost;

@@ -19,7 +19,7 @@ class JoinTable {
     single,      // All rows in the leader, perhaps from a Gather.
     replicated,  // All rows in each worker.
     partial,     // Part of the rows in each worker.
-    streaming,   // The requirement of the last `plan_stream`: an order, or the first rows soon.
+    streaming,   // The requirement of the last `plan_stream`: a sort order, or only the first rows.
   };
 
   JoinTable(const JoinGraph& graph, CostModel& model, Subplanner& subplanner);
@@ -27,7 +27,7 @@ class JoinTable {
   const JoinGraph& graph() const { return graph_; }
   bool has(InputSet set) const { return entries_.contains(set); }
   double rows(InputSet set) const { return entries_.at(set)->side.rows; }
-  double estimate(InputSet set) const { return estimate_.rows(set); }  // For a set that need not be in the table.
+  double estimate(InputSet set) const { return estimate_.rows(set); }  // Like `rows`, for any set.
 
   // The best plan's cost, with risk and penalties. Infinite if the set has no plan in that mode.
   double cost(InputSet set, Mode mode = single) const { return entries_.at(set)->best[mode].cost; }
@@ -35,11 +35,13 @@ class JoinTable {
   Rel tree(InputSet set, Mode mode = single);
   const Required& required(Mode mode) const { return required_[mode]; }
 
-  // Considers joining two sets that are in the table, each way round that is legal. False if neither is.
+  // Prices the join of two sets that are in the table, each legal way round, and keeps any better plan for their union.
+  // Returns false if neither way is legal.
   bool combine(InputSet a, InputSet b);
 
-  // Plans all the sets that are in the table for another requirement on the whole join, whose rows are those of
-  // `multi_join`. Later calls of `combine` do so too. Returns the inputs from which such a plan can start.
+  // Sets the requirement of the `streaming` mode, whose order is over the columns of `multi_join`, and plans every set
+  // in the table for it. Later calls of `combine` plan that mode too. Returns the inputs that can be leftmost in such a
+  // plan.
   InputSet plan_stream(Rel multi_join, const Required& required);
 
   // Whether an index could find the input's rows for each row of `outer`.
@@ -47,10 +49,12 @@ class JoinTable {
 
  private:
   struct Entry;
+  // One input of a chosen join: a set, and which of its plans is used.
   struct Half {
     const Entry* entry = nullptr;
     Mode mode = single;
   };
+  // The cheapest join found so far for one set in one mode.
   struct Choice {
     double cost = INFINITY;
     Half left{};
@@ -91,13 +95,13 @@ class JoinTable {
   bool is_parallel_ = false;
   bool is_streaming_ = false;
   HashMap<InputSet, Entry*> entries_;
-  Vec<Pair> pairs_;  // Those that were combined before any stream, each after those of its halves.
-  // For the right side of a semi join: its distinct keys, which an inner join can use instead. By input.
+  Vec<Pair> pairs_;  // The joins that `plan_stream` prices again, each after those that form its halves.
+  // The distinct join keys of a semi join's right side. An inner join with them can replace the semi join.
   struct DistinctKeys {
     Rel rel = nullptr;  // Null if the condition has more than equalities.
     const Entry* entry = nullptr;
   };
-  Vec<DistinctKeys> distinct_keys_;
+  Vec<DistinctKeys> distinct_keys_;  // By input.
 };
 
 }  // namespace optimizer

@@ -17,7 +17,8 @@ bool may_use_index(const Scan& scan, ScalarRef predicate) {
 
 Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate);
 
-// One input that an index can find is enough: the others are then looked up from it.
+// Pushes the predicate into the first input of the join in which it reaches an index. One is enough, as the other
+// inputs can be looked up from that one. Null if there is none.
 Rel push_into_join(Builder& build, Rel rel, ScalarRef predicate) {
   Vec<Rel> inputs = to_vec(rel->inputs);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -35,7 +36,8 @@ Rel push_into_join(Builder& build, Rel rel, ScalarRef predicate) {
   return nullptr;
 }
 
-// Null unless the predicates reach an index in every branch.
+// Returns `rel` filtered by the predicate, which is pushed down to the scans. Null unless it reaches an index, and does
+// so in every arm of a UNION ALL.
 Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
   check_interrupts();
   if (const auto* scan = rel->try_as<Scan>()) {

@@ -1,4 +1,4 @@
-// Turns a join's input into one that looks up the matches of a single outer row.
+// Rewrites a join's input into a look-up: a relation that finds the matches of one outer row through an index.
 #pragma once
 
 #include "ir/builder.h"
@@ -6,8 +6,8 @@
 namespace optimizer {
 
 struct Lookup {
-  Rel rel = nullptr;             // Reads the other input's columns. Null if no index could use the condition.
-  ScalarRef residual = nullptr;  // What the join must still test.
+  Rel rel = nullptr;             // The look-up, which reads the outer row's columns. Null if no index could serve it.
+  ScalarRef residual = nullptr;  // The conjuncts that the join must still test.
 };
 
 // Pushes the join's condition down to the scans, through filters, projections, grouping keys, joins and UNION ALL.

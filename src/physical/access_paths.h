@@ -1,4 +1,4 @@
-// What costing asks of the server, which plans every read of a single table.
+// The interface through which costing gets the server's paths for the scan of one table. pg/access/ implements it.
 #pragma once
 
 #include "cost/cost.h"

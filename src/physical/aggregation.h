@@ -15,6 +15,7 @@ double groups_per_row(const Aggregate& aggregate);
 // The price of the aggregate calls and of returning the groups, without finding each row's group.
 Price price_of_calls(const Aggregate& aggregate, Costing& costing);
 
+// The base of both aggregate operators.
 template <class Self>
 class PhysicalAggregate : public Physical<Self> {
  public:

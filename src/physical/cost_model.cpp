@@ -39,7 +39,7 @@ Vec<KeyShape> CostModel::key_shapes(Rel rel, Span<SortKey> order) {
   return shapes;
 }
 
-// Text and `numeric` have to be found behind a pointer, and then gone through byte by byte.
+// Collatable and wide types, such as text and `numeric`, are passed by reference and compared byte by byte.
 double CostModel::key_weight(const ColumnSet& keys) const {
   double weight = 0;
   for (const ColumnId key : keys) {

@@ -11,9 +11,9 @@ namespace optimizer {
 struct Derived {
   Rel rel;  // The group's normal form, for its columns and logical properties.
   const Stats& stats;
-  // The interesting order: the one that the rows have anyway after a window, a LIMIT or a subquery's ORDER BY.
+  // The order that the rows have anyway after a window, a LIMIT or a subquery's ORDER BY (an interesting order).
   Span<SortKey> natural_order;
-  // That subquery's Sort, if it is the source of the order. A reader such as `array_agg` may rely on all its keys.
+  // The subquery's Sort, if `natural_order` comes from one. A reader such as `array_agg` may rely on all its keys.
   Rel sorted_subquery = nullptr;
 };
 
@@ -24,23 +24,25 @@ class CostModel {
 
   const Derived& derive(Rel normal_form);
 
-  // The weakest requirement that means the same for this relation: an order on a constant is no order at all.
+  // The weakest requirement that is equivalent for this relation. For example, it drops a constant sort key.
   virtual Required simplify(const Derived& relation, Required required) const;
 
   // The operators that can give a plan a property that it lacks, in the order in which to try them.
   virtual Span<const PhysicalOperator*> enforcers() const;
 
-  // How many processes' worth of work the workers and the leader do together.
+  // The number by which a plan with this requirement divides its work: 1 unless the distribution is partial.
   double processes(const Required& required) const { return parallel_divisor(required.workers, settings.costs); }
   double rows_per_process(double rows, const Required& required) const {
     return clamp_rows(rows / processes(required));
   }
 
-  // The leading keys of an order, as many as are likely to be needed to tell the rows apart.
+  // The distinct counts and weights of an order's leading keys, as many as are likely to be needed to tell the rows
+  // apart.
   Vec<KeyShape> key_shapes(Rel rel, Span<SortKey> order);
   // The cost of comparing or hashing these keys, where one integer has 1.
   double key_weight(const ColumnSet& keys) const;
-  // Whether an index or a grouping might deliver the column in order. Where none can, the search does not ask.
+  // Whether an index, a grouping or a set operation might deliver the column in order. If not, plans that depend on
+  // presorted input are not tried.
   bool may_come_sorted(Rel rel, ColumnId column);
 
   Estimator& estimator;

@@ -1,5 +1,5 @@
-// The question that the search puts to a physical operator: can it produce this group's rows from these inputs under
-// this requirement, and at what price?
+// The context in which the search asks a physical operator whether it can produce a group's rows under one requirement,
+// and at what price.
 #pragma once
 
 #include "physical/cost_model.h"
@@ -8,7 +8,7 @@ namespace optimizer {
 
 class Costing {
  public:
-  // `tries_unpromising` makes an operator answer even where it expects to lose.
+  // With `tries_unpromising`, an operator also offers the variants that it expects to lose.
   Costing(CostModel& model, const Derived& output, Span<const Derived*> inputs, const Required& required,
           bool tries_unpromising)
       : model(model), output(output), inputs(inputs), required(required), tries_unpromising(tries_unpromising) {}
@@ -26,7 +26,8 @@ class Costing {
   // Whether output rows in this order meet the requirement.
   bool is_met_by(Span<SortKey> order) const;
 
-  // The requirement restated for an input whose order the operator keeps. Nothing if the input lacks a sort key.
+  // The requirement restated for an input whose order the operator keeps. Nothing if, for some required sort key, the
+  // input has neither that column nor an equal one.
   std::optional<Required> passed_to(std::size_t index = 0) const;
 
   // The price of evaluating expressions `calls` times. This plans their subqueries for that many calls.

@@ -1,3 +1,4 @@
+// Decides whether keys can be grouped by sorting or by hashing, and arranges grouping sets into sort orders.
 #pragma once
 
 #include "ir/builder.h"
@@ -13,7 +14,7 @@ struct Rollup {
 bool can_sort(const Builder& build, const ColumnSet& keys);
 bool can_hash(const Builder& build, const ColumnSet& keys, Span<Item> calls);
 
-// Covers the sets that can be sorted with few rollups, greedily. The others have to be hashed.
+// Arranges the grouping sets into few rollups, greedily. It leaves out the unsortable ones, which have to be hashed.
 Vec<Rollup> sorted_rollups(const Builder& build, Span<ColumnSet> sets);
 
 }  // namespace optimizer

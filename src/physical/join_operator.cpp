@@ -138,7 +138,7 @@ const JoinArguments& JoinArguments::of(Rel join) {
 }
 
 void JoinOperator::add_steps(Costing& costing, Vec<Step>& out) const {
-  // A look-up makes the server plan its scan once more, which can take longer than the plain scan runs.
+  // Skip a look-up whose scan takes the server longer to plan again than the plain scan takes to run.
   if (arguments().correlation == Correlation::lookup && !costing.tries_unpromising &&
       !costing.model.estimator.repays_replanning(costing.input(1).rel))
     return;

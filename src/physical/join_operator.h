@@ -16,7 +16,7 @@ namespace optimizer {
 enum class Correlation : std::uint8_t {
   none,
   lateral,  // It reads the left row, as the query is written, so only a nested loop can run the join.
-  lookup,   // A rule has pushed the join's condition into it, where an index can use it.
+  lookup,   // It is an index look-up: a rule has pushed the join's condition into it.
 };
 
 // The equalities of a merge join, and the order in which each input must come.
@@ -27,8 +27,8 @@ struct MergeKeys {
   Vec<ScalarRef> residual;  // The other conjuncts of the condition.
 };
 
-// The column equalities of `on`, arranged so that the result is in the order `wanted` if that is possible.
-// `equal_to` gives the columns that equal a wanted one in the result.
+// Finds the mergeable column equalities of `on`, and arranges them so that the result is in the order `wanted` if that
+// is possible. `equal_to` gives the columns that equal a wanted one in the result.
 MergeKeys find_merge_keys(
     ScalarRef on, const ColumnSet& left, const ColumnSet& right, Span<SortKey> wanted = {},
     FunctionRef<ColumnSet(ColumnId)> equal_to = [](ColumnId id) { return ColumnSet{id}; });
@@ -38,7 +38,7 @@ struct JoinSide {
   double rows = 1;
   double width = 0;
   double row_uncertainty = 1;  // See Stats.
-  double max_rows = 1;         // A proven bound.
+  double max_rows = 1;         // A proven upper bound.
   int workers = 0;
   bool is_volatile = false;
   bool reads_outer_columns = false;
@@ -47,7 +47,8 @@ struct JoinSide {
   static JoinSide of(Rel rel, const Stats& stats);
 };
 
-// One join under one requirement. The numbers that are expensive to estimate are behind functions.
+// Describes one join under one requirement, for pricing. The numbers that are expensive to estimate are computed on
+// demand.
 class JoinShape {
  public:
   enum class Part : std::uint8_t {
@@ -65,22 +66,24 @@ class JoinShape {
   // The part of `rows` that one process handles, if they are distributed like the join's own.
   double per_process(double rows) const { return model.rows_per_process(rows, required); }
 
-  // The requirement restated for the left input, if the join keeps that input's order. Nothing if it lacks a sort key.
+  // The requirement restated for the left input, for a join that keeps that input's order. Nothing if the input lacks a
+  // required sort key.
   virtual std::optional<Required> passed_to_left() = 0;
   // The price of evaluating a part of the condition, or some of its conjuncts, `calls` times.
   virtual Price evaluate(Part part, double calls) = 0;
   virtual Price evaluate(Span<ScalarRef> conjuncts, double calls) = 0;
-  // The pairs of rows whose hash keys are equal. The join may return far fewer.
+  // The number of pairs of rows whose hash keys are equal. The join may return far fewer rows.
   virtual double key_matches() = 0;
   // Whether each left row provably matches at most one right row.
   virtual bool is_right_unique() = 0;
-  // How many distinct values a correlated right input is run for. Nothing if they cannot be hashed.
+  // The number of distinct parameter values that a correlated right input is run with. Nothing if they cannot be
+  // hashed.
   virtual std::optional<double> distinct_parameters() = 0;
-  // Whether a look-up reads the table that the left row has just come from, at about the same place.
+  // Whether a look-up reads the pages that the left row has just come from. See Estimator::finds_neighbours.
   virtual bool finds_neighbours() = 0;
   // The keys of a merge join that yields the required order, or null if there are none.
   virtual const MergeKeys* merge_keys() = 0;
-  // Whether both inputs might come in the order of those keys without a sort.
+  // Whether both inputs might come in the order of the merge keys without a sort.
   virtual bool may_come_sorted() = 0;
 
   CostModel& model;
@@ -89,9 +92,9 @@ class JoinShape {
   Correlation correlation = Correlation::none;
   const JoinSide* left = nullptr;
   const JoinSide* right = nullptr;
-  double rows = 1;  // Of the result, over all processes.
-  double hash_keys = 0;
-  bool has_residual = false;
+  double rows = 1;            // Of the result, over all processes.
+  double hash_keys = 0;       // The number of hashable equalities in the condition.
+  bool has_residual = false;  // Whether the condition has other conjuncts.
 
  protected:
   ~JoinShape() = default;
@@ -110,6 +113,7 @@ struct JoinArguments {
 
 using JoinInputs = std::array<InputUse, 2>;
 
+// A join algorithm in one of its variants, such as a hash join that builds on the left.
 class JoinOperator : public PhysicalOperator {
  public:
   // The join enumerators' instances have no arguments, as they are asked about shapes only.
@@ -117,13 +121,13 @@ class JoinOperator : public PhysicalOperator {
 
   // Whether this variant can run the join, with the required order and distribution.
   virtual bool delivers(JoinShape& join) const = 0;
-  // What it then requires of its inputs, and how it reads them.
+  // What the variant requires of its inputs, and how it reads them. Asked only if it `delivers`.
   virtual JoinInputs requirements(JoinShape& join) const = 0;
   // The price of its own work for one process, without its inputs'.
   virtual Price cost(JoinShape& join) const = 0;
   // False if an `enable_*` setting has switched it off.
   virtual bool is_enabled(const JoinShape& join) const = 0;
-  // False where it is sure enough to lose that it need not be priced. This is asked before `delivers`.
+  // Whether the variant has enough chance of winning to be priced. This is asked before `delivers`.
   virtual bool is_promising(JoinShape&) const { return true; }
 
   const JoinArguments& arguments() const { return *arguments_; }
@@ -136,9 +140,9 @@ class JoinOperator : public PhysicalOperator {
 
   // Calls `visit` with each variant of the operator. A variant lasts only for that call.
   virtual void visit_variants(FunctionRef<void(const JoinOperator&)> visit) const = 0;
-  // A lasting copy of this variant, with the arguments filled in that depend on the requirement.
+  // A copy of this variant in the arena, with the arguments filled in that depend on the requirement.
   virtual const JoinOperator* specialise(JoinShape& join) const = 0;
-  // What the join spends on its other input before it reads the first row of this one.
+  // The cost that the join incurs on its other input before it reads the first row of `input`.
   virtual double cost_before(const PhysicalPlan& plan, std::size_t input) const = 0;
 
  private:

@@ -24,11 +24,11 @@ class PhysicalOperator {
   // Adds a step for each variant of the operator that meets the requirement.
   virtual void add_steps(Costing& costing, Vec<Step>& out) const = 0;
 
-  // False if it must run in the leader, whatever its expressions are.
+  // Whether the operator may run in a worker, given that its expressions may.
   virtual bool is_parallel_safe() const { return true; }
 
-  // What the operator spends on other work before it finds that this input is empty, and so returns no rows itself.
-  // Nothing if it may return rows even then.
+  // The cost that the operator wastes on other work before it finds that this input is empty, and so returns no rows
+  // itself. Nothing if it may return rows even then. CheckEmptyInputFirst weighs this against testing the input first.
   virtual std::optional<double> cost_until_empty(const PhysicalPlan&, std::size_t /*input*/) const { return {}; }
 
   // The operator's own type, by which its emitter is found.
@@ -51,7 +51,7 @@ String with_order(const char* name, const Builder& build, Span<SortKey> order);
 struct OperatorRegistry {
   static OperatorRegistry& global();
 
-  // Both lists are kept sorted, so that link order never changes a plan.
+  // These keep their lists sorted, so that link order never changes a plan.
   void add_enforcer(const PhysicalOperator* enforcer, int rank);
   void add_join(const JoinOperator* variant);
 
@@ -83,13 +83,13 @@ class Physical : public Listed<Self, PhysicalOperator> {
  public:
   // Delivered properties: whether its rows can have the required order and distribution.
   virtual bool delivers(const Costing& costing) const = 0;
-  // What it then requires of each input, and how it reads them.
+  // What the operator requires of each input, and how it reads them. Asked only if it `delivers`.
   virtual Vec<InputUse> requirements(const Costing& costing) const = 0;
   // The price of its own work for one process, without its inputs'.
   virtual Price cost(Costing& costing) const = 0;
 
-  // The operator with those arguments filled in that depend on the requirement, such as a scan's access path. It is
-  // asked first, and may return null if there are no such arguments.
+  // The operator with the arguments filled in that depend on the requirement, such as a scan's access path. It is
+  // called before `delivers`, and returns null if no arguments can meet the requirement.
   virtual const Self* specialise(const Costing&) const { return static_cast<const Self*>(this); }
   // False if an `enable_*` setting has switched it off.
   virtual bool is_enabled(const Costing&) const { return true; }
@@ -130,7 +130,7 @@ class Enforcer : public Physical<Self> {
   }
   std::optional<double> cost_until_empty(const PhysicalPlan&, std::size_t) const override { return 0; }
 
-  // Call this once, from the operator's file.
+  // Makes the enforcer known to the search. Call this once, from the operator's file.
   static bool enlist() {
     static const Self enforcer;
     OperatorRegistry::global().add_enforcer(&enforcer, rank);

@@ -1,17 +1,19 @@
-// Sort orders, compared with the help of what is known about the rows.
+// Compares and restates sort orders, using the keys, functional dependencies and equal columns of a relation.
 #pragma once
 
 #include "ir/node.h"
 
 namespace optimizer {
 
-// Without the keys that earlier ones determine, and with one fixed choice among equal columns.
+// The canonical form of an order. It drops the keys that earlier ones determine, and replaces each column by the first
+// of its equivalence class.
 Span<SortKey> simplify_order(Rel rel, Span<SortKey> order);
 
 // Whether rows of `rel` in the order `given` are also in the order `wanted`.
 bool order_satisfies(Rel rel, Span<SortKey> given, Span<SortKey> wanted);
 
-// An order of `rel` restated over the columns of an input whose order it keeps.
+// An order of `rel` restated over the columns of an input whose order it keeps. Nothing if, for some key, the input has
+// neither that column nor an equal one.
 std::optional<Span<SortKey>> order_for_input(Rel rel, Span<SortKey> order, Rel input);
 
 // The order in which a window needs its input: by partition, and then by its own keys.

@@ -15,18 +15,18 @@ struct SubqueryPlan;
 // What an operator requires of one input, and how it reads that input.
 struct InputUse {
   enum Mode : std::uint8_t {
-    streamed,  // As fast as the operator's own rows are read.
-    consumed,  // Before the operator returns its first row.
-    repeated,  // From the start, `runs` times for all of the operator's rows.
+    streamed,  // Row by row, as the operator's own rows are read.
+    consumed,  // To its end, before the operator returns its first row.
+    repeated,  // `runs` times from its start. `required.fraction` says how much of it one run reads.
   };
   Required required;
   Mode mode = streamed;
   double runs = 1;
-  // The risk premium on the runs, for an operator that would suffer from more of them than estimated.
+  // A factor on `runs` that the search charges, as a premium for the risk of more runs than estimated.
   double risk_factor = 1;
-  // The fraction of the rows that the estimates say is read, where `required.fraction` is larger for caution.
+  // The fraction of the rows that is expected to be read, if `required.fraction` has been raised above it for caution.
   std::optional<float> expected_fraction{};
-  // A lower bound on the cost of one run. If even that loses, the search need not plan the input.
+  // A lower bound on the cost of one run. If the step loses even at that cost, the search need not plan the input.
   double at_least = 0;
 
   // The factor on the input's cost, risk included, when `fraction` of the operator's rows are read.
@@ -56,15 +56,17 @@ struct Implementation {
   Span<Rel> covered;
 };
 
+// A step together with the plans of its inputs.
 struct PhysicalPlan {
   Step step;
-  const Implementation* implementation;  // What the step is a variant of. Null for an enforcer.
+  // The implementation rule's result that the step comes from. Null for an enforcer.
+  const Implementation* implementation;
   Rel rel;    // The logical operators that it implements, over trees that stand for its inputs.
-  Rel group;  // The normal form of the rows that it returns, which has their estimates and properties.
+  Rel group;  // The normal form of its memo group, for the estimates and properties of its rows.
   Span<const PhysicalPlan*> inputs;
   Required required;
   double rows = 1;            // For each process.
-  Cost cost;                  // Expected, with the inputs'.
+  Cost cost;                  // The expected cost, including the inputs'.
   double cost_with_risk = 0;  // Of reading `required.fraction` of the rows.
   double goal = 0;            // What the search minimises: the cost with risk, plus the penalties of disabled steps.
   bool parallel_safe = true;

@@ -17,8 +17,9 @@ struct Required {
   Distribution distribution = Distribution::single;
   int workers = 0;  // Set only for a partial distribution.
 
-  // How the plan will be used. Together these reduce its cost to one number, so that branch and bound stays sound
-  // under LIMIT and EXISTS, and inside nested loops. Both are rounded, so that a group meets few requirements.
+  // How the plan will be used. With `fraction` and `loops` in the requirement, a plan's cost is one number, so branch
+  // and bound stays sound under LIMIT and EXISTS, and inside nested loops. Both are rounded, so that a group is planned
+  // for few distinct requirements.
   float fraction = 1;    // The fraction of its rows that will be read.
   float loops = 1;       // How often it will run. Its cost is the average, as later runs find their pages cached.
   bool bounded = false;  // A Limit above will tell a Sort how many rows to keep.
@@ -36,7 +37,7 @@ struct Required {
     return result;
   }
   Required unordered() const { return ordered_by({}); }
-  // The same, for an input that is read to its end.
+  // This requirement, for an input that is read to its end.
   Required read_whole() const {
     Required result = *this;
     result.fraction = 1;
@@ -52,9 +53,9 @@ struct Required {
   }
 };
 
-// Rounds up to one half or to a power of four, which errs towards reading more.
+// Rounds a fraction up to 1, 1/2 or a power of 1/4, which errs towards reading more.
 float round_fraction(double fraction);
-// Rounds to the nearest power of two.
+// Rounds a loop count to the nearest power of two.
 float round_loops(double loops);
 
 }  // namespace optimizer

@@ -10,7 +10,8 @@ class Subplanner {
   // The cheapest plan that meets the requirement, or null if there is none.
   virtual const PhysicalPlan* best_plan(Rel rel, const Required& required) = 0;
 
-  // True once the timeout has passed. Whatever a complete plan does not need should then be skipped.
+  // Whether the search has passed its timeout or half its memory limit. The caller should then skip all work that a
+  // complete plan does not need.
   virtual bool is_short_of_time() const = 0;
 
  protected:

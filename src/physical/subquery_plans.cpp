@@ -20,7 +20,7 @@ bool has_hashable_test(ScalarRef subquery) {
 }
 
 const SubqueryPlan& SubqueryPlans::plan(ScalarRef subquery, double calls) {
-  // Any repetition finds some pages cached, so two calls already count as eight.
+  // Round the calls up to a power of eight. Even two calls count as eight, as any repetition finds some pages cached.
   const double octave = std::ceil(std::log2(round_loops(calls)) / 3);
   const float loops = subquery->subquery->outer.empty() ? 1 : round_loops(std::pow(8, octave));
   if (const auto known = plans_.find({subquery, loops}); known != plans_.end()) return *known->second;
@@ -57,7 +57,7 @@ SubqueryPlan SubqueryPlans::make_plan(ScalarRef subquery, float loops) {
   const double run = best->cost.at(required.fraction);
   const double risk = std::max(0.0, best->cost_with_risk - run);
   const bool compares = subquery->subquery_kind == SubqueryKind::any || subquery->subquery_kind == SubqueryKind::all;
-  // On average, half of the rows are read before one decides.
+  // On average, ANY or ALL compares half of the rows before one decides the result.
   const double comparing = compares ? result.rows / 2 * (costs.cpu_operator + subquery->args[0]->cost) : 0;
 
   SubqueryPlan made{subquery, best, has_hashable_test(subquery) && formulas.hash_table_fits(result)};
@@ -69,7 +69,7 @@ SubqueryPlan SubqueryPlans::make_plan(ScalarRef subquery, float loops) {
   made.once = run + (made.hashable ? formulas.hash_grouping(result, 1, result) : 0);
   made.once_risk = risk;
   made.per_call = made.hashable ? costs.executor.hashed_subplan_operators * costs.cpu_operator : comparing;
-  // The hash table cannot spill. Where it may well outgrow memory, a plan that can spill should win.
+  // The hash table cannot spill. If it may plausibly outgrow memory, add a premium that favours plans that can spill.
   if (made.hashable && !formulas.hash_table_fits({result.rows * stats.row_uncertainty, result.width}))
     made.once_risk += (made.once + risk) * (costs.risk.overflow_factor - 1);
   return made;

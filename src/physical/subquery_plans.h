@@ -29,10 +29,10 @@ class SubqueryPlans {
   SubqueryPlans(Subplanner& subplanner, Estimator& estimator, const Settings& settings)
       : subplanner_(subplanner), estimator_(estimator), settings_(settings) {}
 
-  // The best plan for about this many calls. A correlated subquery has one for each power of eight.
+  // The subquery's best plan for about this many calls. A correlated subquery is planned once for each power of eight.
   const SubqueryPlan& plan(ScalarRef subquery, double calls);
 
-  // The plan that the step was priced with. For an expression that the step does not charge for, one for a single call.
+  // The subquery's plan that the step was priced with or, if the step did not price it, its plan for a single call.
   const SubqueryPlan& plan_in(const Step& step, ScalarRef subquery);
 
   // Whether a worker can evaluate the expressions of a logical operator that the step implements.

@@ -1,4 +1,4 @@
-// The statistics of each operator's columns, and the number of groups that they form.
+// Estimates the statistics of each operator's columns, and the number of groups that they form.
 #include <algorithm>
 #include <cmath>
 
@@ -28,9 +28,10 @@ struct Estimator::ColumnOf {
   Rel rel;
   ColumnId id;
 
+  // The estimates for a column that this operator produces.
   ColumnStats made_here(double distinct = 200) const { return with_distinct(distinct, rel); }
 
-  // A column that some input passes through, or else one about which nothing is known.
+  // These operators keep the estimates of an input's column. A column that they produce is assumed to be unique.
   ColumnStats operator()(
       const OneOf<Generate, Values, With, ProjectSet, Narrow, Sort, RecursiveUnion, Output> auto&) const {
     for (const Rel input : rel->inputs) {
@@ -39,7 +40,7 @@ struct Estimator::ColumnOf {
     return made_here(self.rows(rel));
   }
 
-  // Of a scan's conjuncts on one column, which the server has usually worked out already.
+  // The selectivity of a scan's conjuncts on one column. The server's estimate of the scan usually includes it.
   double own_selectivity(const Attribute& attribute, ScalarRef predicate) const {
     const Span<FilterPart> parts = self.stored_estimate(rel).parts;
     const auto known = std::ranges::find(parts, attribute.number, &FilterPart::attribute);
@@ -57,7 +58,7 @@ struct Estimator::ColumnOf {
     if (!scan.filter->columns.contains(id) || plain == rel) stats.scan = plain;
     if (scan.filter->is(ScalarKind::true_value)) return stats;
 
-    // Filters on the column itself narrow its domain. The others only thin its values.
+    // Conjuncts on the column itself shrink its domain. The others remove rows at random, and so only some values.
     double rows = std::max(stored.rows, self.rows(rel));
     const ColumnSet others = columns_of(scan.attributes) - ColumnSet{id};
     const Split own = split_conjuncts(
@@ -136,7 +137,7 @@ struct Estimator::ColumnOf {
   }
 
   ColumnStats operator()(const SetOp& set) const {
-    // Arms over like tables share most of their values, but an arm's literal is its own.
+    // Arms over similar tables are assumed to have mostly the same values, but each constant arm adds one of its own.
     ColumnStats stats = made_here(0);
     double literals = 0;
     const std::size_t position = index_of(set.columns, id);
@@ -150,7 +151,7 @@ struct Estimator::ColumnOf {
     return stats;
   }
 
-  // A join that keeps few of an input's rows keeps few of its values.
+  // The estimates for a column above a join, which loses values as the join drops rows of the column's input.
   ColumnStats joined() const {
     const Rel input =
         *std::ranges::find_if(rel->inputs, [&](Rel candidate) { return candidate->columns.contains(id); });
@@ -166,7 +167,8 @@ struct Estimator::ColumnOf {
     return stats;
   }
 
-  // Those of the column that a semi join with `right` can leave.
+  // The most distinct values that the column can have after a semi join with `right`: those of the column that it is
+  // equated with. Infinite if there is none.
   double values_among(Rel right, ScalarRef on) const {
     for (const ScalarRef conjunct : conjuncts(on)) {
       const ColumnSet partner = conjunct->columns & right->columns;
@@ -218,7 +220,7 @@ ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {
   }
   if (scalar->is(ScalarKind::subquery) && scalar->subquery_kind == SubqueryKind::value) {
     const ColumnStats returned = column(scalar->subquery, scalar->subquery->columns.first());
-    // Only a stored column's domain holds for all the subquery's runs together.
+    // A table column's domain bounds the results of all runs of the subquery. Other estimates hold for one run only.
     if (returned.table != nullptr && returned.domain > 1) {
       stats.domain = std::min(stats.domain, returned.domain);
       stats.distinct = std::min(stats.distinct, stats.domain);
@@ -229,7 +231,7 @@ ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {
     stats.distinct = std::min(stats.distinct, *stored);
   }
   const Type* boolean = build_.boolean(true)->type;
-  // A CASE that picks among constants has no more values than it has parts.
+  // A boolean has two values, and a CASE that picks among constants has at most one for each branch.
   const auto is_test_or_constant = [&](ScalarRef arg) { return arg->type == boolean || arg->is_literal(); };
   if (scalar->type == boolean ||
       (scalar->is(ScalarKind::call) && std::ranges::all_of(scalar->args, is_test_or_constant))) {
@@ -239,7 +241,8 @@ ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {
   return stats;
 }
 
-// Works for values whose columns all come from one table.
+// The number of distinct combinations of the expressions, from extended statistics or an index on an expression.
+// Nothing unless all their columns come from one table.
 std::optional<double> Estimator::stored_combinations(Rel rel, Span<ScalarRef> values) {
   const Table* table = nullptr;
   Vec<Attribute> attributes;
@@ -264,12 +267,13 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
     if (properties.closure(independent - ColumnSet{key}).contains(key)) independent = independent - ColumnSet{key};
   }
 
+  // The keys that one operator produces, with the product and the largest of their distinct counts.
   struct Source {
     Rel rel;
     double product;
     double largest;
     Vec<ScalarRef> keys;
-    double dependent_combinations = 1;  // The combinations of the keys that its row settles.
+    double dependent_combinations = 1;  // The combinations of other sources' keys that a row of this one determines.
   };
   Vec<Source> sources;
   for (const ColumnId key : independent) {
@@ -283,7 +287,8 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
     source->largest = std::max(source->largest, stats.distinct);
     source->keys.push_back(build_.column(key));
   }
-  // A table's row settles the keys of the tables that it refers to, so those add no more combinations than it has rows.
+  // A row of a table determines the columns of the rows that it references. Keys among those columns are therefore
+  // counted with the table's own, and bounded by its rows.
   for (Source& source : sources) {
     if (sources.size() < 2 || !source.rel->is<Scan>() || source.keys.empty()) continue;
     const ColumnSet determined = properties.closure(columns_of(source.rel->as<Scan>().attributes));
@@ -303,7 +308,7 @@ double Estimator::groups(Rel rel, const ColumnSet& keys) {
         std::min(std::min(source.product, stored.value_or(INFINITY)) * source.dependent_combinations, rows(source.rel));
     combinations = clamp_rows(combinations * std::max(source.largest, possible));
   }
-  // Rows fall into combinations of several sources at random, and so leave some empty.
+  // Rows fall at random into the combinations of several sources' keys, so some combinations stay empty.
   if (sources.size() > 1) combinations *= -std::expm1(-rows(rel) / combinations);
   return clamp_rows(std::min(combinations, rows(rel)));
 }

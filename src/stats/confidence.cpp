@@ -1,4 +1,4 @@
-// How far each estimate can be trusted, and when it is worth reading some rows to do better.
+// Estimates how far each row count may be off, and decides whether the statement is worth sampling for.
 #include "base/interrupt.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
@@ -8,7 +8,8 @@
 namespace optimizer {
 namespace {
 
-// Whether a join's rows are filtered by a total, or another value that no statistics describe.
+// Whether a multi-join has a predicate, other than an equality, on a column without statistics, such as an aggregate's
+// result.
 bool tests_computed_column(Estimator& estimator, Rel rel) {
   const auto* join = rel->try_as<MultiJoin>();
   if (join == nullptr) return false;
@@ -35,7 +36,7 @@ double Estimator::row_uncertainty(Rel rel, double rows) {
     return source == nullptr || scan->recursive ? guessed_uncertainty : stats(source->rel).row_uncertainty;
   }
   if (rel->is<With>()) return stats(rel->right()).row_uncertainty;
-  // The errors of several inputs seldom all point one way.
+  // Take the inputs' largest uncertainty, not their product, as their errors seldom all point one way.
   double highest = rel->is<Generate>() || rel->is<ProjectSet>() || rel->is<RecursiveUnion>() ? guessed_uncertainty : 1;
   for (const Rel input : rel->inputs) highest = std::max(highest, stats(input).row_uncertainty);
   if (rel->is<Filter>()) return highest * std::sqrt(std::max(1.0, this->rows(rel->input()) / rows));
@@ -43,7 +44,7 @@ double Estimator::row_uncertainty(Rel rel, double rows) {
   return highest;
 }
 
-// Even a confident estimate of a row or two is often too low.
+// The extra rows are added because even a confident estimate of a row or two is often too low.
 double worst_case_rows(double rows, double uncertainty, const CostParameters& costs) {
   const CostParameters::Risk& risk = costs.risk;
   return rows * (risk.loop_rows_factor + risk.chance_of_surprise * (uncertainty - 1)) + risk.loop_extra_rows;
@@ -86,8 +87,8 @@ double Estimator::min_scan_fraction_in_order(Rel rel, Span<SortKey> order) {
   return std::max(fraction, scans_.fraction_before_first_match(leading.scan, leading.attribute, order[0].descending));
 }
 
-// A join either reads all of its inputs, or starts from those that no index serves, or the cheapest, and looks up the
-// rest.
+// A guess at the cost of the tree's best plan, made before the search. A join costs the lesser of two plans: reading
+// all its inputs, or reading those that no index serves (at least the cheapest one) and looking up the rest.
 double Estimator::rough_cost(Rel rel) {
   check_interrupts();
   if (rel->is<Scan>()) return rel->outer.empty() ? stored_estimate(rel).cost : 0;
@@ -114,7 +115,7 @@ double Estimator::rough_cost(Rel rel) {
   return sum;
 }
 
-// One decision for the whole statement, so that no estimate depends on which was asked for first.
+// This is decided once for the whole statement, so that no estimate depends on the order in which they are asked for.
 void Estimator::consider_sampling(Rel statement) {
   if (!settings_.sampling || rough_cost(statement) < costs().effort.cost_worth_sampling || !scans_.allow_sampling())
     return;

@@ -1,5 +1,7 @@
-// Three sources, each refining the one before: how many values each side has within the range that all of them cover;
-// which values are common on several sides; and which of those find a row when they are looked up in a filtered key.
+// The estimate has three steps, each of which refines the one before:
+// 1. Compare the members' distinct counts, within the range of values that all of them cover.
+// 2. Match the most common values of skewed members one by one.
+// 3. If a member is the unique key of a filtered table, look up another member's stored values in its index.
 #include "stats/equality.h"
 
 #include <boost/container/small_vector.hpp>
@@ -12,6 +14,7 @@ namespace {
 // Matching common values is linear in them, so only the most skewed members take part.
 constexpr std::size_t most_skewed_members = 4;
 
+// Whether a foreign key makes the column `child` reference the column `parent`.
 bool refers_to(const ColumnStats& child, const ColumnStats& parent) {
   if (child.table == nullptr || parent.table == nullptr) return false;
   return std::ranges::any_of(child.table->foreign_keys, [&](const ForeignKey& key) {
@@ -25,11 +28,12 @@ bool refers_to(const ColumnStats& child, const ColumnStats& parent) {
 
 struct EqualityEstimate::Members : boost::container::small_vector<const Member*, 16, ArenaAllocator<const Member*>> {};
 
-// For each common value of the members, the share of their combinations in which all of them have it.
+// The selectivity of equating the skewed members, broken down by value. A value's weight is the fraction of their cross
+// product in which all of them have that value.
 struct EqualityEstimate::Weights {
-  Members members;  // The most skewed first.
-  Vec<std::pair<double, double>> by_position;
-  double rest = 0;
+  Members members;                             // The most skewed first.
+  Vec<std::pair<double, double>> by_position;  // The position and weight of each value that is common in some member.
+  double rest = 0;                             // The weight of all other values together.
 
   explicit Weights(const Members& all) {
     for (const Member* member : all) {
@@ -93,9 +97,9 @@ EqualityEstimate::Members EqualityEstimate::present_in(InputSet inputs) const {
   return present;
 }
 
-// Within the range that all cover, every value of the member with the fewest is taken to be among those of the others.
-// A filter is taken to pick its values from that range: `d_year = 2000` picks dates on which there were sales, however
-// long the calendar is.
+// The selectivity if all values are equally frequent. It assumes containment: within the range that all members cover,
+// every value of the member with the fewest is among those of the others. A filter is assumed to pick its values from
+// that range: a filter on a calendar table picks dates that the other table refers to, however long the calendar is.
 double EqualityEstimate::from_distinct_counts(const Members& members) const {
   Frequencies::Range overlap{-INFINITY, INFINITY};
   InputSet inputs;
@@ -111,7 +115,7 @@ double EqualityEstimate::from_distinct_counts(const Members& members) const {
   }
   const CostParameters::Estimates& parameters = estimator_->costs().estimates;
   const auto values_in_overlap = [&](const Member& member) {
-    // Without ranges, a domain that is small enough for ANALYZE's sample to have seen all of it stands in for them.
+    // Without ranges, the smallest domain stands for the overlap, if ANALYZE's sample can have seen all its values.
     const double domain = member.stats.domain;
     if (!has_ranges) return smallest_domain <= parameters.largest_counted_domain ? smallest_domain : domain;
     if (member.range->low >= overlap.low && member.range->high <= overlap.high) return domain;
@@ -128,6 +132,7 @@ double EqualityEstimate::from_distinct_counts(const Members& members) const {
   return per_value * matching_values;
 }
 
+// The selectivity from distinct counts, corrected by matching the common values of the skewed members.
 double EqualityEstimate::from_common_values(const Members& members, const Weights& weights) const {
   const double counted = from_distinct_counts(members);
   if (weights.members.size() < 2) return counted;
@@ -135,7 +140,9 @@ double EqualityEstimate::from_common_values(const Members& members, const Weight
          std::max(weights.total() / from_distinct_counts(weights.members), estimator_->costs().estimates.least_overlap);
 }
 
-// The share of the others' joined rows that find their row in `key`.
+// Measures the fraction of the joined rows of `others` that find a row of the filtered table `key`, by looking up one
+// member's stored values in that table's index. `expected` is the estimate from distinct counts. Returns nothing if
+// look-ups are not allowed, or could not improve on `expected`.
 std::optional<double> EqualityEstimate::measured_match_fraction(const Member& key, const Members& others,
                                                                 const Weights& weights, double expected) const {
   const CostParameters::Estimates& parameters = estimator_->costs().estimates;
@@ -147,7 +154,7 @@ std::optional<double> EqualityEstimate::measured_match_fraction(const Member& ke
     value_source = *std::ranges::min_element(others, {}, [](const Member* m) { return m->stats.domain; });
     if (value_source->frequencies == nullptr || value_source->stats.is_regrouped) return std::nullopt;
   }
-  // Stored values say nothing about the few that a strong filter has left.
+  // The stored values describe the whole column, and say nothing about the few values that a selective filter leaves.
   if (value_source->stats.distinct < least_overlap * value_source->stats.domain) return std::nullopt;
   const auto* matches = estimator_->scans().look_up_keys(key.rel, key.stats.attribute, *value_source->frequencies,
                                                          value_source->has_informative_common_values);

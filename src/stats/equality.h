@@ -1,4 +1,5 @@
-// The share of the combinations of several inputs' rows in which a column of each has the same value.
+// Estimates the selectivity of an equi-join: the fraction of several inputs' cross product in which a column of each
+// has the same value.
 #pragma once
 
 #include "join_graph/input_set.h"
@@ -6,17 +7,19 @@
 
 namespace optimizer {
 
+// The estimate for one equivalence class. Its members are the columns or expressions that must all be equal.
 class EqualityEstimate {
  public:
   explicit EqualityEstimate(Estimator& estimator) : estimator_(&estimator) {}
 
-  // `value` is an expression over `rel`, which is input number `input`.
+  // Adds a member. `value` is an expression over `rel`, which is input number `input` of the join.
   void add(std::size_t input, Rel rel, ScalarRef value);
 
-  // For the members that these inputs hold. It depends on nothing else, so every order of joining them agrees.
+  // The selectivity of equating the members that belong to `inputs`. It is the same for every order of joining them.
   double selectivity(InputSet inputs) const;
 
-  // For two members: the share of the first one's rows that have any match in the second.
+  // The fraction of the first member's rows that have a match in the second, as in a semi join. There must be exactly
+  // two members.
   double matched_fraction() const;
 
  private:
@@ -27,9 +30,9 @@ class EqualityEstimate {
     const Frequencies* frequencies = nullptr;
     std::optional<Frequencies::Range> range;
     double skew = 1;
-    bool has_informative_common_values = false;  // Its common values say more than their number does.
-    bool is_filtered_key = false;                // A scan with a filter, in which the column is unique.
-    InputSet parents;                            // The members that a foreign key on this one refers to.
+    bool has_informative_common_values = false;  // They are skewed, or cover nearly all rows.
+    bool is_filtered_key = false;  // The input is a filtered scan, and the column is a unique key of its table.
+    InputSet parents;              // The inputs whose member this column references by a foreign key.
   };
   struct Members;
   struct Weights;
@@ -44,7 +47,7 @@ class EqualityEstimate {
   Vec<Member> members_;
 };
 
-// Of `a = b`, over the product of two relations.
+// The selectivity of `a = b` over the cross product of `left` and `right`.
 double equality_selectivity(Estimator& estimator, Rel left, ScalarRef a, Rel right, ScalarRef b);
 
 }  // namespace optimizer

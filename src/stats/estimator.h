@@ -12,72 +12,79 @@ namespace optimizer {
 struct Stats {
   double rows = 1;
   double width = 0;
-  int workers = 0;  // How many workers could each produce part of the rows.
+  int workers = 0;  // The workers that a parallel plan would use. Zero if the rows cannot be divided among workers.
   // Under LIMIT, assume that at least this fraction of the relation has to be computed. The rows that pass a filter may
   // be far fewer than estimated, or sit at the far end of an index, so a plan that expects them early may read all.
   double min_scan_fraction = 0;
-  // How many times `rows` it would be no surprise to get. It is 1 where statistics or keys settle the matter.
+  // The factor by which the true row count may plausibly exceed `rows`. It is 1 if statistics or keys back `rows`.
   double row_uncertainty = 1;
 };
 
 // The estimates for one column of a relation.
 struct ColumnStats {
   double distinct = 200;
-  double domain = 200;  // Its distinct values before filters on other columns, and joins, thinned them.
+  double domain = 200;  // The distinct count before joins, and filters on other columns, removed rows at random.
   double null_fraction = 0;
-  Rel source = nullptr;  // The operator that made it. Columns of one source are likely to be correlated.
-  // Where the server's estimators may look it up. A security barrier clears this, as they run the user's operators
-  // on the stored values.
+  Rel source = nullptr;  // The operator that produces the column. Columns of one source are likely to be correlated.
+  // The table column that it comes from, for the server's selectivity estimators. A security barrier clears `table`,
+  // because those estimators run the user's operators on stored values.
   const Table* table = nullptr;
   int attribute = 0;
-  Rel scan = nullptr;         // That has its common values and histogram. It reads no outer column.
-  bool is_regrouped = false;  // Its values are still the scan's, but no longer as frequent.
-  bool is_stored_in_order = false;
+  Rel scan = nullptr;         // The uncorrelated scan whose common values and histogram describe the column, if any.
+  bool is_regrouped = false;  // A join, grouping, LIMIT or filter may have changed the values' frequencies.
+  bool is_stored_in_order = false;  // The table's physical order follows the column.
 };
 
+// The cardinality estimator of one planning run. It computes each estimate on first use, and caches it by node.
 class Estimator {
  public:
   Estimator(Builder& build, Statistics& statistics, const Settings& settings, RowCountSource* row_counts = nullptr);
 
-  // Learns where the tree's CTE scans get their rows.
+  // Records the definition of each CTE in the tree, so that its scans can be estimated.
   void find_ctes(Rel rel);
 
-  // Lets the estimates use samples from now on, if the statement is costly enough to repay them.
+  // Turns sampling on if the statement is expensive enough to repay it, and drops the estimates that may then change.
   void consider_sampling(Rel statement);
 
   const Stats& stats(Rel rel);
   double rows(Rel rel) { return stats(rel).rows; }
 
-  // Records an estimate that the caller has already made, unless there is one.
+  // Adopts a row count that the caller has worked out, unless the relation has an estimate already.
   void suggest_rows(Rel rel, double rows);
 
-  // The rows of the whole tree added up: a cost that needs no physical plan.
+  // The sum of the rows of all operators in the tree: a crude cost that needs no physical plan.
   double cumulative_rows(Rel rel);
 
-  // The key by which a RowCountSource, or whoever watches the plan run, knows the relation.
+  // The key that identifies the relation to a RowCountSource, and in a finished plan.
   RelationKey key(Rel rel) { return keys_.of(rel); }
-  // The rows that the RowCountSource gives for a join of some of the graph's inputs, if it gives any.
+  // The RowCountSource's row count for a join of some of the graph's inputs, if it has one.
   std::optional<double> supplied_rows(const JoinGraph& graph, InputSet set);
 
-  // Whether it is a filtered scan or a HAVING for which nothing shows that any row passes.
+  // Whether the relation is a filtered scan or a HAVING, and there is no evidence that any row passes.
   bool may_be_empty(Rel rel);
 
-  // False for a scan that the server takes longer to plan again, with an order or a parameter, than to run as it is.
+  // Whether it is worth asking the server to plan a scan again, with an order or a parameter. False if the scan is
+  // expensive to plan, and runs in less time than that planning takes. True for any other operator.
   bool repays_replanning(Rel rel);
 
-  // The least share of a plan's work that finding the first rows in this order must be expected to take.
+  // Stats::min_scan_fraction for reading the rows in this order. It is higher if a sample shows that the rows that pass
+  // the filter come late in the order.
   double min_scan_fraction_in_order(Rel rel, Span<SortKey> order);
 
-  // Whether each run of the look-up finds the outer row's neighbours in its own table, as an order's other lines are.
+  // Whether the index look-up `lookup` searches the outer row's own table for that row's own key, and the table is
+  // stored in key order. The matches are then on or beside the page that has just been read.
   bool finds_neighbours(Rel outer, Rel lookup);
 
   ColumnStats column(Rel rel, ColumnId column);
+  // The estimates for an expression over the columns of `input`.
   ColumnStats expression(Rel input, ScalarRef scalar);
+  // The number of distinct combinations of `keys` in the relation.
   double groups(Rel rel, const ColumnSet& keys);
 
-  // Over the product of the inputs.
+  // The fraction of the inputs' cross product that passes the predicate.
   double selectivity(ScalarRef predicate, Span<Rel> inputs);
 
+  // The rows of the scanned table, before the scan's filter.
   double table_rows(Rel scan) { return stored_estimate(scan).table_rows; }
   double width(const ColumnSet& columns) const;
   const CostParameters& costs() const { return settings_.costs; }
@@ -87,6 +94,7 @@ class Estimator {
  private:
   struct RowsOf;
   struct ColumnOf;
+  // The relation that a CTE's scans read. For a recursion's work table it is the non-recursive arm.
   struct CteSource {
     const Cte* cte;
     bool recursive;
@@ -118,20 +126,21 @@ class Estimator {
   Vec<CteSource> ctes_;
 };
 
-// How many processes' worth of work the workers and the leader do together. Each does one over this of the work.
+// The number by which a parallel plan divides its work: the workers, plus the leader's spare fraction of its time.
 double parallel_divisor(int workers, const CostParameters& costs);
 
-// The rows for which to price a plan that more rows than estimated would ruin.
+// A pessimistic row count, for pricing a plan whose cost explodes if the estimate is too low, such as a nested loop
+// without an index.
 double worst_case_rows(double rows, double uncertainty, const CostParameters& costs);
 
-// The risk factor on the runs of an index loop, whose cost grows only in step with its outer rows. It is 1 unless those
-// rows are a wild guess.
+// The risk factor on the look-ups of an index loop, given the uncertainty of its outer rows. It is 1 unless that is
+// very high, because the loop's cost grows only linearly with those rows.
 double lookup_premium(double uncertainty, const CostParameters& costs);
 
 // How many of `distinct` values survive when `fraction` of `rows` rows is kept at random (Yao, 1977).
 double surviving_values(double distinct, double rows, double fraction);
 
-// At least one, and small enough that products stay finite.
+// Limits a row count to at least one, and to a size at which products stay finite.
 double clamp_rows(double rows);
 
 }  // namespace optimizer

@@ -5,11 +5,12 @@
 namespace optimizer {
 namespace {
 
-// With fewer, the first and the last bound may be far from the ends.
+// In a histogram with fewer bounds, the first and the last may be far from the column's minimum and maximum.
 constexpr std::size_t fewest_useful_bounds = 10;
 
 double position_of(const Frequencies::Common& common) { return common.value.position; }
 
+// The fraction of the histogram below a position, interpolated linearly within its bucket.
 double fraction_below(Span<Value> bounds, double position) {
   const auto next = std::ranges::upper_bound(bounds, position, {}, &Value::position);
   if (next == bounds.begin() || next == bounds.end()) return next == bounds.begin() ? 0 : 1;

@@ -1,4 +1,4 @@
-// How a column's rows are spread over its values: the common values, and a histogram of the rest.
+// The distribution of a column's values: the most common values, and an equi-depth histogram of the rest.
 #pragma once
 
 #include <optional>
@@ -7,38 +7,42 @@
 
 namespace optimizer {
 
+// A value from the statistics, in a form that the core can compare without knowing its type.
 struct Value {
-  double position;       // A number or a time as itself, and anything else as a hash. Equal values have the same.
-  std::uintptr_t datum;  // For the server.
+  double position;       // The magnitude of a number or a time, or else a hash. Equal values have equal positions.
+  std::uintptr_t datum;  // The value itself, which only the server can read.
 };
 
 struct Frequencies {
   struct Common {
     Value value;
-    double frequency;  // Of all rows.
+    double frequency;  // The fraction of all rows that have this value.
   };
 
   const Type* type;
   bool is_ordered = false;  // Whether positions sort as the values do.
-  Vec<Common> common;       // By position.
-  Vec<Value> bounds;        // Ascending, with as many of the remaining rows between each two.
-  double rest = 0;          // The share of rows that are neither null nor common.
+  Vec<Common> common;       // Sorted by position.
+  Vec<Value> bounds;        // The histogram's bucket bounds, ascending.
+  double rest = 0;          // The fraction of rows that are neither null nor common.
 
-  // Null for a value that is not common.
+  // The common value at this position, or null if there is none.
   const Common* find(double position) const;
 
-  // How much more often two rows agree than they would if `distinct` values were equally likely.
+  // How many times more likely two random rows are to be equal than if all `distinct` values were equally frequent.
   double skew(double distinct) const;
 
   struct Range {
     double low;
     double high;
   };
-  // Nothing unless enough is known of where the values begin and end.
+  // The lowest and the highest position. Nothing if the type is not ordered, or the statistics are too sparse to tell.
   std::optional<Range> range() const;
-  double fraction_within(Range range) const;  // Of the rows that are not null.
+  // The fraction of the histogram that lies in the range. If the histogram is too small, the fraction of the common
+  // values that do.
+  double fraction_within(Range range) const;
 
-  // Makes the shares add up again once a filter has dropped some rows. `nulls` is the share that those have kept.
+  // Scales the frequencies so that they add up to one again after a filter has reduced some. `nulls` is the frequency
+  // of null after that filter, on the old scale.
   void rescale(double nulls);
 };
 

@@ -10,7 +10,8 @@
 namespace optimizer {
 namespace {
 
-// Such as `lower(a.name) = lower(b.name)`.
+// Whether the predicate is a hashable equality between expressions over two inputs, such as
+// `lower(a.name) = lower(b.name)`.
 bool is_computed_key(const JoinGraph& graph, const JoinGraph::Predicate& predicate) {
   if (predicate.inputs.empty()) return false;
   const InputSet others = predicate.inputs - InputSet::only(predicate.inputs.first());
@@ -39,11 +40,11 @@ JoinEstimate::JoinEstimate(const JoinGraph& graph, Estimator& estimator) : graph
   for (std::size_t i = 0; i < graph.size(); ++i) find_composite_keys(i);
 }
 
-// How many rows come out of a left, semi or anti join for each that goes in on the left.
+// The output rows of a left, semi or anti join for each row of its left input. `needs` holds the inputs on the left.
 double JoinEstimate::dependent_factor(const JoinGraph::Vertex& vertex, InputSet needs) {
   const Rel right = vertex.rel;
   double matches = estimator_.rows(right);
-  double matched = vertex.lateral ? 0.5 : 1;  // The share of left rows that have a match.
+  double matched = vertex.lateral ? 0.5 : 1;  // The fraction of left rows that have a match.
   for (const ScalarRef conjunct : conjuncts(vertex.on)) {
     const InputSet read = graph_.inputs_of(conjunct->columns) & needs;
     const Rel left = read.is_single() ? graph_.vertex(read.first()).rel : nullptr;
@@ -60,12 +61,13 @@ double JoinEstimate::dependent_factor(const JoinGraph::Vertex& vertex, InputSet 
   matched = std::min(matched, matches);
   switch (vertex.kind) {
     case JoinKind::semi: return matched;
-    // An anti join that is expected to return nothing often returns something, and a plan for one row is then ruinous.
+    // An anti join that is estimated to be empty often is not, and a plan made for one row can then be very slow.
     case JoinKind::anti: return std::max(1 - matched, estimator_.costs().estimates.least_unmatched);
     default: return matches_at_most_once(right, vertex.on) ? 1 : matches + 1 - matched;
   }
 }
 
+// The selectivity of a join predicate, less any part that the inputs' estimates already include.
 double JoinEstimate::predicate_factor(const JoinGraph::Predicate& predicate) {
   double selectivity = estimator_.selectivity(predicate.scalar, graph_.inputs());
   if (!predicate.scalar->is(ScalarKind::or_of)) return selectivity;
@@ -82,13 +84,13 @@ double JoinEstimate::predicate_factor(const JoinGraph::Predicate& predicate) {
   return std::min(selectivity, 1.0);
 }
 
+// Adds a CompositeKey for each earlier input that is joined to `input` on several columns.
 void JoinEstimate::find_composite_keys(std::size_t input) {
   const Rel rel = graph_.vertex(input).rel;
   const Span<JoinGraph::Equivalence> classes = graph_.equivalences();
   const auto has_input = [&](const JoinGraph::Equivalence& c) { return c.inputs.contains(input); };
   if (computed_keys_.empty() && std::ranges::count_if(classes, has_input) < 2) return;
 
-  // Each earlier input that shares several keys with this one. Later ones will find this one in their turn.
   for (const std::size_t partner : graph_.vertex(input).neighbours& InputSet::first_n(input)) {
     const InputSet pair = InputSet::only(input) | InputSet::only(partner);
     const Rel other = graph_.vertex(partner).rel;
@@ -116,7 +118,7 @@ void JoinEstimate::find_composite_keys(std::size_t input) {
     const auto unfiltered = [&](Rel side) {
       return side->is<Scan>() ? estimator_.table_rows(side) : estimator_.rows(side);
     };
-    // A side on which the columns are a key holds all the combinations that can match.
+    // If the columns are a key of one side, that side holds all the combinations that can match.
     double combinations = std::max(unfiltered(rel), unfiltered(other));
     if (rel->properties().has_one_match(mine)) combinations = std::min(combinations, unfiltered(rel));
     if (other->properties().has_one_match(theirs)) combinations = std::min(combinations, unfiltered(other));
@@ -128,6 +130,7 @@ void JoinEstimate::find_composite_keys(std::size_t input) {
   }
 }
 
+// The selectivity of one equivalence class among the inputs of `set`. Cached, as many sets have the same members.
 double JoinEstimate::equality_factor(std::size_t equivalence, InputSet set) const {
   const InputSet present = graph_.equivalences()[equivalence].inputs & set;
   if (present.empty() || present.is_single()) return 1;
@@ -139,7 +142,8 @@ double JoinEstimate::equality_factor(std::size_t equivalence, InputSet set) cons
 double JoinEstimate::rows(InputSet set) const {
   if (set.is_single()) return estimator_.rows(graph_.vertex(set.first()).rel);
   if (const auto supplied = estimator_.supplied_rows(graph_, set)) return clamp_rows(*supplied);
-  // Kept as a mantissa and an exponent, as the product of a hundred tables overflows before their joins shrink it.
+  // The product is kept as a mantissa and an exponent: the rows of a hundred tables overflow a double before the
+  // selectivities are multiplied in.
   double product = 1;
   int exponent = 0;
   const auto multiply = [&](double factor) {
@@ -163,7 +167,7 @@ double JoinEstimate::rows(InputSet set) const {
   const CompositeKey* last = nullptr;
   for (const CompositeKey& key : composite_keys_) {
     if (!set.contains(key.input) || !set.contains(key.partner)) continue;
-    // Three inputs joined on one composite key make two joins, not three.
+    // Correct each input's key once: three inputs that are joined on one composite key make two joins, not three.
     if (last == nullptr || last->input != key.input || last->columns != key.columns) multiply(key.correction);
     last = &key;
   }

@@ -1,4 +1,4 @@
-// The rows of any set of a join graph's inputs.
+// Estimates the rows of the join of any set of a join graph's inputs.
 //
 // The estimate is a product of factors, each of which depends only on which inputs are in the set. So it is the same
 // for every order of joining them, and for every order in which rules fired.
@@ -14,11 +14,12 @@ class JoinEstimate {
   JoinEstimate(const JoinGraph& graph, Estimator& estimator);
 
   double rows(InputSet set) const;
-  // The factor of one of the graph's predicates.
+  // The selectivity of the graph's predicate with this index.
   double predicate_selectivity(std::size_t predicate) const { return predicate_factors_[predicate]; }
 
  private:
-  // The columns of a key are not independent: there are only as many combinations as rows.
+  // Two inputs that are joined on several columns. The product of those equalities' selectivities is too low, as a
+  // table has no more combinations of values than rows. `correction` is the factor that makes up for that.
   struct CompositeKey {
     std::size_t input;
     std::size_t partner;

@@ -1,4 +1,4 @@
-// What a count of hits in a small sample says about a share.
+// Estimates a fraction from the number of hits in a small sample.
 #pragma once
 
 #include <algorithm>
@@ -9,13 +9,14 @@ namespace optimizer {
 struct Observation {
   double hits = 0;
   double trials = 0;
-  double cluster_size = 1;  // Hits that come together, as those of one page do, are one piece of evidence.
+  double cluster_size = 1;  // The hits that count as one independent observation, such as those on one page.
 
-  // About two standard deviations of a Poisson count either way.
+  // A confidence interval for the fraction: about two standard deviations of a Poisson count either way.
   double lowest() const { return bound(std::max(0.0, std::sqrt(hits / cluster_size) - 1)); }
   double highest() const { return bound(std::sqrt(hits / cluster_size + 1) + 1); }
 
-  // An expectation stands unless the sample contradicts it, so that chance does not unsettle a good estimate.
+  // Returns `expected` if it lies in that interval, and otherwise the observed fraction. Sampling noise therefore does
+  // not replace a good estimate.
   double revise(double expected) const {
     if (trials == 0 || (expected >= lowest() && expected <= highest())) return expected;
     return std::max(hits, 0.5) / trials;

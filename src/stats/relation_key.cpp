@@ -33,7 +33,7 @@ struct RelationKeys::PartsOf {
   RelationKeys& keys;
   Rel rel;
 
-  // For an operator that no predicate or join moves across: its result is one source of the block above.
+  // The parts of an operator that predicates and joins do not move across. To the block above, it is one opaque source.
   Parts source(const char* name, RelationKey arguments = {}) const {
     RelationKey key = combined({key_of_name(name), arguments});
     for (const Rel input : rel->inputs) key = combined({key, keys.of(input)});
@@ -122,7 +122,7 @@ void RelationKeys::add_join(Parts& parts, JoinKind kind, ScalarRef on, Rel right
 
 RelationKey RelationKeys::of(const JoinGraph& graph, InputSet set) {
   Parts all;
-  const bool is_right_side = graph.is_dependent(set);  // Its first vertex has not been joined yet.
+  const bool is_right_side = graph.is_dependent(set);  // Such a set's first vertex has not been joined yet.
   for (const std::size_t input : set) {
     const JoinGraph::Vertex& vertex = graph.vertex(input);
     const Parts& parts = parts_of(vertex.rel);

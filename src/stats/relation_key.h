@@ -1,4 +1,4 @@
-// Names a relation in a way that lasts from one planning of a statement to the next.
+// Identifies a relation by a key that stays the same from one planning of a statement to the next.
 //
 // Node and column ids are valid for one run only, and one relation has many trees. A key is a hash of what the rows are
 // made of: tables by OID and alias, columns by name, the predicates, and the operators that change the number of rows.
@@ -13,7 +13,7 @@ namespace optimizer {
 
 struct RelationKey {
   std::uint64_t shape = 0;      // Everything but the values of constants. It is the same for `x = 1` and `x = 2`.
-  std::uint64_t constants = 0;  // Those values.
+  std::uint64_t constants = 0;  // The values of the constants.
   bool operator==(const RelationKey&) const = default;
 };
 
@@ -21,26 +21,28 @@ struct RelationKey {
 // and about every set of inputs that a join enumerator considers.
 class RowCountSource {
  public:
-  // The rows of one execution, over all processes. Nothing leaves the estimate as it is.
+  // The relation's rows for one execution, over all processes. Returns nothing to keep the estimator's own figure.
   virtual std::optional<double> rows(RelationKey key) = 0;
 
  protected:
   ~RowCountSource() = default;
 };
 
+// Computes the keys of one run's relations.
 class RelationKeys {
  public:
   explicit RelationKeys(const Builder& build) : build_(build) {}
 
   RelationKey of(Rel rel) { return finish(parts_of(rel)); }
-  // The key that any tree has which joins these inputs of the graph.
+  // The key of the join of these inputs of the graph. Every tree that joins them has this key.
   RelationKey of(const JoinGraph& graph, InputSet set);
 
  private:
-  // A select-project-join block as an unordered collection, so that the parts of a join are those of its inputs.
+  // The key of a select-project-join block before it is finished. Parts are combined by addition and union, so the
+  // order of joins does not matter.
   struct Parts {
-    RelationKey sum;    // Of the hashes of its sources and its other predicates.
-    ColumnSet equated;  // The columns of its equalities, which each join order spells differently.
+    RelationKey sum;    // The sum of the hashes of its sources, and of its predicates other than column equalities.
+    ColumnSet equated;  // The columns of its equalities. Which pairs of them are compared depends on the join order.
   };
   struct PartsOf;
 

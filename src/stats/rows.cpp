@@ -1,4 +1,4 @@
-// The rows that each operator returns.
+// Estimates the rows that each operator returns.
 #include <algorithm>
 #include <cmath>
 
@@ -41,7 +41,8 @@ struct Estimator::RowsOf {
   double operator()(const RecursiveUnion& op) const { return input() + op.cte->rounds * self.rows(rel->right()); }
   double operator()(const OneOf<Project, Narrow, Window, Sort, Barrier, Output> auto&) const { return input(); }
 
-  // A look-up is estimated from the plain scan, so the server need not plan one that turns out not to be wanted.
+  // A scan that reads outer columns is estimated from the same scan without them. That spares the server from planning
+  // look-ups that the search then rejects.
   double operator()(const Scan& scan) const {
     const Rel plain = without_outer_references(self.build_, rel);
     if (plain == rel) return self.scans_.rows(rel).expected;
@@ -163,6 +164,7 @@ void Estimator::suggest_rows(Rel rel, double rows) {
   if (slot(stats_, rel->id) == nullptr) remember(rel, rows);
 }
 
+// Derives the relation's other estimates from its row count, and caches them.
 const Stats& Estimator::remember(Rel rel, double rows) {
   rows = clamp_rows(rows);
   const double uncertainty = row_uncertainty(rel, rows);
@@ -180,6 +182,7 @@ int Estimator::workers(Rel rel) {
   return most;
 }
 
+// The server's estimate for the scan, without the conjuncts that read outer columns.
 ScanEstimate Estimator::stored_estimate(Rel scan) {
   return statistics_.estimate(without_outer_references(build_, scan)->as<Scan>());
 }

@@ -10,8 +10,8 @@ const Attribute& attribute_of(const Scan& scan, int number) {
   return *std::ranges::find(scan.attributes, number, &Attribute::number);
 }
 
-// The factor that corrects a product of selectivities for correlation. Columns that a query filters together tend to go
-// together, so from the strongest part down each is raised to a smaller power (exponential backoff).
+// The factor that corrects a product of selectivities for correlation. Columns that a query filters together tend to be
+// correlated, so from the most selective part down, each is raised to a smaller power (exponential backoff).
 double damping(Span<FilterPart> parts, double strength) {
   Vec<FilterPart> strongest_first = to_vec(parts);
   std::ranges::sort(strongest_first, {}, &FilterPart::selectivity);
@@ -24,6 +24,7 @@ double damping(Span<FilterPart> parts, double strength) {
   return factor;
 }
 
+// Counts the sampled rows that pass the filter. Those on one page count as one independent observation.
 Observation observe(Span<SampledRow> sample) {
   Observation seen{.trials = double(sample.size())};
   double pages_hit = 0;
@@ -38,7 +39,7 @@ Observation observe(Span<SampledRow> sample) {
   return seen;
 }
 
-// As `(a, b) > (x, y)` does, by which a page of results starts where the last one ended.
+// Whether one conjunct reads both of the index's first two columns, as `(a, b) > (x, y)` does in keyset pagination.
 bool compares_leading_keys(const Scan& scan, Span<int> index) {
   if (index.size() < 2) return false;
   ColumnSet keys;
@@ -60,6 +61,7 @@ Rel without_outer_references(Builder& build, Rel scan) {
   return build.node(std::move(plain));
 }
 
+// Whether sampling is on. If it is not, notes that an estimate wanted it.
 bool ScanEstimator::may_sample() {
   wanted_sample_ |= !sampling_;
   return sampling_;
@@ -74,7 +76,7 @@ bool ScanEstimator::allow_sampling() {
 ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
   const ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
   if (stored.parts.empty() || scan->properties().max_rows <= 1) return {stored.rows, stored.rows};
-  double max_selectivity = 1;  // Reached if the strongest part implies all the others.
+  double max_selectivity = 1;  // Reached if the most selective part implies all the others.
   double product = 1;
   bool is_uncertain = false;
   for (const FilterPart& part : stored.parts) {
@@ -122,7 +124,8 @@ const Frequencies* ScanEstimator::frequencies(Rel scan, int attribute) {
   return frequencies_[{scan, attribute}] = found;
 }
 
-// A filter on other columns may favour the common values, or shun them: the busiest users ask the fewest questions.
+// Scales each common value's frequency by the rate at which its sampled rows pass the filter. A filter on other columns
+// can favour or avoid those values: the largest accounts may be the least likely to be closed.
 void ScanEstimator::reweight_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies) {
   const Span<SampledRow> sample = statistics_.sample(scan);
   if (sample.empty()) return;
@@ -145,7 +148,7 @@ void ScanEstimator::reweight_by_sample(const Scan& scan, const Attribute& attrib
   constexpr double fewest_hits = 10;
   if (all.hits < fewest_hits) return;
 
-  // Each rate starts from that of the wider group, with the weight of a few rows.
+  // The pass rate of a group of rows, smoothed towards that of a wider group, which counts as two further rows.
   const auto rate = [](const Observation& seen, double wider) { return (seen.hits + 2 * wider) / (seen.trials + 2); };
   const double overall = all.hits / all.trials;
   double nulls = 1 - frequencies.rest;
@@ -157,7 +160,7 @@ void ScanEstimator::reweight_by_sample(const Scan& scan, const Attribute& attrib
   frequencies.rescale(std::max(0.0, nulls) * overall);
 }
 
-// The bounds of a histogram are a sample of the rows that costs nothing to draw.
+// The histogram's bounds serve as a sample of the other column's rows, so that table need not be read.
 const ScanEstimator::Matches* ScanEstimator::look_up_keys(Rel scan, int key, const Frequencies& values,
                                                           bool with_common) {
   if (!may_sample()) return nullptr;
@@ -187,7 +190,7 @@ double ScanEstimator::fraction_before_first_match(Rel scan, int attribute, bool 
   const Scan& op = scan->as<Scan>();
   const Attribute& column = attribute_of(op, attribute);
   if (op.filter->columns.is_subset_of({column.column})) return 0;
-  // An index that the filter can enter starts among the rows that pass.
+  // If the filter can be an index condition, the scan starts among the rows that pass, and skips none.
   const auto is_positioned_by_filter = [&](const Vec<int>& index) {
     return contains(index, attribute) && (index[0] != attribute || compares_leading_keys(op, index));
   };
@@ -205,7 +208,7 @@ double ScanEstimator::fraction_before_first_match(Rel scan, int attribute, bool 
   for (std::size_t i = 0; i < sample.size(); ++i) {
     if (sample[i].passes && direction * positions[i] < first_hit) first_hit = direction * positions[i];
   }
-  // A bound on the attribute itself is no walk: the index starts there.
+  // With a bound on the attribute itself, the index scan starts at that bound, so the rows before it are not read.
   const auto range = op.filter->columns.contains(column.column) ? values->range() : std::nullopt;
   const double start = !range ? -INFINITY : descending ? -range->high : range->low;
   const auto is_skipped = [&](double position) {

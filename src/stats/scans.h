@@ -9,7 +9,7 @@
 
 namespace optimizer {
 
-// Each `scan` here is a Scan that reads no outer column.
+// Every `scan` argument must be a Scan that reads no outer column.
 class ScanEstimator {
  public:
   ScanEstimator(Statistics& statistics, const CostParameters::Estimates& parameters)
@@ -17,28 +17,31 @@ class ScanEstimator {
 
   struct Rows {
     double expected;
-    double plausible;  // The most that would be no surprise.
+    double plausible;  // A pessimistic bound: the most rows that the statistics make plausible.
   };
   Rows rows(Rel scan);
 
-  // Whether the estimate is the least that the server gives any filter, and no sampled row passes.
+  // Whether the filter may well pass no row: the estimate is too small to be trusted, and no sampled row passes.
   bool may_be_empty(Rel scan);
 
-  // Of the rows that pass the whole filter. Null if unknown.
+  // The distribution of a column among the rows that pass the scan's filter. Null if unknown.
   const Frequencies* frequencies(Rel scan, int attribute);
 
-  // Which of another column's values find a row of `scan` by its unique key.
+  // The result of `look_up_keys`.
   struct Matches {
-    Span<LookupResult> common;  // For each of the common values, or empty if they were not looked up.
-    Observation rest;           // For the rows that have other values.
+    Span<LookupResult> common;  // One for each common value, or empty if those were not looked up.
+    Observation rest;           // The hits among the histogram bounds, which stand for all other values.
   };
+  // Looks up another column's stored `values` in the unique index on attribute `key`, to see which find a row that
+  // passes the scan's filter. Null if sampling is off, or the index cannot be read.
   const Matches* look_up_keys(Rel scan, int key, const Frequencies& values, bool with_common);
 
-  // The share of the table that an index on the attribute passes before the filter first holds, if the sample shows
-  // that to be more than chance. Otherwise zero.
+  // The fraction of the table that an index scan in the attribute's order reads before the first row passes the filter,
+  // according to the sample. Zero unless that is significantly more than chance would explain.
   double fraction_before_first_match(Rel scan, int attribute, bool descending);
 
-  // Until this is called, all estimates come from pg_statistic. Returns whether a sample might change any of them.
+  // Turns sampling on; until then, all estimates come from pg_statistic. Returns whether an earlier estimate wanted a
+  // sample, and so may now change.
   bool allow_sampling();
 
  private:
@@ -53,7 +56,8 @@ class ScanEstimator {
   HashMap<std::pair<Rel, const Frequencies*>, const Matches*> matches_;
 };
 
-// The scan without the conjuncts that read outer columns. A TABLESAMPLE is left as it is: its clause is no condition.
+// The scan without the conjuncts that read outer columns. A TABLESAMPLE scan is returned unchanged, because its
+// sampling clause is stored as a conjunct and cannot be dropped.
 Rel without_outer_references(Builder& build, Rel scan);
 
 }  // namespace optimizer

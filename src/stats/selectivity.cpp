@@ -7,6 +7,7 @@
 
 namespace optimizer {
 
+// The estimates for `scalar`, if it is a column of one of the inputs, perhaps under a binary-compatible cast.
 std::optional<ColumnStats> Estimator::find_column(Span<Rel> inputs, ScalarRef scalar) {
   while (scalar->is(ScalarKind::relabel)) scalar = scalar->args[0];
   if (!scalar->is(ScalarKind::column)) return std::nullopt;
@@ -16,7 +17,7 @@ std::optional<ColumnStats> Estimator::find_column(Span<Rel> inputs, ScalarRef sc
   return std::nullopt;
 }
 
-// Works for a predicate whose columns all come from one table.
+// The server's selectivity for a predicate. Nothing unless all the input columns that it reads come from one scan.
 std::optional<double> Estimator::ask_server(ScalarRef predicate, Span<Rel> inputs) {
   if (predicate->has(Features::has_subplan)) return std::nullopt;
   std::optional<ColumnStats> first;
@@ -32,7 +33,7 @@ std::optional<double> Estimator::ask_server(ScalarRef predicate, Span<Rel> input
   return statistics_.selectivity(*first->table, predicate, attributes);
 }
 
-// For a rank or a count that is compared with a number. Both start at one.
+// The selectivity of comparing row_number(), rank() or count(*) with an integer constant. Nothing for other predicates.
 std::optional<double> Estimator::counter_selectivity(ScalarRef predicate, Span<Rel> inputs) {
   const auto bound = restriction_on(predicate, predicate->columns);
   const auto limit = bound ? integer_value(bound->value) : std::nullopt;
@@ -49,7 +50,8 @@ std::optional<double> Estimator::counter_selectivity(ScalarRef predicate, Span<R
                            source->as<Aggregate>().phase == AggregatePhase::whole;
   if (function.rank != Rank::row_number && function.rank != Rank::rank && !counts_rows) return std::nullopt;
 
-  // Ranks are spread evenly over a partition, and the sizes of groups are taken to fall off geometrically.
+  // The fraction of rows whose value exceeds `number`. Both ranks and counts start at one. Ranks are uniform within a
+  // partition, and group sizes are assumed to be geometrically distributed.
   const auto fraction_above = [&](double number) {
     if (!counts_rows) return std::clamp(1 - number / stats->domain, 0.0, 1.0);
     return std::pow(std::max(0.0, 1 - rows(source) / rows(source->input())), std::max(number, 0.0));
@@ -60,6 +62,7 @@ std::optional<double> Estimator::counter_selectivity(ScalarRef predicate, Span<R
   return std::max(by_comparison[static_cast<int>(bound->comparison)], counts_rows ? 0.05 : 0);
 }
 
+// The selectivity of a comparison that the server cannot estimate, as it reads several tables or a computed column.
 double Estimator::comparison_selectivity(ScalarRef predicate, Span<Rel> inputs) {
   if (const auto fraction = counter_selectivity(predicate, inputs)) return *fraction;
   if (predicate->function->comparison != Comparison::equal && !predicate->function->hashable) {
@@ -90,7 +93,7 @@ double Estimator::selectivity(ScalarRef predicate, Span<Rel> inputs) {
   check_interrupts();
   if (predicate->is_literal()) return predicate->is(ScalarKind::true_value) ? 1 : 0;
   if (std::ranges::none_of(inputs, [&](Rel input) { return predicate->columns.intersects(input->columns); })) {
-    return 1;  // It passes all rows or none, and a plan must be good for the first case.
+    return 1;  // It passes all rows or none, and the plan must be good for the case that it passes all.
   }
   const bool tests_null = predicate->is(ScalarKind::is_null);
   if (tests_null || predicate->is(ScalarKind::is_not_null)) {

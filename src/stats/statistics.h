@@ -1,4 +1,4 @@
-// What estimation asks of the server.
+// The interface through which estimation reads the server's statistics and samples. pg/access/ implements it.
 #pragma once
 
 #include "ir/operator.h"
@@ -10,19 +10,20 @@ namespace optimizer {
 struct StoredStatistics {
   double distinct = 200;
   double null_fraction = 0;
-  double rows = 1;  // That it describes: those of the partitions that remain.
+  double rows = 1;  // The rows that these figures describe: the table's, or those of its unpruned partitions.
   bool is_stored_in_order = false;
 };
 
-// The conjuncts of a scan's filter that read the same columns.
+// The estimate for those conjuncts of a scan's filter that read the same set of columns.
 struct FilterPart {
-  int attribute;  // Zero if it reads several.
+  int attribute;  // The column that they read, or zero if they read several.
   double selectivity;
-  double max_selectivity;  // If a parameter is the commonest value, or all the rows that are newer than the statistics
-                           // pass.
-  bool is_guess;           // No statistics describe it.
+  // The worst case: a parameter is the most common value, or all rows that are newer than the statistics pass.
+  double max_selectivity;
+  bool is_guess;  // No statistics describe these conjuncts.
 };
 
+// The server's estimate for a scan.
 struct ScanEstimate {
   double rows = 1;
   double table_rows = 1;
@@ -30,9 +31,10 @@ struct ScanEstimate {
   double planning_cost = 0;  // The time that the server took to plan it, in the same units.
   int workers = 0;           // How many a parallel scan would use.
   Span<FilterPart> parts;
-  bool assumes_independence = false;  // `rows` is the product of the parts, as no extended statistics join them.
+  // `rows` comes from the product of the parts: the table has no extended statistics.
+  bool assumes_independence = false;
 
-  // It has dozens of partitions, or a list of thousands of values.
+  // Whether the server is slow to plan the scan, as with dozens of partitions or an IN list of thousands of values.
   bool is_expensive_to_plan() const { return planning_cost > 100; }
 };
 
@@ -42,6 +44,7 @@ struct SampledRow {
   bool passes;
 };
 
+// Whether a key that was looked up found a row that passes the scan's filter.
 enum class LookupResult : std::uint8_t { absent_or_rejected, passes };
 
 class Statistics {
@@ -49,23 +52,25 @@ class Statistics {
   virtual ScanEstimate estimate(const Scan& scan) = 0;
   virtual StoredStatistics column(const Scan& scan, const Attribute& attribute) = 0;
 
-  // Narrowed by the scan's conjuncts that read only this column. Null if there are none that the user may see.
+  // A column's distribution among the rows that pass the scan's conjuncts on that column alone. Null if it has no
+  // statistics that the user may see, or those conjuncts cannot be tested on them.
   virtual const Frequencies* frequencies(const Scan& scan, const Attribute& attribute) = 0;
 
-  // Asks each operator's own estimator, which reads the common values and the histogram. A column that is not among
+  // The selectivity of a predicate on one table, from its operators' own estimators. A column that is not among
   // `attributes` counts as an unknown value.
   virtual double selectivity(const Table& table, ScalarRef predicate, Span<Attribute> attributes) = 0;
 
-  // The combinations of these values in the whole table, if it has extended statistics or an index on an expression.
+  // The number of distinct combinations of these expressions in the whole table. Nothing unless it has extended
+  // statistics or an index on an expression.
   virtual std::optional<double> combinations(const Table& table, Span<ScalarRef> values,
                                              Span<Attribute> attributes) = 0;
 
-  // These read the table itself, and return nothing if that is not allowed or the filter is not safe to run.
-  // A few hundred rows, page by page, and the same ones each time.
+  // A few hundred rows of the table, page by page, and the same ones each time. Empty if the user may not read the
+  // table, or the filter is not safe to run.
   virtual Span<SampledRow> sample(const Scan& scan) = 0;
-  // The position of a column's value in each of those rows, or NaN for a null.
+  // The position of a column's value in each sampled row, or NaN for a null. `sample` must have returned rows.
   virtual Span<double> sampled_positions(const Scan& scan, const Attribute& attribute) = 0;
-  // Looks each value up in a unique index on the attribute.
+  // Looks each value up in a unique index on `key`. Empty if there is no such index, or where `sample` may not read.
   virtual Span<LookupResult> look_up_keys(const Scan& scan, const Attribute& key, const Type& type,
                                           Span<Value> values) = 0;
 

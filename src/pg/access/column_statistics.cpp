@@ -19,6 +19,7 @@ namespace {
 // Statistics are read for at most this many partitions, on the assumption that the others are similar.
 constexpr std::size_t most_partitions_read = 8;
 
+// Whether the column's values are strongly correlated with the table's physical order.
 bool is_stored_in_order(HeapTuple statistics) {
   AttStatsSlot slot;
   return get_attstatsslot(&slot, statistics, STATISTIC_KIND_CORRELATION, InvalidOid, ATTSTATSSLOT_NUMBERS) &&
@@ -37,8 +38,9 @@ double parent_rows(const ir::Table& table, int attribute) {
 }
 
 // The number of distinct values, raised for a foreign key whose equal values are stored together. ANALYZE samples a
-// large table by pages, so it meets too many such values twice, and reports several times too few. If its count is
-// within `most_factor` times the parent table's rows, the column is taken to hold every key of the parent.
+// large table by pages, so it sees too many duplicates in such a column, and reports several times too few values. If
+// the parent table's rows exceed that count by less than `most_factor` times, the column is assumed to hold every key
+// of the parent.
 double corrected_distinct(const ir::Table& table, int attribute, const ir::StoredStatistics& stored,
                           double most_factor) {
   constexpr double most_counted = 30000;  // The rows of the default sample.
@@ -83,6 +85,7 @@ struct Source {
   }
 };
 
+// The non-empty leaf partitions or child tables that remain after pruning.
 Vec<Source> remaining_children(PlannerInfo* root) {
   Vec<Source> children;
   for (int i = 2; i < root->simple_rel_array_size; ++i) {
@@ -183,6 +186,8 @@ ir::StoredStatistics TableAccess::column(const ir::Scan& scan, const ir::Attribu
   return stored;
 }
 
+// A column's distribution before any filter: that of the table or, if pruning leaves one partition, of that partition.
+// Null if there are no statistics that the user may see.
 const ir::Frequencies* TableAccess::stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute) {
   PlannerInfo* root = statistics_root(*scan.table);
   Source source{root, find_base_rel(root, 1)};

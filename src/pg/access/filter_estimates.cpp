@@ -40,6 +40,8 @@ void assess_test(PlannerInfo* root, const List* operands, bool is_equality, doub
   ReleaseVariableStats(data);
 }
 
+// Calls `assess_test` for each test under the clause's ANDs, ORs and NOTs. `plausible` is the worst-case selectivity of
+// a test that statistics cannot estimate.
 void assess_clause(PlannerInfo* root, Node* clause, double plausible, ir::FilterPart& part) {
   const auto is_equality = [](Oid id) { return get_oprrest(id) == F_EQSEL; };
   if (IsA(clause, BoolExpr)) {

@@ -44,6 +44,7 @@ std::uint32_t pick_from_stratum(std::uint32_t index, std::uint32_t count, std::u
   return start(index) + murmurhash32(index + count * seed) % (start(index + 1) - start(index));
 }
 
+// Picks up to `wanted` line pointers of a heap page, and appends copies of the visible rows among them.
 void read_page(Relation relation, BlockNumber block, std::uint32_t wanted, Vec<HeapTuple>& rows) {
   const Buffer buffer = ReadBuffer(relation, block);
   LockBuffer(buffer, BUFFER_LOCK_SHARE);

@@ -54,7 +54,8 @@ void add_index_paths(PlannedScan& planned) {
 
 bool fits_in_cache(const RelOptInfo* rel) { return rel->pages <= static_cast<BlockNumber>(effective_cache_size); }
 
-// How many values of its first column a B-tree skips through, when only later ones are bound.
+// The number of values of its first column that a B-tree skip scan steps through. Zero unless the scan has conditions
+// on later columns only.
 double skips(PlannerInfo* root, const IndexPath* path) {
   const IndexOptInfo* index = path->indexinfo;
   if (index->relam != BTREE_AM_OID || path->indexclauses == NIL ||
@@ -68,12 +69,13 @@ double skips(PlannerInfo* root, const IndexPath* path) {
   return std::min<double>(values, index->pages);
 }
 
-// How many pages one run of an index scan visits. Rows that the table holds in the index's order share their pages.
+// How many pages one run of an index scan visits. The better the table's physical order follows the index, the more
+// rows are found on each page.
 double page_visits(PlannerInfo* root, IndexPath* path) {
   IndexOptInfo* index = path->indexinfo;
   const double rows = path->indexselectivity * index->rel->tuples;
   const double heap_fraction = path->path.pathtype == T_IndexOnlyScan ? 1 - index->rel->allvisfrac : 1;
-  // Each skip descends the index twice, and finds rows that are far from the last.
+  // Each skip descends the index twice, and its rows are on other pages than the previous skip's.
   if (const double skipped = skips(root, path); skipped > 0) return 2 * skipped + heap_fraction * std::max(rows, 1.0);
   if (rows <= 1 || heap_fraction == 0) return heap_fraction;
   using Estimator = void (*)(PlannerInfo*, IndexPath*, double, Cost*, Cost*, Selectivity*, double*, double*);
@@ -81,11 +83,11 @@ double page_visits(PlannerInfo* root, IndexPath* path) {
   double correlation = 0;
   reinterpret_cast<Estimator>(index->amcostestimate)(root, path, 1, &unused, &unused, &unused, &correlation, &unused);
   if (index->relam == BTREE_AM_OID && index->nkeycolumns > 1)
-    correlation /= 0.75;  // The server's discount for further columns.
+    correlation /= 0.75;  // Undoes the server's discount for a multi-column index.
   return heap_fraction * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
 }
 
-// A path's cost, averaged over many runs, of which the later ones find their pages cached. It adds what the server
+// A path's average cost over `loops` runs, of which the later ones find their pages cached. It adds what the server
 // leaves out: the time to visit a page that is in the buffer pool.
 ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::CostParameters& costs) {
   const ir::Formulas formulas(costs);
@@ -121,7 +123,8 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
       return {heap.startup_cost + setup, heap.total_cost + setup + visits * formulas.page_visit(rel->pages)};
     }
     case T_Path: {
-      // The server takes a disk to be shared among the workers. Cached pages they read side by side.
+      // The server does not divide a parallel scan's page reads among the workers, as they share a disk. Cached pages
+      // are read in parallel, so divide them here.
       double page_cost = 0;
       if (path->pathtype == T_SeqScan && fits_in_cache(rel))
         get_tablespace_page_costs(rel->reltablespace, nullptr, &page_cost);
@@ -135,7 +138,8 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
   }
   ir::Cost cost{path->startup_cost, path->total_cost};
   for (Path* child : each<Path>(children)) {
-    if (child->parallel_workers == 0 && path->parallel_workers != 0) continue;  // Its cost is only partly in the sum.
+    // Leave a non-partial child of a Parallel Append as it is: the Append's cost includes only part of the child's.
+    if (child->parallel_workers == 0 && path->parallel_workers != 0) continue;
     cost.total += (cost_in_loop(root, child, loops, costs).total - child->total_cost) *
                   processes(child->parallel_workers) / processes(path->parallel_workers);
   }
@@ -143,8 +147,8 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
   return cost;
 }
 
-// What a sequential scan's filter costs beyond the server's figure, which prices LIKE and `numeric` as it does an
-// integer comparison. Of several conjuncts, a row is tested by about half.
+// What a sequential scan's filter costs beyond the server's figure, which prices LIKE and `numeric` like an integer
+// comparison. If there are several conjuncts, about half are assumed to be evaluated for each row.
 double filter_surcharge(const ir::Scan& scan, const Path* path, const ir::CostParameters& costs) {
   if (path->pathtype != T_SeqScan) return 0;
   const double per_row = std::max(0.0, scan.filter->cost - path->parent->baserestrictcost.per_tuple);
@@ -164,8 +168,8 @@ bool is_lookup_without_index(const PlannedScan& planned, const Path* path, const
   });
 }
 
-// By how much the server overcharges a look-up in a partitioned table. Run-time pruning leaves one partition when the
-// outer row gives its key, but the server charges for them all.
+// The factor by which the server overcharges a look-up in a partitioned table. Run-time pruning leaves one partition
+// when the outer row supplies the partition key, but the server charges for them all.
 double partitions_per_run(const PlannedScan& planned, Path* path) {
   const ir::Scan& scan = *planned.scan;
   const ColumnSet equated = ir::equated_columns(scan.filter, ir::columns_of(scan.attributes));

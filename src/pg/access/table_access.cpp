@@ -38,6 +38,7 @@ bool is_excluded_as_arm(PlannerInfo* root) {
   return relation_excluded_by_constraints(root, &member, root->simple_rte_array[1]);
 }
 
+// Whether the column has a NOT NULL constraint in the table or in any of its scanned descendants.
 bool is_not_null_anywhere(const RangeTblEntry* table, const Var* column) {
   if (column->varattno <= 0) return false;
   const char* name = get_attname(table->relid, column->varattno, false);
@@ -83,6 +84,7 @@ StockPlan* plan_without_constraints(Statement& statement, Query* query, Span<Par
   return planned;
 }
 
+// Whether an index might deliver the scan's rows in the order of this column. True for any computed column.
 bool may_be_sorted(const ir::Scan& scan, ColumnId column) {
   const auto attribute = std::ranges::find(scan.attributes, column, &ir::Attribute::column);
   return attribute == scan.attributes.end() || scan.may_sort_by(attribute->number);
@@ -104,6 +106,7 @@ Oid equality_operator(const ir::Builder& build, const SortKey& key) {
   return server_type(&build.type(key.column)).equal;
 }
 
+// The server's paths for a scan in one order, planned on first use.
 PlannedScan& TableAccess::planned(const ir::Scan& scan, Span<SortKey> order) {
   for (PlannedScan* known : planned_[&scan]) {
     if (known->order == order) return *known;
@@ -113,6 +116,7 @@ PlannedScan& TableAccess::planned(const ir::Scan& scan, Span<SortKey> order) {
   return *made;
 }
 
+// Wraps the scan in a query of its own, and has the stock planner make its paths.
 PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
   const ServerTable& table = server_table(scan.table);
   auto* planned = ir::make<PlannedScan>(&scan, order);
@@ -184,6 +188,8 @@ TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
   return {planned.stock->finish(paths.at(std::min(path.index, paths.size() - 1))), planned};
 }
 
+// A PlannerInfo in which the table is relation 1, for calling the server's estimators. It is that of the first scan of
+// the table that was planned.
 PlannerInfo* TableAccess::statistics_root(const ir::Table& table) {
   if (server_table(&table).statistics_root == nullptr) {
     planned(statement_.build.node(ir::Scan{&table, {}, {}, statement_.build.boolean(true)})->as<ir::Scan>(), {});

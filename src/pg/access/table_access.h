@@ -65,6 +65,7 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
     Plan* plan;
     const PlannedScan& planned;
   };
+  // Turns a path that `best_path` returned into executor nodes.
   Finished finish(const ir::AccessPath& chosen);
 
  private:
@@ -88,6 +89,7 @@ void collect_paths(PlannedScan& planned);
 ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required,
                           const ir::CostParameters& costs);
 
+// A Var for a column of the scanned table, which is relation 1 of the scan's query.
 Var* make_table_var(int attribute, const ir::Type& type);
 Oid sort_operator(const ir::Builder& build, const SortKey& key);
 Oid equality_operator(const ir::Builder& build, const SortKey& key);

@@ -1,4 +1,4 @@
-// The `optimizer.*` settings.
+// Defines the `optimizer.*` settings, and reads their current values.
 #pragma once
 
 #include "base/settings.h"
@@ -8,20 +8,24 @@ namespace pg {
 
 enum OnFallback { on_fallback_silent, on_fallback_log, on_fallback_notice, on_fallback_error };
 
+// The settings that the planner hook reads before it starts a run.
 struct HookSettings {
   bool enabled;
   bool bypass;
-  int on_fallback;
+  int on_fallback;  // An OnFallback.
 };
 
+// Registers all `optimizer.*` settings with the server, and reserves the prefix.
 void define_settings();
 
 HookSettings hook_settings();
+// The settings that decide which rules fire, with the rules of `also_disabled` switched off too.
 optimizer::Steering current_steering(const optimizer::RuleMask& also_disabled = {});
 std::size_t memory_limit_bytes();
 bool trusts_foreign_keys();
 
-// The settings for one run: ours, and those of the server's that the search obeys.
+// The settings for one run: ours, and the server's that the search obeys. `max_workers` is zero for a statement that
+// may not run in parallel.
 optimizer::Settings current_settings(bool may_be_parallel);
 
 }  // namespace pg

@@ -8,7 +8,8 @@ namespace pg {
 
 void define_debug_settings();
 
-// These change nothing unless `optimizer.verify` is on. Then a broken tree or plan is an InternalError.
+// With `optimizer.verify` on, the first adds a check of the tree after every rule, and the second checks a finished
+// plan. A failed check throws InternalError. With it off, both return their argument unchanged.
 ir::Steering verified(ir::Steering steering, const ir::Builder& build);
 PlannedStmt* verified(PlannedStmt* statement);
 

@@ -16,7 +16,7 @@ struct AssumedRows {
   double rows;
 };
 
-// The parsed form of `optimizer.assumed_rows`, in one block, as the server wants it.
+// The parsed form of `optimizer.assumed_rows`. It has a fixed size, as a setting's `extra` must be a single allocation.
 struct AssumedRowsList {
   static constexpr std::size_t capacity = 64;
   std::size_t count = 0;
@@ -43,7 +43,7 @@ ir::CostParameters cost_parameters;
 char* assumed_rows_text = nullptr;
 AssumedRowsList assumed_rows_list;
 
-// Each `assign` takes in one `name=number`. It returns what is wrong with the pair, or null.
+// Each `assign` stores one `name=number` pair. It returns an error message, or null if the pair is valid.
 const char* assign(ir::CostParameters& parameters, const char* name, double number) {
   double* parameter = parameters.find(name);
   if (parameter == nullptr) return psprintf("No cost parameter is named \"%s\".", name);

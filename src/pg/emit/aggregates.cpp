@@ -14,13 +14,15 @@ AggSplit split_of(ir::AggregatePhase phase) {
   return phase == ir::AggregatePhase::final ? AGGSPLIT_FINAL_DESERIAL : AGGSPLIT_INITIAL_SERIAL;
 }
 
-// A grouping set as the executor wants it: the first so many of its node's keys.
+// A grouping set in the executor's form: the indexes of the first `count` keys of its Agg node.
 List* leading_keys(std::size_t count) {
   List* set = NIL;
   for (std::size_t i = 0; i < count; ++i) set = lappend_int(set, static_cast<int>(i));
   return set;
 }
 
+// Builds the Aggref of a call for this phase, or the GroupingFunc of a GROUPING(). In the final phase, the only
+// argument is the partial state.
 Node* aggregate_call(Emitter& emitter, ScalarRef call, ir::AggregatePhase phase, const Emitted& input) {
   if (call->function->aggregate.name == ir::AggregateProperties::Name::grouping) {
     auto* grouping = as<GroupingFunc>(emitter.expression(call, {&input}));
@@ -52,7 +54,8 @@ Agg* make_grouping(Emitter& emitter, AggStrategy strategy, Span<ColumnId> keys, 
   return node;
 }
 
-// One Agg for each hash table or sort order. The first is the real node, and the others hang in its chain.
+// Makes an Agg for each hash table or sort order that the grouping sets need. Returns the first, which goes into the
+// plan and holds the others in its `chain`.
 Agg* make_grouping_sets(Emitter& emitter, const ir::Aggregate& op, bool prefers_hashing, Rel rows,
                         const Emitted& input) {
   List* nodes = NIL;
@@ -74,7 +77,7 @@ Agg* make_grouping_sets(Emitter& emitter, const ir::Aggregate& op, bool prefers_
   const int hashed = list_length(nodes);
   for (const ir::Rollup& rollup : ir::sorted_rollups(emitter.build, to_sort)) {
     Agg* node = add(rollup.order.empty() ? AGG_PLAIN : AGG_SORTED, rollup.order, rollup.prefix_lengths);
-    if (list_length(nodes) == hashed + 1) continue;  // The input arrives in the first order.
+    if (list_length(nodes) == hashed + 1) continue;  // The input is already sorted for the first rollup.
     auto* sort = NEW_PLAN(emitter, Sort, nullptr);
     KeyArrays(emitter.build, ir::ascending(rollup.order), input).describe(sort);
     node->plan.lefttree = &sort->plan;

@@ -69,7 +69,7 @@ Plan* Emitter::allocate_node(std::size_t bytes, NodeTag tag, Plan* input) {
     plan->total_cost = input->total_cost;
     plan->plan_rows = input->plan_rows;
     plan->plan_width = input->plan_width;
-    // Likewise for its relation. That stays so for a Hash, a Material or a Memoize, which no operator stands for.
+    // It also takes its input's relation key. A Hash, Material or Memoize keeps both, as no operator stands for it.
     const NodeRelation below = ir::slot(relations_, input->plan_node_id);
     if (below.node_id >= 0) ir::slot(relations_, plan->plan_node_id) = {plan->plan_node_id, below.key};
   }
@@ -81,11 +81,12 @@ void Emitter::set_estimates(Emitted& emitted, const PhysicalPlan& plan) {
   emitted.plan->total_cost = plan.cost.total;
   emitted.plan->plan_rows = clamp_row_est(plan.rows);
   emitted.plan->plan_width = static_cast<int>(estimator.width(ColumnSet(emitted.layout)));
-  // A node that stands for several operators returns the rows of the topmost, which comes here last.
+  // If one node implements several operators, the topmost gets here last, so the node keeps that operator's key.
   ir::slot(relations_, emitted.plan->plan_node_id) = {emitted.plan->plan_node_id, estimator.key(plan.group)};
 }
 
-// Only now are the target lists final. The server also finds the calls that can share a state, such as sum and avg.
+// Has the server number each Agg's calls and transition states, which calls such as sum and avg may share. This must
+// wait until the target lists are final.
 void Emitter::number_aggregates() const {
   for (Agg* aggregate : aggregates) {
     PlannerInfo* root = make_empty_root(statement.glob);
@@ -94,7 +95,8 @@ void Emitter::number_aggregates() const {
   }
 }
 
-// Without this, a rescan would not know which nodes to reset, and each outer row would get the first one's answer.
+// Records the Params that each node depends on, and the InitPlan results that each Gather sends to its workers. Without
+// this, a rescan would not know which nodes to reset, and each outer row would get the first one's answer.
 void Emitter::find_param_dependencies(Plan* top) {
   PlannerGlobal* glob = statement.glob;
   // The server looks up each SubqueryScan's own root, only to check which Params it may use. One root serves all.

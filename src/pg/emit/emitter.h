@@ -18,20 +18,22 @@ using ir::PhysicalPlan;
 struct Emitted {
   Plan* plan;
   Vec<ColumnId> layout;
-  bool sealed = false;  // Its target list must stay as it is.
+  bool sealed = false;  // Its target list must not be rewritten, for example because it has a volatile call.
 
   AttrNumber position(ColumnId column) const;
 };
 
-// Where an expression finds its columns. Any other column is a Param.
+// The nodes from which an expression reads its columns. A column that neither has is read from a Param.
 struct Inputs {
   const Emitted* outer = nullptr;
   const Emitted* inner = nullptr;
-  bool fused = false;  // The expression goes into `outer` itself, and so repeats its target list's expressions.
+  // The expression goes into the node `outer` itself, not into its parent. A column is then replaced by the expression
+  // that computes it in that node's target list.
+  bool fused = false;
 };
 
-// A nested loop or a subquery's caller, which passes columns down as Params. Each has Params of its own: were they
-// shared, a loop further up could overwrite one that a suspended loop below still needs.
+// A nested loop or a subquery's caller, which passes columns down as Params. Each source has Params of its own. If they
+// were shared, a loop further up could overwrite one that a suspended loop below still needs.
 struct ParamSource {
   ColumnSet columns;
   Vec<ParamUse> uses;
@@ -43,7 +45,7 @@ struct CteSlot {
   bool recursive;
   int plan_id;
   int param;
-  Vec<int> stored;  // The attribute at each position.
+  Vec<int> stored;  // The attribute number at each position of a stored row.
 };
 
 class Emitter {
@@ -51,21 +53,24 @@ class Emitter {
   Emitter(Statement& statement, TableAccess& tables, ir::SubqueryPlans& subqueries, ir::Estimator& estimator)
       : statement(statement), build(statement.build), tables(tables), estimator(estimator), subqueries_(subqueries) {}
 
-  // Returns the statement's top node, complete with its subplans and the Params that each node depends on.
+  // Returns the statement's top node, complete with its subplans and the Params that each node depends on. With
+  // `scrolls`, the plan can also run backwards, for a scrollable cursor.
   Plan* emit_statement(const PhysicalPlan& plan, bool scrolls);
   // The relation that each node returns.
   Span<NodeRelation> relations() const { return relations_; }
 
-  // Emitting an operator's inputs (emitter.cpp). The result has at least those needed columns that the input has.
+  // Emitting an operator's inputs (emitter.cpp).
+  // Emits input number `index`. The result has those of the needed columns that the input has, and perhaps others.
   Emitted emit_input(const PhysicalPlan& plan, std::size_t index, const ColumnSet& needed);
-  // The same for a parent that stores or ships the rows: without further columns, where dropping them is free.
+  // Like `emit_input`, but drops the other columns if that takes no further node. For a parent that stores the rows, or
+  // sends them between processes.
   Emitted emit_narrow(const PhysicalPlan& plan, std::size_t index, const ColumnSet& needed);
   // Emits a plan with exactly these columns, in this order.
   Emitted emit_exactly(const PhysicalPlan& plan, Span<ColumnId> columns);
 
   // Makes a node over `input`, which may be null. Use the macro NEW_PLAN.
   Plan* allocate_node(std::size_t bytes, NodeTag tag, Plan* input);
-  // Gives a node the plan's cost and rows. An operator's top node gets them anyway.
+  // Gives a node the plan's cost and rows. This is done automatically for the top node of each operator.
   void set_estimates(Emitted& emitted, const PhysicalPlan& plan);
 
   // Expressions and target lists (targets.cpp).
@@ -73,25 +78,29 @@ class Emitter {
   Node* column_reference(ColumnId column, const Inputs& inputs);
   // The predicates as a node's filter, in the order in which to test them.
   List* conditions(Span<ScalarRef> predicates, const Inputs& inputs);
-  // What a node should return: the needed columns, of which some may be among those that it computes.
+  // The outputs of a node that can compute the items `computed`: the needed columns, and any volatile or set-returning
+  // item, which must run even if nothing reads it.
   Vec<ir::Item> outputs_for(const ColumnSet& needed, Span<ir::Item> computed = {}) const;
   // Gives a node its target list.
   Emitted with_targets(Plan* plan, Span<ir::Item> outputs, const Inputs& inputs);
-  // Gives its target list to a node that returns its input's rows as they are.
+  // Gives a node that cannot project, such as a Sort, a target list that repeats its input's columns.
   Emitted passing_through(Plan* plan, const Emitted& input);
 
-  // Putting further work on top of finished nodes (targets.cpp). It goes into the top node wherever that can do it.
+  // Adding work on top of finished nodes (targets.cpp). `project` and `filter` put it into the input's top node if that
+  // can do it, and otherwise add a node.
   Emitted project(Emitted input, Span<ir::Item> outputs);
   Emitted filter(Emitted input, Span<ScalarRef> predicates);
-  // Tests conditions that are the same for every row once, before the input is read at all.
+  // Adds a Result node with a One-Time Filter, which tests predicates that read no input column before the input runs.
   Emitted gate(Emitted input, Span<ScalarRef> predicates);
   Emitted materialize(const Emitted& input);
 
   // Scans (scans.cpp).
   // Adds the range-table entry of a scan node, and gives the node these attributes as its target list.
   Emitted finish_scan(Scan* scan, RangeTblEntry* entry, Span<ir::Attribute> attributes);
+  // Makes a range-table entry with the names of these columns, from which EXPLAIN takes a scan's column names.
   RangeTblEntry* make_entry(RTEKind kind, const char* name, Span<ColumnId> columns) const;
-  // Lets a table scan hand on its tuples as they are stored, for a parent that reads each row once and stores none.
+  // Widens a table scan's target list to all the table's columns, so that it returns its tuples without projecting
+  // them. For a parent that reads each row once and stores none. Any other node is left alone.
   void skip_projection(Emitted& scan) const;
 
   // Subqueries and Params (subplans.cpp).
@@ -107,17 +116,17 @@ class Emitter {
   TableAccess& tables;
   ir::Estimator& estimator;
 
-  // What the operators above have set up for the one that is being emitted.
+  // The context that the operators above have set up for the one that is being emitted.
   Vec<ParamSource*> param_sources;  // Innermost last.
   Vec<CteSlot> ctes;                // Innermost last.
   bool in_worker = false;
   bool carries_states = false;  // The nearest aggregate above combines partial states.
 
-  // What the operators that have been emitted leave for later.
+  // What has been emitted so far. `emit_statement` completes the aggregates and Gathers at the end.
   Vec<Agg*> aggregates;
   Vec<Plan*> gathers;
-  Index windows = 0;
-  ColumnSet ranks;  // The columns that row_number(), rank() and dense_rank() have made.
+  Index windows = 0;  // The number of WindowAgg nodes.
+  ColumnSet ranks;    // The columns that row_number(), rank() and dense_rank() have made.
 
  private:
   Emitted emit(const PhysicalPlan& plan, const ColumnSet& needed);
@@ -134,10 +143,10 @@ class Emitter {
 
   ir::SubqueryPlans& subqueries_;
   const PhysicalPlan* current_ = nullptr;  // The operator that is being emitted.
-  Span<ColumnId> result_columns_;          // Those of the nearest `emit_exactly`.
+  Span<ColumnId> result_columns_;          // The columns of the innermost `emit_exactly`.
   List* statement_initplans_ = NIL;
-  List* local_initplans_ = NIL;  // For the node that is being made.
-  Vec<int> own_subplans_;
+  List* local_initplans_ = NIL;  // The InitPlans to attach to the top node of the current operator.
+  Vec<int> own_subplans_;        // The ids of the subplans made here, and not by the stock planner.
   Vec<NodeRelation> relations_;
 };
 
@@ -152,6 +161,7 @@ struct KeyArrays {
   Oid* collations;
   bool* nulls_first;
 
+  // Sets the sort keys of a Sort, MergeAppend or GatherMerge.
   template <class SortingNode>
   void describe(SortingNode* node) const {
     node->numCols = count;

@@ -31,7 +31,7 @@ JoinType join_type(ir::JoinKind kind, bool swapped) {
   return swapped ? compat::right_anti_join : JOIN_ANTI;
 }
 
-// The executor wants the outer side's operand first.
+// Returns a hash clause with the outer side's operand first, as the executor requires.
 OpExpr* with_outer_first(Node* clause, bool is_outer_first) {
   if (!is_outer_first) {
     CommuteOpExpr(as<OpExpr>(clause));
@@ -40,7 +40,8 @@ OpExpr* with_outer_first(Node* clause, bool is_outer_first) {
   return as<OpExpr>(clause);
 }
 
-// The equality of a B-tree family need not name its commutator, so that is taken from the family.
+// Returns a merge clause with the outer side's operand first. A B-tree equality need not declare a commutator, so the
+// commuted operator is looked up in its family.
 Node* merge_clause(Node* clause, Oid family, bool is_outer_first) {
   auto* equality = as<OpExpr>(clause);
   int strategy = 0;
@@ -52,22 +53,24 @@ Node* merge_clause(Node* clause, Oid family, bool is_outer_first) {
     equality->opno = get_opfamily_member(family, outer, inner, BTEqualStrategyNumber);
     equality->args = list_make2(lsecond(equality->args), linitial(equality->args));
   }
-  // A family of several types may be incomplete.
+  // A family of several types may lack the operator or the comparison function for this pair of types.
   if (!OidIsValid(equality->opno) || !OidIsValid(get_opfamily_proc(family, outer, inner, BTORDER_PROC)))
     throw Unsupported{Reason::no_plan};
   equality->opfuncid = get_opcode(equality->opno);
   return clause;
 }
 
-// A Parallel Hash sets up the buckets of every batch that it is told to expect, even if no row ever comes: a wild
-// estimate can make that take minutes. It adds batches when it runs out of room, so it is told of a limited number.
+// The row count to tell a Parallel Hash, capped so that it starts with a limited number of batches. It sets up every
+// expected batch even if no row comes, which can take minutes after a gross overestimate. It adds batches when it runs
+// out of memory.
 double rows_to_expect(double rows, int width) {
   constexpr double most_batches = 256;
   constexpr double row_overhead = 40;  // Two headers and a bucket.
   return std::min(rows, most_batches * static_cast<double>(get_hash_memory_limit()) / (row_overhead + width));
 }
 
-// Any kind of index may be here, as rows whose keys are constant are in order already.
+// Whether an index scan supports mark and restore. The index need not be a B-tree: any scan is in order if its sort
+// keys are constant.
 template <class ScanOfIndex>
 bool can_mark_in_index(const ScanOfIndex* scan) {
   Relation index = index_open(scan->indexid, AccessShareLock);
@@ -76,7 +79,8 @@ bool can_mark_in_index(const ScanOfIndex* scan) {
   return can_mark && scan->indexorderby == NIL;
 }
 
-// Going back in a scan runs its expressions again.
+// Whether a merge join can rewind this inner node to a marked row. A scan then evaluates its expressions again, so
+// volatile rows must come from a node that stores them.
 bool can_mark_and_restore(const Plan* plan, bool is_volatile) {
   if (is_volatile) return IsA(plan, Sort) || IsA(plan, Material);
   if (IsA(plan, IndexScan)) return can_mark_in_index(as<IndexScan>(plan));
@@ -84,7 +88,8 @@ bool can_mark_and_restore(const Plan* plan, bool is_volatile) {
   return IsA(plan, Sort) || IsA(plan, Material);
 }
 
-// What all join algorithms do alike, around the node that each makes for itself.
+// The steps that the emitters of all joins have in common. An emitter sets `outer` and `inner`, removes from `residual`
+// the conjuncts that its algorithm tests, and passes its node to `finish`.
 struct JoinParts {
   JoinParts(Emitter& emitter, const ir::JoinOperator& op, const PhysicalPlan& plan, const ColumnSet& returned)
       : emitter(emitter), plan(plan), join_(op.arguments()), returned_(returned) {
@@ -98,7 +103,8 @@ struct JoinParts {
   Inputs inputs() const { return {&outer, &inner}; }
   bool is_right_unique() const { return ir::matches_at_most_once(plan.input(1).group, join_.on); }
 
-  // `swapped` says that the executor's outer side is the right input.
+  // Gives the node its inputs, join type, condition and target list. `swapped` says that the executor's outer side is
+  // the right input.
   Emitted finish(Join* join, bool is_inner_unique, bool swapped = false) {
     join->plan.lefttree = outer.plan;
     join->plan.righttree = inner.plan;
@@ -123,7 +129,8 @@ struct JoinParts {
   Vec<ScalarRef> one_time_;  // The conjuncts that are the same for all rows.
 };
 
-// `cache` puts a Material or a Memoize, or nothing, on top of the inner side.
+// Emits a NestLoop, with a Param for each outer column that the inner side reads. `cache` may put a Material or a
+// Memoize on top of the inner side.
 Emitted emit_loop(JoinParts& parts, bool is_inner_unique, FunctionRef<Emitted(const Emitted&)> cache) {
   Emitter& emitter = parts.emitter;
   const PhysicalPlan& plan = parts.plan;
@@ -144,6 +151,7 @@ Emitted emit_loop(JoinParts& parts, bool is_inner_unique, FunctionRef<Emitted(co
   return parts.finish(&loop->join, is_inner_unique);
 }
 
+// Puts a Memoize on a loop's inner side, keyed by the loop's Params. An input that reads none is returned as it is.
 Emitted memoize(Emitter& emitter, const Emitted& input, double entries, bool is_single_row) {
   const Vec<ParamUse>& uses = emitter.param_sources.back()->uses;
   if (uses.empty()) return input;
@@ -218,7 +226,7 @@ Emitted emit_merge_join(Emitter& emitter, const ir::MergeJoin& op, const Physica
   const Span<ScalarRef> clauses = op.keys->clauses;
   std::erase_if(parts.residual, [&](ScalarRef conjunct) { return ir::contains(clauses, conjunct); });
   auto* join = NEW_PLAN(emitter, MergeJoin, nullptr);
-  // If the first match settles an outer row, the inner side never has to go back.
+  // If an outer row needs only its first match, the inner side never has to be rewound.
   join->skip_mark_restore = parts.residual.empty() && (is_inner_unique || !ir::returns_right(op.arguments().kind));
   parts.outer = emitter.emit_input(plan, 0, parts.needed);
   parts.inner = emitter.emit_narrow(plan, 1, parts.needed);

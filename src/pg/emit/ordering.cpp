@@ -78,7 +78,8 @@ Emitted emit_limit(Emitter& emitter, const ir::RowLimit& row_limit, const Physic
   const Span<SortKey> tie_keys = op.with_ties ? Span<SortKey>(op.order) : Span<SortKey>();
   const std::size_t gathers_before = emitter.gathers.size();
   Emitted input = emitter.emit_narrow(plan, 0, needed | ir::columns_of(tie_keys));
-  // Workers keep the bound of their first run. A Material stops a bound that varies from reaching them.
+  // A Limit passes its row bound down to the workers, which keep the first bound on a rescan. So if the count or offset
+  // reads an outer column, add a Material, which the bound does not pass through.
   if (emitter.gathers.size() > gathers_before && !plan.rel->op->reads.empty()) input = emitter.materialize(input);
   if (ir::is_fence(op)) return input;
 

@@ -1,5 +1,5 @@
-// Which relation each node of a finished plan returns. With this, the rows that a node really returned can be given
-// back to a later planning, through ir::RowCountSource.
+// Records which relation each node of a finished plan returns, so that a node's actual row count can be fed back to a
+// later planning through ir::RowCountSource.
 #pragma once
 
 #include "pg/server.h"
@@ -14,8 +14,8 @@ struct NodeRelation {
 
 void attach_relations(PlannedStmt* statement, Span<NodeRelation> relations);
 
-// The map that travels with the plan, by node id. It leaves out the nodes inside a scan or a query block that the
-// server planned, such as partitions and bitmaps. Empty for a plan that is not ours.
+// The relations that were attached to the plan, in order of node id. They leave out the nodes inside a scan or a query
+// block that the server planned, such as partitions and bitmaps. Empty for a plan that is not ours.
 Span<NodeRelation> attached_relations(const PlannedStmt* statement);
 
 }  // namespace pg

@@ -31,7 +31,7 @@ Emitted emit_result(Emitter& emitter, const ir::QueryResult& op, const PhysicalP
   return emitter.emit_exactly(plan.input(), op.logical.columns);
 }
 
-// For an operator that has done its work during the search, by what it required of its input or kept from it.
+// Emits just the input, for an operator that only constrains planning and has no work at run time.
 Emitted emit_nothing(Emitter& emitter, const ir::PhysicalOperator&, const PhysicalPlan& plan, const ColumnSet& needed) {
   return emitter.emit_input(plan, 0, needed);
 }

@@ -14,8 +14,7 @@ extern "C" {
 
 namespace pg {
 
-// A scan whose target list is the table's own columns hands on its tuples as they are, which is faster than picking
-// from them.
+// The executor skips a scan's projection if the target list matches the table's row type exactly.
 void Emitter::skip_projection(Emitted& scan) const {
   if (!IsA(scan.plan, SeqScan) && !IsA(scan.plan, IndexScan) && !IsA(scan.plan, BitmapHeapScan)) return;
   const Index index = as<Scan>(scan.plan)->scanrelid;
@@ -39,13 +38,12 @@ void Emitter::skip_projection(Emitted& scan) const {
   Vec<ColumnId> layout(list_length(targets), build.new_column({statement.catalog.boolean_type(), "unread"}));
   for (const TargetEntry* entry : each<TargetEntry>(scan.plan->targetlist))
     layout[as<Var>(entry->expr)->varattno - 1] = scan.layout[entry->resno - 1];
-  // Two columns may be one attribute under different names.
+  // Give up if two columns are the same attribute, as the stored tuple has only one position for both.
   if (!ColumnSet(scan.layout).is_subset_of(ColumnSet(layout))) return;
   scan.plan->targetlist = targets;
   scan.layout = std::move(layout);
 }
 
-// EXPLAIN takes the names of a scan's columns from its range-table entry.
 RangeTblEntry* Emitter::make_entry(RTEKind kind, const char* name, Span<ColumnId> columns) const {
   RangeTblEntry* entry = makeNode(RangeTblEntry);
   entry->rtekind = kind;

@@ -15,7 +15,7 @@ Emitted emit_union(Emitter& emitter, const ir::UnionAll& union_all, const Physic
   const Vec<ir::Item> outputs = emitter.outputs_for(needed | ir::columns_of(plan.required.order));
   Vec<ColumnId> layout;
   for (const ir::Item& output : outputs) layout.push_back(output.column);
-  // A Parallel Append wants the arms that one process runs alone before those that all share.
+  // A Parallel Append needs the non-partial arms, each of which one process runs alone, before the partial ones.
   List* non_partial_arms = NIL;
   List* partial_arms = NIL;
   for (std::size_t i = 0; i < plan.inputs.size(); ++i) {

@@ -1,4 +1,4 @@
-// The subqueries that remain inside expressions, as initplans and subplans.
+// Emits the subqueries that remain inside expressions, as InitPlans and SubPlans.
 #include "pg/compat/plan_nodes.h"
 #include "pg/emit/emitter.h"
 
@@ -36,7 +36,7 @@ ParamSource& Emitter::source_of(ColumnId column) {
 }
 
 int Emitter::add_subplan(Plan* plan) {
-  plan->parallel_safe = in_worker;  // Only such subplans are sent to the workers.
+  plan->parallel_safe = in_worker;  // Only parallel-safe subplans are sent to the workers.
   return own_subplans_.emplace_back(statement.add_subplan(plan));
 }
 
@@ -67,6 +67,7 @@ void Emitter::require_initplan(ScalarRef scalar) {
   statement_initplans_ = lappend(statement_initplans_, initplan);
 }
 
+// Emits a subquery, and returns the expression for its result: a SubPlan, or one over an InitPlan's Params.
 Node* Emitter::subquery(ScalarRef scalar, const Inputs& inputs) {
   const auto value_of = [&](Span<Param*> results) {
     return statement.result_expression(scalar, results, [&](ScalarRef leaf) { return expression(leaf, inputs); });
@@ -85,7 +86,7 @@ Node* Emitter::subquery(ScalarRef scalar, const Inputs& inputs) {
   Emitted emitted = emit(*chosen.plan, scalar->subquery->columns);
   param_sources.pop_back();
 
-  // One that reads only columns from further out keeps its answer, or its rows, until those change.
+  // A subquery that reads no column of this node's inputs can keep its result until the Params from further out change.
   const bool same_for_all_rows = source.uses.empty();
   if (same_for_all_rows && scalar->args.empty() && !in_worker) {
     const Vec<Param*> results = statement.new_results(scalar);

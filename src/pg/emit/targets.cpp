@@ -1,4 +1,4 @@
-// Expressions, target lists and filters. A projection or a filter goes into the node below it wherever it can.
+// Emits expressions, target lists and filters. A projection or a filter goes into the node below it wherever it can.
 #include "ir/rewrite.h"
 #include "pg/emit/emitter.h"
 #include "pg/support/tree_walk.h"
@@ -8,7 +8,7 @@ namespace {
 
 bool is_cheap_to_repeat(Node* node) {
   if (IsA(node, Var) || IsA(node, Const) || IsA(node, Param)) return true;
-  // The executor computes equal calls once.
+  // The executor computes equal aggregate or window calls only once.
   const bool is_shared = IsA(node, Aggref) || IsA(node, WindowFunc) || IsA(node, GroupingFunc);
   return is_shared && !contain_volatile_functions(node) && !contain_subplans(node);
 }
@@ -22,7 +22,8 @@ bool evaluates_qual(const Plan* plan) {
       plan->type);
 }
 
-// Where null means false, a hashed IN need not search its table for rows that match but for their nulls.
+// Tells the SubPlans of a condition that a null result counts as false. A hashed IN then need not search its table for
+// partial matches with nulls.
 void read_null_as_false(Node* node) {
   if (IsA(node, SubPlan)) as<SubPlan>(node)->unknownEqFalse = true;
   if (is_andclause(node) || is_orclause(node)) {
@@ -30,6 +31,7 @@ void read_null_as_false(Node* node) {
   }
 }
 
+// Applies `read_null_as_false` to the `x` of each `coalesce(x, false)` in an expression.
 struct CoalesceToFalseFinder {
   bool operator()(Node* node) const {
     if (node == nullptr) return false;
@@ -70,7 +72,8 @@ Node* Emitter::column_reference(ColumnId column, const Inputs& inputs) {
   return as_node(flat_copy(use->param));
 }
 
-// The cheapest conditions go first. Those that can fail stay in the written order, as the stock planner has them.
+// Conditions with a SubPlan go last. Otherwise the cheapest go first, except that those that can fail follow the others
+// and keep their written order, as in the stock planner.
 List* Emitter::conditions(Span<ScalarRef> predicates, const Inputs& inputs) {
   Vec<ScalarRef> ordered;
   const auto rank = [](ScalarRef p) {
@@ -118,15 +121,16 @@ Vec<ir::Item> Emitter::outputs_for(const ColumnSet& needed, Span<ir::Item> compu
     if (needed.contains(item.column) || item.value->has(Features::is_volatile | Features::returns_set))
       outputs.push_back(item);
   }
-  // In the order of the nearest result, which then often needs no projection of its own.
+  // Follow the column order of the enclosing result, which then often needs no projection of its own.
   std::ranges::stable_sort(outputs, {},
                            [&](const ir::Item& item) { return ir::index_of(result_columns_, item.column); });
   return outputs;
 }
 
-// Whether the input's target list may be rewritten, with the expressions behind `repeated` appearing once more.
+// Whether a projection or filter may go into the input's top node. The expressions behind the `repeated` columns would
+// then be evaluated a second time, so they must be cheap.
 bool Emitter::can_fuse(const Emitted& input, const ColumnSet& repeated) const {
-  // The server's list forgets that an incremental sort cannot project.
+  // is_projection_capable_plan accepts an IncrementalSort, which cannot project.
   if (input.sealed || !is_projection_capable_plan(input.plan) || IsA(input.plan, IncrementalSort)) return false;
   for (std::size_t i = 0; i < input.layout.size(); ++i) {
     if (repeated.contains(input.layout[i]) &&
@@ -150,7 +154,7 @@ Emitted Emitter::project(Emitted input, Span<ir::Item> outputs) {
     for (std::size_t i = 0; i < outputs.size(); ++i) input.layout[i] = outputs[i].column;
     return input;
   }
-  // A window computes its target list before it tests its filter, and so for the rows that it then drops too.
+  // A WindowAgg projects before it filters, so an expression in it would also run on the rows that its filter drops.
   const bool filters_last = IsA(input.plan, WindowAgg) && input.plan->qual != NIL;
   const auto computes = [](const ir::Item& output) { return !output.value->is(ScalarKind::column); };
   if (can_fuse(input, repeated) && !(filters_last && std::ranges::any_of(outputs, computes)))
@@ -158,7 +162,7 @@ Emitted Emitter::project(Emitted input, Span<ir::Item> outputs) {
   return with_targets(as<Plan>(NEW_PLAN(*this, Result, input.plan)), outputs, {&input});
 }
 
-// A node that passes the rows on and can filter them.
+// Puts a SubqueryScan on top of the input, to hold a filter that the input's own node cannot.
 Emitted Emitter::under_subquery_scan(const Emitted& input) {
   auto* scan = NEW_PLAN(*this, SubqueryScan, input.plan);
   scan->subplan = std::exchange(scan->scan.plan.lefttree, nullptr);
@@ -167,7 +171,8 @@ Emitted Emitter::under_subquery_scan(const Emitted& input) {
   return finish_scan(&scan->scan, make_entry(RTE_SUBQUERY, "subquery", input.layout), attributes);
 }
 
-// The same for partial states. EXPLAIN must trace each to the aggregate that made it, and cannot see through a scan.
+// Joins the input to a single empty row, so that the NestLoop can hold a filter. This replaces a SubqueryScan over
+// partial aggregate states: EXPLAIN must trace each state to its aggregate, and cannot see through a scan.
 Emitted Emitter::joined_to_one_row(const Emitted& input) {
   auto* loop = NEW_PLAN(*this, NestLoop, input.plan);
   loop->join.jointype = JOIN_INNER;
@@ -185,7 +190,7 @@ Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
   if (split.chosen.empty()) return gate(std::move(input), split.rest);
   if (IsA(input.plan, WindowAgg) && !input.sealed) add_run_conditions(input, split.chosen);
 
-  // A run condition has sealed the window's target list, but not its filter.
+  // A run condition seals a window's target list, but the node can still take a filter.
   const bool was_sealed = input.sealed;
   input.sealed &= !IsA(input.plan, WindowAgg) || as<WindowAgg>(input.plan)->runCondition == NIL;
   if (!evaluates_qual(input.plan) || !can_fuse(input, build.all_of(split.chosen)->columns)) {
@@ -194,7 +199,7 @@ Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
     input.sealed = was_sealed;
     if (IsA(input.plan, WindowAgg)) as<WindowAgg>(input.plan)->topWindow = true;
   }
-  // After the conditions that it has, which may be a row-security policy's.
+  // The new conditions go after the node's own, which may come from a row-security policy.
   input.plan->qual = list_concat_copy(input.plan->qual, conditions(split.chosen, {.outer = &input, .fused = true}));
   return gate(std::move(input), split.rest);
 }

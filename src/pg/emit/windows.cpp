@@ -52,7 +52,8 @@ const Emits<ir::WindowAggregate, emit_window> window_aggregate_emitter;
 
 }  // namespace
 
-// Once a rank has passed the bound that a filter above puts on it, the rest of the partition can be skipped.
+// Gives a WindowAgg a run condition for each predicate that bounds one of its ranks from above. Once the rank passes
+// the bound, the executor skips the rest of the partition.
 void Emitter::add_run_conditions(Emitted& window, Span<ScalarRef> predicates) {
   auto* node = as<WindowAgg>(window.plan);
   const ColumnSet available(window.layout);
@@ -62,12 +63,13 @@ void Emitter::add_run_conditions(Emitted& window, Span<ScalarRef> predicates) {
         bound->comparison > ir::Comparison::equal)
       continue;
     const AttrNumber position = window.position(bound->column);
-    if (!IsA(nth<TargetEntry>(node->plan.targetlist, position - 1)->expr, WindowFunc)) continue;  // A lower window's.
+    // Skip a rank that a lower window has computed.
+    if (!IsA(nth<TargetEntry>(node->plan.targetlist, position - 1)->expr, WindowFunc)) continue;
     const ScalarRef condition = bound->comparison == ir::Comparison::equal
                                     ? build.compare(ir::Comparison::less_or_equal, bound->column, bound->value)
                                     : predicate;
     if (condition == nullptr) continue;
-    // The executor tests it on the row that the node has just projected.
+    // The executor tests a run condition on the node's projected row, so the Var refers to an output position.
     node->runCondition = lappend(node->runCondition, ServerCatalog::to_node(condition, [&](ScalarRef leaf) {
                                    return leaf->column == bound->column
                                               ? as_node(makeVar(0, position, INT8OID, -1, InvalidOid, 0))

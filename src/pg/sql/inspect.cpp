@@ -9,6 +9,7 @@
 namespace pg {
 namespace {
 
+// Appends every node of the plan, and of its subqueries' plans, to `nodes`.
 void collect_nodes(const ir::PhysicalPlan& plan, ir::SubqueryPlans& subqueries, ir::cascades::PlanNodes& nodes) {
   ir::check_interrupts();
   nodes.push_back(&plan);

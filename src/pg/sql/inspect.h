@@ -1,4 +1,4 @@
-// Plans a query in order to look at the search, and does not run it.
+// Plans a query without running it, for the SQL functions that show the search.
 #pragma once
 
 #include "pg/entry/run.h"
@@ -6,16 +6,17 @@
 
 namespace pg {
 
+// The outcome of planning a query. It is valid only during the call of `show`.
 struct Inspection {
   Run& run;
   Rel normal_form;
   const ir::PhysicalPlan& plan;
   const PlannedStmt* statement;
   ir::cascades::PlanNodes plan_nodes;
-  const ir::Trace& trace;  // With its firings marked.
+  const ir::Trace& trace;  // The rule firings that led to the plan are marked.
 
   const ir::Builder& build() const { return run.statement().build; }
-  // The memo's contents. Costing the losers continues the search, and so adds to the trace.
+  // Lists the memo's expressions. Costing those that lost continues the search, and so adds to the trace.
   Vec<ir::cascades::Alternative> alternatives() const;
 };
 
@@ -25,6 +26,7 @@ void inspect(const char* query, FunctionRef<void(const Inspection&)> show);
 
 // The rows of the alternative's plan, or else of its group. Nothing for a group that the search never reached.
 std::optional<double> rows_of(const ir::cascades::Alternative& alternative);
+// The cost that the search minimised for the alternative's plan, with risk and penalties. Nothing if it has no plan.
 std::optional<double> cost_of(const ir::cascades::Alternative& alternative);
 
 }  // namespace pg

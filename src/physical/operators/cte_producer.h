@@ -1,4 +1,5 @@
-// Stores its first input for the CteReaders in its second, whose rows it returns. Workers cannot share that store.
+// Materializes a CTE, its first input, for the CteReaders in its second input, whose rows it returns. It runs in the
+// leader, as workers cannot share the stored rows.
 #pragma once
 
 #include "physical/operator.h"

@@ -1,16 +1,17 @@
-// The enforcer of a single stream: starts workers, each of which produces part of the rows, and collects those rows.
+// The enforcer of the `single` distribution: starts workers, each of which produces part of the rows, and collects
+// those rows.
 #pragma once
 
 #include "physical/operator.h"
 
 namespace optimizer {
 
-// Whether the group is wanted in the leader, and workers could produce parts of it.
+// Whether all the group's rows are required in the leader, and workers could each produce part of them.
 inline bool may_gather(const Costing& costing) {
   return costing.required.distribution == Distribution::single && costing.output.stats.workers > 0;
 }
 
-// The same requirement for each of those workers.
+// The requirement on a Gather's input: the Gather's own, but with a partial distribution.
 inline Required in_workers(const Costing& costing) {
   Required partial = costing.required;
   partial.distribution = Distribution::partial;

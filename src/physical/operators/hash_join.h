@@ -38,7 +38,8 @@ class HashJoin final : public PhysicalJoin<HashJoin> {
                                 (join.kind == JoinKind::semi && executor.right_semi_join);
     if (variant.builds_left && !has_right_form) return false;
 
-    // With private tables, each process would return the build rows that its own part of the probes did not match.
+    // In parallel, a join that returns build rows needs a shared table. With private tables, each process would decide
+    // whether a build row has a match from only its own part of the probe input.
     const bool returns_build_rows = variant.builds_left || join.kind == JoinKind::full;
     if (!variant.is_shared) return !join.required.is_partial() || !returns_build_rows;
     return join.required.is_partial() && join.enabled().parallel_hash && build_side(join).workers > 0 &&
@@ -82,17 +83,19 @@ class HashJoin final : public PhysicalJoin<HashJoin> {
  private:
   const JoinSide& build_side(const JoinShape& join) const { return variant.builds_left ? *join.left : *join.right; }
 
-  // A right anti join knows that a row has no match only when the probing is over.
+  // Whether the join reads all of its probe input before it returns a row. A right anti join must, as only then does it
+  // know which build rows have no match.
   bool is_blocking(const JoinShape& join) const { return variant.builds_left && join.kind == JoinKind::anti; }
 
-  // A table that fits in memory and reads no outer column is kept from one run of the join to the next.
+  // How often the table is built for each run of the join, on average. A table that fits in memory and reads no outer
+  // column is kept from one run to the next.
   double builds_per_run(const JoinShape& join) const {
     const JoinSide& build = build_side(join);
     const bool is_kept = !build.reads_outer_columns && join.model.formulas.hash_table_fits({build.rows, build.width});
     return is_kept ? 1 / join.required.loops : 1;
   }
 
-  // The pairs with equal keys that one process goes through. They may be far more than the rows that it returns.
+  // The number of pairs with equal keys that one process examines. It may be far more than the rows that it returns.
   double matches_visited(JoinShape& join, double probe_rows) const {
     const double returned = join.per_process(join.rows);
     if (!join.has_residual && !variant.builds_left) return returned;
@@ -110,7 +113,8 @@ class HashJoin final : public PhysicalJoin<HashJoin> {
     return hash;
   }
 
-  // The executor fetches the first probe row before it builds, if that is the cheaper and no other process waits.
+  // The executor fetches the first probe row before it builds the table, if that is the cheaper step and the table is
+  // not shared.
   double cost_before(const PhysicalPlan& plan, std::size_t input) const override {
     const double building = plan.input(build_input()).cost.total;
     const double first_probe = plan.input(1 - build_input()).cost.startup;

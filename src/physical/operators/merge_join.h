@@ -18,7 +18,7 @@ class MergeJoin final : public PhysicalJoin<MergeJoin> {
   const char* name() const override { return "merge"; }
   String text(const Builder& build, const PhysicalPlan& plan) const override { return labelled(name(), build, plan); }
 
-  // Sorting both inputs loses to hashing, unless the order is wanted anyway.
+  // Sorting both inputs loses to hashing, unless an order is required anyway or the inputs may come sorted.
   bool is_promising(JoinShape& join) const override {
     const bool can_hash = join.hash_keys > 0 && join.enabled().hash_join;
     return !can_hash || !join.required.order.empty() || join.may_come_sorted();

@@ -36,8 +36,8 @@ class NestedLoop final : public PhysicalJoin<NestedLoop> {
     return {InputUse{*join.passed_to_left()}, right};
   }
 
-  // The work is the product of the inputs' rows, so more left rows than estimated are ruinous. The risk is the
-  // further cost of the worst case.
+  // The work is the product of the inputs' rows, so underestimating the left rows is very expensive. The risk premium
+  // is the further cost of the worst case.
   Price cost(JoinShape& join) const override {
     const Formulas& formulas = join.model.formulas;
     const Size right{join.right->rows, join.right->width};
@@ -61,6 +61,7 @@ class NestedLoop final : public PhysicalJoin<NestedLoop> {
   Variant variant = Variant::rescanning;
 
  private:
+  // A pessimistic count of the left rows in one process, capped by any proven bound.
   static double worst_case_loops(const JoinShape& join) {
     const JoinSide& left = *join.left;
     const double plausible = worst_case_rows(left.rows, left.row_uncertainty, join.costs());

@@ -32,7 +32,7 @@ class ParameterisedLoop final : public PhysicalJoin<ParameterisedLoop> {
   JoinInputs requirements(JoinShape& join) const override {
     const double runs = memoizes() ? cache(join).misses : loops(join);
     InputUse right{join.required.all_rows(), InputUse::repeated, runs};
-    // The processes warm the cache for each other, so all their runs count.
+    // The processes warm the buffer cache for each other, so the runs of all of them count as loops.
     const double all_runs = runs * join.processes() * join.required.fraction;
     right.required.loops = round_loops(join.required.loops * std::max(1.0, all_runs));
     right.required.fraction = fraction_read(join);
@@ -57,7 +57,7 @@ class ParameterisedLoop final : public PhysicalJoin<ParameterisedLoop> {
   bool memoizes() const { return variant == Variant::memoizing; }
 
   Variant variant = Variant::rescanning;
-  double cache_entries = 0;
+  double cache_entries = 0;  // The keys that the Memoize node is expected to hold at once.
 
  private:
   static double loops(const JoinShape& join) { return join.per_process(join.left->rows); }
@@ -70,7 +70,7 @@ class ParameterisedLoop final : public PhysicalJoin<ParameterisedLoop> {
     return (returns_right(join.kind) || !has_condition(join)) && join.distinct_parameters();
   }
 
-  // The distinct parameter values that one process meets.
+  // The number of distinct parameter values that one process meets.
   static double distinct_calls(JoinShape& join) {
     return std::min(loops(join), surviving_values(*join.distinct_parameters(), join.left->rows, 1 / join.processes()));
   }
@@ -80,7 +80,8 @@ class ParameterisedLoop final : public PhysicalJoin<ParameterisedLoop> {
   }
 
   // The average fraction of the right input that one run reads. A semi or anti join stops at the first match, but reads
-  // all of the input for a left row that has none. For a bare index look-up, that is no rows at all.
+  // the whole input for a left row that has none. That costs nothing extra if the input is a scan and the join has no
+  // condition of its own, because the scan then returns no rows.
   static float fraction_read(const JoinShape& join) {
     if (returns_right(join.kind)) return 1;
     const double returned = join.rows / join.left->rows;

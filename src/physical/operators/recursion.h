@@ -1,4 +1,5 @@
-// WITH RECURSIVE: runs its first input once, and then its second on the rows of each round until a round has none.
+// WITH RECURSIVE: runs its first input once, and then its second on the rows of the previous round, until a round
+// returns no rows.
 #pragma once
 
 #include "physical/operator.h"

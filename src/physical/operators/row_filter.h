@@ -13,7 +13,7 @@ class RowFilter final : public Direct<RowFilter, Filter> {
 
   Vec<InputUse> requirements(const Costing& costing) const override {
     InputUse input{*costing.passed_to()};
-    // An uncorrelated EXISTS is tested once, and keeps the input from running at all if it fails.
+    // An uncorrelated EXISTS is tested once, and if it fails the input never runs. Discount the input by that chance.
     for (const ScalarRef test : conjuncts(logical.predicate)) {
       if (test->is(ScalarKind::subquery) && test->subquery_kind == SubqueryKind::exists && test->columns.empty())
         input.runs *= 1 - costing.costs().risk.chance_of_surprise;

@@ -21,7 +21,7 @@ class TableScan final : public Direct<TableScan, Scan> {
 
   bool delivers(const Costing&) const override { return path != nullptr; }
   Vec<InputUse> requirements(const Costing&) const override { return {}; }
-  // The path includes the filter, but not the InitPlans that the filter reads.
+  // The path's price includes the filter but not its InitPlans. Pricing zero evaluations of the filter adds just those.
   Price cost(Costing& costing) const override { return path->price + costing.evaluate(logical.filter, 0); }
   bool is_enabled(const Costing&) const override { return !path->disabled; }
   bool is_parallel_safe() const override { return path->parallel_safe; }

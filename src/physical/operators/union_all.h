@@ -1,5 +1,5 @@
 // UNION ALL. It appends its inputs or, if an order is required, merges them. Below a Gather it may be a Parallel
-// Append, which spreads the processes over the inputs.
+// Append, which distributes the processes among the inputs.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +24,7 @@ class UnionAll final : public Direct<UnionAll, SetOp> {
     return is_parallel_append ? make<UnionAll>(logical, /*is_parallel=*/true) : this;
   }
 
-  // Only a Parallel Append can give an input that cannot be split to one of the processes.
+  // Below a Gather, an input without a partial plan must run in one process only, which takes a Parallel Append.
   bool delivers(const Costing& costing) const override {
     const auto can_be_split = [](const Derived* arm) { return arm->stats.workers > 0; };
     return !costing.required.is_partial() || is_parallel || std::ranges::all_of(costing.inputs, can_be_split);
