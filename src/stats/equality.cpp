@@ -1,5 +1,7 @@
-// Three sources, each refining the one before: how many values each side has within the range that all of them cover;
-// which values are common on several sides; and which of those find a row when they are looked up in a filtered key.
+// The estimate has three steps, each of which refines the one before:
+// 1. Compare the members' distinct counts, within the range of values that all of them cover.
+// 2. Match the most common values of skewed members one by one.
+// 3. If a member is the unique key of a filtered table, look up another member's stored values in its index.
 #include "stats/equality.h"
 
 #include <boost/container/small_vector.hpp>
@@ -12,6 +14,7 @@ namespace {
 // Matching common values is linear in them, so only the most skewed members take part.
 constexpr std::size_t most_skewed_members = 4;
 
+// Whether a foreign key makes the column `child` reference the column `parent`.
 bool refers_to(const ColumnStats& child, const ColumnStats& parent) {
   if (child.table == nullptr || parent.table == nullptr) return false;
   return std::ranges::any_of(child.table->foreign_keys, [&](const ForeignKey& key) {
@@ -25,11 +28,12 @@ bool refers_to(const ColumnStats& child, const ColumnStats& parent) {
 
 struct EqualityEstimate::Members : boost::container::small_vector<const Member*, 16, ArenaAllocator<const Member*>> {};
 
-// For each common value of the members, the share of their combinations in which all of them have it.
+// The selectivity of equating the skewed members, broken down by value. A value's weight is the fraction of their cross
+// product in which all of them have that value.
 struct EqualityEstimate::Weights {
-  Members members;  // The most skewed first.
-  Vec<std::pair<double, double>> by_position;
-  double rest = 0;
+  Members members;                             // The most skewed first.
+  Vec<std::pair<double, double>> by_position;  // The position and weight of each value that is common in some member.
+  double rest = 0;                             // The weight of all other values together.
 
   explicit Weights(const Members& all) {
     for (const Member* member : all) {
@@ -50,7 +54,7 @@ struct EqualityEstimate::Weights {
       const double uncommon = values.rest / std::max(1.0, member->stats.domain - double(values.common.size()));
       for (auto& [position, weight] : by_position) {
         const Frequencies::Common* common = values.find(position);
-        weight *= common != nullptr ? common->share : uncommon;
+        weight *= common != nullptr ? common->frequency : uncommon;
       }
       fewest_values = std::min(fewest_values, member->stats.domain);
       rest *= uncommon;
@@ -93,10 +97,10 @@ EqualityEstimate::Members EqualityEstimate::present_in(InputSet inputs) const {
   return present;
 }
 
-// Within the range that all cover, every value of the member with the fewest is taken to be among those of the others.
-// A filter is taken to pick its values from that range: `d_year = 2000` picks dates on which there were sales, however
-// long the calendar is.
-double EqualityEstimate::by_counts(const Members& members) const {
+// The selectivity if all values are equally frequent. It assumes containment: within the range that all members cover,
+// every value of the member with the fewest is among those of the others. A filter is assumed to pick its values from
+// that range: a filter on a calendar table picks dates that the other table refers to, however long the calendar is.
+double EqualityEstimate::from_distinct_counts(const Members& members) const {
   Frequencies::Range overlap{-INFINITY, INFINITY};
   InputSet inputs;
   InputSet parents;
@@ -111,55 +115,59 @@ double EqualityEstimate::by_counts(const Members& members) const {
   }
   const CostParameters::Estimates& parameters = estimator_->costs().estimates;
   const auto values_in_overlap = [&](const Member& member) {
-    // Without ranges, a domain that is small enough for ANALYZE's sample to have seen all of it stands in for them.
+    // Without ranges, the smallest domain stands for the overlap, if ANALYZE's sample can have seen all its values.
     const double domain = member.stats.domain;
     if (!has_ranges) return smallest_domain <= parameters.largest_counted_domain ? smallest_domain : domain;
     if (member.range->low >= overlap.low && member.range->high <= overlap.high) return domain;
-    return domain * member.frequencies->share_within(overlap);
+    return domain * member.frequencies->fraction_within(overlap);
   };
   const double at_least = std::max(1.0, smallest_domain * (parents.intersects(inputs) ? 1 : parameters.least_overlap));
-  double shared = INFINITY;
-  double share = 1;
+  double matching_values = INFINITY;
+  double per_value = 1;
   for (const Member* member : members) {
     const double values = std::max(values_in_overlap(*member), at_least);
-    shared = std::min(shared, values);
-    share *= (1 - member->stats.null_fraction) / std::max(values, member->stats.distinct);
+    matching_values = std::min(matching_values, values);
+    per_value *= (1 - member->stats.null_fraction) / std::max(values, member->stats.distinct);
   }
-  return share * shared;
+  return per_value * matching_values;
 }
 
-double EqualityEstimate::by_values(const Members& members, const Weights& weights) const {
-  const double counted = by_counts(members);
+// The selectivity from distinct counts, corrected by matching the common values of the skewed members.
+double EqualityEstimate::from_common_values(const Members& members, const Weights& weights) const {
+  const double counted = from_distinct_counts(members);
   if (weights.members.size() < 2) return counted;
-  return counted * std::max(weights.total() / by_counts(weights.members), estimator_->costs().estimates.least_overlap);
+  return counted *
+         std::max(weights.total() / from_distinct_counts(weights.members), estimator_->costs().estimates.least_overlap);
 }
 
-// The share of the others' joined rows that find their row in `key`.
-std::optional<double> EqualityEstimate::probed_share(const Member& key, const Members& others, const Weights& weights,
-                                                     double expected) const {
+// Measures the fraction of the joined rows of `others` that find a row of the filtered table `key`, by looking up one
+// member's stored values in that table's index. `expected` is the estimate from distinct counts. Returns nothing if
+// look-ups are not allowed, or could not improve on `expected`.
+std::optional<double> EqualityEstimate::measured_match_fraction(const Member& key, const Members& others,
+                                                                const Weights& weights, double expected) const {
   const CostParameters::Estimates& parameters = estimator_->costs().estimates;
   const double least_overlap = parameters.least_overlap;
-  const Member* asker = weights.members.empty() ? nullptr : weights.members[0];
-  if (asker == nullptr) {
+  const Member* value_source = weights.members.empty() ? nullptr : weights.members[0];
+  if (value_source == nullptr) {
     if (expected < parameters.least_measurable_matches || expected > parameters.most_measured_matches)
       return std::nullopt;
-    asker = *std::ranges::min_element(others, {}, [](const Member* m) { return m->stats.domain; });
-    if (asker->frequencies == nullptr || asker->stats.is_regrouped) return std::nullopt;
+    value_source = *std::ranges::min_element(others, {}, [](const Member* m) { return m->stats.domain; });
+    if (value_source->frequencies == nullptr || value_source->stats.is_regrouped) return std::nullopt;
   }
-  // Stored values say nothing about the few that a strong filter has left.
-  if (asker->stats.distinct < least_overlap * asker->stats.domain) return std::nullopt;
-  const auto* matches = estimator_->scans().probe(key.rel, key.stats.attribute, *asker->frequencies,
-                                                  asker->has_informative_common_values);
+  // The stored values describe the whole column, and say nothing about the few values that a selective filter leaves.
+  if (value_source->stats.distinct < least_overlap * value_source->stats.domain) return std::nullopt;
+  const auto* matches = estimator_->scans().look_up_keys(key.rel, key.stats.attribute, *value_source->frequencies,
+                                                         value_source->has_informative_common_values);
   if (matches == nullptr) return std::nullopt;
   const double rest = matches->rest.revise(expected);
   if (matches->common.empty() || weights.total() == 0) return rest;
 
   double passing = weights.rest * rest;
   for (const auto& [position, weight] : weights.by_position) {
-    const Frequencies::Common* common = asker->frequencies->find(position);
+    const Frequencies::Common* common = value_source->frequencies->find(position);
     if (common == nullptr) {
       passing += weight * rest;
-    } else if (matches->common[common - asker->frequencies->common.data()] == Probed::passes) {
+    } else if (matches->common[common - value_source->frequencies->common.data()] == LookupResult::passes) {
       passing += weight;
     }
   }
@@ -170,29 +178,31 @@ double EqualityEstimate::selectivity(InputSet inputs) const {
   const Members present = present_in(inputs);
   if (present.size() < 2) return 1;
   const Weights weights(present);
-  const double unprobed = by_values(present, weights);
+  const double from_statistics = from_common_values(present, weights);
 
   Members others;
   for (const Member* member : present) {
     if (!member->is_filtered_key) others.push_back(member);
   }
-  if (others.empty() || others.size() == present.size()) return unprobed;
+  if (others.empty() || others.size() == present.size()) return from_statistics;
   double correction = 1;
   for (const Member* key : present) {
     if (!key->is_filtered_key) continue;
     Members with_key = others;
     with_key.push_back(key);
-    const double expected = std::min(1.0, estimator_->rows(key->rel) * by_counts(with_key) / by_counts(others));
-    if (expected > 0) correction *= probed_share(*key, others, weights, expected).value_or(expected) / expected;
+    const double expected =
+        std::min(1.0, estimator_->rows(key->rel) * from_distinct_counts(with_key) / from_distinct_counts(others));
+    if (expected > 0)
+      correction *= measured_match_fraction(*key, others, weights, expected).value_or(expected) / expected;
   }
-  return unprobed * correction;
+  return from_statistics * correction;
 }
 
-double EqualityEstimate::matched_share() const {
+double EqualityEstimate::matched_fraction() const {
   const ColumnStats& left = members_[0].stats;
   const ColumnStats& right = members_[1].stats;
   const InputSet both = InputSet::only(members_[0].input) | InputSet::only(members_[1].input);
-  const double each_value = members_[1].is_filtered_key ? selectivity(both) : by_counts(present_in(both));
+  const double each_value = members_[1].is_filtered_key ? selectivity(both) : from_distinct_counts(present_in(both));
   return std::min(1 - left.null_fraction, each_value * right.distinct / (1 - right.null_fraction));
 }
 

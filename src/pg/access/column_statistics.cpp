@@ -19,6 +19,7 @@ namespace {
 // Statistics are read for at most this many partitions, on the assumption that the others are similar.
 constexpr std::size_t most_partitions_read = 8;
 
+// Whether the column's values are strongly correlated with the table's physical order.
 bool is_stored_in_order(HeapTuple statistics) {
   AttStatsSlot slot;
   return get_attstatsslot(&slot, statistics, STATISTIC_KIND_CORRELATION, InvalidOid, ATTSTATSSLOT_NUMBERS) &&
@@ -37,8 +38,9 @@ double parent_rows(const ir::Table& table, int attribute) {
 }
 
 // The number of distinct values, raised for a foreign key whose equal values are stored together. ANALYZE samples a
-// large table by pages, so it meets too many such values twice, and reports several times too few. If its count is
-// within `most_factor` times the parent table's rows, the column is taken to hold every key of the parent.
+// large table by pages, so it sees too many duplicates in such a column, and reports several times too few values. If
+// the parent table's rows exceed that count by less than `most_factor` times, the column is assumed to hold every key
+// of the parent.
 double corrected_distinct(const ir::Table& table, int attribute, const ir::StoredStatistics& stored,
                           double most_factor) {
   constexpr double most_counted = 30000;  // The rows of the default sample.
@@ -83,6 +85,7 @@ struct Source {
   }
 };
 
+// The non-empty leaf partitions or child tables that remain after pruning.
 Vec<Source> remaining_children(PlannerInfo* root) {
   Vec<Source> children;
   for (int i = 2; i < root->simple_rel_array_size; ++i) {
@@ -104,7 +107,7 @@ std::optional<ir::StoredStatistics> merge(Span<Source> children, const ServerTab
   const std::size_t stride = children.size() / most_partitions_read + 1;
   for (std::size_t i = 0; i < children.size(); ++i) {
     merged.rows += children[i].rel->tuples;
-    const auto stored = i % stride == 0 ? children[i].read(table, attribute, type, false) : std::nullopt;
+    const auto stored = i % stride == 0 ? children[i].read(table, attribute, type, /*may_guess=*/false) : std::nullopt;
     if (!stored) continue;
     rows_read += stored->rows;
     sum_of_distinct += stored->distinct;
@@ -154,13 +157,13 @@ const ir::Frequencies* narrow(Statement& statement, const ir::Frequencies& whole
     return !test.passes(ExecStoreVirtualTuple(row));
   };
   double nulls = 1 - whole.rest;
-  for (const auto& common : whole.common) nulls -= common.share;
+  for (const auto& common : whole.common) nulls -= common.frequency;
 
   auto* kept = ir::make<ir::Frequencies>(whole);
-  std::erase_if(kept->common, [&](const auto& common) { return rejects(common.value.datum, false); });
-  std::erase_if(kept->bounds, [&](const ir::Value& bound) { return rejects(bound.datum, false); });
+  std::erase_if(kept->common, [&](const auto& common) { return rejects(common.value.datum, /*is_null=*/false); });
+  std::erase_if(kept->bounds, [&](const ir::Value& bound) { return rejects(bound.datum, /*is_null=*/false); });
   if (!whole.bounds.empty()) kept->rest *= (double(kept->bounds.size()) + 0.5) / (double(whole.bounds.size()) + 0.5);
-  kept->rescale(rejects(0, true) ? 0 : std::max(nulls, 0.0));
+  kept->rescale(rejects(0, /*is_null=*/true) ? 0 : std::max(nulls, 0.0));
   return kept;
 }
 
@@ -176,13 +179,15 @@ ir::StoredStatistics TableAccess::column(const ir::Scan& scan, const ir::Attribu
   if (table.entry->inh && attribute.number > 0) {
     const auto merged = merge(remaining_children(planned(scan, {}).stock->root()), table, attribute.number, type);
     const bool is_pruned = merged && merged->rows < 0.5 * whole.rel->tuples;
-    if (is_pruned || (merged && !whole.read(table, attribute.number, type, false))) return *merged;
+    if (is_pruned || (merged && !whole.read(table, attribute.number, type, /*may_guess=*/false))) return *merged;
   }
-  ir::StoredStatistics stored = *whole.read(table, attribute.number, type, true);
+  ir::StoredStatistics stored = *whole.read(table, attribute.number, type, /*may_guess=*/true);
   stored.distinct = corrected_distinct(table, attribute.number, stored, costs_.estimates.undercount_factor);
   return stored;
 }
 
+// A column's distribution before any filter: that of the table or, if pruning leaves one partition, of that partition.
+// Null if there are no statistics that the user may see.
 const ir::Frequencies* TableAccess::stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute) {
   PlannerInfo* root = statistics_root(*scan.table);
   Source source{root, find_base_rel(root, 1)};

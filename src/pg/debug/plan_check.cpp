@@ -13,6 +13,7 @@ bool is_one_of(const Plan* plan, Span<NodeTag> tags) { return ir::contains(tags,
 
 bool is_gather(const Plan* plan) { return is_one_of(plan, {T_Gather, T_GatherMerge}); }
 
+// Whether the node can neither project nor filter, and so returns its input's rows unchanged.
 bool passes_rows_on(const Plan* plan) {
   return is_one_of(plan, {T_Sort, T_IncrementalSort, T_Material, T_Memoize, T_Hash, T_Unique, T_Limit, T_Append,
                           T_MergeAppend, T_RecursiveUnion});
@@ -123,7 +124,7 @@ class PlanChecker {
   Place place_of_input(const Plan* plan, const Plan* input, Place place) {
     if (is_gather(plan)) {
       require(statement_->parallelModeNeeded, "a Gather is in a statement that is not marked parallel");
-      return {IsA(plan, Gather) ? as<Gather>(plan)->initParam : as<GatherMerge>(plan)->initParam, true};
+      return {IsA(plan, Gather) ? as<Gather>(plan)->initParam : as<GatherMerge>(plan)->initParam, /*in_worker=*/true};
     }
     if (!IsA(plan, NestLoop) || input != plan->righttree) return place;
     Bitmapset* params = bms_copy(place.params);

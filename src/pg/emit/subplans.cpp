@@ -1,4 +1,4 @@
-// The subqueries that remain inside expressions, as initplans and subplans.
+// Emits the subqueries that remain inside expressions, as InitPlans and SubPlans.
 #include "pg/compat/plan_nodes.h"
 #include "pg/emit/emitter.h"
 
@@ -36,7 +36,7 @@ ParamSource& Emitter::source_of(ColumnId column) {
 }
 
 int Emitter::add_subplan(Plan* plan) {
-  plan->parallel_safe = in_worker;  // Only such subplans are sent to the workers.
+  plan->parallel_safe = in_worker;  // Only parallel-safe subplans are sent to the workers.
   return own_subplans_.emplace_back(statement.add_subplan(plan));
 }
 
@@ -59,13 +59,15 @@ void Emitter::require_initplan(ScalarRef scalar) {
     if (linitial_int(known->setParam) == results[0]->paramid) return;
   }
   const bool was_in_worker = std::exchange(in_worker, false);
-  SubPlan* initplan = make_subplan(
-      scalar, emit(*subqueries_.plan_in(current_->step, scalar).plan, scalar->subquery->columns).plan, true);
+  SubPlan* initplan =
+      make_subplan(scalar, emit(*subqueries_.plan_in(current_->step, scalar).plan, scalar->subquery->columns).plan,
+                   /*is_initplan=*/true);
   in_worker = was_in_worker;
   set_results(initplan, results);
   statement_initplans_ = lappend(statement_initplans_, initplan);
 }
 
+// Emits a subquery, and returns the expression for its result: a SubPlan, or one over an InitPlan's Params.
 Node* Emitter::subquery(ScalarRef scalar, const Inputs& inputs) {
   const auto value_of = [&](Span<Param*> results) {
     return statement.result_expression(scalar, results, [&](ScalarRef leaf) { return expression(leaf, inputs); });
@@ -84,18 +86,18 @@ Node* Emitter::subquery(ScalarRef scalar, const Inputs& inputs) {
   Emitted emitted = emit(*chosen.plan, scalar->subquery->columns);
   param_sources.pop_back();
 
-  // One that reads only columns from further out keeps its answer, or its rows, until those change.
+  // A subquery that reads no column of this node's inputs can keep its result until the Params from further out change.
   const bool same_for_all_rows = source.uses.empty();
   if (same_for_all_rows && scalar->args.empty() && !in_worker) {
     const Vec<Param*> results = statement.new_results(scalar);
-    SubPlan* initplan = make_subplan(scalar, emitted.plan, true);
+    SubPlan* initplan = make_subplan(scalar, emitted.plan, /*is_initplan=*/true);
     set_results(initplan, results);
     local_initplans_ = lappend(local_initplans_, initplan);
     return value_of(results);
   }
   const bool hashed = same_for_all_rows && chosen.hashable;
   if (same_for_all_rows && !hashed && !ExecMaterializesOutput(nodeTag(emitted.plan))) emitted = materialize(emitted);
-  SubPlan* subplan = make_subplan(scalar, emitted.plan, false);
+  SubPlan* subplan = make_subplan(scalar, emitted.plan, /*is_initplan=*/false);
   subplan->useHashTable = hashed;
   if (same_for_all_rows && !hashed)
     statement.glob->rewindPlanIDs = bms_add_member(statement.glob->rewindPlanIDs, subplan->plan_id);
