@@ -1,4 +1,4 @@
-// The test of size that the explorations share which have a join planned again in another form.
+// The size threshold for explorations whose result contains a join that has to be planned again.
 #pragma once
 
 #include "rule_api/rule.h"
@@ -6,7 +6,7 @@
 
 namespace optimizer {
 
-// Whether the relation has enough rows to repay that.
+// Whether the relation is estimated to have enough rows to repay the planning time of one more alternative.
 inline bool is_worth_replanning(RuleContext& context, Rel rel) {
   return context.estimator.rows(rel) >= context.promise().rows_to_replan;
 }

@@ -1,9 +1,10 @@
 //   Aggregate[f(a) by g](Join[p(k)](A, B))  =>  FinalAggregate[f by g](Join[p(k)](PartialAggregate[f(a) by k](A), B))
-// After Yan and Larson, "Eager Aggregation and Lazy Aggregation", 1995. A state that the join repeats is combined as
-// often, just as its rows would have been. The calls see rows that the join would drop, so they must be infallible. On
-// the nullable side of a left join they must ignore null rows, as the final step ignores the null state of an unmatched
-// one: `count(*)` does not.
-// Tried are the inputs that the calls read, and those together with the neighbours that filter them.
+// After Yan and Larson, "Eager Aggregation and Lazy Aggregation", 1995. If the join repeats a partial state, the final
+// step combines that state once for each repeat, which counts its rows as often as the original does. The calls see
+// rows that the join would drop, so they must be infallible. On the nullable side of a left join they must ignore null
+// rows, as the final step ignores the null state of an unmatched row: `count(*)` does not qualify. Two choices of A are
+// tried: the input that the calls read, if there is only one, and the inputs that they read together with the
+// neighbours that filter those inputs.
 #include <algorithm>
 
 #include "algebra/roll_up.h"
@@ -16,18 +17,21 @@
 namespace optimizer {
 namespace {
 
+// Extends `set` by each neighbour whose join keeps less than `largest_fraction_kept` of the set's rows.
 InputSet with_filtering_neighbours(const JoinGraph& graph, const JoinEstimate& estimate, InputSet set,
-                                   double most_kept) {
+                                   double largest_fraction_kept) {
   for (InputSet before; before != set;) {
     before = set;
     for (const std::size_t input : graph.neighbours(set)) {
       const InputSet larger = set | InputSet::only(input);
-      if (!graph.vertex(input).is_dependent() && estimate.rows(larger) < most_kept * estimate.rows(set)) set = larger;
+      if (!graph.vertex(input).is_dependent() && estimate.rows(larger) < largest_fraction_kept * estimate.rows(set))
+        set = larger;
     }
   }
   return set;
 }
 
+// The block with a partial aggregate over the inputs in `set`. Null if that is unsound or unpromising.
 Rel aggregate_first(RuleContext& context, const Block& parts, const JoinGraph& graph, InputSet set) {
   Builder& build = context.build;
   Phases phases = split_phases(build, parts.aggregate, AggregatePhase::partial);
@@ -48,7 +52,8 @@ Rel aggregate_first(RuleContext& context, const Block& parts, const JoinGraph& g
   };
   if (first.kind == JoinKind::left && !std::ranges::all_of(phases.partial.calls, ignores_null_rows)) return nullptr;
 
-  // A predicate on a nullable side waits for the join.
+  // Predicates on the chosen inputs alone move below the partial aggregate. On the nullable side of a left join they
+  // would have to run above that join, after it has added its nulls, so the rewrite is given up.
   Block rest = parts;
   std::erase_if(rest.where, [&](ScalarRef predicate) {
     const bool within = predicate->columns.is_subset_of(own);
@@ -90,6 +95,7 @@ struct AggregateBelowJoin final : Rule {
       if (call.value->has(Features::fallible | Features::has_subplan)) return;
       if (!is_grouping_call(call.value)) read |= graph.inputs_of(call.value->columns);
     }
+    // Calls that read no column, such as `count(*)`, go to the largest input.
     if (read.empty()) {
       const auto rows = [&](Rel input) { return context.estimator.rows(input); };
       read = InputSet::only(index_of(graph.inputs(), std::ranges::max(graph.inputs(), {}, rows)));

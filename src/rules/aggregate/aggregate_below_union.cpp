@@ -1,4 +1,5 @@
-//   Aggregate[count(*) by k](A UNION ALL B)  =>  Aggregate[sum(n) by k](n := count(*) by k of A  UNION ALL  of B)
+//   Aggregate[count(*) by k](A UNION ALL B)
+//     =>  Aggregate[sum(n) by k](Aggregate[n := count(*) by k](A) UNION ALL Aggregate[n := count(*) by k](B))
 // Every call must be one that can be rolled up. Why: each arm's aggregate can then go below that arm's joins, read the
 // ends of its index, or skip through it.
 #include "algebra/roll_up.h"

@@ -1,7 +1,7 @@
 //   Aggregate[sum(x)](Join[a = b](A, B))
 //     =>  Aggregate[sum(s * n)](Join[a = b](Aggregate[s := sum(x) by a](A), Aggregate[n := count(*) by b](B)))
-// After Yan and Larson's "double eager" aggregation, 1995. A pair of groups stands for rows that are never formed,
-// which also ends the fan-out of a parent joined to several child tables. Each call must read one input, and be
+// After Yan and Larson's "double eager" aggregation, 1995. A joined pair of groups stands for all the pairs of their
+// rows, which avoids the fan-out of a parent joined to several child tables. Each call must read one input, and be
 // infallible, as it sees rows that the join would drop. On the nullable side of a left join it must ignore null rows,
 // and an unmatched row counts once. A DISTINCT call is finished within its input if each final group meets only one of
 // that input's groups; otherwise its arguments become keys.
@@ -22,7 +22,8 @@ class Rewriter {
   Rewriter(RuleContext& context, const Block& parts, const Properties& joined)
       : context_(context), build_(context.build), parts_(parts), joined_(joined), lower_(parts.members.size()) {}
 
-  // Null unless it does more than AggregateBelowJoin, which is cheaper for one input.
+  // The rewritten tree. Null if no input can be grouped, or if only one can and AggregateBelowJoin applies, which is
+  // cheaper in that case.
   Rel rewrite() {
     for (std::size_t i = 0; i < lower_.size(); ++i) lower_[i] = grouping_of(i);
     const auto grouped = std::ranges::count_if(lower_, [](const auto& lower) { return lower.has_value(); });
@@ -38,6 +39,7 @@ class Rewriter {
   }
 
  private:
+  // The lower Aggregate for input `index`, still without calls. Empty if grouping that input is unsound or unpromising.
   std::optional<Aggregate> grouping_of(std::size_t index) const {
     const Rel input = parts_.members[index].rel;
     const JoinKind kind = parts_.members[index].kind;
@@ -64,7 +66,7 @@ class Rewriter {
     return Aggregate{keys->list()};
   }
 
-  // Whether all the rows of a final group hold the same one of the input's groups.
+  // Whether, with input `index` grouped by `keys`, all the joined rows of a final group come from one of its groups.
   bool meets_one_group(std::size_t index, const ColumnSet& keys) const {
     if (parts_.aggregate.keys.empty()) return false;
     const ColumnSet known = joined_.closure(ColumnSet(parts_.aggregate.keys));
@@ -82,13 +84,14 @@ class Rewriter {
     const auto part = [&](ScalarRef simpler) {
       return source < lower_.size() ? result_of(build_, *lower_[source], simpler) : over_one_row(build_, simpler);
     };
-    if (can_roll_up(call.value)) return upper.add(call, part, is_extreme(call.value) ? nullptr : rows_beside(source));
+    if (can_roll_up(call.value)) return upper.add(call, part, is_extreme(call.value) ? nullptr : weight_of(source));
     if (source == lower_.size() || !meets_one_group(source, ColumnSet(lower_[source]->keys))) return upper.keep(call);
     upper.carry(call, part(call.value));
   }
 
-  // How many joined rows each row of the input stands for. Null for one.
-  ScalarRef rows_beside(std::size_t source) {
+  // How many times each joined row counts for a call over input `source`: the product of the row counts of the other
+  // grouped inputs. Null if no other input is grouped.
+  ScalarRef weight_of(std::size_t source) {
     ScalarRef product = nullptr;
     for (std::size_t i = 0; i < lower_.size(); ++i) {
       if (i == source || !lower_[i]) continue;
@@ -103,7 +106,7 @@ class Rewriter {
   Builder& build_;
   const Block& parts_;
   const Properties& joined_;
-  Vec<std::optional<Aggregate>> lower_;  // By input.
+  Vec<std::optional<Aggregate>> lower_;  // For each input, its lower Aggregate if it is grouped.
 };
 
 bool is_movable(const Item& call) {

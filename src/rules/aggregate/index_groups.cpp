@@ -6,6 +6,7 @@
 namespace optimizer {
 namespace {
 
+// The `keys` with which the index begins, in its order. Index columns that the scan holds constant are skipped.
 Vec<ColumnId> leading_keys(Rel rel, Span<int> index, const ColumnSet& keys) {
   const Scan& scan = rel->as<Scan>();
   Vec<ColumnId> order;
@@ -26,7 +27,8 @@ Vec<ColumnId> leading_keys(Rel rel, Span<int> index, const ColumnSet& keys) {
 Vec<ColumnId> indexed_group_keys(RuleContext& context, Rel scan, const ColumnSet& keys) {
   if (!scan->is<Scan>() || scan->has(Features::is_volatile) || keys.is_subset_of(scan->properties().constant))
     return {};
-  // One null key has one group of nulls. Several have many, which a row comparison would skip.
+  // A single nullable key has one null group, which the caller reads separately. Several nullable keys can form many
+  // groups that contain a null, and a row comparison would skip them.
   if (keys.size() > 1 && !keys.is_subset_of(scan->properties().not_null)) return {};
   for (const Vec<int>& index : scan->as<Scan>().table->sorted) {
     Vec<ColumnId> order = leading_keys(scan, index, keys);

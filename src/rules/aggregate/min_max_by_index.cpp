@@ -1,6 +1,7 @@
 //   Aggregate[min(x)](R)  =>  (SELECT x FROM R WHERE x IS NOT NULL ORDER BY x LIMIT 1),    for each call
-// No rows give null either way. Every call must be a MIN or MAX of a column under its own order, or R is read anyway.
-// A user's aggregate counts as one over a table if its SORTOP says so, as it does for the stock planner.
+// Both forms give null for an empty R. Every call must be a MIN or MAX of one column, or of an expression of one, as
+// any other call would read all of R anyway. Where R is a table, a user's aggregate counts as MIN or MAX if its SORTOP
+// says so, as it does for the stock planner.
 #include "algebra/prover.h"
 #include "ir/guards.h"
 #include "ir/rewrite.h"
@@ -10,6 +11,7 @@
 namespace optimizer {
 namespace {
 
+// The `ORDER BY ... LIMIT 1` subquery that replaces one call. Null if the call does not qualify.
 ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
   Builder& build = context.build;
   const AggregateProperties& properties = call->function->aggregate;
@@ -28,7 +30,8 @@ ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
                                        : contains(input->as<Scan>().table->sorted_expressions, stats.attribute)))
     return nullptr;
 
-  // The test for null becomes a filter, which may run before the others. What an index holds has not failed.
+  // The IS NOT NULL test becomes a filter that may run before the query's own filters, so the argument must be
+  // infallible. An index key is safe too, as it has been computed for every row of the table.
   const bool is_indexed =
       input->is<Scan>() && build.catalog().prover().is_index_key(build, input->as<Scan>(), argument);
   if (!is_indexed && (argument->has(Features::fallible) || needs_guard(build, input, read))) return nullptr;

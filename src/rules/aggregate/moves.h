@@ -5,7 +5,8 @@
 
 namespace optimizer {
 
-// The rules that move an aggregate across a join or a union. None is to fire on an aggregate that one of them has made.
+// The rules that move an aggregate across a join or a union. A rule suppresses them on its result where a further move
+// would undo or repeat its work.
 inline const RuleMask& aggregate_moves() {
   static const RuleMask rules =
       rules_named({"AggregateBelowJoin", "AggregateBelowUnion", "AggregateJoinInputs", "PullAggregateAboveJoin"});

@@ -1,6 +1,7 @@
 //   Join[l = k](L, Aggregate[f by k](R))  =>  Aggregate[f by L's key, k](Join[l = k](L, R))
 // Yan and Larson's "lazy aggregation". L needs a key without nulls, so that each of its rows keeps groups of its own.
-// The parts of the condition that read a call's result, or that could tell a group's rows apart, are tested last.
+// The parts of the condition that read a call's result, or that could tell a group's rows apart, are tested above the
+// Aggregate.
 #include "ir/guards.h"
 #include "ir/properties.h"
 #include "ir/push_down.h"

@@ -5,8 +5,8 @@
 
 namespace optimizer {
 
-// Carries the keys that the others determine in `input`, the widest first. One key always stays: without keys an
-// aggregate returns a row even for no input.
+// Moves each key that the other keys determine in `input` to the aggregate's `carried` columns, the widest first. One
+// key always stays: without keys an aggregate returns a row even for no input.
 void reduce_keys(const Builder& build, Aggregate& aggregate, Rel input);
 
 }  // namespace optimizer

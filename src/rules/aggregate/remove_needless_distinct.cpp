@@ -1,5 +1,6 @@
 //   Aggregate[count(DISTINCT x) by k](R)  =>  Aggregate[count(x) by k](R)    where k and x together are a key of R
-// Or where the call is a MIN or a MAX. Only for calls that give one result in any order, as DISTINCT also sorts.
+// MIN and MAX lose their DISTINCT without any key. The call must give the same result in any order, as DISTINCT also
+// sorts its input.
 #include <algorithm>
 
 #include "algebra/aggregate_call.h"

@@ -24,7 +24,7 @@ struct RemoveNeedlessGrouping final : Rule {
     Builder& build = context.build;
     Vec<Item> results = rel->as<Aggregate>().calls;
     for (Item& result : results) result.value = over_one_row(build, result.value);
-    // A HAVING on the results will sink to the scans, and must not take a fallible argument along.
+    // No result may be fallible: a HAVING on it would be pushed down to the scans, and evaluate it on further rows.
     if (std::ranges::none_of(results, [](const Item& result) { return result.value->has(Features::fallible); }))
       out.add(build.project(std::move(results), guard_outputs(build, rel->input(), rel->columns | rel->op->reads)));
   }

@@ -14,8 +14,9 @@
 namespace optimizer {
 namespace {
 
-constexpr std::size_t most_copies = 6;
+constexpr std::size_t most_copies = 6;  // Each copy of the input is planned and run separately.
 
+// Partitions the calls by their DISTINCT arguments. All the calls without DISTINCT form one class.
 Vec<Vec<Item>> by_distinct_value(Span<Item> calls) {
   const auto value_of = [](const Item& call) {
     return call.value->function->aggregate.distinct ? call.value->args : Span<ScalarRef>();
@@ -61,14 +62,14 @@ struct SeparateDistinctAggregates final : Rule {
       joined = build.join(JoinKind::inner, build.all_of(same_group), joined, copy.rel);
       for (const Item& call : classes[i]) results.push_back({call.column, build.column(copy.of(call.column))});
     }
-    // Pulled above the join, one copy's rows would be paired with another's.
+    // The aggregates must stay below the join. Pulling them up would join the copies' ungrouped rows with each other.
     out.add_unnormalized(build.project(std::move(results), joined), {.everywhere = aggregate_moves()});
   }
 };
 
 const Register<SeparateDistinctAggregates> separate_distinct_aggregates_rule(
     {"SeparateDistinctAggregates", "aggregate", RuleKind::exploration,
-     "Computes DISTINCT aggregates of different values apart, so that each can be hashed and parallel."});
+     "Computes DISTINCT aggregates of different values separately, so that each can be hashed and parallel."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,6 +1,6 @@
 //   Distinct[k](Scan)  =>  the least k, and then recursively the least k that is greater than the last
-// Each round is one descent of an index that starts with k. No null is greater than anything, so a null k is looked
-// for apart. The scan runs once for each value, so it must not be volatile.
+// A loose index scan. Each round is one descent of an index that starts with k. No null is greater than anything, so a
+// null k is looked up separately. The scan runs once for each value, so it must not be volatile.
 #include "ir/properties.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
@@ -18,9 +18,10 @@ Rel first_row(Builder& build, Rel scan, ScalarRef predicate, Span<ColumnId> orde
                     {with_filter(build, scan->as<Scan>(), predicate)});
 }
 
-// Null if the keys cannot be compared.
+// The recursive step: looks up the least keys that are greater than the previous round's. Null if the keys cannot be
+// compared.
 Rel next_value(Builder& build, const RecursiveUnion& recursion, Rel scan, Span<ColumnId> keys) {
-  CteScan last{recursion.cte, {}, {build.column(recursion.round)}, true};
+  CteScan last{.cte = recursion.cte, .depends_on = {build.column(recursion.round)}, .recursive = true};
   Vec<ScalarRef> own;
   Vec<ScalarRef> previous;
   for (const ColumnId key : keys) {
@@ -51,7 +52,8 @@ struct SkipThroughIndex final : Rule {
     const Vec<ColumnId> keys = indexed_group_keys(context, scan, rel->columns);
     if (keys.empty()) return;
     const Cte* cte = make<Cte>(Cte{.name = "skip", .rounds = context.estimator.rows(rel), .fans_out = false});
-    RecursiveUnion recursion{cte, false, build.new_column({build.boolean(true)->type, "round"}), keys};
+    const ColumnId round = build.new_column({build.boolean(true)->type, "round"});
+    RecursiveUnion recursion{.cte = cte, .distinct = false, .round = round, .columns = keys};
 
     const auto copy_scan = [&] {
       const Copy copy = copy_tree(build, scan);

@@ -28,7 +28,7 @@ struct SplitAggregate final : Rule {
 
 const Register<SplitAggregate> split_aggregate_rule(
     {"SplitAggregate", "aggregate", RuleKind::exploration,
-     "Aggregates each worker's share, and combines the results above the Gather."});
+     "Aggregates each worker's rows, and combines the results above the Gather."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,8 +1,8 @@
-//   Aggregate[count(DISTINCT x), sum(y) by k](R)  =>  Aggregate[count(x), sum(s) by k](Aggregate[s := sum(y) by k,
-//   x](R))
-// The DISTINCT calls must all have one argument and one FILTER, and the others must roll up. The FILTER becomes a key,
-// so it guards nothing any more. `array_agg(DISTINCT x)` is left alone: it has always come out sorted, and people count
-// on that.
+//   Aggregate[count(DISTINCT x), sum(y) by k](R)
+//     =>  Aggregate[count(x), sum(s) by k](Aggregate[s := sum(y) by k, x](R))
+// The DISTINCT calls must all have the same argument and the same FILTER, and the others must roll up. The FILTER
+// becomes a grouping key and no longer guards the argument, so a filtered call must be infallible.
+// `array_agg(DISTINCT x)` is left alone: it has always come out sorted, and people count on that.
 #include <algorithm>
 
 #include "algebra/roll_up.h"

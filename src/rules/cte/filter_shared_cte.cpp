@@ -1,6 +1,6 @@
 //   With[c](P, ... Filter[p](c) ... Filter[q](c) ...)  =>  With[c](Filter[p OR q](P), the same)
-// Every reader must have a filter. Only its infallible parts on the CTE's own columns are used. Not for MATERIALIZED,
-// recursive or volatile CTEs, which are computed as they are written.
+// Every reader must have a filter. Only the infallible conjuncts on the CTE's own columns are used. Not for
+// MATERIALIZED, recursive or volatile CTEs, which are computed as they are written.
 #include "base/interrupt.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
@@ -9,6 +9,7 @@
 namespace optimizer {
 namespace {
 
+// Collects each reader's filter, restated over the columns of the CTE's definition. A reader without one adds TRUE.
 struct Filters {
   Builder& build;
   const With& with;
@@ -26,7 +27,7 @@ struct Filters {
   }
 
   ScalarRef restate(ScalarRef predicate, Rel reader) const {
-    // A subquery might read the CTE itself.
+    // Conjuncts with a subquery are left out, as the subquery might read this same CTE.
     const Split parts = split_conjuncts(implied_filter(build, predicate, reader->columns),
                                         [](ScalarRef c) { return c->has(Features::has_subquery); });
     Vec<Item> stored;

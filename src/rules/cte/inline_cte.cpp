@@ -1,7 +1,7 @@
 //   With[c](P, body reading c)  =>  body with a copy of P for each reader
 // Not for MATERIALIZED, recursive or volatile CTEs, nor for one that may give other rows when run again. Where the body
-// has a fallible predicate, each copy stays behind a barrier, as the CTE's filters may be its guard. Why: a copy can
-// use indexes and parallel workers, which can beat computing all of P once.
+// has a fallible predicate, each copy stays behind a barrier, as the CTE's filters may guard that predicate. Why: a
+// copy can use indexes and parallel workers, which can beat computing all of P once.
 #include "base/interrupt.h"
 #include "ir/fields.h"
 #include "ir/rewrite.h"
@@ -11,9 +11,10 @@
 namespace optimizer {
 namespace {
 
-// Each CTE doubles the alternatives. One with more than this many below it is inlined only together with all of those.
+// Each CTE doubles the alternatives. In a chain of more nested With operators than this, the outermost is inlined only
+// together with all those below it.
 constexpr int most_nested_ctes = 3;
-constexpr int most_readers = 16;  // Each adds a copy to plan.
+constexpr int most_readers = 16;  // Each inlined reader is one more copy to plan.
 
 int count_ctes(Rel rel) { return rel->is<With>() ? 1 + count_ctes(rel->right()) : 0; }
 
@@ -21,7 +22,9 @@ bool can_inline_cte(Rel rel) {
   return rel->as<With>().cte->may_inline && !rel->left()->has(Features::is_volatile | Features::unrepeatable);
 }
 
-// Projections and aggregates never move down onto other rows, unless a predicate reads them.
+// Whether the tree has a fallible predicate, which pushdown could move below the filters of an inlined CTE. A fallible
+// projection counts only if it holds a subquery, or if its column is among `tested`, those that operators above it
+// test. Aggregate and window calls are never pushed down.
 bool has_fallible_test(Rel rel, ColumnSet tested) {
   if (!rel->has(Features::fallible)) return false;
   check_interrupts();
@@ -40,6 +43,7 @@ bool has_fallible_test(Rel rel, ColumnSet tested) {
   return std::ranges::any_of(rel->inputs, [&](Rel input) { return has_fallible_test(input, tested); });
 }
 
+// Replaces each reader of one CTE by a copy of `producer`, the CTE's definition.
 struct Inliner {
   Builder& build;
   const With& with;
@@ -65,11 +69,12 @@ struct Inliner {
   }
 };
 
-// `readers` counts the copies.
-Rel inline_cte(Builder& build, Rel rel, bool with_those_below, int& readers) {
+// Inlines the CTE that `rel` defines, and with `with_nested` the CTEs directly below too. Adds the number of readers
+// that it meets to `readers`.
+Rel inline_cte(Builder& build, Rel rel, bool with_nested, int& readers) {
   if (!rel->is<With>()) return rel;
   check_interrupts();
-  const Rel body = with_those_below ? inline_cte(build, rel->right(), true, readers) : rel->right();
+  const Rel body = with_nested ? inline_cte(build, rel->right(), with_nested, readers) : rel->right();
   if (!can_inline_cte(rel)) return build.with_inputs(rel, {rel->left(), body});
   return Inliner{build, rel->as<With>(), with_guarded_outputs(build, rel->left()), has_fallible_test(body, {}),
                  readers}(body);
@@ -83,7 +88,8 @@ struct InlineCte final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     int readers = 0;
-    const Rel inlined = inline_cte(build, rel, count_ctes(rel) > most_nested_ctes, readers);
+    const bool with_nested = count_ctes(rel) > most_nested_ctes;
+    const Rel inlined = inline_cte(build, rel, with_nested, readers);
     if (readers <= most_readers) out.add_unnormalized(inlined);
   }
 };

@@ -1,6 +1,6 @@
-//   ... Aggregate[f](Filter[p](T)) ... Aggregate[g](Filter[q](T)) ...  =>  With(the two in one pass, ... read ... read
-//   ...)
-// They may be scalar subqueries, inputs of a join or arms of a union. one_pass.h holds the conditions.
+//   ... Aggregate[f](Filter[p](T)) ... Aggregate[g](Filter[q](T)) ...
+//     =>  With(the two in one pass, ... read ... read ...)
+// The aggregates may be scalar subqueries, inputs of a join or arms of a union. one_pass.h holds the conditions.
 #include "ir/same_tree.h"
 #include "rule_api/registry.h"
 #include "rules/cte/one_pass.h"
@@ -9,6 +9,7 @@
 namespace optimizer {
 namespace {
 
+// The replacement for one member: a read of the merged aggregate, without the groups in which the member has no rows.
 Rel reader(Builder& build, const SharedRows& shared, const OnePass::Member& member) {
   if (member.rows_in_group == nullptr) return shared.read(member.columns);
   Vec<Item> columns = member.columns;
@@ -22,7 +23,7 @@ struct MergeAggregates final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     Vec<OnePass> passes = group_for_one_pass(build, find_aggregates(rel));
-    // Exact repeats are for ShareRepeatedSubplans.
+    // Aggregates that are exact repeats of each other are left to ShareRepeatedSubplans.
     std::erase_if(passes, [&](const OnePass& pass) {
       return std::ranges::all_of(pass.members, [&](const OnePass::Member& member) {
         return same_tree(build, pass.members[0].original, member.original).has_value();
@@ -42,8 +43,8 @@ struct MergeAggregates final : Rule {
 
 const Register<MergeAggregates> merge_aggregates_rule(
     {"MergeAggregates", "cte", RuleKind::exploration,
-     "Answers aggregates over the same tables with different filters in one pass, wherever they stand.", Need::optional,
-     0, Phase::whole_statement});
+     "Answers aggregates over the same tables with different filters in one pass, anywhere in a statement.",
+     Need::optional, 0, Phase::whole_statement});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,6 +1,7 @@
 //   L, LATERAL (SELECT f FROM T WHERE k = x AND p), LATERAL (SELECT g FROM T WHERE k = x AND q)
 //     =>  L, LATERAL (SELECT f FILTER (WHERE p), g FILTER (WHERE q) FROM T WHERE k = x AND (p OR q))
-// Each returns exactly one row, so one can stand for them all. one_pass.h holds the other conditions.
+// Each subquery returns exactly one row, so a single subquery can replace them all. one_pass.h holds the other
+// conditions.
 #include "join_graph/flatten.h"
 #include "rule_api/registry.h"
 #include "rules/cte/one_pass.h"
@@ -27,7 +28,8 @@ struct MergeCorrelatedAggregates final : Rule {
     for (const OnePass& pass : passes) {
       Vec<Item> columns;
       for (const OnePass::Member& member : pass.members) append(columns, member.columns);
-      // A later member's calls may read columns that are not there yet.
+      // The merged aggregate takes the first member's place in the join. An outer column that only a later member reads
+      // may come from an input that is not yet joined at that place.
       if (pass.merged->outer != pass.members[0].original->outer) return;
       for (const OnePass::Member& member : pass.members) {
         const bool is_first = &member == &pass.members[0];

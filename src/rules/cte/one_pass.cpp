@@ -10,16 +10,17 @@
 namespace optimizer {
 namespace {
 
-// An aggregate restated over its group's tables.
+// An aggregate, with its expressions restated over the columns of Peers::tables.
 struct Candidate {
   Rel original;
-  Vec<ScalarRef> keys;  // The carried columns too.
+  Vec<ScalarRef> keys;  // The grouping keys, followed by the carried columns.
   Vec<ScalarRef> calls;
   Vec<ScalarRef> predicates;
 };
 
+// A set of aggregates that can be merged.
 struct Peers {
-  Block tables;  // A copy of the first member's, with every attribute that any member reads.
+  Block tables;  // A copy of the first member's tables, with every attribute that any member reads.
   Vec<Candidate> members;
 };
 
@@ -29,7 +30,7 @@ Vec<ColumnId> grouped_columns(const Aggregate& aggregate) {
   return columns;
 }
 
-// Makes `a = b` and `b = a` one predicate.
+// Orders the sides of a column equality, so that `a = b` and `b = a` compare as the same predicate.
 ScalarRef with_sides_in_order(Builder& build, ScalarRef predicate) {
   const auto equality = column_equality(predicate);
   const ScalarRef ordered = equality ? build.equate(equality->left, equality->right) : nullptr;
@@ -52,14 +53,15 @@ bool differ_in_filters_only(Span<BlockMember> tables, const Candidate& a, const 
       return predicate->columns.is_subset_of(table.columns());
     });
   };
-  const auto shares_the_rest = [&](const Candidate& one, const Candidate& other) {
+  const auto adds_only_filters = [&](const Candidate& one, const Candidate& other) {
     return std::ranges::all_of(one.predicates,
                                [&](ScalarRef p) { return contains(other.predicates, p) || is_filter(p); });
   };
-  return a.keys == b.keys && shares_the_rest(a, b) && shares_the_rest(b, a);
+  return a.keys == b.keys && adds_only_filters(a, b) && adds_only_filters(b, a);
 }
 
-bool try_to_join(Builder& build, Peers& peers, const Block& block) {
+// Adds the block's aggregate to `peers` if it has the same tables and keys, and differs only in single-table filters.
+bool try_to_add(Builder& build, Peers& peers, const Block& block) {
   const auto alignment = align_all_tables(build, block, peers.tables, [&](const Alignment& aligned) {
     Candidate candidate = restate(build, block, aligned);
     if (!peers.members.empty() && !differ_in_filters_only(aligned.members, peers.members[0], candidate)) return false;
@@ -76,10 +78,10 @@ void add_to_peers(Builder& build, Vec<Peers>& groups, Rel rel) {
   const auto is_exact = [&](const Item& key) { return build.type(key.column).equal_is_identical; };
   if (!joins_only_tables(block) || !std::ranges::all_of(block.keys, is_exact)) return;
   for (Peers& peers : groups) {
-    if (try_to_join(build, peers, block)) return;
+    if (try_to_add(build, peers, block)) return;
   }
   const Rel copy = copy_tree(build, join_members(build, block.members, {})).rel;
-  try_to_join(build, groups.emplace_back(Peers{gather_block(build, copy, Reach::inner_joins)}), block);
+  try_to_add(build, groups.emplace_back(Peers{gather_block(build, copy, Reach::inner_joins)}), block);
 }
 
 OnePass merge(Builder& build, const Peers& peers) {
@@ -120,7 +122,7 @@ OnePass merge(Builder& build, const Peers& peers) {
 }  // namespace
 
 Vec<OnePass> group_for_one_pass(Builder& build, Span<Rel> aggregates) {
-  constexpr std::size_t most_aggregates = 100;  // Each is compared with every group so far.
+  constexpr std::size_t most_aggregates = 100;  // Each is compared with every set of peers so far.
   Vec<Peers> groups;
   Vec<OnePass> passes;
   if (aggregates.size() < 2) return passes;

@@ -1,7 +1,7 @@
 //   ... R ... R' ...  =>  With(R, ... read ... read ...)    where R' is R under other column ids
 // R is an aggregate, uncorrelated and not volatile: storing the rows of a scan or a join seldom beats making them again
-// in parallel. The stored rows are
-// computed only as far as some reader asks, so a fallible R that no one runs still raises no error.
+// in parallel. The stored rows are computed only as far as some reader asks, so a fallible R that no one runs still
+// raises no error.
 #include "base/interrupt.h"
 #include "ir/rewrite.h"
 #include "ir/same_tree.h"
@@ -11,12 +11,13 @@
 namespace optimizer {
 namespace {
 
-bool holds(Rel tree, Rel part) {
+bool has_subtree(Rel tree, Rel part) {
   check_interrupts();
-  return tree == part || std::ranges::any_of(tree->inputs, [&](Rel input) { return holds(input, part); });
+  return tree == part || std::ranges::any_of(tree->inputs, [&](Rel input) { return has_subtree(input, part); });
 }
 
-// The trees that may have a twin among the others. Comparing digests first saves comparing every pair of trees.
+// The trees whose digest occurs more than once, and which may therefore be repeats. Comparing digests first saves
+// comparing every pair of trees.
 Vec<Rel> with_equal_digests(Span<Rel> trees) {
   if (trees.size() < 2) return {};
   Vec<std::size_t> digests;
@@ -49,7 +50,7 @@ struct ShareRepeatedSubplans final : Rule {
       shared.emplace_back(context, first, "repeated");
       for (const auto& copy : copies) {
         readers[copy.first] = shared.back().read(copy.second);
-        std::erase_if(repeated, [&](Rel other) { return holds(copy.first, other); });
+        std::erase_if(repeated, [&](Rel other) { return has_subtree(copy.first, other); });
       }
     }
     if (!shared.empty()) out.add_unnormalized(with_shared_rows(build, rel, shared, readers));

@@ -17,7 +17,8 @@ Rel with_readers(Builder& build, Rel rel, const HashMap<Rel, Rel>& readers) {
   return map_subqueries(build, map_inputs(build, rel, below), below);
 }
 
-// Merged with another aggregate, one in a guarded branch would run when that one does.
+// Visits the scalar's subqueries, except those in a guarded branch such as an arm of a CASE. If an aggregate in such a
+// branch were merged with another, it would run whenever the other does, and could fail.
 void visit_unguarded_subqueries(ScalarRef scalar, FunctionRef<void(Rel)> visit) {
   if (!scalar->has(Features::has_subquery)) return;
   check_interrupts();

@@ -1,4 +1,4 @@
-// What the rules that make and change CTEs share.
+// Helpers for the rules that create or change CTEs.
 #pragma once
 
 #include "base/function_ref.h"
@@ -10,14 +10,14 @@ namespace optimizer {
 // Rows that a rule computes once, as a CTE of its own, for several readers.
 class SharedRows {
  public:
-  // The rows must be uncorrelated. A copy is stored, so their own ids are free for a reader.
+  // The rows must be uncorrelated. The CTE stores a copy of `rows`, so a reader may use the original column ids.
   SharedRows(RuleContext& context, Rel rows, const char* name);
 
-  // Returns each item's column, with the value of the original's column that the item names.
+  // A scan of the CTE. Each item gives a column for the scan to return, and the column of `rows` that it reads.
   Rel read(Span<Item> columns) const;
   Rel read_as_original() const;
 
-  // The tree that holds all the readers, with the CTE around it.
+  // Puts the CTE's With operator on top of `readers`, a tree that contains every scan of the CTE.
   Rel around(Rel readers) const;
 
  private:
@@ -27,15 +27,16 @@ class SharedRows {
   Rel producer_;
 };
 
-// The uncorrelated aggregates of a statement's body and subqueries, outermost first and each once.
-// They may read the statement's own CTEs. Those under any further CTE are left out, as they may read that one.
+// The uncorrelated, non-volatile aggregates of a statement's body and subqueries, outermost first and each once. They
+// may read the statement's top-level CTEs. Aggregates below any other With or RecursiveUnion are left out, as they may
+// read a CTE that is out of scope at the top.
 Vec<Rel> find_aggregates(Rel output);
 
-// The statement with some of those replaced by their readers.
+// The statement with the CTEs of `shared` defined, and each subtree that is a key of `readers` replaced by its value.
 Rel with_shared_rows(Builder& build, Rel output, Span<SharedRows> shared, const HashMap<Rel, Rel>& readers);
 
-// A CTE's rows, made ready for a reader's filters. One on a fallible output becomes fallible itself, and must not sink
-// below the CTE's own filters, which may be its guard.
+// Puts a barrier below each fallible projection in a CTE's definition. A reader's filter on such a column takes the
+// fallible expression along when it is pushed down, and must not pass the CTE's own filters, which may be its guard.
 Rel with_guarded_outputs(Builder& build, Rel producer);
 
 }  // namespace optimizer

@@ -1,5 +1,5 @@
-// Each of these logical operators has one physical operator. A scan has many access paths, but the server chooses among
-// those for each requirement.
+// Implements the logical operators that have only one physical operator. A scan has many access paths, but the server
+// chooses among those for each requirement.
 #include "physical/operators/cte_producer.h"
 #include "physical/operators/cte_reader.h"
 #include "physical/operators/first_of_group.h"
@@ -21,7 +21,7 @@
 namespace optimizer {
 namespace {
 
-// Makes whichever of the physical operators takes the logical one as its argument.
+// Implements `rel` by the one among `Ops` whose member `logical` has the type of rel's operator.
 template <class... Ops>
 void implement_by_one_of(Rel rel, Results& out) {
   const auto try_operator = [&]<class Op>() {

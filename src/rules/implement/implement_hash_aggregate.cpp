@@ -1,4 +1,4 @@
-// Every key must be hashable, and no call DISTINCT or ordered.
+// A hash aggregate needs hashable keys, and cannot run a DISTINCT or ordered call.
 #include "physical/grouping_sets.h"
 #include "physical/operators/hash_aggregate.h"
 #include "rule_api/registry.h"

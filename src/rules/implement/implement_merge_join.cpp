@@ -1,4 +1,5 @@
-// A merge join needs an equality between a column of each side, under their own order. A full join may have none.
+// A merge join needs an equality between a column of each side, under the columns' own sort order. A full join is
+// accepted without one, as no other algorithm can run `FULL JOIN ON true`.
 #include <algorithm>
 
 #include "ir/predicate.h"

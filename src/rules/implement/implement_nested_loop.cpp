@@ -1,4 +1,5 @@
-// The only way to run an Apply, or a join without an equality. It cannot run a full join.
+// A nested loop is the only way to run an Apply, an IndexApply, or a join without an equality. It cannot run a full
+// join.
 #include "physical/operators/nested_loop.h"
 #include "physical/operators/parameterised_loop.h"
 #include "rule_api/registry.h"

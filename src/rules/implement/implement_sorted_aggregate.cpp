@@ -1,4 +1,5 @@
-// Every key must be sortable. With grouping sets, one set will do, if those that are not can be hashed beside it.
+// A sorted aggregate needs sortable keys. With grouping sets, at least one set must be sortable, and each of the others
+// sortable or hashable.
 #include <algorithm>
 
 #include "physical/grouping_sets.h"

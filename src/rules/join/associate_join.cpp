@@ -1,7 +1,7 @@
 //   Join(Join(A, B), C)  =>  Join(A, Join(B, C))
-// With CommuteJoin it reaches every order. The predicates are dealt out anew, implied equalities included: from
-// `a = b AND a = c`, B and C join on `b = c`. It makes no new cross product. Other kinds of join keep their
-// conditions, and regroup where join_graph/conflicts.h allows.
+// With CommuteJoin it reaches every order. The predicates are redistributed, implied equalities included: from
+// `a = b AND a = c`, B and C join on `b = c`. It makes no new cross product. Other kinds of join keep their conditions,
+// and regroup where join_graph/conflicts.h allows.
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "join_graph/conflicts.h"
@@ -12,18 +12,18 @@
 namespace optimizer {
 namespace {
 
-// Restates an equality over one fixed choice among each input's equal columns, so that one set of tables always
-// gets the same condition, and so the same group.
+// Restates a column equality over the lowest-numbered column of each side's equivalence class within its input. The
+// same set of tables then always gets the same condition, and so falls into the same memo group.
 ScalarRef canonical(Builder& build, ScalarRef predicate, Span<Rel> inputs) {
   const auto equality = column_equality(predicate);
   if (!equality) return predicate;
-  const auto first_twin = [&](ColumnId column) {
+  const auto first_equivalent = [&](ColumnId column) {
     for (const Rel input : inputs) {
       if (input->columns.contains(column)) return (input->properties().equivalents(column) & input->columns).first();
     }
     return column;
   };
-  const ScalarRef restated = build.equate(first_twin(equality->left), first_twin(equality->right));
+  const ScalarRef restated = build.equate(first_equivalent(equality->left), first_equivalent(equality->right));
   return restated != nullptr ? restated : predicate;
 }
 

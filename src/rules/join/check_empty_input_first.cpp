@@ -14,11 +14,12 @@ namespace {
 
 constexpr std::size_t most_checks = 3;  // Each is one more subquery to plan and to run.
 
+// Walks the best plan, and collects an EXISTS test for each input that is worth checking first.
 struct Checks {
   RuleContext& context;
   Vec<ScalarRef> found;
 
-  // `saving` is what the statement would have spent by the time that it finds this plan to return no rows.
+  // `saving` is the cost that the statement incurs before it finds that `plan` is empty, which a check would avoid.
   void visit(const PhysicalPlan& plan, double saving) {
     check_interrupts();
     const bool saves_enough = context.is_wanted(saving >= context.promise().empty_check_saving);
@@ -28,6 +29,8 @@ struct Checks {
     }
   }
 
+  // Adds a test for `plan`, unless an equal one exists, if it is a filtered input that may be empty and is cheap beside
+  // `saving`. Returns whether the input qualifies.
   bool consider(const PhysicalPlan& plan, double saving) {
     Builder& build = context.build;
     const Rel rel = plan.rel->is<Scan>() ? without_outer_references(build, plan.rel) : plan.rel;
@@ -52,7 +55,7 @@ struct CheckEmptyInputFirst final : Rule {
   Pattern pattern() const override { return match<Output>(any_input()); }
 
   bool check(Rel rel, RuleContext&) const override {
-    const bool is_existence_test = rel->columns.empty();  // As the subquery that this rule makes is.
+    const bool is_existence_test = rel->columns.empty();  // Such as this rule's own EXISTS subqueries.
     return !is_existence_test && rel->outer.empty() && !rel->has(Features::is_volatile);
   }
 
@@ -67,8 +70,8 @@ struct CheckEmptyInputFirst final : Rule {
 
 const Register<CheckEmptyInputFirst> check_empty_input_first_rule(
     {"CheckEmptyInputFirst", "join", RuleKind::exploration,
-     "Tests whether a join's cheap input, which may well be empty, has any row before it starts on the expensive ones.",
-     Need::optional, 0, Phase::post_pass});
+     "Tests whether a join's cheap input is empty before starting on the expensive inputs.", Need::optional, 0,
+     Phase::post_pass});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,6 +1,6 @@
 //   Join(Join(A, B), C)  =>  MultiJoin(A, B, C)
-// Only the top of a tree is converted, since it takes in the rest. join_graph/flatten.h says what may be taken in, and
-// why.
+// The rule fires only at the top of a join tree, whose MultiJoin absorbs the joins below, and only for three inputs or
+// more. join_graph/flatten.h says which joins may be absorbed, and why.
 #include "join_graph/flatten.h"
 #include "rule_api/registry.h"
 

@@ -1,5 +1,5 @@
 //   Join[p](A, B)  =>  Join[p](B, A)
-// Other joins are run from their right side by ImplementHashJoin.
+// For inner and full joins. Left, semi and anti joins do not commute, but ImplementHashJoin can hash either input.
 #include "rule_api/registry.h"
 
 namespace optimizer {

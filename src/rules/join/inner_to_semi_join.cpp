@@ -1,7 +1,7 @@
 //   Distinct[L's columns](InnerJoin[p](L, R))  =>  Distinct[the same](SemiJoin[p](L, R))
 // Likewise below MIN, MAX and DISTINCT aggregates, and on the right of a semi or anti join. R is a connected part of
-// the join that nothing above reads, and that touches one other input only: one that links two would leave them a cross
-// product.
+// the join that nothing above reads, and that touches one other input only: taking out a part that links two inputs
+// would leave a cross product between them.
 #include <algorithm>
 
 #include "algebra/aggregate_call.h"
@@ -15,7 +15,8 @@
 namespace optimizer {
 namespace {
 
-// The inputs that `where` connects with the first, without passing through one that is not a candidate.
+// The connected component of the first candidate, in the graph of the candidates and the predicates in `where`. Sets
+// `columns` to the component's columns.
 Vec<Rel> connected_part(Span<Rel> candidates, Span<ScalarRef> where, ColumnSet& columns) {
   Vec<Rel> part{candidates[0]};
   columns = candidates[0]->columns;
@@ -33,6 +34,8 @@ Vec<Rel> connected_part(Span<Rel> candidates, Span<ScalarRef> where, ColumnSet& 
   return part;
 }
 
+// Makes the inputs in `part` the right side of a semi join within `flat`. Returns false, and changes nothing, if they
+// do not touch exactly one other input, or if a key already limits them to one match.
 bool make_semi(Builder& build, FlatJoin& flat, Span<Rel> part, const ColumnSet& columns) {
   const Split where =
       split_conjuncts(build.all_of(flat.where), [&](ScalarRef p) { return p->columns.intersects(columns); });
@@ -55,7 +58,7 @@ bool make_semi(Builder& build, FlatJoin& flat, Span<Rel> part, const ColumnSet& 
   return true;
 }
 
-// Null if there is no such part.
+// The join with a semi join for each connected part that has no column in `read`. Null if no part qualifies.
 Rel with_semi_joins(Builder& build, Rel rel, ColumnSet read) {
   if (rel->is<Project>()) {
     const Rel input = with_semi_joins(build, rel->input(), read | rel->op->reads);

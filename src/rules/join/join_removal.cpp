@@ -49,18 +49,21 @@ class Remover {
     }
     flat_.inputs[std::min(kept, removed)] = build_.node(removal->kept);
     erase(std::max(kept, removed));
-    use(columns);
+    substitute_everywhere(columns);
     return true;
   }
 
  private:
-  ScalarRef restate(const Removal& removal, Vec<ScalarRef> condition, ScalarRef filter, bool only_decides_nulls) const {
+  // The test of whether a kept row has a match: the join's condition and the removed table's filter, over the kept
+  // table's columns, with IS NOT NULL in place of each key equality.
+  ScalarRef restate(const Removal& removal, Vec<ScalarRef> condition, ScalarRef filter, bool is_left_join) const {
     for (const auto [own, other] : removal.keys) {
       std::erase_if(condition, [&, columns = ColumnSet{own, other}](ScalarRef c) {
         return column_equality(c) && c->columns == columns;
       });
-      // If an outer join has made such a key null, it has made the other columns null too.
-      if (!only_decides_nulls || !build_.node(removal.kept)->properties().not_null.contains(own))
+      // A left join needs no test of a NOT NULL key. Only an outer join can make that key null, and then the columns
+      // that are read from the kept table are null as well.
+      if (!is_left_join || !build_.node(removal.kept)->properties().not_null.contains(own))
         condition.push_back(build_.is_not_null(build_.column(own)));
     }
     condition.push_back(filter);
@@ -72,7 +75,7 @@ class Remover {
     flat_.members.erase(flat_.members.begin() + static_cast<std::ptrdiff_t>(input));
   }
 
-  void use(Span<Item> columns) {
+  void substitute_everywhere(Span<Item> columns) {
     for (Rel& input : flat_.inputs) input = substitute(build_, input, columns);
     for (JoinMember& member : flat_.members) member.on = substitute(build_, member.on, columns);
     flat_.where = to_vec(conjuncts(substitute(build_, build_.all_of(flat_.where), columns)));

@@ -1,4 +1,4 @@
-//   Join[p](L, R)  =>  Apply(L, R with p pushed down to its scans)
+//   Join[p](L, R)  =>  IndexApply(L, R with p pushed down to its scans)
 // The right side then reads the left's columns as parameters. A predicate moves only where a filter could, so a leaky
 // one never enters a security barrier, and a volatile right side, which must run once, is left alone.
 #include "base/interrupt.h"
@@ -13,9 +13,9 @@
 namespace optimizer {
 namespace {
 
-bool holds_join(Rel rel) {
+bool contains_join(Rel rel) {
   check_interrupts();
-  return rel->is<Join>() || rel->is<MultiJoin>() || std::ranges::any_of(rel->inputs, holds_join);
+  return rel->is<Join>() || rel->is<MultiJoin>() || std::ranges::any_of(rel->inputs, contains_join);
 }
 
 struct JoinToIndexLoop final : Rule {
@@ -23,27 +23,28 @@ struct JoinToIndexLoop final : Rule {
   bool check(Rel rel, RuleContext&) const override {
     const JoinKind kind = rel->as<Join>().kind;
     const Rel right = rel->right();
-    // An inner join's own inputs are probed in its other orders.
+    // Where the right side of an inner join is itself a join, other join orders look up its inputs one at a time.
     return kind != JoinKind::full && (kind != JoinKind::inner || !is_flattenable(right));
   }
   bool is_promising(Rel rel, RuleContext& context) const override {
-    // A look-up through a join has that join planned anew, so it must stand a chance against reading the whole input.
+    // A look-up into a join has that join planned again, so the look-ups must be few beside the rows that it reads.
     const double lookups = context.estimator.rows(rel->left());
-    return !holds_join(rel->right()) ||
+    return !contains_join(rel->right()) ||
            context.promise().rows_per_lookup * lookups < context.estimator.cumulative_rows(rel->right());
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Join& join = rel->as<Join>();
-    // The stock planner, too, tests a join's condition within the arms of a UNION ALL.
+    // A conjunct on a column that a fallible expression computes stays in the join. A UNION ALL is the exception, as
+    // the stock planner also pushes a join's condition into the arms.
     const Split on = split_conjuncts(join.on, [&](ScalarRef c) {
       return is_union_all(rel->right()) || !needs_guard(build, rel->right(), c->columns);
     });
-    const Lookup probe = make_lookup(build, rel->right(), build.all_of(on.chosen));
-    if (probe.rel == nullptr) return;
-    const ScalarRef residual = build.all_of({probe.residual, build.all_of(on.rest)});
-    out.add(build.node(IndexApply{join.kind, residual}, {rel->left(), probe.rel}));
+    const Lookup lookup = make_lookup(build, rel->right(), build.all_of(on.chosen));
+    if (lookup.rel == nullptr) return;
+    const ScalarRef residual = build.all_of({lookup.residual, build.all_of(on.rest)});
+    out.add(build.node(IndexApply{join.kind, residual}, {rel->left(), lookup.rel}));
   }
 };
 

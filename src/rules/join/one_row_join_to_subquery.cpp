@@ -9,7 +9,8 @@
 namespace optimizer {
 namespace {
 
-// Null unless `one` suits. Two single rows are left as a join, which other rules can merge.
+// The join as a filter on `many`, with `one` as a scalar subquery. Null unless `one` is an uncorrelated single value. A
+// join of two single rows is left alone, so that other rules can merge its inputs.
 Rel as_subquery(Builder& build, ScalarRef on, Rel many, Rel one) {
   if (one->columns.size() != 1 || !one->outer.empty() || one->has(Features::is_volatile)) return nullptr;
   if (!one->properties().is_one_row() || many->properties().max_rows <= 1) return nullptr;
@@ -35,7 +36,8 @@ struct OneRowJoinToSubquery final : Rule {
 };
 
 const Register<OneRowJoinToSubquery> one_row_join_to_subquery_rule(
-    {"OneRowJoinToSubquery", "join", RuleKind::rewrite, "Computes a joined single value once, as a parameter."});
+    {"OneRowJoinToSubquery", "join", RuleKind::rewrite,
+     "Turns a join with a single value into a subquery that runs once."});
 
 }  // namespace
 }  // namespace optimizer

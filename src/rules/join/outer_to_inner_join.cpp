@@ -1,7 +1,8 @@
 //   Filter[R.x > 0](LeftJoin(L, R))  =>  Filter[R.x > 0](InnerJoin(L, R))
-// The predicate must be unable to hold when all of R is null, which `IS DISTINCT FROM` and `coalesce` are not. It may
-// be the condition of a join further up, for an input whose unmatched rows that join drops. A full join loses one side
-// or both. A left join `ON true` to an input that always has a row, such as an aggregate, has no unmatched rows at all.
+// The predicate must reject nulls: it cannot be true when all of R is null. `IS DISTINCT FROM` and `coalesce` do not
+// qualify. The predicate may be the condition of a join further up, for an input whose unmatched rows that join drops.
+// A full join becomes a left or an inner join. A left join `ON true` to an input that always has a row, such as an
+// aggregate, has no unmatched rows at all.
 #include "base/interrupt.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
@@ -10,6 +11,7 @@
 namespace optimizer {
 namespace {
 
+// Given a predicate that is tested above `rel`, simplifies each outer join whose null-extended rows it rejects.
 Rel strengthen(Builder& build, Rel rel, ScalarRef predicate) {
   if (!rel->has(Features::has_outer_join) || !predicate->columns.intersects(rel->columns)) return rel;
   check_interrupts();

@@ -1,7 +1,7 @@
 //   Join[l = k](L, Aggregate[by k](R))  =>  Join[l = k](L, Aggregate[by k](SemiJoin[l' = k](R, L')))
 // The semi join goes wherever a filter `k = value` could, so whole groups and partitions stay or go, and it enters each
-// arm of a union. L' is a second copy of L, or of the one input of L that holds the keys and has few of them, so it
-// must be repeatable.
+// arm of a union. L' is a second copy of L, or of the one input of L that holds the keys and has few of them. Whatever
+// is copied must be repeatable.
 #include "base/interrupt.h"
 #include "ir/guards.h"
 #include "ir/predicate.h"
@@ -18,15 +18,17 @@ bool groups_rows(Rel rel) {
   return rel->is<Aggregate>() || rel->is<Window>() || rel->is<DistinctOn>() || rel->is<SetOp>();
 }
 
-// Within a security barrier, hidden rows could look up L', whose filters or foreign server would learn their keys.
+// Whether the semi join with `keys` may move below `rel`. Inside a security barrier, hidden rows could drive look-ups
+// into `keys`, whose leaky filters or foreign server would then learn those rows' values.
 bool may_enter(Rel rel, Rel keys) {
   if (rel->is<Barrier>() && rel->as<Barrier>().for_security) return !keys->has(Features::leaky | Features::leader_only);
   if (rel->is<Aggregate>()) return !rel->op->features.has(Features::unrepeatable);
   return !rel->is<Sort>() && (rel->inputs.size() == 1 || rel->is<SetOp>());
 }
 
-// Null unless it passes an operator that a join cannot be reordered across.
-Rel reduce(Builder& build, Rel rel, ScalarRef on, Rel keys, bool has_passed) {
+// Pushes a semi join with `keys` as far down into `rel` as it can go. Null unless it gets below a grouping, a window or
+// a set operation, as join ordering already covers the other places.
+Rel reduce(Builder& build, Rel rel, ScalarRef on, Rel keys, bool is_below_grouping) {
   check_interrupts();
   if (may_enter(rel, keys) && can_filter_below(build, rel, on)) {
     Vec<Rel> inputs = to_vec(rel->inputs);
@@ -34,11 +36,11 @@ Rel reduce(Builder& build, Rel rel, ScalarRef on, Rel keys, bool has_passed) {
       const ScalarRef below = restate_for_input(build, rel, i, on);
       inputs[i] = below->has(Features::fallible)
                       ? nullptr
-                      : reduce(build, inputs[i], below, keys, has_passed || groups_rows(rel));
+                      : reduce(build, inputs[i], below, keys, is_below_grouping || groups_rows(rel));
     }
     if (!contains(inputs, nullptr)) return build.with_inputs(rel, inputs);
   }
-  if (!has_passed || rel->is<Sort>()) return nullptr;
+  if (!is_below_grouping || rel->is<Sort>()) return nullptr;
   const Copy copy = copy_tree(build, keys);
   return build.join(JoinKind::semi, substitute(build, on, copy.renamed), guard_outputs(build, rel, on->columns),
                     copy.rel);
@@ -80,7 +82,7 @@ struct ReduceBySemiJoin final : Rule {
     const FlatJoin flat = flatten_or_wrap(build, left);
     const auto input = std::ranges::find_if(flat.inputs, has_few_keys);
     const Rel keys = input != flat.inputs.end() ? *input : has_few_keys(left) ? left : nullptr;
-    const Rel reduced = keys == nullptr ? nullptr : reduce(build, right, on, keys, false);
+    const Rel reduced = keys == nullptr ? nullptr : reduce(build, right, on, keys, /*is_below_grouping=*/false);
     if (reduced == nullptr) return;
     // In another join order the reduced input would meet a new join, and be reduced again without end.
     static const RuleMask repeating = rules_named({"AssociateJoin", "ExchangeJoins", "ReduceBySemiJoin"});

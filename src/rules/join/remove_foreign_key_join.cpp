@@ -1,6 +1,6 @@
 //   Join[c.f = p.k](Child c, Parent p)  =>  Filter[c.f IS NOT NULL](Child c), with p.k read from c.f
-// The key must be trusted (see ForeignKey), no policy may hide a parent, and no inheritance child repeat one. Equal
-// keys must be identical, or the parent's 1.00 would show as the child's 1.0.
+// The key must be trusted (see ForeignKey), no policy may hide a parent, and no inheritance child may repeat a parent's
+// key. Equal keys must be identical, or the parent's 1.00 would show as the child's 1.0.
 #include "rule_api/registry.h"
 #include "rules/join/join_removal.h"
 

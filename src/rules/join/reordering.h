@@ -1,5 +1,6 @@
-// What the rules that order joins share. A join of a few inputs is ordered in the memo, by CommuteJoin, AssociateJoin
-// and ExchangeJoins. A larger one is ordered by the enumerators, whose trees the last two rules must leave alone.
+// Divides the work of join ordering between the memo and the enumerators. A join of a few inputs is ordered in the
+// memo, by CommuteJoin, AssociateJoin and ExchangeJoins. A larger one is ordered by the enumerators, whose trees the
+// last two rules must leave alone.
 #pragma once
 
 #include "join_graph/flatten.h"
@@ -7,7 +8,7 @@
 
 namespace optimizer {
 
-// For a tree whose order an enumerator has settled.
+// The suppression for an enumerator's tree, which keeps AssociateJoin and ExchangeJoins from reordering it.
 inline Suppression settled_order() {
   static const RuleMask regrouping = rules_named({"AssociateJoin", "ExchangeJoins"});
   return {.everywhere = regrouping};

@@ -48,7 +48,7 @@ struct LimitBelowLeftJoin final : Rule {
 
 const Register<LimitBelowLeftJoin> limit_below_left_join_rule(
     {"LimitBelowLeftJoin", "limit", RuleKind::exploration,
-     "Picks the first rows before looking up their left-joined details."});
+     "Applies a LIMIT to the left input of a left join, so that only its first rows are joined."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,5 +1,5 @@
 //   Limit[n, order](A UNION ALL B)  =>  Limit[n, order](Limit[n + offset, order](A) UNION ALL Limit[...](B))
-// For a UNION without ALL, each arm is made distinct first: its first n rows might all be one. Arms that are plain
+// For a UNION without ALL, each arm is made distinct first: its first n rows might all be equal. Arms that are plain
 // scans need no help under UNION ALL, as a Merge Append passes the bound on.
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 //   Limit[by k](Project[k := f(x), y := g(x)](R))  =>  Project[y := g(x)](Limit[by k](Project[k := f(x)](R)))
-// A volatile g stays, as the rows that an OFFSET skips have always run it too. Nothing leaves an OFFSET 0: there
-// are no rows to save, and its reader could then repeat g.
+// A volatile g stays below, as it must also run for the rows that an OFFSET skips. Nothing is pulled above an OFFSET 0:
+// there are no rows to save, and the outer query could then evaluate g more than once for a row.
 #include "ir/fence.h"
 #include "rule_api/registry.h"
 

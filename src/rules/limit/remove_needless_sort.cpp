@@ -1,19 +1,21 @@
 //   Aggregate[sum(x)](Sort(R))  =>  Aggregate[sum(x)](R),    and likewise below another order or an existence test
-// SQL promises nothing about a subquery's order, but people count on it. So it stays wherever it could show: in the
-// result, in `array_agg` or a sum of floats, in a window, a DISTINCT ON or an unordered LIMIT, and in the calls
-// of a volatile or set-returning function. One pass from the root.
+// SQL promises nothing about a subquery's order, but people count on it. So the Sort stays wherever its order could
+// show: in the result, in `array_agg` or a sum of floats, in a window, a DISTINCT ON or an unordered LIMIT, and in the
+// calls of a volatile or set-returning function. One pass from the root.
 #include "base/interrupt.h"
 #include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
 
-// An order that begins like the subquery's is likely to be counting on the rest of it.
+// Whether an operator that sorts by `order` may still show the order of `input`. It does if `order` is empty. If
+// `order` begins with the same key as a Sort below, the query is likely to rely on that Sort's further keys.
 bool keeps_order_of(Rel input, Span<SortKey> order) {
   while (input->is<Project>()) input = input->input();
   return order.empty() || (input->is<Sort>() && input->as<Sort>().order[0] == order[0]);
 }
 
+// Whether the order of input number `input` could affect the result. `is_own_order_seen` says the same of rel's output.
 bool sees_input_order(Rel rel, std::size_t input, bool is_own_order_seen) {
   if (rel->op->features.has(Features::is_volatile)) return true;
   if (const auto join = as_any_join(rel)) return is_own_order_seen && (input == 0 || returns_right(join->kind));
@@ -32,7 +34,7 @@ bool sees_input_order(Rel rel, std::size_t input, bool is_own_order_seen) {
 
 Rel without_sorts(Builder& build, Rel rel, bool is_order_seen) {
   check_interrupts();
-  if (rel->is<Sort>() && !is_order_seen) return without_sorts(build, rel->input(), false);
+  if (rel->is<Sort>() && !is_order_seen) return without_sorts(build, rel->input(), is_order_seen);
   Vec<Rel> inputs = to_vec(rel->inputs);
   for (std::size_t i = 0; i < inputs.size(); ++i)
     inputs[i] = without_sorts(build, inputs[i], sees_input_order(rel, i, is_order_seen));
@@ -44,7 +46,7 @@ struct RemoveNeedlessSort final : Rule {
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    out.add(without_sorts(build, rel, true));
+    out.add(without_sorts(build, rel, /*is_order_seen=*/true));
   }
 };
 

@@ -5,7 +5,8 @@
 
 namespace optimizer {
 
-// Its count and its offset together. Nothing unless both are constants that are valid and far from overflowing.
+// The limit's count plus its offset. Empty unless the count is a positive constant, any offset is a constant that is
+// not negative, and both are far from overflowing.
 inline std::optional<std::int64_t> rows_needed(const Limit& limit) {
   constexpr std::int64_t largest = std::int64_t{1} << 40;
   const auto count = integer_value(limit.count);

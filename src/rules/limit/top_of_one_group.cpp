@@ -1,5 +1,5 @@
 //   Filter[row_number <= n](Window[order](R))  =>  Filter[row_number <= n](Window[order](Limit[n, order](R)))
-// And likewise for the other spellings in top_rows.h. R must be one group, as it is once JoinToIndexLoop has bound the
+// And likewise for the other forms in top_rows.h. R must be one group, as it is once JoinToIndexLoop has bound the
 // keys.
 #include "ir/properties.h"
 #include "rule_api/registry.h"

@@ -1,6 +1,6 @@
-//   Top[n by k, order x](T)  =>  Top[the same](Apply(Distinct[k](T'), Limit[n, x](Filter[k = k'](T))))
-// `Top` is any spelling in top_rows.h. SkipThroughIndex then finds the groups. No probe finds a null k, so those rows
-// are added as they are.
+//   Top[n by k, order x](T)  =>  Top[the same](IndexApply(Distinct[k](T'), Limit[n, x](Filter[k = k'](T))))
+// `Top` is any of the forms in top_rows.h. SkipThroughIndex then finds the groups. No look-up finds a null k, so all
+// the rows with a null k are added by a UNION ALL.
 #include "ir/properties.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
@@ -31,8 +31,8 @@ struct TopPerGroup final : Rule {
     Vec<ScalarRef> in_group;
     for (const ColumnId key : keys) in_group.push_back(build.equate(key, groups.of(key)));
     if (contains(in_group, nullptr)) return;
-    const Rel probe = build.node(top->limit, {with_filter(build, scan, build.all_of(in_group))});
-    Rel rows = build.node(IndexApply{JoinKind::inner, build.boolean(true)}, {groups.rel, probe});
+    const Rel lookup = build.node(top->limit, {with_filter(build, scan, build.all_of(in_group))});
+    Rel rows = build.node(IndexApply{JoinKind::inner, build.boolean(true)}, {groups.rel, lookup});
     if (has_nulls)
       rows = unite(build, top->source->columns, {rows, with_filter(build, scan, build.is_null(build.column(keys[0])))});
     out.add(top->over(build, rel, rows));
@@ -41,7 +41,7 @@ struct TopPerGroup final : Rule {
 
 const Register<TopPerGroup> top_per_group_rule(
     {"TopPerGroup", "limit", RuleKind::exploration,
-     "Lists a table's few groups, and probes an index for the first rows of each."});
+     "Lists a table's few groups, and looks up the first rows of each in an index."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,6 +1,6 @@
-//   Top[n by P.k, order T.x](Join[p](P, T))  =>  Top[the same](Apply(P, Limit[n, T.x](Filter[p](T))))
-// `Top` is any spelling in top_rows.h. All the rows of one parent must fall into one group, and the order must read T
-// alone. Every predicate on T goes below the Limit; so T may be left-joined only if nothing tests it afterwards.
+//   Top[n by P.k, order T.x](Join[p](P, T))  =>  Top[the same](IndexApply(P, Limit[n, T.x](Filter[p](T))))
+// `Top` is any of the forms in top_rows.h. All the rows of one parent must fall into one group, and the order must read
+// T alone. Every predicate on T goes below the Limit; so T may be left-joined only if nothing tests it afterwards.
 #include <algorithm>
 
 #include "ir/properties.h"
@@ -13,6 +13,8 @@
 namespace optimizer {
 namespace {
 
+// Whether each grouping key that comes from `table` equals a column of the other inputs, so that all the rows of one
+// parent fall into one group.
 bool are_groups_of_parents(const TopRows& top, Rel table) {
   return std::ranges::all_of((top.keys & table->columns).list(), [&](ColumnId key) {
     return top.source->properties().equivalents(key).intersects(top.source->columns - table->columns);
@@ -45,19 +47,18 @@ struct TopPerParent final : Rule {
     const Split where = split_conjuncts(build.all_of(parents.where),
                                         [&](ScalarRef c) { return c->columns.intersects(table->columns); });
     if (join.kind == JoinKind::left && !where.chosen.empty()) return;
-    const Lookup probe = make_lookup(build, table, build.all_of({join.on, build.all_of(where.chosen)}));
-    if (probe.rel == nullptr || !probe.residual->is(ScalarKind::true_value)) return;
+    const Lookup lookup = make_lookup(build, table, build.all_of({join.on, build.all_of(where.chosen)}));
+    if (lookup.rel == nullptr || !lookup.residual->is(ScalarKind::true_value)) return;
 
     parents.where = where.rest;
     const Rel outer = context.normalizer.normalize(unflatten(build, parents));
-    out.add(top->over(build, rel,
-                      build.node(IndexApply{join.kind, probe.residual}, {outer, build.node(top->limit, {probe.rel})})));
+    out.add(top->over(
+        build, rel, build.node(IndexApply{join.kind, lookup.residual}, {outer, build.node(top->limit, {lookup.rel})})));
   }
 };
 
-const Register<TopPerParent> top_per_parent_rule(
-    {"TopPerParent", "limit", RuleKind::exploration,
-     "Probes an index for the first few rows of each parent that a table is joined to."});
+const Register<TopPerParent> top_per_parent_rule({"TopPerParent", "limit", RuleKind::exploration,
+                                                  "Looks up the first few child rows of each parent row in an index."});
 
 }  // namespace
 }  // namespace optimizer

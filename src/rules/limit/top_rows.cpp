@@ -12,7 +12,8 @@ namespace {
 std::optional<TopRows> of_ranks(Builder& build, Rel filter) {
   const Rel rel = filter->input();
   const auto* window = &rel->as<Window>();
-  // Ranks depend on no later row. `rank()` needs the ties too; `dense_rank()` has no bound in rows.
+  // Every call must be a ranking function, as those depend on no later row. A bound on `rank()` needs the last row's
+  // ties too, and a bound on `dense_rank()` does not limit the number of rows.
   if (window->order.empty() || std::ranges::any_of(window->partition, &SortKey::custom_operator) ||
       std::ranges::any_of(window->calls, [](const Item& call) { return call.value->function->rank == Rank::none; })) {
     return std::nullopt;
@@ -46,7 +47,8 @@ std::optional<TopRows> of_extreme(Builder& build, Rel rel) {
   const ColumnId value = call->args[0]->column;
   if (!rel->input()->columns.contains(value)) return std::nullopt;
   const bool descending = call->function->aggregate.name == AggregateProperties::Name::max;
-  // Nulls must come last. Where there are none, they go where an index read backwards would have them.
+  // MIN and MAX ignore nulls, so nulls must sort last. For the MAX of a NOT NULL column, NULLS FIRST is equivalent, and
+  // is the order of an index that is read backwards.
   const SortKey order{value, descending, descending && rel->input()->properties().not_null.contains(value)};
   return TopRows{rel->input(), ColumnSet(aggregate.keys), {{order}, build.bigint(1), nullptr}};
 }
@@ -63,7 +65,7 @@ std::optional<TopRows> as_top_rows(Builder& build, Rel rel) {
   const auto top = rel->is<Filter>()       ? of_ranks(build, rel)
                    : rel->is<DistinctOn>() ? of_distinct(build, rel)
                                            : of_extreme(build, rel);
-  // Rows that tie would be picked in the order of a sorted subquery.
+  // Over a sorted subquery, that subquery's order decides among rows that tie, and a rewrite would lose it.
   return top && !top->source->is<Sort>() ? top : std::nullopt;
 }
 

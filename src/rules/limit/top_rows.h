@@ -1,4 +1,4 @@
-// The usual spellings of "the first few rows of each group", as one thing:
+// Recognises the usual forms of top-N per group, "the first few rows of each group":
 //
 //   Filter[row_number() <= n](Window(R))      DistinctOn(R)      Aggregate[max(x) by k](R)
 //
@@ -11,20 +11,21 @@
 namespace optimizer {
 
 struct TopRows {
-  Rel source;
-  ColumnSet keys;
-  Limit limit;  // For one group.
+  Rel source;      // R.
+  ColumnSet keys;  // The columns that define the groups.
+  Limit limit;     // The order and the number of the rows that are needed from each group.
 
-  // The operator, which is one of those above, over another source.
+  // Rebuilds `original`, the tree that this was recognised in, with `other_source` in place of `source`.
   Rel over(Builder& build, Rel original, Rel other_source) const;
 };
 
-// Any of those spellings, over a source that matches `source`.
+// The pattern for any of the three forms, where R matches `source`.
 inline Pattern top_rows_of(const Pattern& source) {
   return either(match<Filter>(match<Window>(source)), match<DistinctOn, Aggregate>(source));
 }
 
-// The match of such a pattern. Nothing if the operator needs more than the first rows, or if anything is volatile.
+// Describes a match of top_rows_of(). Empty if the operator needs more than each group's first rows, if anything is
+// volatile, or if R is a sorted subquery.
 std::optional<TopRows> as_top_rows(Builder& build, Rel rel);
 
 }  // namespace optimizer

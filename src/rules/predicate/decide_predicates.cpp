@@ -1,7 +1,8 @@
 //   Filter[x > 5 AND x < 3](R)  =>  no rows        Scan[x > 0 AND p]  =>  Scan[p]    under CHECK (x > 0) and NOT NULL
-// The server's prover decides. A constraint lets a row in if it is true or null, so it refutes a predicate only if that
-// makes it false, and implies one only if it cannot be null. The arms of an OR that are ruled out go too, unless they
-// may guard a fallible one. So does a test that an equality implies, which would otherwise be estimated a second time.
+// The server's prover decides. A CHECK constraint admits a row if it is true or null. So it refutes a predicate only if
+// the predicate makes it false, and implies a predicate only if it cannot be null. Refuted arms of an OR are dropped
+// too, unless they may guard a fallible arm. So is a test that an equality implies, whose selectivity would otherwise
+// be counted a second time.
 #include <algorithm>
 
 #include "algebra/prover.h"
@@ -13,7 +14,7 @@
 namespace optimizer {
 namespace {
 
-constexpr std::size_t most_conjuncts = 32;  // Each is tried against the others.
+constexpr std::size_t most_conjuncts = 32;  // Bounds the work: each conjunct is compared with all the others.
 
 class Decider {
  public:
@@ -23,7 +24,7 @@ class Decider {
     checks_ = prover_.checks(build, *scan);
     const ColumnSet not_null = with_filter_replaced(build, *scan, build.boolean(true))->properties().not_null;
     for (const ScalarRef check : checks_) {
-      if (is_never_null_test(check, not_null)) truths_.push_back(check);
+      if (is_never_null_test(check, not_null)) true_checks_.push_back(check);
     }
   }
 
@@ -35,7 +36,8 @@ class Decider {
       for (const ScalarRef other : all) {
         if (other != conjunct && other->columns.intersects(conjunct->columns)) others.push_back(other);
       }
-      if ((!truths_.empty() && prover_.implies(truths_, conjunct)) || follows_from_equality(conjunct, others)) {
+      if ((!true_checks_.empty() && prover_.implies(true_checks_, conjunct)) ||
+          follows_from_equality(conjunct, others)) {
         conjunct = build_.boolean(true);
       } else if (!others.empty() || (!checks_.empty() && conjunct->is(ScalarKind::or_of))) {
         conjunct = without_impossible_arms(conjunct, others);
@@ -45,7 +47,7 @@ class Decider {
   }
 
  private:
-  // An IN list of constants is the usual constraint.
+  // Like is_never_null(), but also recognises `x IN (constants)`, which is a common CHECK constraint.
   bool is_never_null_test(ScalarRef check, const ColumnSet& not_null) const {
     if (check->function == nullptr || !check->function->in_list) return is_never_null(check, not_null);
     return is_never_null(check->args[0], not_null) && prover_.lists_no_null(check);
@@ -74,8 +76,8 @@ class Decider {
 
   Builder& build_;
   Prover& prover_;
-  Vec<ScalarRef> checks_;
-  Vec<ScalarRef> truths_;
+  Vec<ScalarRef> checks_;       // The table's CHECK constraints, which are true or null for every row.
+  Vec<ScalarRef> true_checks_;  // The constraints that cannot be null, and so are true for every row.
 };
 
 ScalarRef predicate_of(Rel rel) { return rel->is<Scan>() ? rel->as<Scan>().filter : rel->as<Filter>().predicate; }

@@ -10,7 +10,7 @@
 namespace optimizer {
 namespace {
 
-constexpr std::size_t least_conjuncts = 20;
+constexpr std::size_t least_conjuncts = 20;  // A shorter list is cheap enough to plan as it is.
 
 struct DropImpliedEqualities final : Rule {
   Pattern pattern() const override { return match<Filter>(match<Join>()); }

@@ -1,7 +1,8 @@
 //   Scan[date(t) = '2024-03-01']  =>  Scan[t >= '2024-03-01' AND t < '2024-03-02']
 // The function never decreases, and is null only for null, so each result has one range of arguments. Where a time zone
-// makes its ends uncertain, a wider range is added and the comparison stays. A column that has an index on some
-// expression is left alone, as that may be this one. So is one that a materialized view computes from.
+// makes the range's ends uncertain, a wider range is added and the comparison stays. A column that has an index on some
+// expression is left alone, as the index may be on this very call. So is a column of which a materialized view may
+// store a function, as the rewrite would hide that match.
 #include "algebra/prover.h"
 #include "base/interrupt.h"
 #include "ir/push_down.h"
@@ -11,7 +12,8 @@
 namespace optimizer {
 namespace {
 
-// Null if there is none.
+// The comparison as a range of the column that the call at position `operand` reads. Null if no such range is known, or
+// if no index could use it.
 ScalarRef as_range(Builder& build, const Scan& scan, ScalarRef predicate, std::size_t operand) {
   const ScalarRef call = predicate->args[operand];
   const ScalarRef result = predicate->args[1 - operand];
@@ -50,10 +52,10 @@ ScalarRef expose(Builder& build, const Scan& scan, ScalarRef predicate) {
     Vec<ScalarRef> args = to_vec(predicate->args);
     for (ScalarRef& arg : args) {
       const ScalarRef exposed = expose(build, scan, arg);
-      const bool is_there =
+      const bool is_already_exposed =
           predicate->is(ScalarKind::and_of) &&
           std::ranges::all_of(conjuncts(exposed), [&](ScalarRef c) { return contains(predicate->args, c); });
-      if (!is_there) arg = exposed;
+      if (!is_already_exposed) arg = exposed;
     }
     return build.with_args(predicate, args);
   }

@@ -1,6 +1,6 @@
 //   Filter[(p AND q) OR (p AND r)](R)  =>  Filter[p AND (q OR r)](R),    and likewise in a join's condition
-// That holds in three-valued logic too. Nothing may be fallible, as the order of the tests changes. The server does
-// this for what the query spells out; factors come to light again when views are merged. Why: p may be a join's key.
+// That holds in three-valued logic too. Nothing may be fallible, as the order of the tests changes. The server factors
+// the ORs that the query spells out, but merging views can reveal further common factors. Why: p may be a join's key.
 #include <algorithm>
 
 #include "ir/rewrite.h"

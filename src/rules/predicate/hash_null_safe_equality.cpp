@@ -1,6 +1,6 @@
 //   Join[a IS NOT DISTINCT FROM b](L, R)  =>  Join[ARRAY[a] = ARRAY[b]](L, R),    or `a = b` if one is never null
-// Array equality takes two nulls as equal. `a = b OR (a IS NULL AND b IS NULL)` differs only in being null for false,
-// which a join does not see. That one is left alone if an index can serve it.
+// Array equality takes two nulls as equal. `a = b OR (a IS NULL AND b IS NULL)` is converted too: it differs only in
+// giving null instead of false, which a join treats alike. That OR is left alone if an index can serve it.
 #include <algorithm>
 
 #include "ir/predicate.h"
@@ -12,7 +12,8 @@ namespace {
 
 ScalarRef bare(ScalarRef value) { return value->is(ScalarKind::relabel) ? bare(value->args[0]) : value; }
 
-// The test whose two arguments must be the same, or null.
+// If the predicate is a null-safe equality in either spelling, returns the comparison inside it, whose arguments are
+// the two values. Otherwise null.
 ScalarRef null_safe_test(Builder& build, Rel join, ScalarRef predicate) {
   if (predicate->is(ScalarKind::not_of)) {
     const ScalarRef test = predicate->args[0];

@@ -1,7 +1,7 @@
 //   Join[t = z](L, R)  =>  Join[timestamptz(t) = z](L, R)    where t is a date or a timestamp, and z a timestamptz
 // The cast gives null where it would overflow, and no z equals such a t. Why: the server cannot hash `t = z`, and a
-// merge join would lose rows, as the order of t is not that of its instants when the clocks change. The original stays,
-// for an index on t.
+// merge join would lose rows, as the order of t is not that of its instants when the clocks change. This is an
+// exploration, as only the original condition can use an index on t.
 #include <algorithm>
 
 #include "ir/predicate.h"

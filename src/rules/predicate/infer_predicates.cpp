@@ -14,14 +14,15 @@
 namespace optimizer {
 namespace {
 
-// A comparison of one column with values from outside, which all rows pass.
+// A predicate that holds for all rows of a relation, and compares one of its columns with constants or outer values.
 struct Bound {
   ColumnId column;
   ScalarRef predicate;
   bool operator==(const Bound&) const = default;
 };
 
-// The column of `t < now()`, where t is a date or a timestamp. That is no range of t, but it holds for a copy of t.
+// The column t of a comparison such as `t < now()`, which converts a date or a timestamp by the time zone. Such a
+// comparison does not define a range of t, but it holds for any column whose value is identical to t.
 std::optional<ColumnId> converted_column(ScalarRef conjunct, const ColumnSet& own) {
   for (std::size_t operand = 0; operand < 2 && conjunct->is(ScalarKind::comparison); ++operand) {
     const ScalarRef value = conjunct->args[operand];
@@ -49,6 +50,8 @@ void add_bounds(Vec<Bound>& bounds, ScalarRef predicate, const ColumnSet& own) {
 
 bool is_equality(const Bound& bound) { return !equated_columns(bound.predicate, {bound.column}).empty(); }
 
+// The bound's predicate, restated for the equal column `to`. Null if there is no such comparison for that column's
+// type.
 ScalarRef transfer(Builder& build, const Bound& bound, ColumnId to) {
   if (build.type(bound.column).id == build.type(to).id)
     return substitute(build, bound.predicate, {{bound.column, build.column(to)}});
@@ -58,7 +61,7 @@ ScalarRef transfer(Builder& build, const Bound& bound, ColumnId to) {
 
 void find_bounds(Builder& build, Rel rel, const ColumnSet& columns, Vec<Bound>& bounds);
 
-// The bounds of an input's column, restated for the column that it becomes.
+// The bounds on column `from` of `input`, restated for `to`, the column that the operator above renames it to.
 Vec<Bound> inherited_bounds(Builder& build, Rel input, ColumnId from, ColumnId to) {
   Vec<Bound> bounds;
   find_bounds(build, input, {from}, bounds);
@@ -67,7 +70,8 @@ Vec<Bound> inherited_bounds(Builder& build, Rel input, ColumnId from, ColumnId t
   return bounds;
 }
 
-// Those that hold in every arm.
+// Adds the bounds on a set operation's column: those that hold in every arm of a UNION ALL, or in the first input of an
+// INTERSECT or EXCEPT.
 void add_bounds_of_union(Builder& build, Rel rel, ColumnId column, Vec<Bound>& bounds) {
   const auto& set = rel->as<SetOp>();
   const auto of_arm = [&](std::size_t i) {
@@ -112,7 +116,8 @@ class Inference {
  public:
   explicit Inference(Builder& build) : build_(build) {}
 
-  // `derived` are bounds from above that the result must enforce.
+  // Adds the inferred filters throughout `rel`. `derived` are bounds that joins above have inferred for its columns,
+  // and that the result must enforce.
   Rel infer(Rel rel, Vec<Bound> derived) {
     const auto join = as_any_join(rel);
     if (!join || join->kind == JoinKind::full) {
@@ -130,7 +135,7 @@ class Inference {
         above.push_back(bound.predicate);
       }
     }
-    // The left side first, so that what it learns within itself can cross this join too.
+    // The left input is rewritten before the right, so that bounds inferred inside it can cross this join too.
     const bool both_ways = rel->is<Join>() && (join->kind == JoinKind::inner || join->kind == JoinKind::semi);
     if (both_ways) cross(join->on, rel->right(), sides[1], rel->left(), sides[0]);
     const Rel left = infer(rel->left(), sides[0]);
@@ -139,6 +144,8 @@ class Inference {
   }
 
  private:
+  // Carries the bounds of input `from`, and those in `known`, across the equalities of `on`. Adds to `derived` the ones
+  // that input `to` does not have yet.
   void cross(ScalarRef on, Rel from, Vec<Bound> known, Rel to, Vec<Bound>& derived) {
     find_bounds(build_, from, on->columns, known);
     if (known.empty()) return;
@@ -150,7 +157,7 @@ class Inference {
       for (const Bound& bound : known) {
         const ColumnId other = bound.column == equality->left ? equality->right : equality->left;
         if (!conjunct->columns.contains(bound.column) || !to->columns.contains(other)) continue;
-        // The stock planner carries an equality into any subquery too.
+        // An equality is exempt from this test, as the stock planner also carries an equality into any subquery.
         if (!is_equality(bound) && !may_add_filter(build_, to, {other})) continue;
         const Bound moved{other, transfer(build_, bound, other)};
         if (moved.predicate != nullptr && !contains(present, moved) && !contains(derived, moved))

@@ -1,6 +1,6 @@
 //   Scan[a > x OR (a = x AND b > y)]  =>  Scan[(a, b) > (x, y)]
-// That is how a row comparison is defined, nulls included. Where the directions differ there is no such row, and
-// `a >= x`, which the OR implies, is added to it.
+// That is how a row comparison is defined, nulls included. Where the columns' directions differ, no row comparison is
+// equivalent. Then the OR stays, and `a >= x`, which it implies, is added for the index.
 #include <algorithm>
 
 #include "base/interrupt.h"
@@ -14,7 +14,8 @@ namespace {
 
 bool is_strict(Comparison comparison) { return comparison == Comparison::less || comparison == Comparison::greater; }
 
-// Both `p OR (a = x AND q) OR (a = x AND b = y AND r)` and `p OR (a = x AND (q OR (b = y AND r)))`.
+// Parses a keyset predicate into `steps`, one comparison for each column, and returns whether it is one. Accepts both
+// `p OR (a = x AND q) OR (a = x AND b = y AND r)` and `p OR (a = x AND (q OR (b = y AND r)))`.
 bool add_steps(Builder& build, ScalarRef predicate, const ColumnSet& own, Vec<Restriction>& steps) {
   check_interrupts();
   if (!predicate->is(ScalarKind::or_of)) {

@@ -1,6 +1,6 @@
 //   Filter[p OR q](R)  =>  Filter[p](R) UNION ALL Filter[q AND p IS NOT TRUE](R)
 // The second arm leaves out the first one's rows, so no key is needed and duplicates survive. R is read once for each
-// arm, so it must give the same rows each time. A fallible q might owe its safety to p, and is left alone.
+// arm, so it must give the same rows each time. A fallible OR is left alone, as p may be the guard of q.
 #include <algorithm>
 
 #include "ir/guards.h"
@@ -12,9 +12,9 @@
 namespace optimizer {
 namespace {
 
-constexpr std::size_t most_arms = 4;
+constexpr std::size_t most_arms = 4;  // Each arm is one more copy of R to plan and to run.
 
-// An arm is worth a query of its own if an index can start it, or if it can become a semi join.
+// An arm is worth a query of its own if an index can serve one of its conjuncts, or if it can become a semi join.
 bool is_worth_a_query(ScalarRef arm, Span<Rel> inputs) {
   return std::ranges::any_of(conjuncts(arm), [&](ScalarRef conjunct) {
     if (conjunct->is(ScalarKind::subquery)) return conjunct->has(Features::has_subplan);
@@ -30,8 +30,7 @@ struct OrToUnion final : Rule {
       return std::ranges::any_of(conjuncts(predicate),
                                  [](ScalarRef conjunct) { return conjunct->is(ScalarKind::or_of); });
     };
-    // A Join that is a group's first expression has two inputs. Any other was made from a MultiJoin, which had its
-    // turn.
+    // A Join with another join below it was made from a MultiJoin, on which this rule has already been tried.
     return std::ranges::any_of(rel->op->scalars, has_or) && !rel->has(Features::is_volatile | Features::unrepeatable) &&
            !(rel->is<Join>() && (is_flattenable(rel->left()) || is_flattenable(rel->right())));
   }
@@ -50,7 +49,7 @@ struct OrToUnion final : Rule {
     if (std::ranges::count_if(flat.where, splits) != 1) return;
     Vec<ScalarRef> arms = to_vec((*std::ranges::find_if(flat.where, splits))->args);
     std::erase_if(flat.where, splits);
-    // Later arms repeat the earlier ones' tests, so the dear ones go last.
+    // Later arms repeat the earlier ones' tests, so the arms with a subquery, which are expensive, go last.
     std::ranges::stable_sort(arms, {}, [](ScalarRef arm) { return arm->has(Features::has_subplan); });
 
     Vec<Rel> inputs;

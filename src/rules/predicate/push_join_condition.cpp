@@ -25,7 +25,7 @@ struct PushJoinCondition final : Rule {
       } else if (reads_left) {
         (into_left ? left : rest).push_back(conjunct);
       } else {
-        // A subquery's one row is left bare, which is the form that unnesting knows.
+        // A test on a one-row subquery stays in the Apply's condition, where the unnesting rules expect it.
         (rel->is<Apply>() && rel->right()->properties().is_one_row() ? rest : right).push_back(conjunct);
       }
     }

@@ -1,6 +1,7 @@
 //   A INTERSECT B  =>  Distinct(SemiJoin[a == b](A, B))        A EXCEPT B  =>  Distinct(AntiJoin[a == b](A, B))
-// Two nulls are the same here, so `==` is a plain `=` only if one side is never null. With ALL, rows would have to be
-// counted. Without any plain equality, no index helps and grouping both sides does as well.
+// Set operations treat two nulls as equal, so `==` is a plain `=` only if one side is never null. The ALL forms are
+// left alone, as they have to count rows. So is an operation without any plain equality: no index could serve that
+// join, so it would be no faster than SetOpToAggregate's plan.
 #include <algorithm>
 
 #include "ir/guards.h"

@@ -1,5 +1,5 @@
-//   Aggregate[sum(y) FILTER (WHERE x <> 0)](Project[y := 10 / x](R))  =>  Aggregate[sum(10 / x) FILTER (WHERE x <>
-//   0)](R)
+//   Aggregate[sum(y) FILTER (WHERE x <> 0)](Project[y := 10 / x](R))
+//     =>  Aggregate[sum(10 / x) FILTER (WHERE x <> 0)](R)
 // The stock planner merges a view into its reader, so a query like this has always worked, and must not fail now. The
 // projection stays for other readers, and is not computed if there are none.
 #include "base/interrupt.h"
@@ -12,10 +12,10 @@
 namespace optimizer {
 namespace {
 
-// The columns that are read only if another part of the expression says so, and those that subqueries read.
+// Collects the columns that an operator's expressions read conditionally.
 struct Reads {
-  ColumnSet guarded;
-  ColumnSet in_subqueries;
+  ColumnSet guarded;        // Read under a guard such as a CASE or a FILTER, or inside a subquery.
+  ColumnSet in_subqueries;  // Read inside a subquery.
 
   void add(ScalarRef scalar) {
     if (scalar->columns.empty()) return;
@@ -30,7 +30,7 @@ struct Reads {
     }
   }
 
-  bool should_compute(const Item& item) const {
+  bool should_inline(const Item& item) const {
     const ScalarRef value = item.value;
     return guarded.contains(item.column) && !value->has(Features::is_volatile) &&
            !(value->has(Features::has_subplan) && in_subqueries.contains(item.column)) &&
@@ -38,7 +38,7 @@ struct Reads {
   }
 };
 
-// The operators that may stand between a block's FROM and its select list, and pass on all their input's columns.
+// Whether the operator may stand between a block's FROM and its select list, and passes on all its input's columns.
 bool passes_columns(Rel rel) {
   return rel->is<Project>() || rel->is<ProjectSet>() || rel->is<Filter>() || rel->is<Window>() ||
          rel->is<DistinctOn>() || rel->is<Sort>() || (rel->is<Limit>() && !is_fence(rel->as<Limit>()));
@@ -55,11 +55,11 @@ struct KeepGuards final : Rule {
     for (const ScalarRef scalar : rel->op->scalars) reads.add(scalar);
     Vec<Item> moved;
     for (Rel above = rel; !reads.guarded.empty() && passes_columns(above->input()); above = above->input()) {
-      // A key is computed for every row anyway.
+      // A grouping or sort key is computed for every row anyway, so no guard can protect it.
       reads.guarded = (reads.guarded - column_fields(above->op->data)) & above->input()->columns;
       if (!above->input()->is<Project>()) continue;
       for (const Item& item : above->input()->as<Project>().items) {
-        if (reads.should_compute(item)) moved.push_back(item);
+        if (reads.should_inline(item)) moved.push_back(item);
       }
     }
     if (!moved.empty()) out.add(build.node(substitute(build, rel->op->data, moved), rel->inputs));
@@ -68,7 +68,7 @@ struct KeepGuards final : Rule {
 
 const Register<KeepGuards> keep_guards_rule(
     {"KeepGuards", "simplify", RuleKind::rewrite,
-     "Moves a fallible expression under the CASE or FILTER that guards its only use.", Need::required});
+     "Moves a fallible expression under the CASE or FILTER that guards its use.", Need::required});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,7 +1,7 @@
 //   Project[b := f(a)](Project[a := g(x)](R))  =>  Project[a := g(x), b := f(g(x))](R)
-// Not if `a` is volatile or holds a subquery that runs per row, which must not run twice. Nor if it is dear: chains of
-// views that each mention their input twice would double in size with every level. A call of a user's function
-// is too dear where the stock planner would not merge the subquery either, and so calls it once.
+// Not if `a` is volatile or holds a subquery that runs per row, which must not run twice. Nor if it is expensive:
+// chains of views that each mention their input twice would double in size with every level. Where the stock planner
+// would not merge the subquery either, and so calls a user's function once, such a call counts as expensive.
 #include <algorithm>
 
 #include "ir/push_down.h"
@@ -11,10 +11,13 @@
 namespace optimizer {
 namespace {
 
-constexpr double dearest_inlined_operators = 200;
-constexpr double dearest_over_finished_block = 50;  // Half of a function's default COST.
+// The highest cost of an expression that is inlined, in multiples of cpu_operator_cost. The second applies above an
+// operator for which ends_block() holds.
+constexpr double most_inlined_operators = 200;
+constexpr double most_inlined_operators_above_block = 50;  // Half of a function's default COST.
 
-// No index can supply an expression over these rows, so merging gains little.
+// Whether the rows come from an operator that ends a query block, such as a grouping or a LIMIT. No index can supply an
+// expression over such rows, so merging gains little.
 bool ends_block(Rel rel) {
   while (rel->is<Filter>()) rel = rel->input();
   return rel->is<Limit>() || rel->is<Aggregate>() || rel->is<Window>() || rel->is<DistinctOn>();
@@ -24,7 +27,7 @@ struct MergeProjects final : Rule {
   Pattern pattern() const override { return match<Project>(match<Project>(any_input())); }
   bool check(Rel rel, RuleContext& context) const override {
     const double operators =
-        ends_block(rel->input()->input()) ? dearest_over_finished_block : dearest_inlined_operators;
+        ends_block(rel->input()->input()) ? most_inlined_operators_above_block : most_inlined_operators;
     const double limit = operators * context.settings.costs.cpu_operator;
     return std::ranges::all_of(rel->input()->as<Project>().items, [&](const Item& item) {
       return !rel->op->reads.contains(item.column) || (can_inline(item) && item.value->cost <= limit);

@@ -18,7 +18,8 @@ bool may_be_indexed(const Scan& scan, ScalarRef value) {
          });
 }
 
-// Takes from `items` those that it moves.
+// Moves each item that an index may deliver into its scan within `rel`, and erases it from `items`. `joined` are all
+// the columns of the projection's input.
 Rel push(Builder& build, Rel rel, Vec<Item>& items, const ColumnSet& joined, bool is_below_join) {
   check_interrupts();
   if (const auto* scan = rel->try_as<Scan>()) {
@@ -39,7 +40,7 @@ Rel push(Builder& build, Rel rel, Vec<Item>& items, const ColumnSet& joined, boo
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const JoinKind kind = rel->is<Join>() ? rel->as<Join>().kind : rel->as<MultiJoin>().members[i].kind;
     if (kind == JoinKind::inner || (i == 0 && kind != JoinKind::full))
-      inputs[i] = push(build, inputs[i], items, joined, true);
+      inputs[i] = push(build, inputs[i], items, joined, /*is_below_join=*/true);
   }
   return build.with_inputs(rel, inputs);
 }
@@ -50,7 +51,7 @@ struct ProjectIntoScan final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     Vec<Item> rest = rel->as<Project>().items;
-    const Rel input = push(build, rel->input(), rest, rel->input()->columns, false);
+    const Rel input = push(build, rel->input(), rest, rel->input()->columns, /*is_below_join=*/false);
     if (input == rel->input()) return;
     out.add(build.project(std::move(rest), input));
   }

@@ -1,4 +1,4 @@
-// One pass from the root, carrying the set of columns that are needed above.
+// Drops unread columns in one pass from the root, carrying the set of columns that are needed above.
 // A volatile expression stays even if unread, and so does a set-returning one, which decides the number of rows.
 // A left join goes if none of its right columns is read and it cannot repeat a left row.
 #include <algorithm>
@@ -40,7 +40,8 @@ class Pruner {
     });
   }
 
-  // These return their input's columns, or keep all of their own.
+  // These operators have nothing of their own to prune: they pass on their input's columns, or must keep all that they
+  // define.
   template <OneOf<Generate, Values, Filter, ProjectSet, Narrow, MultiJoin, Sort, Limit, DistinctOn, RecursiveUnion,
                   Barrier, Output>
                 Op>
@@ -116,7 +117,8 @@ class Pruner {
     return build_.node(std::move(with), {producer, body});
   }
 
-  // Subqueries are pruned when they are normalised. What they read of a CTE still counts here.
+  // Subqueries are pruned when they are normalised. Their scans of a CTE are recorded here all the same, so that the
+  // CTE keeps the columns that they read.
   void note_subqueries(const Operator& op) {
     if (!op.features.has(Features::reads_cte)) return;
     for (const ScalarRef scalar : op.scalars)

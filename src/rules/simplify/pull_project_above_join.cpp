@@ -1,7 +1,8 @@
 //   Join[p(a)](Project[a := f(x)](L), R)  =>  Project[a := f(x)](Join[p(f(x))](L, R))
 // On the nullable side of an outer join, f must be null when its input is: `coalesce(x, 100)` must be computed below,
 // or an unmatched row would get 100. A volatile f stays, as it would run a different number of times. A fallible f
-// stays inside a correlated IN or aggregate. Outside, a filter on it could reach rows that no outer row asks for.
+// stays inside a correlated IN or aggregate subquery: once f is outside, a filter on it could be pushed down to rows
+// that no outer row asks for.
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/push_down.h"
@@ -17,13 +18,15 @@ bool can_pull(Rel join, std::size_t side, const Item& item) {
   const bool is_read =
       join->op->reads.contains(item.column) || (side == 0 && join->right()->outer.contains(item.column));
   if (item.value->has(Features::is_volatile) || (is_read && !can_inline(item))) return false;
-  if (is_read && kind == JoinKind::full) return false;  // It can only run on an equality between its two sides.
+  // A full join can run only on an equality between its two sides, which inlining f could destroy.
+  if (is_read && kind == JoinKind::full) return false;
   if (side == 1 && join->is<Apply>() && item.value->has(Features::fallible)) {
     if (!returns_right(kind) || (!below->is<Values>() && below->properties().is_one_row())) return false;
   }
   const bool nullable = kind == JoinKind::full || (kind == JoinKind::left && side == 1);
   if (!nullable) return true;
-  // The columns stay null, but what f does with its other arguments must be harmless on the added rows too.
+  // Above the join, f also runs on the null-extended rows. It must give null for them, and must not fail on any
+  // argument that comes from outside this input.
   return is_null_when(item.value, below->columns) && !item.value->has(Features::has_subplan) &&
          (item.value->columns.is_subset_of(below->columns) || !item.value->has(Features::fallible));
 }

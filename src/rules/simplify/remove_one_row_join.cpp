@@ -1,10 +1,11 @@
 //   InnerJoin[p](R, one row)  =>  Filter[p](R)
-// A VALUES list of one row is translated as a projection over that row, so it ends up as plain constants.
+// A VALUES list of one row is translated as a projection over that row, so its values end up as plain constants.
 #include "rule_api/registry.h"
 
 namespace optimizer {
 namespace {
 
+// Whether the input is the single row without columns that a SELECT without FROM reads.
 bool is_unit(Rel input) {
   return input->is<Values>() && input->columns.empty() && input->as<Values>().rows.size() == 1;
 }

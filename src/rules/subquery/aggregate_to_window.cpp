@@ -1,7 +1,7 @@
 //   Apply(Filter[p AND q](T), Aggregate[f](Filter[p AND k' = k](T')))  =>  Filter[q](Window[f by k](Filter[p](T)))
 // After Zuzarte and others, "WinMagic", 2003. T may be a join. The outer filters must imply the subquery's. A
-// null k equals nothing, so f is kept from that partition's rows. It now sees the partitions that q empties, and so
-// must be infallible.
+// null k equals nothing, so a FILTER hides that partition's rows from f. The window also computes f for the partitions
+// that q empties, so f must be infallible.
 #include "algebra/aggregate_call.h"
 #include "algebra/alignment.h"
 #include "algebra/premises.h"
@@ -38,7 +38,7 @@ struct AggregateToWindow final : Rule {
     if (!aligned) return;
 
     const Vec<ColumnId> keys = (subquery->correlation->columns & rel->left()->columns).list();
-    Window window{ascending(keys), {}, build.catalog().frame(true), nullptr, nullptr};
+    Window window{ascending(keys), {}, build.catalog().frame(/*whole_partition=*/true), nullptr, nullptr};
     const ScalarRef has_key = has_values(build, (ColumnSet(keys) - rel->left()->properties().not_null).list());
     for (const auto& [column, call] : subquery->aggregate->as<Aggregate>().calls) {
       window.calls.push_back(

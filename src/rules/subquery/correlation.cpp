@@ -13,7 +13,7 @@ class Hoister {
 
   Vec<ScalarRef> predicates;
 
-  // Null on failure.
+  // The tree without its correlated conjuncts, which are added to `predicates`. Null if an outer reference has to stay.
   Rel hoist(Rel rel) {
     if (!rel->outer.intersects(outer_)) return rel;
     check_interrupts();
@@ -31,7 +31,7 @@ class Hoister {
   }
 
  private:
-  // Returns the rest.
+  // Moves the conjuncts that read an outer column to `predicates`, and returns the others.
   ScalarRef take_correlated(ScalarRef predicate) {
     const Split split = split_conjuncts(predicate, [&](ScalarRef c) { return c->columns.intersects(outer_); });
     append(predicates, split.chosen);

@@ -7,7 +7,8 @@
 namespace optimizer {
 namespace {
 
-// Whether the comparison holds exactly if there are rows, or exactly if there are none.
+// For a comparison whose operand number `count` is a row count: true if it means "there are rows", false if it means
+// "there are none", and empty if it means anything else.
 std::optional<bool> tests_existence(ScalarRef comparison, std::size_t count) {
   const Function& function = *comparison->function;
   const auto bound = integer_value(comparison->args[1 - count]);
@@ -19,7 +20,7 @@ std::optional<bool> tests_existence(ScalarRef comparison, std::size_t count) {
   return std::nullopt;
 }
 
-// The rows that the subquery counts, or null if it is no count.
+// The rows that the subquery counts, or null if the scalar is not a subquery that only counts.
 Rel counted_rows(Builder& build, ScalarRef scalar) {
   if (!scalar->is(ScalarKind::subquery) || scalar->subquery_kind != SubqueryKind::value) return nullptr;
   const Rel rel = scalar->subquery->input();

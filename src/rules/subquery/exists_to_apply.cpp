@@ -11,6 +11,7 @@
 namespace optimizer {
 namespace {
 
+// The semi or anti Apply for one conjunct, over `input` filtered by `others`. Null if the conjunct does not qualify.
 Rel to_apply(Builder& build, ScalarRef conjunct, Span<ScalarRef> others, Rel input) {
   const bool negated = conjunct->is(ScalarKind::not_of);
   ScalarRef subquery = negated ? conjunct->args[0] : conjunct;
@@ -43,7 +44,7 @@ struct ExistsToApply final : Rule {
     Builder& build = context.build;
     const ScalarRef predicate = rel->as<Filter>().predicate;
     const Span<ScalarRef> all = conjuncts(predicate);
-    // The last one goes on top, which keeps the written order.
+    // The last subquery is converted first and ends up on top, so that the subqueries run in their written order.
     for (auto conjunct = all.rbegin(); conjunct != all.rend(); ++conjunct) {
       if (!(*conjunct)->has(Features::has_subplan)) continue;
       const Split split = split_conjuncts(predicate, [&](ScalarRef c) { return c != *conjunct; });

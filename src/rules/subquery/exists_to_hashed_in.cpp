@@ -1,6 +1,6 @@
 //   EXISTS (SELECT FROM S WHERE S.y = x)  =>  coalesce(x IN (SELECT y FROM S), false)
-// IN is null where EXISTS is false for want of a value. Why: under an OR the subquery runs once instead of once per
-// row, which wins unless the rows are few and an index serves them.
+// A null x or y can make IN null where EXISTS is false, hence the coalesce. Why: under an OR the subquery runs once
+// instead of once per row, which wins unless the rows are few and an index serves them.
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
@@ -48,7 +48,7 @@ struct ExistsToHashedIn final : Rule {
 
 const Register<ExistsToHashedIn> exists_to_hashed_in_rule(
     {"ExistsToHashedIn", "subquery", RuleKind::exploration,
-     "Answers a correlated EXISTS that could not become a join from one hash table."});
+     "Turns a correlated EXISTS that could not become a join into a hashed IN, which runs once."});
 
 }  // namespace
 }  // namespace optimizer

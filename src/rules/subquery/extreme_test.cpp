@@ -7,6 +7,7 @@
 namespace optimizer {
 namespace {
 
+// The test as `column OP value`, for a column of `right`. Also accepts a negated comparison, and `<>` as `other`.
 std::optional<Restriction> inequality_on(ScalarRef test, const ColumnSet& right) {
   if (test->is(ScalarKind::not_of)) {
     const auto opposite = restriction_on(test->args[0], right);

@@ -12,11 +12,12 @@ namespace {
 
 bool is_valid(ScalarRef amount) { return amount == nullptr || integer_value(amount).value_or(-1) >= 0; }
 
-// The limit's count or offset, or `if_null`.
+// The limit's count or offset, as `which` selects. Unless it is a valid constant, it is wrapped in an expression that
+// raises LIMIT's error for a negative value, and gives `if_null` for a null.
 ScalarRef checked_amount(Builder& build, const Limit& limit, ScalarRef Limit::*which, ScalarRef if_null) {
   const ScalarRef amount = limit.*which;
   if (is_valid(amount)) return amount;
-  // A Limit of its own raises the executor's error.
+  // The error comes from a subquery with a real Limit, so that it is the executor's own.
   Limit alone{{}, nullptr, nullptr};
   alone.*which = amount;
   const Item nothing = build.new_item(build.null(amount->type), "nothing");
@@ -27,7 +28,8 @@ ScalarRef checked_amount(Builder& build, const Limit& limit, ScalarRef Limit::*w
   return build.builtin(Builtin::coalesce, {error, build.builtin(Builtin::coalesce, {amount, if_null})});
 }
 
-// `skipped` is the checked offset, or null.
+// The test that the row at `position` is within the limit's count. `skipped` is the checked offset, or null if there is
+// no OFFSET.
 ScalarRef is_within_count(Builder& build, const Limit& limit, ColumnId position, ScalarRef skipped) {
   if (const auto last = rows_needed(limit))
     return build.compare(Comparison::less_or_equal, position, build.bigint(*last));
@@ -48,7 +50,7 @@ bool has_unknown_limit(Rel rel) {
 }
 
 Rel limit_each_partition(Builder& build, const Limit& limit, Vec<SortKey> partition, Rel rows) {
-  Window window{std::move(partition), limit.order, build.catalog().frame(false), nullptr, nullptr};
+  Window window{std::move(partition), limit.order, build.catalog().frame(/*whole_partition=*/false), nullptr, nullptr};
   const auto position = [&](Builtin function) {
     return window.calls.emplace_back(build.new_item(build.builtin(function, {}), "position")).column;
   };

@@ -1,11 +1,12 @@
-// The bounds of a LIMIT as tests on a row's position. As there, a null amount is no bound, and a negative one an error.
+// Turns LIMIT and OFFSET into a filter on a window's row numbers, so that they apply to each partition separately. As
+// in a LIMIT, a null count or offset is no bound, and a negative one is an error.
 #pragma once
 
 #include "ir/builder.h"
 
 namespace optimizer {
 
-// Whether some LIMIT or OFFSET in the tree is not known to be valid.
+// Whether some LIMIT or OFFSET in the tree could be negative, and so could raise an error.
 bool has_unknown_limit(Rel rel);
 
 // The rows that the limit would keep of each partition, with further columns for their positions.

@@ -1,5 +1,5 @@
-//   AntiJoin[a.k = b.k AND b.y > a.y](T a, T b)  =>  InnerJoin[a.k = b.k AND a.y = m](T a, Aggregate[m := max(y) by
-//   k](T b))
+//   AntiJoin[a.k = b.k AND b.y > a.y](T a, T b)
+//     =>  InnerJoin[a.k = b.k AND a.y = m](T a, Aggregate[m := max(y) by k](T b))
 // Each row of `a` must be among `b`, so that its group exists and its y cannot exceed m. Neither k nor y may be null,
 // as such a row is exceeded by none. Why: the few groups can then look up `a` by an index.
 #include "algebra/alignment.h"
@@ -44,7 +44,7 @@ struct NoGreaterRowToExtreme final : Rule {
 
 const Register<NoGreaterRowToExtreme> no_greater_row_to_extreme_rule(
     {"NoGreaterRowToExtreme", "subquery", RuleKind::exploration,
-     "Finds the rows that no other row of their group exceeds from each group's MIN or MAX."});
+     "Turns a test that no row of the same group is greater, or less, into a join with each group's MAX or MIN."});
 
 }  // namespace
 }  // namespace optimizer

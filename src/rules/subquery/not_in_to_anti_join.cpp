@@ -22,8 +22,8 @@ bool is_strict_equality(ScalarRef test) {
   return test->is(ScalarKind::comparison) && test->function->hashable && test->function->never_null;
 }
 
-// The conditions under which no row of the source leaves the test null.
-Vec<ScalarRef> null_guards(Builder& build, ScalarRef test, Rel source) {
+// The two predicates that together ensure that `test` is not null for any row of `source`.
+Vec<ScalarRef> null_checks(Builder& build, ScalarRef test, Rel source) {
   Vec<ScalarRef> outer_values;
   Vec<ScalarRef> inner_nulls;
   for (const ScalarRef equality : conjuncts(test)) {
@@ -39,6 +39,7 @@ struct NotInToAntiJoin final : Rule {
   Pattern pattern() const override { return match<Filter, Join>(); }
 
   bool check(Rel rel, RuleContext&) const override {
+    // An inner join's condition counts as a filter. Comparing the ids picks one of the join's two commuted forms.
     const bool is_filter =
         rel->is<Filter>() || (rel->as<Join>().kind == JoinKind::inner && rel->left()->id < rel->right()->id);
     return is_filter && rel->op->features.has(Features::has_subplan) &&
@@ -62,7 +63,7 @@ struct NotInToAntiJoin final : Rule {
       const ScalarRef test = copy->args[0];
       const Rel source = guard_outputs(build, copy->subquery->input(), test->columns);
       Vec<ScalarRef> rest = split_conjuncts(predicate, [&](ScalarRef c) { return c != conjunct; }).chosen;
-      append(rest, null_guards(build, test, source));
+      append(rest, null_checks(build, test, source));
       const Rel input = rel->is<Filter>() ? rel->input()
                                           : build.join(JoinKind::inner, build.boolean(true), rel->left(), rel->right());
       return out.add_unnormalized(build.join(JoinKind::anti, test, build.filter(rest, input), source));
@@ -72,7 +73,7 @@ struct NotInToAntiJoin final : Rule {
 
 const Register<NotInToAntiJoin> not_in_to_anti_join_rule(
     {"NotInToAntiJoin", "subquery", RuleKind::exploration,
-     "Runs NOT IN over nullable columns as an anti join, with its null cases tested apart."});
+     "Runs NOT IN over nullable columns as an anti join, with its null cases tested separately."});
 
 }  // namespace
 }  // namespace optimizer

@@ -1,7 +1,7 @@
 //   x > ALL (S)  =>  x > ALL (S ORDER BY y DESC NULLS FIRST LIMIT 1)
 //   x > ANY (S)  =>  x > ANY (S ORDER BY y ASC NULLS LAST LIMIT 1)
 // Only in a filter, through ANDs and ORs, where null and false are the same: a null y keeps ALL from being true, and
-// cannot make ANY so. Why: otherwise each row is compared with every row of S.
+// cannot make ANY true. Why: otherwise each row is compared with every row of S.
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
@@ -10,6 +10,7 @@
 namespace optimizer {
 namespace {
 
+// The ANY or ALL with its subquery limited to the deciding row, or unchanged if it does not qualify.
 ScalarRef narrowed(RuleContext& context, ScalarRef quantifier) {
   Builder& build = context.build;
   const bool all = quantifier->subquery_kind == SubqueryKind::all;
@@ -19,7 +20,8 @@ ScalarRef narrowed(RuleContext& context, ScalarRef quantifier) {
     return quantifier;
   const auto test = restriction_on(quantifier->args[0], output->columns);
   if (!test || test->comparison == Comparison::other || test->comparison == Comparison::equal) return quantifier;
-  const SortKey order{test->column, all == (test->comparison < Comparison::equal), all};
+  const bool descending = all == (test->comparison < Comparison::equal);
+  const SortKey order{.column = test->column, .descending = descending, .nulls_first = all};
   const Rel first = build.with_inputs(output, {build.node(Limit{{order}, build.bigint(1), nullptr}, output->inputs)});
   return build.subquery(quantifier->subquery_kind, quantifier->type, context.normalizer.normalize(first),
                         quantifier->args[0]);

@@ -1,6 +1,6 @@
 //   SemiApply[p](L, Sort(R))  =>  SemiApply[p](L, R),    and likewise for DISTINCT and for LIMIT 1
 // A LIMIT matters if p reads its rows, or if it may be zero or has an OFFSET. A DISTINCT matters if p can tell equal
-// values apart. Why: these would hide the correlated filter below them.
+// values apart. Why: these operators would keep a correlated filter below them from being pulled up into the join.
 #include "ir/push_down.h"
 #include "rule_api/registry.h"
 

@@ -1,7 +1,8 @@
 //   Op[... EXISTS S(x) ...](R)  =>  Op[... n IS NOT NULL ...](LeftJoin[x == x'](R, Aggregate[n := count(*) by x'](S)))
-// IN, ANY and ALL are EXISTS of the rows that decide, and are null if instead there is a row for which the test is. A
-// scalar subquery's value is carried by its group, and a second row raises the usual error when that value is read.
-// S now runs even for rows whose CASE or OR would have skipped it, so it must be infallible.
+// IN and ANY become an EXISTS of the rows that pass their test. Without such a row, they are null if the test is null
+// for some row. ALL is NOT ANY of the negated test. A scalar subquery's value is a carried column of its group, and a
+// second row raises the usual error when that value is read. S now runs even for rows whose CASE or OR would have
+// skipped it, so it must be infallible.
 #include "cost/formulas.h"
 #include "ir/fields.h"
 #include "ir/guards.h"
@@ -15,13 +16,15 @@
 namespace optimizer {
 namespace {
 
+// Replaces the subqueries in an operator's expressions by columns of left joins, which it adds to the operator's input.
 class Marker {
  public:
   Marker(RuleContext& context, Rel input) : context_(context), build_(context.build), input_(input), joined_(input) {}
 
   Rel joined() const { return joined_; }
 
-  // With `null_is_false`, only whether the result is true matters.
+  // The scalar with its subqueries replaced where possible. `null_is_false` says that its reader, such as a filter,
+  // treats null and false alike.
   ScalarRef convert(ScalarRef scalar, bool null_is_false) {
     if (!scalar->has(Features::has_subplan)) return scalar;
     if (scalar->is(ScalarKind::subquery)) {
@@ -48,7 +51,8 @@ class Marker {
            context_.is_wanted(!Formulas(context_.settings.costs).hash_table_fits({stats.rows, stats.width}));
   }
 
-  // Null if it must stay as it is.
+  // Adds the join for one subquery, and returns the expression that replaces the subquery. Null if it cannot be
+  // unnested.
   ScalarRef mark(ScalarRef scalar, bool null_is_false) {
     const Rel rows = scalar->subquery->input();
     switch (scalar->subquery_kind) {
@@ -56,7 +60,7 @@ class Marker {
       case SubqueryKind::value: return value(rows, scalar->subquery->as<Output>().columns[0]);
       case SubqueryKind::any: return any(rows, scalar->args[0], null_is_false);
       case SubqueryKind::all: {
-        const ScalarRef counterexample = any(rows, build_.negate(scalar->args[0]), false);
+        const ScalarRef counterexample = any(rows, build_.negate(scalar->args[0]), /*null_is_false=*/false);
         return counterexample == nullptr ? nullptr : build_.negate(counterexample);
       }
       default: return nullptr;
@@ -79,6 +83,8 @@ class Marker {
     return build_.any_of({found, build_.all_of({unknown, build_.null(found->type)})});
   }
 
+  // The value of a scalar subquery. If an outer row has several matches, a subquery over two dummy rows runs, to raise
+  // the executor's "more than one row" error.
   ScalarRef value(Rel rows, ColumnId column) {
     const ScalarRef count = join_groups(rows, {column});
     if (count == nullptr || rows->properties().max_rows <= 1) return count == nullptr ? nullptr : build_.column(column);
@@ -92,7 +98,8 @@ class Marker {
     return build_.builtin(Builtin::coalesce, {when(build_, too_many, error), build_.column(column)});
   }
 
-  // Returns the count of each outer row's rows, which is null if it has none.
+  // Unnests `rows`, groups them by the outer values, and left-joins the groups to `joined_`. Returns the column that
+  // counts an outer row's matches, and is NULL in a row without any. Returns a null pointer if unnesting fails.
   ScalarRef join_groups(Rel rows, const ColumnSet& carried) {
     auto unnested = unnest_subquery(build_, input_, rows, Domain::all_keys);
     if (!unnested && !input_->has(Features::unrepeatable))
@@ -117,7 +124,7 @@ struct SubqueryToMarkJoin final : Rule {
 
   bool check(Rel rel, RuleContext&) const override {
     if (!rel->op->features.has(Features::has_subplan) || rel->has(Features::is_volatile)) return false;
-    // One of a commuted pair will do.
+    // Comparing the ids picks one of the join's two commuted forms, as both would give the same result.
     if (rel->is<Join>()) return rel->as<Join>().kind == JoinKind::inner && rel->left()->id < rel->right()->id;
     // An aggregate or a projection may count on the order of its rows.
     return !rel->input()->is<Sort>() && !(rel->is<Aggregate>() && rel->op->features.has(Features::unrepeatable));

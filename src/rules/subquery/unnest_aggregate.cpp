@@ -1,8 +1,8 @@
 //   Apply(L, Aggregate[f](Filter[k = x](R)))  =>  LeftJoin[k = x](L, Aggregate[f by k](R))
 //                                             or  LeftJoin[k = x](L, Aggregate[f by k](SemiJoin[k = x](R, L)))
-// The short way for a KeyedAggregate, where `x` may be any expression. In the first form f sees every key's rows, so it
-// must be infallible. The second reads L twice, so L must give the same rows twice. What the subquery does with the
-// aggregate's result is done after the join.
+// A simpler method than UnnestSubquery's, for a KeyedAggregate, in which `x` may be any expression. In the first form f
+// sees every key's rows, so it must be infallible. The second reads L twice, so L must give the same rows twice. The
+// subquery's projections and filters on the aggregate's result move above the join.
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
@@ -12,7 +12,8 @@
 namespace optimizer {
 namespace {
 
-// Null if this combination of join and subquery has no such form.
+// The Apply `rel` as a join with `source`, grouped by the correlation keys. Null if no join of the Apply's kind is
+// equivalent.
 Rel unnest(RuleContext& context, Rel rel, const KeyedAggregate& subquery, Rel source) {
   Builder& build = context.build;
   const Apply& apply = rel->as<Apply>();
@@ -29,7 +30,8 @@ Rel unnest(RuleContext& context, Rel rel, const KeyedAggregate& subquery, Rel so
                                   context.normalizer.normalize(groups));
     return build.filter(apply.on, wrap(build, subquery.above, build.project(*repairs, joined)));
   }
-  // The join decides on the finished rows, so they must be finished before it.
+  // In the remaining cases the join's condition decides which rows match, so the subquery's projections and filters
+  // must run below the join.
   groups = wrap(build, subquery.above, groups);
   const bool may_fail = apply.on->has(Features::fallible) || std::ranges::any_of(subquery.above, [](Rel op) {
                           return op->op->features.has(Features::fallible);

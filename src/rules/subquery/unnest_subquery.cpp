@@ -1,7 +1,7 @@
 //   Apply[p](L, R(x))  =>  Join[p AND x == x'](L, R for each distinct x' of L)
-// unnester.h says how, and what must stay an Apply. An L that might give other rows when read again is stored. What an
-// inner Apply's subquery does to its rows last is done after the join, and an aggregate without keys needs no second
-// list of the values: L itself is left-joined to the groups.
+// unnester.h says how, and what must stay an Apply. An L that might give other rows when read again is stored as a CTE.
+// For an inner Apply, the projections and filters at the top of the subquery move above the join, and an aggregate
+// without keys needs no second copy of the outer values: L itself is left-joined to the groups.
 #include "ir/properties.h"
 #include "rule_api/registry.h"
 #include "rules/cte/sharing.h"
@@ -11,11 +11,11 @@
 namespace optimizer {
 namespace {
 
-// Null if the subquery has no such form.
+// The Apply of `left` and `right` as a join. Null if the subquery cannot be unnested for this domain.
 Rel unnest(RuleContext& context, const Apply& apply, Rel left, Rel right, Domain domain) {
   Builder& build = context.build;
   const Vec<Rel> above = apply.kind == JoinKind::inner ? peel(right) : Vec<Rel>();
-  while (right->is<Sort>()) right = right->input();  // No join promises to keep it.
+  while (right->is<Sort>()) right = right->input();  // No join promises to keep this order.
 
   std::optional<Aggregate> one_row;
   std::optional<Vec<Item>> repairs;
@@ -41,7 +41,8 @@ Rel unnest(RuleContext& context, const Apply& apply, Rel left, Rel right, Domain
   return build.filter(apply.on, wrap(build, above, build.project(repairs.value_or(Vec<Item>()), joined)));
 }
 
-bool is_left_to_unnest_aggregate(Builder& build, Rel rel) {
+// Whether UnnestAggregate handles this Apply, so that this rule need not.
+bool is_handled_by_unnest_aggregate(Builder& build, Rel rel) {
   const auto keyed = take_apart_keyed_aggregate(build, rel->right(), rel->left()->columns);
   if (!keyed) return false;
   Aggregate aggregate = keyed->aggregate->as<Aggregate>();
@@ -55,7 +56,7 @@ struct UnnestSubquery final : Rule {
 
   bool check(Rel rel, RuleContext& context) const override {
     return !rel->right()->has(Features::is_volatile) && reads_stored_rows(rel->right()) &&
-           !is_left_to_unnest_aggregate(context.build, rel);
+           !is_handled_by_unnest_aggregate(context.build, rel);
   }
 
   bool is_promising(Rel rel, RuleContext& context) const override {

@@ -27,8 +27,8 @@ bool respects_equality_throughout(const Builder& build, Rel rel, const ColumnSet
                              [&](Rel input) { return respects_equality_throughout(build, input, columns); });
 }
 
-// The least part of `rows` that has the values, so that its other subqueries are not copied. It has further values only
-// if `may_add`.
+// The smallest subtree of `rows` that supplies all its values of `columns`, so that reading the domain does not copy
+// other subqueries. With `may_add`, a subquery that filters the rows is skipped too, which can add further values.
 Rel source_of_values(Rel rows, const ColumnSet& columns, bool may_add) {
   for (; !rows->inputs.empty() && columns.is_subset_of(rows->input()->columns); rows = rows->input()) {
     const auto join = as_any_join(rows);
@@ -41,7 +41,7 @@ Rel source_of_values(Rel rows, const ColumnSet& columns, bool may_add) {
   return rows;
 }
 
-// These would sort each value's rows anew, and could then see them in another order than the subquery's.
+// Whether the operator, once unnested, sorts its input by the outer values, and so may lose a sorted subquery's order.
 bool loses_order(Rel rel) {
   return rel->is<Window>() || rel->is<DistinctOn>() || rel->is<Limit>() ||
          (rel->is<Aggregate>() && !rel->as<Aggregate>().keys.empty());
@@ -56,11 +56,12 @@ class Unnester {
                   has_unknown_limit(subquery)),
         source_(domain == Domain::all_keys ? nullptr : source_of_values(outer_rows, outer_, !may_fail_)) {}
 
+  // Pushes the domain down through `rel`. Empty if some operator cannot be unnested.
   Result push(Rel rel) {
     check_interrupts();
     Rel top = rel;
     peel(top);
-    // Even an uncorrelated Sort must come after the join with the values.
+    // The join with the domain would lose a Sort's order, so it goes below the Sort, even an uncorrelated one.
     if (const auto hoisted = top->is<Sort>() ? std::nullopt : hoist_correlation(build_, rel, outer_))
       return attach(*hoisted);
     if (rel->is<MultiJoin>()) return push(unflatten(build_, rel));
@@ -77,12 +78,14 @@ class Unnester {
   }
 
  private:
+  // The substitution of each outer column by the column of `input` that holds its value.
   Vec<Item> bindings(const Unnested& input) const {
     Vec<Item> items;
     for (std::size_t i = 0; i < input.keys.size(); ++i) items.push_back({input.outer[i], build_.column(input.keys[i])});
     return items;
   }
 
+  // A new copy of the distinct outer values. Empty under Domain::all_keys.
   Result domain() const {
     if (source_ == nullptr) return std::nullopt;
     const Copy copy = copy_tree(build_, build_.distinct(outer_.list(), source_));
@@ -91,9 +94,12 @@ class Unnester {
     return values;
   }
 
+  // Gives the outer values to a subtree whose correlated filters have been pulled up: from inner columns that equal
+  // them if possible, and otherwise by a join with the domain.
   Result attach(const Hoisted& hoisted) const {
     if (hoisted.may_add_errors()) return std::nullopt;
-    // Whatever reads an inner column in place of an outer one may sink below the test for the wanted keys.
+    // A fallible subquery needs the join. An expression that reads an inner column in place of an outer one could be
+    // pushed below the semi join with the domain, and see the rows of unwanted values.
     if (Result replaced = may_fail_ ? std::nullopt : replace_by_equals(hoisted)) return replaced;
     Result values = domain();
     if (values) {
@@ -103,6 +109,8 @@ class Unnester {
     return values;
   }
 
+  // Replaces each outer column by an inner column that is equated with it, and semi-joins the domain if there is one.
+  // Empty unless every outer column has such an equality.
   Result replace_by_equals(const Hoisted& hoisted) const {
     Unnested result{hoisted.rel, outer_.list()};
     Vec<ScalarRef> predicates = hoisted.predicates;
@@ -176,7 +184,8 @@ class Unnester {
     return result;
   }
 
-  // Each of these is null if the operator cannot be computed for all values at once.
+  // Each overload rebuilds one operator over its unnested input, to work on each outer value's rows separately. It
+  // returns null if the operator cannot do that.
   Rel over(const auto&, Rel, const Unnested&) const { return nullptr; }
   Rel over(const OneOf<Filter, Project, ProjectSet> auto& op, Rel, const Unnested& input) const {
     return build_.node(op, {input.rel});
@@ -205,8 +214,9 @@ class Unnester {
   }
 
   Rel over(const Limit& limit, Rel rel, const Unnested& input) const {
-    if (limit.count == nullptr && integer_value(limit.offset) == 0) return nullptr;  // The user's fence.
-    // With ties, no rows at all are not the ties of the last one skipped.
+    if (limit.count == nullptr && integer_value(limit.offset) == 0) return nullptr;  // OFFSET 0 is a fence.
+    // WITH TIES needs a count that is known to be positive. For a count of zero, a test on the rank would return the
+    // ties of the last row that the OFFSET skips.
     if (limit.with_ties && !rows_needed(limit)) return nullptr;
     if (rows_needed(limit) == 1 && !limit.with_ties) return over(DistinctOn{{}, limit.order}, rel, input);
     return limit_each_partition(build_, limit, led_by_keys(input, {}), input.rel);
@@ -217,7 +227,7 @@ class Unnester {
     const bool has_empty_set = std::ranges::any_of(aggregate.grouping_sets, &ColumnSet::empty);
     if (!aggregate.keys.empty() && !has_empty_set) return input.grouped(build_, std::move(aggregate));
 
-    // A value that has no rows still gets a result.
+    // Without keys, or with an empty grouping set, an outer value that has no rows still gets a result row.
     const Result values = domain();
     if (!values) return nullptr;
     const auto repairs = has_empty_set ? std::nullopt : repair_for_no_rows(build_, aggregate);
@@ -228,7 +238,8 @@ class Unnester {
     return on == nullptr ? nullptr : build_.project(*repairs, build_.join(JoinKind::left, on, values->rel, input.rel));
   }
 
-  // Where only the executor knows that result, it computes it, for the values that a second look finds no rows for.
+  // Unnests an aggregate whose result for no rows only the executor can compute. Returns the UNION ALL of the groups
+  // that have rows and, for the outer values that an anti join finds no rows for, the aggregate over an empty input.
   Rel with_results_for_no_rows(Rel rel, Unnested& input, const Unnested& values) const {
     const ScalarRef has_rows = input.matches(build_, values.rel, values.keys);
     if (has_rows == nullptr || input.rel->has(Features::unrepeatable) || ColumnSet(input.keys).intersects(rel->columns))
@@ -259,8 +270,8 @@ class Unnester {
 
   Builder& build_;
   ColumnSet outer_;
-  bool may_fail_;
-  Rel source_;  // Of the outer values, if they may be read.
+  bool may_fail_;  // Whether the rows of an unwanted outer value could raise an error.
+  Rel source_;     // The tree from which the domain is read. Null under Domain::all_keys.
 };
 
 }  // namespace
@@ -280,7 +291,8 @@ ScalarRef Unnested::matches(Builder& build, Rel rows, Span<ColumnId> columns) co
 
 Rel Unnested::grouped(Builder& build, Aggregate aggregate) const {
   const Rel groups = build.node(with_further_keys(std::move(aggregate), ColumnSet(keys)), {rel});
-  // Asked for any other order, a sorted aggregate would have its input sorted again.
+  // A Limit without bounds fixes the aggregate's order to `keys`. If asked for any other order, a sorted aggregate
+  // would have its input sorted again, and lose the subquery's ORDER BY.
   return is_sorted ? build.node(Limit{ascending(ColumnSet(keys).list()), nullptr, nullptr}, {groups}) : groups;
 }
 

@@ -1,8 +1,8 @@
 //   Project[f((SELECT y FROM S))](R)  =>  Project[f(y)](LeftApply(R, S)),    and likewise in a Filter
 // S must provably return at most one row, or its "more than one row" error would be lost. It must not sit under a CASE
-// branch or an OR, which decide whether it runs at all. If it is fallible it must be an aggregate, whose insides no
-// later rewrite exposes to other rows.
-// Why: as a join it can be cached, run in parallel, moved, and unnested.
+// branch or an OR, which decide whether it runs at all. If it is fallible it must be an aggregate, as no later rewrite
+// runs an aggregate's fallible expressions on further rows. Why: as a join it can be cached, run in parallel, moved,
+// and unnested.
 #include "base/interrupt.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
@@ -11,6 +11,8 @@
 namespace optimizer {
 namespace {
 
+// The first scalar subquery that is always evaluated, is correlated with `columns`, and meets the conditions at the top
+// of this file. Null if there is none.
 ScalarRef find_unguarded(ScalarRef scalar, const ColumnSet& columns) {
   if (!scalar->has(Features::has_subplan)) return nullptr;
   check_interrupts();
@@ -27,7 +29,8 @@ ScalarRef find_unguarded(ScalarRef scalar, const ColumnSet& columns) {
   return nullptr;
 }
 
-// A subquery on its way into the join tree.
+// A copy of a scalar subquery that is to become a join input. with_column() replaces the subquery by that input's
+// column.
 class Lifted {
  public:
   Lifted(Builder& build, ScalarRef subquery)

@@ -7,7 +7,7 @@ namespace {
 
 const Register<ViewRule<views::RuleSet::several_tables>> match_join_view_rule(
     {"MatchJoinView", "view", RuleKind::exploration,
-     "Reads a materialized view of a join in place of the same tables of the query.", Need::optional, view_promise});
+     "Reads a materialized view of a join in place of the same tables of the query.", Need::optional, view_priority});
 
 }  // namespace
 }  // namespace optimizer

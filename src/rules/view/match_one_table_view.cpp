@@ -7,7 +7,7 @@ namespace {
 
 const Register<ViewRule<views::RuleSet::one_table>> match_one_table_view_rule(
     {"MatchOneTableView", "view", RuleKind::exploration,
-     "Reads a materialized view of one table in place of that table.", Need::optional, view_promise});
+     "Reads a materialized view of one table in place of that table.", Need::optional, view_priority});
 
 }  // namespace
 }  // namespace optimizer

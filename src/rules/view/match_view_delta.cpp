@@ -7,8 +7,8 @@ namespace {
 
 const Register<ViewRule<views::RuleSet::extra_tables>> match_view_delta_rule(
     {"MatchViewDelta", "view", RuleKind::exploration,
-     "Reads a materialized view that joins further tables, which lose and repeat no row.", Need::optional,
-     view_promise});
+     "Reads a materialized view that joins further tables, if those joins neither drop nor repeat rows.",
+     Need::optional, view_priority});
 
 }  // namespace
 }  // namespace optimizer

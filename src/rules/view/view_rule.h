@@ -1,4 +1,5 @@
-// What the three sets of view rules share. views/substitute.h says what may be done to a view's rows.
+// The implementation of all three view rules, which add the matcher's alternatives to the memo. views/substitute.h says
+// how a query is computed from a view's rows.
 #pragma once
 
 #include "rule_api/registry.h"
@@ -11,11 +12,11 @@ struct ViewRule final : Rule {
   Pattern pattern() const override { return match<Output, Aggregate, SetOp>(); }
   bool check(Rel, RuleContext& context) const override { return context.views != nullptr; }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
-    for (const Rel draft : context.views->alternatives(rel, rule_set)) out.add_unnormalized(draft);
+    for (const Rel alternative : context.views->alternatives(rel, rule_set)) out.add_unnormalized(alternative);
   }
 };
 
-// A view's plan is usually far cheaper than any other, and so gives the search a tight bound if it comes first.
-constexpr int view_promise = 10;
+// The view rules fire early: a view's plan is usually far cheaper than any other, and so gives a tight cost bound.
+constexpr int view_priority = 10;
 
 }  // namespace optimizer
