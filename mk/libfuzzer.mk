@@ -14,6 +14,6 @@ run: $(folder)/program_text
 	$< -max_total_time=$(DURATION) -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix=$(folder)/ \
 	  $(folder)/corpus
 
-$(folder)/program_text: $(sources) $(wildcard src/hep/program*.h src/rule/*.h)
+$(folder)/program_text: $(sources) $(wildcard src/hep/program*.h src/rule_api/*.h)
 	@mkdir -p $(@D)
 	clang++ -Isrc -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(sources) -o $@

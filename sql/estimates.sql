@@ -102,13 +102,3 @@ SELECT judge('SELECT FROM authors a LEFT JOIN (SELECT county, sum(id) FROM autho
               GROUP BY a.town, c.sum');
 SELECT judge('SELECT FROM ports p LEFT JOIN authors a ON p.id = (SELECT town FROM authors WHERE id = a.id + 1)');
 SELECT judge('SELECT FROM authors a JOIN authors b ON a.town = b.town AND lower(a.name) = lower(b.name)');
-
--- ANALYZE undercounts the values of a large table's column that is stored in order. Its foreign key corrects that.
-CREATE TABLE parcels AS SELECT g AS id FROM generate_series(1, 90000) g;
-CREATE TABLE scans AS SELECT (g + 1) / 2 AS parcel_id FROM generate_series(1, 180000) g;
-ALTER TABLE parcels ADD PRIMARY KEY (id);
-ALTER TABLE scans ALTER parcel_id SET (n_distinct = 35000);
-ANALYZE parcels, scans;
-SELECT judge('SELECT FROM scans GROUP BY parcel_id');
-ALTER TABLE scans ADD FOREIGN KEY (parcel_id) REFERENCES parcels;
-SELECT judge('SELECT FROM scans GROUP BY parcel_id');

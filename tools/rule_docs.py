@@ -15,8 +15,8 @@ _INTRODUCTION = """# Rules
 `src/rules/`, begins with the argument for its correctness.
 
 A *rewrite* always pays, and the heuristic planner keeps its result. A *converter* is a rewrite that fires only where a
-parent needs it, and a *common subexpression* rule only on a subplan that occurs twice. An *exploration* can lose: its
-result joins the search, and cost decides. An *implementation* names an algorithm of the executor.
+parent needs it. An *exploration* can lose: its result joins the search, and cost decides. An *implementation* offers a
+physical operator.
 `optimizer.disabled_rules` turns off any rule or class but the required ones.
 """
 _RETIRED = """

@@ -19,15 +19,14 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Scans, (),
                       (cached_pages, visit_tuples_per_doubling, largest_visit_tuples, warm_cache, bitmap_setup_tuples,
                        descent_operators, neighbour_factor))
 BOOST_DESCRIBE_STRUCT(CostParameters::Risk, (),
-                      (chance_of_surprise, guessed_uncertainty, loop_rows_factor, loop_extra_rows,
-                       largest_lookup_premium, unindexed_lookup_factor, harmless_pages, overflow_factor,
-                       mild_filter_fraction, selective_filter_fraction, guessed_filter_fraction, having_fraction,
-                       selective_below))
+                      (chance_of_surprise, guessed_uncertainty, loop_rows_factor, largest_lookup_premium,
+                       unindexed_lookup_factor, harmless_pages, overflow_factor, mild_filter_fraction,
+                       selective_filter_fraction, guessed_filter_fraction, selective_below))
 BOOST_DESCRIBE_STRUCT(CostParameters::Estimates, (),
                       (range_selectivity, boolean_selectivity, in_list_selectivity, unknown_limit_fraction,
                        unknown_cte_rows, plausible_selectivity, least_unmatched, filter_damping, least_overlap,
-                       largest_counted_domain, least_measurable_matches, most_measured_matches, undercount_factor,
-                       notable_skew, least_sampled_selectivity, least_known_selectivity))
+                       largest_counted_domain, least_measurable_matches, most_measured_matches, notable_skew,
+                       least_sampled_selectivity, least_known_selectivity))
 BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
                       (rows_to_replan, subquery_cost, rows_per_worker_group, rows_per_input_group,
                        rows_per_partial_group, rows_per_arm_group, rows_per_skip, rows_per_extreme,

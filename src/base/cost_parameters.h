@@ -75,8 +75,6 @@ struct CostParameters {
     double guessed_uncertainty = 10;
     // A nested loop without an index is charged for this many times its estimated outer rows. Fitted.
     double loop_rows_factor = 4;
-    // The outer rows added to that charge, because an estimate of one row is often too low. Fitted.
-    double loop_extra_rows = 8;
     // The largest factor on the cost of an index loop's look-ups when its outer rows are uncertain. Fitted.
     double largest_lookup_premium = 10;
     // The factor on the cost of a look-up for which the server chose a sequential scan. Fitted.
@@ -90,7 +88,6 @@ struct CostParameters {
     double mild_filter_fraction = 1.0 / 64;       // For a filter that passes many rows. Fitted.
     double selective_filter_fraction = 1.0 / 16;  // For a filter that passes less than `selective_below`. Fitted.
     double guessed_filter_fraction = 1.0 / 4;     // For a filter that no statistics describe. Fitted.
-    double having_fraction = 1;                   // For a HAVING, which often picks out very few groups. Fitted.
     double selective_below = 0.05;                // The selectivity that separates mild from selective. Judgement.
   } risk;
 
@@ -120,8 +117,6 @@ struct CostParameters {
     double least_measurable_matches = 0.04;
     // A join with a higher expected match rate is not sampled, as that could not raise the rate by much. Judgement.
     double most_measured_matches = 0.7;
-    // The largest factor by which ANALYZE is assumed to undercount the values of a clustered foreign key. Fitted.
-    double undercount_factor = 20;
     // From this skew on, the most common values of a join's columns are matched one by one. Judgement.
     double notable_skew = 2;
     // The smallest selectivity that a sample of 512 rows can tell from zero. Judgement.

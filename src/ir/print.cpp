@@ -45,7 +45,8 @@ struct Printer {
     return connective || (scalar->is(ScalarKind::call) && is_infix(scalar)) ? "(" + show(scalar) + ")" : show(scalar);
   }
   bool is_infix(ScalarRef call) const {
-    return call->args.size() == 2 && std::isalpha(build.catalog().describe(call->function)[0]) == 0;
+    return call->args.size() == 2 &&
+           std::isalpha(static_cast<unsigned char>(build.catalog().describe(call->function)[0])) == 0;
   }
 
   String show(ScalarRef scalar) const {

@@ -44,10 +44,9 @@ double Estimator::row_uncertainty(Rel rel, double rows) {
   return highest;
 }
 
-// The extra rows are added because even a confident estimate of a row or two is often too low.
 double worst_case_rows(double rows, double uncertainty, const CostParameters& costs) {
   const CostParameters::Risk& risk = costs.risk;
-  return rows * (risk.loop_rows_factor + risk.chance_of_surprise * (uncertainty - 1)) + risk.loop_extra_rows;
+  return rows * (risk.loop_rows_factor + risk.chance_of_surprise * (uncertainty - 1));
 }
 
 double lookup_premium(double uncertainty, const CostParameters& costs) {
@@ -73,7 +72,6 @@ double Estimator::min_scan_fraction(Rel rel, double rows, double uncertainty) {
     if (uncertainty >= risk.guessed_uncertainty) return risk.guessed_filter_fraction;
     return rows < risk.selective_below * table_rows(rel) ? risk.selective_filter_fraction : risk.mild_filter_fraction;
   }
-  if (rel->is<Filter>() && rel->input()->is<Aggregate>()) return risk.having_fraction;
   double most = rel->is<Filter>() || tests_computed_column(*this, rel) ? risk.guessed_filter_fraction : 0;
   for (const Rel input : rel->inputs) most = std::max(most, stats(input).min_scan_fraction);
   return most;

@@ -164,7 +164,8 @@ void ScanEstimator::reweight_by_sample(const Scan& scan, const Attribute& attrib
 const ScanEstimator::Matches* ScanEstimator::look_up_keys(Rel scan, int key, const Frequencies& values,
                                                           bool with_common) {
   if (!may_sample()) return nullptr;
-  if (const auto known = matches_.find({scan, &values}); known != matches_.end()) return known->second;
+  if (const auto known = matches_.find({scan, key, &values, with_common}); known != matches_.end())
+    return known->second;
   constexpr std::size_t most_common = 100;
   constexpr std::size_t most_bounds = 50;
   Vec<Value> wanted;
@@ -183,7 +184,7 @@ const ScanEstimator::Matches* ScanEstimator::look_up_keys(Rel scan, int key, con
     matches = make<Matches>(Span<LookupResult>(found.data(), listed),
                             Observation{double(std::ranges::count(rest, LookupResult::passes)), double(rest.size())});
   }
-  return matches_[{scan, &values}] = matches;
+  return matches_[{scan, key, &values, with_common}] = matches;
 }
 
 double ScanEstimator::fraction_before_first_match(Rel scan, int attribute, bool descending) {

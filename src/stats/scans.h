@@ -53,7 +53,7 @@ class ScanEstimator {
   bool sampling_ = false;
   bool wanted_sample_ = false;
   HashMap<std::pair<Rel, int>, const Frequencies*> frequencies_;
-  HashMap<std::pair<Rel, const Frequencies*>, const Matches*> matches_;
+  HashMap<std::tuple<Rel, int, const Frequencies*, bool>, const Matches*> matches_;
 };
 
 // The scan without the conjuncts that read outer columns. A TABLESAMPLE scan is returned unchanged, because its

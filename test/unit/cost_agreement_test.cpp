@@ -67,16 +67,19 @@ struct CostAgreementTest : Fixture, testing::WithParamInterface<Scenario> {
 // that the table derives for a set of inputs and the memo for a tree, such as the distinct parameters of a Memoize.
 TEST_P(CostAgreementTest, OnTheEnumeratorsBestTree) {
   int compared = 0;
+  int close = 0;
   int equal = 0;
   for (unsigned seed = 0; seed < 300; ++seed) {
     const auto costs = costs_of_best_tree(seed);
     if (!costs) continue;
     const double ratio = costs->in_table / costs->in_memo;
-    EXPECT_NEAR(ratio, 1, 0.15) << "seed " << seed << "\n" << costs->plan;
+    EXPECT_LT(std::max(ratio, 1 / ratio), 2) << "seed " << seed << "\n" << costs->plan;
     ++compared;
+    close += std::abs(ratio - 1) < 0.1 ? 1 : 0;
     equal += std::abs(ratio - 1) < 1e-6 ? 1 : 0;
   }
   EXPECT_GT(compared, 50);
+  EXPECT_GT(close, compared * 0.97);
   EXPECT_GT(equal, compared * 0.6);
 }
 

@@ -26,30 +26,6 @@ bool is_stored_in_order(HeapTuple statistics) {
          std::abs(slot.numbers[0]) > 0.9;
 }
 
-// Returns the row count of the table that the attribute references, or zero unless the attribute alone is a foreign
-// key.
-double parent_rows(const ir::Table& table, int attribute) {
-  const auto key = std::ranges::find(table.foreign_keys, Vec<int>{attribute}, &ir::ForeignKey::attributes);
-  HeapTuple parent = key == table.foreign_keys.end() ? nullptr : SearchSysCache1(RELOID, ObjectIdGetDatum(key->parent));
-  if (parent == nullptr) return 0;
-  const double rows = as<FormData_pg_class>(GETSTRUCT(parent))->reltuples;
-  ReleaseSysCache(parent);
-  return rows;
-}
-
-// The number of distinct values, raised for a foreign key whose equal values are stored together. ANALYZE samples a
-// large table by pages, so it sees too many duplicates in such a column, and reports several times too few values. If
-// the parent table's rows exceed that count by less than `most_factor` times, the column is assumed to hold every key
-// of the parent.
-double corrected_distinct(const ir::Table& table, int attribute, const ir::StoredStatistics& stored,
-                          double most_factor) {
-  constexpr double most_counted = 30000;  // The rows of the default sample.
-  if (stored.distinct < most_counted) return stored.distinct;
-  const double possible = std::min(parent_rows(table, attribute), stored.rows * (1 - stored.null_fraction));
-  const bool is_undercounted = possible > stored.distinct && possible < most_factor * stored.distinct;
-  return is_undercounted && stored.is_stored_in_order ? possible : stored.distinct;
-}
-
 // A relation whose statistics are read: the scanned table itself, or one of its descendants.
 struct Source {
   PlannerInfo* root;
@@ -181,9 +157,7 @@ ir::StoredStatistics TableAccess::column(const ir::Scan& scan, const ir::Attribu
     const bool is_pruned = merged && merged->rows < 0.5 * whole.rel->tuples;
     if (is_pruned || (merged && !whole.read(table, attribute.number, type, /*may_guess=*/false))) return *merged;
   }
-  ir::StoredStatistics stored = *whole.read(table, attribute.number, type, /*may_guess=*/true);
-  stored.distinct = corrected_distinct(table, attribute.number, stored, costs_.estimates.undercount_factor);
-  return stored;
+  return *whole.read(table, attribute.number, type, /*may_guess=*/true);
 }
 
 // A column's distribution before any filter: that of the table or, if pruning leaves one partition, of that partition.

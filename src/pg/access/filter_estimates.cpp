@@ -1,6 +1,7 @@
 // The members of TableAccess (table_access.h) that ask the server to estimate a scan's rows, a predicate's selectivity
 // or a number of groups. For each part of a filter they also find how far too low the estimate might be.
 #include "pg/access/scan_expressions.h"
+#include "pg/compat/planner.h"
 
 extern "C" {
 #include "access/sysattr.h"
@@ -118,7 +119,7 @@ ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
   if (found.estimate) return *found.estimate;
   const ServerTable& table = server_table(scan.table);
   const Path* cheapest = found.stock->final_rel()->cheapest_total_path;
-  ir::ScanEstimate estimate{.rows = cheapest->rows, .cost = std::fmod(cheapest->total_cost, disable_cost)};
+  ir::ScanEstimate estimate{.rows = cheapest->rows, .cost = compat::without_disable_cost(cheapest->total_cost)};
   estimate.planning_cost = planning_cost(found.stock->root());
   estimate.table_rows = std::max({find_base_rel(statistics_root(table), 1)->tuples, estimate.rows, 1.0});
   for (const Path* path : found.partial_paths) estimate.workers = std::max(estimate.workers, path->parallel_workers);

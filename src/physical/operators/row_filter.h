@@ -16,7 +16,7 @@ class RowFilter final : public Direct<RowFilter, Filter> {
     // An uncorrelated EXISTS is tested once, and if it fails the input never runs. Discount the input by that chance.
     for (const ScalarRef test : conjuncts(logical.predicate)) {
       if (test->is(ScalarKind::subquery) && test->subquery_kind == SubqueryKind::exists && test->columns.empty())
-        input.runs *= 1 - costing.costs().risk.chance_of_surprise;
+        input.risk_factor *= 1 - costing.costs().risk.chance_of_surprise;
     }
     return {input};
   }

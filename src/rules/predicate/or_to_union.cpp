@@ -42,7 +42,9 @@ struct OrToUnion final : Rule {
     const auto splits = [&](ScalarRef predicate) {
       return predicate->is(ScalarKind::or_of) && predicate->args.size() <= most_arms &&
              !predicate->has(Features::fallible) &&
-             std::ranges::all_of(predicate->args, [&](ScalarRef arm) { return is_worth_a_query(arm, flat.inputs); }) &&
+             std::ranges::all_of(
+                 predicate->args,
+                 [&](ScalarRef arm) { return context.is_wanted(is_worth_a_query(arm, flat.inputs)); }) &&
              !needs_guard(build, rel, predicate->columns);
     };
     // With two such ORs, each arm would split again.

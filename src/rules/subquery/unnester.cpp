@@ -1,6 +1,7 @@
 #include "rules/subquery/unnester.h"
 
 #include "base/interrupt.h"
+#include "ir/fence.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/push_down.h"
@@ -214,7 +215,7 @@ class Unnester {
   }
 
   Rel over(const Limit& limit, Rel rel, const Unnested& input) const {
-    if (limit.count == nullptr && integer_value(limit.offset) == 0) return nullptr;  // OFFSET 0 is a fence.
+    if (is_fence(limit)) return nullptr;
     // WITH TIES needs a count that is known to be positive. For a count of zero, a test on the rank would return the
     // ties of the last row that the OFFSET skips.
     if (limit.with_ties && !rows_needed(limit)) return nullptr;
