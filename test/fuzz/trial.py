@@ -1,6 +1,7 @@
 """A query with its schema and settings, and the rounds of them that a seed gives."""
 
 from collections.abc import Iterator
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -14,12 +15,14 @@ from test.fuzz.queries import Queries
 from test.fuzz.schema import Schema, random_schema
 from test.fuzz.summaries import Summary
 from test.fuzz.syntax import Node
+from tools.command import ROOT
 from tools.connection import Settings
 
 QUERIES_PER_ROUND = 250
 ROLE = "pg_read_all_data"  # Row security does not bind the superuser.
 
 _PARAMETERS = ["2", "NULL"]
+_COSTED_RULES = re.findall(r"`(\w+)` \| (?:exploration|implementation)", (ROOT / "docs" / "rules.md").read_text())
 _METHODS = ["hashjoin", "mergejoin", "nestloop", "hashagg", "sort", "seqscan", "indexscan", "bitmapscan", "material",
             "memoize", "incremental_sort"]
 
@@ -95,4 +98,6 @@ def _settings(dice: Dice) -> Settings:
         # Starting workers takes longer than all the rest, so most parallel plans run in the leader alone.
         settings |= {**free, "max_parallel_workers": "2" if dice.chance(20) else "0",
                      "parallel_leader_participation": dice.pick(["on", "off"])}
+    if dice.chance(20):
+        settings["optimizer.force_rules"] = ",".join(dice.some(_COSTED_RULES, 1, 8))
     return settings
