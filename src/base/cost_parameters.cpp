@@ -6,7 +6,8 @@
 
 namespace optimizer {
 
-BOOST_DESCRIBE_STRUCT(CostParameters, (), (memory, executor, scans, risk, estimates, promise, effort))
+BOOST_DESCRIBE_STRUCT(CostParameters, (),
+                      (memory, executor, scans, risk, estimates, columns, sampling, promise, effort))
 BOOST_DESCRIBE_STRUCT(CostParameters::Memory, (),
                       (page_bytes, stored_row_bytes, hash_entry_bytes, memoize_entry_bytes, aggregate_state_bytes,
                        cache_bytes, miss_per_doubling, largest_miss_factor))
@@ -17,7 +18,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Executor, (),
                        leader_time_per_worker))
 BOOST_DESCRIBE_STRUCT(CostParameters::Scans, (),
                       (cached_pages, visit_tuples_per_doubling, largest_visit_tuples, warm_cache, bitmap_setup_tuples,
-                       descent_operators, neighbour_factor))
+                       descent_operators, neighbour_factor, warm_loops_offset, fewest_warm_loops, evaluated_conjuncts))
 BOOST_DESCRIBE_STRUCT(CostParameters::Risk, (),
                       (chance_of_surprise, guessed_uncertainty, loop_rows_factor, largest_lookup_premium,
                        unindexed_lookup_factor, harmless_pages, overflow_factor, mild_filter_fraction,
@@ -26,15 +27,25 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Estimates, (),
                       (range_selectivity, boolean_selectivity, in_list_selectivity, unknown_limit_fraction,
                        unknown_cte_rows, plausible_selectivity, least_unmatched, filter_damping, least_overlap,
                        largest_counted_domain, least_measurable_matches, most_measured_matches, notable_skew,
-                       least_sampled_selectivity, least_known_selectivity))
+                       least_sampled_selectivity, least_known_selectivity, unknown_distinct, not_equal_selectivity,
+                       largest_operand_selectivity, least_count_selectivity, lateral_match_fraction,
+                       second_filter_power, third_filter_power, later_filter_power))
+BOOST_DESCRIBE_STRUCT(CostParameters::Columns, (),
+                      (negligible_rest, fewest_useful_bounds, ordered_correlation, nearly_unique_fraction,
+                       pruned_fraction))
+BOOST_DESCRIBE_STRUCT(CostParameters::Sampling, (),
+                      (uncertain_part_factor, uncertain_product_factor, unseen_cluster_size, unseen_hits,
+                       fewest_hits_to_reweight, prior_rows, significance_level))
 BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
                       (rows_to_replan, subquery_cost, rows_per_worker_group, rows_per_input_group,
                        rows_per_partial_group, rows_per_arm_group, rows_per_skip, rows_per_extreme,
                        rows_per_distinct_key, rows_per_lookup, key_reduction, group_reduction, filtering_join_fraction,
-                       memoize_distinct_fraction, empty_check_saving))
+                       memoize_distinct_fraction, empty_check_saving, hashed_in_margin, most_inlined_operators,
+                       most_inlined_above_block_operators))
 BOOST_DESCRIBE_STRUCT(CostParameters::Effort, (),
                       (task_cost, tasks_per_alternative, fraction_of_run_time, pairs_per_cost_unit, fewest_pairs,
-                       most_pairs, cost_worth_sampling))
+                       most_pairs, cost_worth_sampling, rough_lookup_tuples, table_planning_cost,
+                       listed_value_planning_cost, expensive_planning_cost))
 
 namespace {
 

@@ -5,6 +5,7 @@
 //   Stock       the stock planner assumes the same
 //   Layout      the size of one of the executor's data structures
 //   Calibrated  set so that `make calibrate` reports about the same time per unit of cost for every operator
+//   Measured    timed directly, and converted to units of cost
 //   Judgement   a round number on the safe side, with no measurement behind it
 //   Fitted      chosen while tuning benchmarks; docs/estimates-and-costs.md has its effect on other workloads
 //
@@ -65,6 +66,13 @@ struct CostParameters {
     double bitmap_setup_tuples = 50;       // Making a new bitmap for each run. Calibrated.
     double descent_operators = 25;         // A lower bound on the cost of one descent of an index. Stock.
     double neighbour_factor = 0.4;         // The factor on a look-up that reads its outer row's own page. Fitted.
+
+    // A warm cache counts as random_page minus this many earlier look-ups for each page of the table. Judgement.
+    double warm_loops_offset = 0.6;
+    // The fewest earlier look-ups for each page that a warm cache counts as. Judgement.
+    double fewest_warm_loops = 0.5;
+    // The fraction of a filter's conjuncts that run for an average row. Judgement.
+    double evaluated_conjuncts = 0.5;
   } scans;
 
   // What a plan is charged for the chance that an estimate is far off. None of this reaches EXPLAIN.
@@ -123,7 +131,55 @@ struct CostParameters {
     double least_sampled_selectivity = 0.008;
     // A filter whose estimated selectivity is lower than this may well pass no row at all. Judgement.
     double least_known_selectivity = 0.001;
+    // The distinct values of a column that no statistics describe. Stock.
+    double unknown_distinct = 200;
+    // The selectivity of a `<>` that no statistics describe. Judgement.
+    double not_equal_selectivity = 0.9;
+    // The highest selectivity of an operand of OR or NOT, so that a negation always passes some rows. Judgement.
+    double largest_operand_selectivity = 0.99;
+    // The lowest selectivity of a comparison of a group's count(*) with a constant. Judgement.
+    double least_count_selectivity = 0.05;
+    // The largest fraction of left rows for which a lateral subquery returns a row. Judgement.
+    double lateral_match_fraction = 0.5;
+    // Under filter_damping, the exponent on the selectivity of a table's second most selective filter. Judgement.
+    double second_filter_power = 0.9;
+    // The same for the third. Judgement.
+    double third_filter_power = 0.7;
+    // The same for each further one. Judgement.
+    double later_filter_power = 0.5;
   } estimates;
+
+  // How the stored statistics of a column are read.
+  struct Columns {
+    // The common values count as all of a column's values if they leave a smaller fraction of its rows. Judgement.
+    double negligible_rest = 0.01;
+    // In a histogram with fewer bounds, the first and the last may be far from the column's extremes. Judgement.
+    double fewest_useful_bounds = 10;
+    // Above this correlation, a table counts as stored in the column's order. Judgement.
+    double ordered_correlation = 0.9;
+    // Above this many distinct values per row, partitions are assumed to share none of a column's values. Judgement.
+    double nearly_unique_fraction = 0.95;
+    // If pruning leaves a smaller fraction of the rows, the partitions' statistics replace the parent's. Judgement.
+    double pruned_fraction = 0.5;
+  } columns;
+
+  // When a table is sampled, and what is concluded from the sample.
+  struct Sampling {
+    // A sample is wanted if a filter on one column may pass more than this many times its estimate. Judgement.
+    double uncertain_part_factor = 2;
+    // The same for several filters together, whose estimate assumes that they are independent. Judgement.
+    double uncertain_product_factor = 1.5;
+    // The passing rows that are assumed to share a page if the sample has none. Judgement.
+    double unseen_cluster_size = 2;
+    // The hits that a sample without any counts as, when it replaces an estimate. Judgement.
+    double unseen_hits = 0.5;
+    // The sampled rows that must pass a filter before they correct the common values' frequencies. Judgement.
+    double fewest_hits_to_reweight = 10;
+    // The sampled rows that a wider group's pass rate counts as, when it smooths a narrower group's. Judgement.
+    double prior_rows = 2;
+    // Passing rows count as lying late in an index if chance would put them there less often than this. Judgement.
+    double significance_level = 0.05;
+  } sampling;
 
   // Thresholds for whether a rule is promising. An alternative that misses its threshold is correct but unlikely to
   // win, so the search does not make it.
@@ -158,6 +214,12 @@ struct CostParameters {
     double memoize_distinct_fraction = 0.8;
     // The cost that testing a join's input for emptiness first must save. Judgement.
     double empty_check_saving = 1000;
+    // NOT IN is tried as an anti join if this many times its plausible rows would not fit in memory. Judgement.
+    double hashed_in_margin = 2;
+    // The highest cost of an expression that is inlined to merge two projections. Judgement.
+    double most_inlined_operators = 200;
+    // The same above a grouping, a window or a LIMIT: half of a function's default COST. Judgement.
+    double most_inlined_above_block_operators = 50;
   } promise;
 
   // How much planning work a statement is worth.
@@ -169,6 +231,15 @@ struct CostParameters {
     double fewest_pairs = 200;           // The smallest budget of join pairs. Judgement.
     double most_pairs = 50000;           // The largest budget of join pairs. Judgement.
     double cost_worth_sampling = 500;    // The statement cost from which its tables may be sampled. Judgement.
+
+    // One index look-up, in the rough cost of a statement that has no plan yet. Judgement.
+    double rough_lookup_tuples = 100;
+    // The server's time to plan the scan of one table or partition: 12 microseconds. Measured.
+    double table_planning_cost = 2.5;
+    // Added to that for each value of an IN list: 0.13 microseconds. Measured.
+    double listed_value_planning_cost = 0.025;
+    // Above this planning cost, a scan counts as slow to plan, and is not sampled. Judgement.
+    double expensive_planning_cost = 100;
   } effort;
 
   // The member with a name such as "risk.overflow_factor", or null if there is none.

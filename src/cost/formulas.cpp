@@ -79,7 +79,9 @@ double Formulas::page_visit(double table_pages) const {
 // By the server's formula (Mackert and Lohman, 1989), with n loops for each page of the table, a page access costs
 // about 1 / (n + 0.5) of a random read. So n is chosen to make that about 1 / random_page_cost.
 double Formulas::loops_with_warm_cache(double loops, double table_pages) const {
-  return loops + costs_.scans.warm_cache * table_pages * std::max(costs_.random_page - 0.6, 0.5);
+  const CostParameters::Scans& scans = costs_.scans;
+  return loops + scans.warm_cache * table_pages *
+                     std::max(costs_.random_page - scans.warm_loops_offset, scans.fewest_warm_loops);
 }
 
 double Formulas::material(Size stored, double rescans) const {

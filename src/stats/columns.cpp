@@ -29,7 +29,8 @@ struct Estimator::ColumnOf {
   ColumnId id;
 
   // The estimates for a column that this operator produces.
-  ColumnStats made_here(double distinct = 200) const { return with_distinct(distinct, rel); }
+  ColumnStats made_here(double distinct) const { return with_distinct(distinct, rel); }
+  ColumnStats made_here() const { return made_here(self.costs().estimates.unknown_distinct); }
 
   // These operators keep the estimates of an input's column. A column that they produce is assumed to be unique.
   ColumnStats operator()(

@@ -62,7 +62,7 @@ bool Estimator::may_be_empty(Rel rel) {
 bool Estimator::repays_replanning(Rel rel) {
   if (!rel->is<Scan>()) return true;
   const ScanEstimate plain = stored_estimate(rel);
-  return !plain.is_expensive_to_plan() || plain.cost > plain.planning_cost;
+  return !plain.is_expensive_to_plan(settings_.costs) || plain.cost > plain.planning_cost;
 }
 
 double Estimator::min_scan_fraction(Rel rel, double rows, double uncertainty) {
@@ -101,7 +101,7 @@ double Estimator::rough_cost(Rel rel) {
     cheapest = std::min(cheapest, cost);
   }
   if (rel->is<Join>() || rel->is<MultiJoin>()) {
-    const double look_up = 100 * settings_.costs.cpu_tuple;
+    const double look_up = settings_.costs.effort.rough_lookup_tuples * settings_.costs.cpu_tuple;
     sum = std::min(sum, std::max(cheapest, unindexed) +
                             rows(rel) * stats(rel).row_uncertainty * double(rel->inputs.size()) * look_up) +
           rows(rel) * settings_.costs.cpu_tuple;

@@ -74,9 +74,9 @@ void EqualityEstimate::add(std::size_t input, Rel rel, ScalarRef value) {
   const ColumnStats& stats = member.stats;
   if (stats.scan != nullptr) member.frequencies = estimator_->scans().frequencies(stats.scan, stats.attribute);
   if (member.frequencies != nullptr) {
-    member.range = member.frequencies->range();
+    member.range = member.frequencies->range(estimator_->costs().columns);
     member.skew = member.frequencies->skew(stats.domain);
-    const bool lists_all = member.frequencies->rest < 0.01 && !member.frequencies->common.empty();
+    const bool lists_all = member.frequencies->lists_all_values(estimator_->costs().columns);
     member.has_informative_common_values =
         !stats.is_regrouped && (member.skew >= estimator_->costs().estimates.notable_skew || lists_all);
   }
@@ -119,7 +119,7 @@ double EqualityEstimate::from_distinct_counts(const Members& members) const {
     const double domain = member.stats.domain;
     if (!has_ranges) return smallest_domain <= parameters.largest_counted_domain ? smallest_domain : domain;
     if (member.range->low >= overlap.low && member.range->high <= overlap.high) return domain;
-    return domain * member.frequencies->fraction_within(overlap);
+    return domain * member.frequencies->fraction_within(overlap, estimator_->costs().columns);
   };
   const double at_least = std::max(1.0, smallest_domain * (parents.intersects(inputs) ? 1 : parameters.least_overlap));
   double matching_values = INFINITY;
@@ -159,7 +159,7 @@ std::optional<double> EqualityEstimate::measured_match_fraction(const Member& ke
   const auto* matches = estimator_->scans().look_up_keys(key.rel, key.stats.attribute, *value_source->frequencies,
                                                          value_source->has_informative_common_values);
   if (matches == nullptr) return std::nullopt;
-  const double rest = matches->rest.revise(expected);
+  const double rest = matches->rest.revise(expected, estimator_->costs().sampling);
   if (matches->common.empty() || weights.total() == 0) return rest;
 
   double passing = weights.rest * rest;

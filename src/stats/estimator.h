@@ -22,8 +22,9 @@ struct Stats {
 
 // The estimates for one column of a relation.
 struct ColumnStats {
-  double distinct = 200;
-  double domain = 200;  // The distinct count before joins, and filters on other columns, removed rows at random.
+  double distinct = CostParameters::Estimates().unknown_distinct;
+  // The distinct count before joins, and filters on other columns, removed rows at random.
+  double domain = CostParameters::Estimates().unknown_distinct;
   double null_fraction = 0;
   Rel source = nullptr;  // The operator that produces the column. Columns of one source are likely to be correlated.
   // The table column that it comes from, for the server's selectivity estimators. A security barrier clears `table`,

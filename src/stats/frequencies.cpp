@@ -5,9 +5,6 @@
 namespace optimizer {
 namespace {
 
-// In a histogram with fewer bounds, the first and the last may be far from the column's minimum and maximum.
-constexpr std::size_t fewest_useful_bounds = 10;
-
 double position_of(const Frequencies::Common& common) { return common.value.position; }
 
 // The fraction of the histogram below a position, interpolated linearly within its bucket.
@@ -36,18 +33,18 @@ double Frequencies::skew(double distinct) const {
   return present == 0 ? 1 : distinct * agreeing / (present * present);
 }
 
-std::optional<Frequencies::Range> Frequencies::range() const {
-  const bool all_common = rest < 0.01 && !common.empty();
-  if (!is_ordered || (bounds.size() < fewest_useful_bounds && !all_common)) return std::nullopt;
+std::optional<Frequencies::Range> Frequencies::range(const CostParameters::Columns& parameters) const {
+  const bool all_common = lists_all_values(parameters);
+  if (!is_ordered || (double(bounds.size()) < parameters.fewest_useful_bounds && !all_common)) return std::nullopt;
   if (common.empty()) return Range{bounds.front().position, bounds.back().position};
   const Range listed{position_of(common.front()), position_of(common.back())};
   if (bounds.empty()) return listed;
   return Range{std::min(listed.low, bounds.front().position), std::max(listed.high, bounds.back().position)};
 }
 
-double Frequencies::fraction_within(Range range) const {
+double Frequencies::fraction_within(Range range, const CostParameters::Columns& parameters) const {
   if (range.low > range.high) return 0;
-  if (bounds.size() >= fewest_useful_bounds)
+  if (double(bounds.size()) >= parameters.fewest_useful_bounds)
     return fraction_below(bounds, range.high) - fraction_below(bounds, range.low);
   const auto first = std::ranges::lower_bound(common, range.low, {}, position_of);
   return double(std::ranges::upper_bound(common, range.high, {}, position_of) - first) / double(common.size());

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "base/cost_parameters.h"
 #include "ir/column.h"
 
 namespace optimizer {
@@ -31,15 +32,20 @@ struct Frequencies {
   // How many times more likely two random rows are to be equal than if all `distinct` values were equally frequent.
   double skew(double distinct) const;
 
+  // Whether the common values account for nearly all rows that are not null.
+  bool lists_all_values(const CostParameters::Columns& parameters) const {
+    return rest < parameters.negligible_rest && !common.empty();
+  }
+
   struct Range {
     double low;
     double high;
   };
   // The lowest and the highest position. Nothing if the type is not ordered, or the statistics are too sparse to tell.
-  std::optional<Range> range() const;
+  std::optional<Range> range(const CostParameters::Columns& parameters) const;
   // The fraction of the histogram that lies in the range. If the histogram is too small, the fraction of the common
   // values that do.
-  double fraction_within(Range range) const;
+  double fraction_within(Range range, const CostParameters::Columns& parameters) const;
 
   // Scales the frequencies so that they add up to one again after a filter has reduced some. `nulls` is the frequency
   // of null after that filter, on the old scale.

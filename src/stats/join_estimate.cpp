@@ -44,7 +44,8 @@ JoinEstimate::JoinEstimate(const JoinGraph& graph, Estimator& estimator) : graph
 double JoinEstimate::dependent_factor(const JoinGraph::Vertex& vertex, InputSet needs) {
   const Rel right = vertex.rel;
   double matches = estimator_.rows(right);
-  double matched = vertex.lateral ? 0.5 : 1;  // The fraction of left rows that have a match.
+  // The fraction of left rows that have a match.
+  double matched = vertex.lateral ? estimator_.costs().estimates.lateral_match_fraction : 1;
   for (const ScalarRef conjunct : conjuncts(vertex.on)) {
     const InputSet read = graph_.inputs_of(conjunct->columns) & needs;
     const Rel left = read.is_single() ? graph_.vertex(read.first()).rel : nullptr;

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/cost_parameters.h"
+
 namespace optimizer {
 
 struct Observation {
@@ -17,9 +19,9 @@ struct Observation {
 
   // Returns `expected` if it lies in that interval, and otherwise the observed fraction. Sampling noise therefore does
   // not replace a good estimate.
-  double revise(double expected) const {
+  double revise(double expected, const CostParameters::Sampling& sampling) const {
     if (trials == 0 || (expected >= lowest() && expected <= highest())) return expected;
-    return std::max(hits, 0.5) / trials;
+    return std::max(hits, sampling.unseen_hits) / trials;
   }
 
  private:

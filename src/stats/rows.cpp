@@ -123,7 +123,7 @@ Estimator::Estimator(Builder& build, Statistics& statistics, const Settings& set
       settings_(settings),
       row_counts_(row_counts),
       keys_(build),
-      scans_(statistics, settings.costs.estimates) {}
+      scans_(statistics, settings.costs) {}
 
 void Estimator::find_ctes(Rel rel) {
   if (!rel->has(Features::reads_cte)) return;

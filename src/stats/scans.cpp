@@ -12,20 +12,21 @@ const Attribute& attribute_of(const Scan& scan, int number) {
 
 // The factor that corrects a product of selectivities for correlation. Columns that a query filters together tend to be
 // correlated, so from the most selective part down, each is raised to a smaller power (exponential backoff).
-double damping(Span<FilterPart> parts, double strength) {
+double damping(Span<FilterPart> parts, const CostParameters::Estimates& estimates) {
   Vec<FilterPart> strongest_first = to_vec(parts);
   std::ranges::sort(strongest_first, {}, &FilterPart::selectivity);
-  constexpr double weights[] = {1, 0.9, 0.7, 0.5};
+  const double weights[] = {1, estimates.second_filter_power, estimates.third_filter_power,
+                            estimates.later_filter_power};
   double factor = 1;
   for (std::size_t i = 1; i < parts.size(); ++i) {
     const double weight = weights[std::min(i, std::size(weights) - 1)];
-    factor *= std::pow(std::max(strongest_first[i].selectivity, 1e-9), (weight - 1) * strength);
+    factor *= std::pow(std::max(strongest_first[i].selectivity, 1e-9), (weight - 1) * estimates.filter_damping);
   }
   return factor;
 }
 
 // Counts the sampled rows that pass the filter. Those on one page count as one independent observation.
-Observation observe(Span<SampledRow> sample) {
+Observation observe(Span<SampledRow> sample, const CostParameters::Sampling& sampling) {
   Observation seen{.trials = double(sample.size())};
   double pages_hit = 0;
   const SampledRow* last_hit = nullptr;
@@ -35,7 +36,7 @@ Observation observe(Span<SampledRow> sample) {
     if (last_hit == nullptr || last_hit->page != row.page) pages_hit += 1;
     last_hit = &row;
   }
-  seen.cluster_size = pages_hit == 0 ? 2 : seen.hits / pages_hit;
+  seen.cluster_size = pages_hit == 0 ? sampling.unseen_cluster_size : seen.hits / pages_hit;
   return seen;
 }
 
@@ -82,31 +83,32 @@ ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
   for (const FilterPart& part : stored.parts) {
     max_selectivity = std::min(max_selectivity, part.max_selectivity);
     product *= part.selectivity;
-    is_uncertain |= part.is_guess || part.max_selectivity > 2 * part.selectivity;
+    is_uncertain |= part.is_guess || part.max_selectivity > costs_.sampling.uncertain_part_factor * part.selectivity;
   }
   double selectivity = stored.rows / stored.table_rows;
   if (stored.parts.size() > 1 && !stored.assumes_independence)
     max_selectivity = std::sqrt(max_selectivity * selectivity);
-  is_uncertain |= stored.assumes_independence && max_selectivity > 1.5 * selectivity;
+  is_uncertain |=
+      stored.assumes_independence && max_selectivity > costs_.sampling.uncertain_product_factor * selectivity;
 
-  if (is_uncertain && max_selectivity >= parameters_.least_sampled_selectivity && !stored.is_expensive_to_plan() &&
-      may_sample()) {
-    if (const Observation seen = observe(statistics_.sample(scan->as<Scan>())); seen.trials > 0) {
-      const double revised = seen.revise(selectivity);
+  if (is_uncertain && max_selectivity >= costs_.estimates.least_sampled_selectivity &&
+      !stored.is_expensive_to_plan(costs_) && may_sample()) {
+    if (const Observation seen = observe(statistics_.sample(scan->as<Scan>()), costs_.sampling); seen.trials > 0) {
+      const double revised = seen.revise(selectivity, costs_.sampling);
       return {revised * stored.table_rows,
               std::max(revised, std::min(max_selectivity, seen.highest())) * stored.table_rows};
     }
   }
   if (stored.assumes_independence)
-    selectivity = std::max(selectivity, product * damping(stored.parts, parameters_.filter_damping));
+    selectivity = std::max(selectivity, product * damping(stored.parts, costs_.estimates));
   return {selectivity * stored.table_rows, std::max(selectivity, max_selectivity) * stored.table_rows};
 }
 
 bool ScanEstimator::may_be_empty(Rel scan) {
   const ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
-  if (stored.parts.empty() || scan->properties().max_rows <= 1 || stored.is_expensive_to_plan()) return false;
-  if (stored.rows > std::max(1.0, parameters_.least_known_selectivity * stored.table_rows)) return false;
-  return !may_sample() || observe(statistics_.sample(scan->as<Scan>())).hits == 0;
+  if (stored.parts.empty() || scan->properties().max_rows <= 1 || stored.is_expensive_to_plan(costs_)) return false;
+  if (stored.rows > std::max(1.0, costs_.estimates.least_known_selectivity * stored.table_rows)) return false;
+  return !may_sample() || observe(statistics_.sample(scan->as<Scan>()), costs_.sampling).hits == 0;
 }
 
 const Frequencies* ScanEstimator::frequencies(Rel scan, int attribute) {
@@ -116,7 +118,7 @@ const Frequencies* ScanEstimator::frequencies(Rel scan, int attribute) {
   const Frequencies* found = statistics_.frequencies(op, column);
   const bool filters_others = !op.filter->columns.is_subset_of({column.column});
   if (found != nullptr && filters_others &&
-      found->skew(statistics_.column(op, column).distinct) >= parameters_.notable_skew && may_sample()) {
+      found->skew(statistics_.column(op, column).distinct) >= costs_.estimates.notable_skew && may_sample()) {
     auto* weighted = make<Frequencies>(*found);
     reweight_by_sample(op, column, *weighted);
     found = weighted;
@@ -145,11 +147,13 @@ void ScanEstimator::reweight_by_sample(const Scan& scan, const Attribute& attrib
     count(found != nullptr ? common : rest);
     if (found != nullptr) count(each[found - frequencies.common.data()]);
   }
-  constexpr double fewest_hits = 10;
-  if (all.hits < fewest_hits) return;
+  if (all.hits < costs_.sampling.fewest_hits_to_reweight) return;
 
-  // The pass rate of a group of rows, smoothed towards that of a wider group, which counts as two further rows.
-  const auto rate = [](const Observation& seen, double wider) { return (seen.hits + 2 * wider) / (seen.trials + 2); };
+  // The pass rate of a group of rows, smoothed towards that of a wider group, which counts as `prior` further rows.
+  const double prior = costs_.sampling.prior_rows;
+  const auto rate = [&](const Observation& seen, double wider) {
+    return (seen.hits + prior * wider) / (seen.trials + prior);
+  };
   const double overall = all.hits / all.trials;
   double nulls = 1 - frequencies.rest;
   for (std::size_t i = 0; i < each.size(); ++i) {
@@ -166,6 +170,7 @@ const ScanEstimator::Matches* ScanEstimator::look_up_keys(Rel scan, int key, con
   if (!may_sample()) return nullptr;
   if (const auto known = matches_.find({scan, key, &values, with_common}); known != matches_.end())
     return known->second;
+  // Caps on the index look-ups that one estimate may cost.
   constexpr std::size_t most_common = 100;
   constexpr std::size_t most_bounds = 50;
   Vec<Value> wanted;
@@ -200,7 +205,7 @@ double ScanEstimator::fraction_before_first_match(Rel scan, int attribute, bool 
   const Frequencies* values = statistics_.frequencies(op, column);
   if (values == nullptr || !values->is_ordered) return 0;
   const Span<SampledRow> sample = statistics_.sample(op);
-  const Observation seen = observe(sample);
+  const Observation seen = observe(sample, costs_.sampling);
   if (seen.hits == 0) return 0;
 
   const Span<double> positions = statistics_.sampled_positions(op, column);
@@ -210,14 +215,13 @@ double ScanEstimator::fraction_before_first_match(Rel scan, int attribute, bool 
     if (sample[i].passes && direction * positions[i] < first_hit) first_hit = direction * positions[i];
   }
   // With a bound on the attribute itself, the index scan starts at that bound, so the rows before it are not read.
-  const auto range = op.filter->columns.contains(column.column) ? values->range() : std::nullopt;
+  const auto range = op.filter->columns.contains(column.column) ? values->range(costs_.columns) : std::nullopt;
   const double start = !range ? -INFINITY : descending ? -range->high : range->low;
   const auto is_skipped = [&](double position) {
     return direction * position >= start && direction * position < first_hit;
   };
   const double skipped = double(std::ranges::count_if(positions, is_skipped)) / seen.trials;
-  constexpr double significance_level = 0.05;
-  return std::pow(1 - skipped, seen.hits / seen.cluster_size) < significance_level ? skipped : 0;
+  return std::pow(1 - skipped, seen.hits / seen.cluster_size) < costs_.sampling.significance_level ? skipped : 0;
 }
 
 }  // namespace optimizer

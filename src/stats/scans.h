@@ -12,8 +12,7 @@ namespace optimizer {
 // Every `scan` argument must be a Scan that reads no outer column.
 class ScanEstimator {
  public:
-  ScanEstimator(Statistics& statistics, const CostParameters::Estimates& parameters)
-      : statistics_(statistics), parameters_(parameters) {}
+  ScanEstimator(Statistics& statistics, const CostParameters& costs) : statistics_(statistics), costs_(costs) {}
 
   struct Rows {
     double expected;
@@ -49,7 +48,7 @@ class ScanEstimator {
   void reweight_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies);
 
   Statistics& statistics_;
-  const CostParameters::Estimates& parameters_;
+  const CostParameters& costs_;
   bool sampling_ = false;
   bool wanted_sample_ = false;
   HashMap<std::pair<Rel, int>, const Frequencies*> frequencies_;

@@ -59,14 +59,16 @@ std::optional<double> Estimator::counter_selectivity(ScalarRef predicate, Span<R
   const double above = fraction_above(double(*limit));
   const double from = fraction_above(double(*limit) - 1);
   const double by_comparison[] = {0, 1 - from, 1 - above, from - above, from, above};
-  return std::max(by_comparison[static_cast<int>(bound->comparison)], counts_rows ? 0.05 : 0);
+  return std::max(by_comparison[static_cast<int>(bound->comparison)],
+                  counts_rows ? costs().estimates.least_count_selectivity : 0);
 }
 
 // The selectivity of a comparison that the server cannot estimate, as it reads several tables or a computed column.
 double Estimator::comparison_selectivity(ScalarRef predicate, Span<Rel> inputs) {
   if (const auto fraction = counter_selectivity(predicate, inputs)) return *fraction;
   if (predicate->function->comparison != Comparison::equal && !predicate->function->hashable) {
-    return predicate->function->is_inequality ? 0.9 : costs().estimates.range_selectivity;
+    return predicate->function->is_inequality ? costs().estimates.not_equal_selectivity
+                                              : costs().estimates.range_selectivity;
   }
   const auto only_input_of = [&](ScalarRef operand) -> Rel {
     const auto holds = [&](Rel input) {
@@ -105,14 +107,17 @@ double Estimator::selectivity(ScalarRef predicate, Span<Rel> inputs) {
   if (const auto answer = ask_server(predicate, inputs)) return *answer;
 
   double result = 1;
+  const auto of_operand = [&](ScalarRef operand) {
+    return std::min(selectivity(operand, inputs), costs().estimates.largest_operand_selectivity);
+  };
   switch (predicate->kind) {
     case ScalarKind::and_of:
       for (const ScalarRef arg : predicate->args) result *= selectivity(arg, inputs);
       return result;
     case ScalarKind::or_of:
-      for (const ScalarRef arg : predicate->args) result *= 1 - std::min(selectivity(arg, inputs), 0.99);
+      for (const ScalarRef arg : predicate->args) result *= 1 - of_operand(arg);
       return 1 - result;
-    case ScalarKind::not_of: return 1 - std::min(selectivity(predicate->args[0], inputs), 0.99);
+    case ScalarKind::not_of: return 1 - of_operand(predicate->args[0]);
     case ScalarKind::comparison: return comparison_selectivity(predicate, inputs);
     case ScalarKind::call:
       return predicate->function->in_list ? costs().estimates.in_list_selectivity : costs().estimates.range_selectivity;

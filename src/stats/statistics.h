@@ -1,6 +1,7 @@
 // The interface through which estimation reads the server's statistics and samples. pg/access/ implements it.
 #pragma once
 
+#include "base/cost_parameters.h"
 #include "ir/operator.h"
 #include "stats/frequencies.h"
 
@@ -8,7 +9,7 @@ namespace optimizer {
 
 // A table column's row of pg_statistic, or guesses if it has none.
 struct StoredStatistics {
-  double distinct = 200;
+  double distinct = CostParameters::Estimates().unknown_distinct;
   double null_fraction = 0;
   double rows = 1;  // The rows that these figures describe: the table's, or those of its unpruned partitions.
   bool is_stored_in_order = false;
@@ -35,7 +36,9 @@ struct ScanEstimate {
   bool assumes_independence = false;
 
   // Whether the server is slow to plan the scan, as with dozens of partitions or an IN list of thousands of values.
-  bool is_expensive_to_plan() const { return planning_cost > 100; }
+  bool is_expensive_to_plan(const CostParameters& costs) const {
+    return planning_cost > costs.effort.expensive_planning_cost;
+  }
 };
 
 // A row of a table's sample, and whether a scan's filter lets it pass.

@@ -20,10 +20,10 @@ namespace {
 constexpr std::size_t most_partitions_read = 8;
 
 // Whether the column's values are strongly correlated with the table's physical order.
-bool is_stored_in_order(HeapTuple statistics) {
+bool is_stored_in_order(HeapTuple statistics, const ir::CostParameters::Columns& parameters) {
   AttStatsSlot slot;
   return get_attstatsslot(&slot, statistics, STATISTIC_KIND_CORRELATION, InvalidOid, ATTSTATSSLOT_NUMBERS) &&
-         std::abs(slot.numbers[0]) > 0.9;
+         std::abs(slot.numbers[0]) > parameters.ordered_correlation;
 }
 
 // A relation whose statistics are read: the scanned table itself, or one of its descendants.
@@ -47,14 +47,14 @@ struct Source {
   // Returns the column's distinct count and null fraction. If it has never been analyzed, returns the server's default
   // guess when `may_guess` is set, and otherwise nothing.
   std::optional<ir::StoredStatistics> read(const ir::Table& table, int attribute, const ir::Type& type,
-                                           bool may_guess) const {
+                                           const ir::CostParameters::Columns& parameters, bool may_guess) const {
     VariableStatData data = examine(table, attribute, type);
     bool is_default = false;
     ir::StoredStatistics stored{get_variable_numdistinct(&data, &is_default), 0, rel->tuples};
     const bool analyzed = HeapTupleIsValid(data.statsTuple);
     if (analyzed) {
       stored.null_fraction = std::min(as<FormData_pg_statistic>(GETSTRUCT(data.statsTuple))->stanullfrac, 0.9999F);
-      stored.is_stored_in_order = is_stored_in_order(data.statsTuple);
+      stored.is_stored_in_order = is_stored_in_order(data.statsTuple, parameters);
     }
     ReleaseVariableStats(data);
     return analyzed || may_guess ? std::optional(stored) : std::nullopt;
@@ -76,14 +76,15 @@ Vec<Source> remaining_children(PlannerInfo* root) {
 // same values in every partition, so the largest distinct count is taken. The counts are added for the partition key,
 // and for a column that is nearly unique within each partition.
 std::optional<ir::StoredStatistics> merge(Span<Source> children, const ServerTable& table, int attribute,
-                                          const ir::Type& type) {
+                                          const ir::Type& type, const ir::CostParameters::Columns& parameters) {
   ir::StoredStatistics merged{0, 0, 0};
   double rows_read = 0;
   double sum_of_distinct = 0;
   const std::size_t stride = children.size() / most_partitions_read + 1;
   for (std::size_t i = 0; i < children.size(); ++i) {
     merged.rows += children[i].rel->tuples;
-    const auto stored = i % stride == 0 ? children[i].read(table, attribute, type, /*may_guess=*/false) : std::nullopt;
+    const auto stored =
+        i % stride == 0 ? children[i].read(table, attribute, type, parameters, /*may_guess=*/false) : std::nullopt;
     if (!stored) continue;
     rows_read += stored->rows;
     sum_of_distinct += stored->distinct;
@@ -92,7 +93,7 @@ std::optional<ir::StoredStatistics> merge(Span<Source> children, const ServerTab
   }
   if (rows_read == 0) return std::nullopt;
   merged.null_fraction /= rows_read;
-  if (ir::contains(table.partition_key, attribute) || sum_of_distinct > 0.95 * rows_read)
+  if (ir::contains(table.partition_key, attribute) || sum_of_distinct > parameters.nearly_unique_fraction * rows_read)
     merged.distinct = sum_of_distinct * merged.rows / rows_read;
   return merged;
 }
@@ -153,11 +154,13 @@ ir::StoredStatistics TableAccess::column(const ir::Scan& scan, const ir::Attribu
   // Use the partitions' statistics if pruning has removed most rows, or if the parent has none: autovacuum never
   // analyzes a partitioned table itself.
   if (table.entry->inh && attribute.number > 0) {
-    const auto merged = merge(remaining_children(planned(scan, {}).stock->root()), table, attribute.number, type);
-    const bool is_pruned = merged && merged->rows < 0.5 * whole.rel->tuples;
-    if (is_pruned || (merged && !whole.read(table, attribute.number, type, /*may_guess=*/false))) return *merged;
+    const auto merged =
+        merge(remaining_children(planned(scan, {}).stock->root()), table, attribute.number, type, costs_.columns);
+    const bool is_pruned = merged && merged->rows < costs_.columns.pruned_fraction * whole.rel->tuples;
+    if (is_pruned || (merged && !whole.read(table, attribute.number, type, costs_.columns, /*may_guess=*/false)))
+      return *merged;
   }
-  return *whole.read(table, attribute.number, type, /*may_guess=*/true);
+  return *whole.read(table, attribute.number, type, costs_.columns, /*may_guess=*/true);
 }
 
 // A column's distribution before any filter: that of the table or, if pruning leaves one partition, of that partition.
@@ -187,7 +190,7 @@ const ir::Frequencies* TableAccess::frequencies(const ir::Scan& scan, const ir::
   const ScalarRef own = statement_.build.all_of(
       ir::split_conjuncts(scan.filter, [&](ScalarRef c) { return c->columns == ColumnSet{attribute.column}; }).chosen);
   if (own->is(ScalarKind::true_value)) return whole;
-  if (!is_safe_to_test(own, {attribute}) || estimate(scan).is_expensive_to_plan()) return nullptr;
+  if (!is_safe_to_test(own, {attribute}) || estimate(scan).is_expensive_to_plan(costs_)) return nullptr;
   return narrow(statement_, *whole, own, attribute.column);
 }
 

@@ -91,8 +91,8 @@ Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, doub
 }
 
 // Estimates, in cost units, how long the server took to plan a scan. It counts tables and IN-list values instead of
-// reading a clock, so that plans are repeatable. Measured: 12 microseconds for a table, and 0.13 for a listed value.
-double planning_cost(PlannerInfo* root) {
+// reading a clock, so that plans are repeatable.
+double planning_cost(PlannerInfo* root, const ir::CostParameters::Effort& effort) {
   double listed = 0;
   for (const RestrictInfo* info : each<RestrictInfo>(find_base_rel(root, 1)->baserestrictinfo)) {
     if (IsA(info->clause, ScalarArrayOpExpr)) {
@@ -102,7 +102,7 @@ double planning_cost(PlannerInfo* root) {
       listed += ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
     }
   }
-  return (root->simple_rel_array_size - 1) * (2.5 + 0.025 * listed);
+  return (root->simple_rel_array_size - 1) * (effort.table_planning_cost + effort.listed_value_planning_cost * listed);
 }
 
 bool has_expression_index(const RelOptInfo* rel) {
@@ -120,7 +120,7 @@ ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
   const ServerTable& table = server_table(scan.table);
   const Path* cheapest = found.stock->final_rel()->cheapest_total_path;
   ir::ScanEstimate estimate{.rows = cheapest->rows, .cost = compat::without_disable_cost(cheapest->total_cost)};
-  estimate.planning_cost = planning_cost(found.stock->root());
+  estimate.planning_cost = planning_cost(found.stock->root(), costs_.effort);
   estimate.table_rows = std::max({find_base_rel(statistics_root(table), 1)->tuples, estimate.rows, 1.0});
   for (const Path* path : found.partial_paths) estimate.workers = std::max(estimate.workers, path->parallel_workers);
 

@@ -21,7 +21,7 @@ double finite(double number) { return std::isnan(number) ? FLT_MAX : std::clamp<
 }  // namespace
 
 bool is_safe_to_test(ScalarRef predicate, Span<ir::Attribute> attributes) {
-  constexpr double most_operators = 200;
+  constexpr double most_operators = 200;  // A cap on the planning time that testing one row may take.
   ColumnSet stored;
   for (const auto& [column, number] : attributes) {
     if (number > 0) stored.add(column);

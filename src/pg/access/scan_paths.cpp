@@ -69,21 +69,26 @@ double skips(PlannerInfo* root, const IndexPath* path) {
   return std::min<double>(values, index->pages);
 }
 
+// The executor descends the index once to find the next value, and once to find that value's rows.
+constexpr double descents_per_skip = 2;
+// Mirrors the factor that the server's btcostestimate puts on the correlation of a multi-column index.
+constexpr double multi_column_discount = 0.75;
+
 // How many pages one run of an index scan visits. The better the table's physical order follows the index, the more
 // rows are found on each page.
 double page_visits(PlannerInfo* root, IndexPath* path) {
   IndexOptInfo* index = path->indexinfo;
   const double rows = path->indexselectivity * index->rel->tuples;
   const double heap_fraction = path->path.pathtype == T_IndexOnlyScan ? 1 - index->rel->allvisfrac : 1;
-  // Each skip descends the index twice, and its rows are on other pages than the previous skip's.
-  if (const double skipped = skips(root, path); skipped > 0) return 2 * skipped + heap_fraction * std::max(rows, 1.0);
+  // Each skip's rows are on other pages than the previous skip's.
+  if (const double skipped = skips(root, path); skipped > 0)
+    return descents_per_skip * skipped + heap_fraction * std::max(rows, 1.0);
   if (rows <= 1 || heap_fraction == 0) return heap_fraction;
   using Estimator = void (*)(PlannerInfo*, IndexPath*, double, Cost*, Cost*, Selectivity*, double*, double*);
   double unused = 0;
   double correlation = 0;
   reinterpret_cast<Estimator>(index->amcostestimate)(root, path, 1, &unused, &unused, &unused, &correlation, &unused);
-  if (index->relam == BTREE_AM_OID && index->nkeycolumns > 1)
-    correlation /= 0.75;  // Undoes the server's discount for a multi-column index.
+  if (index->relam == BTREE_AM_OID && index->nkeycolumns > 1) correlation /= multi_column_discount;
   return heap_fraction * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
 }
 
@@ -119,7 +124,7 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
       const double setup = costs.scans.bitmap_setup_tuples * costs.cpu_tuple;
       const double visits =
           std::clamp<double>(selectivity * rel->tuples, 1, rel->pages + 1) / processes(path->parallel_workers) +
-          (IsA(bitmap, IndexPath) ? 2 * skips(root, as<IndexPath>(bitmap)) : 0);
+          (IsA(bitmap, IndexPath) ? descents_per_skip * skips(root, as<IndexPath>(bitmap)) : 0);
       return {heap.startup_cost + setup, heap.total_cost + setup + visits * formulas.page_visit(rel->pages)};
     }
     case T_Path: {
@@ -148,11 +153,11 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
 }
 
 // What a sequential scan's filter costs beyond the server's figure, which prices LIKE and `numeric` like an integer
-// comparison. If there are several conjuncts, about half are assumed to be evaluated for each row.
+// comparison. If there are several conjuncts, only some are assumed to be evaluated for each row.
 double filter_surcharge(const ir::Scan& scan, const Path* path, const ir::CostParameters& costs) {
   if (path->pathtype != T_SeqScan) return 0;
   const double per_row = std::max(0.0, scan.filter->cost - path->parent->baserestrictcost.per_tuple);
-  return per_row * (scan.filter->is(ScalarKind::and_of) ? 0.5 : 1) * path->parent->tuples /
+  return per_row * (scan.filter->is(ScalarKind::and_of) ? costs.scans.evaluated_conjuncts : 1) * path->parent->tuples /
          ir::parallel_divisor(path->parallel_workers, costs);
 }
 

@@ -11,11 +11,6 @@
 namespace optimizer {
 namespace {
 
-// The highest cost of an expression that is inlined, in multiples of cpu_operator_cost. The second applies above an
-// operator for which ends_block() holds.
-constexpr double most_inlined_operators = 200;
-constexpr double most_inlined_operators_above_block = 50;  // Half of a function's default COST.
-
 // Whether the rows come from an operator that ends a query block, such as a grouping or a LIMIT. No index can supply an
 // expression over such rows, so merging gains little.
 bool ends_block(Rel rel) {
@@ -26,8 +21,8 @@ bool ends_block(Rel rel) {
 struct MergeProjects final : Rule {
   Pattern pattern() const override { return match<Project>(match<Project>(any_input())); }
   bool check(Rel rel, RuleContext& context) const override {
-    const double operators =
-        ends_block(rel->input()->input()) ? most_inlined_operators_above_block : most_inlined_operators;
+    const double operators = ends_block(rel->input()->input()) ? context.promise().most_inlined_above_block_operators
+                                                               : context.promise().most_inlined_operators;
     const double limit = operators * context.settings.costs.cpu_operator;
     return std::ranges::all_of(rel->input()->as<Project>().items, [&](const Item& item) {
       return !rel->op->reads.contains(item.column) || (can_inline(item) && item.value->cost <= limit);

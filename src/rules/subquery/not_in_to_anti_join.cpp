@@ -56,7 +56,7 @@ struct NotInToAntiJoin final : Rule {
         continue;
       if (in->args[0]->is_literal() || !std::ranges::all_of(conjuncts(in->args[0]), is_strict_equality)) continue;
       const Stats& stats = context.estimator.stats(in->subquery);
-      const Size plausible{2 * stats.rows * stats.row_uncertainty, stats.width};
+      const Size plausible{context.promise().hashed_in_margin * stats.rows * stats.row_uncertainty, stats.width};
       if (!context.is_wanted(!Formulas(context.settings.costs).hash_table_fits(plausible))) continue;
 
       const ScalarRef copy = copy_subquery(build, in);
