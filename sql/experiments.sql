@@ -11,6 +11,9 @@ SET optimizer.force_rules = ImplementMergeJoin;
 SELECT check_plan(:'query', has => 'Merge Join');
 :query;
 RESET optimizer.force_rules;
+SET optimizer.force_rules = SemiToDistinctJoin, ReduceBySemiJoin;
+SELECT count(*) FROM crates WHERE ship_id IN (SELECT ship_id FROM crates WHERE kind = 5);
+RESET optimizer.force_rules;
 SET optimizer.force_rules = ImplementMergeJion;
 SET optimizer.force_rules = PruneColumns;
 
@@ -41,6 +44,15 @@ SELECT DISTINCT rows FROM optimizer.relation_keys(
   'SELECT c.id FROM ships s, crates c WHERE c.kind = 3 AND c.ship_id = s.id') WHERE key = :'joined';
 RESET optimizer.force_rules;
 
+-- Different relations have different keys.
+SELECT count(DISTINCT key) = count(*) AND count(*) = 8
+FROM unnest(ARRAY['c.id = ANY (ARRAY[1, d.kind])', 'c.id <> ALL (ARRAY[1, d.kind])',
+                  '(c.id > d.kind) IS TRUE', '(c.id > d.kind) IS NOT TRUE',
+                  'greatest(c.id, d.kind) > 9', 'least(c.id, d.kind) > 9',
+                  'c.id = d.id AND c.kind = d.kind', 'c.id = d.kind AND c.kind = d.id']) condition,
+  LATERAL (SELECT key FROM optimizer.relation_keys('SELECT FROM crates c JOIN crates d ON ' || condition)
+           ORDER BY node_id DESC LIMIT 1) top;
+
 -- A supplied count replaces the estimate, and the operators above build on it.
 SELECT set_config('optimizer.assumed_rows', :'crates' || '=1000', false) IS NOT NULL;
 SELECT DISTINCT key = :'crates', rows FROM optimizer.relation_keys(:'query') WHERE key IN (:'crates', :'joined') ORDER BY 1;
@@ -49,6 +61,8 @@ SELECT DISTINCT rows FROM optimizer.relation_keys(:'other') WHERE operator LIKE 
 SELECT set_config('optimizer.assumed_rows', split_part(:'crates', '/', 1) || '=1000', false) IS NOT NULL;
 SELECT DISTINCT rows FROM optimizer.relation_keys(:'other') WHERE operator LIKE 'scan crates%';
 SET optimizer.assumed_rows = 'crates=5';
+SET optimizer.assumed_rows = '1/=5';
+SET optimizer.assumed_rows = '-1=5';
 RESET optimizer.assumed_rows;
 
 CREATE ROLE regress_visitor;

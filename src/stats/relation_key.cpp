@@ -29,6 +29,19 @@ RelationKey key_of_name(const char* name) { return {boost::hash<std::string_view
 
 }  // namespace
 
+void RelationKeys::Parts::add(const Parts& other) {
+  sum = sum + other.sum;
+  for (const ColumnSet& equal : other.classes) equate(equal);
+}
+
+void RelationKeys::Parts::equate(ColumnSet columns) {
+  for (const ColumnSet& equal : classes) {
+    if (equal.intersects(columns)) columns |= equal;
+  }
+  std::erase_if(classes, [&](const ColumnSet& equal) { return equal.intersects(columns); });
+  classes.push_back(columns);
+}
+
 struct RelationKeys::PartsOf {
   RelationKeys& keys;
   Rel rel;
@@ -48,10 +61,7 @@ struct RelationKeys::PartsOf {
 
   Parts inputs() const {
     Parts all;
-    for (const Rel input : rel->inputs) {
-      const Parts& parts = keys.parts_of(input);
-      all = {all.sum + parts.sum, all.equated | parts.equated};
-    }
+    for (const Rel input : rel->inputs) all.add(keys.parts_of(input));
     return all;
   }
 
@@ -105,7 +115,7 @@ const RelationKeys::Parts& RelationKeys::parts_of(Rel rel) {
 void RelationKeys::add_filter(Parts& parts, ScalarRef predicate) {
   for (const ScalarRef conjunct : conjuncts(predicate)) {
     if (column_equality(conjunct)) {
-      parts.equated |= conjunct->columns;
+      parts.equate(conjunct->columns);
     } else {
       parts.sum = parts.sum + hash(conjunct);
     }
@@ -125,8 +135,7 @@ RelationKey RelationKeys::of(const JoinGraph& graph, InputSet set) {
   const bool is_right_side = graph.is_dependent(set);  // Such a set's first vertex has not been joined yet.
   for (const std::size_t input : set) {
     const JoinGraph::Vertex& vertex = graph.vertex(input);
-    const Parts& parts = parts_of(vertex.rel);
-    all = {all.sum + parts.sum, all.equated | parts.equated};
+    all.add(parts_of(vertex.rel));
     if (!is_right_side || input != set.first()) add_join(all, vertex.kind, vertex.on, vertex.rel);
   }
   if (is_right_side || set.is_single()) return finish(all);
@@ -135,14 +144,20 @@ RelationKey RelationKeys::of(const JoinGraph& graph, InputSet set) {
   }
   for (const JoinGraph::Equivalence& equivalence : graph.equivalences()) {
     if ((equivalence.inputs & set).size() < 2) continue;
+    ColumnSet equal;
     for (const auto& [column, input] : equivalence.members) {
-      if (set.contains(input)) all.equated.add(column);
+      if (set.contains(input)) equal.add(column);
     }
+    all.equate(equal);
   }
   return finish(all);
 }
 
-RelationKey RelationKeys::finish(const Parts& parts) const { return combined({parts.sum, hash(parts.equated)}); }
+RelationKey RelationKeys::finish(const Parts& parts) const {
+  RelationKey classes;
+  for (const ColumnSet& equal : parts.classes) classes = classes + combined({hash(equal)});
+  return combined({parts.sum, classes});
+}
 
 RelationKey RelationKeys::hash(ScalarRef scalar) {
   check_interrupts();

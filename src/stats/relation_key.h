@@ -41,8 +41,11 @@ class RelationKeys {
   // The key of a select-project-join block before it is finished. Parts are combined by addition and union, so the
   // order of joins does not matter.
   struct Parts {
-    RelationKey sum;    // The sum of the hashes of its sources, and of its predicates other than column equalities.
-    ColumnSet equated;  // The columns of its equalities. Which pairs of them are compared depends on the join order.
+    RelationKey sum;  // The sum of the hashes of its sources, and of its predicates other than column equalities.
+    Vec<ColumnSet> classes{};  // Of equal columns. Each join order spells these with other equalities.
+
+    void add(const Parts& other);
+    void equate(ColumnSet columns);
   };
   struct PartsOf;
 

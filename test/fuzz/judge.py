@@ -148,7 +148,10 @@ class Judge:
             return Verdict(Kind.PLAN_DEPENDENT, "ties under the final LIMIT", has_rows=True)
         if any(agree(run(sql, {**_STOCK, **other}), ours) for other in self._other_stock_plans):
             return Verdict(Kind.PLAN_DEPENDENT, "another stock plan gives our answer", account)
-        if agree(run(f"{_COPY_WITHOUT_CONSTRAINTS}; {sql}", _STOCK), ours):
+        keyless = run(f"{_COPY_WITHOUT_CONSTRAINTS}; {sql}", _STOCK)
+        if agree(keyless, ours) or (not keyless.sqlstate and not ours.sqlstate and rows.limit_cuts_ties(
+                sql, keyless, ours,
+                lambda whole: (run(f"{_COPY_WITHOUT_CONSTRAINTS}; {whole}", _STOCK), run(whole, our_settings)))):
             return Verdict(Kind.PLAN_DEPENDENT, "the stock planner gives our answer once it has no keys", account)
         reason = f"new error: {ours.error}" if ours.sqlstate else "missing error" if stock.sqlstate else "wrong rows"
         return Verdict(Kind.FAULT, reason, account)

@@ -20,7 +20,19 @@ std::size_t hash_of(Node* shell) {
                         static_cast<int>(bytes));
     }
     case T_Param: return as<Param>(shell)->paramid;
-    case T_OpExpr: return as<OpExpr>(shell)->opno;
+    case T_OpExpr:
+    case T_DistinctExpr:
+    case T_NullIfExpr: return as<OpExpr>(shell)->opno;
+    case T_ScalarArrayOpExpr:
+      return 2 * std::size_t{as<ScalarArrayOpExpr>(shell)->opno} + (as<ScalarArrayOpExpr>(shell)->useOr ? 1 : 0);
+    case T_RowCompareExpr: return linitial_oid(as<RowCompareExpr>(shell)->opnos);
+    case T_BoolExpr: return as<BoolExpr>(shell)->boolop;
+    case T_BooleanTest: return as<BooleanTest>(shell)->booltesttype;
+    case T_NullTest: return as<NullTest>(shell)->nulltesttype;
+    case T_MinMaxExpr: return as<MinMaxExpr>(shell)->op;
+    case T_SQLValueFunction: return as<SQLValueFunction>(shell)->op;
+    case T_FieldSelect: return as<FieldSelect>(shell)->fieldnum;
+    case T_WindowFunc: return as<WindowFunc>(shell)->winfnoid;
     case T_FuncExpr: return as<FuncExpr>(shell)->funcid;
     case T_Aggref: return as<Aggref>(shell)->aggfnoid;
     default: return 0;
@@ -100,7 +112,7 @@ const ServerFunction* ServerCatalog::function_for(Node* node, Node* shell, Span<
     }
   }
   auto* function = ir::make<ServerFunction>(ir::Function{.type = result_type}, shell);
-  function->digest = hash_of(shell);
+  function->digest = boost::hash_value(std::tuple(hash_of(shell), static_cast<int>(nodeTag(shell)), result_type->id));
   // Records the plan's dependencies. This also fills in an operator's `opfuncid`, which the executor expects.
   extract_query_dependencies_walker(shell, root_);
   find_properties(*this, root_, node, args, *function);

@@ -57,7 +57,9 @@ const char* assign(AssumedRowsList& list, const char* name, double number) {
   AssumedRows item{{strtoull(name, &end, 16)}, /*ignores_constants=*/true, number};
   if (end != name && *end == '/')
     item = {{item.key.shape, strtoull(end + 1, &end, 16)}, /*ignores_constants=*/false, number};
-  if (end == name || *end != '\0') return psprintf("\"%s\" is not a key as optimizer.relation_keys gives them.", name);
+  const bool is_hexadecimal = strspn(name, "0123456789abcdef/") == strlen(name);
+  if (!is_hexadecimal || end == name || *end != '\0' || end[-1] == '/')
+    return psprintf("\"%s\" is not a key as optimizer.relation_keys gives them.", name);
   list.items[list.count++] = item;
   return nullptr;
 }
