@@ -1,4 +1,4 @@
-"""A multi-tenant application with row security: the SQL that two ORMs send, for a large, a medium and a small tenant."""
+"""A multi-tenant application with row security: what two ORMs send, for a large, a medium and a small tenant."""
 
 import re
 from collections.abc import Iterator

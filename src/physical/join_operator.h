@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "base/function_ref.h"
 #include "ir/predicate.h"
 #include "physical/operator.h"
 

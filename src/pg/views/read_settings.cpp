@@ -22,7 +22,7 @@ char* meaning_of_zone(const char* zone) {
   const std::optional<int> kind = compat::decode_zone_abbreviation(lower, &offset, &rules);
   if (!kind) return pstrdup("invalid");
   if (kind == DYNTZ) return pstrdup(pg_get_timezone_name(rules));
-  return kind == TZ || kind == DTZ ? psprintf("%d", offset) : pstrdup("no abbreviation");
+  return *kind == TZ || *kind == DTZ ? psprintf("%d", offset) : pstrdup("no abbreviation");
 }
 
 char* value_of(const char* name) {
