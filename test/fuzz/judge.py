@@ -21,11 +21,11 @@ _OTHER_STOCK_PLANS = [{"enable_hashjoin": "off", "enable_hashagg": "off", "enabl
 _WITHOUT_SELF_JOIN_REMOVAL = {"enable_self_join_elimination": "off"}  # From 18. It confuses grouping sets.
 _EXTREME_WITH_TIES = re.compile(r"\b(min|max)\(.* WITH TIES")
 # Temporary tables hide their namesakes, and have the rows that the current role sees.
-_COPY_WITHOUT_CONSTRAINTS = """DO $$DECLARE name name; BEGIN
-  FOR name IN SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p', 'v')
-              AND relname ~ '^(t|visible_t|v)[0-9]$' ORDER BY oid LOOP
-    EXECUTE format('CREATE TEMP TABLE %I AS TABLE public.%1$I', name);
-  END LOOP; END$$"""
+_COPY_WITHOUT_CONSTRAINTS = """DO $$BEGIN EXECUTE (
+  SELECT string_agg(CASE WHEN relname ~ '^v[0-9]' THEN format('CREATE TEMP VIEW %I AS %s', relname, pg_get_viewdef(oid))
+                         ELSE format('CREATE TEMP TABLE %I AS TABLE public.%1$I;', relname) END, '' ORDER BY oid)
+  FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p', 'v')
+    AND relname ~ '^(t|visible_t|v)[0-9]$'); END$$"""
 _DATA_ERRORS = ("21", "22")
 _DIVISION_BY_ZERO = "22012"
 _MORE_THAN_ONE_ROW = "21000"

@@ -72,12 +72,13 @@ struct ReduceBySemiJoin final : Rule {
 
     Estimator& estimator = context.estimator;
     const ColumnSet wanted = on->columns & left->columns;
-    // The source must be smaller than the input that it reduces, or the new semi join could be reduced without end.
+    // The source must be smaller than the input that it reduces, in keys and in rows. That holds even when the rule is
+    // forced, or the new semi join could be reduced in turn, without end.
     const auto has_few_keys = [&](Rel source) {
       return wanted.is_subset_of(source->columns) && !source->has(Features::unrepeatable) &&
              !source->outer.intersects(left->columns) &&
-             context.is_wanted(context.promise().key_reduction * estimator.groups(source, wanted) <=
-                               estimator.groups(right, on->columns & right->columns)) &&
+             context.promise().key_reduction * estimator.groups(source, wanted) <=
+                 estimator.groups(right, on->columns & right->columns) &&
              estimator.cumulative_rows(source) < estimator.cumulative_rows(right);
     };
     const FlatJoin flat = flatten_or_wrap(build, left);
