@@ -210,6 +210,8 @@ struct CostParameters {
     double group_reduction = 2;
     // A join that keeps a smaller fraction of its rows is done before early aggregation. Fitted.
     double filtering_join_fraction = 0.7;
+    // A nested loop without an index is not tried if both inputs have this many rows and can be hashed. Judgement.
+    double rows_to_hash = 10;
     // Memoize is not tried if a larger fraction of the look-ups have distinct keys. Judgement.
     double memoize_distinct_fraction = 0.8;
     // The cost that testing a join's input for emptiness first must save. Judgement.

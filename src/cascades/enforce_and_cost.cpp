@@ -78,8 +78,7 @@ void EnforceAndCost::list_steps(Search& search) {
   for (Step& step : steps_) {
     for (const Rel covered : expression_ == nullptr ? Span<Rel>() : expression_->covered)
       step.parallel_safe = step.parallel_safe && model.subqueries.is_parallel_safe(*covered->op, step);
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-      step.inputs[i].required = model.simplify(*inputs[i], step.inputs[i].required);
+    for (std::size_t i = 0; i < inputs.size(); ++i) model.simplify(*inputs[i], step.inputs[i].required);
   }
   if (required.distribution != Distribution::single)
     std::erase_if(steps_, [](const Step& step) { return !step.parallel_safe; });

@@ -65,6 +65,8 @@ void ApplyRule::run(Search& search) {
       // Only local rules inherit suppressions. The later phases build whole new trees, to which the old root's do not
       // apply.
       if (entry_->phase == Phase::local) result.suppression.at_root |= binder.suppressed();
+      // A multi-join stands for each join of the trees that are made of it.
+      if (entry_->phase == Phase::per_requirement) result.suppression.everywhere |= binder.suppressed();
       if (result.is_normal) {
         AddResult(result, expression_->group(), is_forced).run(search);
       } else {

@@ -25,7 +25,9 @@ const PhysicalPlan* Search::best_plan(Rel rel, const Required& required) {
   if (memo.groups().empty()) context.estimator.consider_sampling(rel);
   Group* group = memo.copy_in(rel);
   if (group->derived == nullptr) scheduler.run(make<DeriveStats>(group), *this);
-  Winner& winner = group->winner(cost_model.simplify(*group->derived, required));
+  Required simplified = required;
+  cost_model.simplify(*group->derived, simplified);
+  Winner& winner = group->winner(simplified);
   if (winner.plan == nullptr && !winner.in_progress && winner.lower_bound < no_bound) {
     scheduler.run(make<OptimizeGroup>(group, winner, no_bound), *this);
   }

@@ -18,12 +18,19 @@ const Derived& CostModel::derive(Rel normal_form) {
   return *derived;
 }
 
-Required CostModel::simplify(const Derived& relation, Required required) const {
-  required.order = simplify_order(relation.rel, required.order);
+Span<SortKey> Derived::simplified(Span<SortKey> order) const {
+  for (const auto& [asked, simplest] : simplified_orders) {
+    if (asked == order) return simplest;
+  }
+  const Span<SortKey> asked = keep(order);
+  return simplified_orders.emplace_back(asked, simplify_order(rel, asked)).second;
+}
+
+void CostModel::simplify(const Derived& relation, Required& required) const {
+  if (!required.order.empty()) required.order = relation.simplified(required.order);
   if (relation.rel->outer.empty()) required.loops = 1;
   if (required.order.empty()) required.bounded = false;
   if (relation.stats.rows <= 1) required.fraction = 1;
-  return required;
 }
 
 Span<const PhysicalOperator*> CostModel::enforcers() const { return OperatorRegistry::global().enforcers; }

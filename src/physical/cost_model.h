@@ -15,6 +15,10 @@ struct Derived {
   Span<SortKey> natural_order;
   // The subquery's Sort, if `natural_order` comes from one. A reader such as `array_agg` may rely on all its keys.
   Rel sorted_subquery = nullptr;
+  // The orders that have been asked of the relation, each with its simplest form.
+  mutable Vec<std::pair<Span<SortKey>, Span<SortKey>>> simplified_orders{};
+
+  Span<SortKey> simplified(Span<SortKey> order) const;
 };
 
 class CostModel {
@@ -24,8 +28,8 @@ class CostModel {
 
   const Derived& derive(Rel normal_form);
 
-  // The weakest requirement that is equivalent for this relation. For example, it drops a constant sort key.
-  virtual Required simplify(const Derived& relation, Required required) const;
+  // Turns a requirement into the weakest that is equivalent for this relation. For example, it drops a constant key.
+  virtual void simplify(const Derived& relation, Required& required) const;
 
   // The operators that can give a plan a property that it lacks, in the order in which to try them.
   virtual Span<const PhysicalOperator*> enforcers() const;

@@ -24,7 +24,11 @@ struct Required {
   float loops = 1;       // How often it will run. Its cost is the average, as later runs find their pages cached.
   bool bounded = false;  // A Limit above will tell a Sort how many rows to keep.
 
-  bool operator==(const Required&) const = default;
+  // The order is compared last, as that takes the longest.
+  bool operator==(const Required& other) const {
+    return distribution == other.distribution && fraction == other.fraction && loops == other.loops &&
+           workers == other.workers && bounded == other.bounded && order == other.order;
+  }
 
   bool is_partial() const { return distribution == Distribution::partial; }
   // Whether any plan that returns all the rows will do.

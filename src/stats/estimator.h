@@ -1,6 +1,9 @@
 // Estimates rows, and carries column statistics from the tables up through every operator.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/settings.h"
 #include "ir/builder.h"
 #include "stats/relation_key.h"
@@ -128,7 +131,10 @@ class Estimator {
 };
 
 // The number by which a parallel plan divides its work: the workers, plus the leader's spare fraction of its time.
-double parallel_divisor(int workers, const CostParameters& costs);
+inline double parallel_divisor(int workers, const CostParameters& costs) {
+  if (workers == 0) return 1;
+  return workers + (costs.leader_participates ? std::max(0.0, 1 - costs.executor.leader_time_per_worker * workers) : 0);
+}
 
 // A pessimistic row count, for pricing a plan whose cost explodes if the estimate is too low, such as a nested loop
 // without an index.
@@ -142,6 +148,6 @@ double lookup_premium(double uncertainty, const CostParameters& costs);
 double surviving_values(double distinct, double rows, double fraction);
 
 // Limits a row count to at least one, and to a size at which products stay finite.
-double clamp_rows(double rows);
+inline double clamp_rows(double rows) { return std::isnan(rows) ? 1 : std::clamp(rows, 1.0, 1e100); }
 
 }  // namespace optimizer

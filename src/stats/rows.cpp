@@ -11,17 +11,10 @@
 
 namespace optimizer {
 
-double parallel_divisor(int workers, const CostParameters& costs) {
-  if (workers == 0) return 1;
-  return workers + (costs.leader_participates ? std::max(0.0, 1 - costs.executor.leader_time_per_worker * workers) : 0);
-}
-
 double surviving_values(double distinct, double rows, double fraction) {
   if (fraction >= 1) return distinct;
   return std::max(1.0, -distinct * std::expm1(std::max(1.0, rows / distinct) * std::log1p(-fraction)));
 }
-
-double clamp_rows(double rows) { return std::isnan(rows) ? 1 : std::clamp(rows, 1.0, 1e100); }
 
 struct Estimator::RowsOf {
   Estimator& self;

@@ -110,7 +110,7 @@ class ToySearchFixture : public ToyFixture {
   // Takes requirements as they come, as a toy tree has no columns to simplify an order by.
   struct ToyModel final : CostModel {
     using CostModel::CostModel;
-    Required simplify(const Derived&, Required required) const override { return required; }
+    void simplify(const Derived&, Required&) const override {}
     Span<const PhysicalOperator*> enforcers() const override { return {&sort, 1}; }
     const PhysicalOperator* sort = nullptr;
   };

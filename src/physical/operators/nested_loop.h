@@ -20,6 +20,13 @@ class NestedLoop final : public PhysicalJoin<NestedLoop> {
     return labelled(materializes() ? "nested-loop with material" : name(), build, plan);
   }
 
+  // Comparing every pair of two sizeable inputs loses to hashing, unless an order or a fast start is wanted.
+  bool is_promising(JoinShape& join) const override {
+    const bool can_hash = join.hash_keys > 0 && join.enabled().hash_join;
+    return !can_hash || !join.required.order.empty() || join.required.fraction < 1 ||
+           std::min(join.per_process(join.left->rows), join.right->rows) < join.costs().promise.rows_to_hash;
+  }
+
   bool delivers(JoinShape& join) const override {
     if (join.correlation != Correlation::none || join.kind == JoinKind::full || !join.passed_to_left()) return false;
     if (worst_case_loops(join) <= 1) return !materializes();

@@ -88,7 +88,10 @@ struct ReduceBySemiJoin final : Rule {
     if (reduced == nullptr) return;
     // In another join order the reduced input would meet a new join, and be reduced again without end.
     static const RuleMask repeating = rules_named({"AssociateJoin", "ExchangeJoins", "ReduceBySemiJoin"});
-    out.add(build.with_inputs(rel, {left, context.normalizer.normalize(reduced)}), {.at_root = repeating});
+    // The joins inside the reduced input already have its few keys, so reducing them too would gain little.
+    static const RuleMask reducing = rules_named({"ReduceBySemiJoin"});
+    out.add(build.with_inputs(rel, {left, context.normalizer.normalize(reduced)}),
+            {.at_root = repeating, .everywhere = reducing});
   }
 };
 
