@@ -54,6 +54,7 @@ SELECT abs(cost - substring(plan_text(:'join' || ' ORDER BY h.kind', 'COSTS') FR
 FROM memo WHERE expression ~ '^output' AND in_plan;
 
 -- A loser's cost is the one that it has when it is made to win.
+SET optimizer.cost_parameters = 'promise.rows_to_hash=1e9';
 \set loop_cost 'SELECT min(cost) AS cost, bool_or(in_plan) AS chosen FROM optimizer.memo(:''join'') WHERE expression ~ ''^nested-loop: left-join'' AND required = ''any'''
 :loop_cost \gset lost_
 SET enable_hashjoin = off;

@@ -196,14 +196,21 @@ void JoinTable::price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commut
   for (const JoinOperator* op : OperatorRegistry::global().joins) {
     if (!op->is_promising(join) || !op->delivers(join)) continue;
     const auto [left, right] = op->requirements(join);
-    double cost = left.weight(fraction) * input_cost(*pair.left, left.required);
-    // A correlated input is planned only if the join can still win.
-    const double right_at_least = join.bound != nullptr ? right.at_least : input_cost(*pair.right, right.required);
-    if (!(cost + right.weight(fraction) * right_at_least < best.cost)) continue;
-    cost += op->cost(join).at(fraction) + (op->is_enabled(join) ? 0 : disabled_penalty);
-    if (!(cost + right.weight(fraction) * right_at_least < best.cost)) continue;
-    cost += right.weight(fraction) *
-            (join.bound != nullptr ? correlated_cost(*join.bound, right.required) : right_at_least);
+    const auto total = [&, &left = left, &right = right](double own, double left_cost, double right_cost) {
+      return own + left.weight(fraction) * left_cost + right.weight(fraction) * right_cost;
+    };
+    // An ordered or a correlated input takes the server long to plan, so that waits until the join can still win.
+    const double left_at_least = input_lower_bound(*pair.left, left.required);
+    const double right_at_least =
+        join.bound != nullptr ? right.at_least : input_lower_bound(*pair.right, right.required);
+    if (!(total(0, left_at_least, right_at_least) < best.cost)) continue;
+    const double own = op->cost(join).at(fraction) + (op->is_enabled(join) ? 0 : disabled_penalty);
+    if (!(total(own, left_at_least, right_at_least) < best.cost)) continue;
+    const double left_cost = input_cost(*pair.left, left.required);
+    if (!(total(own, left_cost, right_at_least) < best.cost)) continue;
+    const double cost = total(
+        own, left_cost,
+        join.bound != nullptr ? correlated_cost(*join.bound, right.required) : input_cost(*pair.right, right.required));
     if (!(cost < best.cost)) continue;
     best = {cost, {pair.left, mode_for(left.required)}, {pair.right, mode_for(right.required)}};
     if (is_commuted) std::swap(best.left, best.right);
@@ -219,6 +226,12 @@ JoinTable::Mode JoinTable::mode_for(const Required& required) const {
 
 // The cost of an entry under a requirement. The search plans a single input in a required order, as an index may
 // deliver it. A join of several is charged for a sort.
+// A plan with an order costs no less than the best one without, if all of it is read.
+double JoinTable::input_lower_bound(const Entry& entry, const Required& required) const {
+  const Mode mode = mode_for(required);
+  return mode == streaming || required.fraction == 1 ? entry.best[mode].cost : 0;
+}
+
 double JoinTable::input_cost(const Entry& entry, const Required& required) {
   const Mode mode = mode_for(required);
   if (mode == streaming || required.order.empty()) return entry.best[mode].cost;

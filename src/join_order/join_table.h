@@ -81,6 +81,7 @@ class JoinTable {
   void price(const Pair& pair, JoinOfSets& join, bool is_commuted, bool only_stream);
   void price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commuted, Mode mode);
   Mode mode_for(const Required& required) const;
+  double input_lower_bound(const Entry& entry, const Required& required) const;
   double input_cost(const Entry& entry, const Required& required);
   double correlated_cost(BoundInput& bound, const Required& required);
   double plan_cost(Rel rel, const Required& required);
