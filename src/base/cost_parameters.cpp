@@ -7,7 +7,7 @@
 namespace optimizer {
 
 BOOST_DESCRIBE_STRUCT(CostParameters, (),
-                      (memory, executor, scans, risk, estimates, columns, sampling, promise, effort))
+                      (memory, executor, scans, risk, adaptive, estimates, columns, sampling, promise, effort))
 BOOST_DESCRIBE_STRUCT(CostParameters::Memory, (),
                       (page_bytes, stored_row_bytes, hash_entry_bytes, memoize_entry_bytes, aggregate_state_bytes,
                        cache_bytes, miss_per_doubling, largest_miss_factor))
@@ -20,9 +20,11 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Scans, (),
                       (cached_pages, visit_tuples_per_doubling, largest_visit_tuples, warm_cache, bitmap_setup_tuples,
                        descent_operators, neighbour_factor, warm_loops_offset, fewest_warm_loops, evaluated_conjuncts))
 BOOST_DESCRIBE_STRUCT(CostParameters::Risk, (),
-                      (chance_of_surprise, guessed_uncertainty, loop_rows_factor, largest_lookup_premium,
-                       unindexed_lookup_factor, harmless_pages, overflow_factor, mild_filter_fraction,
-                       selective_filter_fraction, guessed_filter_fraction, selective_below))
+                      (chance_of_surprise, guessed_uncertainty, loop_rows_factor, unindexed_lookup_factor,
+                       harmless_pages, overflow_factor))
+BOOST_DESCRIBE_STRUCT(CostParameters::Adaptive, (),
+                      (walk_budget, walk_row_tuples, walk_page_tuples, passing_tuples, planning_cost, least_gain,
+                       loop_preference))
 BOOST_DESCRIBE_STRUCT(CostParameters::Estimates, (),
                       (range_selectivity, boolean_selectivity, in_list_selectivity, unknown_limit_fraction,
                        unknown_cte_rows, plausible_selectivity, least_unmatched, filter_damping, least_overlap,
@@ -41,11 +43,13 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
                        rows_per_partial_group, rows_per_arm_group, rows_per_skip, rows_per_extreme,
                        rows_per_distinct_key, rows_per_lookup, key_reduction, group_reduction, filtering_join_fraction,
                        rows_to_hash, memoize_distinct_fraction, empty_check_saving, hashed_in_margin,
-                       most_inlined_operators, most_inlined_above_block_operators))
+                       most_inlined_operators, most_inlined_above_block_operators, expensive_condition_operators,
+                       longest_inferred_list))
 BOOST_DESCRIBE_STRUCT(CostParameters::Effort, (),
                       (task_cost, tasks_per_alternative, fraction_of_run_time, pairs_per_cost_unit, fewest_pairs,
                        most_pairs, cost_worth_sampling, rough_lookup_tuples, table_planning_cost,
-                       listed_value_planning_cost, expensive_planning_cost))
+                       listed_value_planning_cost, expensive_planning_cost, node_cost, largest_planning_fraction,
+                       bypass_cost_per_table))
 
 namespace {
 

@@ -83,21 +83,32 @@ struct CostParameters {
     double guessed_uncertainty = 10;
     // A nested loop without an index is charged for this many times its estimated outer rows. Fitted.
     double loop_rows_factor = 4;
-    // The largest factor on the cost of an index loop's look-ups when its outer rows are uncertain. Fitted.
-    double largest_lookup_premium = 10;
     // The factor on the cost of a look-up for which the server chose a sequential scan. Fitted.
     double unindexed_lookup_factor = 4;
     // A table of up to this many pages is exempt from unindexed_lookup_factor. Judgement.
     double harmless_pages = 4;
     // The factor on the cost of a hashed IN that may outgrow memory, as its table cannot spill. Judgement.
     double overflow_factor = 4;
-
-    // Under LIMIT, the least fraction of an input that is assumed to be read before enough rows pass its filter.
-    double mild_filter_fraction = 1.0 / 64;       // For a filter that passes many rows. Fitted.
-    double selective_filter_fraction = 1.0 / 16;  // For a filter that passes less than `selective_below`. Fitted.
-    double guessed_filter_fraction = 1.0 / 4;     // For a filter that no statistics describe. Fitted.
-    double selective_below = 0.05;                // The selectivity that separates mild from selective. Judgement.
   } risk;
+
+  // When a plan gets a second course of action, and when it switches to it. See adaptive/README.md.
+  struct Adaptive {
+    // The fraction of the safe plan's cost that a walk may use before it must show progress. Judgement.
+    double walk_budget = 0.3;
+    // Reading and testing one row of a walk, in multiples of cpu_tuple. Measured.
+    double walk_row_tuples = 4;
+    // Visiting one page in the buffer pool, in multiples of cpu_tuple. Measured.
+    double walk_page_tuples = 10;
+    // Passing one row through an adaptive node, in multiples of cpu_tuple. Measured.
+    double passing_tuples = 0.5;
+    // Planning and emitting a second course of action: 0.15 ms. Measured.
+    double planning_cost = 30;
+    // The factor by which the second course must beat the first, in the case that it is made for. Judgement.
+    double least_gain = 2;
+    // The factor on the outer rows at which an index loop and a hash join cost the same, at which the join switches.
+    // The costs are not exact, and the loop is what the stock planner tends to choose. Judgement.
+    double loop_preference = 1.5;
+  } adaptive;
 
   struct Estimates {
     // The selectivity of an inequality that no statistics describe. Stock.
@@ -222,6 +233,10 @@ struct CostParameters {
     double most_inlined_operators = 200;
     // The same above a grouping, a window or a LIMIT: half of a function's default COST. Judgement.
     double most_inlined_above_block_operators = 50;
+    // From this cost on, a condition is tested after the cheaper ones, wherever it was written. Judgement.
+    double expensive_condition_operators = 50;
+    // The longest IN list that is copied across a join, as the server estimates each value for each scan. Judgement.
+    double longest_inferred_list = 200;
   } promise;
 
   // How much planning work a statement is worth.
@@ -242,6 +257,12 @@ struct CostParameters {
     double listed_value_planning_cost = 0.025;
     // Above this planning cost, a scan counts as slow to plan, and is not sampled. Judgement.
     double expensive_planning_cost = 100;
+    // Building one expression or operator, with the rewriting that leads to it: 1.5 microseconds. Measured.
+    double node_cost = 0.3;
+    // No optional rule fires once all the planning so far exceeds this fraction of the statement's cost. Judgement.
+    double largest_planning_fraction = 0.25;
+    // A stock plan that costs less than this for each table is kept: a few times what our search would add. Judgement.
+    double bypass_cost_per_table = 120;
   } effort;
 
   // The member with a name such as "risk.overflow_factor", or null if there is none.

@@ -15,8 +15,12 @@ class Effort {
   Effort(const Settings& settings, RuleMask optional)
       : costs_(settings.costs.effort), is_limited_(settings.limits_effort), optional_(optional) {}
 
-  // Whether a plan of this cost is worth one more alternative, given the tasks already used to improve it.
-  bool affords(double plan_cost, std::size_t tasks_used) const;
+  // Whether a plan of this cost is worth one more alternative, given the tasks already used to improve it and the cost
+  // of all the statement's planning so far.
+  bool affords(double plan_cost, std::size_t tasks_used, double planning_cost);
+
+  // The plans that are searched from now on will run only with this probability, and deserve that much less effort.
+  void discount(double probability) { probability_ = probability; }
 
   // Marks the optional rules as applied to this expression, so that the search skips them for now.
   void withhold_optional_rules(Expression& expression);
@@ -29,6 +33,8 @@ class Effort {
   const CostParameters::Effort& costs_;
   bool is_limited_;
   RuleMask optional_;
+  double probability_ = 1;
+  double highest_cost_ = 0;  // Of any group's plan so far. It stands for the statement's cost, which is known last.
   HashMap<const Expression*, RuleMask> withheld_;
 };
 

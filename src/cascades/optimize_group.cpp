@@ -5,6 +5,9 @@
 
 namespace optimizer::cascades {
 
+// Below this fraction of the rows, sorting them all seldom wins.
+constexpr float small_fraction = 1.0 / 16;
+
 void OptimizeGroup::run(Search& search) {
   if (goal_.group->merged_into != nullptr) {
     goal_.group = goal_.group->live();
@@ -54,8 +57,10 @@ Task* OptimizeGroup::next_rules(Search& search) {
 
 Task* OptimizeGroup::next_costing() {
   // If an order is required, cost the enforcers first. A plan with a Sort is quick to find, and its cost is a bound
-  // that prunes most of the other ordered plans at once.
-  const bool enforces_first = !goal_.winner.required.order.empty();
+  // that prunes most of the other ordered plans at once. For a small part of the rows, a plan that streams is the
+  // better bound.
+  const Required& required = goal_.winner.required;
+  const bool enforces_first = !required.order.empty() && required.fraction >= small_fraction;
   if (enforces_first && !std::exchange(enforced_, true)) return make<EnforceAndCost>(goal_);
   while (next_physical_ < goal_.group->physical.size()) {
     const PhysicalExpression* expression = goal_.group->physical[next_physical_++];
@@ -66,8 +71,9 @@ Task* OptimizeGroup::next_costing() {
 
 Task* OptimizeGroup::next_improvement(Search& search) {
   if (!first_plan_at_) first_plan_at_ = search.scheduler.tasks_run();
-  const bool is_affordable = search.effort.affords(goal_.upper_bound * goal_.winner.required.loops,
-                                                   search.scheduler.tasks_run() - *first_plan_at_);
+  const bool is_affordable =
+      search.effort.affords(goal_.upper_bound * goal_.winner.required.loops,
+                            search.scheduler.tasks_run() - *first_plan_at_, search.planning_cost());
   if (Expression* expression = is_affordable ? search.effort.release(*goal_.group) : nullptr)
     return make<OptimizeExpression>(expression, /*explore_only=*/false);
 

@@ -21,6 +21,12 @@ RuleIndex::RuleIndex(const Registry& registry) {
   }
 }
 
+double Search::planning_cost() const {
+  const CostParameters::Effort& costs = context.settings.costs.effort;
+  return costs.task_cost * static_cast<double>(scheduler.tasks_run()) +
+         costs.node_cost * static_cast<double>(context.build.size());
+}
+
 const PhysicalPlan* Search::best_plan(Rel rel, const Required& required) {
   if (memo.groups().empty()) context.estimator.consider_sampling(rel);
   Group* group = memo.copy_in(rel);

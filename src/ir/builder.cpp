@@ -67,6 +67,8 @@ Builder::Builder(Catalog& catalog)
       true_(intern(Scalar{.kind = ScalarKind::true_value, .type = catalog.boolean_type()})),
       false_(intern(Scalar{.kind = ScalarKind::false_value, .type = catalog.boolean_type()})) {}
 
+std::size_t Builder::size() const { return pools_->scalars.size() + pools_->nodes.size(); }
+
 ColumnId Builder::new_column(Column column) {
   if (column.width == 0) column.width = column.type->width;
   columns_.push_back({make<Column>(column), nullptr});

@@ -11,6 +11,8 @@ class Builder {
   explicit Builder(Catalog& catalog);
 
   Catalog& catalog() const { return catalog_; }
+  // How many scalars and nodes have been made, which is a measure of the work of planning.
+  std::size_t size() const;
 
   ColumnId new_column(Column column);
   ColumnId new_column_like(ColumnId column) { return new_column(info(column)); }

@@ -84,6 +84,17 @@ bool may_add_filter(Builder& build, Rel rel, const ColumnSet& columns) {
   return !columns.intersects(rel->columns) || (!rel->has(Features::is_volatile) && !needs_guard(build, rel, columns));
 }
 
+bool may_fail_by_row(ScalarRef predicate, const ColumnSet& columns) {
+  if (!predicate->has(Features::fallible)) return false;
+  const Function* test = predicate->function;
+  if (test == nullptr || test->features.has(Features::fallible) ||
+      !(predicate->is(ScalarKind::comparison) || test->in_list))
+    return true;
+  return std::ranges::any_of(predicate->args, [&](ScalarRef operand) {
+    return operand->has(Features::fallible) && operand->columns.intersects(columns);
+  });
+}
+
 std::size_t eager_args(ScalarRef scalar) {
   const Function* function = scalar->function;
   if (function == nullptr) return 1;

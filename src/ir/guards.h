@@ -20,6 +20,10 @@ bool needs_guard(Builder& build, Rel rel, const ColumnSet& columns);
 // nor change how often a volatile function is called.
 bool may_add_filter(Builder& build, Rel rel, const ColumnSet& columns);
 
+// Whether the predicate may fail on some rows of a relation with these columns and not on others. `id = outer.x + 1`
+// cannot: it fails for all of them or for none.
+bool may_fail_by_row(ScalarRef predicate, const ColumnSet& columns);
+
 // How many leading arguments are always evaluated.
 std::size_t eager_args(ScalarRef scalar);
 

@@ -81,8 +81,25 @@ std::optional<ColumnId> compared_column(ScalarRef comparison, std::size_t operan
   return value != nullptr && value->type->is_safe_to_sort() ? std::optional(value->column) : std::nullopt;
 }
 
+bool has_merge_order(ScalarRef predicate) {
+  if (!predicate->is(ScalarKind::comparison)) return false;
+  const Function& test = *predicate->function;
+  const bool is_own = test.comparison == Comparison::equal && !test.converts[0] && !test.converts[1];
+  return std::ranges::all_of(predicate->args, [&](ScalarRef operand) {
+    return operand->type->collation == test.collation &&
+           (test.merge_operator != 0 || (is_own && operand->type->family == test.family));
+  });
+}
+
 std::optional<ColumnEquality> mergeable_equality(ScalarRef predicate) {
-  if (!predicate->is(ScalarKind::comparison) || predicate->function->comparison != Comparison::equal) return {};
+  if (!predicate->is(ScalarKind::comparison)) return {};
+  if (predicate->function->merge_operator != 0) {
+    const ScalarRef a = predicate->args[0];
+    const ScalarRef b = predicate->args[1];
+    if (!a->is(ScalarKind::column) || !b->is(ScalarKind::column) || a == b || !has_merge_order(predicate)) return {};
+    return ColumnEquality{a->column, b->column};
+  }
+  if (predicate->function->comparison != Comparison::equal) return {};
   const ScalarRef left = ordered_operand(predicate, 0);
   const ScalarRef right = ordered_operand(predicate, 1);
   if (left == nullptr || right == nullptr || left == right) return {};

@@ -29,8 +29,11 @@ struct ColumnEquality {
 // Matches `a = b` for two different columns that both satisfy `compared_column`.
 std::optional<ColumnEquality> column_equality(ScalarRef predicate);
 // Like `column_equality`, for the clauses of a merge join. It also accepts types that may fail to compare, such as
-// anonymous records, as the stock planner does.
+// anonymous records, as the stock planner does, and an equality with a `merge_operator`.
 std::optional<ColumnEquality> mergeable_equality(ScalarRef predicate);
+
+// Whether a merge join could use the equality if its operands were columns.
+bool has_merge_order(ScalarRef predicate);
 
 // `column OP value`, where the column is one of `columns` and the value reads none of them.
 struct Restriction {

@@ -195,15 +195,14 @@ ScalarRef copy_subquery(Builder& build, ScalarRef subquery) {
 
 std::size_t shape_digest(Rel rel) { return ShapeHasher(rel->outer).tree(rel); }
 
-ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& columns) {
+ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& columns, unsigned left_out) {
   // A wide OR is skipped: the server takes quadratic time to match the implied filter and the original with indexes.
   constexpr std::size_t most_arms = 100;
   if (!predicate->columns.intersects(columns) || disjuncts(predicate).size() > most_arms) return build.boolean(true);
   if (predicate->is(ScalarKind::and_of) || predicate->is(ScalarKind::or_of)) {
-    return map_args(build, predicate, [&](ScalarRef arg) { return implied_filter(build, arg, columns); });
+    return map_args(build, predicate, [&](ScalarRef arg) { return implied_filter(build, arg, columns, left_out); });
   }
-  // A fallible conjunct may be guarded by another conjunct that is being left out.
-  const bool usable = !predicate->has(Features::is_volatile | Features::fallible | Features::has_subplan);
+  const bool usable = !predicate->has(Features::is_volatile | Features::has_subplan | left_out);
   return usable && predicate->columns.is_subset_of(columns) ? predicate : build.boolean(true);
 }
 

@@ -49,7 +49,9 @@ std::size_t shape_digest(Rel rel);
 
 // A filter on `columns` alone that the predicate implies, or TRUE if there is none. For column a,
 // `(a = 1 AND b = 2) OR a = 3` implies `a = 1 OR a = 3`.
-ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& columns);
+// Conjuncts with any of the features `left_out` are not used. A fallible one may be guarded by another that is dropped.
+ScalarRef implied_filter(Builder& build, ScalarRef predicate, const ColumnSet& columns,
+                         unsigned left_out = Features::fallible);
 
 // The conjuncts that pass a test, and the rest.
 struct Split {

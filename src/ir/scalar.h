@@ -106,11 +106,16 @@ struct Function {
   // set and these fields describe the `=`.
   Comparison comparison = Comparison::other;
   bool in_list = false;
+  int list_length = 0;            // The values of an `in_list` whose array is a constant, rounded up to a power of two.
   bool is_inequality = false;     // `<>`, which belongs to no family.
   bool is_distinct_test = false;  // IS DISTINCT FROM, by its left operand's own equality.
   ObjectId family = 0;
   ObjectId collation = 0;
   bool hashable = false;
+  // For an equality that can be merged only under an order other than its operands' own, such as `*=`: the `<` by
+  // which to sort both, and its family.
+  ObjectId merge_operator = 0;
+  ObjectId merge_family = 0;
   // For each operand of a stable comparison, whether it is converted before it is compared. `timestamp = timestamptz`
   // converts its first operand by the time zone, which preserves neither order nor distinctness when the clocks change.
   bool converts[2] = {false, false};
@@ -118,6 +123,8 @@ struct Function {
   std::optional<std::int64_t> integer;  // For integer constants.
   AggregateProperties aggregate;
   Rank rank = Rank::none;
+  bool rises = false;   // A window function that never decreases within a partition, whatever the frame.
+  bool counts = false;  // A window function that counts the rows of its frame.
 };
 
 enum class SubqueryKind : std::uint8_t { exists, value, array, any, all, row };

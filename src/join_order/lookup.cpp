@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "ir/guards.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
@@ -13,6 +14,16 @@ namespace {
 bool may_use_index(const Scan& scan, ScalarRef predicate) {
   return !(predicate->is(ScalarKind::comparison) && predicate->function->is_inequality) &&
          scan.may_search_by(predicate);
+}
+
+// Whether the conjunct compares something of `columns` with a value that holds a subquery and reads none of them.
+bool has_subquery_as_key(ScalarRef conjunct, const ColumnSet& columns) {
+  if (conjunct->function == nullptr || conjunct->has(Features::is_volatile) ||
+      !(conjunct->is(ScalarKind::comparison) || conjunct->function->in_list))
+    return false;
+  return conjunct->has(Features::has_subplan) && std::ranges::all_of(conjunct->args, [&](ScalarRef operand) {
+           return operand->has(Features::has_subplan) != operand->columns.intersects(columns);
+         });
 }
 
 Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate);
@@ -26,7 +37,7 @@ Rel push_into_join(Builder& build, Rel rel, ScalarRef predicate) {
     if (kind == JoinKind::full || (i > 0 && kind != JoinKind::inner)) continue;
     const Split split = split_conjuncts(predicate, [&](ScalarRef conjunct) {
       const ColumnSet read = conjunct->columns & rel->columns;
-      return !read.empty() && read.is_subset_of(inputs[i]->columns) && !conjunct->has(Features::fallible);
+      return !read.empty() && read.is_subset_of(inputs[i]->columns) && !may_fail_by_row(conjunct, rel->columns);
     });
     const Rel lookup = split.chosen.empty() ? nullptr : push_to_scans(build, inputs[i], build.all_of(split.chosen));
     if (lookup == nullptr) continue;
@@ -43,7 +54,8 @@ Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
   if (const auto* scan = rel->try_as<Scan>()) {
     if (std::ranges::none_of(conjuncts(predicate), [&](ScalarRef c) { return may_use_index(*scan, c); }))
       return nullptr;
-    return with_filter(build, *scan, predicate);
+    return predicate->has(Features::has_subplan) ? search_by_subqueries(build, rel, predicate)
+                                                 : with_filter(build, *scan, predicate);
   }
   if (rel->is<Join>() || rel->is<MultiJoin>()) return push_into_join(build, rel, predicate);
   const bool is_union = rel->is<SetOp>() && rel->as<SetOp>().kind == SetKind::union_all;
@@ -54,7 +66,7 @@ Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
   if (split.chosen.empty()) return nullptr;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const ScalarRef below = restate_for_input(build, rel, i, build.all_of(split.chosen));
-    inputs[i] = below->has(Features::has_subplan) ? nullptr : push_to_scans(build, inputs[i], below);
+    inputs[i] = push_to_scans(build, inputs[i], below);
     if (inputs[i] == nullptr) return nullptr;
   }
   return build.filter(split.rest, build.with_inputs(rel, inputs));
@@ -62,11 +74,31 @@ Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
 
 }  // namespace
 
+Rel search_by_subqueries(Builder& build, Rel scan, ScalarRef predicate) {
+  Vec<Item> keys;
+  Vec<ScalarRef> below;
+  Vec<ScalarRef> above;
+  for (ScalarRef conjunct : conjuncts(predicate)) {
+    if (has_subquery_as_key(conjunct, scan->columns) && may_use_index(scan->as<Scan>(), conjunct)) {
+      conjunct = map_args(build, conjunct, [&](ScalarRef operand) {
+        return operand->has(Features::has_subplan)
+                   ? build.column(keys.emplace_back(build.new_item(operand, "key")).column)
+                   : operand;
+      });
+    }
+    (conjunct->has(Features::has_subplan | Features::is_volatile) ? above : below).push_back(conjunct);
+  }
+  if (keys.empty()) return nullptr;
+  const Rel searched = with_filter(build, scan->as<Scan>(), build.all_of(below));
+  return build.filter(above, build.node(IndexApply{JoinKind::inner, build.boolean(true)},
+                                        {build.project(std::move(keys), build.one_row()), searched}));
+}
+
 Lookup make_lookup(Builder& build, Rel input, ScalarRef on) {
   if (input->has(Features::is_volatile)) return {};
   const Split split = split_conjuncts(on, [&](ScalarRef conjunct) {
-    return conjunct->columns.intersects(input->columns) &&
-           !conjunct->has(Features::is_volatile | Features::has_subplan);
+    return conjunct->columns.intersects(input->columns) && !conjunct->has(Features::is_volatile) &&
+           (!conjunct->has(Features::has_subplan) || has_subquery_as_key(conjunct, input->columns));
   });
   if (split.chosen.empty()) return {};
   return {push_to_scans(build, input, build.all_of(split.chosen)), build.all_of(split.rest)};

@@ -13,6 +13,10 @@ struct Lookup {
 // Pushes the join's condition down to the scans, through filters, projections, grouping keys, joins and UNION ALL.
 Lookup make_lookup(Builder& build, Rel input, ScalarRef on);
 
+// The scan filtered by the predicate, where an index is searched for the values of subqueries that read outer columns
+// only. Those are computed first, once for each run of the scan. Null if the predicate has no such subquery.
+Rel search_by_subqueries(Builder& build, Rel scan, ScalarRef predicate);
+
 // The distinct values of those columns of a semi join's right side that its condition equates with the left side. An
 // inner join with them gives the semi join's rows. Null if the condition does anything else with the right side.
 Rel distinct_join_keys(Builder& build, Rel right, ScalarRef on);

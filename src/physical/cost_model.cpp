@@ -29,7 +29,7 @@ Span<SortKey> Derived::simplified(Span<SortKey> order) const {
 void CostModel::simplify(const Derived& relation, Required& required) const {
   if (!required.order.empty()) required.order = relation.simplified(required.order);
   if (relation.rel->outer.empty()) required.loops = 1;
-  if (required.order.empty()) required.bounded = false;
+  if (required.order.empty()) required.bound = 0;
   if (relation.stats.rows <= 1) required.fraction = 1;
 }
 

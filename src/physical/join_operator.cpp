@@ -98,8 +98,10 @@ MergeKeys find_merge_keys(ScalarRef on, const ColumnSet& left, const ColumnSet& 
       if (!left.contains(equality->left)) std::swap(equality->left, equality->right);
       if (!columns.contains(equality->left) || !right.contains(equality->right)) continue;
       keys.clauses.push_back(conjunct);
-      keys.left.push_back({equality->left, direction.descending, direction.nulls_first});
-      keys.right.push_back({equality->right, direction.descending, direction.nulls_first});
+      const ObjectId custom = conjunct->function->merge_operator;
+      const bool descending = direction.descending && custom == 0;
+      keys.left.push_back({equality->left, descending, direction.nulls_first, custom});
+      keys.right.push_back({equality->right, descending, direction.nulls_first, custom});
     }
   };
   for (const SortKey& key : wanted) add_equalities_on(equal_to(key.column) & left, key);

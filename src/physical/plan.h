@@ -24,7 +24,7 @@ struct InputUse {
   double runs = 1;
   // A factor on `runs` that the search charges, as a premium for the risk of more runs than estimated.
   double risk_factor = 1;
-  // The fraction of the rows that is expected to be read, if `required.fraction` has been raised above it for caution.
+  // The fraction of the rows that is expected to be read, if it is known more exactly than `required.fraction`.
   std::optional<float> expected_fraction{};
   // A lower bound on the cost of one run. If the step loses even at that cost, the search need not plan the input.
   double at_least = 0;
@@ -59,7 +59,7 @@ struct Implementation {
 // A step together with the plans of its inputs.
 struct PhysicalPlan {
   Step step;
-  // The implementation rule's result that the step comes from. Null for an enforcer.
+  // The implementation rule's result that the step comes from. Null for an enforcer or an adaptive operator.
   const Implementation* implementation;
   Rel rel;    // The logical operators that it implements, over trees that stand for its inputs.
   Rel group;  // The normal form of its memo group, for the estimates and properties of its rows.
@@ -70,6 +70,8 @@ struct PhysicalPlan {
   double cost_with_risk = 0;  // Of reading `required.fraction` of the rows.
   double goal = 0;            // What the search minimises: the cost with risk, plus the penalties of disabled steps.
   bool parallel_safe = true;
+  // The search's own plan, if this is a copy of it whose inputs have been made adaptive.
+  const PhysicalPlan* original = nullptr;
 
   bool is_enforcer() const { return implementation == nullptr; }
   const PhysicalOperator& op() const { return *step.op; }

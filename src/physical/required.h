@@ -20,14 +20,14 @@ struct Required {
   // How the plan will be used. With `fraction` and `loops` in the requirement, a plan's cost is one number, so branch
   // and bound stays sound under LIMIT and EXISTS, and inside nested loops. Both are rounded, so that a group is planned
   // for few distinct requirements.
-  float fraction = 1;    // The fraction of its rows that will be read.
-  float loops = 1;       // How often it will run. Its cost is the average, as later runs find their pages cached.
-  bool bounded = false;  // A Limit above will tell a Sort how many rows to keep.
+  float fraction = 1;  // The fraction of its rows that will be read.
+  float loops = 1;     // How often it will run. Its cost is the average, as later runs find their pages cached.
+  float bound = 0;     // A Limit above will tell a Sort to keep only this many rows. Zero if none will.
 
   // The order is compared last, as that takes the longest.
   bool operator==(const Required& other) const {
     return distribution == other.distribution && fraction == other.fraction && loops == other.loops &&
-           workers == other.workers && bounded == other.bounded && order == other.order;
+           workers == other.workers && bound == other.bound && order == other.order;
   }
 
   bool is_partial() const { return distribution == Distribution::partial; }
@@ -37,7 +37,7 @@ struct Required {
   Required ordered_by(Span<SortKey> keys) const {
     Required result = *this;
     result.order = keys;
-    result.bounded = false;
+    result.bound = 0;
     return result;
   }
   Required unordered() const { return ordered_by({}); }
@@ -45,7 +45,7 @@ struct Required {
   Required read_whole() const {
     Required result = *this;
     result.fraction = 1;
-    result.bounded = false;
+    result.bound = 0;
     return result;
   }
   // The requirement for an input that each process needs all of, in any order.

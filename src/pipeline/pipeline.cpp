@@ -1,5 +1,6 @@
 #include "pipeline/pipeline.h"
 
+#include "adaptive/adaptive_plan.h"
 #include "base/interrupt.h"
 #include "hep/planner.h"
 #include "pipeline/program.h"
@@ -63,7 +64,7 @@ Rel Pipeline::run_program(Rel output) {
 const PhysicalPlan& Pipeline::optimize(Rel normal_form, double fraction) {
   const PhysicalPlan* plan = search_.best_plan(normal_form, {.fraction = round_fraction(fraction)});
   if (plan == nullptr) throw Unsupported{Reason::no_plan};
-  return *plan;
+  return context_.settings.adaptive ? adaptive::make_adaptive(search_, *plan) : *plan;
 }
 
 }  // namespace optimizer

@@ -34,7 +34,11 @@ hep::Program make_program() {
 
   // Now that each predicate is as low as it goes, derive new ones. These rules cannot tell that they have already
   // fired, so each is limited to one firing.
-  program.match_limit(1).rule("DeriveFiltersFromOr").rule("InferPredicates").match_limit(hep::no_match_limit);
+  program.match_limit(1)
+      .rule("DeriveFiltersFromOr")
+      .rule("FilterFullJoinInputs")
+      .rule("InferPredicates")
+      .match_limit(hep::no_match_limit);
 
   // Pruning columns can remove a projection or a join that blocked a rewrite, and a rewrite can allow more pruning, so
   // they repeat together. The rules that need keys come this late because most keys are only visible once the

@@ -8,20 +8,11 @@
 namespace optimizer {
 namespace {
 
-// Whether a multi-join has a predicate, other than an equality, on a column without statistics, such as an aggregate's
-// result.
-bool tests_computed_column(Estimator& estimator, Rel rel) {
-  const auto* join = rel->try_as<MultiJoin>();
-  if (join == nullptr) return false;
-  for (const ScalarRef conjunct : conjuncts(join->where)) {
-    if (conjunct->is(ScalarKind::comparison) && conjunct->function->comparison == Comparison::equal) continue;
-    for (const Rel input : rel->inputs) {
-      for (const ColumnId column : conjunct->columns & input->columns) {
-        if (estimator.column(input, column).table == nullptr) return true;
-      }
-    }
-  }
-  return false;
+// Whether a filter anywhere in the tree may drop rows.
+bool has_filter(Rel rel) {
+  check_interrupts();
+  if (const auto* scan = rel->try_as<Scan>()) return !scan->filter->is(ScalarKind::true_value);
+  return rel->is<Filter>() || std::ranges::any_of(rel->inputs, has_filter);
 }
 
 }  // namespace
@@ -49,10 +40,6 @@ double worst_case_rows(double rows, double uncertainty, const CostParameters& co
   return rows * (risk.loop_rows_factor + risk.chance_of_surprise * (uncertainty - 1));
 }
 
-double lookup_premium(double uncertainty, const CostParameters& costs) {
-  return std::max(1.0, std::min(costs.risk.chance_of_surprise * uncertainty, costs.risk.largest_lookup_premium));
-}
-
 bool Estimator::may_be_empty(Rel rel) {
   if (rel->is<Filter>()) return rel->input()->is<Aggregate>();
   if (!rel->is<Scan>() || !rel->outer.empty()) return false;
@@ -65,24 +52,10 @@ bool Estimator::repays_replanning(Rel rel) {
   return !plain.is_expensive_to_plan(settings_.costs) || plain.cost > plain.planning_cost;
 }
 
-double Estimator::min_scan_fraction(Rel rel, double rows, double uncertainty) {
-  const CostParameters::Risk& risk = costs().risk;
-  if (const auto* scan = rel->try_as<Scan>()) {
-    if (scan->filter->is(ScalarKind::true_value)) return 0;
-    if (uncertainty >= risk.guessed_uncertainty) return risk.guessed_filter_fraction;
-    return rows < risk.selective_below * table_rows(rel) ? risk.selective_filter_fraction : risk.mild_filter_fraction;
-  }
-  double most = rel->is<Filter>() || tests_computed_column(*this, rel) ? risk.guessed_filter_fraction : 0;
-  for (const Rel input : rel->inputs) most = std::max(most, stats(input).min_scan_fraction);
-  return most;
-}
-
-double Estimator::min_scan_fraction_in_order(Rel rel, Span<SortKey> order) {
-  const double fraction = stats(rel).min_scan_fraction;
-  if (order.empty() || fraction == 0 || !rel->outer.empty()) return fraction;
+bool Estimator::may_walk_index(Rel rel, Span<SortKey> order) {
+  if (order.empty()) return false;
   const ColumnStats leading = column(rel, order[0].column);
-  if (leading.scan == nullptr) return fraction;
-  return std::max(fraction, scans_.fraction_before_first_match(leading.scan, leading.attribute, order[0].descending));
+  return leading.source->is<Scan>() && leading.source->as<Scan>().may_sort_by(leading.attribute);
 }
 
 // A guess at the cost of the tree's best plan, made before the search. A join costs the lesser of two plans: reading
@@ -106,8 +79,7 @@ double Estimator::rough_cost(Rel rel) {
                             rows(rel) * stats(rel).row_uncertainty * double(rel->inputs.size()) * look_up) +
           rows(rel) * settings_.costs.cpu_tuple;
   }
-  if (rel->is<Limit>() && (rel->as<Limit>().order.empty() || stats(rel).min_scan_fraction == 0))
-    sum *= rows(rel) / rows(rel->input());
+  if (rel->is<Limit>() && (rel->as<Limit>().order.empty() || !has_filter(rel))) sum *= rows(rel) / rows(rel->input());
   for (const ScalarRef scalar : rel->op->scalars)
     visit_subqueries(scalar, [&](ScalarRef found) { sum += rough_cost(found->subquery); });
   return sum;

@@ -16,9 +16,6 @@ struct Stats {
   double rows = 1;
   double width = 0;
   int workers = 0;  // The workers that a parallel plan would use. Zero if the rows cannot be divided among workers.
-  // Under LIMIT, assume that at least this fraction of the relation has to be computed. The rows that pass a filter may
-  // be far fewer than estimated, or sit at the far end of an index, so a plan that expects them early may read all.
-  double min_scan_fraction = 0;
   // The factor by which the true row count may plausibly exceed `rows`. It is 1 if statistics or keys back `rows`.
   double row_uncertainty = 1;
 };
@@ -46,6 +43,8 @@ class Estimator {
 
   // Records the definition of each CTE in the tree, so that its scans can be estimated.
   void find_ctes(Rel rel);
+  // A leaf with the columns and column statistics of `rel`, but with `rows` rows. It may be read only once.
+  Rel stand_in(Rel rel, double rows);
 
   // Turns sampling on if the statement is expensive enough to repay it, and drops the estimates that may then change.
   void consider_sampling(Rel statement);
@@ -71,9 +70,8 @@ class Estimator {
   // expensive to plan, and runs in less time than that planning takes. True for any other operator.
   bool repays_replanning(Rel rel);
 
-  // Stats::min_scan_fraction for reading the rows in this order. It is higher if a sample shows that the rows that pass
-  // the filter come late in the order.
-  double min_scan_fraction_in_order(Rel rel, Span<SortKey> order);
+  // Whether an index might deliver the relation's rows in this order, one by one.
+  bool may_walk_index(Rel rel, Span<SortKey> order);
 
   // Whether the index look-up `lookup` searches the outer row's own table for that row's own key, and the table is
   // stored in key order. The matches are then on or beside the page that has just been read.
@@ -109,7 +107,6 @@ class Estimator {
   const CteSource* source_of(const Cte* cte, bool recursive) const;
   const Stats& remember(Rel rel, double rows);
   int workers(Rel rel);
-  double min_scan_fraction(Rel rel, double rows, double uncertainty);
   double row_uncertainty(Rel rel, double rows);
   double rough_cost(Rel rel);
   ScanEstimate stored_estimate(Rel scan);
@@ -139,10 +136,6 @@ inline double parallel_divisor(int workers, const CostParameters& costs) {
 // A pessimistic row count, for pricing a plan whose cost explodes if the estimate is too low, such as a nested loop
 // without an index.
 double worst_case_rows(double rows, double uncertainty, const CostParameters& costs);
-
-// The risk factor on the look-ups of an index loop, given the uncertainty of its outer rows. It is 1 unless that is
-// very high, because the loop's cost grows only linearly with those rows.
-double lookup_premium(double uncertainty, const CostParameters& costs);
 
 // How many of `distinct` values survive when `fraction` of `rows` rows is kept at random (Yao, 1977).
 double surviving_values(double distinct, double rows, double fraction);

@@ -135,6 +135,17 @@ void Estimator::find_ctes(Rel rel) {
   }
 }
 
+Rel Estimator::stand_in(Rel rel, double rows) {
+  // A work table is the one leaf that no rule duplicates.
+  CteScan leaf{.cte = make<Cte>("outer_rows"), .recursive = true};
+  for (const ColumnId column : rel->columns)
+    leaf.attributes.push_back({column, static_cast<int>(leaf.attributes.size())});
+  ctes_.push_back({leaf.cte, leaf.recursive, rel, leaf.attributes});
+  const Rel made = build_.node(std::move(leaf));
+  slot(stats_, made->id) = make<Stats>(clamp_rows(rows), width(rel->columns));
+  return made;
+}
+
 const Estimator::CteSource* Estimator::source_of(const Cte* cte, bool recursive) const {
   for (auto source = ctes_.rbegin(); source != ctes_.rend(); ++source) {
     if (source->cte == cte && source->recursive == recursive) return &*source;
@@ -161,8 +172,7 @@ void Estimator::suggest_rows(Rel rel, double rows) {
 const Stats& Estimator::remember(Rel rel, double rows) {
   rows = clamp_rows(rows);
   const double uncertainty = row_uncertainty(rel, rows);
-  const Stats* stats =
-      make<Stats>(rows, width(rel->columns), workers(rel), min_scan_fraction(rel, rows, uncertainty), uncertainty);
+  const Stats* stats = make<Stats>(rows, width(rel->columns), workers(rel), uncertainty);
   return *(slot(stats_, rel->id) = stats);
 }
 

@@ -21,8 +21,10 @@ MAY_INCLUDE = {
     "rule_api":   "base ir stats cost physical",
     "hep":        "base ir stats cost physical rule_api",
     "cascades":   "base ir stats cost physical rule_api",
+    "adaptive":   "base ir join_graph stats cost physical join_order rule_api cascades",
     "rules":      "base ir join_graph stats cost physical join_order algebra views rule_api",
-    "pipeline":   "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules",
+    "pipeline":   "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
+                  " adaptive",
     "pg":         "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
                   " pipeline",
 }
@@ -38,9 +40,10 @@ MAY_INCLUDE_IN_PG = {
     "catalog":   "compat support control",
     "access":    "compat support catalog",
     "translate": "compat support catalog access",
-    "emit":      "compat support catalog access",
+    "execute":   "compat support",
+    "emit":      "compat support catalog access execute",
     "views":     "compat support control boundary catalog access translate",
-    "entry":     "compat support debug control boundary catalog access translate emit views",
+    "entry":     "compat support debug control boundary catalog access translate execute emit views",
     "compare":   "compat support views entry",
     "sql":       "compat support debug control boundary catalog translate emit views entry compare",
     "report":    "compat support control compare sql",

@@ -49,6 +49,9 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
 
   const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
 
+  // The time that the server has taken to plan scans, in units of cost.
+  double time_spent() const { return time_spent_; }
+
   // The Statistics interface, defined in filter_estimates.cpp, column_statistics.cpp and sampling.cpp.
   ir::ScanEstimate estimate(const ir::Scan& scan) override;
   ir::StoredStatistics column(const ir::Scan& scan, const ir::Attribute& attribute) override;
@@ -76,6 +79,7 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
 
   Statement& statement_;
   const ir::CostParameters& costs_;
+  double time_spent_ = 0;
   ir::HashMap<const ir::Scan*, Vec<PlannedScan*>> planned_;
   ir::HashMap<std::tuple<Oid, int, bool>, const ir::Frequencies*> frequencies_;  // Keyed by table, attribute and `inh`.
   ir::HashMap<Oid, Span<HeapTuple>> samples_;

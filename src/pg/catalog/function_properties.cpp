@@ -109,6 +109,20 @@ void add_operator_properties(Oid id, Oid collation, const ServerType& operand, S
                       (id != operand.equal || operand.hashable);
 }
 
+// Notes the order under which an immutable equality of two values of one type can be merged, if it is not their own.
+void add_merge_order(const OpExpr* test, ServerFunction& function) {
+  Oid types[2] = {};
+  op_input_types(test->opno, &types[0], &types[1]);
+  if (function.family != InvalidOid || function.hashable || !function.strict ||
+      function.features.has(Features::is_mutable) || types[0] != types[1] || !op_mergejoinable(test->opno, types[0]))
+    return;
+  const List* families = get_mergejoin_opfamilies(test->opno);
+  if (families == NIL) return;
+  function.merge_family = linitial_oid(families);
+  function.merge_operator = get_opfamily_member(function.merge_family, types[0], types[0], BTLessStrategyNumber);
+  function.collation = test->inputcollid;
+}
+
 void add_constant_properties(const Const* constant, ServerFunction& function) {
   function.kind = ScalarKind::constant;
   if (constant->consttype == INT8OID) function.integer = DatumGetInt64(constant->constvalue);
@@ -203,7 +217,8 @@ int variant_of(Node* node) {
   const Const* list = IsA(node, ScalarArrayOpExpr) ? last_constant(as<ScalarArrayOpExpr>(node)->args) : nullptr;
   if (list == nullptr) return 0;
   const ArrayType* array = DatumGetArrayTypeP(list->constvalue);
-  return std::min(ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)), hashed_list_length);
+  const int length = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+  return length < hashed_list_length ? length : static_cast<int>(std::bit_ceil(static_cast<unsigned>(length)));
 }
 
 void find_properties(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span<ScalarRef> args,
@@ -220,6 +235,7 @@ void find_properties(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span
       if (args.size() != 2 || call->opresulttype != BOOLOID || call->opretset) break;
       function.kind = ScalarKind::comparison;
       add_operator_properties(call->opno, call->inputcollid, server_type(args[0]->type), function);
+      add_merge_order(call, function);
       break;
     }
     case T_ScalarArrayOpExpr: {
@@ -229,8 +245,8 @@ void find_properties(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span
       function.in_list = list->useOr && function.comparison == ir::Comparison::equal;
       function.strict = function.never_null = function.hashable = function.is_inequality = false;
       if (!function.in_list) function.family = InvalidOid;
-      const int length = variant_of(node);
-      function.cost *= length == 0 || length == hashed_list_length ? 4 : (length + 1) / 2.0;
+      const int length = function.list_length = variant_of(node);
+      function.cost *= length == 0 || length >= hashed_list_length ? 4 : (length + 1) / 2.0;
       break;
     }
     case T_FuncExpr:
@@ -253,6 +269,9 @@ void find_properties(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span
     case T_WindowFunc:
       function.kind = ScalarKind::window;
       function.rank = rank_of(as<WindowFunc>(node)->winfnoid);
+      function.rises = function.rank != ir::Rank::none ||
+                       ir::contains(Span<Oid>{F_PERCENT_RANK_, F_CUME_DIST_, F_NTILE}, as<WindowFunc>(node)->winfnoid);
+      function.counts = ir::contains(Span<Oid>{F_COUNT_, F_COUNT_ANY}, as<WindowFunc>(node)->winfnoid);
       if (function.rank != ir::Rank::none) drop_trait(function, Features::fallible);
       // Window functions such as `first_value`, and aggregates with FILTER, evaluate their argument for only some rows.
       if (!as<WindowFunc>(node)->winagg || as<WindowFunc>(node)->aggfilter != nullptr) function.eager_args = 0;

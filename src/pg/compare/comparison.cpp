@@ -47,7 +47,7 @@ bool Comparison::trial(Side& side, FunctionRef<void(const PlannedQuery&)> use) {
     ErrorContextCallback context{error_context_stack, name_planner, &side};
     error_context_stack = &context;
     ir::cascades::Clock clock;
-    const Attempt attempt = side.uses_optimizer ? plan_with_optimizer(request) : Attempt();
+    const Attempt attempt = side.uses_optimizer ? plan_with_optimizer(request, query_) : Attempt();
     planned.plan = attempt.plan != nullptr ? attempt.plan : plan_with_every_hook(request, query_);
     side.planning_ms = std::min(side.planning_ms, clock.elapsed_ms());
     side.verdict = attempt.verdict;

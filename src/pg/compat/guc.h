@@ -5,6 +5,7 @@
 
 extern "C" {
 #include "utils/guc.h"
+#include "utils/guc_tables.h"
 }
 
 namespace pg::compat {
@@ -16,6 +17,18 @@ inline void* allocate_guc_extra(std::size_t bytes) {
   return guc_malloc(LOG, bytes);
 #else
   return malloc(bytes);
+#endif
+}
+
+// The server's record of the setting with this name, or null. Before 16 the settings are in one array.
+inline const config_generic* find_setting(const char* name) {
+#if PG_VERSION_NUM >= 160000
+  return find_option(name, /*create_placeholders=*/false, /*skip_errors=*/true, DEBUG5);
+#else
+  for (const config_generic* setting : Span<config_generic*>(get_guc_variables(), GetNumConfigOptions())) {
+    if (strcmp(setting->name, name) == 0) return setting;
+  }
+  return nullptr;
 #endif
 }
 

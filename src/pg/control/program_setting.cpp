@@ -4,6 +4,7 @@
 
 #include "hep/program_text.h"
 #include "pg/server.h"
+#include "pg/support/plan_reset.h"
 
 extern "C" {
 #include "utils/guc.h"
@@ -50,7 +51,7 @@ bool check_program(char** value, void**, GucSource) {
 }
 
 void assign_program(const char* value, void*) {
-  if (program_text != nullptr && strcmp(value, program_text) != 0) ResetPlanCache();
+  if (program_text != nullptr && strcmp(value, program_text) != 0) reset_plans_for("optimizer.rewrite_program");
 }
 
 // Parses a valid program text and caches the result. Returns null if memory has run out. Cached programs are dropped

@@ -10,6 +10,7 @@
 #include "pg/debug/debug.h"
 #include "pg/debug/experiments.h"
 #include "pg/server.h"
+#include "pg/support/plan_reset.h"
 
 extern "C" {
 #include "executor/nodeHash.h"
@@ -25,6 +26,7 @@ constexpr ir::JoinSettings join_defaults;
 bool enabled = false;
 bool bypass = true;
 int on_fallback = on_fallback_silent;
+bool adaptive = true;
 bool sampling = true;
 bool trust_foreign_keys = false;
 bool materialized_views = true;
@@ -55,10 +57,23 @@ constexpr config_enum_entry on_fallback_names[] = {{"silent", on_fallback_silent
                                                    {"error", on_fallback_error, false},
                                                    {nullptr, 0, false}};
 
-// Drops the cached plans when a setting changes, which the server does not do by itself.
+// The name of the setting that is kept in `variable`. The server does not tell an assign hook.
+template <auto* variable>
+const char* name_of = nullptr;
+
+template <auto* variable>
+const char* named(const char* name) {
+  return name_of<variable> = name;
+}
+
 template <auto* variable>
 void reset_plans_on_change(std::remove_pointer_t<decltype(variable)> value, void*) {
-  if (value != *variable) ResetPlanCache();
+  if (value != *variable) reset_plans_for(name_of<variable>);
+}
+
+// Even a SET clause drops the plans, because one that trusts a foreign key may return other rows.
+void assign_trust(bool value, void*) {
+  if (value != trust_foreign_keys) ResetPlanCache();
 }
 
 template <RuleUse use>
@@ -77,19 +92,19 @@ bool check_rules(char** value, void** extra, GucSource) {
 template <ir::RuleMask* variable>
 void assign_rules(const char*, void* extra) {
   const ir::RuleMask& mask = *static_cast<const ir::RuleMask*>(extra);
-  if (std::exchange(*variable, mask) != mask) ResetPlanCache();
+  if (std::exchange(*variable, mask) != mask) reset_plans_for(name_of<variable>);
 }
 
 template <bool* variable>
-void define_switch(const char* name, const char* description, GucContext context = PGC_USERSET) {
-  DefineCustomBoolVariable(name, description, nullptr, variable, *variable, context, 0, nullptr,
+void define_switch(const char* name, const char* description) {
+  DefineCustomBoolVariable(named<variable>(name), description, nullptr, variable, *variable, PGC_USERSET, 0, nullptr,
                            reset_plans_on_change<variable>, nullptr);
 }
 
 template <int* variable>
 void define_number(const char* name, const char* description, int flags = 0, GucContext context = PGC_USERSET) {
-  DefineCustomIntVariable(name, description, nullptr, variable, *variable, 0, INT_MAX, context, flags, nullptr,
-                          reset_plans_on_change<variable>, nullptr);
+  DefineCustomIntVariable(named<variable>(name), description, nullptr, variable, *variable, 0, INT_MAX, context, flags,
+                          nullptr, reset_plans_on_change<variable>, nullptr);
 }
 
 }  // namespace
@@ -97,24 +112,26 @@ void define_number(const char* name, const char* description, int flags = 0, Guc
 void define_settings() {
   define_switch<&enabled>("optimizer.enabled", "Plans statements with the optimizer instead of the stock planner.");
   define_switch<&bypass>("optimizer.bypass", "Sends statements too simple to gain straight to the stock planner.");
-  DefineCustomEnumVariable("optimizer.on_fallback", "What to do when the stock planner has to plan a statement.",
-                           nullptr, &on_fallback, on_fallback_silent, on_fallback_names, PGC_USERSET, 0, nullptr,
+  DefineCustomEnumVariable(named<&on_fallback>("optimizer.on_fallback"),
+                           "What to do when the stock planner has to plan a statement.", nullptr, &on_fallback,
+                           on_fallback_silent, on_fallback_names, PGC_USERSET, 0, nullptr,
                            reset_plans_on_change<&on_fallback>, nullptr);
   define_number<&timeout_ms>("optimizer.timeout",
                              "Time after which the search settles for the plans that it has. Zero means never.",
                              GUC_UNIT_MS);
-  DefineCustomIntVariable("optimizer.memory_limit", "Most memory that the search may use for one statement.", nullptr,
-                          &memory_limit_kb, memory_limit_kb, 64, MAX_KILOBYTES, PGC_SUSET, GUC_UNIT_KB, nullptr,
+  DefineCustomIntVariable(named<&memory_limit_kb>("optimizer.memory_limit"),
+                          "Most memory that the search may use for one statement.", nullptr, &memory_limit_kb,
+                          memory_limit_kb, 64, MAX_KILOBYTES, PGC_SUSET, GUC_UNIT_KB, nullptr,
                           reset_plans_on_change<&memory_limit_kb>, nullptr);
-  DefineCustomStringVariable("optimizer.disabled_rules",
+  DefineCustomStringVariable(named<&disabled>("optimizer.disabled_rules"),
                              "Rules and rule classes that must not fire, separated by commas.", nullptr,
                              &disabled_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_rules<RuleUse::disable>,
                              assign_rules<&disabled>, nullptr);
-  DefineCustomStringVariable("optimizer.force_rules",
+  DefineCustomStringVariable(named<&forced>("optimizer.force_rules"),
                              "Rules whose results win wherever they apply, whatever they cost, separated by commas.",
                              nullptr, &forced_rule_names, "", PGC_USERSET, GUC_LIST_INPUT, check_rules<RuleUse::force>,
                              assign_rules<&forced>, nullptr);
-  DefineCustomEnumVariable("optimizer.effort",
+  DefineCustomEnumVariable(named<&effort>("optimizer.effort"),
                            "Whether the search skips the optional rules where a plan is cheap already.",
                            "With auto, it does so if optimizer.bypass is on.", &effort, effort_auto, effort_names,
                            PGC_USERSET, 0, nullptr, reset_plans_on_change<&effort>, nullptr);
@@ -127,9 +144,10 @@ void define_settings() {
   define_number<&join_greedy_limit>("optimizer.join_greedy_limit",
                                     "Most inputs of a join that is ordered greedily into a bushy tree.");
   define_number<&join_reorder_limit>("optimizer.join_reorder_limit", "Most inputs of a join that is reordered at all.");
+  define_switch<&adaptive>("optimizer.adaptive", "Lets a plan change course while it runs.");
   define_switch<&sampling>("optimizer.sampling", "Lets a costly query's estimates use a small sample or index lookup.");
-  define_switch<&trust_foreign_keys>("optimizer.trust_foreign_keys", "Lets a validated foreign key remove a join.",
-                                     PGC_SUSET);
+  DefineCustomBoolVariable("optimizer.trust_foreign_keys", "Lets a validated foreign key remove a join.", nullptr,
+                           &trust_foreign_keys, false, PGC_SUSET, 0, nullptr, assign_trust, nullptr);
   define_switch<&materialized_views>("optimizer.materialized_views",
                                      "Lets enabled materialized views answer queries that do not name them.");
   define_number<&chaos_seed>("optimizer.chaos_seed",
@@ -177,6 +195,7 @@ ir::Settings current_settings(bool may_be_parallel) {
       .recursive_worktable_factor = recursive_worktable_factor,
       .limits_effort = effort == effort_auto ? bypass : effort == effort_limited,
       .sampling = sampling,
+      .adaptive = adaptive,
       .materialized_views = materialized_views,
       .timeout_ms = static_cast<double>(timeout_ms),
       .memory_limit_bytes = memory_limit_bytes(),

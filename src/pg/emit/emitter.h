@@ -48,6 +48,12 @@ struct CteSlot {
   Vec<int> stored;  // The attribute number at each position of a stored row.
 };
 
+// Where the two plans of an adaptive join find its outer rows, and the column at each position of such a row.
+struct BufferedRows {
+  int param;
+  Vec<ColumnId> layout{};
+};
+
 class Emitter {
  public:
   Emitter(Statement& statement, TableAccess& tables, ir::SubqueryPlans& subqueries, ir::Estimator& estimator)
@@ -117,8 +123,9 @@ class Emitter {
   ir::Estimator& estimator;
 
   // The context that the operators above have set up for the one that is being emitted.
-  Vec<ParamSource*> param_sources;  // Innermost last.
-  Vec<CteSlot> ctes;                // Innermost last.
+  Vec<ParamSource*> param_sources;        // Innermost last.
+  Vec<CteSlot> ctes;                      // Innermost last.
+  BufferedRows* buffered_rows = nullptr;  // Those of the innermost adaptive join.
   bool in_worker = false;
   bool carries_states = false;  // The nearest aggregate above combines partial states.
 
@@ -126,7 +133,8 @@ class Emitter {
   Vec<Agg*> aggregates;
   Vec<Plan*> gathers;
   Index windows = 0;  // The number of WindowAgg nodes.
-  ColumnSet ranks;    // The columns that row_number(), rank() and dense_rank() have made.
+  ColumnSet rising;   // The results of window functions that never decrease within a partition.
+  ColumnSet falling;  // Those that never increase.
 
  private:
   Emitted emit(const PhysicalPlan& plan, const ColumnSet& needed);

@@ -241,10 +241,11 @@ Emitted emit_merge_join(Emitter& emitter, const ir::MergeJoin& op, const Physica
   for (std::size_t i = 0; i < clauses.size(); ++i) {
     const SortKey& key = op.keys->left[i];
     const bool outer_first = clauses[i]->args[0]->columns.contains(key.column);
-    const Oid family = join->mergeFamilies[i] = clauses[i]->function->family;
+    const ir::Function& test = *clauses[i]->function;
+    const Oid family = join->mergeFamilies[i] = key.custom_operator != InvalidOid ? test.merge_family : test.family;
     join->mergeclauses =
         lappend(join->mergeclauses, merge_clause(emitter.expression(clauses[i], parts.inputs()), family, outer_first));
-    join->mergeCollations[i] = clauses[i]->function->collation;
+    join->mergeCollations[i] = test.collation;
     join->mergeNullsFirst[i] = key.nulls_first;
     compat::set_merge_direction(join, i, key.descending);
   }

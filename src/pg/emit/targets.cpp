@@ -72,12 +72,18 @@ Node* Emitter::column_reference(ColumnId column, const Inputs& inputs) {
   return as_node(flat_copy(use->param));
 }
 
-// Conditions with a SubPlan go last. Otherwise the cheapest go first, except that those that can fail follow the others
-// and keep their written order, as in the stock planner.
+// Expensive conditions go last, by their cost. Among the others, those that can fail follow the rest and keep their
+// written order, as in the stock planner, and those with a SubPlan follow those.
 List* Emitter::conditions(Span<ScalarRef> predicates, const Inputs& inputs) {
   Vec<ScalarRef> ordered;
-  const auto rank = [](ScalarRef p) {
-    return std::tuple(p->has(Features::has_subplan), p->has(Features::fallible),
+  const ir::CostParameters& costs = estimator.costs();
+  const auto rank = [&](ScalarRef p) {
+    double cost = p->cost;
+    ir::visit_subqueries(p, [&](ScalarRef found) {
+      if (found->has(Features::has_subplan)) cost += subqueries_.plan_in(current_->step, found).per_call;
+    });
+    const bool is_expensive = cost >= costs.promise.expensive_condition_operators * costs.cpu_operator;
+    return std::tuple(is_expensive ? cost : 0, p->has(Features::has_subplan), p->has(Features::fallible),
                       p->has(Features::fallible) ? 0 : p->cost);
   };
   for (const ScalarRef predicate : predicates)

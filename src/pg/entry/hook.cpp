@@ -5,10 +5,13 @@
 #include "pg/control/overrides.h"
 #include "pg/control/settings.h"
 #include "pg/emit/registry.h"
+#include "pg/entry/cheap_plan.h"
 #include "pg/entry/counters.h"
 #include "pg/entry/explain.h"
 #include "pg/entry/plan_choice.h"
 #include "pg/entry/screen.h"
+#include "pg/execute/adaptive_join.h"
+#include "pg/execute/budgeted_walk.h"
 
 extern "C" {
 #include "fmgr.h"
@@ -41,7 +44,7 @@ PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListI
   const Request request{query, cursor_options, bound_params};
   if (!hook_settings().enabled) return plan_with_stock(request, text);
 
-  const Attempt attempt = plan_with_optimizer(request);
+  const Attempt attempt = plan_with_optimizer(request, text);
   count_statement(attempt.verdict, attempt.ms);
   report_fallback(attempt);
   PlannedStmt* result = attempt.plan != nullptr ? attempt.plan : plan_with_stock(request, text);
@@ -51,13 +54,19 @@ PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListI
 
 }  // namespace
 
-Attempt plan_with_optimizer(const Request& request) {
+Attempt plan_with_optimizer(const Request& request, const char* text) {
   if (concerns_other_hook(request.query)) return {.verdict = {PlannedBy::postgres, Reason::other_hook}};
   if (const auto reason = screen(request.query, request.cursor_options, hook_settings().bypass)) {
     return {.verdict = {PlannedBy::postgres, *reason}};
   }
   const Override override = find_override(request.query);
   if (override.use_stock) return {.verdict = {PlannedBy::overridden}};
+
+  if (hook_settings().bypass && may_have_cheap_plan(request.query)) {
+    PlannedStmt* stock =
+        plan_with_stock({deep_copy(request.query), request.cursor_options, request.bound_params}, text);
+    if (is_cheap(stock, request.query)) return {stock, {PlannedBy::postgres, Reason::simple_statement}};
+  }
 
   ir::cascades::Clock clock;
   Attempt attempt{.verdict = {.overridden_rules = override.disabled}};
@@ -86,6 +95,9 @@ PlannedStmt* plan_with_every_hook(const Request& request, const char* text) {
 
 void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   pg::require_all_emitters();
+  for (const CustomScanMethods* methods :
+       {&pg::budgeted_walk_methods, &pg::adaptive_join_methods, &pg::outer_rows_methods})
+    RegisterCustomScanMethods(methods);
   pg::define_settings();
   pg::install_counters();
   pg::install_explain_hooks();

@@ -9,7 +9,7 @@ namespace pg {
 
 // The outcome of offering a statement to the optimizer.
 struct Attempt {
-  PlannedStmt* plan = nullptr;  // Null if the stock planner has to plan the statement.
+  PlannedStmt* plan = nullptr;  // Null if the stock planner has yet to plan the statement.
   Verdict verdict;
   const char* detail = nullptr;  // Optional text that explains `verdict.reason`.
   double ms = 0;
@@ -17,7 +17,7 @@ struct Attempt {
 
 // Plans the statement with the optimizer, unless it is bypassed, overridden or unsupported. Does not modify the query,
 // so the stock planner can still be given it.
-Attempt plan_with_optimizer(const Request& request);
+Attempt plan_with_optimizer(const Request& request, const char* text);
 
 // Plans the statement with the planner hook that was installed before ours, or with standard_planner if there is none.
 PlannedStmt* plan_with_stock(const Request& request, const char* text);

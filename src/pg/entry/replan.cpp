@@ -26,7 +26,7 @@ PlannedStmt* plan_again(PlannedStmt* statement, const QueryDesc* execution, int 
 
   const Request request{deep_copy(query), options | (newly_scrolls ? CURSOR_OPT_SCROLL : 0),
                         is_custom ? execution->params : nullptr};
-  PlannedStmt* other = plan_with_optimizer(request).plan;
+  PlannedStmt* other = plan_with_optimizer(request, execution->sourceText).plan;
   if (other == nullptr) other = plan_with_every_hook(request, execution->sourceText);
 
   // A transaction that writes to a table and then reads it is likely to recur, so a generic plan keeps its replacement.

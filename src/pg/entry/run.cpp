@@ -47,6 +47,8 @@ Run::Run(const Request& request, RunResources& resources, const ir::Steering& st
                  assumed_rows()},
                 settings_, verified(steering, statement_.build)) {
   statement_.root->parse->querySource = request.query->querySource;
+  // A cursor may be read only in part, and WHERE CURRENT OF needs the row that its scan is on.
+  if ((request.cursor_options & CURSOR_OPT_FAST_PLAN) != 0) settings_.adaptive = false;
 }
 
 Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, select_)); }
@@ -63,6 +65,9 @@ PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {
   label_outputs(top, select_);
   if (select_ != request_.query) top = make_insert_node(statement_, request_.query, top);
   PlannedStmt* result = verified(make_planned_statement(statement_.glob, request_.query, top));
+  // The plan cache weighs a custom plan's cost against the generic plan's, and knows only the stock planner's time.
+  if (request_.bound_params != nullptr && request_.bound_params->numParams > 0)
+    top->total_cost += pipeline_.search().planning_cost() + tables_.time_spent();
   attach_relations(result, emitter.relations());
   attach_reliances(result, statement_.reliances, request_);
   return result;

@@ -12,7 +12,7 @@ namespace {
 // Appends every node of the plan, and of its subqueries' plans, to `nodes`.
 void collect_nodes(const ir::PhysicalPlan& plan, ir::SubqueryPlans& subqueries, ir::cascades::PlanNodes& nodes) {
   ir::check_interrupts();
-  nodes.push_back(&plan);
+  nodes.push_back(plan.original != nullptr ? plan.original : &plan);
   for (const ir::PhysicalPlan* input : plan.inputs) collect_nodes(*input, subqueries, nodes);
   if (plan.is_enforcer()) return;
   const auto collect = [&](ScalarRef found) {

@@ -6,6 +6,7 @@
 #include "pg/translate/scope.h"
 
 extern "C" {
+#include "funcapi.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_relation.h"
 }
@@ -40,6 +41,15 @@ Node* make_row(const RangeTblEntry* entry, const Var* var, List* fields) {
 // `join_collapse_limit` or `from_collapse_limit` to 1.
 Rel with_order_fixed(ir::Builder& build, Rel join) {
   return build.node(ir::Barrier{.for_security = false, .only_fixes_order = true}, {join});
+}
+
+// The value of a function in FROM that has been folded to one constant of a scalar type. Null for any other.
+Node* constant_result(const RangeTblEntry* entry) {
+  const auto* function = nth<RangeTblFunction>(entry->functions, 0);
+  const bool is_one_value = list_length(entry->functions) == 1 && !entry->funcordinality &&
+                            IsA(function->funcexpr, Const) && function->funccolnames == NIL &&
+                            get_expr_result_type(function->funcexpr, nullptr, nullptr) == TYPEFUNC_SCALAR;
+  return is_one_value ? function->funcexpr : nullptr;
 }
 
 constexpr double table_function_rows = 100;  // The stock planner's estimate for XMLTABLE and JSON_TABLE.
@@ -204,6 +214,10 @@ Rel Scope::generator(int index) {
   List* arguments = NIL;
   if (item->rtekind == RTE_FUNCTION) {
     item->functions = as<List>(fold(as_node(item->functions)));
+    if (Node* value = constant_result(item); value != nullptr && !ir::contains(wanted_from(index), 0)) {
+      const ir::Item result = build_.new_item(folded_expression(value), column_name(item, 1));
+      return bind_outputs(index, {build_.project({result}, build_.one_row()), {result.column}});
+    }
     Query* body = statement_.translates_folded ? nullptr : inline_set_returning_function(statement_.root, item);
     if (body != nullptr) return subquery(index, body, this);
     generator->shell = cut_children(as_node(item->functions), &arguments);

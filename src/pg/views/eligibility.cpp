@@ -40,12 +40,12 @@ bool target_runs_statements(const Query* query) {
 }  // namespace
 
 const char* why_views_are_off() {
-  if (!current_settings(false).materialized_views) return "optimizer.materialized_views is off";
+  if (const char* reason = why_no_view_is_usable()) return reason;
   if (!ActiveSnapshotSet()) return "the statement is planned without a snapshot";
   // Maintenance commands read the tables. REFRESH is one of them, and users run it to be sure that a view is correct.
   if (InSecurityRestrictedOperation() && !OidIsValid(view_refreshed_from_views()))
     return "the statement is part of a maintenance command";
-  return why_no_view_is_usable();
+  return nullptr;
 }
 
 // A connection cannot refresh, alter or drop a view that it is still reading. So views are not used where other

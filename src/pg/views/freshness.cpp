@@ -1,5 +1,6 @@
 #include "pg/views/freshness.h"
 
+#include "pg/control/settings.h"
 #include "pg/views/read_settings.h"
 
 extern "C" {
@@ -34,6 +35,7 @@ const char* why_stale(const ViewState& state, Snapshot snapshot, bool may_lag) {
 }
 
 const char* why_no_view_is_usable() {
+  if (!current_settings(false).materialized_views) return "optimizer.materialized_views is off";
   return IsolationIsSerializable() ? "a SERIALIZABLE transaction needs predicate locks on the tables" : nullptr;
 }
 

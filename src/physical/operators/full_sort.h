@@ -19,7 +19,7 @@ class FullSort final : public Enforcer<FullSort, 10> {
   Price cost(Costing& costing) const override {
     const Required& required = costing.required;
     const Size size = costing.input_size();
-    const double wanted = required.bounded ? std::max(1.0, required.fraction * size.rows) : size.rows;
+    const double wanted = required.bound > 0 ? std::min<double>(required.bound, size.rows) : size.rows;
     return {costing.model.formulas.sort(size, wanted, costing.model.key_shapes(costing.output.rel, required.order))};
   }
   bool is_enabled(const Costing& costing) const override { return costing.enabled().sort; }

@@ -37,7 +37,6 @@ class ParameterisedLoop final : public PhysicalJoin<ParameterisedLoop> {
     right.required.loops = round_loops(join.required.loops * std::max(1.0, all_runs));
     right.required.fraction = fraction_read(join);
     if (join.finds_neighbours()) right.runs *= join.costs().scans.neighbour_factor;
-    right.risk_factor = lookup_premium(join.left->row_uncertainty, join.costs());
     if (join.correlation == Correlation::lookup)
       right.at_least = join.model.formulas.cheapest_lookup() * right.required.fraction;
     return {InputUse{*join.passed_to_left()}, right};

@@ -15,7 +15,7 @@ class PassThrough final : public Physical<PassThrough> {
   bool delivers(const Costing& costing) const override { return costing.passed_to().has_value(); }
   Vec<InputUse> requirements(const Costing& costing) const override {
     Required input = *costing.passed_to();
-    input.bounded = costing.required.bounded;
+    input.bound = costing.required.bound;
     return {{input}};
   }
   Price cost(Costing&) const override { return {}; }

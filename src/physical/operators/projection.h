@@ -13,7 +13,7 @@ class Projection final : public Direct<Projection, Project> {
 
   Vec<InputUse> requirements(const Costing& costing) const override {
     Required input = *costing.passed_to();
-    input.bounded = costing.required.bounded;
+    input.bound = costing.required.bound;
     return {{input}};
   }
 

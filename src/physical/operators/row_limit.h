@@ -20,12 +20,8 @@ class RowLimit final : public Direct<RowLimit, Limit> {
     const auto fraction_for = [&](double rows) { return (skipped + rows) / costing.input_size().rows; };
     InputUse input{costing.required.ordered_by(logical.order), InputUse::repeated};
     input.expected_fraction = std::clamp(fraction_for(costing.rows()), 0.0, 1.0);
-    // Ask for a minimum fraction, as the rows that pass the input's filters may be fewer than estimated, or lie at the
-    // far end of an index.
-    const double at_least = costing.model.estimator.min_scan_fraction_in_order(costing.input().rel, logical.order);
-    input.required.fraction =
-        round_fraction(std::max(fraction_for(costing.rows() * costing.required.fraction), at_least));
-    input.required.bounded = logical.count != nullptr && !logical.with_ties;
+    input.required.fraction = round_fraction(fraction_for(costing.rows() * costing.required.fraction));
+    if (logical.count != nullptr && !logical.with_ties) input.required.bound = round_loops(skipped + costing.rows());
     return {input};
   }
 

@@ -14,7 +14,7 @@ class SortedSubquery final : public Direct<SortedSubquery, Sort> {
   }
   Vec<InputUse> requirements(const Costing& costing) const override {
     Required input = costing.required.ordered_by(logical.order);
-    input.bounded = costing.required.bounded;
+    input.bound = costing.required.bound;
     return {{input}};
   }
   Price cost(Costing&) const override { return {}; }

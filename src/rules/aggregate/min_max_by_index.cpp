@@ -1,7 +1,7 @@
 //   Aggregate[min(x)](R)  =>  (SELECT x FROM R WHERE x IS NOT NULL ORDER BY x LIMIT 1),    for each call
-// Both forms give null for an empty R. Every call must be a MIN or MAX of one column, or of an expression of one, as
-// any other call would read all of R anyway. Where R is a table, a user's aggregate counts as MIN or MAX if its SORTOP
-// says so, as it does for the stock planner.
+// Both forms give null for an empty R. Every call must be a MIN or MAX that an index may deliver, as any other call
+// would read all of R anyway. R is a table or a UNION ALL, under any filters, projections, and semi or anti joins.
+// Where it is a table, a user's aggregate counts as MIN or MAX if its SORTOP says so, as it does for the stock planner.
 #include "algebra/prover.h"
 #include "ir/guards.h"
 #include "ir/rewrite.h"
@@ -11,29 +11,43 @@
 namespace optimizer {
 namespace {
 
+// The table or set operation of which `rel` returns some rows. Null if its rows come from anything else.
+Rel source_of(Rel rel) {
+  while (!rel->is<Scan>() && !rel->is<SetOp>()) {
+    const auto join = as_any_join(rel);
+    const auto* multi = rel->try_as<MultiJoin>();
+    const bool only_filters =
+        multi != nullptr ? rel->columns == rel->input()->columns : join && !returns_right(join->kind);
+    if (!only_filters && !rel->is<Filter>() && !rel->is<Project>() && !rel->is<Narrow>()) return nullptr;
+    rel = rel->input();
+  }
+  return rel;
+}
+
 // The `ORDER BY ... LIMIT 1` subquery that replaces one call. Null if the call does not qualify.
 ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
   Builder& build = context.build;
   const AggregateProperties& properties = call->function->aggregate;
+  const Rel source = source_of(input);
+  const auto* scan = source->try_as<Scan>();
   const bool is_built_in = properties.name == properties.by_sort_operator;
   if (properties.by_sort_operator == AggregateProperties::Name::other || properties.filtered || properties.ordered ||
-      (!is_built_in && !input->is<Scan>()))
+      (!is_built_in && scan == nullptr))
     return nullptr;
   const ScalarRef argument = call->args[0];
   const ColumnSet read = argument->columns & input->columns;
-  if (read.size() != 1 || argument->has(Features::is_volatile | Features::has_subquery)) return nullptr;
+  if (read.empty() || argument->has(Features::is_volatile | Features::has_subquery)) return nullptr;
   const ColumnStats stats = context.estimator.column(input, read.first());
   const ScalarRef bare = argument->is(ScalarKind::relabel) ? argument->args[0] : argument;
   const bool is_column = bare->is(ScalarKind::column) && bare->type->family == argument->type->family &&
                          bare->type->collation == argument->type->collation;
-  if (input->is<Scan>() && !(is_column ? input->as<Scan>().may_sort_by(stats.attribute)
-                                       : contains(input->as<Scan>().table->sorted_expressions, stats.attribute)))
+  if (scan != nullptr &&
+      !(is_column ? scan->may_sort_by(stats.attribute) : contains(scan->table->sorted_expressions, stats.attribute)))
     return nullptr;
 
   // The IS NOT NULL test becomes a filter that may run before the query's own filters, so the argument must be
   // infallible. An index key is safe too, as it has been computed for every row of the table.
-  const bool is_indexed =
-      input->is<Scan>() && build.catalog().prover().is_index_key(build, input->as<Scan>(), argument);
+  const bool is_indexed = scan != nullptr && build.catalog().prover().is_index_key(build, *scan, argument);
   if (!is_indexed && (argument->has(Features::fallible) || needs_guard(build, input, read))) return nullptr;
 
   const Copy copy = copy_tree(build, input);
@@ -49,11 +63,11 @@ ScalarRef first_value(RuleContext& context, ScalarRef call, Rel input) {
 }
 
 struct MinMaxByIndex final : Rule {
-  Pattern pattern() const override { return match<Aggregate>(match<Scan, SetOp>()); }
+  Pattern pattern() const override { return match<Aggregate>(any_input()); }
   bool check(Rel rel, RuleContext&) const override {
     const auto& aggregate = rel->as<Aggregate>();
     return aggregate.is_plain() && aggregate.keys.empty() && !aggregate.calls.empty() &&
-           !rel->has(Features::is_volatile);
+           !rel->has(Features::is_volatile) && source_of(rel->input()) != nullptr;
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -67,7 +81,7 @@ struct MinMaxByIndex final : Rule {
 };
 
 const Register<MinMaxByIndex> min_max_by_index_rule({"MinMaxByIndex", "aggregate", RuleKind::exploration,
-                                                     "Reads MIN and MAX from the ends of an index."});
+                                                     "Reads MIN and MAX from the ends of an index.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer

@@ -28,9 +28,11 @@ struct JoinToIndexLoop final : Rule {
   }
   bool is_promising(Rel rel, RuleContext& context) const override {
     // A look-up into a join has that join planned again, so the look-ups must be few beside the rows that it reads.
+    if (!contains_join(rel->right())) return true;
     const double lookups = context.estimator.rows(rel->left());
-    return !contains_join(rel->right()) ||
-           context.promise().rows_per_lookup * lookups < context.estimator.cumulative_rows(rel->right());
+    const bool narrows =
+        !(rel->as<Join>().on->columns & rel->right()->columns).is_subset_of(rel->right()->properties().constant);
+    return narrows && context.promise().rows_per_lookup * lookups < context.estimator.cumulative_rows(rel->right());
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {

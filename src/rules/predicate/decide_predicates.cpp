@@ -34,7 +34,10 @@ class Decider {
     for (ScalarRef& conjunct : all) {
       Vec<ScalarRef> others;
       for (const ScalarRef other : all) {
-        if (other != conjunct && other->columns.intersects(conjunct->columns)) others.push_back(other);
+        // The prover compares each arm of one OR with each arm of another, and that for each pair of ORs.
+        const bool is_quadratic =
+            disjuncts(other).size() * disjuncts(conjunct).size() > most_conjuncts && other->is(ScalarKind::or_of);
+        if (other != conjunct && !is_quadratic && other->columns.intersects(conjunct->columns)) others.push_back(other);
       }
       if ((!true_checks_.empty() && prover_.implies(true_checks_, conjunct)) ||
           follows_from_equality(conjunct, others)) {

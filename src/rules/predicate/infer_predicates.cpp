@@ -35,7 +35,10 @@ std::optional<ColumnId> converted_column(ScalarRef conjunct, const ColumnSet& ow
 
 void add_bounds(Vec<Bound>& bounds, ScalarRef predicate, const ColumnSet& own) {
   for (const ScalarRef conjunct : conjuncts(predicate)) {
-    if (conjunct->has(Features::is_volatile | Features::fallible | Features::has_subplan)) continue;
+    if (conjunct->has(Features::is_volatile | Features::has_subplan)) continue;
+    // The stock planner carries an equality with a value that may fail, but no other comparison.
+    if (conjunct->has(Features::fallible) && (may_fail_by_row(conjunct, own) || equated_columns(conjunct, own).empty()))
+      continue;
     if (const auto restriction = restriction_on(conjunct, own)) {
       if (restriction->comparison != Comparison::other) bounds.push_back({restriction->column, conjunct});
     } else if (const auto converted = converted_column(conjunct, own)) {
@@ -114,7 +117,7 @@ void find_bounds(Builder& build, Rel rel, const ColumnSet& columns, Vec<Bound>& 
 
 class Inference {
  public:
-  explicit Inference(Builder& build) : build_(build) {}
+  Inference(Builder& build, double longest_list) : build_(build), longest_list_(longest_list) {}
 
   // Adds the inferred filters throughout `rel`. `derived` are bounds that joins above have inferred for its columns,
   // and that the result must enforce.
@@ -148,6 +151,7 @@ class Inference {
   // that input `to` does not have yet.
   void cross(ScalarRef on, Rel from, Vec<Bound> known, Rel to, Vec<Bound>& derived) {
     find_bounds(build_, from, on->columns, known);
+    std::erase_if(known, [&](const Bound& bound) { return bound.predicate->function->list_length > longest_list_; });
     if (known.empty()) return;
     Vec<Bound> present;
     find_bounds(build_, to, on->columns, present);
@@ -167,12 +171,13 @@ class Inference {
   }
 
   Builder& build_;
+  double longest_list_;
 };
 
 struct InferPredicates final : Rule {
   Pattern pattern() const override { return match<Output>(any_input()); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
-    out.add(Inference(context.build).infer(rel, {}));
+    out.add(Inference(context.build, context.promise().longest_inferred_list).infer(rel, {}));
   }
 };
 

@@ -1,6 +1,7 @@
 //   Filter[p](Scan[q])  =>  Scan[q AND p]
 // The server plans the scan, and keeps a leaky p behind the table's row security. A subquery that runs per row stays
-// above, since its plan is ours to make.
+// above, since its plan is ours to make. If that is an uncorrelated IN, which is cheap to test, an expensive p that no
+// index serves stays above too, to be tested after it.
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
@@ -16,8 +17,16 @@ struct PushFilterIntoScan final : Rule {
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    const Split split =
-        split_conjuncts(rel->as<Filter>().predicate, [](ScalarRef c) { return !c->has(Features::has_subplan); });
+    const ScalarRef predicate = rel->as<Filter>().predicate;
+    bool has_cheap_subplan = false;
+    visit_subqueries(predicate, [&](ScalarRef found) {
+      has_cheap_subplan |= found->has(Features::has_subplan) && found->subquery->outer.empty();
+    });
+    const double expensive = context.promise().expensive_condition_operators * context.settings.costs.cpu_operator;
+    const Split split = split_conjuncts(predicate, [&](ScalarRef c) {
+      return !c->has(Features::has_subplan) &&
+             (!has_cheap_subplan || c->cost < expensive || rel->input()->as<Scan>().may_search_by(c));
+    });
     if (split.chosen.empty()) return;
     out.add(build.filter(split.rest, with_filter(build, rel->input()->as<Scan>(), build.all_of(split.chosen))));
   }

@@ -7,16 +7,10 @@
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
+#include "rules/simplify/block_end.h"
 
 namespace optimizer {
 namespace {
-
-// Whether the rows come from an operator that ends a query block, such as a grouping or a LIMIT. No index can supply an
-// expression over such rows, so merging gains little.
-bool ends_block(Rel rel) {
-  while (rel->is<Filter>()) rel = rel->input();
-  return rel->is<Limit>() || rel->is<Aggregate>() || rel->is<Window>() || rel->is<DistinctOn>();
-}
 
 struct MergeProjects final : Rule {
   Pattern pattern() const override { return match<Project>(match<Project>(any_input())); }

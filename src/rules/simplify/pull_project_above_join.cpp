@@ -3,11 +3,15 @@
 // or an unmatched row would get 100. A volatile f stays, as it would run a different number of times. A fallible f
 // stays inside a correlated IN or aggregate subquery: once f is outside, a filter on it could be pushed down to rows
 // that no outer row asks for.
+// An expensive f over a grouping, a LIMIT or the like might run far more often above the join, or far less. The rewrite
+// leaves it, and DeferExpensiveProjection offers to pull it where the join returns fewer rows.
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
+#include "rules/simplify/block_end.h"
+#include "stats/estimator.h"
 
 namespace optimizer {
 namespace {
@@ -31,7 +35,14 @@ bool can_pull(Rel join, std::size_t side, const Item& item) {
          (item.value->columns.is_subset_of(below->columns) || !item.value->has(Features::fallible));
 }
 
-struct PullProjectAboveJoin final : Rule {
+bool is_expensive(RuleContext& context, const Item& item, Rel below) {
+  const double limit = context.promise().most_inlined_above_block_operators * context.settings.costs.cpu_operator;
+  return (item.value->cost > limit || item.value->has(Features::has_subplan)) && ends_block(below);
+}
+
+// Pulls the cheap items or, with `pulls_expensive`, the expensive ones.
+template <bool pulls_expensive>
+struct PullProjection final : Rule {
   Pattern pattern() const override { return match<Join, Apply>(any_input(), any_input()); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
@@ -40,7 +51,13 @@ struct PullProjectAboveJoin final : Rule {
       if (project == nullptr) continue;
       Vec<Item> pulled;
       Vec<Item> kept;
-      for (const Item& item : project->items) (can_pull(rel, side, item) ? pulled : kept).push_back(item);
+      if (pulls_expensive &&
+          !context.is_wanted(context.estimator.rows(rel) < context.estimator.rows(rel->inputs[side])))
+        continue;
+      for (const Item& item : project->items) {
+        const bool is_chosen = is_expensive(context, item, rel->inputs[side]->input()) == pulls_expensive;
+        (is_chosen && can_pull(rel, side, item) ? pulled : kept).push_back(item);
+      }
       if (pulled.empty()) continue;
 
       Rel inputs[] = {rel->left(), substitute(build, rel->right(), pulled)};
@@ -52,7 +69,11 @@ struct PullProjectAboveJoin final : Rule {
   }
 };
 
-const Register<PullProjectAboveJoin> pull_project_above_join_rule(
+const Register<PullProjection<true>> defer_expensive_projection_rule(
+    {"DeferExpensiveProjection", "simplify", RuleKind::exploration,
+     "Computes a subquery's expensive outputs only for the rows that a join keeps."});
+
+const Register<PullProjection<false>> pull_project_above_join_rule(
     {"PullProjectAboveJoin", "simplify", RuleKind::rewrite,
      "Computes a join input's expressions after the join, so that joins become neighbours.", Need::essential});
 

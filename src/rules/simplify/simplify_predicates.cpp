@@ -1,5 +1,6 @@
 //   Filter[a IS NOT NULL AND p](R)  =>  Filter[p](R)    where a cannot be null in R
-// A row passes only if the predicate is true, so through ANDs and ORs a null may be read as false.
+// A row passes only if the predicate is true, so through ANDs and ORs a null may be read as false. An IS NOT NULL
+// on a table's column is dropped only at its scan: a join may imply it, but a partial index may need it.
 #include "base/function_ref.h"
 #include "base/interrupt.h"
 #include "ir/predicate.h"
@@ -10,28 +11,39 @@
 namespace optimizer {
 namespace {
 
-ScalarRef simplify(Builder& build, ScalarRef predicate, FunctionRef<bool(ScalarRef)> has_value) {
+ScalarRef simplify(Builder& build, ScalarRef predicate, FunctionRef<bool(ScalarRef)> is_decided) {
   switch (predicate->kind) {
     case ScalarKind::null_value: return build.boolean(false);
     case ScalarKind::is_null:
     case ScalarKind::is_not_null:
-      return has_value(predicate->args[0]) ? build.boolean(predicate->is(ScalarKind::is_not_null)) : predicate;
+      return is_decided(predicate) ? build.boolean(predicate->is(ScalarKind::is_not_null)) : predicate;
     case ScalarKind::and_of:
     case ScalarKind::or_of: {
-      return map_args(build, predicate, [&](ScalarRef arg) { return simplify(build, arg, has_value); });
+      return map_args(build, predicate, [&](ScalarRef arg) { return simplify(build, arg, is_decided); });
     }
     default: return predicate;
   }
+}
+
+// Whether the column comes from a scan below the root of `rel`.
+bool is_above_its_scan(Rel rel, ColumnId column) {
+  check_interrupts();
+  return std::ranges::any_of(rel->inputs, [&](Rel input) {
+    return input->columns.contains(column) && (input->is<Scan>() || is_above_its_scan(input, column));
+  });
 }
 
 struct SimplifyPredicates final : Rule {
   Pattern pattern() const override { return match<Filter>(any_input()); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    const auto has_value = [&](ScalarRef value) {
-      return value->is(ScalarKind::column) && rel->input()->properties().not_null.contains(value->column);
+    const auto is_decided = [&](ScalarRef test) {
+      const ScalarRef value = test->args[0];
+      if (!value->is(ScalarKind::column) || !rel->input()->properties().not_null.contains(value->column)) return false;
+      return test->is(ScalarKind::is_null) || !contains(conjuncts(rel->as<Filter>().predicate), test) ||
+             !is_above_its_scan(rel->input(), value->column);
     };
-    const ScalarRef simpler = simplify(build, rel->as<Filter>().predicate, has_value);
+    const ScalarRef simpler = simplify(build, rel->as<Filter>().predicate, is_decided);
     if (simpler != rel->as<Filter>().predicate) out.add(build.filter(simpler, rel->input()));
   }
 };

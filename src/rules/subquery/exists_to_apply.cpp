@@ -1,8 +1,9 @@
 //   Filter[EXISTS S](R)    =>  SemiApply(R, S)           Filter[NOT EXISTS S](R)  =>  AntiApply(R, S)
 //   Filter[x IN S(y)](R)   =>  SemiApply[x = y](R, S)    Filter[x NOT IN S(y)](R) =>  AntiApply[x = y](R, S)
 // NOT IN and ALL qualify only if their test cannot be null: one null `y` makes NOT IN reject every row, where an anti
-// join would keep them. A volatile subquery is left alone, and so is one that gives the same answer for every row.
-// So is a correlated one whose `y` is fallible: as a join it would compute `y` for rows that no outer row asks for.
+// join would keep them. A volatile subquery is left alone, but for an uncorrelated IN, which runs once either way.
+// So is one that gives the same answer for every row.
+// So too is a correlated one whose `y` is fallible: as a join it would compute `y` for rows that no outer row asks for.
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
@@ -11,11 +12,18 @@
 namespace optimizer {
 namespace {
 
+// Whether the subquery is an IN whose rows are the same for all rows of `input`, and whose test is not volatile.
+bool runs_once(ScalarRef subquery, Rel input) {
+  return subquery->subquery_kind == SubqueryKind::any && subquery->subquery->outer.empty() && input->outer.empty() &&
+         !subquery->args[0]->has(Features::is_volatile);
+}
+
 // The semi or anti Apply for one conjunct, over `input` filtered by `others`. Null if the conjunct does not qualify.
 Rel to_apply(Builder& build, ScalarRef conjunct, Span<ScalarRef> others, Rel input) {
   const bool negated = conjunct->is(ScalarKind::not_of);
   ScalarRef subquery = negated ? conjunct->args[0] : conjunct;
-  if (!subquery->is(ScalarKind::subquery) || subquery->has(Features::is_volatile)) return nullptr;
+  if (!subquery->is(ScalarKind::subquery)) return nullptr;
+  if (subquery->has(Features::is_volatile) && (negated || !runs_once(subquery, input))) return nullptr;
   if (!subquery->columns.intersects(input->columns)) return nullptr;
   const SubqueryKind kind = subquery->subquery_kind;
   if (kind != SubqueryKind::exists && kind != SubqueryKind::any && kind != SubqueryKind::all) return nullptr;

@@ -1,0 +1,35 @@
+#include "adaptive/assembly.h"
+
+#include "physical/operator.h"
+
+namespace optimizer::adaptive {
+
+const PhysicalPlan* with_inputs(const PhysicalPlan& plan, Span<const PhysicalPlan*> inputs) {
+  if (inputs == plan.inputs) return &plan;
+  auto* copy = make<PhysicalPlan>(plan);
+  copy->original = plan.original != nullptr ? plan.original : &plan;
+  copy->inputs = keep(inputs);
+  copy->add_up_inputs();
+  return copy;
+}
+
+const PhysicalPlan* in_place_of(const PhysicalPlan& replaced, const PhysicalOperator* op,
+                                Span<const PhysicalPlan*> inputs, CostModel& model) {
+  const Derived& rows = model.derive(replaced.group);
+  const Vec<const Derived*> input_rows(inputs.size(), &rows);
+  // A serial plan may have been found for a worker's requirement, but this one runs in the leader.
+  Required required = replaced.required;
+  required.distribution = Distribution::single;
+  Costing costing(model, rows, input_rows, required, /*tries_unpromising=*/false);
+  Vec<Step> steps;
+  op->add_steps(costing, steps);
+  if (steps.empty()) throw InternalError{"an adaptive operator cannot meet its plan's requirement"};
+
+  auto* plan = make<PhysicalPlan>(std::move(steps[0]), nullptr, replaced.group, replaced.group, keep(inputs), required,
+                                  replaced.rows);
+  plan->add_up_inputs();
+  plan->goal = replaced.goal;
+  return plan;
+}
+
+}  // namespace optimizer::adaptive

@@ -1,0 +1,15 @@
+// Builds priced physical plans outside the search.
+#pragma once
+
+#include "cascades/search.h"
+
+namespace optimizer::adaptive {
+
+// A copy of the plan over other inputs, with its cost added up again. The plan itself if they are the same.
+const PhysicalPlan* with_inputs(const PhysicalPlan& plan, Span<const PhysicalPlan*> inputs);
+
+// A plan that runs `op` over the inputs, and returns the same rows as `replaced`.
+const PhysicalPlan* in_place_of(const PhysicalPlan& replaced, const PhysicalOperator* op,
+                                Span<const PhysicalPlan*> inputs, CostModel& model);
+
+}  // namespace optimizer::adaptive

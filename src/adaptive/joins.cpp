@@ -1,0 +1,164 @@
+#include "adaptive/joins.h"
+
+#include "adaptive/assembly.h"
+#include "ir/properties.h"
+#include "join_order/lookup.h"
+#include "physical/operators/adaptive_join.h"
+
+namespace optimizer::adaptive {
+namespace {
+
+// Replaces the scan of `leaf` in the plan. Null unless the plan reads it exactly once, from its first row to its last.
+const PhysicalPlan* with_leaf_replaced(const PhysicalPlan& plan, Rel leaf,
+                                       FunctionRef<const PhysicalPlan*(const PhysicalPlan&)> replace) {
+  check_interrupts();
+  if (plan.rel == leaf && !plan.is_enforcer()) return replace(plan);
+  Vec<const PhysicalPlan*> inputs = to_vec(plan.inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    // The other inputs of a With may read its first input again.
+    if (plan.step.inputs[i].mode == InputUse::repeated || (plan.rel->is<With>() && i == 0)) continue;
+    inputs[i] = with_leaf_replaced(plan.input(i), leaf, replace);
+    if (inputs[i] != nullptr) return with_inputs(plan, inputs);
+    inputs[i] = plan.inputs[i];
+  }
+  return nullptr;
+}
+
+bool has_join(const PhysicalPlan& plan) {
+  check_interrupts();
+  return as_any_join(plan.rel) ||
+         std::ranges::any_of(plan.inputs, [](const PhysicalPlan* input) { return has_join(*input); });
+}
+
+// One join of the best plan, and the input whose rows are to be counted.
+class Adaptation {
+ public:
+  Adaptation(cascades::Search& search, const PhysicalPlan& join, std::size_t side, double runs)
+      : search_(search),
+        costs_(search.context.settings.costs),
+        join_(join),
+        outer_(join.input(side)),
+        side_(side),
+        runs_(runs) {}
+
+  // Gives a loop a second plan, for the case that it has far more outer rows than estimated.
+  const PhysicalPlan* for_many_rows() {
+    const double uncertainty = std::max(search_.context.estimator.stats(outer_.group).row_uncertainty,
+                                        has_join(outer_) ? costs_.risk.guessed_uncertainty : 1);
+    const double many = std::min(outer_.rows * uncertainty, outer_.group->properties().max_rows);
+    const double per_row = own_cost() / outer_.rows;
+    const double affordable = many * per_row / costs_.adaptive.least_gain;
+    if (many < outer_.rows * costs_.adaptive.least_gain || !pays(affordable)) return nullptr;
+
+    const Rel logical = uncorrelated_form();
+    if (logical == nullptr) return nullptr;
+    if (logical->is<Join>()) {
+      const PhysicalPlan* inner = search_.best_plan(logical->right(), {});
+      if (inner == nullptr || inner->cost.total > affordable) return nullptr;
+    }
+    const PhysicalPlan* other = plan_for(logical, many);
+    if (other == nullptr || other->cost.total > affordable) return nullptr;
+    return combine(*other, std::max(outer_.rows, break_even(per_row, other->cost.total, many)), /*expects_many=*/false);
+  }
+
+  // Gives a join that reads all of its other input a second plan, for the case that it has only a few outer rows.
+  const PhysicalPlan* for_few_rows() {
+    Builder& build = search_.context.build;
+    const PhysicalPlan& inner = join_.input(1 - side_);
+    const auto join = as_any_join(join_.rel);
+    if (join_.step.inputs[1 - side_].runs < 1 || inner.cost.total < costs_.adaptive.least_gain * outer_.cost.total ||
+        !pays(inner.cost.total) || make_lookup(build, inner.group, join->on).rel == nullptr)
+      return nullptr;
+
+    const double few = std::max(1.0, std::sqrt(outer_.rows) / costs_.risk.guessed_uncertainty);
+    const PhysicalPlan* other = plan_for(join_.rel, few);
+    if (other == nullptr || other->cost.total * costs_.adaptive.least_gain > inner.cost.total) return nullptr;
+    const double threshold = break_even(other->cost.total / few, own_cost(), outer_.rows);
+    return combine(*other, std::min(threshold, outer_.rows / 2), /*expects_many=*/true);
+  }
+
+ private:
+  // The cost of the join and its other input.
+  double own_cost() const { return join_.cost.total - outer_.cost.total; }
+
+  // Whether a saving that comes about only if the estimate is far off is worth planning for, and counting rows for.
+  bool pays(double saving) const {
+    const double passing = (outer_.rows + join_.rows) * costs_.adaptive.passing_tuples * costs_.cpu_tuple;
+    return (costs_.risk.chance_of_surprise * saving - passing) * runs_ >= costs_.adaptive.planning_cost;
+  }
+
+  // The number of outer rows up to which a loop beats a plan that costs `cost` for `rows` rows, most of it up front.
+  double break_even(double loop_per_row, double cost, double rows) const {
+    const double up_front = std::max(cost - rows * costs_.cpu_tuple * 2, cost / 2);
+    return costs_.adaptive.loop_preference * up_front / loop_per_row;
+  }
+
+  // The Join from which the loop was made, or else its Apply. Null if the memo has neither over the same outer rows.
+  Rel uncorrelated_form() const {
+    const cascades::Group* outer = search_.memo.group_of(outer_.group);
+    Rel found = nullptr;
+    for (const cascades::Expression* expression : search_.memo.group_of(join_.group)->logical) {
+      const Rel rel = expression->rel;
+      if (!(rel->is<Join>() || rel->is<Apply>()) || expression->input(0) != outer) continue;
+      if (found == nullptr || (found->is<Apply>() && rel->is<Join>())) found = rel;
+    }
+    return found;
+  }
+
+  // The best plan for the join `logical` over that many outer rows, which it reads from an OuterRows.
+  const PhysicalPlan* plan_for(Rel logical, double rows) {
+    const Rel leaf = search_.context.estimator.stand_in(outer_.group, rows);
+    Rel inputs[] = {logical->left(), logical->right()};
+    inputs[side_] = leaf;
+    const PhysicalPlan* best =
+        search_.best_plan(search_.context.build.with_inputs(logical, inputs), {.loops = join_.required.loops});
+    if (best == nullptr || best->goal >= disabled_penalty) return nullptr;
+    read_by_other_ = (logical->op->reads | logical->right()->outer) & outer_.group->columns;
+    return with_leaf_replaced(*best, leaf, [&](const PhysicalPlan& scan) {
+      return in_place_of(scan, make<OuterRows>(read_by_other_), {}, search_.cost_model);
+    });
+  }
+
+  const PhysicalPlan* combine(const PhysicalPlan& other, double threshold, bool expects_many) const {
+    Vec<const PhysicalPlan*> inputs = to_vec(join_.inputs);
+    inputs[side_] = in_place_of(outer_, make<OuterRows>(read_by_other_), {&outer_}, search_.cost_model);
+    return in_place_of(join_, make<AdaptiveJoin>(std::floor(threshold), expects_many),
+                       {with_inputs(join_, inputs), &other}, search_.cost_model);
+  }
+
+  cascades::Search& search_;
+  const CostParameters& costs_;
+  const PhysicalPlan& join_;
+  const PhysicalPlan& outer_;
+  std::size_t side_;
+  double runs_;
+  ColumnSet read_by_other_;  // Set by `plan_for`.
+};
+
+// Whether the rows of this input may be counted before the join starts. EXPLAIN could not name the fields of an
+// anonymous record in the second plan.
+bool may_count(Builder& build, const PhysicalPlan& join, std::size_t side) {
+  const auto is_record = [&](ColumnId column) { return build.type(column).is_anonymous_record; };
+  return join.step.inputs[side].mode != InputUse::repeated && join.step.inputs[side].runs == 1 &&
+         std::ranges::none_of(join.input(side).group->columns.list(), is_record);
+}
+
+}  // namespace
+
+const PhysicalPlan* adapt_join(cascades::Search& search, const PhysicalPlan& join, double runs) {
+  Builder& build = search.context.build;
+  const JoinKind kind = as_any_join(join.rel)->kind;
+  if (!join.required.order.empty() || join.group->has(Features::is_volatile) || kind == JoinKind::full) return nullptr;
+  if (join.rel->right()->outer.intersects(join.rel->left()->columns))
+    return may_count(build, join, 0) ? Adaptation(search, join, 0, runs).for_many_rows() : nullptr;
+
+  // Only an inner or a semi join can look up its left input for each row of the right.
+  const std::size_t sides = kind == JoinKind::inner || kind == JoinKind::semi ? 2 : 1;
+  for (std::size_t side = 0; side < sides; ++side) {
+    if (!may_count(build, join, side)) continue;
+    if (const PhysicalPlan* adaptive = Adaptation(search, join, side, runs).for_few_rows()) return adaptive;
+  }
+  return nullptr;
+}
+
+}  // namespace optimizer::adaptive

@@ -1,0 +1,132 @@
+#include "adaptive/walks.h"
+
+#include "adaptive/assembly.h"
+#include "physical/operators/budgeted_walk.h"
+
+namespace optimizer::adaptive {
+namespace {
+
+// What a plan does between its *driving* scans, whose rows stream through to the top, and the Limit above it.
+struct Walk {
+  bool is_stoppable = true;  // Ending the driving scans early ends the plan, and cannot raise an error.
+  bool drops_rows = false;   // The number of rows that it has to read is a guess.
+  double filter_cost = 0;    // For each row of a driving scan.
+
+  // `may_fail` says that an operator above may raise an error on a row that the whole plan would not produce.
+  void follow(const PhysicalPlan& plan, bool may_fail) {
+    check_interrupts();
+    const Rel rel = plan.rel;
+    if (plan.required.is_partial() || plan.inputs.empty()) {
+      const auto* scan = plan.required.is_partial() ? nullptr : rel->try_as<Scan>();
+      is_stoppable &= scan != nullptr;
+      if (scan == nullptr) return;
+      drops_rows |= !scan->filter->is(ScalarKind::true_value) || !scan->table->is_whole;
+      filter_cost = std::max(filter_cost, scan->filter->cost);
+      return;
+    }
+
+    const auto join = plan.is_enforcer() ? std::nullopt : as_any_join(rel);
+    if (!plan.is_enforcer()) {
+      may_fail |= rel->op->features.has(Features::fallible);
+      // These would finish their last group or partition from part of its rows.
+      const bool is_grouping = rel->is<Aggregate>() || rel->is<Window>();
+      is_stoppable &= !(is_grouping && may_fail) && !rel->is<Limit>() && !rel->is<RecursiveUnion>();
+      drops_rows |=
+          rel->is<Filter>() || rel->is<Aggregate>() || rel->is<DistinctOn>() || (join && join->kind != JoinKind::left);
+    }
+    // A join that returns the unmatched rows of its hashed or right input would take unread matches for missing ones.
+    if (join && (join->kind == JoinKind::full || (join->kind != JoinKind::inner && !is_streamed(plan, 0))))
+      is_stoppable = false;
+
+    bool streams = false;
+    for (std::size_t i = 0; i < plan.inputs.size() && !(join && streams); ++i) {
+      if (!is_streamed(plan, i)) continue;
+      streams = true;
+      follow(plan.input(i), may_fail);
+    }
+    is_stoppable &= streams;
+  }
+
+  static bool is_streamed(const PhysicalPlan& plan, std::size_t input) {
+    return plan.step.inputs[input].mode == InputUse::streamed;
+  }
+};
+
+Walk walk_of(const PhysicalPlan& plan) {
+  Walk walk;
+  walk.follow(plan, /*may_fail=*/false);
+  return walk;
+}
+
+// The best plan for the Limit if it has to read this fraction of its input.
+const PhysicalPlan* plan_for_fraction(cascades::Search& search, const PhysicalPlan& limit, double fraction) {
+  Required required = limit.step.inputs[0].required;
+  required.distribution = Distribution::single;
+  required.fraction = round_fraction(fraction);
+  const PhysicalPlan* input = search.best_plan(limit.input().group, required);
+  if (input == nullptr || input->goal >= limit.input().goal + disabled_penalty / 2) return nullptr;
+  auto* other = make<PhysicalPlan>(limit);
+  other->inputs = keep(Span<const PhysicalPlan*>{input});
+  other->step.inputs[0].expected_fraction = fraction;
+  other->add_up_inputs();
+  return other;
+}
+
+const PhysicalPlan* combine(CostModel& model, const PhysicalPlan& walking, const PhysicalPlan& safe,
+                            bool expects_switch) {
+  const CostParameters& costs = model.settings.costs;
+  const double budget = walking.input().cost.startup + costs.adaptive.walk_budget * safe.cost.total;
+  const double row_cost = costs.adaptive.walk_row_tuples * costs.cpu_tuple + walk_of(walking.input()).filter_cost;
+  return in_place_of(walking, make<BudgetedWalk>(budget, safe.cost.total, row_cost, expects_switch), {&walking, &safe},
+                     model);
+}
+
+// Gives a walk a safe plan, for the case that its rows come last or never.
+const PhysicalPlan* add_safe_plan(cascades::Search& search, const PhysicalPlan& limit, double runs) {
+  const CostParameters& costs = search.context.settings.costs;
+  const auto pays = [&](double saving) {
+    return costs.risk.chance_of_surprise * saving * runs >= costs.adaptive.planning_cost;
+  };
+  const double whole_walk = limit.input().cost.total;
+  if (!pays(whole_walk - limit.cost.total * costs.adaptive.least_gain)) return nullptr;
+
+  const PhysicalPlan* safe = plan_for_fraction(search, limit, 1);
+  if (safe == nullptr || safe->cost.total * costs.adaptive.least_gain > whole_walk) return nullptr;
+  return combine(search.cost_model, limit, *safe, /*expects_switch=*/false);
+}
+
+// Tries a walk before a plan that reads all its input, for the case that many more rows pass than estimated.
+const PhysicalPlan* add_walk(cascades::Search& search, const PhysicalPlan& limit, double runs) {
+  const CostParameters& costs = search.context.settings.costs;
+  Estimator& estimator = search.context.estimator;
+  const Rel input = limit.input().group;
+  if (costs.risk.chance_of_surprise * limit.cost.total * runs < costs.adaptive.planning_cost ||
+      !estimator.may_walk_index(input, limit.rel->as<Limit>().order))
+    return nullptr;
+
+  // The estimate of a join is a guess, however well those of its inputs are founded.
+  const double uncertainty =
+      std::max(estimator.stats(input).row_uncertainty, input->is<Scan>() ? 1 : costs.risk.guessed_uncertainty);
+  if (uncertainty < costs.adaptive.least_gain) return nullptr;
+  const double wanted = limit.rows + static_cast<double>(integer_value(limit.rel->as<Limit>().offset).value_or(0));
+  const PhysicalPlan* walking =
+      plan_for_fraction(search, limit, std::min(1.0, wanted / estimator.rows(input)) / uncertainty);
+  if (walking == nullptr || !walk_of(walking->input()).is_stoppable) return nullptr;
+  const double budget = std::max(costs.adaptive.walk_budget, 1 / costs.adaptive.least_gain) * limit.cost.total;
+  if (walking->cost.total * costs.adaptive.least_gain > budget) return nullptr;
+  return combine(search.cost_model, *walking, limit, /*expects_switch=*/true);
+}
+
+}  // namespace
+
+const PhysicalPlan* adapt_limit(cascades::Search& search, const PhysicalPlan& limit, double runs) {
+  // A second run of a work table's scan, or of a volatile call, could be seen.
+  if (limit.rel->as<Limit>().count == nullptr || limit.group->has(Features::is_volatile) ||
+      (limit.group->has(Features::reads_cte) && !limit.group->outer.empty()))
+    return nullptr;
+  const Walk walk = walk_of(limit.input());
+  if (!walk.is_stoppable) return add_walk(search, limit, runs);
+  return walk.drops_rows ? add_safe_plan(search, limit, runs) : nullptr;
+}
+
+}  // namespace optimizer::adaptive

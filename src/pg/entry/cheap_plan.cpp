@@ -1,0 +1,179 @@
+#include "pg/entry/cheap_plan.h"
+
+#include "pg/compat/query_tree.h"
+#include "pg/debug/experiments.h"
+#include "pg/support/tree_walk.h"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+}
+
+namespace pg {
+namespace {
+
+// Whether the attribute is the first key of an index of the table. An index on expressions may be on any attribute.
+bool leads_an_index(Oid table, AttrNumber attribute) {
+  Relation relation = table_open(table, NoLock);
+  const List* indexes = RelationGetIndexList(relation);
+  table_close(relation, NoLock);
+  bool leads = false;
+  for (int i = 0; !leads && i < list_length(indexes); ++i) {
+    HeapTuple tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(list_nth_oid(indexes, i)));
+    if (tuple == nullptr) continue;
+    const AttrNumber first = as<FormData_pg_index>(GETSTRUCT(tuple))->indkey.values[0];
+    leads = first == attribute || first == 0;
+    ReleaseSysCache(tuple);
+  }
+  return leads;
+}
+
+// Whether column `var` of a query block comes unchanged from a table column that leads an index.
+bool is_indexed(const Query* query, const Var* var) {
+  check_stack_depth();
+  const RangeTblEntry* entry = rt_fetch(var->varno, query->rtable);
+  if (entry->rtekind == RTE_RELATION) return leads_an_index(entry->relid, var->varattno);
+  const TargetEntry* output =
+      entry->rtekind == RTE_SUBQUERY ? get_tle_by_resno(entry->subquery->targetList, var->varattno) : nullptr;
+  if (output == nullptr || !IsA(output->expr, Var) || as<Var>(output->expr)->varlevelsup != 0) return false;
+  const auto* inner = as<Var>(output->expr);
+  const RangeTblEntry* source = rt_fetch(inner->varno, entry->subquery->rtable);
+  if (compat::is_group_entry(source)) inner = nth<Var>(compat::group_expressions(source), inner->varattno - 1);
+  return IsA(inner, Var) && inner->varlevelsup == 0 && is_indexed(entry->subquery, inner);
+}
+
+// Finds an operator that compares an indexed column with a value.
+struct IndexConditionFinder {
+  const Query* query;
+
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, Query))
+      return walk_query(as<Query>(node), IndexConditionFinder{as<Query>(node)}, QTW_IGNORE_JOINALIASES);
+    const List* operands = IsA(node, OpExpr)              ? as<OpExpr>(node)->args
+                           : IsA(node, ScalarArrayOpExpr) ? as<ScalarArrayOpExpr>(node)->args
+                                                          : NIL;
+    for (int side = 0; side < 2 && list_length(operands) == 2 && exprType(node) == BOOLOID; ++side) {
+      const auto* var = as<Var>(strip_implicit_coercions(nth<Node>(operands, side)));
+      if (IsA(var, Var) && var->varlevelsup == 0 && !contain_var_clause(nth<Node>(operands, 1 - side)) &&
+          is_indexed(query, var))
+        return true;
+    }
+    return walk_children(node, *this);
+  }
+};
+
+// Finds the table `table` with a row-security policy.
+struct PolicyFinder {
+  Oid table;
+
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, Query)) return walk_query(as<Query>(node), *this, QTW_EXAMINE_RTES_BEFORE | QTW_IGNORE_JOINALIASES);
+    if (!IsA(node, RangeTblEntry)) return walk_children(node, *this);
+    return as<RangeTblEntry>(node)->relid == table && as<RangeTblEntry>(node)->securityQuals != NIL;
+  }
+};
+
+bool is_index_scan(const Plan* plan) { return IsA(plan, IndexScan) || IsA(plan, IndexOnlyScan); }
+
+// Adds up what a stock plan would cost beyond its estimate if its guesses failed.
+class Risk {
+ public:
+  Risk(const PlannedStmt* statement, Query* query) : statement_(statement), query_(query) {}
+
+  // For `runs` runs of the plan. Infinite if there is no telling.
+  double of(const Plan* plan, double runs) const {
+    if (plan == nullptr) return 0;
+    check_stack_depth();
+    switch (nodeTag(plan)) {
+      case T_RecursiveUnion:
+      case T_ForeignScan:
+      case T_CustomScan: return INFINITY;
+      case T_Append: return of_all(as<Append>(plan)->appendplans, runs);
+      case T_MergeAppend: return of_all(as<MergeAppend>(plan)->mergeplans, runs);
+      case T_SubqueryScan: return of(as<SubqueryScan>(plan)->subplan, runs);
+      case T_Limit: {
+        const double unread = may_drop_rows(plan->lefttree) ? plan->lefttree->total_cost - plan->total_cost : 0;
+        return runs * unread + of(plan->lefttree, runs * plan->plan_rows / plan->lefttree->plan_rows);
+      }
+      case T_NestLoop: {
+        // Without an index, each further outer row reads the whole inner side.
+        const double loops = runs * plan->lefttree->plan_rows;
+        const double surprise =
+            as<NestLoop>(plan)->nestParams == NIL ? chosen_cost_parameters().risk.loop_rows_factor - 1 : 0;
+        return surprise * loops * plan->righttree->total_cost + of(plan->lefttree, runs) + of(plan->righttree, loops);
+      }
+      default: return of(plan->lefttree, runs) + of(plan->righttree, runs);
+    }
+  }
+
+  double of_all(const List* plans, double runs) const {
+    double risk = 0;
+    for (const Plan* plan : each<Plan>(plans)) risk += of(plan, runs);
+    return risk;
+  }
+
+ private:
+  // Whether the plan may have to read any number of rows to return a few. A table's policy does not count, as it passes
+  // the rows that are found by the keys of visible ones.
+  bool may_drop_rows(const Plan* plan) const {
+    check_stack_depth();
+    const auto any_drops = [&](const List* plans) {
+      for (const Plan* arm : each<Plan>(plans)) {
+        if (may_drop_rows(arm)) return true;
+      }
+      return false;
+    };
+    switch (nodeTag(plan)) {
+      case T_Sort:
+      case T_Hash: return false;
+      case T_Append: return any_drops(as<Append>(plan)->appendplans);
+      case T_MergeAppend: return any_drops(as<MergeAppend>(plan)->mergeplans);
+      case T_SubqueryScan: return plan->qual != NIL || may_drop_rows(as<SubqueryScan>(plan)->subplan);
+      case T_NestLoop:
+      case T_MergeJoin:
+      case T_HashJoin: {
+        const auto* join = as<Join>(plan);
+        const bool keeps_rows =
+            join->jointype == JOIN_LEFT || (join->jointype == JOIN_INNER && IsA(plan, NestLoop) && join->inner_unique &&
+                                            join->joinqual == NIL && finds_its_row(plan->righttree));
+        return !keeps_rows || plan->qual != NIL || may_drop_rows(plan->lefttree);
+      }
+      default: return plan->qual != NIL || (plan->lefttree != nullptr && may_drop_rows(plan->lefttree));
+    }
+  }
+
+  // Whether a look-up by a key has no filter but, perhaps, a policy.
+  bool finds_its_row(const Plan* plan) const {
+    while (IsA(plan, Memoize) || (IsA(plan, Result) && plan->lefttree != nullptr)) plan = plan->lefttree;
+    if (!is_index_scan(plan) || list_length(plan->qual) > 1) return false;
+    return plan->qual == NIL ||
+           PolicyFinder{rt_fetch(as<Scan>(plan)->scanrelid, statement_->rtable)->relid}(as_node(query_));
+  }
+
+  const PlannedStmt* statement_;
+  Query* query_;
+};
+
+}  // namespace
+
+bool may_have_cheap_plan(Query* query) {
+  const bool reads_a_page = query->limitCount != nullptr && !query->hasAggs && query->groupClause == NIL &&
+                            !query->hasWindowFuncs && query->setOperations == nullptr && query->cteList == NIL;
+  return reads_a_page || IndexConditionFinder{query}(as_node(query));
+}
+
+bool is_cheap(const PlannedStmt* statement, Query* query) {
+  double tables = 0;
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(statement->rtable))
+    tables += entry->rtekind == RTE_RELATION ? 1 : 0;
+  const Plan* top = statement->planTree;
+  const double allowance = tables * chosen_cost_parameters().effort.bypass_cost_per_table - top->total_cost;
+  const Risk risk(statement, query);
+  return allowance >= 0 && risk.of(top, 1) + risk.of_all(statement->subplans, top->plan_rows) <= allowance;
+}
+
+}  // namespace pg

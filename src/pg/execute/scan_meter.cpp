@@ -1,0 +1,120 @@
+#include "pg/execute/scan_meter.h"
+
+namespace pg {
+
+// One metered scan. Its `filter` is the first member, so that the executor's pointer to it is one to the whole.
+struct ScanMeter::Scan {
+  ExprState filter;
+  ExprState* own_filter;
+  ExecProcNodeMtd own_next_row;
+  ExprStateEvalFunc own_projection;  // Set while the projection is switched off.
+  PlanState* node;
+  ScanMeter* meter;
+};
+
+namespace {
+
+// The meter whose plan is running. A scan has no field that could lead to it.
+ScanMeter* running = nullptr;
+
+Datum project_nothing(ExprState*, ExprContext*, bool* is_null) {
+  *is_null = true;
+  return 0;
+}
+
+}  // namespace
+
+void ScanMeter::attach(PlanState* plan, Observer observer, void* owner) {
+  plan_ = plan;
+  observer_ = observer;
+  owner_ = owner;
+  add_driving_scans(plan);
+}
+
+void ScanMeter::add_driving_scans(PlanState* node) {
+  check_stack_depth();
+  if (node == nullptr) return;
+  const auto add_all = [&](PlanState** nodes, int count) {
+    for (int i = 0; i < count; ++i) add_driving_scans(nodes[i]);
+  };
+  switch (nodeTag(node)) {
+    case T_SeqScanState:
+    case T_IndexScanState:
+    case T_IndexOnlyScanState:
+    case T_BitmapHeapScanState: return add_scan(node);
+    case T_AppendState: return add_all(as<AppendState>(node)->appendplans, as<AppendState>(node)->as_nplans);
+    case T_MergeAppendState:
+      return add_all(as<MergeAppendState>(node)->mergeplans, as<MergeAppendState>(node)->ms_nplans);
+    case T_SubqueryScanState: return add_driving_scans(as<SubqueryScanState>(node)->subplan);
+    // The planner has made sure that these do no harm when their outer input ends early. None keeps rows for a rescan.
+    case T_LimitState:
+    case T_ResultState:
+    case T_ProjectSetState:
+    case T_NestLoopState:
+    case T_MergeJoinState:
+    case T_HashJoinState:
+    case T_IncrementalSortState:
+    case T_UniqueState:
+    case T_AggState:
+    case T_WindowAggState: return add_driving_scans(node->lefttree);
+    default: return;
+  }
+}
+
+void ScanMeter::add_scan(PlanState* node) {
+  const int id = node->plan->plan_node_id;
+  if (id >= scan_count_) {
+    Scan** fewer = std::exchange(scans_, new_array<Scan*>(2 * id + 1));
+    std::copy_n(fewer, std::exchange(scan_count_, 2 * id + 1), scans_);
+  }
+  Scan* scan = scans_[id] = new_array<Scan>(1);
+  scan->node = node;
+  scan->meter = this;
+  scan->own_next_row = std::exchange(node->ExecProcNodeReal, next_row);
+  if (node->qual == nullptr) return;
+  NodeSetTag(&scan->filter, T_ExprState);
+  scan->filter.flags = EEO_FLAG_IS_QUAL;
+  scan->filter.evalfunc = test_row;
+  scan->own_filter = std::exchange(node->qual, &scan->filter);
+}
+
+TupleTableSlot* ScanMeter::next_row(PlanState* node) {
+  ScanMeter& meter = *running;
+  Scan& scan = *meter.scans_[node->plan->plan_node_id];
+  if (scan.own_filter == nullptr && !meter.is_stopped_) meter.is_stopped_ = !meter.observer_(meter.owner_);
+  if (meter.is_stopped_) return nullptr;
+
+  TupleTableSlot* row = scan.own_next_row(node);
+  if (scan.own_projection != nullptr)
+    node->ps_ProjInfo->pi_state.evalfunc = std::exchange(scan.own_projection, nullptr);
+  return meter.is_stopped_ ? nullptr : row;
+}
+
+Datum ScanMeter::test_row(ExprState* filter, ExprContext* context, bool* is_null) {
+  Scan& scan = *reinterpret_cast<Scan*>(filter);
+  ScanMeter& meter = *scan.meter;
+  if (meter.observer_(meter.owner_)) return scan.own_filter->evalfunc(scan.own_filter, context, is_null);
+
+  // The row has not been tested, and a policy may hide it, so no expression may see it.
+  meter.is_stopped_ = true;
+  if (scan.node->ps_ProjInfo != nullptr)
+    scan.own_projection = std::exchange(scan.node->ps_ProjInfo->pi_state.evalfunc, project_nothing);
+  *is_null = false;
+  return BoolGetDatum(true);
+}
+
+bool ScanMeter::run(FunctionRef<void(TupleTableSlot*)> receive) {
+  is_stopped_ = false;
+  ScanMeter* const enclosing = std::exchange(running, this);
+  PG_TRY();
+  {
+    for (TupleTableSlot* row = ExecProcNode(plan_); !TupIsNull(row) && !is_stopped_; row = ExecProcNode(plan_))
+      receive(row);
+  }
+  PG_FINALLY();
+  { running = enclosing; }
+  PG_END_TRY();
+  return !is_stopped_;
+}
+
+}  // namespace pg

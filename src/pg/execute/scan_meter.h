@@ -1,0 +1,45 @@
+// Counts the rows that the driving scans of a running plan examine, and ends those scans early on request.
+//
+// A *driving* scan is one whose rows stream through to the top of the plan. If it ends early, every node above has seen
+// a true prefix of its input, and ends too. The executor has no way to interrupt a scan that is rejecting row after
+// row, so the meter stands in for the scan's filter: once it is told to stop, it accepts the next row, has it skip the
+// projection, and reports the end of the scan in its place.
+#pragma once
+
+#include "pg/server.h"
+
+extern "C" {
+#include "executor/executor.h"
+}
+
+namespace pg {
+
+class ScanMeter {
+ public:
+  // Called for each examined row, with the meter's `owner`. Returns whether to go on.
+  using Observer = bool (*)(void* owner);
+
+  // Meters the driving scans of a plan that has been started, but not run.
+  void attach(PlanState* plan, Observer observer, void* owner);
+
+  // Fetches the plan's rows and passes each to `receive`. Returns false if the observer stopped the scans. The rows are
+  // then incomplete, and the plan must be rescanned before it runs again.
+  bool run(FunctionRef<void(TupleTableSlot*)> receive);
+
+ private:
+  struct Scan;
+
+  void add_driving_scans(PlanState* node);
+  void add_scan(PlanState* node);
+  static TupleTableSlot* next_row(PlanState* node);
+  static Datum test_row(ExprState* filter, ExprContext* context, bool* is_null);
+
+  PlanState* plan_;
+  Observer observer_;
+  void* owner_;
+  Scan** scans_;  // By plan node id, up to `scan_count_`.
+  int scan_count_;
+  bool is_stopped_;
+};
+
+}  // namespace pg
