@@ -10,7 +10,8 @@ Graph::Graph(Builder& build, Rel root, Shape shape) : build_(build), shape_(shap
 
 Vertex* Graph::find_vertex(Rel rel) {
   if (shape_ == Shape::tree) return nullptr;
-  Vertex* existing = slot(by_digest_, rel->id);
+  const auto found = by_digest_.find(rel);
+  Vertex* existing = found != by_digest_.end() ? found->second : nullptr;
   return existing != nullptr && existing->tree == rel ? existing : nullptr;
 }
 
@@ -25,7 +26,7 @@ Vertex* Graph::add(Rel rel) {
   }
   vertex->tree = rel;
   vertices_.push_back(vertex);
-  return slot(by_digest_, rel->id) = vertex;
+  return by_digest_[rel] = vertex;
 }
 
 Rel Graph::tree_of(Vertex* vertex) {
@@ -35,7 +36,7 @@ Rel Graph::tree_of(Vertex* vertex) {
   inputs.reserve(vertex->inputs.size());
   for (Vertex* input : vertex->inputs) inputs.push_back(tree_of(input));
   const Rel tree = build_.node(vertex->op, inputs);
-  if (find_vertex(tree) == nullptr) slot(by_digest_, tree->id) = vertex;
+  if (find_vertex(tree) == nullptr) by_digest_[tree] = vertex;
   return vertex->tree = tree;
 }
 
@@ -67,7 +68,7 @@ void Graph::sweep() {
   for (Vertex* vertex : children_first()) {
     Vertex* existing = find_vertex(vertex->tree);
     if (existing == nullptr) {
-      slot(by_digest_, vertex->tree->id) = vertex;
+      by_digest_[vertex->tree] = vertex;
     } else if (existing != vertex) {
       redirect(std::exchange(vertex->parents, {}), vertex, existing);
     }

@@ -4,6 +4,7 @@
 // tree that it currently stands for. That tree is its digest, and is what rules are shown.
 #pragma once
 
+#include "base/hash_map.h"
 #include "ir/builder.h"
 
 namespace optimizer::hep {
@@ -54,7 +55,7 @@ class Graph {
   Builder& build_;
   Shape shape_;
   Vec<Vertex*> vertices_;
-  Vec<Vertex*> by_digest_;  // By node id.
+  HashMap<Rel, Vertex*> by_digest_;
   std::uint32_t last_mark_ = 0;
   Vertex* root_;
 };

@@ -16,6 +16,7 @@ from tools.planners import PRELOADED
 from tools.releases import COMMITS, released_installation
 
 _LEAST_SHARE_WITH_ROWS = 0.5  # Two empty results agree too easily.
+_QUERIES_FOR_ALL_COURSES = 5000
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -52,6 +53,8 @@ def main() -> bool:
         return False
     if campaign.share_with_rows < _LEAST_SHARE_WITH_ROWS:
         raise Failure("too few queries return rows for their agreement to mean much")
+    if campaign.courses_not_taken and campaign.compared >= _QUERIES_FOR_ALL_COURSES and not arguments.release:
+        raise Failure(f"no adaptive node reported {' or '.join(campaign.courses_not_taken)}")
     return True
 
 

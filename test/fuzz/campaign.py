@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from test.fuzz.judge import Judge, Kind, Verdict
+from test.fuzz.judge import COURSES, Judge, Kind, Verdict
 from test.fuzz.shrink import shrink
 from test.fuzz.trial import ROLE, Trial, round_of_trials
 from tools.planners import NO_FALLBACK, OURS, VERIFY, set_statements
@@ -25,6 +25,7 @@ class Campaign:
         self._with_rows = 0
         self._rules: dict[str, bool] = {}
         self._fired: Counter[str] = Counter()
+        self._courses: Counter[str] = Counter()
 
     def count(self, *kinds: Kind) -> int:
         return sum(count for (kind, _), count in self._outcomes.items() if kind in kinds)
@@ -37,6 +38,10 @@ class Campaign:
     def share_with_rows(self) -> float:
         return self._with_rows / max(self.compared, 1)
 
+    @property
+    def courses_not_taken(self) -> list[str]:
+        return [course for course in COURSES if not self._courses[course]]
+
     def run_round(self, seed: int, number: int, most_faults: int) -> None:
         self._judge.start_afresh()
         self._rules = self._judge.optional_rules()
@@ -48,6 +53,8 @@ class Campaign:
                 self._write_script(f"{seed}-{number}-{position}", trial, verdict)
             elif verdict.kind is Kind.AGREED and position % _TRACE_ONE_IN == 0:
                 self._fired.update(self._judge.fired_rules(trial))
+            elif verdict.kind is Kind.AGREED and position % 3 == 0 and "optimizer.cost_parameters" in trial.settings:
+                self._courses.update(self._judge.courses_taken(trial))
             if self.count(Kind.FAULT) >= most_faults:
                 return
 
@@ -63,6 +70,8 @@ class Campaign:
               f" {len(self._rules) - len(never)} of {len(self._rules)}")
         if never:
             print(textwrap.fill(", ".join(never), 120, initial_indent="    never: ", subsequent_indent="      "))
+        print("  courses of adaptive nodes, in the queries that were looked at: "
+              + ", ".join(f"{course} {self._courses[course]}" for course in COURSES))
         (self._folder / "rules.txt").write_text("".join(f"{self._fired[rule]}\t{rule}\n" for rule in self._rules))
 
     def _write_script(self, name: str, trial: Trial, verdict: Verdict) -> None:

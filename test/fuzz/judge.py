@@ -30,6 +30,8 @@ _DATA_ERRORS = ("21", "22")
 _DIVISION_BY_ZERO = "22012"
 _MORE_THAN_ONE_ROW = "21000"
 
+COURSES = ["Walks Finished", "Walks Abandoned", "Runs With Few Rows", "Runs With Many Rows"]
+
 
 class Kind(Enum):
     AGREED = "agreed"
@@ -87,6 +89,12 @@ class Judge:
         except Crash as crash:
             self._recover(crash)
             return []
+
+    def courses_taken(self, trial: Trial) -> list[str]:
+        """The ways that the adaptive nodes of our plan go, by EXPLAIN ANALYZE's labels."""
+        plan = explain(self._connection, f"(ANALYZE, VERBOSE, TIMING OFF) {trial.query}",
+                       {**OURS, **NO_FALLBACK, **trial.settings, "role": ROLE})
+        return [course for course in COURSES if re.search(f"{course}: [1-9]", plan)]
 
     def plans(self, trial: Trial) -> str:
         try:

@@ -100,4 +100,9 @@ def _settings(dice: Dice) -> Settings:
                      "parallel_leader_participation": dice.pick(["on", "off"])}
     if dice.chance(20):
         settings["optimizer.force_rules"] = ",".join(dice.some(_COSTED_RULES, 1, 8))
+    if dice.chance(40):
+        # The tables are too small for a second plan to pay, so make it free, and vary where the plans switch.
+        adaptive = {"planning_cost": 0, "passing_tuples": 0, "least_gain": 0.001,
+                    "walk_budget": dice.pick([0.1, 1, 100]), "loop_preference": dice.pick([0.01, 1, 100])}
+        settings["optimizer.cost_parameters"] = ",".join(f"adaptive.{name}={value}" for name, value in adaptive.items())
     return settings

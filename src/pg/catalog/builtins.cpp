@@ -13,6 +13,7 @@ extern "C" {
 #include "datatype/timestamp.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_func.h"
+#include "utils/date.h"
 #include "utils/fmgroids.h"
 }
 
@@ -155,7 +156,19 @@ ScalarRef ServerCatalog::instant(ir::Builder& build, ScalarRef local) {
                                      stand_ins({local}), InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
   const ScalarRef is_in_range = build.all_of({bound(ir::Comparison::greater_or_equal, MIN_TIMESTAMP),
                                               bound(ir::Comparison::less_or_equal, END_TIMESTAMP - 1)});
-  const ScalarRef converts = build.any_of({is_in_range, build.negate(to_scalar(build, as_node(is_finite)))});
+  // Those two tests convert by the time zone, which is slow. No time zone takes a value of the usual years out of
+  // range.
+  const auto usual = [&](ir::Comparison comparison, int days) {
+    const bool is_date = local->type->id == DATEOID;
+    Const* constant = makeConst(local->type->id, -1, InvalidOid, is_date ? sizeof(DateADT) : sizeof(Timestamp),
+                                is_date ? DateADTGetDatum(days) : TimestampGetDatum(days * USECS_PER_DAY), false,
+                                is_date || FLOAT8PASSBYVAL);
+    return compare(build, comparison, local, to_scalar(build, as_node(constant)));
+  };
+  constexpr int usual_days = 730485;  // 2,000 years either way from the server's epoch.
+  const ScalarRef is_usual =
+      build.all_of({usual(ir::Comparison::greater, -usual_days), usual(ir::Comparison::less, usual_days)});
+  const ScalarRef converts = build.any_of({is_usual, is_in_range, build.negate(to_scalar(build, as_node(is_finite)))});
   return builtin(build, ir::Builtin::when, {converts, cast(build, local, type(TIMESTAMPTZOID))});
 }
 

@@ -17,10 +17,7 @@ namespace {
 // The meter whose plan is running. A scan has no field that could lead to it.
 ScanMeter* running = nullptr;
 
-Datum project_nothing(ExprState*, ExprContext*, bool* is_null) {
-  *is_null = true;
-  return 0;
-}
+Datum project_nothing(ExprState*, ExprContext*, bool*) { return 0; }
 
 }  // namespace
 

@@ -18,21 +18,27 @@ bool contains_join(Rel rel) {
   return rel->is<Join>() || rel->is<MultiJoin>() || std::ranges::any_of(rel->inputs, contains_join);
 }
 
+// With `for_first_rows`, the rule fires only where part of the rows is read, which makes for fewer look-ups.
+template <bool for_first_rows>
 struct JoinToIndexLoop final : Rule {
   Pattern pattern() const override { return match<Join>(any_input(), any_input()); }
-  bool check(Rel rel, RuleContext&) const override {
+  bool check(Rel rel, RuleContext& context) const override {
+    if (for_first_rows && (context.required->fraction == 1 || !contains_join(rel->right()))) return false;
     const JoinKind kind = rel->as<Join>().kind;
     const Rel right = rel->right();
     // Where the right side of an inner join is itself a join, other join orders look up its inputs one at a time.
     return kind != JoinKind::full && (kind != JoinKind::inner || !is_flattenable(right));
   }
+  // A look-up into a join has that join planned again, so the look-ups must be few beside the rows that it reads.
   bool is_promising(Rel rel, RuleContext& context) const override {
-    // A look-up into a join has that join planned again, so the look-ups must be few beside the rows that it reads.
     if (!contains_join(rel->right())) return true;
+    if ((rel->as<Join>().on->columns & rel->right()->columns).is_subset_of(rel->right()->properties().constant))
+      return false;
     const double lookups = context.estimator.rows(rel->left());
-    const bool narrows =
-        !(rel->as<Join>().on->columns & rel->right()->columns).is_subset_of(rel->right()->properties().constant);
-    return narrows && context.promise().rows_per_lookup * lookups < context.estimator.cumulative_rows(rel->right());
+    const double affordable = context.estimator.cumulative_rows(rel->right()) / context.promise().rows_per_lookup;
+    return for_first_rows ? lookups >= affordable &&
+                                lookups * context.required->fraction < context.estimator.cumulative_rows(rel->right())
+                          : lookups < affordable;
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
@@ -50,7 +56,12 @@ struct JoinToIndexLoop final : Rule {
   }
 };
 
-const Register<JoinToIndexLoop> join_to_index_loop_rule(
+const Register<JoinToIndexLoop<true>> look_up_join_for_first_rows_rule(
+    {"LookUpJoinForFirstRows", "join", RuleKind::exploration,
+     "Looks up each left row's matches in a whole join, where a LIMIT or EXISTS reads only a few left rows.",
+     Need::essential, 0, Phase::per_requirement});
+
+const Register<JoinToIndexLoop<false>> join_to_index_loop_rule(
     {"JoinToIndexLoop", "join", RuleKind::exploration,
      "Looks up each left row's matches by an index, through grouping, joins and UNION ALL too.", Need::essential});
 

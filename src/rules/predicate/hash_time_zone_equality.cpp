@@ -25,17 +25,27 @@ struct HashTimeZoneEquality final : Rule {
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
+    Rel inputs[] = {rel->left(), rel->right()};
     Vec<ScalarRef> on = to_vec(conjuncts(rel->as<Join>().on));
     for (ScalarRef& conjunct : on) {
       if (!converts_one_operand(conjunct)) continue;
       const std::size_t local = conjunct->function->converts[0] ? 0 : 1;
-      const ScalarRef instant = build.builtin(Builtin::instant, {conjunct->args[local]});
+      // The cast reads its argument several times, so a computed one becomes a column first.
+      ScalarRef value = conjunct->args[local];
+      const std::size_t side = value->columns.intersects(rel->left()->columns) ? 0 : 1;
+      Vec<Item> computed;
+      if (!value->is(ScalarKind::column) && value->columns.is_subset_of(inputs[side]->columns))
+        value = build.column(computed.emplace_back(build.new_item(value, "key")).column);
+      const ScalarRef instant = build.builtin(Builtin::instant, {value});
       if (instant == nullptr) continue;
+      const Rel input = build.project(std::move(computed), inputs[side]);
       const ScalarRef same = build.catalog().compare(build, Comparison::equal, instant, conjunct->args[1 - local]);
-      if (same != nullptr && hash_key(same, rel->left()->columns, rel->right()->columns)) conjunct = same;
+      if (same == nullptr || !hash_key(same, input->columns, inputs[1 - side]->columns)) continue;
+      conjunct = same;
+      inputs[side] = input;
     }
     if (Span<ScalarRef>(on) != conjuncts(rel->as<Join>().on))
-      out.add(build.join(rel->as<Join>().kind, build.all_of(on), rel->left(), rel->right()));
+      out.add(build.join(rel->as<Join>().kind, build.all_of(on), inputs[0], inputs[1]));
   }
 };
 
