@@ -88,8 +88,8 @@ def test_the_row_at_which_a_walk_stops_is_shown_to_no_expression(connection: Con
     sql = "SELECT j.id FROM job j, generate_series(1, 1 / (kind = 3)::int) WHERE kind = 3 ORDER BY j.id LIMIT 10"
     connection.run("SET LOCAL optimizer.cost_parameters = 'adaptive.least_gain=0.001,adaptive.walk_budget=0.001'")
     assert courses(connection, sql) == {"Walks Abandoned": 1}
-    connection.run("CREATE INDEX ON job ((id / 2))")
-    computed = "SELECT id FROM job WHERE kind = 3 ORDER BY id / 2 LIMIT 10 OFFSET 1"
+    connection.run("CREATE INDEX ON job ((id * 2))")
+    computed = "SELECT id FROM job WHERE kind = 3 ORDER BY id * 2 LIMIT 10 OFFSET 1"
     assert courses(connection, computed) == {"Walks Abandoned": 1}
 
 
