@@ -5,10 +5,12 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bench import ablation, estimates, planning, report, throughput, view_overhead
+from bench import ablation, application, estimates, losses, planning, report, throughput, view_overhead
 from bench.race import UNCHECKED, Outcome, Race
 from bench.workload import SERVER_SETTINGS, UNTUNED_SETTINGS, Query, Workload, loaded_cluster, prewarm
 from bench.workloads import FROM_CORPORA, WORKLOADS
+from bench.workloads.losses import Losses
+from tools import statements
 from tools.cluster import Cluster
 from tools.command import Failure, run_command, words
 from tools.connection import Settings
@@ -20,6 +22,8 @@ _SMALL_SCALE_STOP_SECONDS = 300
 # The workloads whose plans are not raced, and what is measured instead.
 _MEASURES = {"estimates": estimates.measure, "job": planning.measure, "many": planning.measure,
              "short": throughput.measure, "views": view_overhead.measure}
+# Those with a timed race of their own, which takes writes and prepared statements too.
+_OWN_RACES = {"losses": losses.race, "respelled": losses.race, "tracker": application.race}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -45,11 +49,13 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def choose(queries: list[Query], wanted: list[str]) -> list[Query]:
-    by_name = {query.name: query for query in queries}
-    names = [f"q{name}" if name.isdigit() else name for name in wanted] or list(by_name)
-    if unknown := [name for name in names if name not in by_name]:
-        raise Failure(f"no query {', '.join(unknown)}; there are {', '.join(by_name)}")
-    return [by_name[name] for name in names]
+    """A name also stands for its variants, as `board` does for `board.t1` and `board.t12`."""
+    names = [f"q{name}" if name.isdigit() else name for name in wanted]
+    chosen = {name: [query for query in queries if name in (query.name, query.name.rpartition(".")[0])]
+              for name in names}
+    if unknown := [name for name in names if not chosen[name]]:
+        raise Failure(f"no query {', '.join(unknown)}; there are {', '.join(query.name for query in queries)}")
+    return [query for name in names for query in chosen[name]] or queries
 
 
 def session_settings(workload: Workload, arguments: argparse.Namespace) -> Settings:
@@ -127,6 +133,14 @@ def main() -> bool:
     if not (workload := find_workload(name, arguments.corpora)):
         return True
     queries = choose(workload.queries(scale), arguments.queries)
+    if isinstance(workload, Losses) and not arguments.keep:
+        workload = workload.only(queries)
+    own_race = _OWN_RACES.get(name)
+    if own_race and (arguments.plan_only or arguments.rows_only or arguments.without):
+        own_race = None
+        queries = [query for query in queries if statements.is_read_only(query.sql) and not query.connection]
+        if not queries:
+            raise Failure("PLAN_ONLY, ROWS_ONLY and WITHOUT take only read-only queries without `-- connection`")
     with staged_installation(arguments.server) as installation:
         print(f"{name} on PostgreSQL {installation.version}")
         measure = planning.measure if arguments.plan_only else _MEASURES.get(name)
@@ -134,6 +148,9 @@ def main() -> bool:
             with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
                 settings = session_settings(workload, arguments)
                 results, passed = ablation.measure(cluster, queries, settings, arguments.without, arguments.stop), True
+        elif own_race:
+            with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
+                results, passed = own_race(cluster, queries, session_settings(workload, arguments), arguments.stop)
         elif measure:
             with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
                 results, passed = measure(cluster, workload, queries), True

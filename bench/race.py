@@ -79,7 +79,7 @@ class Race:
         self._plan(stock, query.sql, outcome.stock)
         self._plan(ours, query.sql, outcome.ours)
         expected, actual = self._time(stock, query.sql, outcome.stock), self._time(ours, query.sql, outcome.ours)
-        _compare(query, expected, actual, stock, ours, outcome)
+        compare_rows(query, expected, actual, stock, ours, outcome)
         if query.is_vetted and not query.may_be_bypassed and _BYPASSED_JOIN.search(outcome.ours.plan):
             outcome.fail("BYPASSED", outcome.ours.plan)
         if not outcome.is_raced or not self.timed:
@@ -112,8 +112,9 @@ class Race:
         return result
 
 
-def _compare(query: Query, expected: Result, actual: Result, stock: Connection, ours: Connection,
-             outcome: Outcome) -> None:
+def compare_rows(query: Query, expected: Result, actual: Result, stock: Connection, ours: Connection,
+                 outcome: Outcome) -> None:
+    """Sets the outcome's `rows`, and its `problem` if there is one."""
     sql = query.sql
     if actual.fallbacks:
         outcome.fail("FELL BACK", actual.error)
@@ -123,6 +124,8 @@ def _compare(query: Query, expected: Result, actual: Result, stock: Connection, 
         outcome.fail("ERROR", rows.describe_difference(expected, actual))
     elif gave_up(expected) or gave_up(actual):
         outcome.rows = UNCHECKED
+    elif not expected.columns and expected.tag != actual.tag:
+        outcome.fail("DIFFERENT", rows.describe_difference(expected, actual))
     elif rows.same_rows(expected, actual, rows.FRACTIONS) and rows.same_sort_keys(sql, expected, actual):
         outcome.rows = EQUAL
     elif rows.limit_cuts_ties(sql, expected, actual, lambda whole: (_untimed(stock, whole), _untimed(ours, whole))):

@@ -2,7 +2,7 @@
 
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -43,6 +43,10 @@ class Query:
     is_vetted: bool = True  # Otherwise it may raise an error, or leave its rows to the plan.
     may_be_bypassed: bool = False  # Even though it has a join or a subquery.
     settings: Settings = field(default_factory=dict)  # Of its connection, such as the role.
+    connection: Sequence[str] = ()  # Statements that run first in its connection, once the planner is chosen.
+    cleanup: Sequence[str] = ()  # Those that run last there.
+    template: str = ""  # The statement with $1, $2 and so on, where an application would bind values.
+    parameters: Sequence[str] = ()
 
 
 class Workload(Protocol):
@@ -60,7 +64,7 @@ class Workload(Protocol):
         """Text that changes whenever `load` would load something else."""
 
     def load(self, cluster: Cluster, scale: float) -> list[str]:
-        """Creates and fills databases, and returns their names."""
+        """Creates and fills databases, and returns the names of those that are still to be vacuumed and analysed."""
 
     def queries(self, scale: float) -> list[Query]: ...
 

@@ -1,4 +1,8 @@
-"""Case files: SQL in the sections `-- about:`, `-- setup`, `-- query` and, for slow queries, `-- reference`."""
+"""Case files: SQL in the sections `-- about:`, `-- setup` and `-- query`.
+
+A case that is timed may also have a `-- reference`, which is a quicker form of the query; `-- connection`, which runs
+first in each measuring connection; and `-- cleanup`, which runs last there.
+"""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +11,8 @@ from pathlib import Path
 from tools import statements
 from tools.command import Failure
 
-_HEADING = re.compile(r"^-- (?:(about):|(setup|query|reference)[ \t]*$)", re.MULTILINE)
+_SECTIONS = ["setup", "connection", "query", "reference", "cleanup"]
+_HEADING = re.compile(rf"^-- (?:(about):|({'|'.join(_SECTIONS)})[ \t]*$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -21,16 +26,21 @@ class Case:
     path: Path
     about: str
     setup: list[Statement]
+    connection: list[Statement]
     query: list[Statement]
     reference: list[Statement]
+    cleanup: list[Statement]
 
 
 def read_case(path: Path) -> Case:
+    return parse_case(path, path.read_text())
+
+
+def parse_case(path: Path, text: str) -> Case:
     """A heading may be repeated; its statements are then joined."""
-    text = path.read_text()
     headings = list(_HEADING.finditer(text))
     about = ""
-    sections: dict[str, list[Statement]] = {"setup": [], "query": [], "reference": []}
+    sections: dict[str, list[Statement]] = {name: [] for name in _SECTIONS}
     for heading, end in zip(headings, [following.start() for following in headings[1:]] + [len(text)]):
         body = text[heading.end():end]
         if heading[1]:

@@ -88,12 +88,15 @@ class Cluster:
         return text
 
     @contextmanager
-    def on_one_core(self) -> Iterator[None]:
-        """For new backends and clients. Otherwise a round trip's time depends on whether the two share a core."""
+    def on_one_core(self, *connections: Connection) -> Iterator[None]:
+        """For new backends and clients. Otherwise a round trip's time depends on whether the two share a core.
+
+        Given connections, it moves their backends instead of new ones, so that parallel workers keep every core.
+        """
         assert self._postmaster
         cores = os.sched_getaffinity(0)
         try:
-            for process in (0, self._postmaster.pid):
+            for process in (0, *([each.backend for each in connections] or [self._postmaster.pid])):
                 os.sched_setaffinity(process, {max(cores)})
             yield
         finally:

@@ -6,6 +6,7 @@ from pathlib import Path
 from bench.workload import Workload
 from bench.workloads.indexed import Indexed
 from bench.workloads.job import Job
+from bench.workloads.losses import Losses, Respelled
 from bench.workloads.many import Many
 from bench.workloads.shapes import Shapes
 from bench.workloads.short import Short
@@ -20,7 +21,7 @@ from bench.workloads.views import Views
 _TPCH = Tpc("tpch", generator="dbgen")
 _TPCDS = Tpc("tpcds", generator="dsdgen")
 _ALL: list[Workload] = [_TPCH, _TPCDS, Indexed(_TPCH), Indexed(_TPCDS), SlowCases(), Shapes(), Many(), Short(),
-                        Tracker(), Views(), Tiles("tiles", _TPCDS, shows_queries=True),
+                        Tracker(), Losses(), Respelled(), Views(), Tiles("tiles", _TPCDS, shows_queries=True),
                         Tiles("guessed_tiles", _TPCDS, shows_queries=False)]
 
 WORKLOADS = {workload.name: workload for workload in _ALL}

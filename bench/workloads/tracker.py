@@ -8,7 +8,9 @@ from tools.cluster import Cluster
 from tools.command import ROOT
 
 _FOLDER = ROOT / "bench" / "tracker"
-_STATEMENT = re.compile(r"(?m)^-- (?P<name>\w+) as (?P<role>\w+)\n(?P<tenants>(?:-- tenant .*\n)+)(?P<sql>(?:.+\n)+)")
+_STATEMENT = re.compile(r"(?m)^-- (?P<name>\w+) as (?P<role>\w+)\n(?P<tenants>(?:-- tenant .*\n)+)"
+                        r"(?:-- all tenants: (?P<common>.*)\n)?(?P<sql>(?:.+\n)+)")
+_VALUE = re.compile(r"'[^']*'|\d+")
 
 
 class Tracker:
@@ -30,7 +32,8 @@ class Tracker:
 
     def _for_each_tenant(self, statement: re.Match[str]) -> Iterator[Query]:
         for tenant, listed in re.findall(r"-- tenant (\d+): ?(.*)", statement["tenants"]):
-            values = listed.split(", ")
+            values = _VALUE.findall(f"{listed} {statement['common'] or ''}")
             sql = re.sub(r"\$(\d+)", lambda marker: values[int(marker[1]) - 1], statement["sql"])
             yield Query(f"{statement['name']}.t{tenant}", self.name, sql, may_be_bypassed=True,
-                        settings={"role": statement["role"], "app.tenant_id": tenant})
+                        settings={"role": statement["role"], "app.tenant_id": tenant},
+                        template=statement["sql"], parameters=[value.strip("'") for value in values])
