@@ -22,6 +22,7 @@ _RARELY_OVER = Allowance(1.3, 0.5)
 _SHORT_MS = 5
 _EXECUTIONS_BEFORE_TIMING = 6  # The server plans five for their values, and considers a generic plan at the sixth.
 _PREPARED = "raced"
+_PLANNERS = _OURS, _BYPASSED, _FELL_BACK, _WRITE = "ours", "bypassed", "fell back", "write or lock"
 
 Send = Callable[[Connection, Query], Result]
 
@@ -44,7 +45,7 @@ class Times:
 class Standing:
     name: str
     times: dict[str, Times]  # By protocol.
-    planner: str  # Who plans the unnamed statement: ours, bypassed or fallback.
+    planner: str  # One of `_PLANNERS`, for the unnamed statement.
     rows: str
     problem: str
     stock_plan: str
@@ -98,8 +99,8 @@ def race(cluster: Cluster, queries: list[Query], settings: Settings,
     for protocol, summary in summaries.items():
         _print_summary(protocol, summary)
     shares = {planner: sum(each.planner == planner for each in standings) / len(standings)
-              for planner in ("ours", "bypassed", "fallback")}
-    print("\nPlanned by: " + ", ".join(f"{planner} {share:.1%}" for planner, share in shares.items()))
+              for planner in _PLANNERS}
+    print("\nPlanner: " + ", ".join(f"{planner} {share:.1%}" for planner, share in shares.items()))
     return ({"summary": {**{protocol: asdict(each) for protocol, each in summaries.items()}, "planned_by": shares},
              "queries": [asdict(each) for each in standings]}, len(raced) == len(standings))
 
@@ -126,7 +127,7 @@ def _race_statement(variants: list[Query], stock: Connection, ours: Connection) 
             if not outcome.problem:
                 compare_rows(query, expected.result, actual.result, stock, ours, outcome)
         plan = run_and_undo(ours, f"EXPLAIN {query.sql}", {"optimizer.on_fallback": "notice"})
-        standings.append(Standing(query.name, times, _planner(plan), outcome.rows, outcome.problem,
+        standings.append(Standing(query.name, times, _planner(query, plan), outcome.rows, outcome.problem,
                                   explain(stock, query.sql, {}), plan.text))
     return standings
 
@@ -137,10 +138,12 @@ def _lap(connection: Connection, query: Query, send: Send) -> Lap:
     return lane() if statements.is_read_only(query.sql) else undone(connection, lane)
 
 
-def _planner(plan: Result) -> str:
+def _planner(query: Query, plan: Result) -> str:
     if not re.search(r"(?m)^Optimizer: postgres", plan.text):
-        return "ours"
-    return "fallback" if plan.fallbacks else "bypassed"
+        return _OURS
+    if not statements.is_read_only(query.sql):
+        return _WRITE
+    return _FELL_BACK if plan.fallbacks else _BYPASSED
 
 
 def _print_standing(standing: Standing, width: int) -> None:

@@ -84,7 +84,9 @@ def _race_one(query: Query, stock: Connection, ours: Connection, unbypassed: Con
     sql = query.sql
 
     def repeatable(connection: Connection, lane: Lane) -> Lane:
-        return lane if statements.is_read_only(sql) else partial(undone, connection, lane)
+        if statements.is_read_only(sql):
+            return lane
+        return partial(undone, connection, lane)
 
     def whole(connection: Connection) -> Lane:
         return repeatable(connection, partial(round_trip, partial(connection.attempt, sql)))

@@ -1,7 +1,7 @@
 # The commands of docs/testing.md and docs/benchmarks.md. Each installs what it lacks, then builds for its own server.
 
 commands := demo test test-all-versions test-cassert test-sanitizers test-neighbours check-corpora fuzz plant-bugs \
-  sqlsmith libfuzzer soak bench charts calibrate psql docs check-docs dist deb check-packages lint format
+  find-losses sqlsmith libfuzzer soak bench charts calibrate psql docs check-docs dist deb check-packages lint format
 .PHONY: $(commands)
 
 PYTHON ?= tools/python.sh
@@ -58,6 +58,13 @@ fuzz:
 	+@$(python) test.fuzz --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,seed,$(SEED)) \
 	  $(call option,queries,$(QUERIES)) $(call option,faults,$(FAULTS)) $(call switch,no-shrink,$(NO_SHRINK)) \
 	  $(call option,release,$(RELEASE))
+
+find-losses:
+	@$(call setup,$(call server,conda-18))
+	+@$(python) test.losses --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,seed,$(SEED)) \
+	  $(call option,queries,$(QUERIES)) $(call switch,no-shrink,$(NO_SHRINK)) $(call option,release,$(RELEASE)) \
+	  $(call option,suites,$(SUITES)) $(call option,corpora,$(CORPORA)) $(call option,files,$(FILES)) \
+	  $(call switch,quick,$(QUICK))
 
 plant-bugs:
 	@$(call setup,$(call server,conda-18))

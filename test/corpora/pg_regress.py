@@ -3,10 +3,11 @@
 import re
 import shutil
 from pathlib import Path
+from typing import Protocol
 
 from psycopg.pq import TransactionStatus
 
-from test.corpora.checker import Checker, Statement
+from test.corpora.checker import Statement
 from test.corpora.relay import run_psql
 from test.corpora.request import Request
 from tools import statements
@@ -34,10 +35,18 @@ _PLANS = re.compile(r"(?i)\s*((EXPLAIN|DECLARE|DO|CALL|REFRESH|SELECT|WITH)\b|IN
                     r"|CREATE\s+(\w+\s+)?(TABLE|MATERIALIZED)\b.*\bAS\b.*\bSELECT\b)", re.DOTALL)
 
 
+class Examiner(Protocol):
+    def check(self, connection: Connection, statement: Statement, seconds: int, *, compares_rows: bool,
+              stock_rows_are_right: bool) -> None:
+        """Tries a statement that is about to run, and leaves the session as it was."""
+
+    def record_crash(self, statement: Statement, account: str) -> None: ...
+
+
 class _Script:
     """Observes one script."""
 
-    def __init__(self, request: Request, checker: Checker, path: Path, checked: bool) -> None:
+    def __init__(self, request: Request, checker: Examiner, path: Path, checked: bool) -> None:
         self._checker = checker
         self._checked = checked
         self._stock_rows_are_right = request.installation.major_version >= _STOCK_IS_WRONG_BEFORE.get(path.stem, 0)
@@ -86,7 +95,7 @@ class _Script:
         return f"{self._name}:{line}"
 
 
-def run_corpus(request: Request, checker: Checker) -> None:
+def run_corpus(request: Request, checker: Examiner) -> None:
     if not (scripts := _scripts(request)):
         return
     settings = {**request.server_settings, **OURS, "optimizer.bypass": "off", "statement_timeout": "60s"}

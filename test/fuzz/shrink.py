@@ -12,10 +12,10 @@ Fails = Callable[[Trial], bool]
 def shrink(trial: Trial, fails: Fails) -> Trial:
     """Changes the trial's query in place."""
     trial = _fewer_settings(trial, fails)
-    while _simplify_query(trial, fails):
+    while simplify(trial.query, lambda: fails(trial)):
         trial = _fewer_settings(trial, fails)
     trial = _fewer_statements(trial, fails)
-    _simplify_query(trial, fails)
+    simplify(trial.query, lambda: fails(trial))
     return trial
 
 
@@ -28,15 +28,16 @@ def _fewer_settings(trial: Trial, fails: Fails) -> Trial:
     return trial
 
 
-def _simplify_query(trial: Trial, fails: Fails) -> bool:
-    before = str(trial.query)
-    pending = [trial.query]
+def simplify(query: Node, still_fails: Callable[[], bool]) -> bool:
+    """One pass over the query, which it changes in place. True if that became simpler."""
+    before = str(query)
+    pending = [query]
     while pending:
         node = pending.pop()
-        while _simplify_node(node, lambda: fails(trial)):
+        while _simplify_node(node, still_fails):
             pass
         pending += [part for part in node.parts if isinstance(part, Node)]
-    return str(trial.query) != before
+    return str(query) != before
 
 
 def _simplify_node(node: Node, still_fails: Callable[[], bool]) -> bool:

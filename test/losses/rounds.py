@@ -1,0 +1,74 @@
+"""The suites that run on generated schemas."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from functools import partial
+
+from test.fuzz.dice import Dice
+from test.losses import spi
+from test.losses.campaign import Campaign, Context
+from test.losses.generated import random_statements, read_samples
+from test.losses.model import Step, needed_steps
+from test.losses.schema import random_schema
+from test.losses.statement import Statement
+from test.losses.track import SETTINGS, Planner, Track
+from tools.cluster import Cluster
+from tools.connection import Crash
+from tools.planners import require_optimizer
+
+_STATEMENTS_PER_SCHEMA = 300
+_DATABASE = "generated"
+_LOADING = {"jit": "off", "max_parallel_workers_per_gather": "0", "max_parallel_maintenance_workers": "0",
+            "work_mem": "64MB", "timezone": "UTC"}
+
+
+def race_generated(cluster: Cluster, campaign: Campaign, seed: int, count: int) -> None:
+    for number, done in enumerate(range(0, count, _STATEMENTS_PER_SCHEMA)):
+        dice = Dice(f"{seed}/{number}")
+        schema = random_schema(dice)
+        _load(cluster, schema.steps)
+        with cluster.connect(_DATABASE, _LOADING) as connection:
+            samples = read_samples(connection, schema)
+        drawn = random_statements(dice, schema, samples, f"{seed}-{number}", min(_STATEMENTS_PER_SCHEMA, count - done))
+        _race_all(cluster, campaign, schema.steps, schema.connection,
+                  ((statement, [f"SET app.tenant = {tenant}"]) for tenant, statement in drawn))
+        print(f"  {campaign.tally.raced} raced, {sum(map(len, campaign.tally.by_cause.values()))} lost")
+
+
+def race_spi(cluster: Cluster, campaign: Campaign, seed: int) -> None:
+    schema = random_schema(Dice(f"{seed}/spi"))
+    steps = schema.steps + spi.further_steps(schema)
+    _load(cluster, steps)
+    _race_all(cluster, campaign, steps, [], ((statement, []) for statement in spi.commands(schema, f"{seed}-spi")))
+
+
+def _load(cluster: Cluster, steps: list[Step]) -> None:
+    cluster.create_database(_DATABASE)
+    with cluster.connect(_DATABASE, _LOADING) as connection:
+        for step in steps:
+            connection.run(step.sql)
+
+
+def _race_all(cluster: Cluster, campaign: Campaign, steps: list[Step], session: list[str],
+              statements: Iterable[tuple[Statement, Sequence[str]]]) -> None:
+    """Each statement comes with further settings of its own. After a crash, new connections take the rest."""
+    remaining = iter(statements)
+    while True:
+        with ExitStack() as stack:
+            connections = {planner: stack.enter_context(cluster.connect(_DATABASE, SETTINGS[planner]))
+                           for planner in Planner}
+            stack.enter_context(cluster.on_one_core(*connections.values()))
+            require_optimizer(connections[Planner.DEFAULT])
+            for connection in connections.values():
+                connection.run(";".join(session))
+            for statement, settings in remaining:
+                context = Context(partial(needed_steps, steps), [*session, *settings])
+                try:
+                    for connection in connections.values():
+                        connection.run(";".join(settings))
+                    campaign.race(Track(connections), statement, context)
+                except Crash as crash:
+                    campaign.record_fault(statement, context, f"{crash}\n{cluster.recover()}")
+                    break
+            else:
+                return
