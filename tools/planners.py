@@ -36,7 +36,8 @@ def run_and_undo(connection: Connection, sql: str, settings: Settings, send: Sen
         begin, undo = "SAVEPOINT comparison;", "ROLLBACK TO comparison; RELEASE comparison"
     begun = connection.attempt(begin + set_statements(settings, "LOCAL"))
     result = send(connection, sql)
-    connection.attempt(undo)
+    while connection.attempt(undo).timed_out:  # A short statement_timeout still binds the rollback.
+        pass
     if begun.sqlstate:
         raise SqlError(f"cannot apply {dict(settings)}: {begun.outcome}")
     return result

@@ -37,13 +37,14 @@ WHERE 3 < (SELECT count(*) FROM visit
 -- case: or-with-subquery-loses-index.mine
 -- query
 SELECT id, starts_at FROM visit
-WHERE patient_id = 321 OR (doctor_id = 45 AND room_id NOT IN (SELECT id FROM room WHERE closed)) ORDER BY id;
+WHERE (patient_id = 321 AND fee::int > 30) OR (doctor_id = 45 AND room_id NOT IN (SELECT id FROM room WHERE closed))
+ORDER BY id;
 
--- case: or-with-subquery-loses-index.unclaimed
+-- case: or-with-subquery-loses-index.five-arms
 -- query
 SELECT sum(fee) FROM visit v
-WHERE (v.doctor_id = 9 AND NOT EXISTS (SELECT FROM claim WHERE visit_id = v.id))
-   OR (v.starts_at BETWEEN '2025-03-03' AND '2025-03-04' AND v.fee / 2 > 80);
+WHERE (v.doctor_id = 9 AND NOT EXISTS (SELECT FROM room WHERE id = v.room_id AND closed))
+   OR v.starts_at BETWEEN '2025-03-03' AND '2025-03-04' OR v.patient_id = 12 OR v.id = 99 OR v.doctor_id = 1200;
 
 -- case: random-ids.audit
 -- query
@@ -76,8 +77,8 @@ WHERE days > 14 OR EXISTS (SELECT FROM drug d WHERE d.id = p.drug_id AND d.contr
 
 -- case: limit-starts-workers.references
 -- query
-SELECT id, reference FROM visit WHERE substr(reference, 1, 1) = 'V' AND round(fee) = fee ORDER BY id DESC LIMIT 20;
+SELECT id, reference FROM visit WHERE substr(reference, 1, 1) = 'V' AND round(fee) > 0 ORDER BY id DESC LIMIT 20;
 
--- case: limit-starts-workers.weekdays
+-- case: limit-starts-workers.first-seen
 -- query
-SELECT id FROM visit WHERE extract(year FROM starts_at) = 2024 AND upper(state) = 'SEEN' ORDER BY starts_at LIMIT 5;
+SELECT id FROM visit WHERE upper(state) = 'SEEN' AND fee * 1.2 > 10 ORDER BY starts_at LIMIT 5;

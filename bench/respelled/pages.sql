@@ -23,13 +23,13 @@ LEFT JOIN cover c ON c.doctor_id = d.id
 WHERE v.practice_id = 1 AND NOT v.cancelled AND (c.deputy_id = 17 OR d.takes_referrals)
 ORDER BY v.starts_at DESC, v.id DESC LIMIT 20;
 
--- case: page-distinct-or-join.needs-review
+-- case: page-distinct-or-join.elderly
 -- connection
 SET random_page_cost = 1.1; SET ROLE receptionist; SET clinic.practice = 1;
 -- query
-SELECT v.id, v.starts_at FROM visit v LEFT JOIN prescription p ON p.visit_id = v.id LEFT JOIN drug d ON d.id = p.drug_id
-WHERE v.practice_id = 1 AND NOT v.cancelled AND (d.controlled OR v.fee > 180)
-GROUP BY v.starts_at, v.id ORDER BY v.starts_at DESC, v.id DESC LIMIT 30;
+SELECT DISTINCT v.* FROM visit v JOIN patient p ON p.id = v.patient_id LEFT JOIN cover c ON c.doctor_id = p.doctor_id
+WHERE v.practice_id = 1 AND NOT v.cancelled AND (p.born_on < '1960-01-01' OR c.deputy_id = 230)
+ORDER BY v.starts_at DESC, v.id DESC LIMIT 30;
 
 -- case: page-not-exists.nothing-controlled
 -- connection
@@ -85,14 +85,14 @@ EXECUTE agenda(1, 1, 5, 20); EXECUTE agenda(1, 1, 5, 20); EXECUTE agenda(1, 1, 5
 -- query
 EXECUTE agenda(1, 1, 5, 20);
 
--- case: page-lateral-prepared.patients
+-- case: page-lateral-prepared.previous-visit
 -- connection
 SET random_page_cost = 1.1; SET ROLE receptionist; SET clinic.practice = 1;
-PREPARE patients AS
-SELECT p.id, d.name, last.starts_at FROM patient p JOIN doctor d ON d.id = p.doctor_id
-LEFT JOIN LATERAL (SELECT starts_at FROM visit WHERE patient_id = p.id AND state = $2
-                   ORDER BY starts_at DESC LIMIT $3) last ON true
-WHERE p.practice_id = $1 ORDER BY p.id LIMIT $4 OFFSET $5;
-EXECUTE patients(1, 'seen', 1, 25, 0); EXECUTE patients(1, 'seen', 1, 25, 0); EXECUTE patients(1, 'seen', 1, 25, 0); EXECUTE patients(1, 'seen', 1, 25, 0); EXECUTE patients(1, 'seen', 1, 25, 0); EXECUTE patients(1, 'seen', 1, 25, 0);
+PREPARE page AS
+SELECT v.id, (SELECT name FROM doctor WHERE id = v.doctor_id LIMIT $2), previous.starts_at FROM visit v
+LEFT JOIN LATERAL (SELECT starts_at FROM visit WHERE patient_id = v.patient_id AND id < v.id
+                   ORDER BY fee DESC, id LIMIT $2) previous ON true
+WHERE v.practice_id = $1 AND NOT v.cancelled ORDER BY v.starts_at DESC, v.id DESC LIMIT $3 OFFSET $4;
+EXECUTE page(1, 1, 25, 0); EXECUTE page(1, 1, 25, 0); EXECUTE page(1, 1, 25, 0); EXECUTE page(1, 1, 25, 0); EXECUTE page(1, 1, 25, 0); EXECUTE page(1, 1, 25, 0);
 -- query
-EXECUTE patients(1, 'seen', 1, 25, 0);
+EXECUTE page(1, 1, 25, 0);

@@ -37,8 +37,8 @@ SELECT count(*) FROM letter l JOIN visit v ON v.room_id = l.room_id WHERE l.pati
 
 -- case: planning-samples-large-values.pattern
 -- query
-SELECT r.drug_id, count(*) FROM prescription r
-WHERE r.days IN (SELECT room_id FROM letter WHERE patient_id IN (6, 13) AND upper(body) NOT LIKE '%DRAFT%') GROUP BY 1;
+SELECT count(*) FROM prescription r
+WHERE r.days IN (SELECT room_id FROM letter WHERE patient_id = 6 AND lower(body) LIKE '%draft%');
 
 -- case: planning-view-over-many-partitions.one-day
 -- query
@@ -102,26 +102,26 @@ UNION ALL SELECT 24 AS doctor, state, fees / (SELECT sum(fees) FROM w23) AS shar
 -- case: planning-50-ctes.funnel
 -- query
 WITH step0 AS (SELECT id AS patient_id FROM patient WHERE doctor_id = 3),
-step1 AS (SELECT DISTINCT v.patient_id FROM step0 s JOIN visit v USING (patient_id) WHERE v.fee > 25),
-step2 AS (SELECT DISTINCT v.patient_id FROM step1 s JOIN visit v USING (patient_id) WHERE v.fee > 30),
-step3 AS (SELECT DISTINCT v.patient_id FROM step2 s JOIN visit v USING (patient_id) WHERE v.fee > 35),
-step4 AS (SELECT DISTINCT v.patient_id FROM step3 s JOIN visit v USING (patient_id) WHERE v.fee > 40),
-step5 AS (SELECT DISTINCT v.patient_id FROM step4 s JOIN visit v USING (patient_id) WHERE v.fee > 45),
-step6 AS (SELECT DISTINCT v.patient_id FROM step5 s JOIN visit v USING (patient_id) WHERE v.fee > 50),
-step7 AS (SELECT DISTINCT v.patient_id FROM step6 s JOIN visit v USING (patient_id) WHERE v.fee > 55),
-step8 AS (SELECT DISTINCT v.patient_id FROM step7 s JOIN visit v USING (patient_id) WHERE v.fee > 60),
-step9 AS (SELECT DISTINCT v.patient_id FROM step8 s JOIN visit v USING (patient_id) WHERE v.fee > 65),
-step10 AS (SELECT DISTINCT v.patient_id FROM step9 s JOIN visit v USING (patient_id) WHERE v.fee > 70),
-step11 AS (SELECT DISTINCT v.patient_id FROM step10 s JOIN visit v USING (patient_id) WHERE v.fee > 75),
-step12 AS (SELECT DISTINCT v.patient_id FROM step11 s JOIN visit v USING (patient_id) WHERE v.fee > 80),
-step13 AS (SELECT DISTINCT v.patient_id FROM step12 s JOIN visit v USING (patient_id) WHERE v.fee > 85),
-step14 AS (SELECT DISTINCT v.patient_id FROM step13 s JOIN visit v USING (patient_id) WHERE v.fee > 90),
-step15 AS (SELECT DISTINCT v.patient_id FROM step14 s JOIN visit v USING (patient_id) WHERE v.fee > 95),
-step16 AS (SELECT DISTINCT v.patient_id FROM step15 s JOIN visit v USING (patient_id) WHERE v.fee > 100),
-step17 AS (SELECT DISTINCT v.patient_id FROM step16 s JOIN visit v USING (patient_id) WHERE v.fee > 105),
-step18 AS (SELECT DISTINCT v.patient_id FROM step17 s JOIN visit v USING (patient_id) WHERE v.fee > 110),
-step19 AS (SELECT DISTINCT v.patient_id FROM step18 s JOIN visit v USING (patient_id) WHERE v.fee > 115),
-step20 AS (SELECT DISTINCT v.patient_id FROM step19 s JOIN visit v USING (patient_id) WHERE v.fee > 120)
+step1 AS (SELECT patient_id FROM step0 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 25),
+step2 AS (SELECT patient_id FROM step1 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 30),
+step3 AS (SELECT patient_id FROM step2 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 35),
+step4 AS (SELECT patient_id FROM step3 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 40),
+step5 AS (SELECT patient_id FROM step4 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 45),
+step6 AS (SELECT patient_id FROM step5 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 50),
+step7 AS (SELECT patient_id FROM step6 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 55),
+step8 AS (SELECT patient_id FROM step7 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 60),
+step9 AS (SELECT patient_id FROM step8 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 65),
+step10 AS (SELECT patient_id FROM step9 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 70),
+step11 AS (SELECT patient_id FROM step10 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 75),
+step12 AS (SELECT patient_id FROM step11 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 80),
+step13 AS (SELECT patient_id FROM step12 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 85),
+step14 AS (SELECT patient_id FROM step13 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 90),
+step15 AS (SELECT patient_id FROM step14 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 95),
+step16 AS (SELECT patient_id FROM step15 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 100),
+step17 AS (SELECT patient_id FROM step16 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 105),
+step18 AS (SELECT patient_id FROM step17 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 110),
+step19 AS (SELECT patient_id FROM step18 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 115),
+step20 AS (SELECT patient_id FROM step19 s WHERE (SELECT max(fee) FROM visit WHERE patient_id = s.patient_id) > 120)
 SELECT (SELECT count(*) FROM step0), (SELECT count(*) FROM step1), (SELECT count(*) FROM step2),
        (SELECT count(*) FROM step3), (SELECT count(*) FROM step4), (SELECT count(*) FROM step5),
        (SELECT count(*) FROM step6), (SELECT count(*) FROM step7), (SELECT count(*) FROM step8),
