@@ -29,13 +29,16 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Estimates, (),
                        largest_counted_domain, least_measurable_matches, most_measured_matches, notable_skew,
                        least_sampled_selectivity, least_known_selectivity, unknown_distinct, not_equal_selectivity,
                        largest_operand_selectivity, least_count_selectivity, lateral_match_fraction,
-                       second_filter_power, third_filter_power, later_filter_power))
+                       second_filter_power, third_filter_power, later_filter_power, largest_tenant_fraction))
 BOOST_DESCRIBE_STRUCT(CostParameters::Columns, (),
                       (negligible_rest, fewest_useful_bounds, ordered_correlation, nearly_unique_fraction,
-                       pruned_fraction))
+                       pruned_fraction, most_partitions_read, fewest_tenants, tenant_count_factor,
+                       least_dependency_degree))
 BOOST_DESCRIBE_STRUCT(CostParameters::Sampling, (),
-                      (uncertain_part_factor, uncertain_product_factor, unseen_cluster_size, unseen_hits,
-                       fewest_hits_to_reweight, prior_rows, significance_level))
+                      (rows, pages, most_common_lookups, bound_lookups, most_operators, largest_value_bytes,
+                       largest_untested_fraction, least_visible_fraction, fewest_repeats, uncertain_part_factor,
+                       uncertain_product_factor, unseen_cluster_size, unseen_hits, fewest_hits_to_reweight, prior_rows,
+                       significance_level))
 BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
                       (rows_to_replan, subquery_cost, rows_per_worker_group, rows_per_input_group,
                        rows_per_partial_group, rows_per_arm_group, rows_per_skip, rows_per_extreme,

@@ -147,6 +147,8 @@ struct CostParameters {
     double third_filter_power = 0.7;
     // The same for each further one. Judgement.
     double later_filter_power = 0.5;
+    // A filter on a tenant that passes more of a table is taken as independent, which is at most twice off. Judgement.
+    double largest_tenant_fraction = 0.5;
   } estimates;
 
   // How the stored statistics of a column are read.
@@ -161,10 +163,36 @@ struct CostParameters {
     double nearly_unique_fraction = 0.95;
     // If pruning leaves a smaller fraction of the rows, the partitions' statistics replace the parent's. Judgement.
     double pruned_fraction = 0.5;
+    // Statistics are read for at most this many partitions, on the assumption that the others are similar. Judgement.
+    double most_partitions_read = 8;
+    // A column with fewer values is a state or a kind, unless the schema marks it as a tenant's. Judgement.
+    double fewest_tenants = 10;
+    // Two tables' tenant columns differ in their numbers of values by at most this factor. Judgement.
+    double tenant_count_factor = 10;
+    // A dependency in extended statistics counts as functional if it holds for this fraction of the rows. Judgement.
+    double least_dependency_degree = 0.95;
   } columns;
 
   // When a table is sampled, and what is concluded from the sample.
   struct Sampling {
+    // The rows of a sample. Judgement.
+    double rows = 512;
+    // The pages that they come from. Rows on one page tend to be similar, so each gives only a few. Judgement.
+    double pages = 128;
+    // A column's common values are looked up in an index if there are no more than this. Judgement.
+    double most_common_lookups = 100;
+    // About this many of its histogram's bounds are looked up. Judgement.
+    double bound_lookups = 50;
+    // A condition that costs more operators for each row is never tested while planning. Judgement.
+    double most_operators = 200;
+    // A longer value is not tested, as an operator's cost does not grow with the length but its time does. Judgement.
+    double largest_value_bytes = 256;
+    // A sample is discarded if a larger fraction of its rows has such a value. Judgement.
+    double largest_untested_fraction = 0.1;
+    // A table is not sampled if its policies are expected to show a smaller fraction of the rows. Judgement.
+    double least_visible_fraction = 0.1;
+    // The sampled rows that must repeat a column's value before it is found to determine another column. Judgement.
+    double fewest_repeats = 5;
     // A sample is wanted if a filter on one column may pass more than this many times its estimate. Judgement.
     double uncertain_part_factor = 2;
     // The same for several filters together, whose estimate assumes that they are independent. Judgement.

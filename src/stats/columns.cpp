@@ -1,4 +1,4 @@
-// Estimates the statistics of each operator's columns, and the number of groups that they form.
+// Estimates the statistics of each operator's columns.
 #include <algorithm>
 #include <cmath>
 
@@ -52,27 +52,40 @@ struct Estimator::ColumnOf {
   ColumnStats operator()(const Scan& scan) const {
     const Attribute* attribute = find_column_in(scan.attributes, id);
     if (attribute == nullptr) return made_here(self.rows(rel));
-    const Rel plain = without_outer_references(self.build_, rel);
+    const Rel plain = self.uncorrelated(rel);
     const StoredStatistics stored = self.statistics_.column(plain->as<Scan>(), *attribute);
     ColumnStats stats{stored.distinct, stored.distinct, stored.null_fraction, rel, scan.table, attribute->number};
+    stats.origin = rel;
+    stats.definition = self.build_.column(id);
     stats.is_stored_in_order = stored.is_stored_in_order;
     if (!scan.filter->columns.contains(id) || plain == rel) stats.scan = plain;
-    if (scan.filter->is(ScalarKind::true_value)) return stats;
+    if (scan.filter->is(ScalarKind::true_value) && scan.table->is_whole) return stats;
 
     // Conjuncts on the column itself shrink its domain. The others remove rows at random, and so only some values.
     double rows = std::max(stored.rows, self.rows(rel));
     const ColumnSet others = columns_of(scan.attributes) - ColumnSet{id};
     const Split own = split_conjuncts(
         scan.filter, [&](ScalarRef c) { return c->columns.contains(id) && !c->columns.intersects(others); });
-    if (!own.chosen.empty()) {
+    Tenants& tenants = self.scans_.tenants();
+    const FixedColumn* fixed = tenants.fixed(plain, attribute->number);
+    if (fixed != nullptr && fixed->by_policy && own.chosen.empty()) {
+      stats.domain = fixed->is_one_value ? 1 : std::max(1.0, stats.domain * fixed->selectivity);
+      rows = std::max(1.0, rows * fixed->selectivity);
+    } else if (!own.chosen.empty()) {
       const ScalarRef predicate = self.build_.all_of(own.chosen);
       double kept = self.rows(rel) / rows;
-      if (!own.rest.empty()) kept = std::max(kept, own_selectivity(*attribute, predicate));
+      if (!own.rest.empty() || !scan.table->is_whole) kept = std::max(kept, own_selectivity(*attribute, predicate));
       stats.domain = equated_columns(predicate, {id}).empty() ? std::max(1.0, stats.domain * kept) : 1;
       if (rejects_nulls(predicate, {id})) stats.null_fraction = 0;
       rows = std::max(1.0, rows * kept);
     }
-    stats.distinct = surviving_values(stats.domain, rows, self.rows(rel) / rows);
+    // A filter on a tenant does not remove rows at random: it keeps all the rows of some identifiers.
+    double values = stats.domain;
+    if (const auto owner = fixed == nullptr ? tenants.owner(plain, attribute->number) : std::nullopt) {
+      values = std::max(1.0, values * owner->value_fraction());
+      rows = std::max(1.0, rows * owner->tenant->selectivity);
+    }
+    stats.distinct = surviving_values(values, rows, self.rows(rel) / rows);
     return stats;
   }
 
@@ -132,7 +145,8 @@ struct Estimator::ColumnOf {
     ColumnStats stats = self.column(rel->input(), id);
     if (barrier.for_security) {
       stats.table = nullptr;
-      stats.scan = nullptr;
+      stats.scan = stats.origin = nullptr;
+      stats.definition = nullptr;
     }
     return stats;
   }
@@ -227,7 +241,11 @@ ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {
       stats.distinct = std::min(stats.distinct, stats.domain);
     }
   }
-  if (const auto stored = stored_combinations(input, {scalar})) {
+  find_definition(input, scalar, stats);
+  const Scan* origin = stats.origin == nullptr ? nullptr : &stats.origin->as<Scan>();
+  if (const auto stored = origin == nullptr
+                              ? std::nullopt
+                              : statistics_.combinations(*origin->table, {stats.definition}, origin->attributes)) {
     stats.domain = *stored;
     stats.distinct = std::min(stats.distinct, *stored);
   }
@@ -242,76 +260,22 @@ ColumnStats Estimator::expression(Rel input, ScalarRef scalar) {
   return stats;
 }
 
-// The number of distinct combinations of the expressions, from extended statistics or an index on an expression.
-// Nothing unless all their columns come from one table.
-std::optional<double> Estimator::stored_combinations(Rel rel, Span<ScalarRef> values) {
-  const Table* table = nullptr;
-  Vec<Attribute> attributes;
-  for (const ScalarRef value : values) {
-    if (value->has(Features::has_subquery) || !value->columns.is_subset_of(rel->columns)) return std::nullopt;
-    for (const ColumnId id : value->columns) {
-      const ColumnStats stats = column(rel, id);
-      if (stats.table == nullptr || (table != nullptr && stats.table != table)) return std::nullopt;
-      table = stats.table;
-      attributes.push_back({id, stats.attribute});
-    }
+// Fills in the origin and the definition of an expression, if all its columns come from one scan.
+void Estimator::find_definition(Rel input, ScalarRef scalar, ColumnStats& stats) {
+  if (scalar->has(Features::has_subquery | Features::returns_set) || !scalar->columns.is_subset_of(input->columns))
+    return;
+  Rel origin = nullptr;
+  Vec<Item> renamed;
+  for (const ColumnId id : scalar->columns) {
+    const ColumnStats argument = column(input, id);
+    if (argument.origin == nullptr || argument.source != stats.source) return;
+    if (origin != nullptr && argument.origin != origin) return;
+    origin = argument.origin;
+    if (argument.definition != build_.column(id)) renamed.push_back({id, argument.definition});
   }
-  return table == nullptr ? std::nullopt : statistics_.combinations(*table, values, attributes);
-}
-
-double Estimator::groups(Rel rel, const ColumnSet& keys) {
-  if (keys.empty()) return 1;
-  const Properties& properties = rel->properties();
-  if (properties.is_key(keys)) return rows(rel);
-  ColumnSet independent = keys;
-  for (const ColumnId key : keys) {
-    if (properties.closure(independent - ColumnSet{key}).contains(key)) independent = independent - ColumnSet{key};
-  }
-
-  // The keys that one operator produces, with the product and the largest of their distinct counts.
-  struct Source {
-    Rel rel;
-    double product;
-    double largest;
-    Vec<ScalarRef> keys;
-    double dependent_combinations = 1;  // The combinations of other sources' keys that a row of this one determines.
-  };
-  Vec<Source> sources;
-  for (const ColumnId key : independent) {
-    ColumnStats stats = column(rel, key);
-    for (const ColumnId equivalent : properties.equivalents(key) & rel->columns) {
-      stats.distinct = std::min(stats.distinct, column(rel, equivalent).distinct);
-    }
-    auto source = std::ranges::find(sources, stats.source, &Source::rel);
-    if (source == sources.end()) source = sources.insert(source, {stats.source, 1, 1});
-    source->product = clamp_rows(source->product * stats.distinct);
-    source->largest = std::max(source->largest, stats.distinct);
-    source->keys.push_back(build_.column(key));
-  }
-  // A row of a table determines the columns of the rows that it references. Keys among those columns are therefore
-  // counted with the table's own, and bounded by its rows.
-  for (Source& source : sources) {
-    if (sources.size() < 2 || !source.rel->is<Scan>() || source.keys.empty()) continue;
-    const ColumnSet determined = properties.closure(columns_of(source.rel->as<Scan>().attributes));
-    const auto is_determined = [&](ScalarRef key) { return determined.contains(key->column); };
-    for (Source& other : sources) {
-      if (&other == &source || other.keys.empty() || !std::ranges::all_of(other.keys, is_determined)) continue;
-      source.dependent_combinations *= std::min(other.product, rows(other.rel)) * other.dependent_combinations;
-      other.keys.clear();
-    }
-  }
-  std::erase_if(sources, [](const Source& source) { return source.keys.empty(); });
-
-  double combinations = 1;
-  for (const Source& source : sources) {
-    const auto stored = source.keys.size() > 1 ? stored_combinations(rel, source.keys) : std::nullopt;
-    const double possible =
-        std::min(std::min(source.product, stored.value_or(INFINITY)) * source.dependent_combinations, rows(source.rel));
-    combinations = clamp_rows(combinations * std::max(source.largest, possible));
-  }
-  // Rows fall at random into the combinations of several sources' keys, so some combinations stay empty.
-  if (sources.size() > 1) combinations *= -std::expm1(-rows(rel) / combinations);
-  return clamp_rows(std::min(combinations, rows(rel)));
+  if (origin == nullptr) return;
+  stats.origin = origin;
+  stats.definition = renamed.empty() ? scalar : substitute(build_, scalar, renamed);
 }
 
 }  // namespace optimizer

@@ -24,6 +24,21 @@ bool tests_computed_column(Estimator& estimator, Rel rel) {
   return false;
 }
 
+// Whether walking an index might deliver the relation's first rows in the order of this column, with no operator above
+// the scan that reads all of its input first.
+bool may_stream_in_order(Rel rel, ColumnId column) {
+  while (!rel->is<Scan>()) {
+    const auto input = std::ranges::find_if(rel->inputs, [&](Rel below) { return below->columns.contains(column); });
+    const bool streams =
+        rel->is<Project>() || rel->is<Narrow>() || rel->is<Filter>() || rel->is<Apply>() || is_flattenable(rel);
+    if (!streams || input == rel->inputs.end()) return false;
+    rel = *input;
+  }
+  const Scan& scan = rel->as<Scan>();
+  const auto attribute = std::ranges::find(scan.attributes, column, &Attribute::column);
+  return attribute != scan.attributes.end() && scan.may_sort_by(attribute->number);
+}
+
 }  // namespace
 
 double Estimator::row_uncertainty(Rel rel, double rows) {
@@ -106,8 +121,10 @@ double Estimator::rough_cost(Rel rel) {
                             rows(rel) * stats(rel).row_uncertainty * double(rel->inputs.size()) * look_up) +
           rows(rel) * settings_.costs.cpu_tuple;
   }
-  if (rel->is<Limit>() && (rel->as<Limit>().order.empty() || stats(rel).min_scan_fraction == 0))
-    sum *= rows(rel) / rows(rel->input());
+  // A LIMIT pays only for the rows that it reads, unless they have to be sorted.
+  const auto* limit = rel->try_as<Limit>();
+  if (limit != nullptr && (limit->order.empty() || may_stream_in_order(rel->input(), limit->order[0].column)))
+    sum *= std::min(1.0, (rows(rel) + double(integer_value(limit->offset).value_or(0))) / rows(rel->input()));
   for (const ScalarRef scalar : rel->op->scalars)
     visit_subqueries(scalar, [&](ScalarRef found) { sum += rough_cost(found->subquery); });
   return sum;
@@ -115,7 +132,9 @@ double Estimator::rough_cost(Rel rel) {
 
 // This is decided once for the whole statement, so that no estimate depends on the order in which they are asked for.
 void Estimator::consider_sampling(Rel statement) {
-  if (!settings_.sampling || rough_cost(statement) < costs().effort.cost_worth_sampling || !scans_.allow_sampling())
+  if (!settings_.sampling) return;
+  const double cost = rough_cost(statement);
+  if (cost < costs().effort.cost_worth_sampling || !scans_.allow_sampling(cost * costs().effort.fraction_of_run_time))
     return;
   std::ranges::fill(stats_, nullptr);
   for (auto& columns : columns_) columns.clear();

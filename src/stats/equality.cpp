@@ -2,6 +2,7 @@
 // 1. Compare the members' distinct counts, within the range of values that all of them cover.
 // 2. Match the most common values of skewed members one by one.
 // 3. If a member is the unique key of a filtered table, look up another member's stored values in its index.
+// Members that are filtered for the same tenant are instead compared by their distinct counts within that tenant.
 #include "stats/equality.h"
 
 #include <boost/container/small_vector.hpp>
@@ -72,21 +73,69 @@ struct EqualityEstimate::Weights {
 void EqualityEstimate::add(std::size_t input, Rel rel, ScalarRef value) {
   Member member{input, rel, estimator_->expression(rel, value)};
   const ColumnStats& stats = member.stats;
-  if (stats.scan != nullptr) member.frequencies = estimator_->scans().frequencies(stats.scan, stats.attribute);
-  if (member.frequencies != nullptr) {
-    member.range = member.frequencies->range(estimator_->costs().columns);
-    member.skew = member.frequencies->skew(stats.domain);
-    const bool lists_all = member.frequencies->lists_all_values(estimator_->costs().columns);
-    member.has_informative_common_values =
-        !stats.is_regrouped && (member.skew >= estimator_->costs().estimates.notable_skew || lists_all);
-  }
   member.is_filtered_key = rel == stats.scan && !rel->as<Scan>().filter->is(ScalarKind::true_value) &&
                            contains(stats.table->unique_keys, Vec<int>{stats.attribute});
   for (Member& other : members_) {
     if (refers_to(stats, other.stats)) member.parents |= InputSet::only(other.input);
     if (refers_to(other.stats, stats)) other.parents |= InputSet::only(input);
+    if (stats.scan == nullptr || other.stats.scan == nullptr || other.input == input) continue;
+    const auto [mine, theirs] =
+        estimator_->scans().tenants().shared(stats.scan, stats.attribute, other.stats.scan, other.stats.attribute);
+    if (mine == nullptr) continue;
+    member.tenant = mine;
+    member.same_tenant |= InputSet::only(other.input);
+    other.tenant = theirs;
+    other.same_tenant |= InputSet::only(input);
   }
   members_.push_back(member);
+}
+
+void EqualityEstimate::read_distributions(const Members& members) const {
+  const CostParameters& costs = estimator_->costs();
+  for (const Member* member : members) {
+    const ColumnStats& stats = member->stats;
+    if (std::exchange(member->is_read, true) || stats.scan == nullptr) continue;
+    member->frequencies = estimator_->scans().frequencies(stats.scan, stats.attribute);
+    if (member->frequencies == nullptr) continue;
+    member->range = member->frequencies->range(costs.columns);
+    member->skew = member->frequencies->skew(stats.domain);
+    member->has_informative_common_values =
+        !stats.is_regrouped &&
+        (member->skew >= costs.estimates.notable_skew || member->frequencies->lists_all_values(costs.columns));
+  }
+}
+
+// The selectivity if several members are filtered for the same tenant, and otherwise nothing. All their values are then
+// among that tenant's, so those take the place of the column's domain. Stored common values describe all tenants, and
+// are of no use.
+std::optional<double> EqualityEstimate::within_tenant(const Members& members, InputSet inputs) const {
+  const auto is_shared = [&](const Member* member) { return member->same_tenant.intersects(inputs); };
+  if (std::ranges::none_of(members, is_shared)) return std::nullopt;
+  Tenants& tenants = estimator_->scans().tenants();
+  // A table whose key the column is has all of the tenant's values.
+  double most_values = 0;
+  for (const Member* member : members) {
+    if (!is_shared(member)) continue;
+    const auto keys = tenants.key_values(member->stats.scan, member->stats.attribute, *member->tenant);
+    most_values = std::max(most_values, keys.value_or(0));
+  }
+  double per_value = 1;
+  double matching_values = INFINITY;
+  for (const Member* member : members) {
+    const ColumnStats& stats = member->stats;
+    double values = stats.domain;
+    if (is_shared(member)) {
+      const auto owner = tenants.owner(stats.scan, stats.attribute);
+      const FixedColumn& tenant = *member->tenant;
+      values = owner && owner->tenant == &tenant ? values * owner->value_fraction()
+                                                 : surviving_values(values, tenant.stored.rows, tenant.selectivity);
+      if (tenants.fixed(stats.scan, stats.attribute) != nullptr) values = stats.domain;
+      values = std::clamp(std::max(values, stats.distinct), 1.0, most_values > 0 ? most_values : INFINITY);
+    }
+    matching_values = std::min(matching_values, values);
+    per_value *= (1 - stats.null_fraction) / values;
+  }
+  return per_value * matching_values;
 }
 
 EqualityEstimate::Members EqualityEstimate::present_in(InputSet inputs) const {
@@ -177,6 +226,11 @@ std::optional<double> EqualityEstimate::measured_match_fraction(const Member& ke
 double EqualityEstimate::selectivity(InputSet inputs) const {
   const Members present = present_in(inputs);
   if (present.size() < 2) return 1;
+  if (const auto shared = within_tenant(present, inputs)) return *shared;
+  // Members that are all fixed to one value need no distribution: that value came from the same condition.
+  if (std::ranges::all_of(present, [](const Member* m) { return m->stats.domain <= 1 && m->stats.null_fraction == 0; }))
+    return 1;
+  read_distributions(present);
   const Weights weights(present);
   const double from_statistics = from_common_values(present, weights);
 
@@ -202,7 +256,10 @@ double EqualityEstimate::matched_fraction() const {
   const ColumnStats& left = members_[0].stats;
   const ColumnStats& right = members_[1].stats;
   const InputSet both = InputSet::only(members_[0].input) | InputSet::only(members_[1].input);
-  const double each_value = members_[1].is_filtered_key ? selectivity(both) : from_distinct_counts(present_in(both));
+  const Members present = present_in(both);
+  const bool is_refined = members_[1].is_filtered_key || members_[1].tenant != nullptr;
+  if (!is_refined) read_distributions(present);
+  const double each_value = is_refined ? selectivity(both) : from_distinct_counts(present);
   return std::min(1 - left.null_fraction, each_value * right.distinct / (1 - right.null_fraction));
 }
 

@@ -27,17 +27,25 @@ class EqualityEstimate {
     std::size_t input;
     Rel rel;
     ColumnStats stats;
-    const Frequencies* frequencies = nullptr;
-    std::optional<Frequencies::Range> range;
-    double skew = 1;
-    bool has_informative_common_values = false;  // They are skewed, or cover nearly all rows.
     bool is_filtered_key = false;  // The input is a filtered scan, and the column is a unique key of its table.
     InputSet parents;              // The inputs whose member this column references by a foreign key.
+    // The inputs that are filtered for the same tenant as this one, and that filter in this one's scan.
+    InputSet same_tenant;
+    const FixedColumn* tenant = nullptr;
+
+    // The column's distribution, which `read_distributions` fills in when it is first needed.
+    mutable bool is_read = false;
+    mutable const Frequencies* frequencies = nullptr;
+    mutable std::optional<Frequencies::Range> range;
+    mutable double skew = 1;
+    mutable bool has_informative_common_values = false;  // They are skewed, or cover nearly all rows.
   };
   struct Members;
   struct Weights;
 
   Members present_in(InputSet inputs) const;
+  void read_distributions(const Members& members) const;
+  std::optional<double> within_tenant(const Members& members, InputSet inputs) const;
   double from_distinct_counts(const Members& members) const;
   double from_common_values(const Members& members, const Weights& weights) const;
   std::optional<double> measured_match_fraction(const Member& key, const Members& others, const Weights& weights,

@@ -34,6 +34,10 @@ struct ColumnStats {
   // because those estimators run the user's operators on stored values.
   const Table* table = nullptr;
   int attribute = 0;
+  // The column as an expression over the attributes of the scan `origin`, for finding its extended statistics. Both are
+  // null if it has other sources, or lies behind a security barrier.
+  Rel origin = nullptr;
+  ScalarRef definition = nullptr;
   Rel scan = nullptr;         // The uncorrelated scan whose common values and histogram describe the column, if any.
   bool is_regrouped = false;  // A join, grouping, LIMIT or filter may have changed the values' frequencies.
   bool is_stored_in_order = false;  // The table's physical order follows the column.
@@ -85,6 +89,10 @@ class Estimator {
   // The number of distinct combinations of `keys` in the relation.
   double groups(Rel rel, const ColumnSet& keys);
 
+  // The number of distinct combinations of `columns` in the whole table that they come from, if its extended statistics
+  // tell.
+  std::optional<double> stored_combinations(Rel rel, const ColumnSet& columns);
+
   // The fraction of the inputs' cross product that passes the predicate.
   double selectivity(ScalarRef predicate, Span<Rel> inputs);
 
@@ -113,7 +121,10 @@ class Estimator {
   double row_uncertainty(Rel rel, double rows);
   double rough_cost(Rel rel);
   ScanEstimate stored_estimate(Rel scan);
-  std::optional<double> stored_combinations(Rel rel, Span<ScalarRef> values);
+  Rel uncorrelated(Rel scan);
+  double lookup_selectivity(Rel scan, const ColumnSet& keys);
+  void find_definition(Rel input, ScalarRef scalar, ColumnStats& stats);
+  double possible_combinations(Rel rel, const ColumnSet& keys, double product);
   std::optional<ColumnStats> find_column(Span<Rel> inputs, ScalarRef scalar);
   std::optional<double> ask_server(ScalarRef predicate, Span<Rel> inputs);
   double comparison_selectivity(ScalarRef predicate, Span<Rel> inputs);
@@ -126,6 +137,7 @@ class Estimator {
   RelationKeys keys_;
   ScanEstimator scans_;
   Vec<const Stats*> stats_;  // By node id.
+  Vec<Rel> uncorrelated_;    // By node id.
   Vec<Vec<std::pair<ColumnId, ColumnStats>>> columns_;
   Vec<CteSource> ctes_;
 };

@@ -124,8 +124,14 @@ void JoinEstimate::find_composite_keys(std::size_t input) {
     if (rel->properties().has_one_match(mine)) combinations = std::min(combinations, unfiltered(rel));
     if (other->properties().has_one_match(theirs)) combinations = std::min(combinations, unfiltered(other));
     // Extended statistics know how many combinations there really are.
-    if (estimator_.rows(rel) == unfiltered(rel) && estimator_.rows(other) == unfiltered(other))
+    if (estimator_.rows(rel) == unfiltered(rel) && estimator_.rows(other) == unfiltered(other)) {
       combinations = std::min(combinations, std::max(estimator_.groups(rel, mine), estimator_.groups(other, theirs)));
+    } else if (const auto stored = estimator_.stored_combinations(rel, mine)) {
+      combinations = std::min(
+          combinations, std::max(*stored, estimator_.stored_combinations(other, theirs).value_or(unfiltered(other))));
+    } else if (const auto stored_there = estimator_.stored_combinations(other, theirs)) {
+      combinations = std::min(combinations, std::max(*stored_there, unfiltered(rel)));
+    }
     const double correction = std::min(1 / combinations, strongest) / independent;
     if (correction > 1) composite_keys_.push_back({input, partner, mine, correction});
   }

@@ -37,20 +37,17 @@ struct Estimator::RowsOf {
   // A scan that reads outer columns is estimated from the same scan without them. That spares the server from planning
   // look-ups that the search then rejects.
   double operator()(const Scan& scan) const {
-    const Rel plain = without_outer_references(self.build_, rel);
+    const Rel plain = self.uncorrelated(rel);
     if (plain == rel) return self.scans_.rows(rel).expected;
-    double rows = self.rows(plain);
+    ColumnSet keys;
     Vec<ScalarRef> others;
     for (const ScalarRef conjunct : conjuncts(scan.filter)) {
       if (!conjunct->columns.intersects(rel->outer)) continue;
       const ColumnSet equated = equated_columns(conjunct, columns_of(scan.attributes));
-      if (equated.empty()) {
-        others.push_back(conjunct);
-      } else {
-        const ColumnStats key = self.column(plain, equated.first());
-        rows *= (1 - key.null_fraction) / key.domain;
-      }
+      if (equated.empty()) others.push_back(conjunct);
+      keys |= equated;
     }
+    const double rows = self.rows(plain) * self.lookup_selectivity(plain, keys);
     if (others.empty()) return rows;
     return rows * self.statistics_.selectivity(*scan.table, self.build_.all_of(others), scan.attributes);
   }
@@ -175,9 +172,40 @@ int Estimator::workers(Rel rel) {
   return most;
 }
 
+// The scan without the conjuncts that read outer columns.
+Rel Estimator::uncorrelated(Rel scan) {
+  if (scan->outer.empty()) return scan;
+  Rel& known = slot(uncorrelated_, scan->id);
+  if (known == nullptr) known = without_outer_references(build_, scan);
+  return known;
+}
+
 // The server's estimate for the scan, without the conjuncts that read outer columns.
-ScanEstimate Estimator::stored_estimate(Rel scan) {
-  return statistics_.estimate(without_outer_references(build_, scan)->as<Scan>());
+ScanEstimate Estimator::stored_estimate(Rel scan) { return statistics_.estimate(uncorrelated(scan)->as<Scan>()); }
+
+// The fraction of an uncorrelated scan's rows in which `keys` have the values of one outer row.
+double Estimator::lookup_selectivity(Rel scan, const ColumnSet& keys) {
+  double product = 1;
+  double strongest = 1;
+  Vec<int> attributes;
+  for (const ColumnId id : keys) {
+    const ColumnStats key = column(scan, id);
+    // The outer row is the same tenant's, so it asks for one of that tenant's values.
+    const auto owner = scans_.tenants().owner(scan, key.attribute);
+    const double values = key.domain * (owner && owner->is_declared ? owner->value_fraction() : 1);
+    const double selectivity = (1 - key.null_fraction) / std::max(values, key.distinct);
+    product *= selectivity;
+    strongest = std::min(strongest, selectivity);
+    attributes.push_back(key.attribute);
+  }
+  if (attributes.size() < 2) return product;
+  // The parts of a composite foreign key have no more combinations than its parent has rows.
+  double combinations = stored_combinations(scan, keys).value_or(INFINITY);
+  for (const ForeignKey& key : scan->as<Scan>().table->foreign_keys) {
+    if (std::ranges::is_permutation(key.attributes, attributes) && scans_.tenants().parent(key).rows > 0)
+      combinations = std::min(combinations, scans_.tenants().parent(key).rows);
+  }
+  return std::max(product, std::min(strongest, 1 / combinations));
 }
 
 double Estimator::cumulative_rows(Rel rel) {

@@ -40,6 +40,30 @@ Observation observe(Span<SampledRow> sample, const CostParameters::Sampling& sam
   return seen;
 }
 
+// Whether sampled rows that agree on `from` always agree on `to`, and do so too often for chance.
+bool shows_dependency(Span<double> from, Span<double> to, const CostParameters::Sampling& sampling) {
+  Vec<std::pair<double, double>> rows;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    if (!std::isnan(from[i]) && !std::isnan(to[i])) rows.emplace_back(from[i], to[i]);
+  }
+  std::ranges::sort(rows);
+  double repeats = 0;
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    if (rows[i].first != rows[i - 1].first) continue;
+    if (rows[i].second != rows[i - 1].second) return false;
+    repeats += 1;
+  }
+  // The chance that two random rows agree on `to`. A run of n equal values adds 1 + 3 + 5 + ... = n * n pairs.
+  std::ranges::sort(rows, {}, [](const auto& row) { return row.second; });
+  double agreeing = 0;
+  for (std::size_t i = 0, run = 0; i < rows.size(); ++i) {
+    run = i > 0 && rows[i].second == rows[i - 1].second ? run + 1 : 0;
+    agreeing += double(2 * run + 1);
+  }
+  return repeats >= sampling.fewest_repeats &&
+         std::pow(agreeing / double(rows.size() * rows.size()), repeats) < sampling.significance_level;
+}
+
 // Whether one conjunct reads both of the index's first two columns, as `(a, b) > (x, y)` does in keyset pagination.
 bool compares_leading_keys(const Scan& scan, Span<int> index) {
   if (index.size() < 2) return false;
@@ -62,21 +86,83 @@ Rel without_outer_references(Builder& build, Rel scan) {
   return build.node(std::move(plain));
 }
 
-// Whether sampling is on. If it is not, notes that an estimate wanted it.
-bool ScanEstimator::may_sample() {
-  wanted_sample_ |= !sampling_;
-  return sampling_;
+// Whether sampling is on, and the scan's filter is cheap enough. If sampling is off, notes that an estimate wanted it.
+bool ScanEstimator::may_sample(const Scan& scan) {
+  wanted_sample_ |= !sampling_budget_;
+  return sampling_budget_ && scan.filter->cost * costs_.sampling.rows <= *sampling_budget_;
 }
 
-bool ScanEstimator::allow_sampling() {
-  sampling_ = true;
-  if (wanted_sample_) frequencies_.clear();
+bool ScanEstimator::allow_sampling(double budget) {
+  sampling_budget_ = budget;
+  if (wanted_sample_) {
+    frequencies_.clear();
+    rows_.clear();
+  }
   return std::exchange(wanted_sample_, false);
 }
 
+// The fixed column that the sample shows `identifier` to determine, where the schema does not tell.
+std::optional<Ownership> ScanEstimator::sampled_owner(Rel scan, const FixedColumn& identifier) {
+  const Scan& op = scan->as<Scan>();
+  for (const FixedColumn& tenant : tenants_.fixed_columns(scan)) {
+    if (tenant.by_policy || !tenants_.may_determine(scan, identifier, tenant) || !may_sample(op) ||
+        statistics_.sample(op).rows.empty())
+      continue;
+    if (shows_dependency(statistics_.sampled_positions(op, attribute_of(op, identifier.attribute)),
+                         statistics_.sampled_positions(op, attribute_of(op, tenant.attribute)), costs_.sampling))
+      return Ownership{.tenant = &tenant, .is_declared = false};
+  }
+  return std::nullopt;
+}
+
+// Takes the filter on a tenant out of the estimate, as far as a filter on an identifier implies it. An application asks
+// for its own tenant's rows, so `tenant_id = 1 AND project_id = 5` is about `project_id = 5`.
+void ScanEstimator::discount_tenant_filter(Rel scan, ScanEstimate& estimate) {
+  const Span<FixedColumn> fixed = tenants_.fixed_columns(scan);
+  if (fixed.size() < 2) return;
+  const FixedColumn* identifier = nullptr;
+  std::optional<Ownership> owner;
+  for (const FixedColumn& column : fixed) {
+    if (column.by_policy || (identifier != nullptr && identifier->selectivity <= column.selectivity)) continue;
+    auto found = tenants_.owner(scan, column.attribute);
+    if (!found) found = sampled_owner(scan, column);
+    if (!found || (column.has_joint_statistics && found->tenant->has_joint_statistics)) continue;
+    identifier = &column;
+    owner = found;
+  }
+  if (!owner) return;
+  // Both filters together pass no more rows than the tenant has.
+  const FixedColumn& tenant = *owner->tenant;
+  const double passing = std::min(owner->row_fraction(), tenant.selectivity / identifier->selectivity);
+
+  Vec<FilterPart> others = to_vec(estimate.parts);
+  std::erase_if(others, [&](const FilterPart& part) { return part.attribute == tenant.attribute; });
+  if (estimate.assumes_independence) {
+    // The server's rows are rounded up to one, so start again from the parts.
+    estimate.rows = estimate.table_rows * passing;
+    for (const FilterPart& part : others) estimate.rows *= part.selectivity;
+  } else {
+    estimate.rows =
+        passing * std::min(estimate.rows / tenant.selectivity, identifier->stored.rows * identifier->selectivity);
+  }
+  for (FilterPart& part : others) {
+    if (part.attribute == identifier->attribute) part.selectivity *= passing;
+  }
+  estimate.parts = keep(others);
+}
+
 ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
-  const ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
-  if (stored.parts.empty() || scan->properties().max_rows <= 1) return {stored.rows, stored.rows};
+  if (const auto known = slot(rows_, scan->id)) return *known;
+  const Rows rows = estimate_rows(scan);
+  slot(rows_, scan->id) = rows;
+  return rows;
+}
+
+ScanEstimator::Rows ScanEstimator::estimate_rows(Rel scan) {
+  ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
+  if (scan->properties().max_rows <= 1) return {stored.rows, stored.rows};
+  discount_tenant_filter(scan, stored);
+  if (stored.parts.empty()) return {stored.rows, stored.rows};
   double max_selectivity = 1;  // Reached if the most selective part implies all the others.
   double product = 1;
   bool is_uncertain = false;
@@ -92,11 +178,12 @@ ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
       stored.assumes_independence && max_selectivity > costs_.sampling.uncertain_product_factor * selectivity;
 
   if (is_uncertain && max_selectivity >= costs_.estimates.least_sampled_selectivity &&
-      !stored.is_expensive_to_plan(costs_) && may_sample()) {
-    if (const Observation seen = observe(statistics_.sample(scan->as<Scan>()), costs_.sampling); seen.trials > 0) {
-      const double revised = seen.revise(selectivity, costs_.sampling);
+      !stored.is_expensive_to_plan(costs_) && may_sample(scan->as<Scan>())) {
+    const auto [sample, visible] = statistics_.sample(scan->as<Scan>());
+    if (const Observation seen = observe(sample, costs_.sampling); seen.trials > 0) {
+      const double revised = visible * seen.revise(std::min(1.0, selectivity / visible), costs_.sampling);
       return {revised * stored.table_rows,
-              std::max(revised, std::min(max_selectivity, seen.highest())) * stored.table_rows};
+              std::max(revised, std::min(max_selectivity, visible * seen.highest())) * stored.table_rows};
     }
   }
   if (stored.assumes_independence)
@@ -105,10 +192,11 @@ ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
 }
 
 bool ScanEstimator::may_be_empty(Rel scan) {
-  const ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
+  ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
   if (stored.parts.empty() || scan->properties().max_rows <= 1 || stored.is_expensive_to_plan(costs_)) return false;
+  discount_tenant_filter(scan, stored);
   if (stored.rows > std::max(1.0, costs_.estimates.least_known_selectivity * stored.table_rows)) return false;
-  return !may_sample() || observe(statistics_.sample(scan->as<Scan>()), costs_.sampling).hits == 0;
+  return !may_sample(scan->as<Scan>()) || observe(statistics_.sample(scan->as<Scan>()).rows, costs_.sampling).hits == 0;
 }
 
 const Frequencies* ScanEstimator::frequencies(Rel scan, int attribute) {
@@ -118,7 +206,7 @@ const Frequencies* ScanEstimator::frequencies(Rel scan, int attribute) {
   const Frequencies* found = statistics_.frequencies(op, column);
   const bool filters_others = !op.filter->columns.is_subset_of({column.column});
   if (found != nullptr && filters_others &&
-      found->skew(statistics_.column(op, column).distinct) >= costs_.estimates.notable_skew && may_sample()) {
+      found->skew(statistics_.column(op, column).distinct) >= costs_.estimates.notable_skew && may_sample(op)) {
     auto* weighted = make<Frequencies>(*found);
     reweight_by_sample(op, column, *weighted);
     found = weighted;
@@ -129,7 +217,7 @@ const Frequencies* ScanEstimator::frequencies(Rel scan, int attribute) {
 // Scales each common value's frequency by the rate at which its sampled rows pass the filter. A filter on other columns
 // can favour or avoid those values: the largest accounts may be the least likely to be closed.
 void ScanEstimator::reweight_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies) {
-  const Span<SampledRow> sample = statistics_.sample(scan);
+  const Span<SampledRow> sample = statistics_.sample(scan).rows;
   if (sample.empty()) return;
   const Span<double> positions = statistics_.sampled_positions(scan, attribute);
   Observation all;
@@ -167,18 +255,16 @@ void ScanEstimator::reweight_by_sample(const Scan& scan, const Attribute& attrib
 // The histogram's bounds serve as a sample of the other column's rows, so that table need not be read.
 const ScanEstimator::Matches* ScanEstimator::look_up_keys(Rel scan, int key, const Frequencies& values,
                                                           bool with_common) {
-  if (!may_sample()) return nullptr;
+  if (!may_sample(scan->as<Scan>())) return nullptr;
   if (const auto known = matches_.find({scan, key, &values, with_common}); known != matches_.end())
     return known->second;
-  // Caps on the index look-ups that one estimate may cost.
-  constexpr std::size_t most_common = 100;
-  constexpr std::size_t most_bounds = 50;
   Vec<Value> wanted;
-  if (with_common && values.common.size() <= most_common) {
+  if (with_common && double(values.common.size()) <= costs_.sampling.most_common_lookups) {
     for (const Frequencies::Common& common : values.common) wanted.push_back(common.value);
   }
   const std::size_t listed = wanted.size();
-  const std::size_t stride = std::max<std::size_t>(1, values.bounds.size() / most_bounds);
+  const auto stride =
+      std::size_t(std::max(1.0, double(values.bounds.size()) / std::max(1.0, costs_.sampling.bound_lookups)));
   for (std::size_t i = stride / 2; i < values.bounds.size(); i += stride) wanted.push_back(values.bounds[i]);
 
   const Scan& op = scan->as<Scan>();
@@ -200,11 +286,11 @@ double ScanEstimator::fraction_before_first_match(Rel scan, int attribute, bool 
   const auto is_positioned_by_filter = [&](const Vec<int>& index) {
     return contains(index, attribute) && (index[0] != attribute || compares_leading_keys(op, index));
   };
-  if (!op.may_sort_by(attribute) || std::ranges::any_of(op.table->sorted, is_positioned_by_filter) || !may_sample())
+  if (!op.may_sort_by(attribute) || std::ranges::any_of(op.table->sorted, is_positioned_by_filter) || !may_sample(op))
     return 0;
   const Frequencies* values = statistics_.frequencies(op, column);
   if (values == nullptr || !values->is_ordered) return 0;
-  const Span<SampledRow> sample = statistics_.sample(op);
+  const Span<SampledRow> sample = statistics_.sample(op).rows;
   const Observation seen = observe(sample, costs_.sampling);
   if (seen.hits == 0) return 0;
 

@@ -5,14 +5,15 @@
 #include "base/hash_map.h"
 #include "ir/builder.h"
 #include "stats/observation.h"
-#include "stats/statistics.h"
+#include "stats/tenants.h"
 
 namespace optimizer {
 
 // Every `scan` argument must be a Scan that reads no outer column.
 class ScanEstimator {
  public:
-  ScanEstimator(Statistics& statistics, const CostParameters& costs) : statistics_(statistics), costs_(costs) {}
+  ScanEstimator(Statistics& statistics, const CostParameters& costs)
+      : statistics_(statistics), costs_(costs), tenants_(statistics, costs) {}
 
   struct Rows {
     double expected;
@@ -39,18 +40,25 @@ class ScanEstimator {
   // according to the sample. Zero unless that is significantly more than chance would explain.
   double fraction_before_first_match(Rel scan, int attribute, bool descending);
 
-  // Turns sampling on; until then, all estimates come from pg_statistic. Returns whether an earlier estimate wanted a
-  // sample, and so may now change.
-  bool allow_sampling();
+  // Turns sampling on; until then, all estimates come from pg_statistic. `budget` is the most that testing a filter on
+  // one sample may cost. Returns whether an earlier estimate wanted a sample, and so may now change.
+  bool allow_sampling(double budget);
+
+  Tenants& tenants() { return tenants_; }
 
  private:
-  bool may_sample();
+  Rows estimate_rows(Rel scan);
+  void discount_tenant_filter(Rel scan, ScanEstimate& estimate);
+  std::optional<Ownership> sampled_owner(Rel scan, const FixedColumn& identifier);
+  bool may_sample(const Scan& scan);
   void reweight_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies);
 
   Statistics& statistics_;
   const CostParameters& costs_;
-  bool sampling_ = false;
+  Tenants tenants_;
+  std::optional<double> sampling_budget_;  // Nothing while sampling is off.
   bool wanted_sample_ = false;
+  Vec<std::optional<Rows>> rows_;  // By node id.
   HashMap<std::pair<Rel, int>, const Frequencies*> frequencies_;
   HashMap<std::tuple<Rel, int, const Frequencies*, bool>, const Matches*> matches_;
 };

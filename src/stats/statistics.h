@@ -13,6 +13,32 @@ struct StoredStatistics {
   double null_fraction = 0;
   double rows = 1;  // The rows that these figures describe: the table's, or those of its unpruned partitions.
   bool is_stored_in_order = false;
+  bool has_key_type = false;  // An integer or a UUID, as surrogate keys are.
+};
+
+// A column that a scan equates with a value or a list of values, or that a row-security policy filters by. It need not
+// be among the scan's attributes.
+struct FixedColumn {
+  int attribute;
+  StoredStatistics stored;
+  double selectivity;    // Among `stored.rows`.
+  std::uint64_t values;  // A bit for each expression that it equals. Columns with a bit in common have the same values.
+  bool is_one_value;
+  bool by_policy;
+  bool has_joint_statistics;  // The server estimated the condition together with others, by extended statistics.
+};
+
+// A functional dependency between two attributes, from extended statistics.
+struct StoredDependency {
+  int from;
+  int to;
+  bool operator==(const StoredDependency&) const = default;
+};
+
+// The table that a foreign key refers to, which the query need not read.
+struct ReferencedTable {
+  double rows = 0;         // Zero if unknown.
+  Span<ObjectId> parents;  // The tables that its own foreign keys refer to.
 };
 
 // The estimate for those conjuncts of a scan's filter that read the same set of columns.
@@ -32,7 +58,7 @@ struct ScanEstimate {
   double planning_cost = 0;  // The time that the server took to plan it, in the same units.
   int workers = 0;           // How many a parallel scan would use.
   Span<FilterPart> parts;
-  // `rows` comes from the product of the parts: the table has no extended statistics.
+  // `rows` comes from the product of the parts: no extended statistics relate them.
   bool assumes_independence = false;
 
   // Whether the server is slow to plan the scan, as with dozens of partitions or an IN list of thousands of values.
@@ -45,6 +71,12 @@ struct ScanEstimate {
 struct SampledRow {
   std::uint32_t page;
   bool passes;
+};
+
+// A sample of the rows that the user may see.
+struct Sample {
+  Span<SampledRow> rows;
+  double visible_fraction = 1;  // The fraction of the table that its policies are estimated to show.
 };
 
 // Whether a key that was looked up found a row that passes the scan's filter.
@@ -67,11 +99,16 @@ class Statistics {
   // statistics or an index on an expression.
   virtual std::optional<double> combinations(const Table& table, Span<ScalarRef> values,
                                              Span<Attribute> attributes) = 0;
+  virtual Span<StoredDependency> dependencies(const Table& table) = 0;
+
+  virtual Span<FixedColumn> fixed_columns(const Scan& scan) = 0;
+  virtual ReferencedTable referenced_table(ObjectId table) = 0;
 
   // A few hundred rows of the table, page by page, and the same ones each time. Empty if the user may not read the
-  // table, or the filter is not safe to run.
-  virtual Span<SampledRow> sample(const Scan& scan) = 0;
-  // The position of a column's value in each sampled row, or NaN for a null. `sample` must have returned rows.
+  // table, or the filter is not safe to run, or reads large values.
+  virtual Sample sample(const Scan& scan) = 0;
+  // The position of a column's value in each sampled row, or NaN for a null or a large value. `sample` must have
+  // returned rows.
   virtual Span<double> sampled_positions(const Scan& scan, const Attribute& attribute) = 0;
   // Looks each value up in a unique index on `key`. Empty if there is no such index, or where `sample` may not read.
   virtual Span<LookupResult> look_up_keys(const Scan& scan, const Attribute& key, const Type& type,

@@ -48,7 +48,10 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
   const Frequencies* frequencies(const Scan& scan, const Attribute& attribute) override;
   double selectivity(const Table& table, ScalarRef predicate, Span<Attribute> attributes) override;
   std::optional<double> combinations(const Table&, Span<ScalarRef>, Span<Attribute>) override { return std::nullopt; }
-  Span<SampledRow> sample(const Scan&) override { return {}; }
+  Span<StoredDependency> dependencies(const Table&) override { return {}; }
+  Span<FixedColumn> fixed_columns(const Scan&) override { return {}; }
+  ReferencedTable referenced_table(ObjectId) override { return {}; }
+  Sample sample(const Scan&) override { return {}; }
   Span<double> sampled_positions(const Scan&, const Attribute&) override { return {}; }
   Span<LookupResult> look_up_keys(const Scan&, const Attribute&, const Type&, Span<Value>) override { return {}; }
 

@@ -3,6 +3,7 @@
 #include "ir/rewrite.h"
 #include "pg/access/row_test.h"
 #include "pg/access/table_access.h"
+#include "pg/catalog/foreign_keys.h"
 
 extern "C" {
 #include "access/htup_details.h"
@@ -16,9 +17,6 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Statistics are read for at most this many partitions, on the assumption that the others are similar.
-constexpr std::size_t most_partitions_read = 8;
-
 // Whether the column's values are strongly correlated with the table's physical order.
 bool is_stored_in_order(HeapTuple statistics, const ir::CostParameters::Columns& parameters) {
   AttStatsSlot slot;
@@ -26,65 +24,48 @@ bool is_stored_in_order(HeapTuple statistics, const ir::CostParameters::Columns&
          std::abs(slot.numbers[0]) > parameters.ordered_correlation;
 }
 
-// A relation whose statistics are read: the scanned table itself, or one of its descendants.
-struct Source {
-  PlannerInfo* root;
-  RelOptInfo* rel;
+// Looks up the statistics of the table's attribute in the source. The caller must call ReleaseVariableStats.
+VariableStatData examine(const StatisticsSource& source, const ir::Table& table, int attribute, const ir::Type& type) {
+  Var* var = make_table_var(attribute, type);
+  source.adopt(table, var);
+  VariableStatData data;
+  examine_variable(source.root, as_node(var), 0, &data);
+  return data;
+}
 
-  const RangeTblEntry* entry() const { return root->simple_rte_array[rel->relid]; }
-
-  // Looks up the statistics of the table's attribute in this relation. The caller must call ReleaseVariableStats.
-  VariableStatData examine(const ir::Table& table, int attribute, const ir::Type& type) const {
-    Var* var = make_table_var(attribute, type);
-    var->varno = static_cast<int>(rel->relid);
-    if (entry()->relid != table.id && attribute > 0)
-      var->varattno = get_attnum(entry()->relid, get_attname(table.id, var->varattno, false));
-    VariableStatData data;
-    examine_variable(root, as_node(var), 0, &data);
-    return data;
+// Returns the column's distinct count and null fraction. If it has never been analyzed, returns the server's default
+// guess when `may_guess` is set, and otherwise nothing.
+std::optional<ir::StoredStatistics> read_column(const StatisticsSource& source, const ir::Table& table, int attribute,
+                                                const ir::Type& type, const ir::CostParameters::Columns& parameters,
+                                                bool may_guess) {
+  VariableStatData data = examine(source, table, attribute, type);
+  bool is_default = false;
+  ir::StoredStatistics stored{get_variable_numdistinct(&data, &is_default), 0, source.rel->tuples};
+  const bool analyzed = HeapTupleIsValid(data.statsTuple);
+  if (analyzed) {
+    const float nulls = as<FormData_pg_statistic>(GETSTRUCT(data.statsTuple))->stanullfrac;
+    if (nulls >= 1) stored.distinct = 1;  // ANALYZE stores no count for a column that is always null.
+    stored.null_fraction = std::min(nulls, 0.9999F);
+    stored.is_stored_in_order = is_stored_in_order(data.statsTuple, parameters);
   }
-
-  // Returns the column's distinct count and null fraction. If it has never been analyzed, returns the server's default
-  // guess when `may_guess` is set, and otherwise nothing.
-  std::optional<ir::StoredStatistics> read(const ir::Table& table, int attribute, const ir::Type& type,
-                                           const ir::CostParameters::Columns& parameters, bool may_guess) const {
-    VariableStatData data = examine(table, attribute, type);
-    bool is_default = false;
-    ir::StoredStatistics stored{get_variable_numdistinct(&data, &is_default), 0, rel->tuples};
-    const bool analyzed = HeapTupleIsValid(data.statsTuple);
-    if (analyzed) {
-      stored.null_fraction = std::min(as<FormData_pg_statistic>(GETSTRUCT(data.statsTuple))->stanullfrac, 0.9999F);
-      stored.is_stored_in_order = is_stored_in_order(data.statsTuple, parameters);
-    }
-    ReleaseVariableStats(data);
-    return analyzed || may_guess ? std::optional(stored) : std::nullopt;
-  }
-};
-
-// The non-empty leaf partitions or child tables that remain after pruning.
-Vec<Source> remaining_children(PlannerInfo* root) {
-  Vec<Source> children;
-  for (int i = 2; i < root->simple_rel_array_size; ++i) {
-    RelOptInfo* rel = root->simple_rel_array[i];
-    if (rel == nullptr || rel->reloptkind != RELOPT_OTHER_MEMBER_REL || rel->rtekind != RTE_RELATION) continue;
-    if (!root->simple_rte_array[i]->inh && rel->tuples > 0 && !IS_DUMMY_REL(rel)) children.push_back({root, rel});
-  }
-  return children;
+  ReleaseVariableStats(data);
+  return analyzed || may_guess ? std::optional(stored) : std::nullopt;
 }
 
 // Combines the statistics of partitions. Returns nothing if none of those read has been analyzed. Most columns have the
 // same values in every partition, so the largest distinct count is taken. The counts are added for the partition key,
 // and for a column that is nearly unique within each partition.
-std::optional<ir::StoredStatistics> merge(Span<Source> children, const ServerTable& table, int attribute,
+std::optional<ir::StoredStatistics> merge(Span<StatisticsSource> children, const ServerTable& table, int attribute,
                                           const ir::Type& type, const ir::CostParameters::Columns& parameters) {
   ir::StoredStatistics merged{0, 0, 0};
   double rows_read = 0;
   double sum_of_distinct = 0;
-  const std::size_t stride = children.size() / most_partitions_read + 1;
+  const auto stride = std::size_t(double(children.size()) / std::max(1.0, parameters.most_partitions_read)) + 1;
   for (std::size_t i = 0; i < children.size(); ++i) {
     merged.rows += children[i].rel->tuples;
-    const auto stored =
-        i % stride == 0 ? children[i].read(table, attribute, type, parameters, /*may_guess=*/false) : std::nullopt;
+    const auto stored = i % stride == 0
+                            ? read_column(children[i], table, attribute, type, parameters, /*may_guess=*/false)
+                            : std::nullopt;
     if (!stored) continue;
     rows_read += stored->rows;
     sum_of_distinct += stored->distinct;
@@ -146,34 +127,51 @@ const ir::Frequencies* narrow(Statement& statement, const ir::Frequencies& whole
 
 }  // namespace
 
-ir::StoredStatistics TableAccess::column(const ir::Scan& scan, const ir::Attribute& attribute) {
+DescribedColumn TableAccess::describe(const ir::Scan& scan, int attribute, const ir::Type& type) {
   const ServerTable& table = server_table(scan.table);
-  const ir::Type& type = statement_.build.type(attribute.column);
+  const std::tuple key(table.id, attribute, table.entry->inh ? &scan : nullptr);
+  if (const auto known = columns_.find(key); known != columns_.end()) return known->second;
   PlannerInfo* root = statistics_root(table);
-  const Source whole{root, find_base_rel(root, 1)};
+  const StatisticsSource whole{root, find_base_rel(root, 1)};
+  const auto read_whole = [&](bool may_guess) {
+    return read_column(whole, table, attribute, type, costs_.columns, may_guess);
+  };
+  std::optional<ir::StoredStatistics> stored;
+  StatisticsSource source = whole;
   // Use the partitions' statistics if pruning has removed most rows, or if the parent has none: autovacuum never
   // analyzes a partitioned table itself.
-  if (table.entry->inh && attribute.number > 0) {
-    const auto merged =
-        merge(remaining_children(planned(scan, {}).stock->root()), table, attribute.number, type, costs_.columns);
-    const bool is_pruned = merged && merged->rows < costs_.columns.pruned_fraction * whole.rel->tuples;
-    if (is_pruned || (merged && !whole.read(table, attribute.number, type, costs_.columns, /*may_guess=*/false)))
-      return *merged;
+  if (table.entry->inh && attribute > 0) {
+    const Vec<StatisticsSource> children = remaining_children(planned(scan, {}).stock->root());
+    double remaining = 0;
+    for (const StatisticsSource& child : children) remaining += child.rel->tuples;
+    if (remaining >= costs_.columns.pruned_fraction * whole.rel->tuples) stored = read_whole(/*may_guess=*/false);
+    if (!stored) {
+      stored = merge(children, table, attribute, type, costs_.columns);
+      if (stored) source = std::ranges::max(children, {}, [](const auto& child) { return child.rel->tuples; });
+    }
   }
-  return *whole.read(table, attribute.number, type, costs_.columns, /*may_guess=*/true);
+  if (!stored) stored = read_whole(/*may_guess=*/true);
+  stored->has_key_type = ir::contains(Span<Oid>{INT4OID, INT8OID, UUIDOID}, server_type(&type).operand);
+  return columns_[key] = {*stored, source};
 }
+
+ir::StoredStatistics TableAccess::column(const ir::Scan& scan, const ir::Attribute& attribute) {
+  return describe(scan, attribute.number, statement_.build.type(attribute.column)).stored;
+}
+
+ir::ReferencedTable TableAccess::referenced_table(Oid table) { return read_referenced_table(table); }
 
 // A column's distribution before any filter: that of the table or, if pruning leaves one partition, of that partition.
 // Null if there are no statistics that the user may see.
 const ir::Frequencies* TableAccess::stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute) {
   PlannerInfo* root = statistics_root(*scan.table);
-  Source source{root, find_base_rel(root, 1)};
+  StatisticsSource source{root, find_base_rel(root, 1)};
   if (server_table(scan.table).entry->inh) {
-    const Vec<Source> children = remaining_children(planned(scan, {}).stock->root());
+    const Vec<StatisticsSource> children = remaining_children(planned(scan, {}).stock->root());
     if (children.size() == 1) source = children[0];
   }
   const ir::Type& type = statement_.build.type(attribute.column);
-  VariableStatData data = source.examine(*scan.table, attribute.number, type);
+  VariableStatData data = examine(source, *scan.table, attribute.number, type);
   const ir::Frequencies* found = nullptr;
   if (HeapTupleIsValid(data.statsTuple) && data.acl_ok) {
     const std::tuple key(source.entry()->relid, int{as<Var>(data.var)->varattno}, source.entry()->inh);
@@ -190,7 +188,7 @@ const ir::Frequencies* TableAccess::frequencies(const ir::Scan& scan, const ir::
   const ScalarRef own = statement_.build.all_of(
       ir::split_conjuncts(scan.filter, [&](ScalarRef c) { return c->columns == ColumnSet{attribute.column}; }).chosen);
   if (own->is(ScalarKind::true_value)) return whole;
-  if (!is_safe_to_test(own, {attribute}) || estimate(scan).is_expensive_to_plan(costs_)) return nullptr;
+  if (!is_safe_to_test(own, {attribute}, costs_) || estimate(scan).is_expensive_to_plan(costs_)) return nullptr;
   return narrow(statement_, *whole, own, attribute.column);
 }
 

@@ -1,5 +1,7 @@
-// The members of TableAccess (table_access.h) that ask the server to estimate a scan's rows, a predicate's selectivity
-// or a number of groups. For each part of a filter they also find how far too low the estimate might be.
+// The members of TableAccess (table_access.h) that ask the server to estimate a scan's rows or a predicate's
+// selectivity. For each part of a filter they also find how far too low the estimate might be.
+#include "pg/access/extended_statistics.h"
+#include "pg/access/fixed_columns.h"
 #include "pg/access/scan_expressions.h"
 #include "pg/compat/planner.h"
 
@@ -7,6 +9,7 @@ extern "C" {
 #include "access/sysattr.h"
 #include "catalog/pg_statistic.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/restrictinfo.h"
 #include "utils/array.h"
 #include "utils/fmgroids.h"
 #include "utils/selfuncs.h"
@@ -26,7 +29,8 @@ double highest_frequency(HeapTuple statistics) {
 
 // Records in `part` how reliable the estimate of one test is: a guess if there are no statistics for it, or subject to
 // a worst case if the compared value is unknown. `operands` are the two sides of an operator, or a single tested value.
-void assess_test(PlannerInfo* root, const List* operands, bool is_equality, double plausible, ir::FilterPart& part) {
+void assess_test(PlannerInfo* root, ComparedValues& values, const List* operands, bool is_equality, double plausible,
+                 ir::FilterPart& part) {
   Node* tested = nth<Node>(operands, 0);
   Node* other = list_length(operands) == 2 ? nth<Node>(operands, 1) : nullptr;
   if (other != nullptr && contain_var_clause(other)) std::swap(tested, other);
@@ -34,7 +38,7 @@ void assess_test(PlannerInfo* root, const List* operands, bool is_equality, doub
   examine_variable(root, tested, 0, &data);
   if (!HeapTupleIsValid(data.statsTuple) || (other != nullptr && contain_var_clause(other))) {
     part.is_guess = true;
-  } else if (other != nullptr && !IsA(other, Const) && !IsA(estimate_expression_value(root, other), Const)) {
+  } else if (other != nullptr && !IsA(values.estimate(root, other), Const)) {
     // The value is unknown at planning time: a generic plan's parameter, or a subquery's result.
     part.max_selectivity = std::max(part.max_selectivity, is_equality ? highest_frequency(data.statsTuple) : plausible);
   }
@@ -43,31 +47,31 @@ void assess_test(PlannerInfo* root, const List* operands, bool is_equality, doub
 
 // Calls `assess_test` for each test under the clause's ANDs, ORs and NOTs. `plausible` is the worst-case selectivity of
 // a test that statistics cannot estimate.
-void assess_clause(PlannerInfo* root, Node* clause, double plausible, ir::FilterPart& part) {
+void assess_clause(PlannerInfo* root, ComparedValues& values, Node* clause, double plausible, ir::FilterPart& part) {
   const auto is_equality = [](Oid id) { return get_oprrest(id) == F_EQSEL; };
   if (IsA(clause, BoolExpr)) {
-    for (Node* arg : each<Node>(as<BoolExpr>(clause)->args)) assess_clause(root, arg, plausible, part);
+    for (Node* arg : each<Node>(as<BoolExpr>(clause)->args)) assess_clause(root, values, arg, plausible, part);
   } else if (IsA(clause, OpExpr)) {
-    assess_test(root, as<OpExpr>(clause)->args, is_equality(as<OpExpr>(clause)->opno), plausible, part);
+    assess_test(root, values, as<OpExpr>(clause)->args, is_equality(as<OpExpr>(clause)->opno), plausible, part);
   } else if (IsA(clause, ScalarArrayOpExpr)) {
-    assess_test(root, as<ScalarArrayOpExpr>(clause)->args, is_equality(as<ScalarArrayOpExpr>(clause)->opno), plausible,
-                part);
+    assess_test(root, values, as<ScalarArrayOpExpr>(clause)->args, is_equality(as<ScalarArrayOpExpr>(clause)->opno),
+                plausible, part);
   } else {
-    assess_test(root, list_make1(IsA(clause, NullTest) ? as_node(as<NullTest>(clause)->arg) : clause),
+    assess_test(root, values, list_make1(IsA(clause, NullTest) ? as_node(as<NullTest>(clause)->arg) : clause),
                 /*is_equality=*/false, plausible, part);
   }
 }
 
 // Groups a scan's conditions by the columns they read, and estimates each group. `unanalyzed_fraction` is the fraction
 // of the table that was added since the last ANALYZE, all of which might pass.
-Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, double unanalyzed_fraction,
-                                  double plausible) {
+Span<ir::FilterPart> filter_parts(PlannerInfo* root, ComparedValues& values, const RelOptInfo* rel,
+                                  double unanalyzed_fraction, double plausible) {
   struct Clauses {
     Bitmapset* attributes;
     List* list;
   };
   Vec<Clauses> by_columns;
-  for (RestrictInfo* info : each<RestrictInfo>(rel->baserestrictinfo)) {
+  for (RestrictInfo* info : each<RestrictInfo>(without_repeated_policies(root, rel))) {
     Bitmapset* read = nullptr;
     pull_varattnos(as_node(info->clause), 1, &read);
     if (read == nullptr) continue;
@@ -83,7 +87,7 @@ Span<ir::FilterPart> filter_parts(PlannerInfo* root, const RelOptInfo* rel, doub
     const double selectivity = clauselist_selectivity(root, clauses.list, 0, JOIN_INNER, nullptr);
     ir::FilterPart& part = parts.emplace_back(ir::FilterPart{attribute, selectivity, selectivity, /*is_guess=*/false});
     for (RestrictInfo* info : each<RestrictInfo>(clauses.list))
-      assess_clause(root, as_node(info->clause), plausible, part);
+      assess_clause(root, values, as_node(info->clause), plausible, part);
     part.max_selectivity =
         std::min(1.0, std::max(part.max_selectivity, part.is_guess ? plausible : 0) + unanalyzed_fraction);
   }
@@ -105,11 +109,15 @@ double planning_cost(PlannerInfo* root, const ir::CostParameters::Effort& effort
   return (root->simple_rel_array_size - 1) * (effort.table_planning_cost + effort.listed_value_planning_cost * listed);
 }
 
-bool has_expression_index(const RelOptInfo* rel) {
-  for (const IndexOptInfo* index : each<IndexOptInfo>(rel->indexlist)) {
-    if (index->indexprs != NIL) return true;
-  }
-  return false;
+// The scan's rows if a policy that the query's own filter repeats is not counted. Nothing if there is no such policy.
+std::optional<double> rows_without_repeated_policies(PlannerInfo* root, RelOptInfo* table) {
+  if (without_repeated_policies(root, table) == table->baserestrictinfo) return std::nullopt;
+  double rows = 0;
+  for (const StatisticsSource& leaf :
+       root->simple_rte_array[1]->inh ? remaining_children(root) : Vec<StatisticsSource>{{root, table}})
+    rows += leaf.rel->tuples *
+            clauselist_selectivity(root, without_repeated_policies(root, leaf.rel), 0, JOIN_INNER, nullptr);
+  return clamp_row_est(rows);
 }
 
 }  // namespace
@@ -124,40 +132,33 @@ ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
   estimate.table_rows = std::max({find_base_rel(statistics_root(table), 1)->tuples, estimate.rows, 1.0});
   for (const Path* path : found.partial_paths) estimate.workers = std::max(estimate.workers, path->parallel_workers);
 
+  PlannerInfo* root = found.stock->root();
+  RelOptInfo* rel = find_base_rel(root, 1);
+  if (rel->fdwroutine != nullptr || table.features.has(Features::is_volatile) || IS_DUMMY_REL(rel))
+    return *(found.estimate = estimate);
+  estimate.rows = rows_without_repeated_policies(root, rel).value_or(estimate.rows);
   // The filter is broken into parts only for a plain table. Partitions and foreign servers make their own estimates,
   // which the parent's statistics do not explain.
-  RelOptInfo* rel = find_base_rel(found.stock->root(), 1);
-  if (!table.entry->inh && rel->fdwroutine == nullptr && !table.features.has(Features::is_volatile) &&
-      !IS_DUMMY_REL(rel)) {
+  if (table.entry->inh) {
+    estimate.rows = with_inherited_statistics(root, estimate.rows, estimate.table_rows);
+  } else {
     const double unanalyzed = table.stored_rows > 0 ? std::max(0.0, 1 - table.stored_rows / estimate.table_rows) : 0;
-    estimate.parts = filter_parts(found.stock->root(), rel, unanalyzed, costs_.estimates.plausible_selectivity);
-    estimate.assumes_independence = estimate.parts.size() > 1 && rel->statlist == NIL;
+    estimate.parts = filter_parts(root, values_, rel, unanalyzed, costs_.estimates.plausible_selectivity);
+    estimate.assumes_independence = estimate.parts.size() > 1 && jointly_filtered_columns(root, rel) == nullptr;
   }
   return *(found.estimate = estimate);
 }
 
 double TableAccess::selectivity(const ir::Table& table, ScalarRef predicate, Span<ir::Attribute> attributes) {
   ScanExpressions expression(statement_, attributes);
-  return clauselist_selectivity(statistics_root(table), make_ands_implicit(as<Expr>(expression(predicate))), 0,
-                                JOIN_INNER, nullptr);
-}
-
-std::optional<double> TableAccess::combinations(const ir::Table& table, Span<ScalarRef> values,
-                                                Span<ir::Attribute> attributes) {
   PlannerInfo* root = statistics_root(table);
-  RelOptInfo* rel = find_base_rel(root, 1);
-  if (rel->statlist == NIL && (values.size() > 1 || !has_expression_index(rel))) return std::nullopt;
-  ScanExpressions expression(statement_, attributes);
-  List* nodes = NIL;
-  for (const ScalarRef value : values) nodes = lappend(nodes, expression(value));
-
-  // estimate_num_groups would scale its result by the filter of the scan that this root was planned for. Hide that
-  // filter, to get the count for the whole table.
-  const double filtered_rows = std::exchange(rel->rows, rel->tuples);
-  EstimationInfo how{};
-  const double groups = estimate_num_groups(root, nodes, rel->tuples, nullptr, &how);
-  rel->rows = filtered_rows;
-  return (how.flags & SELFLAG_USED_DEFAULT) != 0 ? std::nullopt : std::optional(groups);
+  List* conditions = make_ands_implicit(as<Expr>(expression(predicate)));
+  // The server applies extended statistics only to conditions that it has wrapped.
+  if (find_base_rel(root, 1)->statlist != NIL) {
+    for (Expr* condition : each<Expr>(std::exchange(conditions, NIL)))
+      conditions = lappend(conditions, make_simple_restrictinfo(root, condition));
+  }
+  return clauselist_selectivity(root, conditions, 0, JOIN_INNER, nullptr);
 }
 
 }  // namespace pg

@@ -20,22 +20,48 @@ double finite(double number) { return std::isnan(number) ? FLT_MAX : std::clamp<
 
 }  // namespace
 
-bool is_safe_to_test(ScalarRef predicate, Span<ir::Attribute> attributes) {
-  constexpr double most_operators = 200;  // A cap on the planning time that testing one row may take.
+bool is_cheap_to_test(double cost, const ir::CostParameters& costs) {
+  return cost <= costs.sampling.most_operators * costs.cpu_operator;
+}
+
+bool is_large_value(Datum value, double most_bytes) {
+  const auto* stored = as<varlena>(DatumGetPointer(value));
+  return VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored) || VARSIZE_ANY_EXHDR(stored) > most_bytes;
+}
+
+bool is_safe_to_test(ScalarRef predicate, Span<ir::Attribute> attributes, const ir::CostParameters& costs) {
   ColumnSet stored;
   for (const auto& [column, number] : attributes) {
     if (number > 0) stored.add(column);
   }
   return !predicate->has(Features::is_mutable | Features::fallible | Features::has_subquery) &&
-         predicate->columns.is_subset_of(stored) && predicate->cost <= most_operators * cpu_operator_cost;
+         predicate->columns.is_subset_of(stored) && is_cheap_to_test(predicate->cost, costs);
 }
 
-RowTest::RowTest(Statement& statement, ScalarRef predicate, Span<ir::Attribute> attributes) {
-  Node* condition = ScanExpressions(statement, attributes)(predicate);
-  fix_opfuncids(condition);
-  convert_saop_to_hashed_saop(condition);
-  condition_ = ExecInitQual(make_ands_implicit(as<Expr>(condition)), nullptr);
+RowTest::RowTest(Statement& statement, ScalarRef predicate, Span<ir::Attribute> attributes)
+    : RowTest(make_ands_implicit(as<Expr>(ScanExpressions(statement, attributes)(predicate)))) {}
+
+RowTest::RowTest(List* conditions) {
+  for (Node* condition : each<Node>(conditions)) {
+    const auto* null_test = IsA(condition, NullTest) ? as<NullTest>(condition) : nullptr;
+    if (null_test != nullptr && IsA(null_test->arg, Var) && !null_test->argisrow) continue;
+    for (const Var* column : each<Var>(pull_var_clause(condition, 0))) {
+      if (!ir::contains(read_, column->varattno)) read_.push_back(column->varattno);
+    }
+  }
+  fix_opfuncids(as_node(conditions));
+  convert_saop_to_hashed_saop(as_node(conditions));
+  condition_ = ExecInitQual(conditions, nullptr);
   context_ = CreateStandaloneExprContext();
+}
+
+bool RowTest::reads_large_value(TupleTableSlot* row, double most_bytes) const {
+  return std::ranges::any_of(read_, [&](int attribute) {
+    if (TupleDescAttr(row->tts_tupleDescriptor, attribute - 1)->attlen != -1) return false;
+    bool is_null = false;
+    const Datum value = slot_getattr(row, attribute, &is_null);
+    return !is_null && is_large_value(value, most_bytes);
+  });
 }
 
 bool RowTest::passes(TupleTableSlot* row) const {

@@ -1,40 +1,36 @@
 // The members of TableAccess (table_access.h) that read rows of a table at planning time: a sample of its pages, or a
 // few keys looked up in a unique index.
-#include "pg/access/row_test.h"
 #include "pg/access/table_access.h"
+#include "pg/access/visible_rows.h"
 #include "pg/compat/storage.h"
 
 extern "C" {
 #include "access/genam.h"
 #include "access/heapam.h"
 #include "access/table.h"
-#include "access/xact.h"
+#include "access/tupconvert.h"
 #include "catalog/pg_am.h"
 #include "common/hashfn.h"
 #include "optimizer/pathnode.h"
 #include "storage/bufmgr.h"
-#include "utils/acl.h"
 #include "utils/rel.h"
-#include "utils/rls.h"
 #include "utils/snapmgr.h"
 }
 
 namespace pg {
 namespace {
 
-// The size of a sample. Rows on one page tend to be similar, so a sample takes a few rows from each of many pages.
-constexpr BlockNumber most_pages = 128;
-constexpr BlockNumber wanted_rows = 512;
+bool is_stored(const RangeTblEntry* entry) {
+  return !entry->inh && (entry->relkind == RELKIND_RELATION || entry->relkind == RELKIND_MATVIEW);
+}
 
-// Whether the planner may read the scan's table. Estimates show in EXPLAIN, so they may be based only on rows that this
-// user could select directly. Under SERIALIZABLE nothing is read, because a read can cause a serialization conflict.
-bool may_read(const ir::Scan& scan) {
-  const RangeTblEntry* entry = server_table(scan.table).entry;
-  const bool is_stored = entry->relkind == RELKIND_RELATION || entry->relkind == RELKIND_MATVIEW;
-  return is_stored && !entry->inh && entry->securityQuals == NIL && is_safe_to_test(scan.filter, scan.attributes) &&
-         ActiveSnapshotSet() && !IsolationIsSerializable() &&
-         pg_class_aclcheck(entry->relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK &&
-         check_enable_rls(entry->relid, InvalidOid, /*noError=*/true) != RLS_ENABLED;
+// The fraction of a scan's table that its policies are estimated to show.
+double visible_fraction(PlannerInfo* root) {
+  List* policies = NIL;
+  for (RestrictInfo* info : each<RestrictInfo>(find_base_rel(root, 1)->baserestrictinfo)) {
+    if (is_from_policy(root, info)) policies = lappend(policies, info);
+  }
+  return clauselist_selectivity(root, policies, 0, JOIN_INNER, nullptr);
 }
 
 // Picks number `index` of `count` numbers below `range`, by stratified sampling: one pseudo-random number from each of
@@ -63,17 +59,50 @@ void read_page(Relation relation, BlockNumber block, std::uint32_t wanted, Vec<H
   UnlockReleaseBuffer(buffer);
 }
 
-Span<HeapTuple> draw_sample(Relation relation) {
-  if (relation->rd_rel->relam != HEAP_TABLE_AM_OID) return {};
-  const BlockNumber blocks = RelationGetNumberOfBlocks(relation);
-  const BlockNumber pages = std::min(blocks, most_pages);
+// Draws rows from the pages of all `leaves`, as if they were one file, and gives them the columns of `table`. The
+// leaves are the table itself or its children. Returns nothing unless all are heaps.
+Span<HeapTuple> draw_sample(Relation table, Span<StatisticsSource> leaves, const ir::CostParameters::Sampling& size) {
+  if (!std::ranges::all_of(leaves, [](const StatisticsSource& leaf) { return is_stored(leaf.entry()); })) return {};
+  Vec<BlockNumber> lengths;
+  std::uint64_t blocks = 0;
+  for (const StatisticsSource& leaf : leaves) {
+    Relation relation = table_open(leaf.entry()->relid, NoLock);
+    const bool is_heap = relation->rd_rel->relam == HEAP_TABLE_AM_OID;
+    blocks += lengths.emplace_back(is_heap ? RelationGetNumberOfBlocks(relation) : 0);
+    table_close(relation, NoLock);
+    if (!is_heap || blocks > MaxBlockNumber) return {};
+  }
+  const auto pages = static_cast<BlockNumber>(std::min(std::max(size.pages, 1.0), double(blocks)));
+  if (pages == 0) return {};
+  const auto rows_per_page = static_cast<std::uint32_t>(std::clamp<double>(size.rows / pages, 1, MaxHeapTuplesPerPage));
   Vec<HeapTuple> rows;
-  rows.reserve(wanted_rows);
-  for (BlockNumber i = 0; i < pages; ++i) {
-    CHECK_FOR_INTERRUPTS();
-    read_page(relation, pick_from_stratum(i, pages, blocks, 0), wanted_rows / pages, rows);
+  BlockNumber page = 0;
+  BlockNumber start = 0;
+  for (std::size_t i = 0; i < leaves.size(); start += lengths[i++]) {
+    Relation relation = table_open(leaves[i].entry()->relid, NoLock);
+    const std::size_t first = rows.size();
+    for (; page < pages; ++page) {
+      CHECK_FOR_INTERRUPTS();
+      const BlockNumber block = pick_from_stratum(page, pages, blocks, 0) - start;
+      if (block >= lengths[i]) break;
+      read_page(relation, block, rows_per_page, rows);
+    }
+    TupleConversionMap* map = relation == table || rows.size() == first
+                                  ? nullptr
+                                  : convert_tuples_by_name(RelationGetDescr(relation), RelationGetDescr(table));
+    for (std::size_t row = first; row < rows.size(); ++row) {
+      const BlockNumber block = start + ItemPointerGetBlockNumber(&rows[row]->t_self);
+      if (map != nullptr) rows[row] = execute_attr_map_tuple(rows[row], map);
+      ItemPointerSet(&rows[row]->t_self, block, FirstOffsetNumber);
+    }
+    table_close(relation, NoLock);
   }
   return ir::keep(rows);
+}
+
+// Whether the user may see the row. One that is too large to test counts as hidden.
+bool is_visible(const RowTest& policies, TupleTableSlot* row, const ir::CostParameters::Sampling& sampling) {
+  return !policies.reads_large_value(row, sampling.largest_value_bytes) && policies.passes(row);
 }
 
 const IndexOptInfo* find_unique_index(const RelOptInfo* rel, int attribute, const ir::Type& type) {
@@ -89,31 +118,61 @@ const IndexOptInfo* find_unique_index(const RelOptInfo* rel, int attribute, cons
 
 }  // namespace
 
-Span<ir::SampledRow> TableAccess::sample(const ir::Scan& scan) {
-  std::optional<Span<ir::SampledRow>>& known = planned(scan, {}).sample;
-  if (known || !may_read(scan)) return known.value_or(Span<ir::SampledRow>());
+ir::Sample TableAccess::sample(const ir::Scan& scan) {
+  PlannedScan& found = planned(scan, {});
+  if (found.sample) return *found.sample;
+  found.sample.emplace();
+  const ServerTable& table = server_table(scan.table);
+  const ir::CostParameters::Sampling& sampling = costs_.sampling;
+  PlannerInfo* root = found.stock->root();
+  if (!is_safe_to_test(scan.filter, scan.attributes, costs_) ||
+      (table.entry->inh && estimate(scan).is_expensive_to_plan(costs_)))
+    return {};
+  const double visible = visible_fraction(root);
+  const auto policies =
+      visible > 0 && visible >= sampling.least_visible_fraction ? visibility_test(root, table, costs_) : std::nullopt;
+  if (!policies) return {};
+
+  Relation relation = table_open(table.id, NoLock);
+  if (!table.entry->inh && !samples_.contains(table.id))
+    samples_[table.id] = draw_sample(relation, {StatisticsSource{root, find_base_rel(root, 1)}}, sampling);
+  const Span<HeapTuple> drawn =
+      table.entry->inh ? draw_sample(relation, remaining_children(root), sampling) : samples_[table.id];
   const RowTest test(statement_, scan.filter, scan.attributes);
-  Relation relation = table_open(scan.table->id, NoLock);
-  if (!samples_.contains(scan.table->id)) samples_[scan.table->id] = draw_sample(relation);
-  const Span<HeapTuple> tuples = samples_[scan.table->id];
   TupleTableSlot* row = MakeSingleTupleTableSlot(RelationGetDescr(relation), &TTSOpsHeapTuple);
   Vec<ir::SampledRow> rows;
-  rows.reserve(tuples.size());
-  for (HeapTuple tuple : tuples)
-    rows.push_back({ItemPointerGetBlockNumber(&tuple->t_self), test.passes(ExecStoreHeapTuple(tuple, row, false))});
+  Vec<HeapTuple> tuples;
+  rows.reserve(drawn.size());
+  tuples.reserve(drawn.size());
+  double untested = 0;
+  for (HeapTuple tuple : drawn) {
+    if (!is_visible(*policies, ExecStoreHeapTuple(tuple, row, false), sampling)) continue;
+    if (test.reads_large_value(row, sampling.largest_value_bytes)) {
+      untested += 1;
+    } else {
+      rows.push_back({ItemPointerGetBlockNumber(&tuple->t_self), test.passes(row)});
+      tuples.push_back(tuple);
+    }
+  }
   ExecDropSingleTupleTableSlot(row);
   table_close(relation, NoLock);
-  return *(known = ir::keep(rows));
+  if (untested > sampling.largest_untested_fraction * (untested + double(rows.size()))) return {};
+  found.sampled_tuples = ir::keep(tuples);
+  return *(found.sample = ir::Sample{ir::keep(rows), visible});
 }
 
 Span<double> TableAccess::sampled_positions(const ir::Scan& scan, const ir::Attribute& attribute) {
   const Positions position(statement_.build.type(attribute.column));
+  const Span<HeapTuple> tuples = planned(scan, {}).sampled_tuples;
   Relation relation = table_open(scan.table->id, NoLock);
+  const bool varies = TupleDescAttr(RelationGetDescr(relation), attribute.number - 1)->attlen == -1;
   Vec<double> positions;
-  for (HeapTuple tuple : samples_.at(scan.table->id)) {
+  for (HeapTuple tuple : tuples) {
     bool is_null = false;
     const Datum value = heap_getattr(tuple, attribute.number, RelationGetDescr(relation), &is_null);
-    positions.push_back(is_null ? NAN : position(value));
+    const bool is_unknown =
+        is_null || !position.exist() || (varies && is_large_value(value, costs_.sampling.largest_value_bytes));
+    positions.push_back(is_unknown ? NAN : position(value));
   }
   table_close(relation, NoLock);
   return ir::keep(positions);
@@ -121,11 +180,16 @@ Span<double> TableAccess::sampled_positions(const ir::Scan& scan, const ir::Attr
 
 Span<ir::LookupResult> TableAccess::look_up_keys(const ir::Scan& scan, const ir::Attribute& key, const ir::Type& type,
                                                  Span<ir::Value> values) {
-  const IndexOptInfo* info = find_unique_index(find_base_rel(statistics_root(*scan.table), 1), key.number, type);
+  const ServerTable& table = server_table(scan.table);
+  PlannerInfo* root = statistics_root(table);
+  const IndexOptInfo* info = find_unique_index(find_base_rel(root, 1), key.number, type);
   const Oid operand = server_type(&type).operand;
-  if (info == nullptr || IsPolymorphicType(operand) || operand == RECORDOID || !may_read(scan)) return {};
+  if (info == nullptr || IsPolymorphicType(operand) || operand == RECORDOID || !is_stored(table.entry) ||
+      !is_safe_to_test(scan.filter, scan.attributes, costs_))
+    return {};
   const Oid equality = get_opfamily_member(type.family, info->opcintype[0], operand, BTEqualStrategyNumber);
-  if (!OidIsValid(equality)) return {};
+  const auto policies = OidIsValid(equality) ? visibility_test(root, table, costs_) : std::nullopt;
+  if (!policies) return {};
 
   const RowTest test(statement_, scan.filter, scan.attributes);
   ScanKeyData wanted;
@@ -138,7 +202,13 @@ Span<ir::LookupResult> TableAccess::look_up_keys(const ir::Scan& scan, const ir:
   for (const ir::Value& value : values) {
     wanted.sk_argument = value.datum;
     index_rescan(lookup, &wanted, 1, nullptr, 0);
-    const bool passes = index_getnext_slot(lookup, ForwardScanDirection, row) && test.passes(row);
+    const bool is_found =
+        index_getnext_slot(lookup, ForwardScanDirection, row) && is_visible(*policies, row, costs_.sampling);
+    if (is_found && test.reads_large_value(row, costs_.sampling.largest_value_bytes)) {
+      results.clear();
+      break;
+    }
+    const bool passes = is_found && test.passes(row);
     results.push_back(passes ? ir::LookupResult::passes : ir::LookupResult::absent_or_rejected);
   }
   index_endscan(lookup);

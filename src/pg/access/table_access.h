@@ -6,6 +6,8 @@
 #pragma once
 
 #include "base/cost_parameters.h"
+#include "pg/access/compared_values.h"
+#include "pg/access/statistics_source.h"
 #include "pg/access/stock_plan.h"
 #include "pg/catalog/table.h"
 #include "physical/access_paths.h"
@@ -33,7 +35,8 @@ struct PlannedScan {
   Vec<Path*> serial_paths;
   Vec<Path*> partial_paths;
   std::optional<ir::ScanEstimate> estimate;
-  std::optional<Span<ir::SampledRow>> sample;
+  std::optional<ir::Sample> sample;
+  Span<HeapTuple> sampled_tuples;  // One for each row of `sample`.
 };
 
 // A chosen path, identified by its position in the serial or the partial paths of a PlannedScan.
@@ -49,14 +52,17 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
 
   const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
 
-  // The Statistics interface, defined in filter_estimates.cpp, column_statistics.cpp and sampling.cpp.
+  // The Statistics interface, defined in the files that README.md lists.
   ir::ScanEstimate estimate(const ir::Scan& scan) override;
   ir::StoredStatistics column(const ir::Scan& scan, const ir::Attribute& attribute) override;
   const ir::Frequencies* frequencies(const ir::Scan& scan, const ir::Attribute& attribute) override;
   double selectivity(const ir::Table& table, ScalarRef predicate, Span<ir::Attribute> attributes) override;
   std::optional<double> combinations(const ir::Table& table, Span<ScalarRef> values,
                                      Span<ir::Attribute> attributes) override;
-  Span<ir::SampledRow> sample(const ir::Scan& scan) override;
+  Span<ir::StoredDependency> dependencies(const ir::Table& table) override;
+  Span<ir::FixedColumn> fixed_columns(const ir::Scan& scan) override;
+  ir::ReferencedTable referenced_table(Oid table) override;
+  ir::Sample sample(const ir::Scan& scan) override;
   Span<double> sampled_positions(const ir::Scan& scan, const ir::Attribute& attribute) override;
   Span<ir::LookupResult> look_up_keys(const ir::Scan& scan, const ir::Attribute& key, const ir::Type& type,
                                       Span<ir::Value> values) override;
@@ -72,13 +78,18 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   PlannedScan& planned(const ir::Scan& scan, Span<SortKey> order);
   PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order);
   PlannerInfo* statistics_root(const ir::Table& table);
+  DescribedColumn describe(const ir::Scan& scan, int attribute, const ir::Type& type);
   const ir::Frequencies* stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute);
 
   Statement& statement_;
   const ir::CostParameters& costs_;
   ir::HashMap<const ir::Scan*, Vec<PlannedScan*>> planned_;
   ir::HashMap<std::tuple<Oid, int, bool>, const ir::Frequencies*> frequencies_;  // Keyed by table, attribute and `inh`.
-  ir::HashMap<Oid, Span<HeapTuple>> samples_;
+  // Keyed by table, attribute and, if the table has children that the filter may prune, the scan.
+  ir::HashMap<std::tuple<Oid, int, const ir::Scan*>, DescribedColumn> columns_;
+  ir::HashMap<const ir::Table*, Span<ir::StoredDependency>> dependencies_;
+  ir::HashMap<Oid, Span<HeapTuple>> samples_;  // Of tables without children. They may hold rows that a policy hides.
+  ComparedValues values_;
 };
 
 // Fills in the serial and partial paths of a scan that the server has just planned. Defined in scan_paths.cpp.

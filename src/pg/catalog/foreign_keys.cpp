@@ -71,4 +71,14 @@ Vec<ir::ForeignKey> read_foreign_keys(Statement& statement, Relation relation) {
   return keys;
 }
 
+ir::ReferencedTable read_referenced_table(Oid table) {
+  ir::ReferencedTable found;
+  glance_at(table, [&](Relation relation) {
+    Vec<ir::ObjectId> parents;
+    for (const auto* key : each<ForeignKeyCacheInfo>(RelationGetFKeyList(relation))) parents.push_back(key->confrelid);
+    found = {std::max<double>(0, relation->rd_rel->reltuples), ir::keep(parents)};
+  });
+  return found;
+}
+
 }  // namespace pg
