@@ -1,19 +1,6 @@
 -- Estimates are compared with the rows that each query returns. No table exceeds ANALYZE's sample, so they repeat.
 \i sql/include/setup.sql
-SET max_parallel_workers_per_gather = 0;
-
-CREATE FUNCTION estimate(query text) RETURNS float LANGUAGE sql
-AS $$ SELECT (plan_text(query, 'FORMAT JSON')::json -> 0 -> 'Plan' ->> 'Plan Rows')::float $$;
-
--- Says "close" if the estimate is within the factor of the truth, and otherwise in which direction it is off.
-CREATE FUNCTION judge(query text, factor float DEFAULT 1.5) RETURNS text LANGUAGE plpgsql AS $$
-DECLARE
-  truth float;
-BEGIN
-  EXECUTE format('SELECT greatest(count(*), 1) FROM (%s) q', query) INTO truth;
-  RETURN CASE WHEN estimate(query) > truth * factor THEN 'too high'
-              WHEN estimate(query) < truth / factor THEN 'too low' ELSE 'close' END;
-END $$;
+\i sql/include/judge.sql
 
 -- Ten of the authors write half of the posts and get half of the awards. They are the only staff.
 CREATE TABLE authors (id int PRIMARY KEY, name text UNIQUE, is_staff bool, town int, county int);
@@ -49,7 +36,7 @@ SET optimizer.sampling = off;
 SELECT judge(:'correlated', 2), judge(:'by_key'), judge(:'by_name'), judge(:'by_filter');
 RESET optimizer.sampling;
 
--- Rows are read only by one who could select them all, and never under SERIALIZABLE.
+-- Rows are read only by one who could select them, and never under SERIALIZABLE.
 BEGIN ISOLATION LEVEL SERIALIZABLE;
 SELECT judge(:'by_key');
 ROLLBACK;
@@ -66,6 +53,10 @@ SELECT judge(:'by_key');
 RESET ROLE;
 ALTER TABLE authors ENABLE ROW LEVEL SECURITY;
 CREATE POLICY everything ON authors USING (id > 0);
+SET ROLE regress_estimator;
+SELECT judge(:'by_key');
+RESET ROLE;
+ALTER POLICY everything ON authors USING (abs(id) > 0);
 SET ROLE regress_estimator;
 SELECT judge(:'by_key');
 ROLLBACK;

@@ -28,13 +28,15 @@ SET plan_cache_mode = force_generic_plan;
 SELECT check_plan('EXECUTE joined(7)', lacks => 'Nested Loop');
 RESET plan_cache_mode;
 
--- The sample shows whether the rows that pass are at the near end of an index or at the far one.
+-- The sample shows whether the rows that pass are at the near end of an index or at the far one. A page
+-- alone is too cheap to draw one.
 RESET optimizer.sampling;
 CREATE TABLE tickets AS SELECT g AS id, g > 27000 AS is_open, repeat('x', 50) AS text FROM generate_series(1, 30000) g;
 CREATE INDEX by_id ON tickets (id);
 ANALYZE tickets;
-SELECT check_plan('SELECT * FROM tickets WHERE is_open ORDER BY id DESC LIMIT 5', has => 'by_id');
-SELECT check_plan('SELECT * FROM tickets WHERE is_open ORDER BY id LIMIT 5', lacks => 'by_id');
+\set costly 'SELECT *, (SELECT count(*) FROM parcels JOIN scans ON parcel_id = hub) FROM '
+SELECT check_plan(:'costly' || '(SELECT * FROM tickets WHERE is_open ORDER BY id DESC LIMIT 5) t', has => 'by_id');
+SELECT check_plan(:'costly' || '(SELECT * FROM tickets WHERE is_open ORDER BY id LIMIT 5) t', lacks => 'by_id');
 
 -- Nothing tells how soon a test of a joined total passes a row, so a LIMIT saves less than with a stored column's.
 CREATE INDEX ON scans (parcel_id);

@@ -36,7 +36,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Columns, (),
                        least_dependency_degree))
 BOOST_DESCRIBE_STRUCT(CostParameters::Sampling, (),
                       (rows, pages, most_common_lookups, bound_lookups, most_operators, largest_value_bytes,
-                       largest_untested_fraction, least_visible_fraction, fewest_repeats, uncertain_part_factor,
+                       largest_untested_fraction, least_visible_fraction, uncertain_part_factor,
                        uncertain_product_factor, unseen_cluster_size, unseen_hits, fewest_hits_to_reweight, prior_rows,
                        significance_level))
 BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),

@@ -191,8 +191,6 @@ struct CostParameters {
     double largest_untested_fraction = 0.1;
     // A table is not sampled if its policies are expected to show a smaller fraction of the rows. Judgement.
     double least_visible_fraction = 0.1;
-    // The sampled rows that must repeat a column's value before it is found to determine another column. Judgement.
-    double fewest_repeats = 5;
     // A sample is wanted if a filter on one column may pass more than this many times its estimate. Judgement.
     double uncertain_part_factor = 2;
     // The same for several filters together, whose estimate assumes that they are independent. Judgement.

@@ -40,28 +40,15 @@ Observation observe(Span<SampledRow> sample, const CostParameters::Sampling& sam
   return seen;
 }
 
-// Whether sampled rows that agree on `from` always agree on `to`, and do so too often for chance.
-bool shows_dependency(Span<double> from, Span<double> to, const CostParameters::Sampling& sampling) {
+// Whether two sampled rows agree on `from` but not on `to`.
+bool refutes_dependency(Span<double> from, Span<double> to) {
   Vec<std::pair<double, double>> rows;
   for (std::size_t i = 0; i < from.size(); ++i) {
     if (!std::isnan(from[i]) && !std::isnan(to[i])) rows.emplace_back(from[i], to[i]);
   }
   std::ranges::sort(rows);
-  double repeats = 0;
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    if (rows[i].first != rows[i - 1].first) continue;
-    if (rows[i].second != rows[i - 1].second) return false;
-    repeats += 1;
-  }
-  // The chance that two random rows agree on `to`. A run of n equal values adds 1 + 3 + 5 + ... = n * n pairs.
-  std::ranges::sort(rows, {}, [](const auto& row) { return row.second; });
-  double agreeing = 0;
-  for (std::size_t i = 0, run = 0; i < rows.size(); ++i) {
-    run = i > 0 && rows[i].second == rows[i - 1].second ? run + 1 : 0;
-    agreeing += double(2 * run + 1);
-  }
-  return repeats >= sampling.fewest_repeats &&
-         std::pow(agreeing / double(rows.size() * rows.size()), repeats) < sampling.significance_level;
+  const auto disagree = [](const auto& a, const auto& b) { return a.first == b.first && a.second != b.second; };
+  return std::ranges::adjacent_find(rows, disagree) != rows.end();
 }
 
 // Whether one conjunct reads both of the index's first two columns, as `(a, b) > (x, y)` does in keyset pagination.
@@ -101,15 +88,17 @@ bool ScanEstimator::allow_sampling(double budget) {
   return std::exchange(wanted_sample_, false);
 }
 
-// The fixed column that the sample shows `identifier` to determine, where the schema does not tell.
-std::optional<Ownership> ScanEstimator::sampled_owner(Rel scan, const FixedColumn& identifier) {
+// The fixed column that `identifier` appears to determine, where the schema does not tell. Unless a sample refutes
+// that, it is the safer guess: it is too high by no more than the rows that the identifier's index finds.
+std::optional<Ownership> ScanEstimator::presumed_owner(Rel scan, const FixedColumn& identifier) {
   const Scan& op = scan->as<Scan>();
+  const auto positions = [&](const FixedColumn& column) {
+    return statistics_.sampled_positions(op, attribute_of(op, column.attribute));
+  };
   for (const FixedColumn& tenant : tenants_.fixed_columns(scan)) {
-    if (tenant.by_policy || !tenants_.may_determine(scan, identifier, tenant) || !may_sample(op) ||
-        statistics_.sample(op).rows.empty())
-      continue;
-    if (shows_dependency(statistics_.sampled_positions(op, attribute_of(op, identifier.attribute)),
-                         statistics_.sampled_positions(op, attribute_of(op, tenant.attribute)), costs_.sampling))
+    if (tenant.by_policy || !tenants_.may_determine(scan, identifier, tenant)) continue;
+    if (!may_sample(op) || statistics_.sample(op).rows.empty() ||
+        !refutes_dependency(positions(identifier), positions(tenant)))
       return Ownership{.tenant = &tenant, .is_declared = false};
   }
   return std::nullopt;
@@ -125,7 +114,7 @@ void ScanEstimator::discount_tenant_filter(Rel scan, ScanEstimate& estimate) {
   for (const FixedColumn& column : fixed) {
     if (column.by_policy || (identifier != nullptr && identifier->selectivity <= column.selectivity)) continue;
     auto found = tenants_.owner(scan, column.attribute);
-    if (!found) found = sampled_owner(scan, column);
+    if (!found) found = presumed_owner(scan, column);
     if (!found || (column.has_joint_statistics && found->tenant->has_joint_statistics)) continue;
     identifier = &column;
     owner = found;

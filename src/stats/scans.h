@@ -49,7 +49,7 @@ class ScanEstimator {
  private:
   Rows estimate_rows(Rel scan);
   void discount_tenant_filter(Rel scan, ScanEstimate& estimate);
-  std::optional<Ownership> sampled_owner(Rel scan, const FixedColumn& identifier);
+  std::optional<Ownership> presumed_owner(Rel scan, const FixedColumn& identifier);
   bool may_sample(const Scan& scan);
   void reweight_by_sample(const Scan& scan, const Attribute& attribute, Frequencies& frequencies);
 

@@ -111,9 +111,13 @@ std::optional<Ownership> Tenants::owner(Rel scan, int attribute) {
 
 bool Tenants::may_determine(Rel scan, const FixedColumn& identifier, const FixedColumn& tenant) const {
   const Table& table = *scan->as<Scan>().table;
-  return tenant.selectivity <= costs_.estimates.largest_tenant_fraction && is_finer_key(identifier.stored, tenant) &&
-         has_index_on(table, {tenant.attribute}) &&
-         (has_index_on(table, {identifier.attribute}) || has_index_on(table, {tenant.attribute, identifier.attribute}));
+  if (tenant.selectivity > costs_.estimates.largest_tenant_fraction || !tenant.stored.has_key_type ||
+      tenant.stored.distinct < costs_.columns.fewest_tenants || !is_finer_key(identifier.stored, tenant))
+    return false;
+  // The parts of a composite key are related as that key says.
+  const Vec<int> both{tenant.attribute, identifier.attribute};
+  if (has_unique_key(table, both) || find_foreign_key(table, both) != nullptr) return false;
+  return has_index_on(table, {tenant.attribute}) && has_index_on(table, {identifier.attribute});
 }
 
 // Whether two tables' columns are fixed to the same value, and mean the same thing. Where the schema does not say so,

@@ -42,7 +42,7 @@ class Tenants {
   // The fixed column that the attribute determines, if there is one. Of several, the one that leaves the fewest values.
   std::optional<Ownership> owner(Rel scan, int attribute);
 
-  // Whether the first column looks like an identifier and the second like its tenant, so that a sample is worth asking.
+  // Whether the first column looks like an identifier and the second like its tenant, by their types and indexes.
   bool may_determine(Rel scan, const FixedColumn& identifier, const FixedColumn& tenant) const;
 
   // The tenant columns of two scans that are joined on these attributes, if both are filtered for the same tenant and

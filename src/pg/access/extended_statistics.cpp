@@ -59,7 +59,8 @@ Bitmapset* jointly_filtered_columns(PlannerInfo* root, const RelOptInfo* rel) {
   Bitmapset* filtered = nullptr;
   for (const RestrictInfo* info : each<RestrictInfo>(rel->baserestrictinfo))
     filtered = add_columns_of(as_node(info->clause), filtered);
-  return related_columns(root, rel, filtered, {STATS_EXT_DEPENDENCIES, STATS_EXT_MCV});
+  // If ANALYZE finds expressions to be independent, it stores no dependencies, and only their own statistics remain.
+  return related_columns(root, rel, filtered, {STATS_EXT_DEPENDENCIES, STATS_EXT_MCV, STATS_EXT_EXPRESSIONS});
 }
 
 bool any_child_has_joint_filter(PlannerInfo* root) {

@@ -26,7 +26,12 @@ Var* as_plain_column(Node* node) {
 
 // Matches an equality or an IN list. The column is null for any other condition.
 ColumnTest as_equality(const RestrictInfo* info) {
-  if (info->mergeopfamilies != NIL) {
+  if (is_opclause(info->clause)) {
+    const auto* call = as<OpExpr>(info->clause);
+    if (list_length(call->args) != 2) return {};
+    // An operator that can be merged is an equality and is not volatile, but a partition's conditions lack that mark.
+    if (info->mergeopfamilies == NIL && (get_oprrest(call->opno) != F_EQSEL || contain_volatile_functions(as_node(call))))
+      return {};
     Node* left = get_leftop(info->clause);
     Node* right = get_rightop(info->clause);
     if (bms_is_empty(info->right_relids)) return {as_plain_column(left), right};
@@ -96,8 +101,7 @@ List* without_repeated_policies(const PlannerInfo* root, const RelOptInfo* rel) 
   List* conditions = rel->baserestrictinfo;
   if (root->qual_security_level == 0 || list_length(conditions) < 2) return conditions;
   for (RestrictInfo* policy : each<RestrictInfo>(rel->baserestrictinfo)) {
-    // The server has merged an equality with the query's own already.
-    const Var* column = is_from_policy(root, policy) && policy->left_ec == nullptr ? only_column(policy) : nullptr;
+    const Var* column = is_from_policy(root, policy) ? only_column(policy) : nullptr;
     if (column == nullptr) continue;
     for (const RestrictInfo* own : each<RestrictInfo>(rel->baserestrictinfo)) {
       const Var* fixed = is_from_policy(root, own) ? nullptr : as_equality(own).column;
