@@ -116,4 +116,12 @@ SELECT under_policy($$school = ANY (string_to_array(current_setting('app.school'
 SELECT under_policy($$school::text = current_setting('app.school')$$);
 ANALYZE visits;
 SELECT under_policy($$school = current_setting('app.school')::int$$);
+-- A policy's column completes a key, however common its value is.
+CREATE TABLE terms AS SELECT 7 AS school, g AS name FROM generate_series(1, 300) g UNION ALL SELECT g, 1 FROM generate_series(8, 207) g;
+ALTER TABLE terms ADD UNIQUE (school, name), ENABLE ROW LEVEL SECURITY;
+CREATE POLICY own ON terms USING (school = current_setting('app.school')::int);
+GRANT SELECT ON terms TO regress_teacher;
+ANALYZE terms;
+SET LOCAL ROLE regress_teacher;
+SELECT estimate('SELECT FROM terms WHERE name = 1');
 ROLLBACK;

@@ -150,6 +150,7 @@ ScanEstimator::Rows ScanEstimator::rows(Rel scan) {
 ScanEstimator::Rows ScanEstimator::estimate_rows(Rel scan) {
   ScanEstimate stored = statistics_.estimate(scan->as<Scan>());
   if (scan->properties().max_rows <= 1) return {stored.rows, stored.rows};
+  if (tenants_.fixes_key(scan)) return {1, 1};
   discount_tenant_filter(scan, stored);
   if (stored.parts.empty()) return {stored.rows, stored.rows};
   double max_selectivity = 1;  // Reached if the most selective part implies all the others.

@@ -45,6 +45,15 @@ const FixedColumn* Tenants::fixed(Rel scan, int attribute) {
   return found == columns.end() ? nullptr : &*found;
 }
 
+bool Tenants::fixes_key(Rel scan) {
+  const auto has_one_value = [&](int attribute) {
+    const FixedColumn* column = fixed(scan, attribute);
+    return column != nullptr && column->is_one_value;
+  };
+  return std::ranges::any_of(scan->as<Scan>().table->unique_keys,
+                             [&](const Vec<int>& key) { return std::ranges::all_of(key, has_one_value); });
+}
+
 const ReferencedTable& Tenants::parent(const ForeignKey& key) {
   const auto [known, is_new] = parents_.try_emplace(key.parent);
   if (is_new) known->second = make<ReferencedTable>(statistics_.referenced_table(key.parent));

@@ -39,6 +39,9 @@ class Tenants {
   // Null if the scan does not fix this attribute.
   const FixedColumn* fixed(Rel scan, int attribute);
 
+  // Whether the scan's filter and policies together fix all the columns of a unique key to one value each.
+  bool fixes_key(Rel scan);
+
   // The fixed column that the attribute determines, if there is one. Of several, the one that leaves the fewest values.
   std::optional<Ownership> owner(Rel scan, int attribute);
 

@@ -30,7 +30,8 @@ ColumnTest as_equality(const RestrictInfo* info) {
     const auto* call = as<OpExpr>(info->clause);
     if (list_length(call->args) != 2) return {};
     // An operator that can be merged is an equality and is not volatile, but a partition's conditions lack that mark.
-    if (info->mergeopfamilies == NIL && (get_oprrest(call->opno) != F_EQSEL || contain_volatile_functions(as_node(call))))
+    if (info->mergeopfamilies == NIL &&
+        (get_oprrest(call->opno) != F_EQSEL || contain_volatile_functions(as_node(call))))
       return {};
     Node* left = get_leftop(info->clause);
     Node* right = get_rightop(info->clause);

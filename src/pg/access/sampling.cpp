@@ -196,14 +196,20 @@ Span<ir::LookupResult> TableAccess::look_up_keys(const ir::Scan& scan, const ir:
   ScanKeyEntryInitialize(&wanted, 0, 1, BTEqualStrategyNumber, operand, type.collation, get_opcode(equality), 0);
   Relation relation = table_open(scan.table->id, NoLock);
   Relation index = index_open(info->indexoid, NoLock);
-  TupleTableSlot* row = table_slot_create(relation, nullptr);
+  TupleTableSlot* fetched = table_slot_create(relation, nullptr);
+  TupleTableSlot* row = MakeSingleTupleTableSlot(RelationGetDescr(relation), &TTSOpsHeapTuple);
   IndexScanDesc lookup = compat::begin_index_scan(relation, index, GetActiveSnapshot(), 1);
   Vec<ir::LookupResult> results;
   for (const ir::Value& value : values) {
-    wanted.sk_argument = value.datum;
-    index_rescan(lookup, &wanted, 1, nullptr, 0);
-    const bool is_found =
-        index_getnext_slot(lookup, ForwardScanDirection, row) && is_visible(*policies, row, costs_.sampling);
+    // A statement often filters one table in several ways, and looks the same values up for each.
+    const auto [known, is_new] = looked_up_.try_emplace({info->indexoid, operand, value.datum});
+    if (is_new) {
+      wanted.sk_argument = value.datum;
+      index_rescan(lookup, &wanted, 1, nullptr, 0);
+      if (index_getnext_slot(lookup, ForwardScanDirection, fetched)) known->second = ExecCopySlotHeapTuple(fetched);
+    }
+    const bool is_found = known->second != nullptr &&
+                          is_visible(*policies, ExecStoreHeapTuple(known->second, row, false), costs_.sampling);
     if (is_found && test.reads_large_value(row, costs_.sampling.largest_value_bytes)) {
       results.clear();
       break;
@@ -212,6 +218,7 @@ Span<ir::LookupResult> TableAccess::look_up_keys(const ir::Scan& scan, const ir:
     results.push_back(passes ? ir::LookupResult::passes : ir::LookupResult::absent_or_rejected);
   }
   index_endscan(lookup);
+  ExecDropSingleTupleTableSlot(fetched);
   ExecDropSingleTupleTableSlot(row);
   index_close(index, NoLock);
   table_close(relation, NoLock);

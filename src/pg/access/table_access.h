@@ -88,7 +88,10 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   // Keyed by table, attribute and, if the table has children that the filter may prune, the scan.
   ir::HashMap<std::tuple<Oid, int, const ir::Scan*>, DescribedColumn> columns_;
   ir::HashMap<const ir::Table*, Span<ir::StoredDependency>> dependencies_;
-  ir::HashMap<Oid, Span<HeapTuple>> samples_;  // Of tables without children. They may hold rows that a policy hides.
+  // Rows that have been read, which a policy may yet hide: the samples of tables without children, and what an index
+  // has for a value of a type.
+  ir::HashMap<Oid, Span<HeapTuple>> samples_;
+  ir::HashMap<std::tuple<Oid, Oid, Datum>, HeapTuple> looked_up_;
   ComparedValues values_;
 };
 
