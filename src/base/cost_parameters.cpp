@@ -39,8 +39,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Columns, (),
 BOOST_DESCRIBE_STRUCT(CostParameters::Sampling, (),
                       (rows, pages, most_common_lookups, bound_lookups, most_operators, largest_value_bytes,
                        largest_untested_fraction, least_visible_fraction, uncertain_part_factor,
-                       uncertain_product_factor, unseen_cluster_size, unseen_hits, fewest_hits_to_reweight, prior_rows,
-                       significance_level))
+                       uncertain_product_factor, unseen_cluster_size, unseen_hits, fewest_hits_to_reweight, prior_rows))
 BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
                       (rows_to_replan, subquery_cost, rows_per_worker_group, rows_per_input_group,
                        rows_per_partial_group, rows_per_arm_group, rows_per_skip, rows_per_extreme,
