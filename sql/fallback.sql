@@ -43,13 +43,12 @@ SELECT count(*) FROM ships WHERE port_id IN (SELECT id FROM ports FOR KEY SHARE)
 WITH gone AS (DELETE FROM ships RETURNING id) SELECT count(*) FROM gone;
 
 -- A block that the stock planner plans is reported like a whole statement.
-CREATE TABLE trips (day int) PARTITION BY LIST (day);
-CREATE TABLE trips_1 PARTITION OF trips FOR VALUES IN (1);
-INSERT INTO trips VALUES (1), (1);
-SET enable_partitionwise_aggregate = on;
-SELECT day, count(*) FROM trips GROUP BY day;
+CREATE EXTENSION postgres_fdw;
+CREATE SERVER elsewhere FOREIGN DATA WRAPPER postgres_fdw;
+CREATE FOREIGN TABLE trips (day int) SERVER elsewhere;
+SELECT day, count(*) FROM trips WHERE false GROUP BY day;
 SET optimizer.on_fallback = notice;
-SELECT day, count(*) FROM trips GROUP BY day;
+SELECT day, count(*) FROM trips WHERE false GROUP BY day;
 
 -- So is an INSERT whose rows fall back.
 \set insert 'INSERT INTO ships SELECT id + 10, id FROM ports TABLESAMPLE BERNOULLI ((SELECT 100))'

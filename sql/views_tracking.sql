@@ -81,3 +81,15 @@ SELECT source(:'total');
 INSERT INTO trips VALUES (1, 1, 1000);
 TRUNCATE optimizer.table_changes;
 :total;
+
+-- The check visits every partition. A query that reads little of such a table does not make it.
+CREATE TABLE tolls (day int, fee int) PARTITION BY RANGE (day);
+DO $$ BEGIN
+  FOR i IN 0..19 LOOP EXECUTE format('CREATE TABLE tolls_%s PARTITION OF tolls FOR VALUES FROM (%1$s) TO (%1$s + 1)', i); END LOOP;
+END $$;
+INSERT INTO tolls SELECT g % 20, g FROM generate_series(1, 20000) g;
+ANALYZE tolls;
+CREATE MATERIALIZED VIEW daily AS SELECT day, sum(fee) FROM tolls GROUP BY day;
+SELECT enable('daily');
+SELECT reason FROM optimizer.explain_views('SELECT sum(fee) FROM tolls WHERE day = 7') WHERE view = 'daily'::regclass;
+SELECT source('SELECT sum(fee) FROM tolls');

@@ -41,11 +41,13 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
                        rows_per_partial_group, rows_per_arm_group, rows_per_skip, rows_per_extreme,
                        rows_per_distinct_key, rows_per_lookup, key_reduction, group_reduction, filtering_join_fraction,
                        rows_to_hash, memoize_distinct_fraction, empty_check_saving, hashed_in_margin,
-                       most_inlined_operators, most_inlined_above_block_operators))
+                       most_inlined_operators, most_inlined_above_block_operators, rows_per_sliced_partition,
+                       most_sliced_partitions))
 BOOST_DESCRIBE_STRUCT(CostParameters::Effort, (),
                       (task_cost, tasks_per_alternative, fraction_of_run_time, pairs_per_cost_unit, fewest_pairs,
                        most_pairs, cost_worth_sampling, rough_lookup_tuples, table_planning_cost,
-                       listed_value_planning_cost, expensive_planning_cost))
+                       listed_value_planning_cost, expensive_planning_cost, freshness_check_cost,
+                       free_freshness_checks))
 
 namespace {
 

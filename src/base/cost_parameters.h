@@ -196,6 +196,10 @@ struct CostParameters {
     double rows_per_partial_group = 3;
     // The rows per group needed to aggregate each arm of a UNION ALL first. Fitted.
     double rows_per_arm_group = 10;
+    // The rows that a partition must have on average to repay a join or an aggregate of its own. Judgement.
+    double rows_per_sliced_partition = 1000;
+    // The most partitions, of all tables together, that a partition-wise plan is made for. Judgement.
+    double most_sliced_partitions = 512;
     // The rows per group needed to skip through an index from group to group. Judgement.
     double rows_per_skip = 20;
     // The rows per key needed to reduce a semi join's right side to each key's minimum or maximum. Judgement.
@@ -242,6 +246,10 @@ struct CostParameters {
     double listed_value_planning_cost = 0.025;
     // Above this planning cost, a scan counts as slow to plan, and is not sampled. Judgement.
     double expensive_planning_cost = 100;
+    // The time to check a materialized view's freshness, for each table or partition: 80 microseconds. Measured.
+    double freshness_check_cost = 17;
+    // That check counts as free for this many of a view's tables and partitions. Judgement.
+    double free_freshness_checks = 16;
   } effort;
 
   // The member with a name such as "risk.overflow_factor", or null if there is none.

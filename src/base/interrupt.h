@@ -21,7 +21,7 @@ enum class Reason : std::uint8_t {
   modifying_cte,
   updatable_cursor,
   foreign_pushdown,
-  partitionwise,
+  partitionwise,  // No longer occurs. Its name and number stay valid.
   varying_tablesample,
   unusual_grouping,
   unknown_construct,

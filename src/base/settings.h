@@ -21,6 +21,8 @@ struct EnabledMethods {
   bool gather_merge = true;
   bool parallel_hash = true;
   bool parallel_append = true;
+  bool partitionwise_join = false;
+  bool partitionwise_aggregate = false;
 };
 
 // What this version of the executor can run.

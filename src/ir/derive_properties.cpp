@@ -289,7 +289,12 @@ struct Derive {
     return properties;
   }
 
-  Properties operator()(const Generate&) const { return {}; }
+  Properties operator()(const Generate& generate) const {
+    Properties properties;
+    if (generate.filter != nullptr) assume(properties, generate.filter, node.columns);
+    return properties;
+  }
+
   Properties operator()(const CteScan&) const { return {}; }
   Properties operator()(const RecursiveUnion&) const { return {}; }
   Properties operator()(const Narrow&) const { return input(); }

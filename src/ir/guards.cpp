@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "ir/query_block.h"
 
 namespace optimizer {
 namespace {
@@ -11,7 +12,17 @@ namespace {
 bool is_safe_to_filter(Rel rel) {
   if (const auto* barrier = rel->try_as<Barrier>()) return !barrier->only_fixes_order;
   if (const auto* scan = rel->try_as<Scan>()) return scan->filter->is(ScalarKind::true_value);
+  if (const auto* generate = rel->try_as<Generate>()) return generate->generator->block == nullptr;
   return rel->inputs.empty() || rel->is<Limit>();
+}
+
+// Whether `rel` is a block of the stock planner's that computes one of the columns.
+bool is_computed_by_block(Rel rel, const ColumnSet& columns) {
+  const auto* generate = rel->try_as<Generate>();
+  if (generate == nullptr || generate->generator->block == nullptr) return false;
+  return std::ranges::any_of(generate->attributes, [&](const Attribute& attribute) {
+    return columns.contains(attribute.column) && generate->generator->block->is_computed(attribute.number);
+  });
 }
 
 // The input columns, of all arms, that feed the given output columns of a set operation.
@@ -59,6 +70,8 @@ bool holds_guarded_initplan(ScalarRef scalar, bool is_guarded) {
 Rel guard_outputs(Builder& build, Rel rel, ColumnSet columns) {
   if (!rel->has(Features::fallible) || !columns.intersects(rel->columns) || rel->is<Limit>()) return rel;
   check_interrupts();
+  // No barrier can be put inside such a block, so it gets a fence on top, which lets no predicate in.
+  if (is_computed_by_block(rel, columns)) return build.node(Limit{}, {rel});
   if (const auto* set = rel->try_as<SetOp>()) columns = columns_of_arms(*set, columns);
   bool may_fail = false;
   if (const auto* project = rel->try_as<Project>()) {

@@ -48,6 +48,7 @@ void derive_columns(Node& node) {
   }
   node.columns = std::visit(OutputColumns{node, available}, node.op->data);
   if (const auto* scan = node.try_as<Scan>()) available = columns_of(scan->attributes);
+  if (node.is<Generate>()) available = node.columns;
   if (const auto* recursion = node.try_as<RecursiveUnion>()) available.add(recursion->round);
   node.outer = node.outer - available;
   if (const auto join = as_any_join(&node); join && (join->kind == JoinKind::left || join->kind == JoinKind::full)) {

@@ -9,6 +9,8 @@
 
 namespace optimizer {
 
+class QueryBlock;
+
 // A foreign key constraint. For each row in which none of `attributes` is null, one row of table `parent` has equal
 // values in `parent_attributes`.
 struct ForeignKey {
@@ -50,8 +52,8 @@ struct Table {
 struct Generator {
   const char* name = "";
   double rows = 1;
-  double cost = 0;
   Features features;
+  QueryBlock* block = nullptr;  // Set for a query block that the stock planner plans, which also estimates its rows.
 };
 
 // A common table expression. Its address links a With or a RecursiveUnion to the CteScans that read it.
@@ -98,6 +100,7 @@ struct Generate {
   const Generator* generator;
   Vec<Attribute> attributes;
   Vec<ScalarRef> args;
+  ScalarRef filter = nullptr;  // Only for a query block. It may read outer columns, but runs no subquery per row.
   bool operator==(const Generate&) const = default;
 };
 

@@ -81,7 +81,7 @@ struct Printer {
            clause(" computing ", list(scan.computed));
   }
   String operator()(const Generate& op) const {
-    return "generate " + (op.generator->name + clause(" from ", list(op.args)));
+    return "generate " + (op.generator->name + clause(" from ", list(op.args))) + condition(" where ", op.filter);
   }
   String operator()(const Values& op) const {
     if (op.rows.empty()) return "no-rows";

@@ -120,6 +120,12 @@ Rel with_filter(Builder& build, const Scan& scan, ScalarRef predicate) {
   return with_filter_replaced(build, scan, build.all_of({scan.filter, substitute(build, predicate, scan.computed)}));
 }
 
+Rel with_filter(Builder& build, Generate block, ScalarRef predicate) {
+  if (block.filter != nullptr) predicate = build.all_of({block.filter, predicate});
+  if (!predicate->is(ScalarKind::true_value)) block.filter = predicate;
+  return build.node(std::move(block));
+}
+
 Rel with_filter_replaced(Builder& build, Scan scan, ScalarRef predicate) {
   scan.filter = predicate;
   return build.node(std::move(scan));

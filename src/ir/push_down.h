@@ -21,5 +21,7 @@ bool respects_equality(const Builder& build, ScalarRef predicate, const ColumnSe
 // The scan with `predicate` added to its filter.
 Rel with_filter(Builder& build, const Scan& scan, ScalarRef predicate);
 Rel with_filter_replaced(Builder& build, Scan scan, ScalarRef predicate);
+// The query block with `predicate` added to its filter.
+Rel with_filter(Builder& build, Generate block, ScalarRef predicate);
 
 }  // namespace optimizer

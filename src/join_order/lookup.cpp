@@ -45,6 +45,9 @@ Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
       return nullptr;
     return with_filter(build, *scan, predicate);
   }
+  // The stock planner's estimate says whether a block gains from the predicate.
+  if (const auto* generate = rel->try_as<Generate>(); generate != nullptr && generate->generator->block != nullptr)
+    return with_filter(build, *generate, predicate);
   if (rel->is<Join>() || rel->is<MultiJoin>()) return push_into_join(build, rel, predicate);
   const bool is_union = rel->is<SetOp>() && rel->as<SetOp>().kind == SetKind::union_all;
   if (rel->inputs.size() != 1 && !is_union) return nullptr;

@@ -36,7 +36,7 @@ Pipeline::Pipeline(const Host& host, const Settings& settings, const Steering& s
       subqueries_(*this, estimator_, settings),
       cost_model_(estimator_, host.access_paths, subqueries_, settings),
       join_orders_(cost_model_, *this),
-      context_{host.build, estimator_, settings, *this, *this, &join_orders_, host.views},
+      context_{host.build, estimator_, settings, *this, *this, &join_orders_, host.views, host.partitions},
       search_(memo_rules(), context_, cost_model_, host.clock, search_options(steering)) {}
 
 Rel Pipeline::normalize(Rel rel) {

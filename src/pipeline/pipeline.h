@@ -20,6 +20,7 @@ struct Host {
   cascades::Clock& clock;
   views::Matcher* views = nullptr;
   RowCountSource* row_counts = nullptr;
+  Partitions* partitions = nullptr;
 };
 
 // The user's choices of rules for this run, and the tracer that observes it.

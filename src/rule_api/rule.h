@@ -17,6 +17,7 @@ namespace optimizer {
 
 class Estimator;
 class JoinOrders;
+class Partitions;
 namespace views {
 class Matcher;
 }
@@ -42,6 +43,7 @@ struct RuleContext {
   Subplanner& subplanner;
   JoinOrders* join_orders = nullptr;
   views::Matcher* views = nullptr;  // Null if no materialized view may be used.
+  Partitions* partitions = nullptr;
 
   // The search sets these for each firing.
   bool tries_unpromising = false;           // The rule is to make every sound result, even one that it expects to lose.

@@ -58,6 +58,8 @@ class Estimator {
 
   // The sum of the rows of all operators in the tree: a crude cost that needs no physical plan.
   double cumulative_rows(Rel rel);
+  // A guess at the cost of the tree's best plan, which needs no search.
+  double rough_cost(Rel rel);
 
   // The key that identifies the relation to a RowCountSource, and in a finished plan.
   RelationKey key(Rel rel) { return keys_.of(rel); }
@@ -111,7 +113,6 @@ class Estimator {
   int workers(Rel rel);
   double min_scan_fraction(Rel rel, double rows, double uncertainty);
   double row_uncertainty(Rel rel, double rows);
-  double rough_cost(Rel rel);
   ScanEstimate stored_estimate(Rel scan);
   std::optional<double> stored_combinations(Rel rel, Span<ScalarRef> values);
   std::optional<ColumnStats> find_column(Span<Rel> inputs, ScalarRef scalar);

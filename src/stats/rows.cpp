@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
+#include "ir/query_block.h"
 #include "ir/rewrite.h"
 #include "stats/estimator.h"
 #include "stats/join_estimate.h"
@@ -26,7 +27,10 @@ struct Estimator::RowsOf {
     return JoinEstimate(graph, self).rows(graph.all());
   }
 
-  double operator()(const Generate& generate) const { return generate.generator->rows; }
+  double operator()(const Generate& generate) const {
+    QueryBlock* block = generate.generator->block;
+    return block != nullptr ? block->estimate(generate, {}).rows : generate.generator->rows;
+  }
   double operator()(const Values& values) const { return static_cast<double>(values.rows.size()); }
   double operator()(const With&) const { return self.rows(rel->right()); }
   double operator()(const OneOf<Apply, IndexApply, MultiJoin> auto&) const { return joined(); }

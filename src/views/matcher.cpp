@@ -30,12 +30,12 @@ Block definition_block(Builder& build, Rel definition) {
   return gather_block(build, definition->input(), Reach::all_operators, definition->as<Output>().columns);
 }
 
-Vec<Rel> Matcher::alternatives(Rel rel, RuleSet rule_set) {
+Vec<Rel> Matcher::alternatives(Rel rel, RuleSet rule_set, RepaysCheck repays_check) {
   if (alternatives_ >= most_alternatives) return {};
   // The phases of a split aggregate come from a whole aggregate, which has already been matched.
   if (rel->is<Aggregate>() && rel->as<Aggregate>().phase != AggregatePhase::whole) return {};
-  Vec<Rel> found = is_grouping(rel) ? substitutes(rel, rel->columns, rule_set) : Vec<Rel>();
-  append(found, replacements_of_inputs(rel, {}, rule_set));
+  Vec<Rel> found = is_grouping(rel) ? substitutes(rel, rel->columns, rule_set, repays_check) : Vec<Rel>();
+  append(found, replacements_of_inputs(rel, {}, rule_set, repays_check));
   alternatives_ += found.size();
   return found;
 }
@@ -53,17 +53,18 @@ bool Matcher::claims_filter(const Scan& scan) {
 }
 
 // Trees that return the `needed` columns of `rel`, and read a view at or below it.
-Vec<Rel> Matcher::replacements(Rel rel, const ColumnSet& needed, bool starts_block, RuleSet rule_set) {
+Vec<Rel> Matcher::replacements(Rel rel, const ColumnSet& needed, bool starts_block, RuleSet rule_set,
+                               RepaysCheck repays_check) {
   if (is_matched_separately(rel)) return {};
   check_interrupts();
   Vec<Rel> found;
-  if (starts_block && is_block_operator(rel)) found = substitutes(rel, needed & rel->columns, rule_set);
-  append(found, replacements_of_inputs(rel, needed, rule_set));
+  if (starts_block && is_block_operator(rel)) found = substitutes(rel, needed & rel->columns, rule_set, repays_check);
+  append(found, replacements_of_inputs(rel, needed, rule_set, repays_check));
   return found;
 }
 
 // Copies of `rel` with one input replaced, led by one in which every input that can be is replaced.
-Vec<Rel> Matcher::replacements_of_inputs(Rel rel, const ColumnSet& needed, RuleSet rule_set) {
+Vec<Rel> Matcher::replacements_of_inputs(Rel rel, const ColumnSet& needed, RuleSet rule_set, RepaysCheck repays_check) {
   if (rel->inputs.empty()) return {};
   ColumnSet read = needed | rel->op->reads | column_fields(rel->op->data);
   for (const Rel input : rel->inputs) read |= input->outer;
@@ -72,7 +73,7 @@ Vec<Rel> Matcher::replacements_of_inputs(Rel rel, const ColumnSet& needed, RuleS
   for (std::size_t i = 0; i < rel->inputs.size(); ++i) {
     Vec<Rel> inputs = to_vec(rel->inputs);
     for (const Rel replacement :
-         replacements(inputs[i], read, !is_grouping(rel) && !block_extends_into(rel, i), rule_set)) {
+         replacements(inputs[i], read, !is_grouping(rel) && !block_extends_into(rel, i), rule_set, repays_check)) {
       inputs[i] = replacement;
       found.push_back(build_.with_inputs(rel, inputs));
       if (all_replaced[i] == rel->inputs[i]) all_replaced[i] = replacement;
@@ -84,7 +85,7 @@ Vec<Rel> Matcher::replacements_of_inputs(Rel rel, const ColumnSet& needed, RuleS
 }
 
 // The substitutes for the block whose root is `rel`. The result is cached.
-const Vec<Rel>& Matcher::substitutes(Rel rel, const ColumnSet& needed, RuleSet rule_set) {
+const Vec<Rel>& Matcher::substitutes(Rel rel, const ColumnSet& needed, RuleSet rule_set, RepaysCheck repays_check) {
   if (const auto known = substitutes_.find({rel, needed, rule_set}); known != substitutes_.end()) return *known->second;
   auto* found = make<Vec<Rel>>();
   substitutes_[{rel, needed, rule_set}] = found;
@@ -101,6 +102,8 @@ const Vec<Rel>& Matcher::substitutes(Rel rel, const ColumnSet& needed, RuleSet r
     // A partial view needs a union with a second block, which is worth planning only if no view has all the rows.
     if (attempts == most_attempts || found->size() >= (is_partial ? 1 : most_substitutes)) {
       refuse(*view, Refusal::crowded_out);
+    } else if (!repays_check(rel, source_.tracked_tables(*view))) {
+      refuse(*view, Refusal::unavailable, "checking that it is fresh would take longer than reading the tables");
     } else if (const char* obstacle = source_.obstacle_at_a_glance(*view)) {
       refuse(*view, Refusal::unavailable, obstacle);
     } else {

@@ -5,6 +5,7 @@
 // the finished plan starts.
 #pragma once
 
+#include "base/function_ref.h"
 #include "base/hash_map.h"
 #include "views/source.h"
 #include "views/substitute.h"
@@ -18,10 +19,13 @@ class Matcher {
  public:
   Matcher(Builder& build, ViewSource& source) : build_(build), source_(source) {}
 
+  // Whether replacing a block could save more than it takes to check the freshness of this many tables.
+  using RepaysCheck = FunctionRef<bool(Rel block, std::size_t tables)>;
+
   // Unnormalized alternatives to an Output, an Aggregate or a SetOp, with views in place of blocks at or below that
   // operator. Only these operators say which columns are read: a join returns its keys whether or not they are needed,
   // and a view need not store them.
-  Vec<Rel> alternatives(Rel rel, RuleSet rule_set);
+  Vec<Rel> alternatives(Rel rel, RuleSet rule_set, RepaysCheck repays_check);
 
   // Whether a view may store a function of a column that the scan's filter reads, such as a timestamp's date. A rewrite
   // that removes such a call would hide the match, and so skips the filter. If has_claimed_a_filter(), the caller has
@@ -54,9 +58,10 @@ class Matcher {
     bool is_partial;  // The view may hold only part of a range that the query reads.
   };
 
-  Vec<Rel> replacements(Rel rel, const ColumnSet& needed, bool starts_block, RuleSet rule_set);
-  Vec<Rel> replacements_of_inputs(Rel rel, const ColumnSet& needed, RuleSet rule_set);
-  const Vec<Rel>& substitutes(Rel rel, const ColumnSet& needed, RuleSet rule_set);
+  Vec<Rel> replacements(Rel rel, const ColumnSet& needed, bool starts_block, RuleSet rule_set,
+                        RepaysCheck repays_check);
+  Vec<Rel> replacements_of_inputs(Rel rel, const ColumnSet& needed, RuleSet rule_set, RepaysCheck repays_check);
+  const Vec<Rel>& substitutes(Rel rel, const ColumnSet& needed, RuleSet rule_set, RepaysCheck repays_check);
   Vec<Candidate> candidates(const MatchContext& context, RuleSet rule_set);
   Rel try_view(const MatchContext& context, const EnabledView& view, RuleSet rule_set);
   const Block* definition(const EnabledView& view);

@@ -19,6 +19,9 @@ class ViewSource {
   // The constant of the bound at position `index` in the view's signature.
   virtual ScalarRef constant(const EnabledView& view, std::size_t index) = 0;
 
+  // The number of tables and partitions that each check of the view's freshness has to visit.
+  virtual std::size_t tracked_tables(const EnabledView& view) = 0;
+
   // The reason why the view cannot be read now, such as being stale, or null if it can. The first function is a quick,
   // partial check. The second is complete, and locks the view.
   virtual const char* obstacle_at_a_glance(const EnabledView& view) = 0;

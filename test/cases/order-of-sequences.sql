@@ -29,6 +29,5 @@ WITH RECURSIVE r (x) AS (VALUES (200) UNION ALL SELECT x - 1 FROM r WHERE x > 1)
 SELECT ARRAY(SELECT x || ':' || (SELECT sum(v) FROM c WHERE c.p = x) FROM r);
 WITH RECURSIVE endless (x) AS (VALUES (1) UNION ALL SELECT x + 1 FROM endless)
 SELECT ARRAY(SELECT x || ':' || (SELECT sum(v) FROM c WHERE c.p = x) FROM endless LIMIT 20);
-SET optimizer.on_fallback = silent;
 SET enable_partitionwise_aggregate = on;
 SELECT ARRAY(SELECT id || ':' || (SELECT sum(v) FROM c WHERE c.p = s.id) FROM (SELECT id FROM parts GROUP BY id ORDER BY min(name)) s);

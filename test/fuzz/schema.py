@@ -37,7 +37,12 @@ CHECKS = ["a > 0", "a BETWEEN 1 AND 3", "a <> 2", "a IN (1, 2, 4)", "b < 4", "a 
 _INDEXES = ["(a)", "(b)", "(r)", "(a, b)", "(r, a DESC)", "(a, id)", "(b NULLS FIRST, a)", "(s)", "(f)", "(n)", "(d)",
             "(r, d)", "(a) INCLUDE (b)", "((a + b))", "(a) WHERE b > 1", "USING hash (a)", "(s COLLATE folded)",
             "(h)", "(z)"]
-_PARTITIONS = {"RANGE": ["FROM (MINVALUE) TO (2)", "FROM (2) TO (4)"], "LIST": ["IN (1, 3)", "IN (2, NULL)"]}
+# For each method, sets of bounds that overlap in different ways. With a DEFAULT, or by hash, each takes every key.
+_PARTITIONS = {
+    "RANGE": [["FROM (MINVALUE) TO (2)", "FROM (2) TO (4)"], ["FROM (1) TO (2)", "FROM (2) TO (3)", "FROM (3) TO (4)"]],
+    "LIST": [["IN (1, 3)", "IN (2, NULL)"], ["IN (1)", "IN (3, NULL)", "IN (2)"]],
+    "HASH": [[f"WITH (MODULUS {modulus}, REMAINDER {each})" for each in range(modulus)] for modulus in (2, 4)],
+}
 
 
 @dataclass
@@ -45,23 +50,26 @@ class Schema:
     statements: list[str] = field(default_factory=lambda: list(_PRELUDE))
     relations: list[Relation] = field(default_factory=list)
     plain_tables: dict[str, Relation] = field(default_factory=dict)  # With no children, and what queries read them by.
+    partition_keys: list[tuple[Relation, str]] = field(default_factory=list)
 
 
 def random_schema(dice: Dice) -> Schema:
     schema = Schema()
     schema.statements.append(f"SET timezone = '{dice.weighted((80, 'America/New_York'), (20, 'UTC'))}'")
+    common_method = dice.pick(list(_PARTITIONS)) if dice.chance(25) else ""  # By which most tables are partitioned.
     for number in range(_TABLES):
-        _Table(dice, schema, f"t{number}").create()
+        _Table(dice, schema, f"t{number}", common_method if dice.chance(75) else "").create()
     return schema
 
 
 class _Table:
-    def __init__(self, dice: Dice, schema: Schema, name: str) -> None:
+    def __init__(self, dice: Dice, schema: Schema, name: str, method: str) -> None:
         self._dice = dice
         self._schema = schema
         self._name = name
         self._relation = Relation(name, _FIELDS)
-        self._layout = dice.weighted((78, "plain"), (15, "partitioned"), (7, "inherited"))
+        self._method = method or dice.pick(list(_PARTITIONS))
+        self._layout = "partitioned" if method else dice.weighted((78, "plain"), (15, "partitioned"), (7, "inherited"))
         self._has_id_key = dice.chance(80)
         self._not_null = {each.name for each in _FIELDS if dice.chance(80 if each.name == "id" else 30)}
         self._hider = dice.weighted((84, ""), (8, "policy"), (8, "view"))
@@ -97,11 +105,14 @@ class _Table:
         definition = f"CREATE TABLE {self._name} ({', '.join(dice.some(columns, len(columns), len(columns)))})"
         if self._layout != "partitioned":
             return self._run(definition)
-        method = dice.pick(list(_PARTITIONS))
-        self._run(f"{definition} PARTITION BY {method} ({'id' if self._has_id_key else dice.pick(['a', 'r'])})")
-        for number, bound in enumerate([*(f"FOR VALUES {bound}" for bound in _PARTITIONS[method]), "DEFAULT"]):
+        key = "id" if self._has_id_key else dice.pick(["a", "r"])
+        self._run(f"{definition} PARTITION BY {self._method} ({key})")
+        self._schema.partition_keys.append((self._relation, key))
+        bounds = [f"FOR VALUES {bound}" for bound in dice.pick(_PARTITIONS[self._method])]
+        for number, bound in enumerate(bounds + ["DEFAULT"] * (self._method != "HASH")):
             self._parts.append(f"{self._name}_{number}")
-            self._run(f"CREATE TABLE {self._parts[-1]} PARTITION OF {self._name} {bound}")
+            self._run(f"CREATE TABLE {self._parts[-1]} ({', '.join(dice.some(columns, len(columns), len(columns)))})")
+            self._alter(f"ATTACH PARTITION {self._parts[-1]} {bound}")
 
     def _fill(self) -> None:
         count = self._dice.weighted((2, 0), (2, 1), (96, self._dice.between(6, 12)))

@@ -11,6 +11,7 @@ from test.fuzz.effects import Effects
 from test.fuzz.history import old_snapshot
 from test.fuzz.idioms import Idioms
 from test.fuzz.model import Relation, Type, typed
+from test.fuzz.partitions import PartitionKeyQueries
 from test.fuzz.queries import Queries
 from test.fuzz.schema import Schema, random_schema
 from test.fuzz.summaries import Summary
@@ -23,6 +24,7 @@ ROLE = "pg_read_all_data"  # Row security does not bind the superuser.
 
 _PARAMETERS = ["2", "NULL"]
 _COSTED_RULES = re.findall(r"`(\w+)` \| (?:exploration|implementation)", (ROOT / "docs" / "rules.md").read_text())
+_PARTITIONWISE_RULES = ["PartitionwiseJoin", "PartitionwiseAggregate", "PartitionwisePartialAggregate"]
 _METHODS = ["hashjoin", "mergejoin", "nestloop", "hashagg", "sort", "seqscan", "indexscan", "bitmapscan", "material",
             "memoize", "incremental_sort"]
 
@@ -64,11 +66,13 @@ def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
     schema.statements += [summary.statement(f"m{position}") for position, summary in enumerate(summaries)]
     schema.statements += history
     idioms, effects = Idioms(dice, tables, queries.expressions), Effects(dice, tables, queries)
+    by_partition_key = PartitionKeyQueries(dice, schema.partition_keys, queries.expressions)
     for _ in range(QUERIES_PER_ROUND):
         caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
         make_query = dice.weighted((80, queries.statement), (12, idioms.query), (5, effects.query),
-                                   *((4, each.query) for each in summaries))
-        yield Trial(schema.statements, make_query(), _settings(dice), caller)
+                                   *((4, each.query) for each in summaries),
+                                   *((5, by_partition_key.query) for _ in schema.partition_keys))
+        yield Trial(schema.statements, make_query(), _settings(dice, bool(schema.partition_keys)), caller)
 
 
 def _add_views(dice: Dice, schema: Schema) -> None:
@@ -80,7 +84,7 @@ def _add_views(dice: Dice, schema: Schema) -> None:
         schema.relations.append(Relation(name, view.fields))
 
 
-def _settings(dice: Dice) -> Settings:
+def _settings(dice: Dice, has_partitions: bool) -> Settings:
     settings = {}
     if dice.chance(70):
         settings["optimizer.chaos_seed"] = str(dice.between(1, 9999))
@@ -100,4 +104,8 @@ def _settings(dice: Dice) -> Settings:
                      "parallel_leader_participation": dice.pick(["on", "off"])}
     if dice.chance(20):
         settings["optimizer.force_rules"] = ",".join(dice.some(_COSTED_RULES, 1, 8))
+    if has_partitions and dice.chance(60):
+        settings |= {f"enable_partitionwise_{kind}": "on" for kind in dice.some(["join", "aggregate"], 1, 2)}
+        if dice.chance(50):
+            settings["optimizer.force_rules"] = ",".join(dice.some(_PARTITIONWISE_RULES, 1, 3))
     return settings

@@ -1,5 +1,10 @@
 CREATE EXTENSION postgres_fdw;
 CREATE TABLE customers (id int NOT NULL, region int NOT NULL) PARTITION BY RANGE (id);
 CREATE TABLE orders (id int NOT NULL, customer_id int NOT NULL, amount int) PARTITION BY RANGE (customer_id);
+CREATE VIEW totals AS SELECT customer_id, sum(amount) FROM orders GROUP BY customer_id;
+CREATE TABLE wanted AS SELECT g AS id FROM generate_series(1499, 1501) g;
+CREATE TABLE tickets (id int PRIMARY KEY);
+INSERT INTO tickets SELECT generate_series(10000, 20000);
+ANALYZE wanted, tickets;
 SET enable_partitionwise_join = on;
 SET enable_partitionwise_aggregate = on;

@@ -3,12 +3,14 @@
 #include "ir/predicate.h"
 #include "pg/access/table_access.h"
 #include "pg/compat/planner.h"
+#include "pg/support/tree_walk.h"
 #include "stats/estimator.h"
 
 extern "C" {
 #include "catalog/pg_am.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "rewrite/rewriteManip.h"
 #include "utils/selfuncs.h"
 #include "utils/spccache.h"
 }
@@ -186,6 +188,46 @@ double partitions_per_run(const PlannedScan& planned, Path* path) {
   return prunes && IsA(path, AppendPath) ? std::max(1, list_length(as<AppendPath>(path)->subpaths)) : 1;
 }
 
+// Finds a subquery that a CASE or a COALESCE evaluates only conditionally.
+struct GuardedSubqueryFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, CoalesceExpr) && checkExprHasSubLink(as_node(list_copy_tail(as<CoalesceExpr>(node)->args, 1))))
+      return true;
+    if (IsA(node, CaseExpr)) {
+      const auto* choice = as<CaseExpr>(node);
+      List* branches = lappend(list_copy_tail(choice->args, 1), nth<CaseWhen>(choice->args, 0)->result);
+      if (checkExprHasSubLink(as_node(lappend(branches, choice->defresult)))) return true;
+    }
+    return walk_children(node, *this);
+  }
+};
+
+// Whether the subqueries of the table's policies allow the scan below a Gather. The server knows which SubPlans can run
+// in a worker. The InitPlans move above the Gather, which runs them all before it starts, so none may be guarded.
+bool policies_allow_workers(const PlannedScan& planned) {
+  PlannerInfo* root = planned.stock->root();
+  if (root->init_plans == NIL) return true;
+  return find_base_rel(root, 1)->consider_parallel && is_parallel_safe(root, as_node(root->processed_tlist)) &&
+         !GuardedSubqueryFinder{}(as_node(server_table(planned.scan->table).entry->securityQuals));
+}
+
+// The server may call a path unsafe only because the InitPlans would be attached to it.
+bool is_safe_in_worker(const PlannedScan& planned, Path* path) {
+  const bool has_initplans = planned.stock->root()->init_plans != NIL;
+  return planned.may_run_in_worker &&
+         (path->parallel_safe || (has_initplans && !IsA(without_projection(path), CustomPath)));
+}
+
+// A path of the table's own relation, with the cost of the InitPlans that the server adds to those of the final one.
+Path* with_initplan_cost(const PlannerInfo* root, Path* path) {
+  for (const SubPlan* initplan : each<SubPlan>(root->init_plans)) {
+    path->startup_cost += initplan->startup_cost + initplan->per_call_cost;
+    path->total_cost += initplan->startup_cost + initplan->per_call_cost;
+  }
+  return path;
+}
+
 }  // namespace
 
 void collect_paths(PlannedScan& planned) {
@@ -194,14 +236,17 @@ void collect_paths(PlannedScan& planned) {
     if (is_bare_scan(path)) planned.serial_paths.push_back(path);
   }
   if (planned.order.empty() && !planned.params.empty()) add_index_paths(planned);
-  if (planned.stock->has_subplans() || !planned.params.empty()) return;
+  planned.may_run_in_worker = policies_allow_workers(planned);
+  if (!planned.may_run_in_worker || !planned.params.empty()) return;
 
-  // The final relation keeps no partial paths once there is an ORDER BY.
-  const RelOptInfo* rel = planned.order.empty() ? planned.stock->final_rel() : find_base_rel(root, 1);
+  // The final relation keeps no partial paths once there is an ORDER BY, and may keep none if there is an InitPlan.
+  const RelOptInfo* final = planned.stock->final_rel();
+  const bool is_final = planned.order.empty() && (final->partial_pathlist != NIL || root->init_plans == NIL);
+  const RelOptInfo* rel = is_final ? final : find_base_rel(root, 1);
   for (Path* path : each<Path>(rel->partial_pathlist)) {
     if (pathkeys_contained_in(root->sort_pathkeys, path->pathkeys) &&
         equal(path->pathtarget->exprs, root->upper_targets[UPPERREL_FINAL]->exprs)) {
-      planned.partial_paths.push_back(path);
+      planned.partial_paths.push_back(is_final ? path : with_initplan_cost(root, path));
     }
   }
 }
@@ -219,7 +264,7 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
         ir::parallel_divisor(path->parallel_workers, costs) / ir::parallel_divisor(required.workers, costs);
     cost.total = cost.startup + (cost.total - cost.startup) * scale;
   }
-  ir::AccessPath priced{{cost}, compat::is_disabled(path), path->parallel_safe && !planned.stock->has_subplans()};
+  ir::AccessPath priced{{cost}, compat::is_disabled(path), is_safe_in_worker(planned, path)};
   if (is_lookup_without_index(planned, scan, costs))
     priced.price.risk.total = cost.total * (costs.risk.unindexed_lookup_factor - 1);
   return priced;

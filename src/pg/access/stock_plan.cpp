@@ -3,14 +3,31 @@
 #include "pg/compat/planner.h"
 
 extern "C" {
+#include "foreign/fdwapi.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/subselect.h"
 }
 
 namespace pg {
+namespace {
+
+// Whether the path is a foreign scan that its wrapper can run asynchronously, under nodes that the finished plan may
+// omit.
+bool is_async_capable(Path* path) {
+  check_stack_depth();
+  if (IsA(path, ProjectionPath)) return is_async_capable(as<ProjectionPath>(path)->subpath);
+  if (IsA(path, SubqueryScanPath)) return is_async_capable(as<SubqueryScanPath>(path)->subpath);
+  if (IsA(path, AppendPath) && list_length(as<AppendPath>(path)->subpaths) == 1)
+    return is_async_capable(nth<Path>(as<AppendPath>(path)->subpaths, 0));
+  if (!IsA(path, ForeignPath)) return false;
+  const auto ask_wrapper = path->parent->fdwroutine->IsForeignPathAsyncCapable;
+  return ask_wrapper != nullptr && ask_wrapper(as<ForeignPath>(path));
+}
+
+}  // namespace
 
 StockPlan::StockPlan(Statement& statement, Query* query, Span<Param*> params, double fraction)
-    : first_subplan_(list_length(statement.glob->subplans)) {
+    : statement_(statement), first_subplan_(list_length(statement.glob->subplans)) {
   PlannerInfo* parent = statement.root;
   if (!params.empty()) {
     // Present the Params as the results of an initplan of the parent, so that the stock planner treats them as valid
@@ -53,6 +70,7 @@ Plan* StockPlan::finish(Path* path) {
   plan = set_plan_references(root_, plan);
   each_subplan(
       [](PlannerInfo* root, void*& subplan) { subplan = set_plan_references(root, static_cast<Plan*>(subplan)); });
+  if (IsA(plan, ForeignScan) && is_async_capable(path)) statement_.async_scans.push_back(plan);
   return plan;
 }
 

@@ -14,13 +14,13 @@ class StockPlan {
 
   PlannerInfo* root() const { return root_; }
   RelOptInfo* final_rel() const;
-  bool has_subplans() const { return first_subplan_ != end_subplan_; }
 
   // Turns one of the paths into an executable plan, with its references set. It can be called only once per StockPlan.
   Plan* finish(Path* path);
   bool is_finished() const { return finished_; }
 
  private:
+  Statement& statement_;
   PlannerInfo* root_;
   bool finished_ = false;
   // The range of `glob->subplans` that planning the query added, for example for a row-security policy. Those plans are

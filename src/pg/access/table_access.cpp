@@ -1,6 +1,7 @@
 #include "pg/access/table_access.h"
 
 #include "pg/access/scan_expressions.h"
+#include "pg/compat/permissions.h"
 #include "pg/compat/planner.h"
 #include "pg/compat/query_tree.h"
 #include "pg/support/tree_walk.h"
@@ -19,16 +20,6 @@ namespace {
 // The `tuple_fraction` for planning a scan. Any value between 0 and 1 makes the server keep the paths with the lowest
 // startup cost as well as those with the lowest total cost.
 constexpr double keep_fast_starts = 0.5;
-
-SortGroupClause* make_sort_clause(const ir::Builder& build, const SortKey& key, TargetEntry* entry) {
-  SortGroupClause* clause = makeNode(SortGroupClause);
-  clause->tleSortGroupRef = entry->ressortgroupref = entry->resno;
-  clause->sortop = sort_operator(build, key);
-  clause->eqop = equality_operator(build, key);
-  clause->nulls_first = key.nulls_first;
-  compat::set_sort_direction(clause, key.descending);
-  return clause;
-}
 
 // Whether the scan's filter contradicts the table's CHECK constraints, as the server would test for an arm of a UNION
 // ALL.
@@ -96,6 +87,19 @@ Var* make_table_var(int attribute, const ir::Type& type) {
   return makeVar(1, static_cast<AttrNumber>(attribute), type.id, type.modifier, type.collation, 0);
 }
 
+void add_sort_clause(const ir::Builder& build, Query* query, Span<ColumnId> layout, Span<SortKey> order) {
+  for (const SortKey& key : order) {
+    auto* entry = nth<TargetEntry>(query->targetList, static_cast<int>(ir::index_of(layout, key.column)));
+    SortGroupClause* clause = makeNode(SortGroupClause);
+    clause->tleSortGroupRef = entry->ressortgroupref = entry->resno;
+    clause->sortop = sort_operator(build, key);
+    clause->eqop = equality_operator(build, key);
+    clause->nulls_first = key.nulls_first;
+    compat::set_sort_direction(clause, key.descending);
+    query->sortClause = lappend(query->sortClause, clause);
+  }
+}
+
 Oid sort_operator(const ir::Builder& build, const SortKey& key) {
   const ServerType& type = server_type(&build.type(key.column));
   return key.custom_operator != InvalidOid ? key.custom_operator : key.descending ? type.greater : type.less;
@@ -138,10 +142,7 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
       query->jointree->quals = make_and_qual(query->jointree->quals, condition);
     }
   }
-  for (const SortKey& key : order) {
-    auto* entry = nth<TargetEntry>(query->targetList, static_cast<int>(ir::index_of(planned->layout, key.column)));
-    query->sortClause = lappend(query->sortClause, make_sort_clause(statement_.build, key, entry));
-  }
+  add_sort_clause(statement_.build, query, planned->layout, order);
 
   planned->params = expression.outer_params;
   planned->stock = table.has_newer_constraints
@@ -185,6 +186,8 @@ TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
   const PlannedScan& planned =
       path.planned->stock->is_finished() ? *plan(*path.planned->scan, path.planned->order) : *path.planned;
   const Vec<Path*>& paths = path.partial ? planned.partial_paths : planned.serial_paths;
+  if (server_table(planned.scan->table).is_read_for_parent)
+    compat::omit_permission_info(rt_fetch(1, planned.stock->root()->parse->rtable));
   return {planned.stock->finish(paths.at(std::min(path.index, paths.size() - 1))), planned};
 }
 

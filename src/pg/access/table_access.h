@@ -32,6 +32,7 @@ struct PlannedScan {
   StockPlan* stock;
   Vec<Path*> serial_paths;
   Vec<Path*> partial_paths;
+  bool may_run_in_worker;  // As far as its policies' subqueries are concerned.
   std::optional<ir::ScanEstimate> estimate;
   std::optional<Span<ir::SampledRow>> sample;
 };
@@ -68,6 +69,9 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   // Turns a path that `best_path` returned into executor nodes.
   Finished finish(const ir::AccessPath& chosen);
 
+  // The server's state after planning the scan, in which the table is relation 1.
+  PlannerInfo* root_of(const ir::Scan& scan) { return planned(scan, {}).stock->root(); }
+
  private:
   PlannedScan& planned(const ir::Scan& scan, Span<SortKey> order);
   PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order);
@@ -91,6 +95,8 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
 
 // A Var for a column of the scanned table, which is relation 1 of the scan's query.
 Var* make_table_var(int attribute, const ir::Type& type);
+// Gives a query an ORDER BY. `layout` lists the columns of its target list.
+void add_sort_clause(const ir::Builder& build, Query* query, Span<ColumnId> layout, Span<SortKey> order);
 Oid sort_operator(const ir::Builder& build, const SortKey& key);
 Oid equality_operator(const ir::Builder& build, const SortKey& key);
 

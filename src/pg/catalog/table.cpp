@@ -1,22 +1,22 @@
 #include "pg/catalog/table.h"
 
 #include "pg/catalog/foreign_keys.h"
+#include "pg/catalog/index_hints.h"
 #include "pg/compat/permissions.h"
 #include "pg/compat/relations.h"
 #include "pg/support/borrowed_locks.h"
 
 extern "C" {
-#include "access/amapi.h"
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/relation.h"
 #include "access/table.h"
 #include "access/transam.h"
+#include "catalog/partition.h"
 #include "catalog/pg_inherits.h"
 #include "rewrite/rewriteManip.h"
 #include "storage/lmgr.h"
 #include "utils/acl.h"
-#include "utils/partcache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 }
@@ -46,86 +46,6 @@ bool proves_uniqueness(Statement& statement, Relation relation, Relation index) 
     if (index->rd_opfamily[i] != type->family || index->rd_indcollation[i] != column->attcollation) return false;
   }
   return true;
-}
-
-// Records in a ServerTable which attributes an index or a partition key can search or sort by. `relation` is the table
-// itself or one of its descendants.
-class HintFinder {
- public:
-  HintFinder(ServerTable& table, Relation relation) : table_(table), relation_(relation) {}
-
-  void add_index(Relation index) const {
-    const Form_pg_index form = index->rd_index;
-    const IndexAmRoutine* method =
-        index->rd_indam != nullptr ? index->rd_indam : GetIndexAmRoutineByAmId(index->rd_rel->relam, false);
-    Vec<int> leading;
-    bool past_expression = false;
-    for (int i = 0; i < form->indnkeyatts; ++i) {
-      past_expression |= form->indkey.values[i] == 0;
-      if (form->indkey.values[i] == 0) continue;
-      const int attribute = own_number(form->indkey.values[i]);
-      if (method->amcanorder && !past_expression) {
-        leading.push_back(attribute);
-      } else {
-        table_.searchable.push_back({attribute});
-        if (method->amcanorder) table_.sorted.push_back({attribute});
-        if (method->amcanorderbyop) table_.sorted_expressions.push_back(attribute);
-      }
-    }
-    table_.searchable.push_back(leading);
-    // With skip scan, a condition on the second key column is useful even without one on the first.
-    if (compat::supports_skip_scan && leading.size() > 1) table_.searchable.push_back({leading[1]});
-    table_.sorted.push_back(leading);
-    add_expressions(RelationGetIndexExpressions(index));
-  }
-
-  void add_partition_key() const {
-    const PartitionKey key = RelationGetPartitionKey(relation_);
-    for (int i = 0; i < key->partnatts; ++i) {
-      if (key->partattrs[i] == 0) continue;
-      table_.partition_key.push_back(own_number(key->partattrs[i]));
-      table_.searchable.push_back({table_.partition_key.back()});
-    }
-    add_expressions(key->partexprs);
-  }
-
- private:
-  int own_number(AttrNumber number) const {
-    if (RelationGetRelid(relation_) == table_.id) return number;
-    return get_attnum(table_.id, NameStr(TupleDescAttr(RelationGetDescr(relation_), number - 1)->attname));
-  }
-
-  void add_expressions(List* expressions) const {
-    for (const Var* var : each<Var>(pull_var_clause(as_node(expressions), 0))) {
-      if (var->varattno <= 0) continue;
-      table_.searchable.push_back({own_number(var->varattno)});
-      table_.sorted_expressions.push_back(own_number(var->varattno));
-    }
-  }
-
-  ServerTable& table_;
-  Relation relation_;
-};
-
-void read_hints(ServerTable& table, Relation relation) {
-  const char kind = relation->rd_rel->relkind;
-  if (kind == RELKIND_FOREIGN_TABLE || RelationUsesLocalBuffers(relation)) table.features.add(Features::leader_only);
-  const HintFinder hints(table, relation);
-  if (kind == RELKIND_PARTITIONED_TABLE) hints.add_partition_key();
-  const List* indexes = RelationGetIndexList(relation);
-  for (int i = 0; i < list_length(indexes); ++i) {
-    glance_at(list_nth_oid(indexes, i), [&](Relation index) {
-      if (index->rd_index->indisvalid) hints.add_index(index);
-    });
-  }
-  if (!table.entry->inh || !relation->rd_rel->relhassubclass) return;
-
-  // Children often have indexes that their parent lacks. The newest child that can be locked at once represents them
-  // all.
-  const List* children = find_inheritance_children(RelationGetRelid(relation), NoLock);
-  for (int i = list_length(children) - 1; i >= 0; --i) {
-    if (glance_at(list_nth_oid(children, i), [&](Relation child) { read_hints(table, child); })) break;
-  }
 }
 
 void read_indexes(Statement& statement, ServerTable& table, Relation relation, bool keys_bind) {
@@ -171,12 +91,14 @@ void read_relation(Statement& statement, ServerTable& table) {
   statement.glob->transientPlan |= table.has_newer_constraints;
   // Constraints are not read for a foreign table, where nothing enforces them, or for an inheritance parent, whose
   // children need not obey them.
-  if (kind == RELKIND_FOREIGN_TABLE) {
-    for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) table.searchable.push_back({i + 1});
-  } else if (!table.entry->inh || kind == RELKIND_PARTITIONED_TABLE) {
+  if (kind != RELKIND_FOREIGN_TABLE && (!table.entry->inh || kind == RELKIND_PARTITIONED_TABLE))
     read_constraints(statement, table, relation, binding);
+  table.searchable.push_back({SelfItemPointerAttributeNumber});
+  if (!statement.translates_folded) {
+    read_hints(table, relation);
+    // Foreign and temporary descendants do not count here. They may be pruned, and the server's paths say so if not.
+    if (kind == RELKIND_FOREIGN_TABLE || RelationUsesLocalBuffers(relation)) table.features.add(Features::leader_only);
   }
-  if (!statement.translates_folded) read_hints(table, relation);
   table_close(relation, NoLock);
 }
 
@@ -198,7 +120,6 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
   table->read_as = permissions.check_as_user;
   table->id = entry->relid;
   table->alias = entry->eref->aliasname;
-  table->searchable.push_back({SelfItemPointerAttributeNumber});
   read_relation(statement, *table);
 
   if (entry->tablesample != nullptr) {
@@ -209,6 +130,28 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
     entry->tablesample = nullptr;
   }
   if (contain_volatile_functions(as_node(entry->securityQuals))) table->features.add(Features::is_volatile);
+  return table;
+}
+
+ServerTable* make_partition_table(Statement& statement, const ServerTable& parent, const RangeTblEntry* expanded) {
+  auto* table = ir::make<ServerTable>();
+  RangeTblEntry* entry = table->entry = flat_copy(parent.entry);
+  entry->relid = table->id = expanded->relid;
+  entry->relkind = expanded->relkind;
+  entry->inh = expanded->relkind == RELKIND_PARTITIONED_TABLE;
+  entry->alias = entry->eref = expanded->eref;
+  if (entry->securityQuals != NIL) {
+    Relation whole = table_open(parent.id, NoLock);
+    Relation partition = table_open(table->id, NoLock);
+    entry->securityQuals = map_partition_varattnos(entry->securityQuals, 1, partition, whole);
+    table_close(partition, NoLock);
+    table_close(whole, NoLock);
+  }
+  table->permissions = compat::inherit_permissions(entry, parent.permissions);
+  table->read_as = parent.read_as;
+  table->alias = parent.alias;
+  table->is_read_for_parent = true;
+  read_relation(statement, *table);
   return table;
 }
 

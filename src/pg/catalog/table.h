@@ -17,6 +17,7 @@ struct ServerTable : ir::Table {
   // The table is read by an arm of a set operation. The default `constraint_exclusion` applies to the arms of a UNION
   // ALL.
   bool in_union = false;
+  bool is_read_for_parent = false;  // It was made by `make_partition_table`.
   // `reltuples` from pg_class. Needed for a parent table, whose rows the server does not add up.
   double stored_rows = 0;
 
@@ -35,6 +36,10 @@ inline const ServerTable& server_table(const ir::Table* table) { return *static_
 
 // Describes the table at range-table position `index` of the query. The table must be locked.
 ServerTable* make_table(Statement& statement, Query* query, int index);
+
+// Describes a partition that is read in place of its parent: under the parent's rights and row security, and not its
+// own. `expanded` is the entry that the server made for it, and locked, when it planned a scan of the parent.
+ServerTable* make_partition_table(Statement& statement, const ServerTable& parent, const RangeTblEntry* expanded);
 
 // Raises the executor's permission error if the user may not read one of the query's views. Call it before reading
 // statistics of the tables behind those views.

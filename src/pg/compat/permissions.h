@@ -82,6 +82,30 @@ inline void require_no_permissions([[maybe_unused]] Query* query, [[maybe_unused
 #endif
 }
 
+// Makes `entry`, a copy of a partitioned table's entry with the `relid` of a partition, need no privileges. It is still
+// read as the same role. Takes the table's permission infos, and returns the partition's.
+inline List* inherit_permissions([[maybe_unused]] RangeTblEntry* entry, [[maybe_unused]] const List* infos) {
+#if PG_VERSION_NUM >= 160000
+  RTEPermissionInfo* info = makeNode(RTEPermissionInfo);
+  info->relid = entry->relid;
+  info->inh = entry->inh;
+  info->checkAsUser = nth<RTEPermissionInfo>(infos, 0)->checkAsUser;
+  return list_make1(info);
+#else
+  entry->requiredPerms = 0;
+  entry->selectedCols = nullptr;
+  return NIL;
+#endif
+}
+
+// Keeps the permission info of a planned entry that needs no privileges out of the finished plan, as the executor
+// expects each of them to need some.
+inline void omit_permission_info([[maybe_unused]] RangeTblEntry* entry) {
+#if PG_VERSION_NUM >= 160000
+  entry->perminfoindex = 0;
+#endif
+}
+
 // Whether the current user owns the relation. 16 replaced the per-catalog ownership checks with one function.
 inline bool owns_relation(Oid relation) {
 #if PG_VERSION_NUM >= 160000

@@ -61,6 +61,15 @@ void set_no_partition_pruning([[maybe_unused]] AppendNode* node) {
 #endif
 }
 
+// Whether an Append prunes partitions at run time.
+inline bool has_partition_pruning(const Append* node) {
+#if PG_VERSION_NUM >= 180000
+  return node->part_prune_index >= 0;
+#else
+  return node->part_prune_info != nullptr;
+#endif
+}
+
 // Adds the Params that an initplan sets to its name, as in `InitPlan 1 (returns $0)`. Since 17 EXPLAIN refers to them
 // by the initplan's name instead, and the name stays as it is.
 inline void name_initplan_results([[maybe_unused]] SubPlan* initplan, [[maybe_unused]] Span<Param*> results) {

@@ -8,6 +8,9 @@ namespace pg::compat {
 // Since 17, the stock planner folds `x IS NULL` and `x IS NOT NULL` to a constant if x has a NOT NULL constraint.
 constexpr bool planner_folds_null_tests = PG_VERSION_NUM >= 170000;
 
+// Since 17, postgres_fdw can send a semi join to the foreign server.
+constexpr bool pushes_down_semi_joins = PG_VERSION_NUM >= 170000;
+
 // Runs the stock planner on a subquery, up to its paths. subquery_planner has an argument for set operations since 17.
 inline PlannerInfo* plan_subquery(PlannerGlobal* glob, Query* query, PlannerInfo* parent, double fraction) {
 #if PG_VERSION_NUM >= 170000

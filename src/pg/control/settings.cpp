@@ -168,7 +168,7 @@ ir::Settings current_settings(bool may_be_parallel) {
       .costs = costs,
       .enabled = {enable_nestloop, enable_hashjoin, enable_mergejoin, enable_hashagg, enable_sort,
                   enable_incremental_sort, enable_material, enable_memoize, enable_gathermerge, enable_parallel_hash,
-                  enable_parallel_append},
+                  enable_parallel_append, enable_partitionwise_join, enable_partitionwise_aggregate},
       .executor = {.right_anti_join = compat::supports_right_anti_join,
                    .right_semi_join = compat::supports_right_semi_join,
                    .parallel_right_join = compat::supports_parallel_right_join},

@@ -106,6 +106,10 @@ class Emitter {
   // Subqueries and Params (subplans.cpp).
   // Makes the InitPlan of an uncorrelated subquery, unless it exists. It runs once, in the leader.
   void require_initplan(ScalarRef scalar);
+  // Moves a node's uncorrelated InitPlans to the top of the statement, from where a Gather passes their results on.
+  void lift_initplans(Plan* plan) {
+    statement_initplans_ = list_concat(statement_initplans_, std::exchange(plan->initPlan, NIL));
+  }
   // Adds a plan to the statement's subplans, and returns its id.
   int add_subplan(Plan* plan);
   // The innermost loop or caller that supplies an outer column.

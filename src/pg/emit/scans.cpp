@@ -1,7 +1,9 @@
 // Emits the leaves of a plan.
 #include "ir/rewrite.h"
 #include "pg/access/generator.h"
+#include "pg/access/stock_block.h"
 #include "pg/emit/registry.h"
+#include "physical/operators/block_scan.h"
 #include "physical/operators/cte_reader.h"
 #include "physical/operators/function_scan.h"
 #include "physical/operators/table_scan.h"
@@ -70,29 +72,39 @@ Emitted Emitter::finish_scan(Scan* scan, RangeTblEntry* entry, Span<ir::Attribut
 
 namespace {
 
-Emitted emit_scan(Emitter& emitter, const ir::TableScan& op, const PhysicalPlan& plan, const ColumnSet&) {
-  for (const ScalarRef scalar : plan.rel->op->scalars)
+void require_initplans(Emitter& emitter, Span<ScalarRef> scalars) {
+  for (const ScalarRef scalar : scalars)
     ir::visit_subqueries(scalar, [&](ScalarRef found) { emitter.require_initplan(found); });
+}
+
+Emitted emit_scan(Emitter& emitter, const ir::TableScan& op, const PhysicalPlan& plan, const ColumnSet&) {
+  require_initplans(emitter, plan.rel->op->scalars);
   const auto [node, planned] = emitter.tables.finish(*op.path);
   for (const ParamUse& use : planned.params) emitter.source_of(use.column).uses.push_back(use);
+  if (emitter.in_worker) emitter.lift_initplans(node);  // Those of the table's policies.
   return {node, planned.layout};
+}
+
+Emitted emit_block(Emitter& emitter, const ir::BlockScan& op, const PhysicalPlan&, const ColumnSet& needed) {
+  const ir::Generate& generate = op.logical;
+  require_initplans(emitter, generate.args);
+  if (generate.filter != nullptr) require_initplans(emitter, {generate.filter});
+  const auto [node, layout, params] =
+      static_cast<StockBlock*>(generate.generator->block)->finish(generate, op.request, needed);
+  for (const ParamUse& use : params) emitter.source_of(use.column).uses.push_back(use);
+  // A foreign scan can run asynchronously only directly below an Append. Any other plan gets a scan on top, so that no
+  // projection or filter of ours is fused into its nodes.
+  if (IsA(node, ForeignScan)) return {node, ir::to_vec(layout)};
+  auto* scan = NEW_PLAN(emitter, SubqueryScan, nullptr);
+  scan->subplan = node;
+  Vec<ir::Attribute> attributes;
+  for (const ColumnId column : layout) attributes.push_back({column, static_cast<int>(attributes.size() + 1)});
+  return emitter.finish_scan(&scan->scan, emitter.make_entry(RTE_SUBQUERY, "stock_block", layout), attributes);
 }
 
 Emitted emit_generate(Emitter& emitter, const ir::FunctionScan& op, const PhysicalPlan&, const ColumnSet&) {
   const ir::Generate& generate = op.logical;
   const ServerGenerator& generator = server_generator(generate.generator);
-  if (generator.block != nullptr) {
-    StockPlan* planned = generator.planned_block;
-    if (planned->is_finished())
-      planned = ir::make<StockPlan>(emitter.statement, deep_copy(generator.block), Span<Param*>(), 0.0);
-    auto* scan = NEW_PLAN(emitter, SubqueryScan, nullptr);
-    scan->subplan = planned->finish(planned->final_rel()->cheapest_total_path);
-    Vec<ColumnId> columns;
-    for (const ir::Attribute& attribute : generate.attributes) columns.push_back(attribute.column);
-    return emitter.finish_scan(&scan->scan, emitter.make_entry(RTE_SUBQUERY, "stock_block", columns),
-                               generate.attributes);
-  }
-
   Vec<Node*> args;
   for (const ScalarRef arg : generate.args) args.push_back(emitter.expression(arg, {}));
   RangeTblEntry* entry = flat_copy(generator.entry);
@@ -168,6 +180,7 @@ Emitted emit_cte_scan(Emitter& emitter, const ir::CteReader& reader, const Physi
 }
 
 const Emits<ir::TableScan, emit_scan> table_scan_emitter;
+const Emits<ir::BlockScan, emit_block> block_scan_emitter;
 const Emits<ir::FunctionScan, emit_generate> function_scan_emitter;
 const Emits<ir::ValuesScan, emit_values> values_scan_emitter;
 const Emits<ir::CteReader, emit_cte_scan> cte_reader_emitter;

@@ -10,6 +10,24 @@ namespace pg {
 
 namespace {
 
+// Whether the plan is the Append of a partitioned table with asynchronous scans, and does nothing but append them.
+bool is_plain_async_append(const Plan* plan) {
+  return IsA(plan, Append) && as<Append>(plan)->nasyncplans > 0 && plan->initPlan == NIL &&
+         !compat::has_partition_pruning(as<Append>(plan));
+}
+
+// Has a serial Append run its foreign scans at the same time. It takes over the scans of any such Append among its
+// arms, which would otherwise wait for their turn.
+void run_asynchronously(const Statement& statement, Append* append) {
+  for (Plan* arm : each<Plan>(std::exchange(append->appendplans, NIL))) {
+    if (ir::contains(statement.async_scans, arm)) arm->async_capable = true;
+    append->appendplans =
+        list_concat(append->appendplans, is_plain_async_append(arm) ? as<Append>(arm)->appendplans : list_make1(arm));
+  }
+  for (const Plan* arm : each<Plan>(append->appendplans)) append->nasyncplans += arm->async_capable ? 1 : 0;
+  append->first_partial_plan = list_length(append->appendplans);
+}
+
 Emitted emit_union(Emitter& emitter, const ir::UnionAll& union_all, const PhysicalPlan& plan, const ColumnSet& needed) {
   const auto& op = union_all.logical;
   const Vec<ir::Item> outputs = emitter.outputs_for(needed | ir::columns_of(plan.required.order));
@@ -37,6 +55,7 @@ Emitted emit_union(Emitter& emitter, const ir::UnionAll& union_all, const Physic
     append->appendplans = arms;
     append->first_partial_plan = first_partial;
     append->plan.parallel_aware = union_all.is_parallel;
+    if (enable_async_append && !emitter.in_worker) run_asynchronously(emitter.statement, append);
     return finish(append);
   }
   auto* merge = NEW_PLAN(emitter, MergeAppend, nullptr);

@@ -1,6 +1,7 @@
 #include "pg/entry/run.h"
 
 #include "ir/properties.h"
+#include "pg/access/partitions.h"
 #include "pg/control/settings.h"
 #include "pg/debug/debug.h"
 #include "pg/debug/experiments.h"
@@ -44,7 +45,7 @@ Run::Run(const Request& request, RunResources& resources, const ir::Steering& st
       views_(with_views && may_read_views(request, resources.locks) ? ir::make<ServerViews>(statement_, resources.locks)
                                                                     : nullptr),
       pipeline_({statement_.build, tables_, tables_, clock_, views_ != nullptr ? &views_->matcher() : nullptr,
-                 assumed_rows()},
+                 assumed_rows(), ir::make<ServerPartitions>(statement_, tables_)},
                 settings_, verified(steering, statement_.build)) {
   statement_.root->parse->querySource = request.query->querySource;
 }

@@ -33,4 +33,10 @@ Node* map_children(Node* node, const F& map) {
   return expression_tree_mutator(node, (callback_for<compat::MutatorCallback, F>()), const_cast<F*>(&map));
 }
 
+// Returns a copy of a query in which each top-level expression and subquery is replaced by `map` of it.
+template <class F>
+Query* map_query(Query* query, const F& map) {
+  return query_tree_mutator(query, (callback_for<compat::MutatorCallback, F>()), const_cast<F*>(&map), 0);
+}
+
 }  // namespace pg

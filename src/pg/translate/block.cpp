@@ -90,7 +90,7 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
   ir::check_interrupts();
   if (query_->rowMarks != NIL) throw Unsupported{Reason::row_locks};
   if (!statement_.translates_folded) check_view_permissions(query_);
-  if (auto block = hand_to_stock_planner()) return *block;
+  if (auto block = hand_to_stock_planner(wanted, existence)) return *block;
   add_block(statement_, query_);
   is_existence_test_ = existence;
   restate_query(existence);

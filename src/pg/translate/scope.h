@@ -105,7 +105,7 @@ class Scope {
   void add_union_arms(Node* node, const SetOperationStmt* top, Vec<Block>& arms);
 
   // Defined in stock_block.cpp.
-  std::optional<Block> hand_to_stock_planner();
+  std::optional<Block> hand_to_stock_planner(const Wanted& wanted, bool existence);
 
   // Defined in expressions.cpp.
   ScalarRef expression(Node* node);

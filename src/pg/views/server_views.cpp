@@ -54,6 +54,10 @@ ScalarRef ServerViews::constant(const views::EnabledView& view, std::size_t inde
   return statement_.catalog.to_scalar(statement_.build, node);
 }
 
+std::size_t ServerViews::tracked_tables(const views::EnabledView& view) {
+  return state_of(view).sources.relations.size();
+}
+
 // The cheap test for staleness, which reads only the change log and does not lock the view. One write makes all views
 // of a table stale, so views over the same tables share one read of the log where their stamps allow it.
 const char* ServerViews::obstacle_at_a_glance(const views::EnabledView& view) {

@@ -27,6 +27,7 @@ class ServerViews final : views::ViewSource {
  private:
   Span<const views::EnabledView*> views_over(Oid table) override;
   ScalarRef constant(const views::EnabledView& view, std::size_t index) override;
+  std::size_t tracked_tables(const views::EnabledView& view) override;
   const char* obstacle_at_a_glance(const views::EnabledView& view) override;
   const char* obstacle(const views::EnabledView& view) override;
   Rel definition(const views::EnabledView& view) override;

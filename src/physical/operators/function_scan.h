@@ -1,4 +1,4 @@
-// Reads a function in FROM, a table function, or a query block that the stock planner has planned.
+// Reads a function in FROM, a table function or a transition table.
 #pragma once
 
 #include "physical/operator.h"
@@ -12,8 +12,7 @@ class FunctionScan final : public Direct<FunctionScan, Generate> {
   bool delivers(const Costing& costing) const override { return costing.required.is_plain(); }
   Vec<InputUse> requirements(const Costing&) const override { return {}; }
   Price cost(Costing& costing) const override {
-    return streaming(logical.generator->cost + costing.rows() * costing.costs().cpu_tuple) +
-           costing.evaluate(logical.args, 1);
+    return streaming(costing.rows() * costing.costs().cpu_tuple) + costing.evaluate(logical.args, 1);
   }
 };
 

@@ -37,6 +37,7 @@ struct ImplementDirectly final : Rule {
                  DistinctOn, SetOp, RecursiveUnion, Barrier, Output>();
   }
   bool check(Rel rel, RuleContext&) const override {
+    if (rel->is<Generate>()) return rel->as<Generate>().generator->block == nullptr;
     return !rel->is<SetOp>() || rel->as<SetOp>().kind == SetKind::union_all;
   }
   void transform(Rel rel, RuleContext&, Results& out) const override {

@@ -1,6 +1,7 @@
 #include "rules/subquery/correlation.h"
 
 #include "base/interrupt.h"
+#include "ir/push_down.h"
 #include "ir/rewrite.h"
 #include "join_graph/flatten.h"
 
@@ -19,6 +20,7 @@ class Hoister {
     check_interrupts();
     if (rel->is<MultiJoin>()) return hoist(unflatten(build_, rel));
     if (const auto* scan = rel->try_as<Scan>()) return hoist_from_scan(*scan);
+    if (const auto* generate = rel->try_as<Generate>()) return hoist_from_block(*generate);
     if (const auto join = as_any_join(rel)) return hoist_from_join(rel, *join);
     if (!rel->is<Filter>() && !rel->is<Project>()) return nullptr;
 
@@ -43,6 +45,12 @@ class Hoister {
     scan.output |= scan.filter->columns & columns_of(scan.attributes);
     scan.filter = take_correlated(scan.filter);
     return build_.node(std::move(scan));
+  }
+
+  Rel hoist_from_block(Generate block) {
+    const ScalarRef filter = std::exchange(block.filter, nullptr);
+    if (filter == nullptr || build_.node(block)->outer.intersects(outer_)) return nullptr;
+    return with_filter(build_, std::move(block), take_correlated(filter));
   }
 
   Rel hoist_from_join(Rel rel, JoinMember join) {
