@@ -197,7 +197,7 @@ struct CostParameters {
     // The rows per group needed to aggregate each arm of a UNION ALL first. Fitted.
     double rows_per_arm_group = 10;
     // The rows that a partition must have on average to repay a join or an aggregate of its own. Judgement.
-    double rows_per_sliced_partition = 1000;
+    double rows_per_sliced_partition = 10000;
     // The most partitions, of all tables together, that a partition-wise plan is made for. Judgement.
     double most_sliced_partitions = 512;
     // The rows per group needed to skip through an index from group to group. Judgement.

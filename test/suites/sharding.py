@@ -22,7 +22,7 @@ _SHARDS = {"east": (1, 1000), "west": (1001, 2000)}
 
 # How each kind of work shows in the query that a shard is sent.
 _REMOTE_WORK = {"filter": " WHERE ", "join": " JOIN ", "aggregate": r"\b(count|sum)\(", "limit": " LIMIT ",
-                "order": " ORDER BY "}
+                "order": " ORDER BY ", "key": " = 1500"}
 
 # Each query, and what the stock planner must show on it for the comparison to mean anything.
 _QUERIES = {
@@ -43,7 +43,7 @@ _QUERIES = {
                         {"filter", "aggregate"}),
     "filter above a join": ("SELECT * FROM (SELECT c.id, o.amount FROM customers_west c JOIN orders_west o"
                             " ON o.customer_id = c.id UNION ALL SELECT id, 0 FROM wanted) u WHERE id = 1500",
-                            {"filter", "join"}),
+                            {"key", "join"}),
     "aggregate over a CTE": ("WITH large AS (SELECT * FROM orders_west WHERE amount > 490) SELECT count(*) FROM large",
                              {"filter", "aggregate"}),
     "correlated aggregate": ("SELECT id, (SELECT sum(amount) FROM orders_west o WHERE o.customer_id = w.id)"
@@ -87,7 +87,7 @@ def test_remote_work(stage: Stage[Session], attachments: list[str], sql: str, sh
 def test_unread_outputs_stay_on_the_shard(stage: Stage[Session], attachments: list[str]) -> None:
     sql = "SELECT customer_id FROM (SELECT customer_id, sum(amount) FROM orders_west GROUP BY 1) t"
     plan = run_and_undo(_coordinator(stage, attachments), f"EXPLAIN (VERBOSE) {sql}", OURS).text
-    assert "Remote SQL: SELECT customer_id FROM" in plan, plan
+    assert " GROUP BY " in plan and "amount" not in plan, plan
 
 
 def _coordinator(stage: Stage[Session], attachments: list[str]) -> Connection:

@@ -2,6 +2,7 @@
 #include "pg/compat/plan_nodes.h"
 #include "pg/emit/registry.h"
 #include "physical/operators/cte_producer.h"
+#include "physical/operators/gathered_union.h"
 #include "physical/operators/recursion.h"
 #include "physical/operators/union_all.h"
 #include "physical/order.h"
@@ -28,8 +29,15 @@ void run_asynchronously(const Statement& statement, Append* append) {
   append->first_partial_plan = list_length(append->appendplans);
 }
 
+// Emits input number `index` of a UNION ALL, with its counterparts of the union's columns `layout`.
+Plan* emit_arm(Emitter& emitter, const ir::SetOp& op, const PhysicalPlan& plan, std::size_t index,
+               Span<ColumnId> layout) {
+  Vec<ColumnId> columns;
+  for (const ColumnId column : layout) columns.push_back(op.input_columns[index][ir::index_of(op.columns, column)]);
+  return emitter.emit_exactly(plan.input(index), columns).plan;
+}
+
 Emitted emit_union(Emitter& emitter, const ir::UnionAll& union_all, const PhysicalPlan& plan, const ColumnSet& needed) {
-  const auto& op = union_all.logical;
   const Vec<ir::Item> outputs = emitter.outputs_for(needed | ir::columns_of(plan.required.order));
   Vec<ColumnId> layout;
   for (const ir::Item& output : outputs) layout.push_back(output.column);
@@ -37,10 +45,8 @@ Emitted emit_union(Emitter& emitter, const ir::UnionAll& union_all, const Physic
   List* non_partial_arms = NIL;
   List* partial_arms = NIL;
   for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
-    Vec<ColumnId> columns;
-    for (const ColumnId column : layout) columns.push_back(op.input_columns[i][ir::index_of(op.columns, column)]);
     List*& arms = plan.input(i).required.distribution == ir::Distribution::partial ? partial_arms : non_partial_arms;
-    arms = lappend(arms, emitter.emit_exactly(plan.input(i), columns).plan);
+    arms = lappend(arms, emit_arm(emitter, union_all.logical, plan, i, layout));
   }
   const int first_partial = list_length(non_partial_arms);
   List* arms = list_concat(non_partial_arms, partial_arms);
@@ -62,6 +68,39 @@ Emitted emit_union(Emitter& emitter, const ir::UnionAll& union_all, const Physic
   merge->mergeplans = arms;
   KeyArrays(emitter.build, plan.required.order, {nullptr, layout}).describe(merge);
   return finish(merge);
+}
+
+Emitted emit_gathered_union(Emitter& emitter, const ir::GatheredUnion& op, const PhysicalPlan& plan,
+                            const ColumnSet& needed) {
+  const Vec<ColumnId> layout = needed.list();
+  const bool was_in_worker = std::exchange(emitter.in_worker, true);
+  auto* append = NEW_PLAN(emitter, Append, nullptr);
+  for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+    Plan* arm = emit_arm(emitter, op.logical, plan, i, layout);
+    append->appendplans = lappend(append->appendplans, arm);
+    append->plan.total_cost += arm->total_cost / op.workers;
+    append->plan.plan_rows += arm->plan_rows / op.workers;
+  }
+  emitter.in_worker = was_in_worker;
+  // The processes take the arms in turn. With the longest first, they finish at about the same time.
+  list_sort(append->appendplans, [](const ListCell* a, const ListCell* b) noexcept {
+    const auto key = [](const ListCell* cell) {
+      return std::pair(-static_cast<const Plan*>(lfirst(cell))->total_cost,
+                       static_cast<const Plan*>(lfirst(cell))->plan_node_id);
+    };
+    return int{key(a) > key(b)} - int{key(a) < key(b)};
+  });
+  append->first_partial_plan = list_length(append->appendplans);
+  append->plan.parallel_aware = true;
+  compat::set_no_partition_pruning(append);
+  const Emitted rows = emitter.passing_through(&append->plan, {nth<Plan>(append->appendplans, 0), layout});
+
+  auto* gather = NEW_PLAN(emitter, Gather, rows.plan);
+  emitter.statement.glob->parallelModeNeeded = true;
+  gather->num_workers = op.workers;
+  gather->rescan_param = assign_special_exec_param(emitter.statement.root);
+  emitter.gathers.push_back(&gather->plan);
+  return emitter.passing_through(&gather->plan, rows);
 }
 
 Emitted emit_recursive_union(Emitter& emitter, const ir::Recursion& recursion, const PhysicalPlan& plan,
@@ -112,6 +151,7 @@ Emitted emit_with(Emitter& emitter, const ir::CteProducer& with, const PhysicalP
 }
 
 const Emits<ir::UnionAll, emit_union> union_all_emitter;
+const Emits<ir::GatheredUnion, emit_gathered_union> gathered_union_emitter;
 const Emits<ir::Recursion, emit_recursive_union> recursion_emitter;
 const Emits<ir::CteProducer, emit_with> cte_producer_emitter;
 

@@ -2,7 +2,8 @@
 // Valid when the grouping keys determine the whole partition key, under the equality and collation of the partitioning.
 // Each group then lies in one partition, so any aggregate will do. A may be a partition-wise join, but then a key that
 // an outer join can set to null does not count: its nulls come from every partition. Grouping sets and volatile calls
-// are left alone. Why: each arm's hash table or sort is smaller.
+// are left alone. A HAVING goes into the arms. Why: each arm's hash table or sort is smaller, and workers can take an
+// arm each.
 #include "rule_api/registry.h"
 #include "rules/partition/colocation.h"
 #include "rules/setop/arms.h"
@@ -11,7 +12,7 @@ namespace optimizer {
 namespace {
 
 struct PartitionwiseAggregate final : Rule {
-  Pattern pattern() const override { return match<Aggregate>(any_input()); }
+  Pattern pattern() const override { return maybe<Filter>(match<Aggregate>(any_input())); }
   bool check(Rel rel, RuleContext& context) const override { return find_colocation(context, rel).has_value(); }
   bool is_promising(Rel rel, RuleContext& context) const override {
     return repays_slicing(context, *find_colocation(context, rel));
