@@ -2,6 +2,7 @@
 
 #include "adaptive/assembly.h"
 #include "physical/operators/budgeted_walk.h"
+#include "physical/operators/table_scan.h"
 
 namespace optimizer::adaptive {
 namespace {
@@ -17,10 +18,11 @@ struct Walk {
     check_interrupts();
     const Rel rel = plan.rel;
     if (plan.required.is_partial() || plan.inputs.empty()) {
-      const auto* scan = plan.required.is_partial() ? nullptr : rel->try_as<Scan>();
+      const auto* scan =
+          plan.required.is_partial() || plan.op().type() != typeid(TableScan) ? nullptr : rel->try_as<Scan>();
       is_stoppable &= scan != nullptr;
       if (scan == nullptr) return;
-      drops_rows |= !scan->filter->is(ScalarKind::true_value) || !scan->table->is_whole;
+      drops_rows |= static_cast<const TableScan&>(plan.op()).path->tests_rows;
       filter_cost = std::max(filter_cost, scan->filter->cost);
       return;
     }

@@ -18,7 +18,8 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Executor, (),
                        leader_time_per_worker))
 BOOST_DESCRIBE_STRUCT(CostParameters::Scans, (),
                       (cached_pages, visit_tuples_per_doubling, largest_visit_tuples, warm_cache, bitmap_setup_tuples,
-                       descent_operators, neighbour_factor, warm_loops_offset, fewest_warm_loops, evaluated_conjuncts))
+                       descent_operators, neighbour_factor, warm_loops_offset, fewest_warm_loops, evaluated_conjuncts,
+                       setting_operators))
 BOOST_DESCRIBE_STRUCT(CostParameters::Risk, (),
                       (chance_of_surprise, guessed_uncertainty, loop_rows_factor, unindexed_lookup_factor,
                        harmless_pages, overflow_factor))
@@ -46,12 +47,12 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
                        rows_per_distinct_key, rows_per_lookup, key_reduction, group_reduction, filtering_join_fraction,
                        rows_to_hash, memoize_distinct_fraction, empty_check_saving, hashed_in_margin,
                        most_inlined_operators, most_inlined_above_block_operators, expensive_condition_operators,
-                       longest_inferred_list))
+                       longest_inferred_list, rows_per_sliced_partition, most_sliced_partitions))
 BOOST_DESCRIBE_STRUCT(CostParameters::Effort, (),
                       (task_cost, tasks_per_alternative, fraction_of_run_time, pairs_per_cost_unit, fewest_pairs,
                        most_pairs, cost_worth_sampling, rough_lookup_tuples, table_planning_cost,
                        listed_value_planning_cost, expensive_planning_cost, node_cost, largest_planning_fraction,
-                       bypass_cost_per_table))
+                       bypass_cost_per_table, freshness_check_cost, free_freshness_checks))
 
 namespace {
 

@@ -73,6 +73,8 @@ struct CostParameters {
     double fewest_warm_loops = 0.5;
     // The fraction of a filter's conjuncts that run for an average row. Judgement.
     double evaluated_conjuncts = 0.5;
+    // One call of current_setting() and the conversion of its text, as in a row-security policy. Measured.
+    double setting_operators = 35;
   } scans;
 
   // What a plan is charged for the chance that an estimate is far off. None of this reaches EXPLAIN.
@@ -231,6 +233,10 @@ struct CostParameters {
     double rows_per_partial_group = 3;
     // The rows per group needed to aggregate each arm of a UNION ALL first. Fitted.
     double rows_per_arm_group = 10;
+    // The rows that a partition must have on average to repay a join or an aggregate of its own. Judgement.
+    double rows_per_sliced_partition = 10000;
+    // The most partitions, of all tables together, that a partition-wise plan is made for. Judgement.
+    double most_sliced_partitions = 512;
     // The rows per group needed to skip through an index from group to group. Judgement.
     double rows_per_skip = 20;
     // The rows per key needed to reduce a semi join's right side to each key's minimum or maximum. Judgement.
@@ -287,6 +293,10 @@ struct CostParameters {
     double largest_planning_fraction = 0.25;
     // A stock plan that costs less than this for each table is kept: a few times what our search would add. Judgement.
     double bypass_cost_per_table = 120;
+    // The time to check a materialized view's freshness, for each table or partition: 80 microseconds. Measured.
+    double freshness_check_cost = 17;
+    // That check counts as free for this many of a view's tables and partitions. Judgement.
+    double free_freshness_checks = 16;
   } effort;
 
   // The member with a name such as "risk.overflow_factor", or null if there is none.

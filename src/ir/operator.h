@@ -9,6 +9,8 @@
 
 namespace optimizer {
 
+class QueryBlock;
+
 // A foreign key constraint. For each row in which none of `attributes` is null, one row of table `parent` has equal
 // values in `parent_attributes`.
 struct ForeignKey {
@@ -31,9 +33,12 @@ struct Table {
   bool has_binding_checks = false;  // It has CHECK constraints that are known to hold for all of its rows.
   // A summary of its indexes, which spares the search from asking the server for paths that cannot exist. Each inner
   // list is like the key of a B-tree: an attribute is useful only if the filter restricts all those before it.
-  Vec<Vec<int>> searchable;     // Keys by which rows can be found.
-  Vec<Vec<int>> sorted;         // Keys in whose order rows can be read.
-  Vec<int> sorted_expressions;  // An index may be ordered by an expression over one of these attributes.
+  Vec<Vec<int>> searchable;      // Keys by which rows can be found.
+  Vec<Vec<int>> sorted;          // Keys in whose order rows can be read.
+  Vec<int> sorted_expressions;   // An index may be ordered by an expression over one of these attributes.
+  Vec<int> coarsely_searchable;  // Attributes whose ranges prune partitions, or the pages of an unordered index.
+  Vec<int> indexed_if_not_null;  // Attributes of which a partial index requires IS NOT NULL.
+
   Features features;
   bool is_whole = false;  // No row security policy, TABLESAMPLE or ONLY hides any of its rows.
   // The owner of the view that the table is read through, or zero. That role's rights decide which statistics may be
@@ -50,8 +55,8 @@ struct Table {
 struct Generator {
   const char* name = "";
   double rows = 1;
-  double cost = 0;
   Features features;
+  QueryBlock* block = nullptr;  // Set for a query block that the stock planner plans, which also estimates its rows.
 };
 
 // A common table expression. Its address links a With or a RecursiveUnion to the CteScans that read it.
@@ -98,6 +103,7 @@ struct Generate {
   const Generator* generator;
   Vec<Attribute> attributes;
   Vec<ScalarRef> args;
+  ScalarRef filter = nullptr;  // Only for a query block. It may read outer columns, but runs no subquery per row.
   bool operator==(const Generate&) const = default;
 };
 

@@ -3,6 +3,7 @@
 #include "adaptive/adaptive_plan.h"
 #include "base/interrupt.h"
 #include "hep/planner.h"
+#include "physical/expected_orders.h"
 #include "pipeline/program.h"
 
 namespace optimizer {
@@ -37,7 +38,7 @@ Pipeline::Pipeline(const Host& host, const Settings& settings, const Steering& s
       subqueries_(*this, estimator_, settings),
       cost_model_(estimator_, host.access_paths, subqueries_, settings),
       join_orders_(cost_model_, *this),
-      context_{host.build, estimator_, settings, *this, *this, &join_orders_, host.views},
+      context_{host.build, estimator_, settings, *this, *this, &join_orders_, host.views, host.partitions},
       search_(memo_rules(), context_, cost_model_, host.clock, search_options(steering)) {}
 
 Rel Pipeline::normalize(Rel rel) {
@@ -62,6 +63,7 @@ Rel Pipeline::run_program(Rel output) {
 }
 
 const PhysicalPlan& Pipeline::optimize(Rel normal_form, double fraction) {
+  announce_orders(normal_form, {}, cost_model_.paths);
   const PhysicalPlan* plan = search_.best_plan(normal_form, {.fraction = round_fraction(fraction)});
   if (plan == nullptr) throw Unsupported{Reason::no_plan};
   return context_.settings.adaptive ? adaptive::make_adaptive(search_, *plan) : *plan;

@@ -38,6 +38,7 @@ hep::Program make_program() {
       .rule("DeriveFiltersFromOr")
       .rule("FilterFullJoinInputs")
       .rule("InferPredicates")
+      .rule("InferNotNull")
       .match_limit(hep::no_match_limit);
 
   // Pruning columns can remove a projection or a join that blocked a rewrite, and a rewrite can allow more pruning, so

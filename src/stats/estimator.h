@@ -61,6 +61,8 @@ class Estimator {
 
   // The sum of the rows of all operators in the tree: a crude cost that needs no physical plan.
   double cumulative_rows(Rel rel);
+  // A guess at the cost of the tree's best plan, which needs no search.
+  double rough_cost(Rel rel);
 
   // The key that identifies the relation to a RowCountSource, and in a finished plan.
   RelationKey key(Rel rel) { return keys_.of(rel); }
@@ -116,7 +118,6 @@ class Estimator {
   const Stats& remember(Rel rel, double rows);
   int workers(Rel rel);
   double row_uncertainty(Rel rel, double rows);
-  double rough_cost(Rel rel);
   ScanEstimate stored_estimate(Rel scan);
   Rel uncorrelated(Rel scan);
   double lookup_selectivity(Rel scan, const ColumnSet& keys);

@@ -3,12 +3,15 @@
 #include "ir/predicate.h"
 #include "pg/access/table_access.h"
 #include "pg/compat/planner.h"
+#include "pg/support/tree_walk.h"
 #include "stats/estimator.h"
 
 extern "C" {
 #include "catalog/pg_am.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "rewrite/rewriteManip.h"
+#include "utils/fmgroids.h"
 #include "utils/selfuncs.h"
 #include "utils/spccache.h"
 }
@@ -92,6 +95,51 @@ double page_visits(PlannerInfo* root, IndexPath* path) {
   return heap_fraction * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
 }
 
+// Whether the index scan, or the tree of bitmaps, returns only rows that pass the condition.
+bool is_served_by(RestrictInfo* condition, Path* index) {
+  if (IsA(index, BitmapAndPath)) {
+    for (Path* part : each<Path>(as<BitmapAndPath>(index)->bitmapquals)) {
+      if (is_served_by(condition, part)) return true;
+    }
+  }
+  return IsA(index, IndexPath) && (!list_member_ptr(as<IndexPath>(index)->indexinfo->indrestrictinfo, condition) ||
+                                   is_redundant_with_indexclauses(condition, as<IndexPath>(index)->indexclauses));
+}
+
+// The conditions that the scan of one table or partition tests on each row that it reads.
+List* tested_conditions(Path* scan) {
+  Path* index = IsA(scan, BitmapHeapPath) ? as<BitmapHeapPath>(scan)->bitmapqual : scan;
+  List* tested = NIL;
+  for (RestrictInfo* condition : each<RestrictInfo>(scan->parent->baserestrictinfo)) {
+    if (!condition->pseudoconstant && !is_served_by(condition, index)) tested = lappend(tested, condition->clause);
+  }
+  return tested;
+}
+
+bool tests_rows(Path* path) {
+  path = without_projection(path);
+  if (!IsA(path, AppendPath) && !IsA(path, MergeAppendPath)) return tested_conditions(path) != NIL;
+  for (Path* child :
+       each<Path>(IsA(path, AppendPath) ? as<AppendPath>(path)->subpaths : as<MergeAppendPath>(path)->subpaths)) {
+    if (tests_rows(child)) return true;
+  }
+  return false;
+}
+
+struct SettingFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    const Oid function = IsA(node, FuncExpr) ? as<FuncExpr>(node)->funcid : InvalidOid;
+    return function == F_CURRENT_SETTING_TEXT || function == F_CURRENT_SETTING_TEXT_BOOL || walk_children(node, *this);
+  }
+};
+
+// The cost of looking up a setting for each of the rows that the scan reads, which the server counts as one operator.
+double setting_surcharge(Path* scan, double rows, const ir::CostParameters& costs) {
+  return SettingFinder{}(as_node(tested_conditions(scan))) ? rows * costs.scans.setting_operators * costs.cpu_operator
+                                                           : 0;
+}
+
 // A path's average cost over `loops` runs, of which the later ones find their pages cached. It adds what the server
 // leaves out: the time to visit a page that is in the buffer pool.
 ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::CostParameters& costs) {
@@ -106,7 +154,10 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
         cost_index(&index, root, fits_in_cache(rel) ? formulas.loops_with_warm_cache(loops, rel->pages) : loops,
                    /*partial_path=*/false);
       const double visits = page_visits(root, &index) / processes(path->parallel_workers);
-      return {index.path.startup_cost, index.path.total_cost + visits * formulas.page_visit(rel->pages)};
+      return {
+          index.path.startup_cost,
+          index.path.total_cost + visits * formulas.page_visit(rel->pages) +
+              setting_surcharge(path, index.indexselectivity * rel->tuples / processes(path->parallel_workers), costs)};
     }
     case T_BitmapHeapPath: {
       Path heap = *path;
@@ -125,7 +176,9 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
       const double visits =
           std::clamp<double>(selectivity * rel->tuples, 1, rel->pages + 1) / processes(path->parallel_workers) +
           (IsA(bitmap, IndexPath) ? descents_per_skip * skips(root, as<IndexPath>(bitmap)) : 0);
-      return {heap.startup_cost + setup, heap.total_cost + setup + visits * formulas.page_visit(rel->pages)};
+      return {heap.startup_cost + setup,
+              heap.total_cost + setup + visits * formulas.page_visit(rel->pages) +
+                  setting_surcharge(path, selectivity * rel->tuples / processes(path->parallel_workers), costs)};
     }
     case T_Path: {
       // The server does not divide a parallel scan's page reads among the workers, as they share a disk. Cached pages
@@ -133,8 +186,9 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
       double page_cost = 0;
       if (path->pathtype == T_SeqScan && fits_in_cache(rel))
         get_tablespace_page_costs(rel->reltablespace, nullptr, &page_cost);
-      return {path->startup_cost,
-              path->total_cost - page_cost * rel->pages * (1 - 1 / processes(path->parallel_workers))};
+      return {path->startup_cost, path->total_cost -
+                                      page_cost * rel->pages * (1 - 1 / processes(path->parallel_workers)) +
+                                      setting_surcharge(path, rel->tuples / processes(path->parallel_workers), costs)};
     }
     case T_ProjectionPath: children = list_make1(as<ProjectionPath>(path)->subpath); break;
     case T_AppendPath: children = as<AppendPath>(path)->subpaths; break;
@@ -186,22 +240,67 @@ double partitions_per_run(const PlannedScan& planned, Path* path) {
   return prunes && IsA(path, AppendPath) ? std::max(1, list_length(as<AppendPath>(path)->subpaths)) : 1;
 }
 
+// Finds a subquery that a CASE or a COALESCE evaluates only conditionally.
+struct GuardedSubqueryFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, CoalesceExpr) && checkExprHasSubLink(as_node(list_copy_tail(as<CoalesceExpr>(node)->args, 1))))
+      return true;
+    if (IsA(node, CaseExpr)) {
+      const auto* choice = as<CaseExpr>(node);
+      List* branches = lappend(list_copy_tail(choice->args, 1), nth<CaseWhen>(choice->args, 0)->result);
+      if (checkExprHasSubLink(as_node(lappend(branches, choice->defresult)))) return true;
+    }
+    return walk_children(node, *this);
+  }
+};
+
+// Whether the subqueries of the table's policies allow the scan below a Gather. The server knows which SubPlans can run
+// in a worker. The InitPlans move above the Gather, which runs them all before it starts, so none may be guarded.
+bool policies_allow_workers(const PlannedScan& planned) {
+  PlannerInfo* root = planned.stock->root();
+  if (root->init_plans == NIL) return true;
+  return find_base_rel(root, 1)->consider_parallel && is_parallel_safe(root, as_node(root->processed_tlist)) &&
+         !GuardedSubqueryFinder{}(as_node(server_table(planned.scan->table).entry->securityQuals));
+}
+
+// The server may call a path unsafe only because the InitPlans would be attached to it.
+bool is_safe_in_worker(const PlannedScan& planned, Path* path) {
+  const bool has_initplans = planned.stock->root()->init_plans != NIL;
+  return planned.may_run_in_worker &&
+         (path->parallel_safe || (has_initplans && !IsA(without_projection(path), CustomPath)));
+}
+
+// A path of the table's own relation, with the cost of the InitPlans that the server adds to those of the final one.
+Path* with_initplan_cost(const PlannerInfo* root, Path* path) {
+  for (const SubPlan* initplan : each<SubPlan>(root->init_plans)) {
+    path->startup_cost += initplan->startup_cost + initplan->per_call_cost;
+    path->total_cost += initplan->startup_cost + initplan->per_call_cost;
+  }
+  return path;
+}
+
 }  // namespace
 
 void collect_paths(PlannedScan& planned) {
   PlannerInfo* root = planned.stock->root();
-  for (Path* path : each<Path>(planned.stock->final_rel()->pathlist)) {
+  // A scan that shares the planning of an ordered one takes its paths from before the ORDER BY.
+  const bool ignores_order = planned.order.empty() && root->parse->sortClause != NIL;
+  for (Path* path : each<Path>((ignores_order ? find_base_rel(root, 1) : planned.stock->final_rel())->pathlist)) {
     if (is_bare_scan(path)) planned.serial_paths.push_back(path);
   }
   if (planned.order.empty() && !planned.params.empty()) add_index_paths(planned);
-  if (planned.stock->has_subplans() || !planned.params.empty()) return;
+  planned.may_run_in_worker = policies_allow_workers(planned);
+  if (!planned.may_run_in_worker || !planned.params.empty()) return;
 
-  // The final relation keeps no partial paths once there is an ORDER BY.
-  const RelOptInfo* rel = planned.order.empty() ? planned.stock->final_rel() : find_base_rel(root, 1);
+  // The final relation keeps no partial paths once there is an ORDER BY, and may keep none if there is an InitPlan.
+  const RelOptInfo* final = planned.stock->final_rel();
+  const bool is_final = root->parse->sortClause == NIL && (final->partial_pathlist != NIL || root->init_plans == NIL);
+  const RelOptInfo* rel = is_final ? final : find_base_rel(root, 1);
   for (Path* path : each<Path>(rel->partial_pathlist)) {
-    if (pathkeys_contained_in(root->sort_pathkeys, path->pathkeys) &&
+    if ((ignores_order || pathkeys_contained_in(root->sort_pathkeys, path->pathkeys)) &&
         equal(path->pathtarget->exprs, root->upper_targets[UPPERREL_FINAL]->exprs)) {
-      planned.partial_paths.push_back(path);
+      planned.partial_paths.push_back(is_final ? path : with_initplan_cost(root, path));
     }
   }
 }
@@ -219,7 +318,7 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
         ir::parallel_divisor(path->parallel_workers, costs) / ir::parallel_divisor(required.workers, costs);
     cost.total = cost.startup + (cost.total - cost.startup) * scale;
   }
-  ir::AccessPath priced{{cost}, compat::is_disabled(path), path->parallel_safe && !planned.stock->has_subplans()};
+  ir::AccessPath priced{{cost}, compat::is_disabled(path), is_safe_in_worker(planned, path), tests_rows(path)};
   if (is_lookup_without_index(planned, scan, costs))
     priced.price.risk.total = cost.total * (costs.risk.unindexed_lookup_factor - 1);
   return priced;

@@ -34,6 +34,7 @@ struct PlannedScan {
   StockPlan* stock;
   Vec<Path*> serial_paths;
   Vec<Path*> partial_paths;
+  bool may_run_in_worker;  // As far as its policies' subqueries are concerned.
   std::optional<ir::ScanEstimate> estimate;
   std::optional<ir::Sample> sample;
   Span<HeapTuple> sampled_tuples;  // One for each row of `sample`.
@@ -51,6 +52,8 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   TableAccess(Statement& statement, const ir::CostParameters& costs) : statement_(statement), costs_(costs) {}
 
   const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
+
+  void expect_order(const ir::Scan& scan, Span<SortKey> order) override { expected_orders_.emplace(&scan, order); }
 
   // The time that the server has taken to plan scans, in units of cost.
   double time_spent() const { return time_spent_; }
@@ -77,9 +80,13 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   // Turns a path that `best_path` returned into executor nodes.
   Finished finish(const ir::AccessPath& chosen);
 
+  // The server's state after planning the scan, in which the table is relation 1.
+  PlannerInfo* root_of(const ir::Scan& scan) { return planned(scan, {}).stock->root(); }
+
  private:
   PlannedScan& planned(const ir::Scan& scan, Span<SortKey> order);
   PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order);
+  PlannedScan* without_order(const PlannedScan& ordered);
   PlannerInfo* statistics_root(const ir::Table& table);
   DescribedColumn describe(const ir::Scan& scan, int attribute, const ir::Type& type);
   const ir::Frequencies* stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute);
@@ -87,6 +94,7 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   Statement& statement_;
   const ir::CostParameters& costs_;
   double time_spent_ = 0;
+  ir::HashMap<const ir::Scan*, Span<SortKey>> expected_orders_;
   ir::HashMap<const ir::Scan*, Vec<PlannedScan*>> planned_;
   ir::HashMap<std::tuple<Oid, int, bool>, const ir::Frequencies*> frequencies_;  // Keyed by table, attribute and `inh`.
   // Keyed by table, attribute and, if the table has children that the filter may prune, the scan.
@@ -109,6 +117,8 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
 
 // A Var for a column of the scanned table, which is relation 1 of the scan's query.
 Var* make_table_var(int attribute, const ir::Type& type);
+// Gives a query an ORDER BY. `layout` lists the columns of its target list.
+void add_sort_clause(const ir::Builder& build, Query* query, Span<ColumnId> layout, Span<SortKey> order);
 Oid sort_operator(const ir::Builder& build, const SortKey& key);
 Oid equality_operator(const ir::Builder& build, const SortKey& key);
 

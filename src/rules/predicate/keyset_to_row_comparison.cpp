@@ -1,6 +1,7 @@
 //   Scan[a > x OR (a = x AND b > y)]  =>  Scan[(a, b) > (x, y)]
 // That is how a row comparison is defined, nulls included. Where the columns' directions differ, no row comparison is
-// equivalent. Then the OR stays, and `a >= x`, which it implies, is added for the index.
+// equivalent. Then the OR stays, and `a >= x`, which it implies, is added for the index. It is added to the row
+// comparison too if `a` is a partition key or has an index such as BRIN, which cannot use a row comparison.
 #include <algorithm>
 
 #include "base/interrupt.h"
@@ -48,19 +49,20 @@ ScalarRef convert(Builder& build, const Scan& scan, ScalarRef predicate) {
   if (!scan.may_search_by(build.column(steps[0].column))) return predicate;
 
   const bool ascends = steps[0].comparison == Comparison::greater;
+  const ScalarRef start = build.compare(ascends ? Comparison::greater_or_equal : Comparison::less_or_equal,
+                                        steps[0].column, steps[0].value);
   Vec<ScalarRef> columns;
   Vec<ScalarRef> values;
   for (const Restriction& step : steps) {
-    if (ascends != (step.comparison > Comparison::equal)) {
-      const ScalarRef start = build.compare(ascends ? Comparison::greater_or_equal : Comparison::less_or_equal,
-                                            steps[0].column, steps[0].value);
+    if (ascends != (step.comparison > Comparison::equal))
       return start == nullptr || contains(conjuncts(scan.filter), start) ? predicate : build.all_of({start, predicate});
-    }
     columns.push_back(build.column(step.column));
     values.push_back(step.value);
   }
   const ScalarRef rows = build.catalog().compare_rows(build, steps.back().comparison, columns, values);
-  return rows != nullptr ? rows : predicate;
+  if (rows == nullptr) return predicate;
+  const int attribute = std::ranges::find(scan.attributes, steps[0].column, &Attribute::column)->number;
+  return start != nullptr && contains(scan.table->coarsely_searchable, attribute) ? build.all_of({start, rows}) : rows;
 }
 
 struct KeysetToRowComparison final : Rule {
