@@ -11,6 +11,7 @@ extern "C" {
 #include "catalog/pg_inherits.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/plancat.h"
+#include "rewrite/rewriteManip.h"
 #include "utils/syscache.h"
 }
 
