@@ -225,6 +225,8 @@ struct CostParameters {
     double rows_to_replan = 5000;
     // The total cost of a subquery's runs from which unnesting it is tried. Judgement.
     double subquery_cost = 100;
+    // The rows needed to unnest a subquery in a branch of CASE or COALESCE, which few or none may reach. Judgement.
+    double rows_for_guarded_subquery = 200;
     // The rows per group needed to aggregate in each parallel worker first. Judgement.
     double rows_per_worker_group = 1.5;
     // The rows per group needed to aggregate several inputs of a join before joining them. Fitted.

@@ -30,6 +30,7 @@ struct ExecutorAbilities {
   bool right_anti_join = true;
   bool right_semi_join = true;
   bool parallel_right_join = true;
+  bool presorted_aggregates = true;
 };
 
 struct JoinSettings {

@@ -130,6 +130,19 @@ void add_items(Properties& properties, Span<Item> items, const ColumnSet& own) {
   }
 }
 
+// Whether the filter at the top of `rel` equates the expression with a value that is the same for all its rows.
+bool is_equated_with_constant(Rel rel, ScalarRef value) {
+  const auto* scan = rel->try_as<Scan>();
+  if ((scan == nullptr && !rel->is<Filter>()) || value->has(Features::is_volatile)) return false;
+  return std::ranges::any_of(
+      conjuncts(scan != nullptr ? scan->filter : rel->as<Filter>().predicate), [&](ScalarRef test) {
+        if (!test->is(ScalarKind::comparison) || !contains(test->args, value) || test->has(Features::is_volatile))
+          return false;
+        return test->args[test->args[0] == value ? 1 : 0]->columns.empty() && has_merge_order(test) &&
+               test->function->merge_operator == 0;
+      });
+}
+
 struct Derive {
   const Node& node;
 
@@ -178,6 +191,9 @@ struct Derive {
   Properties operator()(const Project& project) const {
     Properties properties = input();
     add_items(properties, project.items, node.input()->columns);
+    for (const auto& [column, value] : project.items) {
+      if (value->function != nullptr && is_equated_with_constant(node.input(), value)) properties.constant.add(column);
+    }
     return properties;
   }
 

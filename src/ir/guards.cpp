@@ -65,6 +65,17 @@ bool holds_guarded_initplan(ScalarRef scalar, bool is_guarded) {
   return false;
 }
 
+// Whether the predicate has the feature, other than in an operand of a comparison that reads none of `columns`.
+bool has_by_row(unsigned feature, ScalarRef predicate, const ColumnSet& columns) {
+  if (!predicate->has(feature)) return false;
+  const Function* test = predicate->function;
+  if (test == nullptr || test->features.has(feature) || !(predicate->is(ScalarKind::comparison) || test->in_list))
+    return true;
+  return std::ranges::any_of(predicate->args, [&](ScalarRef operand) {
+    return operand->has(feature) && operand->columns.intersects(columns);
+  });
+}
+
 }  // namespace
 
 Rel guard_outputs(Builder& build, Rel rel, ColumnSet columns) {
@@ -98,14 +109,11 @@ bool may_add_filter(Builder& build, Rel rel, const ColumnSet& columns) {
 }
 
 bool may_fail_by_row(ScalarRef predicate, const ColumnSet& columns) {
-  if (!predicate->has(Features::fallible)) return false;
-  const Function* test = predicate->function;
-  if (test == nullptr || test->features.has(Features::fallible) ||
-      !(predicate->is(ScalarKind::comparison) || test->in_list))
-    return true;
-  return std::ranges::any_of(predicate->args, [&](ScalarRef operand) {
-    return operand->has(Features::fallible) && operand->columns.intersects(columns);
-  });
+  return has_by_row(Features::fallible, predicate, columns);
+}
+
+bool may_leak_row(ScalarRef predicate, const ColumnSet& columns) {
+  return has_by_row(Features::leaky, predicate, columns);
 }
 
 std::size_t eager_args(ScalarRef scalar) {

@@ -23,6 +23,8 @@ bool may_add_filter(Builder& build, Rel rel, const ColumnSet& columns);
 // Whether the predicate may fail on some rows of a relation with these columns and not on others. `id = outer.x + 1`
 // cannot: it fails for all of them or for none.
 bool may_fail_by_row(ScalarRef predicate, const ColumnSet& columns);
+// Likewise, whether it may show the values of these columns to a function that is not leakproof.
+bool may_leak_row(ScalarRef predicate, const ColumnSet& columns);
 
 // How many leading arguments are always evaluated.
 std::size_t eager_args(ScalarRef scalar);

@@ -56,6 +56,7 @@ struct Generator {
   const char* name = "";
   double rows = 1;
   Features features;
+  int ordinality = 0;           // The attribute that numbers the rows, under WITH ORDINALITY.
   QueryBlock* block = nullptr;  // Set for a query block that the stock planner plans, which also estimates its rows.
 };
 
@@ -67,6 +68,7 @@ struct Cte {
   // `recursive_worktable_factor` times the first rows. The defaults are the stock planner's guess.
   double rounds = 10;
   bool fans_out = true;
+  Span<SortKey> order{};  // The order of its stored rows. Each `column` holds the number of an attribute.
 };
 
 // A computed column.
@@ -212,8 +214,10 @@ struct Aggregate {
   bool is_partial() const { return phase == AggregatePhase::partial || phase == AggregatePhase::partial_per_worker; }
 };
 
-// A window's frame clause. It is opaque to the core: the server layer derives from it.
-struct WindowFrame {};
+// A window's frame clause. The server layer derives from it, and has the details.
+struct WindowFrame {
+  bool starts_at_first_row = false;  // It starts at UNBOUNDED PRECEDING, and excludes no row.
+};
 
 struct Window {
   Vec<SortKey> partition;

@@ -32,7 +32,9 @@ bool rejects_nulls(ScalarRef predicate, const ColumnSet& nulls) {
   if (predicate->is(ScalarKind::or_of)) return std::ranges::all_of(predicate->args, rejects);
   // `NULL = ANY ('{}')` is false rather than null, so it is not strict, but it is never true either.
   const bool in_list = predicate->is(ScalarKind::call) && predicate->function->in_list;
-  return is_null_when(in_list || predicate->is(ScalarKind::is_not_null) ? predicate->args[0] : predicate, nulls);
+  const bool needs_value = predicate->is(ScalarKind::call) && predicate->function->fails_on_null;
+  return is_null_when(in_list || needs_value || predicate->is(ScalarKind::is_not_null) ? predicate->args[0] : predicate,
+                      nulls);
 }
 
 bool is_never_null(ScalarRef scalar, const ColumnSet& not_null) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "ir/guards.h"
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
 
@@ -33,7 +34,9 @@ struct CanFilterBelow {
   bool operator()(const Filter& filter) const { return !filter.predicate->has(Features::is_volatile); }
   bool operator()(const Sort&) const { return true; }
   bool operator()(const Barrier& barrier) const {
-    return barrier.only_fixes_order || !predicate->has(barrier.for_security ? Features::leaky : Features::fallible);
+    if (barrier.only_fixes_order) return true;
+    if (!barrier.for_security) return !predicate->has(Features::fallible);
+    return !predicate->has(Features::has_subplan) && !may_leak_row(predicate, rel->columns);
   }
   bool operator()(const ProjectSet&) const { return read().is_subset_of(rel->input()->columns); }
   bool operator()(const DistinctOn& distinct) const { return drops_whole_groups(distinct.keys); }

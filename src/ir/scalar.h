@@ -78,6 +78,8 @@ struct AggregateProperties {
   Split split = Split::never;
   bool distinct = false;
   bool ordered = false;
+  // The keys of its own ORDER BY, if sorted input can replace that. Each `column` holds the number of an argument.
+  Span<SortKey> order;
   bool filtered = false;        // It has a FILTER, whose condition is the last argument.
   const Type* state = nullptr;  // The type of its partial result, if it can be split.
   int state_bytes = 0;
@@ -94,6 +96,7 @@ struct Function {
   const Type* type = nullptr;
   Features features;
   bool strict = false;         // Null if any argument is.
+  bool fails_on_null = false;  // A test such as IS TRUE, which is false if its argument is null.
   bool never_null = false;     // Not null if no argument is.
   std::size_t eager_args = 0;  // How many leading arguments are always evaluated: one for CASE and COALESCE.
   double rows = 1;             // Per call, if it returns a set.

@@ -18,6 +18,19 @@ void enumerate_greedily(JoinTable& table);
 // Starts from one input, and always adds the input that leaves the fewest rows.
 void enumerate_left_deep(JoinTable& table, std::size_t first);
 
+// Two unconnected inputs whose cross product supplies the first two columns of an index of a third.
+struct Star {
+  std::size_t first;
+  std::size_t second;
+  std::size_t centre;
+};
+
+// The star whose cross product is smallest, if that is small beside the rows of its centre.
+std::optional<Star> find_star(const JoinGraph& graph, Estimator& estimator);
+
+// Joins the star's inputs, and then the others as `enumerate_left_deep` does.
+void enumerate_from_star(JoinTable& table, const Star& star);
+
 // Joins the inputs left-deep, in the order in which the graph lists them.
 void join_as_written(JoinTable& table);
 

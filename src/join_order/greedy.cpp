@@ -26,6 +26,30 @@ std::size_t best_next_input(JoinTable& table, InputSet joined, Score score) {
   return best.value();
 }
 
+// Adds the remaining inputs to a set that has a plan, each time the one that leaves the fewest rows.
+void complete_left_deep(JoinTable& table, InputSet joined) {
+  while (joined != table.graph().all()) {
+    const auto rows_with = [&](std::size_t input) { return table.estimate(joined | InputSet::only(input)); };
+    const InputSet next = InputSet::only(best_next_input(table, joined, rows_with));
+    table.combine(joined, next);
+    joined |= next;
+  }
+}
+
+// The one other input that has a column equal to this attribute of the scan `input`, if there is just one.
+std::optional<std::size_t> supplier_of(const JoinGraph& graph, std::size_t input, int number) {
+  const Vec<Attribute>& attributes = graph.vertex(input).rel->as<Scan>().attributes;
+  const auto attribute = std::ranges::find(attributes, number, &Attribute::number);
+  if (attribute == attributes.end()) return std::nullopt;
+  for (const JoinGraph::Equivalence& equal : graph.equivalences()) {
+    const InputSet others = equal.inputs - InputSet::only(input);
+    if (std::ranges::count(equal.members, attribute->column, &JoinGraph::Equivalence::Member::column) > 0 &&
+        others.is_single() && !graph.vertex(others.first()).is_dependent())
+      return others.first();
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void enumerate_greedily(JoinTable& table) {
@@ -61,13 +85,32 @@ void enumerate_greedily(JoinTable& table) {
   }
 }
 
-void enumerate_left_deep(JoinTable& table, std::size_t first) {
-  for (InputSet joined = InputSet::only(first); joined != table.graph().all();) {
-    const auto rows_with = [&](std::size_t input) { return table.estimate(joined | InputSet::only(input)); };
-    const InputSet next = InputSet::only(best_next_input(table, joined, rows_with));
-    table.combine(joined, next);
-    joined |= next;
+void enumerate_left_deep(JoinTable& table, std::size_t first) { complete_left_deep(table, InputSet::only(first)); }
+
+std::optional<Star> find_star(const JoinGraph& graph, Estimator& estimator) {
+  std::optional<Star> best;
+  double fewest = INFINITY;
+  for (const std::size_t centre : graph.all()) {
+    const Rel table = graph.vertex(centre).rel;
+    if (!table->is<Scan>() || graph.vertex(centre).is_dependent()) continue;
+    for (const Vec<int>& index : table->as<Scan>().table->searchable) {
+      const auto first = index.size() < 2 ? std::nullopt : supplier_of(graph, centre, index[0]);
+      const auto second = first ? supplier_of(graph, centre, index[1]) : std::nullopt;
+      if (!second || first == second || graph.vertex(*first).neighbours.contains(*second)) continue;
+      const double pairs = estimator.rows(graph.vertex(*first).rel) * estimator.rows(graph.vertex(*second).rel);
+      if (pairs >= fewest || pairs * estimator.costs().promise.rows_per_lookup > estimator.rows(table)) continue;
+      best = {*first, *second, centre};
+      fewest = pairs;
+    }
   }
+  return best;
+}
+
+void enumerate_from_star(JoinTable& table, const Star& star) {
+  const InputSet keys = InputSet::only(star.first) | InputSet::only(star.second);
+  table.combine(InputSet::only(star.first), InputSet::only(star.second));
+  table.combine(keys, InputSet::only(star.centre));
+  complete_left_deep(table, keys | InputSet::only(star.centre));
 }
 
 void join_as_written(JoinTable& table) {

@@ -59,7 +59,8 @@ JoinOrders::Order JoinOrders::best_order(Rel multi_join, Distribution distributi
   Enumeration& join = *known->second;
   if (is_new) {
     const bool is_small = static_cast<int>(join.graph.size()) <= model_.settings.joins.exhaustive_limit;
-    if (is_small && !subplanner_.is_short_of_time()) join.seed = seed_for_rules(join.graph);
+    if (is_small && !subplanner_.is_short_of_time() && !find_star(join.graph, model_.estimator))
+      join.seed = seed_for_rules(join.graph);
     if (join.seed == nullptr) enumerate(join);
   }
   if (join.seed != nullptr) return {.tree = join.seed, .is_seed = true};
@@ -80,6 +81,7 @@ void JoinOrders::enumerate(Enumeration& join) {
   } else if (size > limits.greedy_limit || subplanner_.is_short_of_time()) {
     enumerate_left_deep(table, best_start(table, all).value_or(0));
   } else {
+    if (const auto star = find_star(join.graph, model_.estimator)) enumerate_from_star(table, *star);
     enumerate_greedily(table);
     const CostParameters::Effort& effort = model_.settings.costs.effort;
     const double without_workers = table.cost(all, JoinTable::replicated);

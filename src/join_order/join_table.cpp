@@ -24,7 +24,7 @@ JoinTable::JoinTable(const JoinGraph& graph, CostModel& model, Subplanner& subpl
     const JoinGraph::Vertex& vertex = graph.vertex(input);
     entries_[InputSet::only(input)] = plan_input(input, vertex.rel);
     if (vertex.kind == JoinKind::semi && !vertex.lateral)
-      distinct_keys_[input].rel = distinct_join_keys(model.estimator.builder(), vertex.rel, vertex.on);
+      distinct_keys_[input].rel = distinct_join_keys(model.estimator.builder(), vertex.rel, vertex.on).rel;
   }
 }
 

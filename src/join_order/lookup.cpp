@@ -107,15 +107,25 @@ Lookup make_lookup(Builder& build, Rel input, ScalarRef on) {
   return {push_to_scans(build, input, build.all_of(split.chosen)), build.all_of(split.rest)};
 }
 
-Rel distinct_join_keys(Builder& build, Rel right, ScalarRef on) {
+DistinctJoinKeys distinct_join_keys(Builder& build, Rel right, ScalarRef on) {
   ColumnSet keys;
-  for (const ScalarRef conjunct : conjuncts(on)) {
+  Vec<Item> computed;
+  Vec<ScalarRef> tests = to_vec(conjuncts(on));
+  for (ScalarRef& conjunct : tests) {
     if (!conjunct->columns.intersects(right->columns)) continue;
-    const ColumnSet equated = equated_columns(conjunct, right->columns);
-    if (equated.empty()) return nullptr;
+    if (equated_columns(conjunct, right->columns).empty() && has_merge_order(conjunct) &&
+        !conjunct->has(Features::is_volatile | Features::has_subplan)) {
+      conjunct = map_args(build, conjunct, [&](ScalarRef operand) {
+        const bool is_key = !operand->columns.empty() && operand->columns.is_subset_of(right->columns);
+        return is_key ? build.column(computed.emplace_back(build.new_item(operand, "key")).column) : operand;
+      });
+    }
+    const ColumnSet equated = equated_columns(conjunct, right->columns | columns_of(computed));
+    if (equated.empty()) return {};
     keys |= equated;
   }
-  return keys.empty() ? nullptr : build.distinct(keys.list(), right);
+  if (keys.empty()) return {};
+  return {build.distinct(keys.list(), build.project(std::move(computed), right)), build.all_of(tests)};
 }
 
 }  // namespace optimizer

@@ -17,8 +17,12 @@ Lookup make_lookup(Builder& build, Rel input, ScalarRef on);
 // only. Those are computed first, once for each run of the scan. Null if the predicate has no such subquery.
 Rel search_by_subqueries(Builder& build, Rel scan, ScalarRef predicate);
 
-// The distinct values of those columns of a semi join's right side that its condition equates with the left side. An
-// inner join with them gives the semi join's rows. Null if the condition does anything else with the right side.
-Rel distinct_join_keys(Builder& build, Rel right, ScalarRef on);
+// The distinct values of those expressions of a semi join's right side that its condition equates with the left side.
+// An inner join with them, on the new condition, gives the semi join's rows.
+struct DistinctJoinKeys {
+  Rel rel = nullptr;  // Null if the condition does anything else with the right side.
+  ScalarRef on = nullptr;
+};
+DistinctJoinKeys distinct_join_keys(Builder& build, Rel right, ScalarRef on);
 
 }  // namespace optimizer

@@ -20,9 +20,6 @@ class AccessPaths {
   // The cheapest path that meets the requirement without a Sort or a Gather, or null if there is none.
   virtual const AccessPath* best_path(const Scan& scan, const Required& required) = 0;
 
-  // Says that the scan is likely to be asked for this order, so that one planning can serve with and without it.
-  virtual void expect_order(const Scan&, Span<SortKey>) {}
-
  protected:
   ~AccessPaths() = default;
 };

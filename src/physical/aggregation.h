@@ -12,8 +12,12 @@ bool suits_distribution(const Aggregate& aggregate, const Required& required);
 // How many groups each input row belongs to: one for each grouping set.
 double groups_per_row(const Aggregate& aggregate);
 
-// The price of the aggregate calls and of returning the groups, without finding each row's group.
-Price price_of_calls(const Aggregate& aggregate, Costing& costing);
+// The order of the call's own ORDER BY, if that is by columns of the aggregate's input. Otherwise empty.
+Vec<SortKey> order_of_call(ScalarRef call, const ColumnSet& input);
+
+// The price of the aggregate calls and of returning the groups, without finding each row's group. The rows of a group
+// come in the order `presorted`.
+Price price_of_calls(const Aggregate& aggregate, Costing& costing, Span<SortKey> presorted = {});
 
 // The base of both aggregate operators.
 template <class Self>

@@ -60,8 +60,16 @@ bool CostModel::may_come_sorted(Rel rel, ColumnId column) {
   if (const auto* aggregate = rel->try_as<Aggregate>(); aggregate != nullptr && contains(aggregate->keys, column))
     return true;
   const ColumnStats stats = estimator.column(rel, column);
-  if (stats.source->is<Scan>()) return stats.source->as<Scan>().may_sort_by(stats.attribute);
-  return stats.source->is<SetOp>();
+  if (const auto* scan = stats.source->try_as<Scan>())
+    return columns_of(scan->computed).contains(column) || scan->may_sort_by(stats.attribute);
+  const auto* project = stats.source->try_as<Project>();
+  if (project == nullptr) return stats.source->is<SetOp>();
+  const auto item = std::ranges::find(project->items, column, &Item::column);
+  if (item == project->items.end()) return false;
+  return std::ranges::any_of((item->value->columns & stats.source->input()->columns).list(), [&](ColumnId argument) {
+    const ColumnStats read = estimator.column(stats.source->input(), argument);
+    return read.source->is<Scan>() && contains(read.source->as<Scan>().table->sorted_expressions, read.attribute);
+  });
 }
 
 }  // namespace optimizer

@@ -49,6 +49,17 @@ Span<SortKey> order_of(const Window& window) {
   return keep(order);
 }
 
+Span<SortKey> stored_order(const Cte& cte, Span<Attribute> attributes) {
+  Vec<SortKey> order;
+  for (SortKey key : cte.order) {
+    const auto attribute = std::ranges::find(attributes, static_cast<int>(number(key.column)), &Attribute::number);
+    if (attribute == attributes.end()) break;
+    key.column = attribute->column;
+    order.push_back(key);
+  }
+  return keep(order);
+}
+
 Vec<SortKey> ascending(Span<ColumnId> columns) {
   Vec<SortKey> order;
   for (const ColumnId column : columns) order.push_back({column});

@@ -19,6 +19,9 @@ std::optional<Span<SortKey>> order_for_input(Rel rel, Span<SortKey> order, Rel i
 // The order in which a window needs its input: by partition, and then by its own keys.
 Span<SortKey> order_of(const Window& window);
 
+// The order of a CTE's rows, as far as these attributes show it.
+Span<SortKey> stored_order(const Cte& cte, Span<Attribute> attributes);
+
 Vec<SortKey> ascending(Span<ColumnId> columns);
 
 }  // namespace optimizer

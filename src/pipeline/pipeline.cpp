@@ -3,7 +3,6 @@
 #include "adaptive/adaptive_plan.h"
 #include "base/interrupt.h"
 #include "hep/planner.h"
-#include "physical/expected_orders.h"
 #include "pipeline/program.h"
 
 namespace optimizer {
@@ -63,7 +62,6 @@ Rel Pipeline::run_program(Rel output) {
 }
 
 const PhysicalPlan& Pipeline::optimize(Rel normal_form, double fraction) {
-  announce_orders(normal_form, {}, cost_model_.paths);
   const PhysicalPlan* plan = search_.best_plan(normal_form, {.fraction = round_fraction(fraction)});
   if (plan == nullptr) throw Unsupported{Reason::no_plan};
   return context_.settings.adaptive ? adaptive::make_adaptive(search_, *plan) : *plan;

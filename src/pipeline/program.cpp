@@ -14,7 +14,8 @@ hep::ProgramBuilder& add_local_rewrites(hep::ProgramBuilder& program) {
           {"CountToExists", "NotEqualAllToNotIn", "ExistsToApply", "ValueSubqueryToApply", "SimplifyExistenceTest"})
       // Outer joins are simplified before push-down, because a filter can enter both sides of an inner join.
       .collection({"OuterToInnerJoin", "LeftToAntiJoin"})
-      .collection({"PushFilterIntoJoin", "PushFilterDown", "PushFilterIntoScan", "PushJoinCondition"})
+      .collection({"PushFilterIntoJoin", "PushFilterDown", "PushFilterIntoScan", "EquateThroughExpression",
+                   "PushJoinCondition"})
       // Pulling projections up makes joins adjacent, and puts a correlated filter directly below its Apply.
       .collection({"MergeProjects", "PullProjectAboveJoin", "PullProjectAboveLimit", "RemoveOneRowJoin", "ApplyToJoin",
                    "FlattenUnion"})
@@ -50,7 +51,7 @@ hep::Program make_program() {
                    "RemoveNeedlessDistinct", "RemoveNeedlessGrouping", "ReduceGroupingKeys"})
       .collection({"PruneColumns", "RemoveNeedlessSort", "RemoveSelfJoin", "RemoveForeignKeyJoin"})
       .rule("OneRowJoinToSubquery");
-  program.subprogram(tidy.build());
+  program.subprogram(tidy.build()).rule("ComputeConstantOnce");
 
   // The converters, which collect joins into multi-joins, come last because no other rewrite looks inside a multi-join.
   return program.converters().build();

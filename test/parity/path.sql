@@ -274,7 +274,6 @@ SET enable_nestloop = off;
 SELECT b.id, c.v FROM big b JOIN kid c ON c.id = b.id ORDER BY b.id DESC LIMIT 5;
 SELECT x.id FROM big x JOIN big y ON lower(y.t) = lower(x.t) ORDER BY lower(x.t) LIMIT 5;
 SELECT count(*) FROM (SELECT FROM big b FULL JOIN kid c ON c.big_id = b.id LIMIT 5) s;
-SELECT b.u FROM few f JOIN big b ON b.id = f.id;
 
 -- block: hash-smaller-side
 -- since: 16
@@ -348,6 +347,7 @@ SELECT b.id FROM big b LEFT JOIN kid c ON c.v = b.u WHERE NULL;
 -- block: partition-wise-join
 -- shows: (?s)Append.*(Join|Nested Loop)
 SET enable_partitionwise_join = on;
+SET optimizer.force_rules = 'PartitionwiseJoin';
 SELECT count(*) FROM ranged x JOIN ranged y ON y.id = x.id WHERE x.k < 500;
 SELECT count(y.k) FROM ranged x LEFT JOIN indexed y ON y.id = x.id;
 

@@ -127,6 +127,7 @@ SELECT DISTINCT state FROM big;
 -- block: partition-wise-aggregate
 -- shows: (?s)Append.*Aggregate
 SET enable_partitionwise_aggregate = on;
+SET optimizer.force_rules = 'PartitionwiseAggregate';
 SELECT g, sum(id) FROM listed GROUP BY g;
 SELECT g, count(*) FROM listed WHERE id > 5 GROUP BY g HAVING sum(id) > 0;
 

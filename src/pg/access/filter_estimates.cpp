@@ -126,9 +126,7 @@ ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
   PlannedScan& found = planned(scan, {});
   if (found.estimate) return *found.estimate;
   const ServerTable& table = server_table(scan.table);
-  const bool is_sorted = found.stock->root()->parse->sortClause != NIL;
-  const Path* cheapest =
-      (is_sorted ? find_base_rel(found.stock->root(), 1) : found.stock->final_rel())->cheapest_total_path;
+  const Path* cheapest = found.stock->final_rel()->cheapest_total_path;
   ir::ScanEstimate estimate{.rows = cheapest->rows, .cost = compat::without_disable_cost(cheapest->total_cost)};
   estimate.planning_cost = planning_cost(found.stock->root(), costs_.effort);
   estimate.table_rows = std::max({find_base_rel(statistics_root(table), 1)->tuples, estimate.rows, 1.0});

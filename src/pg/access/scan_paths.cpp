@@ -284,9 +284,7 @@ Path* with_initplan_cost(const PlannerInfo* root, Path* path) {
 
 void collect_paths(PlannedScan& planned) {
   PlannerInfo* root = planned.stock->root();
-  // A scan that shares the planning of an ordered one takes its paths from before the ORDER BY.
-  const bool ignores_order = planned.order.empty() && root->parse->sortClause != NIL;
-  for (Path* path : each<Path>((ignores_order ? find_base_rel(root, 1) : planned.stock->final_rel())->pathlist)) {
+  for (Path* path : each<Path>(planned.stock->final_rel()->pathlist)) {
     if (is_bare_scan(path)) planned.serial_paths.push_back(path);
   }
   if (planned.order.empty() && !planned.params.empty()) add_index_paths(planned);
@@ -295,10 +293,10 @@ void collect_paths(PlannedScan& planned) {
 
   // The final relation keeps no partial paths once there is an ORDER BY, and may keep none if there is an InitPlan.
   const RelOptInfo* final = planned.stock->final_rel();
-  const bool is_final = root->parse->sortClause == NIL && (final->partial_pathlist != NIL || root->init_plans == NIL);
+  const bool is_final = planned.order.empty() && (final->partial_pathlist != NIL || root->init_plans == NIL);
   const RelOptInfo* rel = is_final ? final : find_base_rel(root, 1);
   for (Path* path : each<Path>(rel->partial_pathlist)) {
-    if ((ignores_order || pathkeys_contained_in(root->sort_pathkeys, path->pathkeys)) &&
+    if (pathkeys_contained_in(root->sort_pathkeys, path->pathkeys) &&
         equal(path->pathtarget->exprs, root->upper_targets[UPPERREL_FINAL]->exprs)) {
       planned.partial_paths.push_back(is_final ? path : with_initplan_cost(root, path));
     }

@@ -11,7 +11,6 @@ extern "C" {
 #include "catalog/pg_inherits.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/plancat.h"
-#include "rewrite/rewriteManip.h"
 #include "utils/syscache.h"
 }
 
@@ -116,20 +115,9 @@ PlannedScan& TableAccess::planned(const ir::Scan& scan, Span<SortKey> order) {
   for (PlannedScan* known : planned_[&scan]) {
     if (known->order == order) return *known;
   }
-  // Planning with an order finds the paths without it too, unless the server may compute an output after its sort, or
-  // charges for a policy's InitPlans there.
-  const auto expected = expected_orders_.find(&scan);
-  const bool shares = order.empty() && expected != expected_orders_.end() && scan.computed.empty() &&
-                      !checkExprHasSubLink(as_node(server_table(scan.table).entry->securityQuals));
-  PlannedScan* made = shares ? without_order(planned(scan, expected->second)) : plan(scan, order);
+  PlannedScan* made = plan(scan, order);
   planned_[&scan].push_back(made);
   return *made;
-}
-
-PlannedScan* TableAccess::without_order(const PlannedScan& ordered) {
-  auto* planned = ir::make<PlannedScan>(ordered.scan, Span<SortKey>(), ordered.layout, ordered.params, ordered.stock);
-  collect_paths(*planned);
-  return planned;
 }
 
 // Wraps the scan in a query of its own, and has the stock planner make its paths.
@@ -196,12 +184,8 @@ TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
   const auto& path = static_cast<const ServerPath&>(chosen);
   // A StockPlan can be finished only once. A scan that appears twice in the plan is planned again, so that each copy
   // has its own range-table entry and Params.
-  const auto plan_again = [&](const PlannedScan& first) {
-    const bool is_shared = first.order.empty() && first.stock->root()->parse->sortClause != NIL;
-    return is_shared ? without_order(*plan(*first.scan, expected_orders_.at(first.scan)))
-                     : plan(*first.scan, first.order);
-  };
-  const PlannedScan& planned = path.planned->stock->is_finished() ? *plan_again(*path.planned) : *path.planned;
+  const PlannedScan& planned =
+      path.planned->stock->is_finished() ? *plan(*path.planned->scan, path.planned->order) : *path.planned;
   const Vec<Path*>& paths = path.partial ? planned.partial_paths : planned.serial_paths;
   if (server_table(planned.scan->table).is_read_for_parent)
     compat::omit_permission_info(rt_fetch(1, planned.stock->root()->parse->rtable));

@@ -53,8 +53,6 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
 
   const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
 
-  void expect_order(const ir::Scan& scan, Span<SortKey> order) override { expected_orders_.emplace(&scan, order); }
-
   // The time that the server has taken to plan scans, in units of cost.
   double time_spent() const { return time_spent_; }
 
@@ -86,7 +84,6 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
  private:
   PlannedScan& planned(const ir::Scan& scan, Span<SortKey> order);
   PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order);
-  PlannedScan* without_order(const PlannedScan& ordered);
   PlannerInfo* statistics_root(const ir::Table& table);
   DescribedColumn describe(const ir::Scan& scan, int attribute, const ir::Type& type);
   const ir::Frequencies* stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute);
@@ -94,7 +91,6 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   Statement& statement_;
   const ir::CostParameters& costs_;
   double time_spent_ = 0;
-  ir::HashMap<const ir::Scan*, Span<SortKey>> expected_orders_;
   ir::HashMap<const ir::Scan*, Vec<PlannedScan*>> planned_;
   ir::HashMap<std::tuple<Oid, int, bool>, const ir::Frequencies*> frequencies_;  // Keyed by table, attribute and `inh`.
   // Keyed by table, attribute and, if the table has children that the filter may prune, the scan.

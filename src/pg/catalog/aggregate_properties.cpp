@@ -74,6 +74,20 @@ Properties::Split split_of(const Aggref* call, const FormData_pg_aggregate& form
   return family >= Family::arithmetic ? Properties::Split::anywhere : Properties::Split::per_worker;
 }
 
+// The keys of a plain aggregate's ORDER BY, by argument number. Empty if it has DISTINCT, or another order than its
+// arguments' own.
+Span<SortKey> order_of(ServerCatalog& catalog, const Aggref* call) {
+  if (call->aggkind != AGGKIND_NORMAL || call->aggdistinct != NIL) return {};
+  Vec<SortKey> keys;
+  for (SortGroupClause* clause : each<SortGroupClause>(call->aggorder)) {
+    const TargetEntry* argument = get_sortgroupclause_tle(clause, call->args);
+    const ServerType* type = catalog.type_of(as_node(argument->expr));
+    if (clause->sortop != type->less && clause->sortop != type->greater) return {};
+    keys.push_back({ColumnId(argument->resno - 1), clause->sortop == type->greater, clause->nulls_first});
+  }
+  return ir::keep(keys);
+}
+
 // Estimates the memory that one group's transition state needs outside its Datum.
 int state_bytes(Oid state, const FormData_pg_aggregate& form) {
   constexpr int opaque_state_guess = 1024;
@@ -100,6 +114,7 @@ void find_aggregate_properties(ServerCatalog& catalog, ServerFunction& function)
   Properties& properties = function.aggregate;
   properties.distinct = call->aggdistinct != NIL;
   properties.ordered = call->aggorder != NIL;
+  properties.order = order_of(catalog, call);
   properties.filtered = call->aggfilter != nullptr;
   properties.by_sort_operator = extreme_by(form.aggsortop, call, input);
   properties.name = family == Family::exact && properties.by_sort_operator != Name::other ? properties.by_sort_operator

@@ -293,9 +293,12 @@ void find_properties(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span
         drop_trait(function, Features::fallible);
       break;
     }
+    case T_BooleanTest:
+      function.fails_on_null =
+          ir::contains(Span<BoolTestType>{IS_TRUE, IS_FALSE, IS_NOT_UNKNOWN}, as<BooleanTest>(node)->booltesttype);
+      break;
     case T_NullIfExpr:
     case T_NullTest:
-    case T_BooleanTest:
     case T_RowExpr: break;
     case T_ArrayExpr: function.features.add(as<ArrayExpr>(node)->multidims ? Features::fallible : 0); break;
     // A CaseTestExpr has a value only under its parent, so it is marked mutable to keep it from being folded.

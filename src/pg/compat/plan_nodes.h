@@ -27,6 +27,21 @@ constexpr JoinType right_anti_join = JOIN_RIGHT_ANTI;
 constexpr JoinType right_anti_join = JOIN_ANTI;
 #endif
 
+// Whether an aggregate with an ORDER BY may take its rows in the order of its input, as it can since 16.
+inline bool presorts_aggregates() {
+#if PG_VERSION_NUM >= 160000
+  return enable_presorted_aggregate;
+#else
+  return false;
+#endif
+}
+
+inline void mark_presorted([[maybe_unused]] Aggref* call) {
+#if PG_VERSION_NUM >= 160000
+  call->aggpresorted = true;
+#endif
+}
+
 // Allocates the sort directions of a merge join's clauses. They are flags since 18, and B-tree strategy numbers before.
 inline void allocate_merge_directions(MergeJoin* join, std::size_t clauses) {
 #if PG_VERSION_NUM >= 180000

@@ -1,4 +1,5 @@
 // Emits aggregates, with their grouping sets, and DISTINCT ON.
+#include "pg/compat/plan_nodes.h"
 #include "pg/emit/registry.h"
 #include "physical/grouping_sets.h"
 #include "physical/operators/first_of_group.h"
@@ -142,7 +143,14 @@ Emitted emit_hash_aggregate(Emitter& emitter, const ir::HashAggregate& op, const
 
 Emitted emit_sorted_aggregate(Emitter& emitter, const ir::SortedAggregate& op, const PhysicalPlan& plan,
                               const ColumnSet& needed) {
-  return emit_aggregate(emitter, op.logical, /*hashed=*/false, plan, needed);
+  Emitted emitted = emit_aggregate(emitter, op.logical, /*hashed=*/false, plan, needed);
+  for (const auto& [column, call] : op.logical.calls) {
+    if (op.presorted.empty() || !ir::contains(emitted.layout, column)) continue;
+    if (Span<SortKey>(ir::order_of_call(call, plan.input().group->columns)) == op.presorted)
+      compat::mark_presorted(
+          castNode(Aggref, nth<TargetEntry>(emitted.plan->targetlist, emitted.position(column) - 1)->expr));
+  }
+  return emitted;
 }
 
 Emitted emit_first_of_group(Emitter& emitter, const ir::FirstOfGroup& op, const PhysicalPlan& plan,

@@ -46,12 +46,16 @@ bool runs_before(const WindowClause* a, const WindowClause* b) {
   return keys(a) > keys(b);
 }
 
-// Returns the frame options to run a window with. If it computes only ranking functions, which ignore the frame, the
-// default RANGE frame is replaced by a ROWS frame, because RANGE makes the executor read ahead for peer rows.
-int frame_options(const WindowClause* clause, Span<ir::Item> calls) {
-  const bool ranks_only =
-      std::ranges::all_of(calls, [](const ir::Item& call) { return call.value->function->rank != ir::Rank::none; });
-  if (!ranks_only || clause->frameOptions != FRAMEOPTION_DEFAULTS) return clause->frameOptions;
+// Whether the window's frame makes no difference: it computes only ranking functions, and has no offset to check.
+bool ignores_frame(const ir::Window& window) {
+  const auto is_rank = [](const ir::Item& call) { return call.value->function->rank != ir::Rank::none; };
+  return window.start_offset == nullptr && window.end_offset == nullptr && std::ranges::all_of(window.calls, is_rank);
+}
+
+// Returns the frame options to run a window with. Where they make no difference it gets a ROWS frame, because RANGE
+// makes the executor read ahead for peer rows.
+int frame_options(const WindowClause* clause, const ir::Window& window) {
+  if (!ignores_frame(window)) return clause->frameOptions;
   return FRAMEOPTION_NONDEFAULT | FRAMEOPTION_ROWS | FRAMEOPTION_START_UNBOUNDED_PRECEDING |
          FRAMEOPTION_END_CURRENT_ROW;
 }
@@ -296,7 +300,7 @@ Rel Scope::grouping(Rel input, ScalarRef having) {
   }
   // Without keys and aggregates there is exactly one group whatever the input holds, and the stock planner does not
   // read the input either.
-  if (aggregate.keys.empty() && aggregate.calls.empty() && aggregate.grouping_sets.empty())
+  if (aggregate.keys.empty() && aggregate.calls.empty() && aggregate.grouping_sets.size() <= 1)
     return build_.filter(having, build_.one_row());
   return build_.filter(having, build_.node(std::move(aggregate), {input}));
 }
@@ -344,7 +348,16 @@ Rel Scope::windows(Rel input) {
     for (const WindowCall& call : window_calls_) {
       if (call.window == clause->winref) window.calls.push_back(call.item);
     }
-    window.frame = ir::make<ServerFrame>(ir::WindowFrame{}, clause, frame_options(clause, window.calls));
+    const auto* below = clause != used[0] ? input->try_as<ir::Window>() : nullptr;
+    if (below != nullptr && ignores_frame(*below) && ignores_frame(window) && below->partition == window.partition &&
+        below->order == window.order) {
+      ir::append(window.calls, below->calls);
+      input = input->input();
+    }
+    const int options = frame_options(clause, window);
+    const bool starts_at_first_row = (options & (FRAMEOPTION_START_UNBOUNDED_PRECEDING | FRAMEOPTION_EXCLUSION)) ==
+                                     FRAMEOPTION_START_UNBOUNDED_PRECEDING;
+    window.frame = ir::make<ServerFrame>(ir::WindowFrame{starts_at_first_row}, clause, options);
     input = build_.node(std::move(window), {input});
   }
   return input;

@@ -5,6 +5,18 @@
 namespace pg {
 namespace {
 
+// The leading keys of the block's ORDER BY that are among its outputs, by the numbers of those.
+Span<SortKey> order_of_outputs(const Block& block) {
+  const Vec<ColumnId> outputs = block.columns();
+  Vec<SortKey> order;
+  for (SortKey key : block.order) {
+    if (!ir::contains(outputs, key.column)) break;
+    key.column = ColumnId(ir::index_of(outputs, key.column));
+    order.push_back(key);
+  }
+  return ir::keep(order);
+}
+
 Vec<ir::Attribute> numbered(Span<ColumnId> columns) {
   Vec<ir::Attribute> attributes;
   for (const ColumnId column : columns) attributes.push_back({column, static_cast<int>(attributes.size())});
@@ -31,12 +43,14 @@ void Scope::define_ctes() {
                             !contain_volatile_functions(as_node(body));
     if (may_inline && (definition->cterefcount == 1 || definition->ctematerialized == CTEMaterializeNever)) continue;
 
-    state.cte = ir::make<ir::Cte>(definition->ctename, may_inline);
+    auto* cte = ir::make<ir::Cte>(definition->ctename, may_inline);
+    state.cte = cte;
     Scope inner(statement_, body, this);
     if (definition->cterecursive) inner.defines_recursion_ = &state;
     state.producer = inner.translate({0});
     if (!state.producer.order.empty())
       state.producer.rel = build_.node(ir::Sort{state.producer.order}, {state.producer.rel});
+    if (!definition->cterecursive) cte->order = order_of_outputs(state.producer);
     state.round.reset();
   }
 }

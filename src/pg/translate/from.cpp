@@ -221,6 +221,7 @@ Rel Scope::generator(int index) {
     Query* body = statement_.translates_folded ? nullptr : inline_set_returning_function(statement_.root, item);
     if (body != nullptr) return subquery(index, body, this);
     generator->shell = cut_children(as_node(item->functions), &arguments);
+    if (item->funcordinality) generator->ordinality = list_length(item->eref->colnames);
   } else if (item->rtekind == RTE_TABLEFUNC) {
     generator->shell = cut_children(fold(as_node(item->tablefunc)), &arguments);
     generator->rows = table_function_rows;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "physical/operator.h"
+#include "physical/order.h"
 
 namespace optimizer {
 
@@ -12,7 +13,9 @@ class CteProducer final : public Direct<CteProducer, With> {
 
   bool delivers(const Costing& costing) const override { return costing.required.distribution == Distribution::single; }
   Vec<InputUse> requirements(const Costing& costing) const override {
-    return {{costing.required.all_rows(), InputUse::consumed}, {costing.required}};
+    return {
+        {costing.required.all_rows().ordered_by(stored_order(*logical.cte, logical.attributes)), InputUse::consumed},
+        {costing.required}};
   }
   Price cost(Costing& costing) const override {
     return streaming(costing.model.formulas.material(costing.input_size(0), 0)).up_front();

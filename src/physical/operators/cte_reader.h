@@ -2,6 +2,7 @@
 #pragma once
 
 #include "physical/operator.h"
+#include "physical/order.h"
 
 namespace optimizer {
 
@@ -9,7 +10,9 @@ class CteReader final : public Direct<CteReader, CteScan> {
  public:
   using Direct::Direct;
 
-  bool delivers(const Costing& costing) const override { return costing.required.is_plain(); }
+  bool delivers(const Costing& costing) const override {
+    return !costing.required.is_partial() && costing.is_met_by(stored_order(*logical.cte, logical.attributes));
+  }
   Vec<InputUse> requirements(const Costing&) const override { return {}; }
   // Each row is copied out of the tuplestore, and then projected.
   Price cost(Costing& costing) const override { return streaming(2 * costing.rows() * costing.costs().cpu_tuple); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "physical/operator.h"
+#include "physical/run_condition.h"
 
 namespace optimizer {
 
@@ -17,6 +18,12 @@ class RowFilter final : public Direct<RowFilter, Filter> {
     for (const ScalarRef test : conjuncts(logical.predicate)) {
       if (test->is(ScalarKind::subquery) && test->subquery_kind == SubqueryKind::exists && test->columns.empty())
         input.risk_factor *= 1 - costing.costs().risk.chance_of_surprise;
+    }
+    if (const double fraction =
+            fraction_before_run_condition(costing.model.estimator, costing.input().rel, logical.predicate);
+        fraction < 1) {
+      input.mode = InputUse::repeated;
+      input.required.fraction = round_fraction(fraction * input.required.fraction);
     }
     return {input};
   }

@@ -1,5 +1,6 @@
-// Runs the arms of a partition-wise aggregate in parallel. The Gather enforcer cannot, because it needs rows that can
-// be divided at will, and a group cannot. Every arm must be a grouping, whose rows have no order to keep.
+// Runs whole arms of a UNION ALL in parallel, as those of a partition-wise aggregate. The Gather enforcer cannot,
+// because it needs rows that can be divided at will, and a group cannot. Every arm must be a grouping, whose rows have
+// no order to keep.
 #include <bit>
 
 #include "physical/operators/gathered_union.h"
@@ -11,15 +12,15 @@ namespace {
 
 bool is_whole_grouping(Rel arm) {
   while (arm->is<Project>() || arm->is<Filter>() || arm->is<Narrow>()) arm = arm->input();
-  return arm->is<Aggregate>() && arm->as<Aggregate>().is_plain() && !arm->as<Aggregate>().keys.empty();
+  return arm->is<Aggregate>() && arm->as<Aggregate>().is_plain();
 }
 
 struct ImplementGatheredUnion final : Rule {
   Pattern pattern() const override { return match<SetOp>(); }
   bool check(Rel rel, RuleContext& context) const override {
     const Settings& settings = context.settings;
-    return settings.enabled.partitionwise_aggregate && settings.enabled.parallel_append && settings.max_workers > 0 &&
-           is_union_all(rel) && rel->outer.empty() && !rel->has(Features::leader_only | Features::is_volatile) &&
+    return settings.enabled.parallel_append && settings.max_workers > 0 && is_union_all(rel) && rel->outer.empty() &&
+           !rel->has(Features::leader_only | Features::is_volatile) &&
            std::ranges::all_of(rel->inputs, is_whole_grouping);
   }
   // As for the stock planner's Parallel Append, the workers grow with the logarithm of the number of arms.
@@ -31,7 +32,7 @@ struct ImplementGatheredUnion final : Rule {
 
 const Register<ImplementGatheredUnion> implement_gathered_union_rule(
     {"ImplementGatheredUnion", "implement", RuleKind::implementation,
-     "Gives each worker whole arms of a UNION ALL of groupings, under `enable_partitionwise_aggregate`."});
+     "Gives each worker whole arms of a UNION ALL of groupings."});
 
 }  // namespace
 }  // namespace optimizer

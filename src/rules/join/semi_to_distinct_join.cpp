@@ -1,6 +1,6 @@
 //   SemiJoin[x = k](L, R)  =>  InnerJoin[x = k](L, Distinct[k](R))
-// Every part of the condition that reads R must be such an equality. Why: a few keys can then look up L by an index,
-// and many repeated keys make a smaller hash table.
+// Every part of the condition that reads R must be such an equality, and k may be an expression. Why: a few keys can
+// then look up L by an index, and many repeated keys make a smaller hash table.
 #include "join_graph/flatten.h"
 #include "join_order/lookup.h"
 #include "rule_api/registry.h"
@@ -16,9 +16,8 @@ struct SemiToDistinctJoin final : Rule {
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
-    const ScalarRef on = rel->as<Join>().on;
     const Rel right = rel->right();
-    const Rel keys = distinct_join_keys(build, right, on);
+    const auto [keys, on] = distinct_join_keys(build, right, rel->as<Join>().on);
     if (keys == nullptr) return;
     const double distinct = context.estimator.rows(keys);
     const bool shrinks = distinct * context.promise().rows_per_distinct_key <= context.estimator.rows(right);

@@ -1,6 +1,6 @@
 //   EXISTS (SELECT FROM S WHERE S.y = x)  =>  coalesce(x IN (SELECT y FROM S), false)
-// A null x or y can make IN null where EXISTS is false, hence the coalesce. Why: under an OR the subquery runs once
-// instead of once per row, which wins unless the rows are few and an index serves them.
+// x and y may be expressions. A null x or y can make IN null where EXISTS is false, hence the coalesce. Why: under an
+// OR the subquery runs once instead of once per row, which wins unless the rows are few and an index serves them.
 #include "ir/predicate.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
@@ -16,16 +16,17 @@ ScalarRef to_in(RuleContext& context, ScalarRef exists) {
   if (!hoisted || hoisted->predicates.empty()) return exists;
   Vec<ScalarRef> tests;
   Vec<ColumnId> outputs;
+  Vec<Item> computed;
   for (const ScalarRef predicate : hoisted->predicates) {
-    auto equality = column_equality(predicate);
-    if (!equality || !predicate->function->hashable) return exists;
-    if (!outer.contains(equality->left)) std::swap(equality->left, equality->right);
-    if (outer.contains(equality->right) || contains(outputs, equality->right)) return exists;
-    tests.push_back(build.compare(Comparison::equal, equality->left, build.column(equality->right)));
-    outputs.push_back(equality->right);
+    const auto key = hash_key(predicate, outer, hoisted->rel->columns);
+    if (!key || !has_merge_order(predicate) || predicate->has(Features::has_subquery)) return exists;
+    const bool is_output = key->right->is(ScalarKind::column) && !contains(outputs, key->right->column);
+    outputs.push_back(is_output ? key->right->column : computed.emplace_back(build.new_item(key->right, "key")).column);
+    tests.push_back(build.catalog().compare(build, Comparison::equal, key->left, build.column(outputs.back())));
     if (tests.back() == nullptr) return exists;
   }
-  const Rel output = context.normalizer.normalize(build.node(Output{outputs}, {hoisted->rel}));
+  const Rel output =
+      context.normalizer.normalize(build.node(Output{outputs}, {build.project(std::move(computed), hoisted->rel)}));
   return build.builtin(Builtin::coalesce, {build.subquery(SubqueryKind::any, exists->type, output, build.all_of(tests)),
                                            build.boolean(false)});
 }

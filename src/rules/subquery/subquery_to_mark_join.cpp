@@ -35,6 +35,10 @@ class Marker {
     }
     return map_args(build_, scalar, [&](ScalarRef arg) {
       if (is_guarded_branch(scalar, arg)) return arg;
+      const bool is_branch = scalar->function != nullptr && index_of(scalar->args, arg) >= eager_args(scalar);
+      if (is_branch &&
+          !context_.is_wanted(context_.estimator.rows(input_) >= context_.promise().rows_for_guarded_subquery))
+        return arg;
       return convert(arg, null_is_false && (scalar->is(ScalarKind::and_of) || scalar->is(ScalarKind::or_of)));
     });
   }

@@ -1,0 +1,42 @@
+//   Project[x + f(5)](R)  =>  Project[x + (SELECT f(5))](R),    and likewise in a filter, a join or an aggregate
+// Merging a subquery can leave an immutable call with constant arguments. One that may fail is not folded, since no row
+// may reach it. If it is expensive it becomes an InitPlan, which runs once, when its value is first needed. The server
+// folds those of a scan's filter.
+#include "ir/rewrite.h"
+#include "rule_api/registry.h"
+
+namespace optimizer {
+namespace {
+
+ScalarRef with_initplans(Builder& build, ScalarRef scalar, double least_cost) {
+  if (scalar->cost < least_cost || scalar->is(ScalarKind::subquery)) return scalar;
+  check_interrupts();
+  if (!scalar->is(ScalarKind::call) || !scalar->columns.empty() ||
+      scalar->has(Features::is_mutable | Features::returns_set) || scalar->type->is_anonymous_record)
+    return map_args(build, scalar, [&](ScalarRef arg) { return with_initplans(build, arg, least_cost); });
+  const Item value = build.new_item(scalar, "constant");
+  return build.subquery(SubqueryKind::value, scalar->type,
+                        build.node(Output{{value.column}}, {build.project({value}, build.one_row())}));
+}
+
+struct ComputeConstantOnce final : Rule {
+  Pattern pattern() const override { return match<Project, Filter, Join, Aggregate>(); }
+
+  bool check(Rel rel, RuleContext&) const override { return !rel->input()->is<Values>(); }
+
+  void transform(Rel rel, RuleContext& context, Results& out) const override {
+    const double expensive = context.promise().expensive_condition_operators * context.settings.costs.cpu_operator;
+    if (std::ranges::none_of(rel->op->scalars, [&](ScalarRef scalar) { return scalar->cost >= expensive; }) ||
+        expensive == 0)
+      return;
+    out.add(map_scalars(context.build, rel,
+                        [&](ScalarRef scalar) { return with_initplans(context.build, scalar, expensive); }));
+  }
+};
+
+const Register<ComputeConstantOnce> compute_constant_once_rule(
+    {"ComputeConstantOnce", "simplify", RuleKind::rewrite,
+     "Computes an expensive immutable call on constants once, and not for each row."});
+
+}  // namespace
+}  // namespace optimizer
