@@ -5,6 +5,23 @@
 
 namespace optimizer {
 
+namespace {
+
+// Whether the column is computed from one that an index has an expression of.
+bool is_indexed_expression(Estimator& estimator, Rel rel, ColumnId column) {
+  if (const auto* scan = rel->try_as<Scan>()) return columns_of(scan->computed).contains(column);
+  const auto* project = rel->try_as<Project>();
+  if (project == nullptr) return false;
+  const auto item = std::ranges::find(project->items, column, &Item::column);
+  if (item == project->items.end()) return false;
+  return std::ranges::any_of((item->value->columns & rel->input()->columns).list(), [&](ColumnId argument) {
+    const ColumnStats read = estimator.column(rel->input(), argument);
+    return read.source->is<Scan>() && contains(read.source->as<Scan>().table->sorted_expressions, read.attribute);
+  });
+}
+
+}  // namespace
+
 const Derived& CostModel::derive(Rel normal_form) {
   auto* derived = make<Derived>(normal_form, estimator.stats(normal_form));
   Rel source = normal_form;
@@ -59,17 +76,10 @@ double CostModel::key_weight(const ColumnSet& keys) const {
 bool CostModel::may_come_sorted(Rel rel, ColumnId column) {
   if (const auto* aggregate = rel->try_as<Aggregate>(); aggregate != nullptr && contains(aggregate->keys, column))
     return true;
+  if (is_indexed_expression(estimator, rel, column)) return true;
   const ColumnStats stats = estimator.column(rel, column);
-  if (const auto* scan = stats.source->try_as<Scan>())
-    return columns_of(scan->computed).contains(column) || scan->may_sort_by(stats.attribute);
-  const auto* project = stats.source->try_as<Project>();
-  if (project == nullptr) return stats.source->is<SetOp>();
-  const auto item = std::ranges::find(project->items, column, &Item::column);
-  if (item == project->items.end()) return false;
-  return std::ranges::any_of((item->value->columns & stats.source->input()->columns).list(), [&](ColumnId argument) {
-    const ColumnStats read = estimator.column(stats.source->input(), argument);
-    return read.source->is<Scan>() && contains(read.source->as<Scan>().table->sorted_expressions, read.attribute);
-  });
+  if (const auto* scan = stats.source->try_as<Scan>()) return scan->may_sort_by(stats.attribute);
+  return stats.source->is<SetOp>();
 }
 
 }  // namespace optimizer

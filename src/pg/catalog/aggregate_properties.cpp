@@ -76,12 +76,12 @@ Properties::Split split_of(const Aggref* call, const FormData_pg_aggregate& form
 
 // The keys of a plain aggregate's ORDER BY, by argument number. Empty if it has DISTINCT, or another order than its
 // arguments' own.
-Span<SortKey> order_of(ServerCatalog& catalog, const Aggref* call) {
+Span<SortKey> order_of(const Aggref* call, Span<ScalarRef> args) {
   if (call->aggkind != AGGKIND_NORMAL || call->aggdistinct != NIL) return {};
   Vec<SortKey> keys;
   for (SortGroupClause* clause : each<SortGroupClause>(call->aggorder)) {
     const TargetEntry* argument = get_sortgroupclause_tle(clause, call->args);
-    const ServerType* type = catalog.type_of(as_node(argument->expr));
+    const ServerType* type = &server_type(args[argument->resno - 1]->type);
     if (clause->sortop != type->less && clause->sortop != type->greater) return {};
     keys.push_back({ColumnId(argument->resno - 1), clause->sortop == type->greater, clause->nulls_first});
   }
@@ -98,7 +98,7 @@ int state_bytes(Oid state, const FormData_pg_aggregate& form) {
 
 }  // namespace
 
-void find_aggregate_properties(ServerCatalog& catalog, ServerFunction& function) {
+void find_aggregate_properties(ServerCatalog& catalog, Span<ScalarRef> args, ServerFunction& function) {
   auto* call = as<Aggref>(function.shell);
   HeapTuple tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(call->aggfnoid));
   if (!HeapTupleIsValid(tuple)) elog(ERROR, "cache lookup failed for aggregate %u", call->aggfnoid);
@@ -114,7 +114,7 @@ void find_aggregate_properties(ServerCatalog& catalog, ServerFunction& function)
   Properties& properties = function.aggregate;
   properties.distinct = call->aggdistinct != NIL;
   properties.ordered = call->aggorder != NIL;
-  properties.order = order_of(catalog, call);
+  properties.order = order_of(call, args);
   properties.filtered = call->aggfilter != nullptr;
   properties.by_sort_operator = extreme_by(form.aggsortop, call, input);
   properties.name = family == Family::exact && properties.by_sort_operator != Name::other ? properties.by_sort_operator

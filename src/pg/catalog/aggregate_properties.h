@@ -9,6 +9,6 @@
 namespace pg {
 
 // Fills in `function.aggregate`, the cost and the features of a function whose shell is an Aggref.
-void find_aggregate_properties(ServerCatalog& catalog, ServerFunction& function);
+void find_aggregate_properties(ServerCatalog& catalog, Span<ScalarRef> args, ServerFunction& function);
 
 }  // namespace pg

@@ -260,7 +260,7 @@ void find_properties(ServerCatalog& catalog, PlannerInfo* root, Node* node, Span
       break;
     case T_Aggref:
       function.kind = ScalarKind::aggregate;
-      find_aggregate_properties(catalog, function);
+      find_aggregate_properties(catalog, args, function);
       break;
     case T_GroupingFunc:
       function.kind = ScalarKind::aggregate;

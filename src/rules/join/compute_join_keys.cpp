@@ -79,7 +79,12 @@ struct ComputeJoinKeys final : Rule {
       if (!contains(chosen, conjunct)) continue;
       conjunct = map_args(build, conjunct, [&](ScalarRef operand) {
         if (!is_computed(operand)) return operand;
-        return build.column(keys[*side_of(rel, operand)].emplace_back(build.new_item(operand, "key")).column);
+        const std::size_t side = *side_of(rel, operand);
+        if (const auto* scan = rel->inputs[side]->try_as<Scan>()) {
+          const auto known = std::ranges::find(scan->computed, operand, &Item::value);
+          if (known != scan->computed.end()) return build.column(known->column);
+        }
+        return build.column(keys[side].emplace_back(build.new_item(operand, "key")).column);
       });
     }
     // The original join is the one to reorder, and to turn into a look-up.

@@ -2,6 +2,7 @@
 // Merging a subquery can leave an immutable call with constant arguments. One that may fail is not folded, since no row
 // may reach it. If it is expensive it becomes an InitPlan, which runs once, when its value is first needed. The server
 // folds those of a scan's filter.
+#include "ir/fields.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
 
@@ -29,8 +30,16 @@ struct ComputeConstantOnce final : Rule {
     if (std::ranges::none_of(rel->op->scalars, [&](ScalarRef scalar) { return scalar->cost >= expensive; }) ||
         expensive == 0)
       return;
-    out.add(map_scalars(context.build, rel,
-                        [&](ScalarRef scalar) { return with_initplans(context.build, scalar, expensive); }));
+    Vec<Item> constants =
+        rel->input()->is<Project>() && !rel->is<Join>() ? rel->input()->as<Project>().items : Vec<Item>();
+    std::erase_if(constants, [&](const Item& item) {
+      return !item.value->is_literal() || column_fields(rel->op->data).contains(item.column);
+    });
+    out.add(map_scalars(context.build, rel, [&](ScalarRef scalar) {
+      const ScalarRef inlined = substitute(context.build, scalar, constants);
+      const ScalarRef once = with_initplans(context.build, inlined, expensive);
+      return once != inlined ? once : scalar;
+    }));
   }
 };
 
