@@ -74,10 +74,9 @@ const PhysicalPlan* plan_for_fraction(cascades::Search& search, const PhysicalPl
   return other;
 }
 
-const PhysicalPlan* combine(CostModel& model, const PhysicalPlan& walking, const PhysicalPlan& safe,
+const PhysicalPlan* combine(CostModel& model, const PhysicalPlan& walking, const PhysicalPlan& safe, double budget,
                             bool expects_switch) {
   const CostParameters& costs = model.settings.costs;
-  const double budget = walking.input().cost.startup + costs.adaptive.walk_budget * safe.cost.total;
   const double row_cost = costs.adaptive.walk_row_tuples * costs.cpu_tuple + walk_of(walking.input()).filter_cost;
   return in_place_of(walking, make<BudgetedWalk>(budget, safe.cost.total, row_cost, expects_switch), {&walking, &safe},
                      model);
@@ -94,7 +93,8 @@ const PhysicalPlan* add_safe_plan(cascades::Search& search, const PhysicalPlan& 
 
   const PhysicalPlan* safe = plan_for_fraction(search, limit, 1);
   if (safe == nullptr || safe->cost.total * costs.adaptive.least_gain > whole_walk) return nullptr;
-  return combine(search.cost_model, limit, *safe, /*expects_switch=*/false);
+  const double budget = limit.input().cost.startup + costs.adaptive.walk_budget * safe->cost.total;
+  return combine(search.cost_model, limit, *safe, budget, /*expects_switch=*/false);
 }
 
 // Tries a walk before a plan that reads all its input, for the case that many more rows pass than estimated.
@@ -112,11 +112,12 @@ const PhysicalPlan* add_walk(cascades::Search& search, const PhysicalPlan& limit
   if (uncertainty < costs.adaptive.least_gain) return nullptr;
   const double wanted = limit.rows + static_cast<double>(integer_value(limit.rel->as<Limit>().offset).value_or(0));
   const PhysicalPlan* walking =
-      plan_for_fraction(search, limit, std::min(1.0, wanted / estimator.rows(input)) / uncertainty);
+      plan_for_fraction(search, limit, std::min(1.0, wanted / (estimator.rows(input) * uncertainty)));
   if (walking == nullptr || !walk_of(walking->input()).is_stoppable) return nullptr;
-  const double budget = std::max(costs.adaptive.walk_budget, 1 / costs.adaptive.least_gain) * limit.cost.total;
-  if (walking->cost.total * costs.adaptive.least_gain > budget) return nullptr;
-  return combine(search.cost_model, *walking, limit, /*expects_switch=*/true);
+  // The budget is likely to be wasted, so it is only what the walk needs if the guess is right, with a margin.
+  const double budget = walking->input().goal * costs.adaptive.least_gain;
+  if (budget * costs.adaptive.least_gain > costs.adaptive.walk_budget * limit.cost.total) return nullptr;
+  return combine(search.cost_model, *walking, limit, budget, /*expects_switch=*/true);
 }
 
 }  // namespace

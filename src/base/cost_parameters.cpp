@@ -15,7 +15,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Executor, (),
                       (wide_key_weight, hash_probe_tuples, shared_build_factor, shared_build_tuples,
                        memoize_miss_tuples, leading_key_operators, tie_operators, tie_miss_operators, group_sort_tuples,
                        serialization_transitions, window_tuples, merge_append_tuples, hashed_subplan_operators,
-                       leader_time_per_worker))
+                       worker_start_factor, leader_time_per_worker))
 BOOST_DESCRIBE_STRUCT(CostParameters::Scans, (),
                       (cached_pages, visit_tuples_per_doubling, largest_visit_tuples, warm_cache, bitmap_setup_tuples,
                        descent_operators, neighbour_factor, warm_loops_offset, fewest_warm_loops, evaluated_conjuncts,

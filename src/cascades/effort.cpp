@@ -6,10 +6,12 @@ namespace optimizer::cascades {
 bool Effort::affords(double plan_cost, std::size_t tasks_used, double planning_cost) {
   if (!is_limited_ || std::isinf(plan_cost)) return true;
   plan_cost *= probability_;
-  highest_cost_ = std::max(highest_cost_, plan_cost);
+  if (probability_ < 1) statement_cost_ = std::max(statement_cost_, plan_cost);
   const double search_cost = (static_cast<double>(tasks_used) + costs_.tasks_per_alternative) * costs_.task_cost;
-  return search_cost <= costs_.fraction_of_run_time * plan_cost &&
-         planning_cost <= costs_.largest_planning_fraction * highest_cost_;
+  if (search_cost > costs_.fraction_of_run_time * plan_cost) return false;
+  const bool is_within_cap = planning_cost <= costs_.largest_planning_fraction * statement_cost_;
+  has_hit_cap_ |= !is_within_cap;
+  return is_within_cap;
 }
 
 void Effort::withhold_optional_rules(Expression& expression) {

@@ -5,6 +5,8 @@
 // plans repeat.
 #pragma once
 
+#include <cmath>
+
 #include "base/hash_map.h"
 #include "cascades/memo.h"
 
@@ -18,6 +20,11 @@ class Effort {
   // Whether a plan of this cost is worth one more alternative, given the tasks already used to improve it and the cost
   // of all the statement's planning so far.
   bool affords(double plan_cost, std::size_t tasks_used, double planning_cost);
+
+  // Sets the cost that the whole statement is taken to have, which caps the planning of all its groups together.
+  void assume_statement_cost(double cost) { statement_cost_ = cost; }
+  // Whether that cap has denied a group an alternative that its own cost was worth.
+  bool has_hit_cap() const { return has_hit_cap_; }
 
   // The plans that are searched from now on will run only with this probability, and deserve that much less effort.
   void discount(double probability) { probability_ = probability; }
@@ -34,7 +41,8 @@ class Effort {
   bool is_limited_;
   RuleMask optional_;
   double probability_ = 1;
-  double highest_cost_ = 0;  // Of any group's plan so far. It stands for the statement's cost, which is known last.
+  double statement_cost_ = INFINITY;
+  bool has_hit_cap_ = false;
   HashMap<const Expression*, RuleMask> withheld_;
 };
 

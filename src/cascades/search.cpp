@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cascades/tasks.h"
+#include "physical/subquery_plans.h"
 
 namespace optimizer::cascades {
 
@@ -21,14 +22,18 @@ RuleIndex::RuleIndex(const Registry& registry) {
   }
 }
 
+void Search::forget_winners() {
+  for (Group* group : memo.groups()) group->winners.clear();
+  cost_model.subqueries.forget_plans();
+}
+
 double Search::planning_cost() const {
   const CostParameters::Effort& costs = context.settings.costs.effort;
-  return costs.task_cost * static_cast<double>(scheduler.tasks_run()) +
+  return cost_model.paths.time_spent() + costs.task_cost * static_cast<double>(scheduler.tasks_run()) +
          costs.node_cost * static_cast<double>(context.build.size());
 }
 
 const PhysicalPlan* Search::best_plan(Rel rel, const Required& required) {
-  if (memo.groups().empty()) context.estimator.consider_sampling(rel);
   Group* group = memo.copy_in(rel);
   if (group->derived == nullptr) scheduler.run(make<DeriveStats>(group), *this);
   Required simplified = required;

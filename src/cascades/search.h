@@ -46,6 +46,9 @@ class Search {
   // Tasks may call this too, for a subquery or a join's input, and then use the same memo.
   const PhysicalPlan* best_plan(Rel rel, const Required& required);
 
+  // Drops every group's best plans, so that the next search costs the groups again. No search may be running.
+  void forget_winners();
+
   // The work of planning so far, in units of cost. It is counted, not timed.
   double planning_cost() const;
 

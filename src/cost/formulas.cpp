@@ -133,7 +133,8 @@ double Formulas::hash_grouping(Size input, double keys, Size groups) const {
 
 Cost Formulas::gather(double rows, int merged_streams) const {
   const double merging = 2 * costs_.cpu_operator * std::log2(merged_streams);
-  return {costs_.parallel_setup, costs_.parallel_setup + rows * (costs_.parallel_tuple + merging)};
+  const double setup = costs_.executor.worker_start_factor * costs_.parallel_setup;
+  return {setup, setup + rows * (costs_.parallel_tuple + merging)};
 }
 
 }  // namespace optimizer

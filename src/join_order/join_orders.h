@@ -27,6 +27,9 @@ class JoinOrders {
   // been called.
   Rel streaming_order(Rel multi_join, const Required& required);
 
+  // Has each multi-join enumerated again, as the costs of its inputs may have fallen.
+  void forget_orders() { joins_.clear(); }
+
  private:
   struct Enumeration;
 

@@ -145,7 +145,9 @@ void JoinTable::consider_distinct_keys(const Pair& pair, const Link& link, bool 
   const double distinct = model_.estimator.rows(keys.rel);
   const InputSet left = pair.left->set;
   const bool shrinks = distinct * model_.settings.costs.promise.rows_per_distinct_key <= pair.right->side.rows;
-  if (!shrinks && distinct >= pair.left->side.rows) return;
+  if (!shrinks && distinct >= pair.left->side.rows &&
+      !(pair.left->rel != nullptr && may_repay_lookups(model_.estimator, pair.left->rel, distinct)))
+    return;
   BoundInput* bound = left.is_single() ? &links_.bind(pair.right->set, left.first()) : nullptr;
   const bool drives_index = bound != nullptr && bound->correlated != nullptr;
   if (!shrinks && !drives_index) return;

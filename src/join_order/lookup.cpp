@@ -33,8 +33,9 @@ Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate);
 Rel push_into_join(Builder& build, Rel rel, ScalarRef predicate) {
   Vec<Rel> inputs = to_vec(rel->inputs);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const JoinKind kind = rel->is<MultiJoin>() ? rel->as<MultiJoin>().members[i].kind : rel->as<Join>().kind;
-    if (kind == JoinKind::full || (i > 0 && kind != JoinKind::inner)) continue;
+    const JoinKind kind = rel->is<MultiJoin>() ? rel->as<MultiJoin>().members[i].kind : as_any_join(rel)->kind;
+    if (kind == JoinKind::full || (i > 0 && (kind != JoinKind::inner || rel->is<Apply>() || rel->is<IndexApply>())))
+      continue;
     const Split split = split_conjuncts(predicate, [&](ScalarRef conjunct) {
       const ColumnSet read = conjunct->columns & rel->columns;
       return !read.empty() && read.is_subset_of(inputs[i]->columns) && !may_fail_by_row(conjunct, rel->columns);
@@ -60,7 +61,7 @@ Rel push_to_scans(Builder& build, Rel rel, ScalarRef predicate) {
   // The stock planner's estimate says whether a block gains from the predicate.
   if (const auto* generate = rel->try_as<Generate>(); generate != nullptr && generate->generator->block != nullptr)
     return with_filter(build, *generate, predicate);
-  if (rel->is<Join>() || rel->is<MultiJoin>()) return push_into_join(build, rel, predicate);
+  if (as_any_join(rel) || rel->is<MultiJoin>()) return push_into_join(build, rel, predicate);
   const bool is_union = rel->is<SetOp>() && rel->as<SetOp>().kind == SetKind::union_all;
   if (rel->inputs.size() != 1 && !is_union) return nullptr;
 
@@ -95,6 +96,11 @@ Rel search_by_subqueries(Builder& build, Rel scan, ScalarRef predicate) {
   const Rel searched = with_filter(build, scan->as<Scan>(), build.all_of(below));
   return build.filter(above, build.node(IndexApply{JoinKind::inner, build.boolean(true)},
                                         {build.project(std::move(keys), build.one_row()), searched}));
+}
+
+bool may_repay_lookups(Estimator& estimator, Rel input, double lookups) {
+  const CostParameters& costs = estimator.costs();
+  return lookups * costs.effort.rough_lookup_tuples * costs.cpu_tuple < estimator.rough_cost(input);
 }
 
 Lookup make_lookup(Builder& build, Rel input, ScalarRef on) {

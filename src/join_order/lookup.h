@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "stats/estimator.h"
 
 namespace optimizer {
 
@@ -12,6 +13,10 @@ struct Lookup {
 
 // Pushes the join's condition down to the scans, through filters, projections, grouping keys, joins and UNION ALL.
 Lookup make_lookup(Builder& build, Rel input, ScalarRef on);
+
+// Whether that many look-ups in `input` might cost less than computing all of it. A filtered table counts with the rows
+// that it reads, not with those that it returns.
+bool may_repay_lookups(Estimator& estimator, Rel input, double lookups);
 
 // The scan filtered by the predicate, where an index is searched for the values of subqueries that read outer columns
 // only. Those are computed first, once for each run of the scan. Null if the predicate has no such subquery.

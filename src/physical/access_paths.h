@@ -20,6 +20,9 @@ class AccessPaths {
   // The cheapest path that meets the requirement without a Sort or a Gather, or null if there is none.
   virtual const AccessPath* best_path(const Scan& scan, const Required& required) = 0;
 
+  // The time that the server has taken to plan scans so far, in units of cost.
+  virtual double time_spent() const { return 0; }
+
  protected:
   ~AccessPaths() = default;
 };

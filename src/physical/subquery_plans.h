@@ -35,6 +35,8 @@ class SubqueryPlans {
   // The subquery's plan that the step was priced with or, if the step did not price it, its plan for a single call.
   const SubqueryPlan& plan_in(const Step& step, ScalarRef subquery);
 
+  void forget_plans() { plans_.clear(); }
+
   // Whether a worker can evaluate the expressions of a logical operator that the step implements.
   bool is_parallel_safe(const Operator& op, const Step& step);
 

@@ -62,7 +62,21 @@ Rel Pipeline::run_program(Rel output) {
 }
 
 const PhysicalPlan& Pipeline::optimize(Rel normal_form, double fraction) {
-  const PhysicalPlan* plan = search_.best_plan(normal_form, {.fraction = round_fraction(fraction)});
+  const Required required{.fraction = round_fraction(fraction)};
+  estimator_.consider_sampling(normal_form);
+  const double guess = context_.settings.limits_effort ? estimator_.rough_cost(normal_form) : INFINITY;
+  search_.effort.assume_statement_cost(guess);
+  const PhysicalPlan* plan = search_.best_plan(normal_form, required);
+
+  // If the statement has turned out to be worth more planning than it was given, search again with the rules withheld.
+  if (plan != nullptr && plan->goal > guess && search_.effort.has_hit_cap() && !is_short_of_time()) {
+    search_.effort.assume_statement_cost(plan->goal);
+    if (search_.effort.affords(plan->goal, 0, 2 * search_.planning_cost())) {
+      search_.forget_winners();
+      join_orders_.forget_orders();
+      plan = search_.best_plan(normal_form, required);
+    }
+  }
   if (plan == nullptr) throw Unsupported{Reason::no_plan};
   return context_.settings.adaptive ? adaptive::make_adaptive(search_, *plan) : *plan;
 }

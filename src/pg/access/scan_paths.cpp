@@ -216,11 +216,11 @@ double filter_surcharge(const ir::Scan& scan, const Path* path, const ir::CostPa
 }
 
 // Whether a look-up reads the whole table, though an index could serve it. That is as risky as any loop without an
-// index.
+// index, even if it needs only a first match, which may not exist.
 bool is_lookup_without_index(const PlannedScan& planned, const Path* path, const ir::CostParameters& costs) {
-  if (path->pathtype != T_SeqScan || path->parent->pages <= costs.risk.harmless_pages ||
-      path->total_cost >= disable_cost)
-    return false;
+  const bool reads_all = path->pathtype == T_SeqScan ||
+                         (IsA(path, IndexPath) && as<IndexPath>(path)->indexclauses == NIL && planned.order.empty());
+  if (!reads_all || path->parent->pages <= costs.risk.harmless_pages || path->total_cost >= disable_cost) return false;
   return std::ranges::any_of(ir::conjuncts(planned.scan->filter), [&](ScalarRef conjunct) {
     const auto is_read = [&](const ParamUse& use) { return conjunct->columns.contains(use.column); };
     return std::ranges::any_of(planned.params, is_read) && planned.scan->may_search_by(conjunct);
@@ -318,7 +318,7 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
   }
   ir::AccessPath priced{{cost}, compat::is_disabled(path), is_safe_in_worker(planned, path), tests_rows(path)};
   if (is_lookup_without_index(planned, scan, costs))
-    priced.price.risk.total = cost.total * (costs.risk.unindexed_lookup_factor - 1);
+    priced.price.risk = ir::streaming(cost.total * (costs.risk.unindexed_lookup_factor - 1)).up_front().expected;
   return priced;
 }
 

@@ -155,7 +155,11 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
     return plan(statement_.build.node(std::move(nothing))->as<ir::Scan>(), order);
   }
   collect_paths(*planned);
-  time_spent_ += costs_.effort.table_planning_cost * (planned->stock->root()->simple_rel_array_size - 1);
+  // Each index takes about as long as the table itself.
+  const PlannerInfo* root = planned->stock->root();
+  for (const RelOptInfo* rel : Span<RelOptInfo*>(root->simple_rel_array, root->simple_rel_array_size)) {
+    if (rel != nullptr) time_spent_ += costs_.effort.table_planning_cost * (1 + list_length(rel->indexlist));
+  }
   if (table.statistics_root == nullptr) {
     table.statistics_root = planned->stock->root();
     RelOptInfo* rel = find_base_rel(table.statistics_root, 1);

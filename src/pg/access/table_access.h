@@ -53,8 +53,7 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
 
   const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
 
-  // The time that the server has taken to plan scans, in units of cost.
-  double time_spent() const { return time_spent_; }
+  double time_spent() const override { return time_spent_; }
 
   // The Statistics interface, defined in the files that README.md lists.
   ir::ScanEstimate estimate(const ir::Scan& scan) override;

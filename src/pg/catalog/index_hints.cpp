@@ -52,6 +52,7 @@ void add_foreign_hints(ServerTable& table, Relation relation) {
     table.searchable.push_back({attribute});
     table.sorted.push_back({attribute});
     table.sorted_expressions.push_back(attribute);
+    table.coarsely_searchable.push_back(attribute);
   }
 }
 

@@ -43,7 +43,7 @@ Emitted emit_budgeted_walk(Emitter& emitter, const ir::BudgetedWalk& op, const P
                            const ColumnSet& needed) {
   const ir::CostParameters& costs = emitter.estimator.costs();
   return emit_two_plans(emitter, plan, needed, budgeted_walk_methods,
-                        WalkSettings{op.budget, op.safe_cost, op.row_cost,
+                        WalkSettings{op.budget, op.safe_cost, op.row_cost, 2 * costs.cpu_tuple,
                                      costs.adaptive.walk_page_tuples * costs.cpu_tuple, costs.seq_page});
 }
 

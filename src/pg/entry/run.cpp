@@ -68,7 +68,7 @@ PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {
   PlannedStmt* result = verified(make_planned_statement(statement_.glob, request_.query, top));
   // The plan cache weighs a custom plan's cost against the generic plan's, and knows only the stock planner's time.
   if (request_.bound_params != nullptr && request_.bound_params->numParams > 0)
-    top->total_cost += pipeline_.search().planning_cost() + tables_.time_spent();
+    top->total_cost += pipeline_.search().planning_cost();
   attach_relations(result, emitter.relations());
   attach_reliances(result, statement_.reliances, request_);
   return result;

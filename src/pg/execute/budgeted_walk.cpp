@@ -22,7 +22,7 @@ struct WalkState {
   Tuplestorestate* held;    // The walk's rows.
   TupleTableSlot* held_row;
   Stage stage;
-  double rows_examined;
+  double row_work;          // The work of the rows that the scans have examined.
   double page_work_before;  // The connection's `page_work` when the walk began.
 
   // The work of all the page accesses of this connection so far.
@@ -33,8 +33,10 @@ struct WalkState {
   }
 
   // Past its budget, the walk goes on only while the rest of it, at the rate so far, costs less than the safe plan.
-  bool may_examine_row() {
-    const double work = ++rows_examined * settings.row_cost + page_work() - page_work_before;
+  bool may_examine_row(bool is_driving) {
+    row_work += is_driving ? settings.row_cost : settings.other_row_cost;
+    if (!is_driving) return true;
+    const double work = row_work + page_work() - page_work_before;
     if (work <= settings.budget) return true;
     if (limit->noCount || work > longest_walk * settings.safe_cost) return false;
     const auto found = static_cast<double>(limit->position);
@@ -43,7 +45,7 @@ struct WalkState {
   }
 
   void walk() {
-    rows_examined = 0;
+    row_work = 0;
     page_work_before = page_work();
     const bool is_complete = meter.run([&](TupleTableSlot* row) { tuplestore_puttupleslot(held, row); });
     stage = is_complete ? Stage::walked : Stage::switched;
@@ -61,7 +63,8 @@ void begin_walk(CustomScanState* node, EState* estate, int flags) {
   while (!IsA(top, LimitState)) top = top->lefttree;
   state->limit = as<LimitState>(top);
   state->meter.attach(
-      state->plans.first(), [](void* owner) { return static_cast<WalkState*>(owner)->may_examine_row(); }, state);
+      state->plans.first(),
+      [](void* owner, bool is_driving) { return static_cast<WalkState*>(owner)->may_examine_row(is_driving); }, state);
   state->held = tuplestore_begin_heap(/*randomAccess=*/false, /*interXact=*/false, work_mem);
   state->held_row = ExecInitExtraTupleSlot(estate, ExecGetResultType(state->plans.first()), &TTSOpsMinimalTuple);
 }

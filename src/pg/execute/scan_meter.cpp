@@ -10,6 +10,9 @@ struct ScanMeter::Scan {
   ExprStateEvalFunc own_projection;  // Set while the projection is switched off.
   PlanState* node;
   ScanMeter* meter;
+  bool is_driving;
+
+  bool may_go_on() const { return meter->observer_(meter->owner_, is_driving) || !is_driving; }
 };
 
 namespace {
@@ -25,24 +28,24 @@ void ScanMeter::attach(PlanState* plan, Observer observer, void* owner) {
   plan_ = plan;
   observer_ = observer;
   owner_ = owner;
-  add_driving_scans(plan);
+  add_scans(plan, /*is_driving=*/true);
 }
 
-void ScanMeter::add_driving_scans(PlanState* node) {
+void ScanMeter::add_scans(PlanState* node, bool is_driving) {
   check_stack_depth();
   if (node == nullptr) return;
   const auto add_all = [&](PlanState** nodes, int count) {
-    for (int i = 0; i < count; ++i) add_driving_scans(nodes[i]);
+    for (int i = 0; i < count; ++i) add_scans(nodes[i], is_driving);
   };
   switch (nodeTag(node)) {
     case T_SeqScanState:
     case T_IndexScanState:
     case T_IndexOnlyScanState:
-    case T_BitmapHeapScanState: return add_scan(node);
+    case T_BitmapHeapScanState: return add_scan(node, is_driving);
     case T_AppendState: return add_all(as<AppendState>(node)->appendplans, as<AppendState>(node)->as_nplans);
     case T_MergeAppendState:
       return add_all(as<MergeAppendState>(node)->mergeplans, as<MergeAppendState>(node)->ms_nplans);
-    case T_SubqueryScanState: return add_driving_scans(as<SubqueryScanState>(node)->subplan);
+    case T_SubqueryScanState: return add_scans(as<SubqueryScanState>(node)->subplan, is_driving);
     // The planner has made sure that these do no harm when their outer input ends early. None keeps rows for a rescan.
     case T_LimitState:
     case T_ResultState:
@@ -53,12 +56,18 @@ void ScanMeter::add_driving_scans(PlanState* node) {
     case T_IncrementalSortState:
     case T_UniqueState:
     case T_AggState:
-    case T_WindowAggState: return add_driving_scans(node->lefttree);
-    default: return;
+    case T_WindowAggState: break;
+    // Another adaptive node meters its own scans, and a parallel scan is not the leader's alone.
+    case T_CustomScanState:
+    case T_GatherState:
+    case T_GatherMergeState: return;
+    default: is_driving = false;
   }
+  add_scans(node->lefttree, is_driving);
+  add_scans(node->righttree, /*is_driving=*/false);
 }
 
-void ScanMeter::add_scan(PlanState* node) {
+void ScanMeter::add_scan(PlanState* node, bool is_driving) {
   const int id = node->plan->plan_node_id;
   if (id >= scan_count_) {
     Scan** fewer = std::exchange(scans_, new_array<Scan*>(2 * id + 1));
@@ -67,6 +76,7 @@ void ScanMeter::add_scan(PlanState* node) {
   Scan* scan = scans_[id] = new_array<Scan>(1);
   scan->node = node;
   scan->meter = this;
+  scan->is_driving = is_driving;
   scan->own_next_row = std::exchange(node->ExecProcNodeReal, next_row);
   if (node->qual == nullptr) return;
   NodeSetTag(&scan->filter, T_ExprState);
@@ -78,7 +88,8 @@ void ScanMeter::add_scan(PlanState* node) {
 TupleTableSlot* ScanMeter::next_row(PlanState* node) {
   ScanMeter& meter = *running;
   Scan& scan = *meter.scans_[node->plan->plan_node_id];
-  if (scan.own_filter == nullptr && !meter.is_stopped_) meter.is_stopped_ = !meter.observer_(meter.owner_);
+  if (scan.own_filter == nullptr && !scan.may_go_on()) meter.is_stopped_ = true;
+  if (!scan.is_driving) return scan.own_next_row(node);
   if (meter.is_stopped_) return nullptr;
 
   TupleTableSlot* row = scan.own_next_row(node);
@@ -89,11 +100,10 @@ TupleTableSlot* ScanMeter::next_row(PlanState* node) {
 
 Datum ScanMeter::test_row(ExprState* filter, ExprContext* context, bool* is_null) {
   Scan& scan = *reinterpret_cast<Scan*>(filter);
-  ScanMeter& meter = *scan.meter;
-  if (meter.observer_(meter.owner_)) return scan.own_filter->evalfunc(scan.own_filter, context, is_null);
+  if (scan.may_go_on()) return scan.own_filter->evalfunc(scan.own_filter, context, is_null);
 
   // The row has not been tested, and a policy may hide it, so no expression may see it.
-  meter.is_stopped_ = true;
+  scan.meter->is_stopped_ = true;
   if (scan.node->ps_ProjInfo != nullptr)
     scan.own_projection = std::exchange(scan.node->ps_ProjInfo->pi_state.evalfunc, project_nothing);
   *is_null = false;

@@ -1,4 +1,4 @@
-// Counts the rows that the driving scans of a running plan examine, and ends those scans early on request.
+// Counts the rows that the scans of a running plan examine, and ends its driving scans early on request.
 //
 // A *driving* scan is one whose rows stream through to the top of the plan. If it ends early, every node above has seen
 // a true prefix of its input, and ends too. The executor has no way to interrupt a scan that is rejecting row after
@@ -16,10 +16,10 @@ namespace pg {
 
 class ScanMeter {
  public:
-  // Called for each examined row, with the meter's `owner`. Returns whether to go on.
-  using Observer = bool (*)(void* owner);
+  // Called for each examined row, with the meter's `owner`. Returns whether to go on, which only a driving scan heeds.
+  using Observer = bool (*)(void* owner, bool is_driving);
 
-  // Meters the driving scans of a plan that has been started, but not run.
+  // Meters the scans of a plan that has been started, but not run.
   void attach(PlanState* plan, Observer observer, void* owner);
 
   // Fetches the plan's rows and passes each to `receive`. Returns false if the observer stopped the scans. The rows are
@@ -29,8 +29,8 @@ class ScanMeter {
  private:
   struct Scan;
 
-  void add_driving_scans(PlanState* node);
-  void add_scan(PlanState* node);
+  void add_scans(PlanState* node, bool is_driving);
+  void add_scan(PlanState* node, bool is_driving);
   static TupleTableSlot* next_row(PlanState* node);
   static Datum test_row(ExprState* filter, ExprContext* context, bool* is_null);
 

@@ -32,6 +32,14 @@ class UnionAll final : public Direct<UnionAll, SetOp> {
 
   Vec<InputUse> requirements(const Costing& costing) const override {
     const Required& required = costing.required;
+    // The arms may have far fewer rows than the estimate for the whole, which another form of it may have supplied.
+    double rows_of_arms = 0;
+    for (const Derived* arm : costing.inputs) rows_of_arms += arm->stats.rows;
+    Required per_arm = required;
+    if (required.fraction < 1)
+      per_arm.fraction =
+          round_fraction(required.fraction * std::max(1.0, std::floor(costing.output.stats.rows / rows_of_arms)));
+
     Vec<InputUse> arms;
     arms.reserve(costing.inputs.size());
     for (std::size_t i = 0; i < costing.inputs.size(); ++i) {
@@ -41,7 +49,7 @@ class UnionAll final : public Direct<UnionAll, SetOp> {
       }
       Vec<SortKey> order = to_vec(required.order);
       for (SortKey& key : order) key.column = logical.input_columns[i][index_of(logical.columns, key.column)];
-      arms.emplace_back(InputUse{required}).required.order = keep(order);
+      arms.emplace_back(InputUse{per_arm}).required.order = keep(order);
     }
     return arms;
   }

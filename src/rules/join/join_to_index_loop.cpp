@@ -35,10 +35,10 @@ struct JoinToIndexLoop final : Rule {
     if ((rel->as<Join>().on->columns & rel->right()->columns).is_subset_of(rel->right()->properties().constant))
       return false;
     const double lookups = context.estimator.rows(rel->left());
-    const double affordable = context.estimator.cumulative_rows(rel->right()) / context.promise().rows_per_lookup;
-    return for_first_rows ? lookups >= affordable &&
-                                lookups * context.required->fraction < context.estimator.cumulative_rows(rel->right())
-                          : lookups < affordable;
+    const double rows = context.estimator.cumulative_rows(rel->right());
+    const bool are_few = lookups * context.promise().rows_per_lookup < rows ||
+                         may_repay_lookups(context.estimator, rel->right(), lookups);
+    return for_first_rows ? !are_few && lookups * context.required->fraction < rows : are_few;
   }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {

@@ -21,8 +21,9 @@ struct SemiToDistinctJoin final : Rule {
     if (keys == nullptr) return;
     const double distinct = context.estimator.rows(keys);
     const bool shrinks = distinct * context.promise().rows_per_distinct_key <= context.estimator.rows(right);
-    const bool drives_index = distinct < context.estimator.rows(rel->left()) && !is_flattenable(rel->left()) &&
-                              make_lookup(build, rel->left(), on).rel != nullptr;
+    const bool drives_index = (distinct < context.estimator.rows(rel->left()) ||
+                               may_repay_lookups(context.estimator, rel->left(), distinct)) &&
+                              !is_flattenable(rel->left()) && make_lookup(build, rel->left(), on).rel != nullptr;
     if (context.is_wanted(shrinks || drives_index)) out.add(build.join(JoinKind::inner, on, rel->left(), keys));
   }
 };

@@ -1,7 +1,8 @@
 //   Scan[a > x OR (a = x AND b > y)]  =>  Scan[(a, b) > (x, y)]
 // That is how a row comparison is defined, nulls included. Where the columns' directions differ, no row comparison is
 // equivalent. Then the OR stays, and `a >= x`, which it implies, is added for the index. It is added to the row
-// comparison too if `a` is a partition key or has an index such as BRIN, which cannot use a row comparison.
+// comparison too if `a` is a partition key, has an index such as BRIN or is in a foreign table, which cannot use a row
+// comparison.
 #include <algorithm>
 
 #include "base/interrupt.h"
