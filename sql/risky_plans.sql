@@ -28,31 +28,23 @@ SET plan_cache_mode = force_generic_plan;
 SELECT check_plan('EXECUTE joined(7)', lacks => 'Nested Loop');
 RESET plan_cache_mode;
 
--- The sample shows whether the rows that pass are at the near end of an index or at the far one. A page
--- alone is too cheap to draw one.
-RESET optimizer.sampling;
-CREATE TABLE tickets AS SELECT g AS id, g > 27000 AS is_open, repeat('x', 50) AS text FROM generate_series(1, 30000) g;
-CREATE INDEX by_id ON tickets (id);
-ANALYZE tickets;
-\set costly 'SELECT *, (SELECT count(*) FROM parcels JOIN scans ON parcel_id = hub) FROM '
-SELECT check_plan(:'costly' || '(SELECT * FROM tickets WHERE is_open ORDER BY id DESC LIMIT 5) t', has => 'by_id');
-SELECT check_plan(:'costly' || '(SELECT * FROM tickets WHERE is_open ORDER BY id LIMIT 5) t', lacks => 'by_id');
+-- A look-up that may find nothing uses an index, in each partition too, though a match would soon end a scan.
+CREATE TABLE moves (parcel_id int, day int) PARTITION BY RANGE (day);
+CREATE TABLE moves_1 PARTITION OF moves FOR VALUES FROM (0) TO (5);
+CREATE TABLE moves_2 PARTITION OF moves FOR VALUES FROM (5) TO (10);
+INSERT INTO moves SELECT g % 3, g % 10 FROM generate_series(1, 20000) g;
+CREATE INDEX ON moves (parcel_id);
+ANALYZE moves;
+SELECT check_plan('SELECT EXISTS (SELECT FROM moves WHERE parcel_id = p.id) FROM parcels p WHERE id < 9',
+                  lacks => 'Seq Scan on moves\S* \S*\s+Filter');
 
--- Nothing tells how soon a test of a joined total passes a row, so a LIMIT saves less than with a stored column's.
-CREATE INDEX ON scans (parcel_id);
+-- The search pays for risk, but EXPLAIN, and so JIT and the plan cache, see only the expected cost.
+CREATE TABLE tickets AS SELECT g AS id, repeat('x', 50) AS text FROM generate_series(1, 30000) g;
+ANALYZE tickets;
 CREATE EXTENSION optimizer;
-CREATE FUNCTION first_row(test text) RETURNS text LANGUAGE sql AS $$
-  SELECT 'SELECT s.n FROM parcels p LEFT JOIN (SELECT parcel_id, count(*) AS n FROM scans GROUP BY 1) s
-          ON s.parcel_id = p.id JOIN tickets t ON t.id = p.id WHERE ' || test || ' ORDER BY p.id LIMIT 1'
-$$;
 CREATE FUNCTION risk_factor(query text) RETURNS float LANGUAGE sql AS $$
   SELECT cost / (plan_text(query, 'FORMAT JSON')::json -> 0 -> 'Plan' ->> 'Total Cost')::float
   FROM optimizer.memo(query) WHERE in_plan AND expression LIKE 'output%'
 $$;
-SELECT (SELECT max(cost) FROM optimizer.memo(first_row('coalesce(s.n, 0) < t.id')) WHERE in_plan) >
-   3 * (SELECT max(cost) FROM optimizer.memo(first_row('coalesce(s.parcel_id, 0) > t.id')) WHERE in_plan);
-
--- The search pays for risk, but EXPLAIN, and so JIT and the plan cache, see only the expected cost.
-SELECT risk_factor(first_row('coalesce(s.n, 0) < t.id')) > 3;
 SELECT risk_factor('SELECT FROM tickets a JOIN tickets b ON a.text < b.text') > 2;
 SELECT round(risk_factor('SELECT FROM tickets a JOIN tickets b USING (text)')::numeric, 2);

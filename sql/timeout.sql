@@ -5,7 +5,7 @@
 CREATE FUNCTION slow_zero() RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN PERFORM pg_sleep(0.05); RETURN 0; END';
 SELECT 'SELECT count(*), sum(s0.tons) FROM ships s0 '
   || string_agg(format('JOIN ships s%s ON s%1$s.port_id = s%s.port_id', n, n - 1), ' ' ORDER BY n)
-  || ' WHERE s0.id > slow_zero()' AS query
+  || ' WHERE s0.id + slow_zero() > 0' AS query
 FROM generate_series(1, 7) n \gset
 
 SET optimizer.timeout = 0;

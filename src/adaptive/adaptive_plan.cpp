@@ -51,7 +51,7 @@ const PhysicalPlan* adapt(cascades::Search& search, const PhysicalPlan& plan, Us
   Vec<const PhysicalPlan*> inputs = to_vec(plan.inputs);
   for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = adapt(search, plan.input(i), use_of_input(plan, i, use));
   const PhysicalPlan* result = adapt_subqueries(search, with_inputs(plan, inputs), use);
-  if (plan.is_enforcer()) return result;
+  if (plan.is_enforcer() || is_fused(search.memo, plan)) return result;
 
   // A Limit of one row is read whole by any reader.
   const bool is_limit = plan.rel->is<Limit>() && (use.is_read_whole || plan.group->properties().max_rows <= 1);

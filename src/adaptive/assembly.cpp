@@ -4,6 +4,13 @@
 
 namespace optimizer::adaptive {
 
+bool is_fused(cascades::Memo& memo, const PhysicalPlan& plan) {
+  const auto is_same_group = [&](const PhysicalPlan* input, Rel logical) {
+    return memo.group_of(input->group) == memo.group_of(logical);
+  };
+  return !plan.is_enforcer() && !std::ranges::equal(plan.inputs, plan.rel->inputs, is_same_group);
+}
+
 const PhysicalPlan* with_inputs(const PhysicalPlan& plan, Span<const PhysicalPlan*> inputs) {
   if (inputs == plan.inputs) return &plan;
   auto* copy = make<PhysicalPlan>(plan);

@@ -9,6 +9,7 @@ namespace {
 
 // What a plan does between its *driving* scans, whose rows stream through to the top, and the Limit above it.
 struct Walk {
+  cascades::Memo& memo;
   bool is_stoppable = true;  // Ending the driving scans early ends the plan, and cannot raise an error.
   bool drops_rows = false;   // The number of rows that it has to read is a guess.
   double filter_cost = 0;    // For each row of a driving scan.
@@ -27,6 +28,7 @@ struct Walk {
       return;
     }
 
+    is_stoppable &= !is_fused(memo, plan);
     const auto join = plan.is_enforcer() ? std::nullopt : as_any_join(rel);
     if (!plan.is_enforcer()) {
       may_fail |= rel->op->features.has(Features::fallible);
@@ -54,8 +56,8 @@ struct Walk {
   }
 };
 
-Walk walk_of(const PhysicalPlan& plan) {
-  Walk walk;
+Walk walk_of(cascades::Search& search, const PhysicalPlan& plan) {
+  Walk walk{search.memo};
   walk.follow(plan, /*may_fail=*/false);
   return walk;
 }
@@ -74,12 +76,13 @@ const PhysicalPlan* plan_for_fraction(cascades::Search& search, const PhysicalPl
   return other;
 }
 
-const PhysicalPlan* combine(CostModel& model, const PhysicalPlan& walking, const PhysicalPlan& safe, double budget,
-                            bool expects_switch) {
-  const CostParameters& costs = model.settings.costs;
-  const double row_cost = costs.adaptive.walk_row_tuples * costs.cpu_tuple + walk_of(walking.input()).filter_cost;
+const PhysicalPlan* combine(cascades::Search& search, const PhysicalPlan& walking, const PhysicalPlan& safe,
+                            double budget, bool expects_switch) {
+  const CostParameters& costs = search.context.settings.costs;
+  const double row_cost =
+      costs.adaptive.walk_row_tuples * costs.cpu_tuple + walk_of(search, walking.input()).filter_cost;
   return in_place_of(walking, make<BudgetedWalk>(budget, safe.cost.total, row_cost, expects_switch), {&walking, &safe},
-                     model);
+                     search.cost_model);
 }
 
 // Gives a walk a safe plan, for the case that its rows come last or never.
@@ -94,7 +97,7 @@ const PhysicalPlan* add_safe_plan(cascades::Search& search, const PhysicalPlan& 
   const PhysicalPlan* safe = plan_for_fraction(search, limit, 1);
   if (safe == nullptr || safe->cost.total * costs.adaptive.least_gain > whole_walk) return nullptr;
   const double budget = limit.input().cost.startup + costs.adaptive.walk_budget * safe->cost.total;
-  return combine(search.cost_model, limit, *safe, budget, /*expects_switch=*/false);
+  return combine(search, limit, *safe, budget, /*expects_switch=*/false);
 }
 
 // Tries a walk before a plan that reads all its input, for the case that many more rows pass than estimated.
@@ -113,11 +116,11 @@ const PhysicalPlan* add_walk(cascades::Search& search, const PhysicalPlan& limit
   const double wanted = limit.rows + static_cast<double>(integer_value(limit.rel->as<Limit>().offset).value_or(0));
   const PhysicalPlan* walking =
       plan_for_fraction(search, limit, std::min(1.0, wanted / (estimator.rows(input) * uncertainty)));
-  if (walking == nullptr || !walk_of(walking->input()).is_stoppable) return nullptr;
+  if (walking == nullptr || !walk_of(search, walking->input()).is_stoppable) return nullptr;
   // The budget is likely to be wasted, so it is only what the walk needs if the guess is right, with a margin.
   const double budget = walking->input().goal * costs.adaptive.least_gain;
   if (budget * costs.adaptive.least_gain > costs.adaptive.walk_budget * limit.cost.total) return nullptr;
-  return combine(search.cost_model, *walking, limit, budget, /*expects_switch=*/true);
+  return combine(search, *walking, limit, budget, /*expects_switch=*/true);
 }
 
 }  // namespace
@@ -127,7 +130,7 @@ const PhysicalPlan* adapt_limit(cascades::Search& search, const PhysicalPlan& li
   if (limit.rel->as<Limit>().count == nullptr || limit.group->has(Features::is_volatile) ||
       (limit.group->has(Features::reads_cte) && !limit.group->outer.empty()))
     return nullptr;
-  const Walk walk = walk_of(limit.input());
+  const Walk walk = walk_of(search, limit.input());
   if (!walk.is_stoppable) return add_walk(search, limit, runs);
   return walk.drops_rows ? add_safe_plan(search, limit, runs) : nullptr;
 }

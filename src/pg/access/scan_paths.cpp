@@ -215,16 +215,37 @@ double filter_surcharge(const ir::Scan& scan, const Path* path, const ir::CostPa
          ir::parallel_divisor(path->parallel_workers, costs);
 }
 
-// Whether a look-up reads the whole table, though an index could serve it. That is as risky as any loop without an
-// index, even if it needs only a first match, which may not exist.
-bool is_lookup_without_index(const PlannedScan& planned, const Path* path, const ir::CostParameters& costs) {
+// The part of the path's cost that goes on reading whole tables or partitions of some size.
+double cost_of_full_scans(const PlannedScan& planned, Path* path, const ir::CostParameters& costs) {
+  path = without_projection(path);
+  if (IsA(path, AppendPath)) {
+    double cost = 0;
+    for (Path* child : each<Path>(as<AppendPath>(path)->subpaths)) cost += cost_of_full_scans(planned, child, costs);
+    return cost;
+  }
   const bool reads_all = path->pathtype == T_SeqScan ||
                          (IsA(path, IndexPath) && as<IndexPath>(path)->indexclauses == NIL && planned.order.empty());
-  if (!reads_all || path->parent->pages <= costs.risk.harmless_pages || path->total_cost >= disable_cost) return false;
-  return std::ranges::any_of(ir::conjuncts(planned.scan->filter), [&](ScalarRef conjunct) {
+  const bool counts = reads_all && path->parent->pages > costs.risk.harmless_pages && path->total_cost < disable_cost;
+  return counts ? path->total_cost : 0;
+}
+
+// The premium on a look-up of cost `cost` that reads the whole table, though an index could serve it. That is as risky
+// as any loop without an index. An equality pays it even if only its first match is read, as there may be none.
+ir::Cost risk_of_unindexed_lookup(const PlannedScan& planned, Path* path, double cost,
+                                  const ir::CostParameters& costs) {
+  const ir::Scan& scan = *planned.scan;
+  bool is_searchable = false;
+  bool has_equality = false;
+  for (const ScalarRef conjunct : ir::conjuncts(scan.filter)) {
     const auto is_read = [&](const ParamUse& use) { return conjunct->columns.contains(use.column); };
-    return std::ranges::any_of(planned.params, is_read) && planned.scan->may_search_by(conjunct);
-  });
+    if (std::ranges::none_of(planned.params, is_read) || !scan.may_search_by(conjunct)) continue;
+    is_searchable = true;
+    has_equality |= !ir::equated_columns(conjunct, ir::columns_of(scan.attributes)).empty();
+  }
+  const double full_scans = is_searchable ? cost_of_full_scans(planned, path, costs) : 0;
+  if (full_scans == 0) return {};
+  const double premium = cost * std::min(1.0, full_scans / path->total_cost) * (costs.risk.unindexed_lookup_factor - 1);
+  return {has_equality ? premium : 0, premium};
 }
 
 // The factor by which the server overcharges a look-up in a partitioned table. Run-time pruning leaves one partition
@@ -317,8 +338,7 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
     cost.total = cost.startup + (cost.total - cost.startup) * scale;
   }
   ir::AccessPath priced{{cost}, compat::is_disabled(path), is_safe_in_worker(planned, path), tests_rows(path)};
-  if (is_lookup_without_index(planned, scan, costs))
-    priced.price.risk = ir::streaming(cost.total * (costs.risk.unindexed_lookup_factor - 1)).up_front().expected;
+  priced.price.risk = risk_of_unindexed_lookup(planned, scan, cost.total, costs);
   return priced;
 }
 

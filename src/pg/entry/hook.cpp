@@ -62,7 +62,8 @@ Attempt plan_with_optimizer(const Request& request, const char* text) {
   const Override override = find_override(request.query);
   if (override.use_stock) return {.verdict = {PlannedBy::overridden}};
 
-  if (hook_settings().bypass && may_have_cheap_plan(request.query)) {
+  // An override that disables rules asks for a plan of ours.
+  if (hook_settings().bypass && override.disabled.none() && may_have_cheap_plan(request.query)) {
     PlannedStmt* stock =
         plan_with_stock({deep_copy(request.query), request.cursor_options, request.bound_params}, text);
     if (is_cheap(stock, request.query)) return {stock, {PlannedBy::postgres, Reason::simple_statement}};

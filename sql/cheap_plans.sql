@@ -1,0 +1,20 @@
+-- With the bypass on, the stock planner's plan is kept if it is cheap, and would stay so if its estimates were off.
+\i sql/include/setup.sql
+CREATE EXTENSION optimizer;
+CREATE TABLE calls AS SELECT g AS id, 1 + g % 4 AS ship_id, g % 1000 AS berth FROM generate_series(1, 100000) g;
+ALTER TABLE calls ADD PRIMARY KEY (id);
+ANALYZE calls;
+SET optimizer.bypass = on;
+\set joined 'SELECT c.id FROM calls c JOIN ships s ON s.id = c.ship_id JOIN ports p ON p.id = s.port_id '
+
+SELECT planner(:'joined' || 'WHERE c.id BETWEEN 5 AND 9');
+SELECT planner(:'joined' || 'WHERE c.id BETWEEN 5 AND 90000');
+
+-- A page is cheap if it is sure to end soon, and not if it filters.
+\set paged 'SELECT * FROM calls c LEFT JOIN ships s ON s.id = c.ship_id '
+SELECT planner(:'paged' || 'ORDER BY c.id LIMIT 3');
+SELECT planner(:'paged' || 'WHERE c.berth = 7 ORDER BY c.id LIMIT 3');
+
+-- An override that disables a rule gets a plan of ours.
+SELECT optimizer.disable_rules(:'joined' || 'WHERE c.id BETWEEN 5 AND 9', 'CommuteJoin') IS NOT NULL;
+SELECT planner(:'joined' || 'WHERE c.id BETWEEN 5 AND 9');
