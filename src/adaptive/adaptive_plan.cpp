@@ -3,6 +3,7 @@
 #include "adaptive/assembly.h"
 #include "adaptive/joins.h"
 #include "adaptive/walks.h"
+#include "base/interrupt.h"
 #include "ir/properties.h"
 #include "physical/subquery_plans.h"
 

@@ -1,5 +1,6 @@
 #include "adaptive/assembly.h"
 
+#include "base/interrupt.h"
 #include "physical/operator.h"
 
 namespace optimizer::adaptive {

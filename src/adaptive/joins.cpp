@@ -1,6 +1,8 @@
 #include "adaptive/joins.h"
 
 #include "adaptive/assembly.h"
+#include "base/function_ref.h"
+#include "base/interrupt.h"
 #include "ir/properties.h"
 #include "join_order/lookup.h"
 #include "physical/operators/adaptive_join.h"

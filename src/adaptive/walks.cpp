@@ -1,6 +1,7 @@
 #include "adaptive/walks.h"
 
 #include "adaptive/assembly.h"
+#include "base/interrupt.h"
 #include "physical/operators/budgeted_walk.h"
 #include "physical/operators/table_scan.h"
 
@@ -96,7 +97,9 @@ const PhysicalPlan* add_safe_plan(cascades::Search& search, const PhysicalPlan& 
 
   const PhysicalPlan* safe = plan_for_fraction(search, limit, 1);
   if (safe == nullptr || safe->cost.total * costs.adaptive.least_gain > whole_walk) return nullptr;
-  const double budget = limit.input().cost.startup + costs.adaptive.walk_budget * safe->cost.total;
+  // The walk gets at least its expected cost, which may include a hash table that it builds before its first row.
+  const double budget =
+      std::max(limit.cost.total, limit.input().cost.startup + costs.adaptive.walk_budget * safe->cost.total);
   return combine(search, limit, *safe, budget, /*expects_switch=*/false);
 }
 

@@ -1,4 +1,4 @@
-"""Plans that change course: each way gives the stock planner's rows, and no part runs twice where that could be seen."""
+"""Plans that change course: each way gives the stock planner's rows, and nothing visible runs twice."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,8 @@ from tools.planners import OURS, STOCK, explain, run_and_undo
 # and `inbox` has grown.
 _SETUP = [
     "SET max_parallel_workers_per_gather = 0",
-    """CREATE TABLE job AS SELECT g AS id, CASE WHEN g <= 1500 THEN 1 WHEN g > 58500 THEN 3 ELSE 100 + g % 40 END AS kind,
+    """CREATE TABLE job AS SELECT g AS id,
+         CASE WHEN g <= 1500 THEN 1 WHEN g > 58500 THEN 3 ELSE 100 + g % 40 END AS kind,
          g % 50 AS owner, repeat('x', 60) AS note FROM generate_series(1, 60000) g""",
     "ALTER TABLE job ADD PRIMARY KEY (id)",
     "CREATE INDEX ON job (kind)",
@@ -117,7 +118,8 @@ def test_a_join_that_expects_few_rows(connection: Connection) -> None:
 
 def test_each_rescan_of_a_join_takes_its_own_course(connection: Connection) -> None:
     connection.run("SET LOCAL optimizer.cost_parameters = 'adaptive.least_gain=0.001';"
-                   "SET LOCAL enable_memoize = off; SET LOCAL optimizer.disabled_rules = 'UnnestSubquery,UnnestAggregate'")
+                   "SET LOCAL enable_memoize = off;"
+                   "SET LOCAL optimizer.disabled_rules = 'UnnestSubquery,UnnestAggregate'")
     sql = f"SELECT b, s.* FROM unnest('{{7,8,7,0,9}}'::int[]) b, LATERAL ({_INBOX.format('b')} OFFSET 0) s"
     assert courses(connection, sql) == {"Runs With Many Rows": 2, "Runs With Few Rows": 3}
 

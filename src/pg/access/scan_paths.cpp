@@ -1,7 +1,9 @@
 // Picks the paths that we can use out of a scan that the server planned, and prices them for how they will be used.
 #include "cost/formulas.h"
 #include "ir/predicate.h"
+#include "pg/access/lookup_paths.h"
 #include "pg/access/table_access.h"
+#include "pg/access/tested_conditions.h"
 #include "pg/compat/planner.h"
 #include "pg/support/tree_walk.h"
 #include "stats/estimator.h"
@@ -11,7 +13,6 @@ extern "C" {
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "rewrite/rewriteManip.h"
-#include "utils/fmgroids.h"
 #include "utils/selfuncs.h"
 #include "utils/spccache.h"
 }
@@ -19,40 +20,10 @@ extern "C" {
 namespace pg {
 namespace {
 
-Path* without_projection(Path* path) { return IsA(path, ProjectionPath) ? as<ProjectionPath>(path)->subpath : path; }
-
 // Whether the path neither sorts nor gathers. Those are decisions for the memo.
 bool is_bare_scan(Path* path) {
   const NodeTag type = without_projection(path)->pathtype;
   return type != T_Sort && type != T_IncrementalSort && type != T_Gather && type != T_GatherMerge;
-}
-
-// Adds plain index scans to the paths of a look-up. The server priced the scan for one run, where a small table is
-// cheapest read whole and a bitmap saves random reads. Under a loop, a plain index scan usually beats both.
-void add_index_paths(PlannedScan& planned) {
-  PlannerInfo* root = planned.stock->root();
-  RelOptInfo* rel = find_base_rel(root, 1);
-  if (rel->indexlist == NIL || root->simple_rte_array[1]->inh || root->simple_rte_array[1]->tablesample != nullptr ||
-      IS_DUMMY_REL(rel))
-    return;
-  const auto has = [&](NodeTag type) {
-    return std::ranges::any_of(planned.serial_paths, [&](Path* p) { return without_projection(p)->type == type; });
-  };
-  if (!has(T_IndexPath) && !has(T_BitmapHeapPath)) {
-    List* const serial = std::exchange(rel->pathlist, NIL);
-    List* const partial = std::exchange(rel->partial_pathlist, NIL);
-    create_index_paths(root, rel);
-    for (Path* path : each<Path>(std::exchange(rel->pathlist, serial))) planned.serial_paths.push_back(path);
-    rel->partial_pathlist = partial;
-  }
-  if (has(T_IndexPath)) return;
-  for (Path* path : Vec<Path*>(planned.serial_paths)) {
-    path = without_projection(path);
-    Path* index = IsA(path, BitmapHeapPath) ? as<BitmapHeapPath>(path)->bitmapqual : nullptr;
-    if (index == nullptr || !IsA(index, IndexPath) || as<IndexPath>(index)->indexinfo->relam != BTREE_AM_OID) continue;
-    planned.serial_paths.push_back(
-        as<Path>(create_projection_path(root, rel, index, root->upper_targets[UPPERREL_FINAL])));
-  }
 }
 
 bool fits_in_cache(const RelOptInfo* rel) { return rel->pages <= static_cast<BlockNumber>(effective_cache_size); }
@@ -95,51 +66,6 @@ double page_visits(PlannerInfo* root, IndexPath* path) {
   return heap_fraction * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
 }
 
-// Whether the index scan, or the tree of bitmaps, returns only rows that pass the condition.
-bool is_served_by(RestrictInfo* condition, Path* index) {
-  if (IsA(index, BitmapAndPath)) {
-    for (Path* part : each<Path>(as<BitmapAndPath>(index)->bitmapquals)) {
-      if (is_served_by(condition, part)) return true;
-    }
-  }
-  return IsA(index, IndexPath) && (!list_member_ptr(as<IndexPath>(index)->indexinfo->indrestrictinfo, condition) ||
-                                   is_redundant_with_indexclauses(condition, as<IndexPath>(index)->indexclauses));
-}
-
-// The conditions that the scan of one table or partition tests on each row that it reads.
-List* tested_conditions(Path* scan) {
-  Path* index = IsA(scan, BitmapHeapPath) ? as<BitmapHeapPath>(scan)->bitmapqual : scan;
-  List* tested = NIL;
-  for (RestrictInfo* condition : each<RestrictInfo>(scan->parent->baserestrictinfo)) {
-    if (!condition->pseudoconstant && !is_served_by(condition, index)) tested = lappend(tested, condition->clause);
-  }
-  return tested;
-}
-
-bool tests_rows(Path* path) {
-  path = without_projection(path);
-  if (!IsA(path, AppendPath) && !IsA(path, MergeAppendPath)) return tested_conditions(path) != NIL;
-  for (Path* child :
-       each<Path>(IsA(path, AppendPath) ? as<AppendPath>(path)->subpaths : as<MergeAppendPath>(path)->subpaths)) {
-    if (tests_rows(child)) return true;
-  }
-  return false;
-}
-
-struct SettingFinder {
-  bool operator()(Node* node) const {
-    if (node == nullptr) return false;
-    const Oid function = IsA(node, FuncExpr) ? as<FuncExpr>(node)->funcid : InvalidOid;
-    return function == F_CURRENT_SETTING_TEXT || function == F_CURRENT_SETTING_TEXT_BOOL || walk_children(node, *this);
-  }
-};
-
-// The cost of looking up a setting for each of the rows that the scan reads, which the server counts as one operator.
-double setting_surcharge(Path* scan, double rows, const ir::CostParameters& costs) {
-  return SettingFinder{}(as_node(tested_conditions(scan))) ? rows * costs.scans.setting_operators * costs.cpu_operator
-                                                           : 0;
-}
-
 // A path's average cost over `loops` runs, of which the later ones find their pages cached. It adds what the server
 // leaves out: the time to visit a page that is in the buffer pool.
 ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::CostParameters& costs) {
@@ -154,10 +80,10 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
         cost_index(&index, root, fits_in_cache(rel) ? formulas.loops_with_warm_cache(loops, rel->pages) : loops,
                    /*partial_path=*/false);
       const double visits = page_visits(root, &index) / processes(path->parallel_workers);
-      return {
-          index.path.startup_cost,
-          index.path.total_cost + visits * formulas.page_visit(rel->pages) +
-              setting_surcharge(path, index.indexselectivity * rel->tuples / processes(path->parallel_workers), costs)};
+      return {index.path.startup_cost,
+              index.path.total_cost + visits * formulas.page_visit(rel->pages) +
+                  condition_surcharge(root, path,
+                                      index.indexselectivity * rel->tuples / processes(path->parallel_workers), costs)};
     }
     case T_BitmapHeapPath: {
       Path heap = *path;
@@ -176,9 +102,10 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
       const double visits =
           std::clamp<double>(selectivity * rel->tuples, 1, rel->pages + 1) / processes(path->parallel_workers) +
           (IsA(bitmap, IndexPath) ? descents_per_skip * skips(root, as<IndexPath>(bitmap)) : 0);
-      return {heap.startup_cost + setup,
-              heap.total_cost + setup + visits * formulas.page_visit(rel->pages) +
-                  setting_surcharge(path, selectivity * rel->tuples / processes(path->parallel_workers), costs)};
+      return {
+          heap.startup_cost + setup,
+          heap.total_cost + setup + visits * formulas.page_visit(rel->pages) +
+              condition_surcharge(root, path, selectivity * rel->tuples / processes(path->parallel_workers), costs)};
     }
     case T_Path: {
       // The server does not divide a parallel scan's page reads among the workers, as they share a disk. Cached pages
@@ -186,9 +113,9 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
       double page_cost = 0;
       if (path->pathtype == T_SeqScan && fits_in_cache(rel))
         get_tablespace_page_costs(rel->reltablespace, nullptr, &page_cost);
-      return {path->startup_cost, path->total_cost -
-                                      page_cost * rel->pages * (1 - 1 / processes(path->parallel_workers)) +
-                                      setting_surcharge(path, rel->tuples / processes(path->parallel_workers), costs)};
+      return {path->startup_cost,
+              path->total_cost - page_cost * rel->pages * (1 - 1 / processes(path->parallel_workers)) +
+                  condition_surcharge(root, path, rel->tuples / processes(path->parallel_workers), costs)};
     }
     case T_ProjectionPath: children = list_make1(as<ProjectionPath>(path)->subpath); break;
     case T_AppendPath: children = as<AppendPath>(path)->subpaths; break;
@@ -199,8 +126,11 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
   for (Path* child : each<Path>(children)) {
     // Leave a non-partial child of a Parallel Append as it is: the Append's cost includes only part of the child's.
     if (child->parallel_workers == 0 && path->parallel_workers != 0) continue;
-    cost.total += (cost_in_loop(root, child, loops, costs).total - child->total_cost) *
-                  processes(child->parallel_workers) / processes(path->parallel_workers);
+    const ir::Cost own = cost_in_loop(root, child, loops, costs);
+    cost.total +=
+        (own.total - child->total_cost) * processes(child->parallel_workers) / processes(path->parallel_workers);
+    // A merge needs the first row of every child, which takes a filter that passes few rows much of its scan.
+    if (IsA(path, MergeAppendPath)) cost.startup += (own.total - own.startup) / (child->rows + 1);
   }
   cost.total = std::max(cost.total, cost.startup);
   return cost;
@@ -229,20 +159,22 @@ double cost_of_full_scans(const PlannedScan& planned, Path* path, const ir::Cost
   return counts ? path->total_cost : 0;
 }
 
-// The premium on a look-up of cost `cost` that reads the whole table, though an index could serve it. That is as risky
-// as any loop without an index. An equality pays it even if only its first match is read, as there may be none.
+// The premium on a look-up of cost `cost` that reads the whole table, where an index or a hash join could serve it.
+// That is as risky as any loop without an index. An equality pays it even if only its first match is read, as there may
+// be none.
 ir::Cost risk_of_unindexed_lookup(const PlannedScan& planned, Path* path, double cost,
                                   const ir::CostParameters& costs) {
+  if (planned.params.empty()) return {};
   const ir::Scan& scan = *planned.scan;
+  ColumnSet outer;
+  for (const ParamUse& use : planned.params) outer.add(use.column);
   bool is_searchable = false;
   bool has_equality = false;
   for (const ScalarRef conjunct : ir::conjuncts(scan.filter)) {
-    const auto is_read = [&](const ParamUse& use) { return conjunct->columns.contains(use.column); };
-    if (std::ranges::none_of(planned.params, is_read) || !scan.may_search_by(conjunct)) continue;
-    is_searchable = true;
-    has_equality |= !ir::equated_columns(conjunct, ir::columns_of(scan.attributes)).empty();
+    is_searchable |= conjunct->columns.intersects(outer) && scan.may_search_by(conjunct);
+    has_equality |= ir::hash_key(conjunct, outer, ir::columns_of(scan.attributes)).has_value();
   }
-  const double full_scans = is_searchable ? cost_of_full_scans(planned, path, costs) : 0;
+  const double full_scans = is_searchable || has_equality ? cost_of_full_scans(planned, path, costs) : 0;
   if (full_scans == 0) return {};
   const double premium = cost * std::min(1.0, full_scans / path->total_cost) * (costs.risk.unindexed_lookup_factor - 1);
   return {has_equality ? premium : 0, premium};

@@ -1,6 +1,7 @@
 //   Join[(a = 1 AND b = 2) OR (a = 3 AND b = 4)](A, B)  =>  Join[the same](Filter[a = 1 OR a = 3](A), ...)
 // The derived filter follows from the condition, so it removes only rows that could not match. One pass from the root,
 // as nothing in the result shows that the rule has already fired.
+#include "base/interrupt.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
 

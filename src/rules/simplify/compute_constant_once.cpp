@@ -2,6 +2,9 @@
 // Merging a subquery can leave an immutable call with constant arguments. One that may fail is not folded, since no row
 // may reach it. If it is expensive it becomes an InitPlan, which runs once, when its value is first needed. The server
 // folds those of a scan's filter.
+#include <algorithm>
+
+#include "base/interrupt.h"
 #include "ir/fields.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
