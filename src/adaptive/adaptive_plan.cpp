@@ -50,7 +50,9 @@ const PhysicalPlan* adapt(cascades::Search& search, const PhysicalPlan& plan, Us
   check_interrupts();
   if (plan.required.is_partial() || search.scheduler.is_short_of_time()) return &plan;
   Vec<const PhysicalPlan*> inputs = to_vec(plan.inputs);
-  for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = adapt(search, plan.input(i), use_of_input(plan, i, use));
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!gathers(plan, i)) inputs[i] = adapt(search, plan.input(i), use_of_input(plan, i, use));
+  }
   const PhysicalPlan* result = adapt_subqueries(search, with_inputs(plan, inputs), use);
   if (plan.is_enforcer() || is_fused(search.memo, plan)) return result;
 

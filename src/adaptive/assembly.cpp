@@ -12,6 +12,10 @@ bool is_fused(cascades::Memo& memo, const PhysicalPlan& plan) {
   return !plan.is_enforcer() && !std::ranges::equal(plan.inputs, plan.rel->inputs, is_same_group);
 }
 
+bool gathers(const PhysicalPlan& plan, std::size_t input) {
+  return !plan.op().is_parallel_safe() && plan.step.inputs[input].required.distribution != Distribution::single;
+}
+
 const PhysicalPlan* with_inputs(const PhysicalPlan& plan, Span<const PhysicalPlan*> inputs) {
   if (inputs == plan.inputs) return &plan;
   auto* copy = make<PhysicalPlan>(plan);

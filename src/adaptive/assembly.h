@@ -8,6 +8,9 @@ namespace optimizer::adaptive {
 // Whether the plan's top operator does the work of several logical ones, so that its inputs are not those of its `rel`.
 bool is_fused(cascades::Memo& memo, const PhysicalPlan& plan);
 
+// Whether the plan's top operator has parallel workers run this input.
+bool gathers(const PhysicalPlan& plan, std::size_t input);
+
 // A copy of the plan over other inputs, with its cost added up again. The plan itself if they are the same.
 const PhysicalPlan* with_inputs(const PhysicalPlan& plan, Span<const PhysicalPlan*> inputs);
 

@@ -33,8 +33,10 @@ struct Walk {
     const auto join = plan.is_enforcer() ? std::nullopt : as_any_join(rel);
     if (!plan.is_enforcer()) {
       may_fail |= rel->op->features.has(Features::fallible);
+      // A loop's inner side is shown the rows of its outer side too.
+      may_fail |= join && rel->right()->has(Features::fallible) && rel->right()->outer.intersects(rel->left()->columns);
       // These would finish their last group or partition from part of its rows.
-      const bool is_grouping = rel->is<Aggregate>() || rel->is<Window>();
+      const bool is_grouping = rel->is<Aggregate>() || rel->is<Window>() || rel->is<DistinctOn>();
       is_stoppable &= !(is_grouping && may_fail) && !rel->is<Limit>() && !rel->is<RecursiveUnion>();
       drops_rows |=
           rel->is<Filter>() || rel->is<Aggregate>() || rel->is<DistinctOn>() || (join && join->kind != JoinKind::left);
@@ -47,6 +49,7 @@ struct Walk {
     for (std::size_t i = 0; i < plan.inputs.size() && !(join && streams); ++i) {
       if (!is_streamed(plan, i)) continue;
       streams = true;
+      is_stoppable &= !gathers(plan, i);
       follow(plan.input(i), may_fail);
     }
     is_stoppable &= streams;

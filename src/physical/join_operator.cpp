@@ -97,8 +97,13 @@ MergeKeys find_merge_keys(ScalarRef on, const ColumnSet& left, const ColumnSet& 
       if (!equality || contains(keys.clauses, conjunct)) continue;
       if (!left.contains(equality->left)) std::swap(equality->left, equality->right);
       if (!columns.contains(equality->left) || !right.contains(equality->right)) continue;
-      keys.clauses.push_back(conjunct);
       const ObjectId custom = conjunct->function->merge_operator;
+      // The executor sorts rows of one column by its first key alone, so a column is a key in only one order.
+      const auto has_other_order = [&](const SortKey& key) {
+        return (key.column == equality->left || key.column == equality->right) && key.custom_operator != custom;
+      };
+      if (std::ranges::any_of(keys.left, has_other_order) || std::ranges::any_of(keys.right, has_other_order)) continue;
+      keys.clauses.push_back(conjunct);
       const bool descending = direction.descending && custom == 0;
       keys.left.push_back({equality->left, descending, direction.nulls_first, custom});
       keys.right.push_back({equality->right, descending, direction.nulls_first, custom});

@@ -30,6 +30,7 @@ _SETUP = [
     "SET optimizer.sampling = off",
 ]
 _SHRINK = "DELETE FROM queue WHERE id > 3"
+_EAGER = "adaptive.planning_cost=0,adaptive.passing_tuples=0,adaptive.least_gain=0.001"
 _PAGE = "SELECT id, owner FROM job WHERE kind = {} ORDER BY id LIMIT 10"
 _QUEUE = "SELECT q.id, (SELECT sum(owner) FROM job WHERE id = q.id) FROM queue q"
 _INBOX = "SELECT count(*), sum(j.owner) FROM inbox i JOIN job j ON j.id = i.id WHERE i.box = {}"
@@ -92,6 +93,31 @@ def test_the_row_at_which_a_walk_stops_is_shown_to_no_expression(connection: Con
     connection.run("CREATE INDEX ON job ((id * 2))")
     computed = "SELECT id FROM job WHERE kind = 3 ORDER BY id * 2 LIMIT 10 OFFSET 1"
     assert courses(connection, computed) == {"Walks Abandoned": 1}
+
+
+@pytest.mark.parametrize("sql", [
+    """SELECT * FROM (SELECT DISTINCT ON (g) g, x FROM tens WHERE f + 0 < 9 ORDER BY g, x DESC) s
+       WHERE 100 / (x / 9) + g < 0 ORDER BY g LIMIT 3""",
+    """SELECT * FROM (SELECT g, count(*) AS n FROM tens WHERE f + 0 < 9 GROUP BY g) s,
+       LATERAL (SELECT FROM job WHERE id = s.g AND owner = 1000 / (s.n / 10) OFFSET 0) j ORDER BY g LIMIT 3""",
+    """SELECT * FROM (SELECT g, count(*) AS n FROM tens WHERE f + 0 < 9 GROUP BY g) s
+       WHERE 100 / (n / 10) + g < 0 ORDER BY g LIMIT 3""",
+])
+def test_no_part_of_a_group_reaches_what_could_fail_on_it(connection: Connection, sql: str) -> None:
+    connection.run("CREATE TABLE tens AS SELECT i / 10 AS g, i % 10 AS x, i % 7 AS f FROM generate_series(0, 19999) i;"
+                   "CREATE INDEX ON tens (g); ANALYZE tens")
+    for budget in (0.01, 0.02, 0.3):
+        connection.run(f"SET LOCAL optimizer.cost_parameters = '{_EAGER},adaptive.walk_budget={budget}'")
+        assert "Walks Abandoned" not in courses(connection, sql)
+
+
+def test_no_worker_changes_course(connection: Connection) -> None:
+    connection.run(f"SET LOCAL optimizer.cost_parameters = '{_EAGER}'; SET LOCAL max_parallel_workers_per_gather = 2;"
+                   "SET LOCAL optimizer.force_rules = ImplementGatheredUnion; SET LOCAL optimizer.disabled_rules = cte")
+    arms = [_INBOX.format(box) for box in (7, 8)]
+    assert "Adaptive Join" in explain(connection, arms[1], OURS)
+    plan = explain(connection, " UNION ALL ".join(arms), OURS)
+    assert plan.startswith("Gather") and "Custom Scan" not in plan, plan
 
 
 @pytest.mark.parametrize("sql", [

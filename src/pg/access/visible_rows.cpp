@@ -15,9 +15,10 @@ namespace {
 // Whether the error is the expression's own, as for a setting that is missing or malformed, and not a cancel, a
 // deadlock or a lack of memory.
 bool is_raised_by_expression(int code) {
-  return ir::contains(Span<int>{ERRCODE_DATA_EXCEPTION, ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION,
-                                ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION, ERRCODE_PLPGSQL_ERROR},
-                      ERRCODE_TO_CATEGORY(code));
+  return code != ERRCODE_LOCK_NOT_AVAILABLE &&
+         !ir::contains(Span<int>{ERRCODE_OPERATOR_INTERVENTION, ERRCODE_TRANSACTION_ROLLBACK,
+                                 ERRCODE_INSUFFICIENT_RESOURCES, ERRCODE_SYSTEM_ERROR, ERRCODE_INTERNAL_ERROR},
+                       ERRCODE_TO_CATEGORY(code));
 }
 
 // Evaluates the stable parts of the policies, such as `current_setting('app.tenant')::int`. Returns null if they raise

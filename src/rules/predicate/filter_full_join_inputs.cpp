@@ -1,8 +1,8 @@
 //   Filter[coalesce(a, b) = c](FullJoin[a = b](L, R))  =>  Filter[the same](FullJoin[a = b](L[a = c], R[b = c]))
 // That is a condition on a column of FULL JOIN ... USING. A row of L with another `a` fails it, matched or not. So does
 // the row of R that loses its match, as its `b` equals that `a`. Any comparison with a constant, or IN list, will do if
-// it uses the join's operator family and collation. One pass from the root, as nothing in the result shows that the
-// rule has already fired.
+// it uses the join's operator family and collation. Each key must be null where its side is absent. One pass from the
+// root, as nothing in the result shows that the rule has already fired.
 #include "ir/guards.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"
@@ -52,6 +52,8 @@ Rel derive(Builder& build, Rel rel, ScalarRef above) {
     const auto sides = hash_key(equality, rel->left()->columns, rel->right()->columns);
     if (!sides || equality->function->comparison != Comparison::equal ||
         equality->has(Features::fallible | Features::is_mutable))
+      continue;
+    if (!is_null_when(sides->left, rel->left()->columns) || !is_null_when(sides->right, rel->right()->columns))
       continue;
     for (const ScalarRef conjunct : conjuncts(above)) {
       const ScalarRef key = merged_key(build, conjunct, equality, rel->columns);
