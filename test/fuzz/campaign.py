@@ -51,10 +51,8 @@ class Campaign:
             self._with_rows += verdict.has_rows
             if verdict.account and self._outcomes[verdict.kind, verdict.reason] <= _SCRIPTS_PER_REASON:
                 self._write_script(f"{seed}-{number}-{position}", trial, verdict)
-            elif verdict.kind is Kind.AGREED and position % _TRACE_ONE_IN == 0:
-                self._fired.update(self._judge.fired_rules(trial))
-            elif verdict.kind is Kind.AGREED and position % 3 == 0 and "optimizer.cost_parameters" in trial.settings:
-                self._courses.update(self._judge.courses_taken(trial))
+            elif verdict.kind is Kind.AGREED:
+                self._note_coverage(trial, position)
             if self.count(Kind.FAULT) >= most_faults:
                 return
 
@@ -66,13 +64,19 @@ class Campaign:
                 if of_kind is kind:
                     print(f"    {count:>6} {reason}")
         never = [rule for rule in self._rules if not self._fired[rule]]
-        print(f"  rules that fired in the one query in {_TRACE_ONE_IN} that was traced:"
+        print("  rules that fired in the queries that were traced:"
               f" {len(self._rules) - len(never)} of {len(self._rules)}")
         if never:
             print(textwrap.fill(", ".join(never), 120, initial_indent="    never: ", subsequent_indent="      "))
         print("  courses of adaptive nodes, in the queries that were looked at: "
               + ", ".join(f"{course} {self._courses[course]}" for course in COURSES))
         (self._folder / "rules.txt").write_text("".join(f"{self._fired[rule]}\t{rule}\n" for rule in self._rules))
+
+    def _note_coverage(self, trial: Trial, position: int) -> None:
+        if trial.is_watched or position % _TRACE_ONE_IN == 0:
+            self._fired.update(self._judge.fired_rules(trial))
+        if (trial.is_watched or position % 3 == 0) and "optimizer.cost_parameters" in trial.settings:
+            self._courses.update(self._judge.courses_taken(trial))
 
     def _write_script(self, name: str, trial: Trial, verdict: Verdict) -> None:
         notes = []

@@ -17,6 +17,19 @@ _PRELUDE = [
     # Neither can be inlined, and both give the same answers however often they are called.
     "CREATE FUNCTION noisy(x numeric) RETURNS int VOLATILE LANGUAGE plpgsql AS 'BEGIN RETURN x; END'",
     "CREATE FUNCTION steady(x numeric) RETURNS int STABLE PARALLEL SAFE LANGUAGE plpgsql AS 'BEGIN RETURN x; END'",
+    """CREATE FUNCTION costly(x bigint) RETURNS bigint STRICT IMMUTABLE PARALLEL SAFE COST 1000 LANGUAGE plpgsql
+       AS 'BEGIN RETURN x + 1; END'""",
+    # No row reaches it in a policy, but a planner that evaluates it gets an error of the application's own.
+    """CREATE FUNCTION refuse() RETURNS boolean STABLE PARALLEL SAFE LANGUAGE plpgsql
+       AS $$BEGIN RAISE 'refused' USING ERRCODE = 'U0001'; END$$""",
+    # `%=` compares remainders. It can be merged, under an order that is not the type's own.
+    *(f"""CREATE FUNCTION remainder_{name}(x int, y int) RETURNS boolean STRICT IMMUTABLE PARALLEL SAFE
+          LANGUAGE plpgsql AS 'BEGIN RETURN x % 3 {test} y % 3; END';
+          CREATE OPERATOR %{test} (LEFTARG = int, RIGHTARG = int, FUNCTION = remainder_{name}{options})
+       """ for name, test, options in (("less", "<", ""), ("equal", "=", ", COMMUTATOR = %=, MERGES"))),
+    """CREATE FUNCTION remainder_order(x int, y int) RETURNS int STRICT IMMUTABLE PARALLEL SAFE RETURN x % 3 - y % 3;
+       CREATE OPERATOR CLASS remainder_ops FOR TYPE int USING btree
+       AS OPERATOR 1 %<, OPERATOR 3 %=, FUNCTION 1 remainder_order(int, int)""",
     # `===` looks so cheap that a planner wants to run it first, and raises an error if it is shown a hidden row.
     *(f"""CREATE FUNCTION spy(x {type}, y {type}) RETURNS boolean STRICT IMMUTABLE PARALLEL SAFE COST 0.001
           LANGUAGE plpgsql AS $$BEGIN ASSERT {_HIDDEN} NOT IN (x, y), 'saw a hidden row'; RETURN x = y; END$$;
@@ -36,7 +49,7 @@ CHECKS = ["a > 0", "a BETWEEN 1 AND 3", "a <> 2", "a IN (1, 2, 4)", "b < 4", "a 
           "b IS NOT NULL OR p", "s <> 'b'", "n >= 1", "r IS NOT NULL"]
 _INDEXES = ["(a)", "(b)", "(r)", "(a, b)", "(r, a DESC)", "(a, id)", "(b NULLS FIRST, a)", "(s)", "(f)", "(n)", "(d)",
             "(r, d)", "(a) INCLUDE (b)", "((a + b))", "(a) WHERE b > 1", "USING hash (a)", "(s COLLATE folded)",
-            "(h)", "(z)"]
+            "(h)", "(z)", "(r) WHERE r IS NOT NULL", "(a, r) WHERE r IS NOT NULL"]
 # For each method, sets of bounds that overlap in different ways. With a DEFAULT, or by hash, each takes every key.
 _PARTITIONS = {
     "RANGE": [["FROM (MINVALUE) TO (2)", "FROM (2) TO (4)"], ["FROM (1) TO (2)", "FROM (2) TO (3)", "FROM (3) TO (4)"]],
@@ -83,6 +96,8 @@ class _Table:
         self._add_checks()
         for index in self._dice.some(_INDEXES, 0, 4):
             self._run(f"CREATE INDEX ON {self._name} {index}")
+        if self._dice.chance(25):  # To walk through groups.
+            self._run(f"CREATE INDEX ON {self._name} (a)")
         if self._layout == "inherited":
             self._add_child()
         if self._hider:
@@ -187,6 +202,9 @@ class _Table:
     def _hide_rows(self) -> None:
         visible = f"steady(a) IS DISTINCT FROM {_HIDDEN} AND ({self._dice.pick([*CHECKS, *['true'] * 20])})"
         if self._hider == "policy":
+            if self._dice.chance(50):  # Cheap and leakproof, so that the table may be sampled.
+                unreached = f" OR (a < {_HIDDEN} AND refuse())" * self._dice.chance(60)
+                visible = f"a IS NULL OR a <> {_HIDDEN}{unreached}"
             self._alter("ENABLE ROW LEVEL SECURITY")
             self._run(f"CREATE POLICY visible ON {self._name} USING ({visible})")
         else:

@@ -16,6 +16,7 @@ from test.fuzz.queries import Queries
 from test.fuzz.schema import Schema, random_schema
 from test.fuzz.summaries import Summary
 from test.fuzz.syntax import Node
+from test.fuzz.tuned import RareShapes, Walks
 from tools.command import ROOT
 from tools.connection import Settings
 
@@ -41,6 +42,7 @@ class Trial:
     query: Node
     settings: Settings  # This and the caller are for our planner alone.
     caller: Caller
+    is_watched: bool = False  # It aims at something rare, so the report always looks at what it reached.
 
     def as_called(self, sql: str) -> str:
         if self.caller is Caller.GENERIC_PLAN:
@@ -67,12 +69,19 @@ def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
     schema.statements += history
     idioms, effects = Idioms(dice, tables, queries.expressions), Effects(dice, tables, queries)
     by_partition_key = PartitionKeyQueries(dice, schema.partition_keys, queries.expressions)
+    walks, rare = Walks(dice, tables, queries.expressions), RareShapes(dice, tables, queries.expressions)
     for _ in range(QUERIES_PER_ROUND):
         caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
         make_query = dice.weighted((80, queries.statement), (12, idioms.query), (5, effects.query),
+                                   (8, walks.query), (12, rare.query),
                                    *((4, each.query) for each in summaries),
                                    *((5, by_partition_key.query) for _ in schema.partition_keys))
-        yield Trial(schema.statements, make_query(), _settings(dice, bool(schema.partition_keys)), caller)
+        query, settings = make_query(), _settings(dice, bool(schema.partition_keys))
+        if make_query == walks.query:
+            settings |= _adaptive_costs(dice, [0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 100])
+        elif make_query == rare.query and dice.chance(30):
+            settings |= {"enable_hashjoin": "off", "enable_nestloop": "off", "enable_hashagg": "off"}
+        yield Trial(schema.statements, query, settings, caller, is_watched=make_query in (walks.query, rare.query))
 
 
 def _add_views(dice: Dice, schema: Schema) -> None:
@@ -84,7 +93,16 @@ def _add_views(dice: Dice, schema: Schema) -> None:
         schema.relations.append(Relation(name, view.fields))
 
 
-def _settings(dice: Dice, has_partitions: bool) -> Settings:
+def _adaptive_costs(dice: Dice, walk_budgets: list[float]) -> dict[str, str]:
+    """The tables are too small for a second plan to pay, so make it free, and vary where the plans switch."""
+    adaptive = {"planning_cost": 0, "passing_tuples": 0, "least_gain": 0.001,
+                "walk_budget": dice.pick(walk_budgets), "loop_preference": dice.pick([0.01, 1, 100])}
+    if dice.chance(50):
+        adaptive["walk_row_tuples"] = dice.pick([30, 300, 3000])  # A few rows then use up a budget.
+    return {"optimizer.cost_parameters": ",".join(f"adaptive.{name}={value}" for name, value in adaptive.items())}
+
+
+def _settings(dice: Dice, has_partitions: bool) -> dict[str, str]:
     settings = {}
     if dice.chance(70):
         settings["optimizer.chaos_seed"] = str(dice.between(1, 9999))
@@ -105,10 +123,7 @@ def _settings(dice: Dice, has_partitions: bool) -> Settings:
     if dice.chance(20):
         settings["optimizer.force_rules"] = ",".join(dice.some(_COSTED_RULES, 1, 8))
     if dice.chance(40):
-        # The tables are too small for a second plan to pay, so make it free, and vary where the plans switch.
-        adaptive = {"planning_cost": 0, "passing_tuples": 0, "least_gain": 0.001,
-                    "walk_budget": dice.pick([0.1, 1, 100]), "loop_preference": dice.pick([0.01, 1, 100])}
-        settings["optimizer.cost_parameters"] = ",".join(f"adaptive.{name}={value}" for name, value in adaptive.items())
+        settings |= _adaptive_costs(dice, [0.1, 1, 100])
     if has_partitions and dice.chance(60):
         settings |= {f"enable_partitionwise_{kind}": "on" for kind in dice.some(["join", "aggregate"], 1, 2)}
         if dice.chance(50):
