@@ -37,7 +37,7 @@ _INBOX = "SELECT count(*), sum(j.owner) FROM inbox i JOIN job j ON j.id = i.id W
 
 
 @pytest.fixture
-def session(stage: Stage) -> Iterator[Session]:
+def session(stage: Stage[Session]) -> Iterator[Session]:
     prepared = stage.after(_SETUP)
     prepared.connection.run("BEGIN")
     yield prepared

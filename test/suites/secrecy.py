@@ -148,6 +148,15 @@ def test_a_failing_policy_is_left_to_the_executor(connection: Connection) -> Non
     assert run_and_undo(connection, sql, settings).sqlstate == _INVALID_TEXT
 
 
+@pytest.mark.parametrize("code", ["PT403", "23514", "0A000"])
+def test_a_policy_call_that_no_row_reaches_raises_nothing(connection: Connection, code: str) -> None:
+    sql = f"""CREATE FUNCTION deny() RETURNS bool STABLE LANGUAGE plpgsql AS $$BEGIN RAISE SQLSTATE '{code}'; END$$;
+              ALTER POLICY few ON by_setting USING (id > 0 OR deny());
+              SET LOCAL role = visitor;
+              SELECT count(*) FROM by_setting c JOIN ports p ON p.id = c.port_id WHERE c.id < 9000 AND port_id = 7"""
+    assert run_and_undo(connection, sql, {"cpu_tuple_cost": "10"}).sqlstate == ""
+
+
 def _estimate(connection: Connection, query: str, table: str, settings: Settings) -> float:
     plan = run_and_undo(connection, f"EXPLAIN (FORMAT JSON) {_ESTIMATED[query].format(table)}",
                         {**settings, "max_parallel_workers_per_gather": "0"})

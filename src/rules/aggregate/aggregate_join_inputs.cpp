@@ -46,7 +46,7 @@ class Rewriter {
     const auto is_own = [&](ScalarRef predicate) { return predicate->columns.is_subset_of(input->columns); };
     if (!returns_right(kind) || !input->outer.empty() || std::ranges::any_of(parts_.where, is_own)) return std::nullopt;
     auto keys = keys_for_early_grouping(build_, parts_, input->columns);
-    if (!keys) return std::nullopt;
+    if (!keys || input->properties().is_key(*keys)) return std::nullopt;
 
     ColumnSet arguments;
     for (const auto& [column, call] : parts_.aggregate.calls) {
