@@ -101,7 +101,9 @@ def _trace(connection: Connection, block: Block, settings: Settings = {}) -> tup
 
 
 def _tree(connection: Connection, block: Block) -> str:
-    (text,) = _ask(connection, f"SELECT {_TREE_FUNCTIONS[block.kind]}({literal(block.sql)})")
+    """The tree as the rules leave it, without the second plans that a later pass may add."""
+    (text,) = _ask(connection, f"SELECT {_TREE_FUNCTIONS[block.kind]}({literal(block.sql)})",
+                   {"optimizer.adaptive": "off"})
     return "\n".join(line.rstrip() for line in text.splitlines() if line.strip())
 
 
