@@ -298,6 +298,8 @@ struct CostParameters {
     double largest_planning_fraction = 0.25;
     // A stock plan that costs less than this for each table is kept: a few times what our search would add. Judgement.
     double bypass_cost_per_table = 120;
+    // The same for each value of its IN lists. Judgement.
+    double bypass_cost_per_listed_value = 0.2;
     // The time to check a materialized view's freshness, for each table or partition: 80 microseconds. Measured.
     double freshness_check_cost = 17;
     // That check counts as free for this many of a view's tables and partitions. Judgement.

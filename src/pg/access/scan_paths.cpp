@@ -13,6 +13,7 @@ extern "C" {
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "rewrite/rewriteManip.h"
+#include "utils/fmgroids.h"
 #include "utils/selfuncs.h"
 #include "utils/spccache.h"
 }
@@ -48,6 +49,17 @@ constexpr double descents_per_skip = 2;
 // Mirrors the factor that the server's btcostestimate puts on the correlation of a multi-column index.
 constexpr double multi_column_discount = 0.75;
 
+// Whether the scan reads the entries of one key of a B-tree. Those are stored in the order of their rows.
+bool reads_one_key(const IndexPath* path) {
+  const IndexOptInfo* index = path->indexinfo;
+  int equated = 0;
+  for (const IndexClause* key : each<IndexClause>(path->indexclauses)) {
+    const auto* test = as<OpExpr>(key->rinfo->clause);
+    if (key->indexcol == equated && IsA(test, OpExpr) && get_oprrest(test->opno) == F_EQSEL) ++equated;
+  }
+  return index->relam == BTREE_AM_OID && equated == index->nkeycolumns;
+}
+
 // How many pages one run of an index scan visits. The better the table's physical order follows the index, the more
 // rows are found on each page.
 double page_visits(PlannerInfo* root, IndexPath* path) {
@@ -63,7 +75,8 @@ double page_visits(PlannerInfo* root, IndexPath* path) {
   double correlation = 0;
   reinterpret_cast<Estimator>(index->amcostestimate)(root, path, 1, &unused, &unused, &unused, &correlation, &unused);
   if (index->relam == BTREE_AM_OID && index->nkeycolumns > 1) correlation /= multi_column_discount;
-  return heap_fraction * (1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation)));
+  const double visits = 1 + (rows - 1) * (1 - std::min(1.0, correlation * correlation));
+  return heap_fraction * (reads_one_key(path) ? std::min<double>(visits, index->rel->pages + 1) : visits);
 }
 
 // A path's average cost over `loops` runs, of which the later ones find their pages cached. It adds what the server

@@ -145,6 +145,7 @@ class Emitter {
   void number_aggregates() const;
   void find_param_dependencies(Plan* top);
 
+  double expense(ScalarRef predicate) const;
   bool can_fuse(const Emitted& input, const ColumnSet& repeated) const;
   Emitted under_subquery_scan(const Emitted& input);
   Emitted joined_to_one_row(const Emitted& input);

@@ -13,6 +13,32 @@ bool is_cheap_to_repeat(Node* node) {
   return is_shared && !contain_volatile_functions(node) && !contain_subplans(node);
 }
 
+double least_expense(const ir::CostParameters& costs) {
+  return costs.promise.expensive_condition_operators * costs.cpu_operator;
+}
+
+// Whether the predicate may see any row without harm. An uncorrelated IN shows a row only to its comparison.
+bool is_harmless(ScalarRef predicate) {
+  if (predicate->has(Features::is_volatile | Features::fallible)) return false;
+  if (predicate->is(ScalarKind::not_of)) return is_harmless(predicate->args[0]);
+  const bool is_plain_in =
+      predicate->is(ScalarKind::subquery) && predicate->args.size() == 1 && predicate->subquery->outer.empty();
+  return !(is_plain_in ? predicate->args[0] : predicate)->has(Features::leaky);
+}
+
+// How many of a node's conditions come before the first expensive one. All of them if any is volatile.
+int cheap_conditions(List* quals, const ir::CostParameters& costs) {
+  if (contain_volatile_functions(as_node(quals))) return list_length(quals);
+  int count = 0;
+  for (Node* qual : each<Node>(quals)) {
+    QualCost cost;
+    cost_qual_eval_node(&cost, qual, nullptr);
+    if (cost.per_tuple >= least_expense(costs)) break;
+    ++count;
+  }
+  return count;
+}
+
 // Whether this kind of node tests its `qual`. A Result, for one, ignores it.
 bool evaluates_qual(const Plan* plan) {
   return ir::contains(
@@ -72,18 +98,21 @@ Node* Emitter::column_reference(ColumnId column, const Inputs& inputs) {
   return as_node(flat_copy(use->param));
 }
 
+// The cost of one test of the predicate, its subqueries included, if that is expensive. Otherwise zero.
+double Emitter::expense(ScalarRef predicate) const {
+  double cost = predicate->cost;
+  ir::visit_subqueries(predicate, [&](ScalarRef found) {
+    if (found->has(Features::has_subplan)) cost += subqueries_.plan_in(current_->step, found).per_call;
+  });
+  return cost >= least_expense(estimator.costs()) ? cost : 0;
+}
+
 // Expensive conditions go last, by their cost. Among the others, those that can fail follow the rest and keep their
 // written order, as in the stock planner, and those with a SubPlan follow those.
 List* Emitter::conditions(Span<ScalarRef> predicates, const Inputs& inputs) {
   Vec<ScalarRef> ordered;
-  const ir::CostParameters& costs = estimator.costs();
   const auto rank = [&](ScalarRef p) {
-    double cost = p->cost;
-    ir::visit_subqueries(p, [&](ScalarRef found) {
-      if (found->has(Features::has_subplan)) cost += subqueries_.plan_in(current_->step, found).per_call;
-    });
-    const bool is_expensive = cost >= costs.promise.expensive_condition_operators * costs.cpu_operator;
-    return std::tuple(is_expensive ? cost : 0, p->has(Features::has_subplan), p->has(Features::fallible),
+    return std::tuple(expense(p), p->has(Features::has_subplan), p->has(Features::fallible),
                       p->has(Features::fallible) ? 0 : p->cost);
   };
   for (const ScalarRef predicate : predicates)
@@ -205,8 +234,16 @@ Emitted Emitter::filter(Emitted input, Span<ScalarRef> predicates) {
     input.sealed = was_sealed;
     if (IsA(input.plan, WindowAgg)) as<WindowAgg>(input.plan)->topWindow = true;
   }
-  // The new conditions go after the node's own, which may come from a row-security policy.
-  input.plan->qual = list_concat_copy(input.plan->qual, conditions(split.chosen, {.outer = &input, .fused = true}));
+  // The new conditions go after the node's own, which may be guards or come from a row-security policy. Only one that
+  // may see any row goes before the expensive ones.
+  List* own = input.plan->qual;
+  const int cheap = cheap_conditions(own, estimator.costs());
+  const ir::Split order = ir::split_conjuncts(build.all_of(split.chosen), [&](ScalarRef p) {
+    return cheap < list_length(own) && is_harmless(p) && expense(p) == 0;
+  });
+  const Inputs fused{.outer = &input, .fused = true};
+  List* quals = list_concat(list_truncate(list_copy(own), cheap), conditions(order.chosen, fused));
+  input.plan->qual = list_concat(list_concat(quals, list_copy_tail(own, cheap)), conditions(order.rest, fused));
   return gate(std::move(input), split.rest);
 }
 

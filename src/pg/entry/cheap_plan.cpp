@@ -7,6 +7,8 @@
 extern "C" {
 #include "access/htup_details.h"
 #include "access/table.h"
+#include "utils/array.h"
+#include "utils/fmgroids.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
 }
@@ -77,6 +79,39 @@ struct PolicyFinder {
   }
 };
 
+// The number of values in the IN lists that the plan's scans test or search for.
+double listed_values(const Plan* plan) {
+  if (plan == nullptr) return 0;
+  check_stack_depth();
+  const List* keys = IsA(plan, IndexScan)         ? as<IndexScan>(plan)->indexqual
+                     : IsA(plan, IndexOnlyScan)   ? as<IndexOnlyScan>(plan)->indexqual
+                     : IsA(plan, BitmapIndexScan) ? as<BitmapIndexScan>(plan)->indexqual
+                                                  : NIL;
+  double values = listed_values(plan->lefttree) + listed_values(plan->righttree);
+  for (const Node* condition : each<Node>(list_concat_copy(keys, plan->qual))) {
+    const auto* list =
+        IsA(condition, ScalarArrayOpExpr) ? nth<Const>(as<ScalarArrayOpExpr>(condition)->args, 1) : nullptr;
+    if (list == nullptr || !IsA(list, Const) || list->constisnull) continue;
+    const ArrayType* array = DatumGetArrayTypeP(list->constvalue);
+    values += ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+  }
+  return values;
+}
+
+// Whether the plan is sure to return at most one row: a grouping without keys, or a look-up of a whole unique key.
+bool has_one_row(const Plan* plan) {
+  if (IsA(plan, Agg)) return as<Agg>(plan)->numCols == 0 && as<Agg>(plan)->groupingSets == NIL;
+  if (!IsA(plan, IndexScan) || plan->plan_rows > 1) return false;
+  HeapTuple tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(as<IndexScan>(plan)->indexid));
+  if (tuple == nullptr) return false;
+  const auto* index = as<FormData_pg_index>(GETSTRUCT(tuple));
+  int unbound = index->indisunique ? index->indnkeyatts : -1;
+  ReleaseSysCache(tuple);
+  for (const OpExpr* key : each<OpExpr>(as<IndexScan>(plan)->indexqual))
+    unbound -= IsA(key, OpExpr) && get_oprrest(key->opno) == F_EQSEL ? 1 : 0;
+  return unbound == 0;
+}
+
 bool is_index_scan(const Plan* plan) { return IsA(plan, IndexScan) || IsA(plan, IndexOnlyScan); }
 
 // Adds up what a stock plan would cost beyond its estimate if its guesses failed.
@@ -102,8 +137,9 @@ class Risk {
       case T_NestLoop: {
         // Without an index, each further outer row reads the whole inner side.
         const double loops = runs * plan->lefttree->plan_rows;
-        const double surprise =
-            as<NestLoop>(plan)->nestParams == NIL ? chosen_cost_parameters().risk.loop_rows_factor - 1 : 0;
+        const double surprise = as<NestLoop>(plan)->nestParams == NIL && !has_one_row(plan->lefttree)
+                                    ? chosen_cost_parameters().risk.loop_rows_factor - 1
+                                    : 0;
         return surprise * loops * plan->righttree->total_cost + of(plan->lefttree, runs) + of(plan->righttree, loops);
       }
       default: return of(plan->lefttree, runs) + of(plan->righttree, runs);
@@ -171,7 +207,10 @@ bool is_cheap(const PlannedStmt* statement, Query* query) {
   for (const RangeTblEntry* entry : each<RangeTblEntry>(statement->rtable))
     tables += entry->rtekind == RTE_RELATION ? 1 : 0;
   const Plan* top = statement->planTree;
-  const double allowance = tables * chosen_cost_parameters().effort.bypass_cost_per_table - top->total_cost;
+  const ir::CostParameters::Effort& effort = chosen_cost_parameters().effort;
+  // Our search has the server plan each scan several times, and so estimate each value of a list again.
+  const double allowance = tables * effort.bypass_cost_per_table +
+                           listed_values(top) * effort.bypass_cost_per_listed_value - top->total_cost;
   const Risk risk(statement, query);
   return allowance >= 0 && risk.of(top, 1) + risk.of_all(statement->subplans, top->plan_rows) <= allowance;
 }

@@ -71,8 +71,7 @@ struct HashNullSafeEquality final : Rule {
 
 const Register<HashNullSafeEquality<false>> hash_indexed_null_safe_equality_rule(
     {"HashIndexedNullSafeEquality", "predicate", RuleKind::exploration,
-     "Lets a join on `a = b OR (a IS NULL AND b IS NULL)` be hashed where an index could serve it too.",
-     Need::essential});
+     "Lets a join on `a = b OR (a IS NULL AND b IS NULL)` be hashed where an index could serve it too."});
 
 const Register<HashNullSafeEquality<true>> hash_null_safe_equality_rule(
     {"HashNullSafeEquality", "predicate", RuleKind::rewrite,
