@@ -19,9 +19,9 @@ struct Walk {
   void follow(const PhysicalPlan& plan, bool may_fail) {
     check_interrupts();
     const Rel rel = plan.rel;
-    if (plan.required.is_partial() || plan.inputs.empty()) {
-      const auto* scan =
-          plan.required.is_partial() || plan.op().type() != typeid(TableScan) ? nullptr : rel->try_as<Scan>();
+    is_stoppable &= !plan.required.is_partial();
+    if (plan.inputs.empty()) {
+      const auto* scan = plan.op().type() == typeid(TableScan) ? rel->try_as<Scan>() : nullptr;
       is_stoppable &= scan != nullptr;
       if (scan == nullptr) return;
       drops_rows |= static_cast<const TableScan&>(plan.op()).path->tests_rows;
@@ -106,6 +106,26 @@ const PhysicalPlan* add_safe_plan(cascades::Search& search, const PhysicalPlan& 
   return combine(search, limit, *safe, budget, /*expects_switch=*/false);
 }
 
+// Whether the plan tests a computed value, such as a group's total. No statistics say how many rows pass.
+bool has_guessed_filter(const PhysicalPlan& plan) {
+  check_interrupts();
+  return (!plan.is_enforcer() && plan.rel->is<Filter>()) ||
+         std::ranges::any_of(plan.inputs, [](const PhysicalPlan* input) { return has_guessed_filter(*input); });
+}
+
+// The safe plan in place of a walk that cannot be stopped, if it is cheaper on average, and not far dearer at best.
+const PhysicalPlan* replace_walk(cascades::Search& search, const PhysicalPlan& limit, double runs) {
+  const CostParameters& costs = search.context.settings.costs;
+  const double hoped = limit.cost.total;
+  const double chance =
+      has_guessed_filter(limit) ? costs.adaptive.chance_of_wrong_guess : costs.risk.chance_of_surprise;
+  const double affordable =
+      std::min(hoped + chance * (limit.input().cost.total - hoped), hoped * costs.risk.guessed_uncertainty);
+  if ((affordable - hoped) * runs < costs.adaptive.planning_cost) return nullptr;
+  const PhysicalPlan* safe = plan_for_fraction(search, limit, 1);
+  return safe != nullptr && safe->cost.total < affordable ? safe : nullptr;
+}
+
 // Tries a walk before a plan that reads all its input, for the case that many more rows pass than estimated.
 const PhysicalPlan* add_walk(cascades::Search& search, const PhysicalPlan& limit, double runs) {
   const CostParameters& costs = search.context.settings.costs;
@@ -137,8 +157,10 @@ const PhysicalPlan* adapt_limit(cascades::Search& search, const PhysicalPlan& li
       (limit.group->has(Features::reads_cte) && !limit.group->outer.empty()))
     return nullptr;
   const Walk walk = walk_of(search, limit.input());
-  if (!walk.is_stoppable) return add_walk(search, limit, runs);
-  return walk.drops_rows ? add_safe_plan(search, limit, runs) : nullptr;
+  if (walk.is_stoppable) return walk.drops_rows ? add_safe_plan(search, limit, runs) : nullptr;
+  const PhysicalPlan* safe = walk.drops_rows ? replace_walk(search, limit, runs) : nullptr;
+  const PhysicalPlan* adaptive = add_walk(search, safe != nullptr ? *safe : limit, runs);
+  return adaptive != nullptr ? adaptive : safe;
 }
 
 }  // namespace optimizer::adaptive

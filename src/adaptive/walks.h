@@ -5,7 +5,8 @@
 
 namespace optimizer::adaptive {
 
-// The plan of a Limit that will run `runs` times, as a BudgetedWalk. Null if that is unsafe or does not pay.
+// The plan of a Limit that will run `runs` times, as a BudgetedWalk, or as a safer plan if its walk cannot be
+// stopped. Null if it is best left as it is.
 const PhysicalPlan* adapt_limit(cascades::Search& search, const PhysicalPlan& limit, double runs);
 
 }  // namespace optimizer::adaptive

@@ -24,8 +24,8 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Risk, (),
                       (chance_of_surprise, guessed_uncertainty, loop_rows_factor, unindexed_lookup_factor,
                        harmless_pages, overflow_factor))
 BOOST_DESCRIBE_STRUCT(CostParameters::Adaptive, (),
-                      (walk_budget, walk_row_tuples, walk_page_tuples, passing_tuples, planning_cost, least_gain,
-                       loop_preference))
+                      (walk_budget, chance_of_wrong_guess, walk_row_tuples, walk_page_tuples, passing_tuples,
+                       planning_cost, least_gain, loop_preference))
 BOOST_DESCRIBE_STRUCT(CostParameters::Estimates, (),
                       (range_selectivity, boolean_selectivity, in_list_selectivity, unknown_limit_fraction,
                        unknown_cte_rows, plausible_selectivity, least_unmatched, filter_damping, least_overlap,

@@ -100,6 +100,8 @@ struct CostParameters {
   struct Adaptive {
     // The fraction of the safe plan's cost that a walk may use before it must show progress. Judgement.
     double walk_budget = 0.3;
+    // The probability that far fewer rows than estimated pass a test of a computed value. Judgement.
+    double chance_of_wrong_guess = 0.25;
     // Reading and testing one row of a walk, in multiples of cpu_tuple. Measured.
     double walk_row_tuples = 4;
     // Visiting one page in the buffer pool, in multiples of cpu_tuple. Measured.
