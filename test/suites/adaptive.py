@@ -112,8 +112,8 @@ def test_no_part_of_a_group_reaches_what_could_fail_on_it(connection: Connection
 
 
 def test_a_walk_that_cannot_stop_gives_way_to_the_safe_plan(connection: Connection) -> None:
-    connection.run("CREATE TABLE step AS SELECT 1 + g % 60000 AS job_id, g % 9 AS hours FROM generate_series(1, 180000) g;"
-                   "CREATE INDEX ON step (job_id); ANALYZE step")
+    connection.run("CREATE TABLE step AS SELECT 1 + g % 60000 AS job_id, g % 9 AS hours "
+                   "FROM generate_series(1, 180000) g; CREATE INDEX ON step (job_id); ANALYZE step")
     sql = """SELECT id FROM job WHERE id IN (SELECT job_id FROM step GROUP BY 1 HAVING sum(hours) > 900)
              ORDER BY owner, id LIMIT 10"""
     assert "Index Cond: (job_id" in explain(connection, sql, {**OURS, "optimizer.adaptive": "off"})
