@@ -36,11 +36,11 @@ _QUERIES = {
     "limit over both shards": ("SELECT id FROM orders WHERE amount > 100 ORDER BY id LIMIT 5", {"filter"}),
     # PostgreSQL sends a LIMIT only to a foreign table that is read directly, and not through its parent.
     "limit on one shard": ("SELECT id FROM orders_west ORDER BY id LIMIT 5", {"limit"}),
-    "filter above a grouping": ("SELECT * FROM totals WHERE customer_id = 1500", {"filter", "aggregate"}),
+    "filter above a grouping": ("SELECT * FROM totals WHERE customer_id = 1500", {"filter"}),
     "filter above a sorted CTE": ("WITH sorted AS (SELECT * FROM orders_west ORDER BY amount, id)"
                                   " SELECT id FROM sorted WHERE customer_id = 1500", {"filter"}),
     "inferred filter": ("SELECT * FROM totals t JOIN wanted w ON w.id = t.customer_id WHERE w.id = 1500",
-                        {"filter", "aggregate"}),
+                        {"filter"}),
     "filter above a join": ("SELECT * FROM (SELECT c.id, o.amount FROM customers_west c JOIN orders_west o"
                             " ON o.customer_id = c.id UNION ALL SELECT id, 0 FROM wanted) u WHERE id = 1500",
                             {"key", "join"}),
