@@ -10,7 +10,9 @@ SET max_parallel_workers_per_gather = 0;
 SELECT check_plan('SELECT min(id), max(ship_id) FROM crates', 'Limit.*Backward', 'Seq Scan|Aggregate');
 SELECT min(id), max(ship_id) FROM crates;
 SELECT check_plan('SELECT * FROM crates ORDER BY id DESC LIMIT 3', 'Index Scan Backward', 'Sort');
+SET optimizer.adaptive = off;  -- A second plan may sort.
 SELECT check_plan('SELECT * FROM crates a JOIN crates b ON b.id = a.ship_id ORDER BY a.id LIMIT 3', 'Nested Loop|Merge Join', 'Sort|Seq Scan');
+RESET optimizer.adaptive;
 SELECT check_plan('SELECT * FROM crates ORDER BY ship_id, kilos LIMIT 3', 'Incremental Sort');
 SELECT check_plan('SELECT * FROM ships s JOIN crates c ON c.id = s.tons', 'Index Cond: \(id = s.tons\)');
 SELECT check_plan('SELECT id FROM crates UNION ALL SELECT ship_id FROM crates ORDER BY 1 LIMIT 3', 'Merge Append', '->  Sort');

@@ -16,6 +16,12 @@ bool gathers(const PhysicalPlan& plan, std::size_t input) {
   return !plan.op().is_parallel_safe() && plan.step.inputs[input].required.distribution != Distribution::single;
 }
 
+bool has_operator(const PhysicalPlan& plan, FunctionRef<bool(const PhysicalPlan&)> test) {
+  check_interrupts();
+  return test(plan) ||
+         std::ranges::any_of(plan.inputs, [&](const PhysicalPlan* input) { return has_operator(*input, test); });
+}
+
 const PhysicalPlan* with_inputs(const PhysicalPlan& plan, Span<const PhysicalPlan*> inputs) {
   if (inputs == plan.inputs) return &plan;
   auto* copy = make<PhysicalPlan>(plan);

@@ -27,9 +27,7 @@ const PhysicalPlan* with_leaf_replaced(const PhysicalPlan& plan, Rel leaf,
 }
 
 bool has_join(const PhysicalPlan& plan) {
-  check_interrupts();
-  return as_any_join(plan.rel) ||
-         std::ranges::any_of(plan.inputs, [](const PhysicalPlan* input) { return has_join(*input); });
+  return has_operator(plan, [](const PhysicalPlan& part) { return as_any_join(part.rel).has_value(); });
 }
 
 // One join of the best plan, and the input whose rows are to be counted.

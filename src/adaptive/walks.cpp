@@ -108,9 +108,7 @@ const PhysicalPlan* add_safe_plan(cascades::Search& search, const PhysicalPlan& 
 
 // Whether the plan tests a computed value, such as a group's total. No statistics say how many rows pass.
 bool has_guessed_filter(const PhysicalPlan& plan) {
-  check_interrupts();
-  return (!plan.is_enforcer() && plan.rel->is<Filter>()) ||
-         std::ranges::any_of(plan.inputs, [](const PhysicalPlan* input) { return has_guessed_filter(*input); });
+  return has_operator(plan, [](const PhysicalPlan& part) { return !part.is_enforcer() && part.rel->is<Filter>(); });
 }
 
 // The safe plan in place of a walk that cannot be stopped, if it is cheaper on average, and not far dearer at best.

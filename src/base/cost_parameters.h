@@ -94,6 +94,8 @@ struct CostParameters {
     double harmless_pages = 4;
     // The factor on the cost of a hashed IN that may outgrow memory, as its table cannot spill. Judgement.
     double overflow_factor = 4;
+    // The probability that a merge join's keys go on far past the last one in the statistics. Judgement.
+    double chance_of_later_keys = 0.05;
   } risk;
 
   // When a plan gets a second course of action, and when it switches to it. See adaptive/README.md.
@@ -307,6 +309,9 @@ struct CostParameters {
     // That check counts as free for this many of a view's tables and partitions. Judgement.
     double free_freshness_checks = 16;
   } effort;
+
+  // The cost of one evaluation from which an expression counts as expensive.
+  double expensive_cost() const { return promise.expensive_condition_operators * cpu_operator; }
 
   // The member with a name such as "risk.overflow_factor", or null if there is none.
   double* find(std::string_view name);

@@ -65,7 +65,11 @@ const MergeKeys* JoinOfSets::merge_keys() {
     return columns;
   };
   const ScalarRef on = links_.condition(left_set_, right_set_);
-  return merge_keys_ = make<MergeKeys>(find_merge_keys(on, columns_of(left_set_), columns_of(right_set_)));
+  auto* keys = make<MergeKeys>(find_merge_keys(on, columns_of(left_set_), columns_of(right_set_)));
+  if (left_set_.is_single() && right_set_.is_single())
+    keys->estimate_overlap(model.estimator, graph_.vertex(left_set_.first()).rel,
+                           graph_.vertex(right_set_.first()).rel);
+  return merge_keys_ = keys;
 }
 
 bool JoinOfSets::may_come_sorted() {

@@ -65,6 +65,7 @@ class JoinOfGroups final : public JoinShape {
       const auto equal_to = [&](ColumnId column) { return costing_.output.rel->properties().equivalents(column); };
       merge_keys_ =
           make<MergeKeys>(find_merge_keys(join_.on, left_rel_->columns, right_rel_->columns, required.order, equal_to));
+      merge_keys_->estimate_overlap(model.estimator, left_rel_, right_rel_);
     }
     return costing_.is_met_by(merge_keys_->left) ? merge_keys_ : nullptr;
   }
@@ -83,10 +84,16 @@ class JoinOfGroups final : public JoinShape {
   JoinSide sides_[2];
   std::optional<double> key_matches_;
   std::optional<double> distinct_parameters_;
-  const MergeKeys* merge_keys_ = nullptr;
+  MergeKeys* merge_keys_ = nullptr;
 };
 
 }  // namespace
+
+void MergeKeys::estimate_overlap(Estimator& estimator, Rel left_input, Rel right_input) {
+  if (clauses.empty()) return;
+  overlap = {fraction_up_to_last(estimator, left_input, left[0], right_input, right[0].column),
+             fraction_up_to_last(estimator, right_input, right[0], left_input, left[0].column)};
+}
 
 MergeKeys find_merge_keys(ScalarRef on, const ColumnSet& left, const ColumnSet& right, Span<SortKey> wanted,
                           FunctionRef<ColumnSet(ColumnId)> equal_to) {

@@ -26,6 +26,10 @@ struct MergeKeys {
   Vec<SortKey> left;
   Vec<SortKey> right;
   Vec<ScalarRef> residual;  // The other conjuncts of the condition.
+  // For the left and the right input, the fraction of its rows that come before the other input's keys end.
+  std::array<double, 2> overlap{1, 1};
+
+  void estimate_overlap(Estimator& estimator, Rel left_input, Rel right_input);
 };
 
 // Finds the mergeable column equalities of `on`, and arranges them so that the result is in the order `wanted` if that

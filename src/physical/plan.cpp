@@ -24,7 +24,7 @@ void PhysicalPlan::add_up_inputs() {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const InputUse& use = step.inputs[i];
     const Cost& run = input(i).cost;
-    const double fraction = use.mode == InputUse::streamed ? 1 : use.expected_fraction.value_or(use.required.fraction);
+    const double fraction = use.expected_fraction.value_or(use.mode == InputUse::streamed ? 1 : use.required.fraction);
     const double read = use.runs * run.at(fraction);
     cost.total += read;
     cost.startup += use.mode == InputUse::consumed ? read : std::min(1.0, use.runs) * run.startup;

@@ -270,4 +270,21 @@ double equality_selectivity(Estimator& estimator, Rel left, ScalarRef a, Rel rig
   return equality.selectivity(InputSet::first_n(2));
 }
 
+double fraction_up_to_last(Estimator& estimator, Rel rel, const SortKey& key, Rel other, ColumnId other_key) {
+  const auto distribution = [&](const ColumnStats& stats) {
+    return stats.scan == nullptr ? nullptr : estimator.scans().frequencies(stats.scan, stats.attribute);
+  };
+  const ColumnStats stats = estimator.column(rel, key.column);
+  // A join below may already have dropped the values that have no match.
+  if (key.custom_operator != 0 || stats.is_regrouped) return 1;
+  const Frequencies* values = distribution(stats);
+  const Frequencies* others = values == nullptr ? nullptr : distribution(estimator.column(other, other_key));
+  const CostParameters::Columns& parameters = estimator.costs().columns;
+  const auto last = others == nullptr ? std::nullopt : others->range(parameters);
+  if (!last || !values->range(parameters)) return 1;
+  const Frequencies::Range read =
+      key.descending ? Frequencies::Range{last->low, INFINITY} : Frequencies::Range{-INFINITY, last->high};
+  return std::min(1.0, values->fraction_within(read, parameters) + (key.nulls_first ? stats.null_fraction : 0));
+}
+
 }  // namespace optimizer

@@ -58,4 +58,8 @@ class EqualityEstimate {
 // The selectivity of `a = b` over the cross product of `left` and `right`.
 double equality_selectivity(Estimator& estimator, Rel left, ScalarRef a, Rel right, ScalarRef b);
 
+// The fraction of the rows of `rel` that sort no later by `key` than the last value of `other_key` in `other`. A merge
+// join reads no more of them. It is 1 if the statistics do not tell.
+double fraction_up_to_last(Estimator& estimator, Rel rel, const SortKey& key, Rel other, ColumnId other_key);
+
 }  // namespace optimizer

@@ -274,6 +274,7 @@ SET enable_nestloop = off;
 SELECT b.id, c.v FROM big b JOIN kid c ON c.id = b.id ORDER BY b.id DESC LIMIT 5;
 SELECT x.id FROM big x JOIN big y ON lower(y.t) = lower(x.t) ORDER BY lower(x.t) LIMIT 5;
 SELECT count(*) FROM (SELECT FROM big b FULL JOIN kid c ON c.big_id = b.id LIMIT 5) s;
+SELECT b.u FROM few f JOIN big b ON b.id = f.id;
 
 -- block: hash-smaller-side
 -- since: 16

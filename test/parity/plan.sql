@@ -276,6 +276,8 @@ SELECT f.id FROM few f JOIN (SELECT a FROM lhs LIMIT 100) l ON costly(l.a + f.id
 SELECT a FROM (SELECT a FROM lhs OFFSET 0) s WHERE costly(a) > 0 AND a < 5;
 SELECT a FROM lhs GROUP BY a HAVING costly(sum(b)::int) > 0 AND sum(a) < 5;
 SELECT a FROM lhs WHERE costly(a) > 0 AND nullif(a, 0) NOT IN (SELECT nullif(a, 0) FROM lhs WHERE a > 5);
+SELECT a FROM lhs WHERE costly(a) > 0 AND a NOT IN (SELECT a FROM lhs WHERE a > 5);
+SELECT a FROM lhs WHERE costly(a) > 0 AND a IS NOT NULL AND a NOT IN (SELECT a FROM lhs WHERE a > 5);
 SELECT a FROM lhs l WHERE (SELECT count(*) FROM rhs r WHERE r.a < l.a) >= 0 AND a % 1000 = 0;
 
 -- block: asynchronous-append

@@ -4,6 +4,7 @@
 #include "pg/access/fixed_columns.h"
 #include "pg/access/scan_expressions.h"
 #include "pg/compat/planner.h"
+#include "pg/support/in_list.h"
 
 extern "C" {
 #include "access/sysattr.h"
@@ -98,14 +99,8 @@ Span<ir::FilterPart> filter_parts(PlannerInfo* root, ComparedValues& values, con
 // reading a clock, so that plans are repeatable.
 double planning_cost(PlannerInfo* root, const ir::CostParameters::Effort& effort) {
   double listed = 0;
-  for (const RestrictInfo* info : each<RestrictInfo>(find_base_rel(root, 1)->baserestrictinfo)) {
-    if (IsA(info->clause, ScalarArrayOpExpr)) {
-      const auto* list = nth<Node>(as<ScalarArrayOpExpr>(info->clause)->args, 1);
-      if (!IsA(list, Const) || as<Const>(list)->constisnull) continue;
-      const ArrayType* array = DatumGetArrayTypeP(as<Const>(list)->constvalue);
-      listed += ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
-    }
-  }
+  for (const RestrictInfo* info : each<RestrictInfo>(find_base_rel(root, 1)->baserestrictinfo))
+    listed += listed_constants(as_node(info->clause));
   return (root->simple_rel_array_size - 1) * (effort.table_planning_cost + effort.listed_value_planning_cost * listed);
 }
 

@@ -1,6 +1,7 @@
 #include "pg/catalog/function_properties.h"
 
 #include "pg/catalog/aggregate_properties.h"
+#include "pg/support/in_list.h"
 #include "pg/support/tree_walk.h"
 
 extern "C" {
@@ -10,7 +11,6 @@ extern "C" {
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_proc.h"
 #include "parser/parse_agg.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
@@ -214,10 +214,7 @@ int variant_of(Node* node) {
     set_opfuncid(as<OpExpr>(node));
     return is_safe_with(as<OpExpr>(node)->opfuncid, as<OpExpr>(node)->args) ? 1 : 0;
   }
-  const Const* list = IsA(node, ScalarArrayOpExpr) ? last_constant(as<ScalarArrayOpExpr>(node)->args) : nullptr;
-  if (list == nullptr) return 0;
-  const ArrayType* array = DatumGetArrayTypeP(list->constvalue);
-  const int length = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+  const int length = listed_constants(node);
   return length < hashed_list_length ? length : static_cast<int>(std::bit_ceil(static_cast<unsigned>(length)));
 }
 

@@ -1,5 +1,6 @@
 // The part of ServerProver that knows about constants, sums and averages.
 #include "pg/catalog/catalog.h"
+#include "pg/support/in_list.h"
 
 extern "C" {
 #include "access/nbtree.h"
@@ -33,7 +34,7 @@ std::optional<int> ServerProver::order(ScalarRef a, ScalarRef b, Oid family, Oid
 
 Vec<ScalarRef> ServerProver::elements(ir::Builder& build, ScalarRef array) {
   ArrayType* list = DatumGetArrayTypeP(constant_of(array)->constvalue);
-  if (ArrayGetNItems(ARR_NDIM(list), ARR_DIMS(list)) > longest_list) return {};
+  if (array_length(PointerGetDatum(list)) > longest_list) return {};
   int16 length = 0;
   bool by_value = false;
   get_typlenbyval(ARR_ELEMTYPE(list), &length, &by_value);

@@ -13,10 +13,6 @@ bool is_cheap_to_repeat(Node* node) {
   return is_shared && !contain_volatile_functions(node) && !contain_subplans(node);
 }
 
-double least_expense(const ir::CostParameters& costs) {
-  return costs.promise.expensive_condition_operators * costs.cpu_operator;
-}
-
 // Whether the predicate may see any row without harm. An uncorrelated IN shows a row only to its comparison.
 bool is_harmless(ScalarRef predicate) {
   if (predicate->has(Features::is_volatile | Features::fallible)) return false;
@@ -33,7 +29,7 @@ int cheap_conditions(List* quals, const ir::CostParameters& costs) {
   for (Node* qual : each<Node>(quals)) {
     QualCost cost;
     cost_qual_eval_node(&cost, qual, nullptr);
-    if (cost.per_tuple >= least_expense(costs)) break;
+    if (cost.per_tuple >= costs.expensive_cost()) break;
     ++count;
   }
   return count;
@@ -104,7 +100,7 @@ double Emitter::expense(ScalarRef predicate) const {
   ir::visit_subqueries(predicate, [&](ScalarRef found) {
     if (found->has(Features::has_subplan)) cost += subqueries_.plan_in(current_->step, found).per_call;
   });
-  return cost >= least_expense(estimator.costs()) ? cost : 0;
+  return cost >= estimator.costs().expensive_cost() ? cost : 0;
 }
 
 // Expensive conditions go last, by their cost. Among the others, those that can fail follow the rest and keep their

@@ -2,12 +2,12 @@
 
 #include "pg/compat/query_tree.h"
 #include "pg/debug/experiments.h"
+#include "pg/support/in_list.h"
 #include "pg/support/tree_walk.h"
 
 extern "C" {
 #include "access/htup_details.h"
 #include "access/table.h"
-#include "utils/array.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
@@ -88,13 +88,7 @@ double listed_values(const Plan* plan) {
                      : IsA(plan, BitmapIndexScan) ? as<BitmapIndexScan>(plan)->indexqual
                                                   : NIL;
   double values = listed_values(plan->lefttree) + listed_values(plan->righttree);
-  for (const Node* condition : each<Node>(list_concat_copy(keys, plan->qual))) {
-    const auto* list =
-        IsA(condition, ScalarArrayOpExpr) ? nth<Const>(as<ScalarArrayOpExpr>(condition)->args, 1) : nullptr;
-    if (list == nullptr || !IsA(list, Const) || list->constisnull) continue;
-    const ArrayType* array = DatumGetArrayTypeP(list->constvalue);
-    values += ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
-  }
+  for (const Node* condition : each<Node>(list_concat_copy(keys, plan->qual))) values += listed_constants(condition);
   return values;
 }
 

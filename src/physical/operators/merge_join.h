@@ -35,12 +35,13 @@ class MergeJoin final : public PhysicalJoin<MergeJoin> {
   JoinInputs requirements(JoinShape& join) const override {
     Required right = join.required.all_rows().ordered_by(join.merge_keys()->right);
     right.fraction = join.required.fraction;
-    return {InputUse{join.required.ordered_by(join.merge_keys()->left)}, InputUse{right}};
+    return {read_in_part(join, 0, join.required.ordered_by(join.merge_keys()->left)), read_in_part(join, 1, right)};
   }
 
   Price cost(JoinShape& join) const override {
     const MergeKeys& found = *join.merge_keys();
-    const double input_rows = join.per_process(join.left->rows) + join.right->rows;
+    const double input_rows =
+        join.per_process(join.left->rows) * fraction_read(join, 0) + join.right->rows * fraction_read(join, 1);
     double matches = join.per_process(join.rows);
     if (!found.residual.empty()) matches = std::max(matches, join.key_matches() / join.processes());
     return streaming(join.model.formulas.merge_join(input_rows, double(found.clauses.size()), matches)) +
@@ -53,6 +54,22 @@ class MergeJoin final : public PhysicalJoin<MergeJoin> {
   const MergeKeys* keys = nullptr;
 
  private:
+  // The join ends with the keys of one input, unless it has to return the other input's rows that have no match.
+  static double fraction_read(JoinShape& join, std::size_t input) {
+    const bool keeps_unmatched =
+        join.kind == JoinKind::full || (input == 0 && (join.kind == JoinKind::left || join.kind == JoinKind::anti));
+    if (keeps_unmatched) return 1;
+    // Newer rows than the statistics know of may have higher keys.
+    return std::lerp(join.merge_keys()->overlap[input], 1.0, join.costs().risk.chance_of_later_keys);
+  }
+
+  static InputUse read_in_part(JoinShape& join, std::size_t input, Required required) {
+    const double fraction = fraction_read(join, input);
+    if (round_fraction(fraction) == 1) return {required};
+    required.fraction = round_fraction(fraction * required.fraction);
+    return {.required = required, .mode = InputUse::streamed, .expected_fraction = fraction};
+  }
+
   const JoinOperator* specialise(JoinShape& join) const override {
     MergeJoin* merge = copy();
     merge->keys = join.merge_keys();

@@ -22,7 +22,7 @@ struct PushFilterIntoScan final : Rule {
     visit_subqueries(predicate, [&](ScalarRef found) {
       has_cheap_subplan |= found->has(Features::has_subplan) && found->subquery->outer.empty();
     });
-    const double expensive = context.promise().expensive_condition_operators * context.settings.costs.cpu_operator;
+    const double expensive = context.settings.costs.expensive_cost();
     const Split split = split_conjuncts(predicate, [&](ScalarRef c) {
       return !c->has(Features::has_subplan) &&
              (!has_cheap_subplan || c->cost < expensive || rel->input()->as<Scan>().may_search_by(c));

@@ -29,7 +29,7 @@ struct ComputeConstantOnce final : Rule {
   bool check(Rel rel, RuleContext&) const override { return !rel->input()->is<Values>(); }
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
-    const double expensive = context.promise().expensive_condition_operators * context.settings.costs.cpu_operator;
+    const double expensive = context.settings.costs.expensive_cost();
     if (std::ranges::none_of(rel->op->scalars, [&](ScalarRef scalar) { return scalar->cost >= expensive; }) ||
         expensive == 0)
       return;
