@@ -1,6 +1,6 @@
 # Compiler flags, shared by the build and by clang-tidy.
 
-core_flags := -Isrc -iquote . -std=c++20 -O2 -g1 -fPIC -fvisibility=hidden -fwrapv -fno-strict-aliasing \
+core_flags := -Isrc -iquote . -std=c++20 -O2 -g1 -fPIC -fvisibility=hidden -fwrapv -fno-strict-aliasing -fopenmp-simd \
   -Wall -Wextra -Wno-missing-field-initializers $(if $(filter 1,$(WERROR)),-Werror) $(EXTRA_CXXFLAGS)
 
 # PostgreSQL 15 leaves PGDLLEXPORT empty, which would hide the entry points.

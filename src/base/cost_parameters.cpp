@@ -7,7 +7,7 @@
 namespace optimizer {
 
 BOOST_DESCRIBE_STRUCT(CostParameters, (),
-                      (memory, executor, scans, risk, adaptive, estimates, columns, sampling, promise, effort))
+                      (memory, executor, batch, scans, risk, adaptive, estimates, columns, sampling, promise, effort))
 BOOST_DESCRIBE_STRUCT(CostParameters::Memory, (),
                       (page_bytes, stored_row_bytes, hash_entry_bytes, memoize_entry_bytes, aggregate_state_bytes,
                        cache_bytes, miss_per_doubling, largest_miss_factor))
@@ -16,6 +16,10 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Executor, (),
                        memoize_miss_tuples, leading_key_operators, tie_operators, tie_miss_operators, group_sort_tuples,
                        serialization_transitions, window_tuples, merge_append_tuples, hashed_subplan_operators,
                        worker_start_factor, leader_time_per_worker))
+BOOST_DESCRIBE_STRUCT(CostParameters::Batch, (),
+                      (setup_tuples, scan_tuples, cached_page_fraction, expression_fraction, format_tuples,
+                       format_tuples_per_byte, build_tuples, probe_tuples, match_tuples, key_tuples, group_tuples,
+                       new_group_tuples, transition_tuples, entry_bytes, state_bytes))
 BOOST_DESCRIBE_STRUCT(CostParameters::Scans, (),
                       (cached_pages, visit_tuples_per_doubling, largest_visit_tuples, warm_cache, bitmap_setup_tuples,
                        descent_operators, neighbour_factor, warm_loops_offset, fewest_warm_loops, evaluated_conjuncts,
@@ -48,7 +52,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
                        filtering_join_fraction, rows_to_hash, memoize_distinct_fraction, empty_check_saving,
                        hashed_in_margin, most_inlined_operators, most_inlined_above_block_operators,
                        expensive_condition_operators, longest_inferred_list, rows_per_sliced_partition,
-                       most_sliced_partitions))
+                       most_sliced_partitions, rows_for_batches))
 BOOST_DESCRIBE_STRUCT(CostParameters::Effort, (),
                       (task_cost, tasks_per_alternative, fraction_of_run_time, pairs_per_cost_unit, fewest_pairs,
                        most_pairs, cost_worth_sampling, rough_lookup_tuples, table_planning_cost,

@@ -58,6 +58,25 @@ struct CostParameters {
     double leader_time_per_worker = 0.3;   // The part of the leader's time spent on one worker's queue. Stock.
   } executor;
 
+  // The batch operators. A name that ends in `_tuples` is a multiple of cpu_tuple.
+  struct Batch {
+    double setup_tuples = 1000;            // Making an operator's vectors and compiling its expressions. Measured.
+    double scan_tuples = 0.3;              // Finding a tuple in its page, and taking it apart. Calibrated.
+    double cached_page_fraction = 0.5;     // Reading a cached page, as a fraction of seq_page. Calibrated.
+    double expression_fraction = 0.3;      // A cheap expression, as a fraction of its cost for one row. Calibrated.
+    double format_tuples = 0.4;            // Putting a row into a batch, or taking one out. Calibrated.
+    double format_tuples_per_byte = 0.01;  // Added to that for each byte of the row. Calibrated.
+    double build_tuples = 0.4;             // Storing and indexing a row of a join, before cache misses. Calibrated.
+    double probe_tuples = 0.1;             // Testing a probe row's key against the table's bitmap. Calibrated.
+    double match_tuples = 0.2;             // Finding a match and reading it, before cache misses. Calibrated.
+    double key_tuples = 0.1;               // Hashing and comparing an integer key of a grouping. Calibrated.
+    double group_tuples = 0.15;            // Finding a row's group, before cache misses. Calibrated.
+    double new_group_tuples = 0.5;         // Making a group, before cache misses. Calibrated.
+    double transition_tuples = 0.1;        // Adding a row to a count, a sum or an extreme. Calibrated.
+    double entry_bytes = 32;               // A row's tags and its part of a hash table's index. Layout.
+    double state_bytes = 32;               // The state of a count, a sum or an extreme, on average. Layout.
+  } batch;
+
   // What we add to the server's cost for a table scan.
   struct Scans {
     double cached_pages = 256;             // How many pages of a table stay in the processor's cache. Calibrated.
@@ -276,6 +295,8 @@ struct CostParameters {
     double expensive_condition_operators = 50;
     // The longest IN list that is copied across a join, as the server estimates each value for each scan. Judgement.
     double longest_inferred_list = 200;
+    // The rows that an operator must read to be tried as a batch operator. Judgement.
+    double rows_for_batches = 2000;
   } promise;
 
   // How much planning work a statement is worth.

@@ -52,6 +52,7 @@ struct Settings {
   bool limits_effort = false;  // Fire optional rules only where the plan is expensive enough to repay them.
   bool sampling = true;        // Estimates may read a sample of a table's rows.
   bool adaptive = true;        // Plans may change course while they run.
+  bool batch = false;          // Plans may use the batch operators, which only a real server has.
   bool materialized_views = true;
   double timeout_ms = 0;  // Zero for none.
   std::size_t memory_limit_bytes = SIZE_MAX;

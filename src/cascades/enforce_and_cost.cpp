@@ -62,7 +62,12 @@ void EnforceAndCost::list_steps(Search& search) {
   CostModel& model = search.cost_model;
   const Derived& output = *goal_.group->live()->derived;
   const Required& required = goal_.winner.required;
-  if (required.is_partial() && output.stats.workers == 0) return;
+  const auto suits_format = [&](const PhysicalOperator* op) {
+    return !required.wants_batches() || op->can_return_batches();
+  };
+  if ((required.is_partial() && output.stats.workers == 0) ||
+      (expression_ != nullptr && !suits_format(expression_->op)))
+    return;
 
   Vec<const Derived*> inputs(input_count());
   for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = input_group(i)->derived;
@@ -70,7 +75,9 @@ void EnforceAndCost::list_steps(Search& search) {
       expression_ != nullptr && search.options.tries_unpromising.test(expression_->rule->index);
   Costing costing(model, output, inputs, required, tries_unpromising);
   if (expression_ == nullptr) {
-    for (const PhysicalOperator* enforcer : model.enforcers()) enforcer->add_steps(costing, steps_);
+    for (const PhysicalOperator* enforcer : model.enforcers()) {
+      if (suits_format(enforcer)) enforcer->add_steps(costing, steps_);
+    }
   } else {
     expression_->op->add_steps(costing, steps_);
   }

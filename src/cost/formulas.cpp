@@ -131,6 +131,30 @@ double Formulas::hash_grouping(Size input, double keys, Size groups) const {
   return lookups + groups.rows * 2 * costs_.cpu_tuple * miss + spilled * spill(input);
 }
 
+Cost Formulas::batch_hash_join(const HashJoinShape& join) const {
+  const CostParameters::Batch& batch = costs_.batch;
+  const double miss = cache_miss_factor(std::min(batch_table_bytes(join.build), costs_.hash_mem_bytes));
+  const bool spills = !batch_table_fits(join.build);
+  const double build = join.build.rows * costs_.cpu_tuple *
+                           (batch.build_tuples * (1 + miss) / 2 + join.build.width * batch.format_tuples_per_byte) +
+                       (spills ? spill(join.build) : 0);
+  const double probe =
+      costs_.cpu_tuple * (join.probe.rows * join.keys * batch.probe_tuples + join.matches * batch.match_tuples * miss) +
+      (spills ? spill(join.probe) : 0);
+  // A join that spills reads both inputs to their ends before it returns a row.
+  return {spills ? build + probe : build, build + probe};
+}
+
+double Formulas::batch_grouping(Size input, double keys, Size groups) const {
+  const CostParameters::Batch& batch = costs_.batch;
+  const double table_bytes = batch_table_bytes(groups);
+  const double miss = cache_miss_factor(std::min(table_bytes, costs_.hash_mem_bytes));
+  const double spilled = std::max(0.0, 1 - costs_.hash_mem_bytes / table_bytes);
+  const double tuples = input.rows * (1 + spilled) * (keys * batch.key_tuples + batch.group_tuples * miss) +
+                        groups.rows * (batch.new_group_tuples * miss + groups.width * batch.format_tuples_per_byte);
+  return tuples * costs_.cpu_tuple + spilled * spill(input);
+}
+
 Cost Formulas::gather(double rows, int merged_streams) const {
   const double merging = 2 * costs_.cpu_operator * std::log2(merged_streams);
   const double setup = costs_.executor.worker_start_factor * costs_.parallel_setup;

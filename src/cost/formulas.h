@@ -76,11 +76,26 @@ class Formulas {
   // weights.
   double hash_grouping(Size input, double keys, Size groups) const;
 
+  // The same for the batch operators.
+  Cost batch_hash_join(const HashJoinShape& join) const;
+  bool batch_table_fits(Size entries) const { return batch_table_bytes(entries) <= costs_.hash_mem_bytes; }
+  double batch_grouping(Size input, double keys, Size groups) const;
+  // The cost for each row of a batch of an expression that costs `per_row` otherwise. An expensive one gains nothing.
+  double in_batches(double per_row) const {
+    return per_row < costs_.expensive_cost() ? per_row * costs_.batch.expression_fraction : per_row;
+  }
+  // Collecting rows into batches, or handing out the rows of batches.
+  double change_format(Size rows) const {
+    return rows.rows * costs_.cpu_tuple *
+           (costs_.batch.format_tuples + rows.width * costs_.batch.format_tuples_per_byte);
+  }
+
   // A Gather or, with several streams, a Gather Merge.
   Cost gather(double rows, int merged_streams = 1) const;
 
  private:
   double hashed_bytes(Size size) const { return size.rows * (size.width + costs_.memory.hash_entry_bytes); }
+  double batch_table_bytes(Size size) const { return size.rows * (size.width + costs_.batch.entry_bytes); }
   double stored_bytes(Size size) const { return size.rows * (size.width + costs_.memory.stored_row_bytes); }
   double cache_miss_factor(double table_bytes) const;
   double sorting_operators(Size input, Span<KeyShape> keys) const;

@@ -192,7 +192,7 @@ void JoinTable::price(const Pair& pair, JoinOfSets& join, bool is_commuted, bool
 // Tries every join algorithm for one mode, and records a plan that beats the best so far.
 void JoinTable::price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commuted, Mode mode) {
   Choice& best = pair.joined->best[mode];
-  if (pair.left->best[mode].cost >= best.cost) return;
+  if (pair.left->best[mode].cost >= best.cost && !model_.settings.batch) return;
   join.requirement = required_[mode];
   const double fraction = join.requirement.fraction;
   for (const JoinOperator* op : OperatorRegistry::global().joins) {
@@ -215,6 +215,9 @@ void JoinTable::price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commut
         join.bound != nullptr ? correlated_cost(*join.bound, right.required) : input_cost(*pair.right, right.required));
     if (!(cost < best.cost)) continue;
     best = {cost, {pair.left, mode_for(left.required)}, {pair.right, mode_for(right.required)}};
+    if (op->can_return_batches())
+      best.cost_in_batches =
+          cost - model_.formulas.change_format({join.per_process(join.rows), pair.joined->side.width});
     if (is_commuted) std::swap(best.left, best.right);
   }
 }
@@ -226,16 +229,29 @@ JoinTable::Mode JoinTable::mode_for(const Required& required) const {
   return required.distribution == Distribution::replicated && is_parallel_ ? replicated : single;
 }
 
-// The cost of an entry under a requirement. The search plans a single input in a required order, as an index may
-// deliver it. A join of several is charged for a sort.
+double JoinTable::cost_in_batches(const Entry& entry, Mode mode) {
+  const Choice& best = entry.best[mode];
+  if (!best.cost_in_batches) {
+    const Size rows{model_.rows_per_process(entry.side.rows, required_[mode]), entry.side.width};
+    best.cost_in_batches = entry.rel != nullptr && !std::isinf(best.cost)
+                               ? plan_cost(entry.rel, required_[mode].in(Format::batches))
+                               : best.cost + model_.formulas.change_format(rows);
+  }
+  return *best.cost_in_batches;
+}
+
 // A plan with an order costs no less than the best one without, if all of it is read.
-double JoinTable::input_lower_bound(const Entry& entry, const Required& required) const {
+double JoinTable::input_lower_bound(const Entry& entry, const Required& required) {
   const Mode mode = mode_for(required);
+  if (required.wants_batches()) return cost_in_batches(entry, mode);
   return mode == streaming || required.fraction == 1 ? entry.best[mode].cost : 0;
 }
 
+// The cost of an entry under a requirement. The search plans a single input in a required order, as an index may
+// deliver it. A join of several is charged for a sort.
 double JoinTable::input_cost(const Entry& entry, const Required& required) {
   const Mode mode = mode_for(required);
+  if (required.wants_batches()) return cost_in_batches(entry, mode);
   if (mode == streaming || required.order.empty()) return entry.best[mode].cost;
   if (entry.rel != nullptr) return plan_cost(entry.rel, required);
   const Cost sort = model_.formulas.sort({model_.rows_per_process(entry.side.rows, required), entry.side.width});

@@ -59,6 +59,8 @@ class JoinTable {
     double cost = INFINITY;
     Half left{};
     Half right{};
+    // The cost of the same plan if it returns batches. For a single input, that of its best plan, once it is known.
+    mutable std::optional<double> cost_in_batches{};
   };
   struct Entry {
     InputSet set;
@@ -81,7 +83,8 @@ class JoinTable {
   void price(const Pair& pair, JoinOfSets& join, bool is_commuted, bool only_stream);
   void price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commuted, Mode mode);
   Mode mode_for(const Required& required) const;
-  double input_lower_bound(const Entry& entry, const Required& required) const;
+  double cost_in_batches(const Entry& entry, Mode mode);
+  double input_lower_bound(const Entry& entry, const Required& required);
   double input_cost(const Entry& entry, const Required& required);
   double correlated_cost(BoundInput& bound, const Required& required);
   double plan_cost(Rel rel, const Required& required);

@@ -20,6 +20,9 @@ class AccessPaths {
   // The cheapest path that meets the requirement without a Sort or a Gather, or null if there is none.
   virtual const AccessPath* best_path(const Scan& scan, const Required& required) = 0;
 
+  // The path that reads the table from start to end, priced for batches. Null if it cannot be read in batches.
+  virtual const AccessPath* batch_path(const Scan&, const Required&) { return nullptr; }
+
   // The time that the server has taken to plan scans so far, in units of cost.
   virtual double time_spent() const { return 0; }
 

@@ -44,10 +44,13 @@ Span<SortKey> Derived::simplified(Span<SortKey> order) const {
 }
 
 void CostModel::simplify(const Derived& relation, Required& required) const {
+  const bool may_stop = required.may_stop();
   if (!required.order.empty()) required.order = relation.simplified(required.order);
   if (relation.rel->outer.empty()) required.loops = 1;
   if (required.order.empty()) required.bound = 0;
   if (relation.stats.rows <= 1) required.fraction = 1;
+  required.may_stop_early =
+      may_stop && required.fraction == 1 && required.order.empty() && relation.rel->has(Features::fallible);
 }
 
 Span<const PhysicalOperator*> CostModel::enforcers() const { return OperatorRegistry::global().enforcers; }

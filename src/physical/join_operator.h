@@ -105,6 +105,9 @@ class JoinShape {
   ~JoinShape() = default;
 };
 
+// Whether a nested loop may leave a run of its right input unfinished.
+inline bool may_abandon_right(const JoinShape& join) { return join.required.may_stop() || !returns_right(join.kind); }
+
 // A logical join's arguments, in the form that all its algorithms use.
 struct JoinArguments {
   static const JoinArguments& of(Rel join);

@@ -24,6 +24,9 @@ class PhysicalOperator {
   // Adds a step for each variant of the operator that meets the requirement.
   virtual void add_steps(Costing& costing, Vec<Step>& out) const = 0;
 
+  // Whether the operator can meet a requirement for batches. Any can meet one for rows.
+  virtual bool can_return_batches() const { return false; }
+
   // Whether the operator may run in a worker, given that its expressions may.
   virtual bool is_parallel_safe() const { return true; }
 

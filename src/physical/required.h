@@ -12,6 +12,9 @@ enum class Distribution : std::uint8_t {
   partial,     // An arbitrary part of the rows in each process below a Gather.
 };
 
+// How an operator hands its rows to the next.
+enum class Format : std::uint8_t { rows, batches };
+
 struct Required {
   Span<SortKey> order;
   Distribution distribution = Distribution::single;
@@ -24,13 +27,22 @@ struct Required {
   float loops = 1;     // How often it will run. Its cost is the average, as later runs find their pages cached.
   float bound = 0;     // A Limit above will tell a Sort to keep only this many rows. Zero if none will.
 
+  Format format = Format::rows;
+  // The reader may stop early although `fraction` expects it not to, as under a generous LIMIT. An error in a later row
+  // must then not be raised. It is set only for a relation that can raise one.
+  bool may_stop_early = false;
+
   // The order is compared last, as that takes the longest.
   bool operator==(const Required& other) const {
     return distribution == other.distribution && fraction == other.fraction && loops == other.loops &&
-           workers == other.workers && bound == other.bound && order == other.order;
+           workers == other.workers && bound == other.bound && format == other.format &&
+           may_stop_early == other.may_stop_early && order == other.order;
   }
 
   bool is_partial() const { return distribution == Distribution::partial; }
+  bool wants_batches() const { return format == Format::batches; }
+  // Whether the reader may stop early. One that wants an order may, as a merge join does.
+  bool may_stop() const { return may_stop_early || fraction < 1 || !order.empty(); }
   // Whether any plan that returns all the rows will do.
   bool is_plain() const { return order.empty() && !is_partial(); }
 
@@ -40,11 +52,17 @@ struct Required {
     result.bound = 0;
     return result;
   }
+  Required in(Format wanted) const {
+    Required result = *this;
+    result.format = wanted;
+    return result;
+  }
   Required unordered() const { return ordered_by({}); }
   // This requirement, for an input that is read to its end.
   Required read_whole() const {
     Required result = *this;
     result.fraction = 1;
+    result.may_stop_early = false;
     result.bound = 0;
     return result;
   }

@@ -37,6 +37,9 @@ SubqueryPlan SubqueryPlans::make_plan(ScalarRef subquery, float loops) {
   const Rel output = subquery->subquery;
   const bool per_row = subquery->has(Features::has_subplan);
   Required required{.loops = loops};
+  required.may_stop_early = subquery->subquery_kind == SubqueryKind::exists ||
+                            subquery->subquery_kind == SubqueryKind::all ||
+                            (subquery->subquery_kind == SubqueryKind::any && !output->outer.empty());
   if (subquery->subquery_kind == SubqueryKind::exists) {
     required.fraction = round_fraction(1 / estimator_.rows(output));
   }

@@ -10,6 +10,7 @@ from tools.command import ROOT, run_command
 # What each folder of src/ may include, beside itself.
 MAY_INCLUDE = {
     "base":       "",
+    "batch":      "base",
     "ir":         "base",
     "join_graph": "base ir",
     "stats":      "base ir join_graph",
@@ -26,7 +27,7 @@ MAY_INCLUDE = {
     "pipeline":   "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
                   " adaptive",
     "pg":         "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
-                  " pipeline",
+                  " pipeline batch",
 }
 
 # What each folder of src/pg/ may include, beside itself, the core and the files directly in src/pg/. Those files may
@@ -41,9 +42,10 @@ MAY_INCLUDE_IN_PG = {
     "access":    "compat support catalog",
     "translate": "compat support catalog access",
     "execute":   "compat support",
-    "emit":      "compat support catalog access execute",
+    "batch":     "compat support execute",
+    "emit":      "compat support catalog access execute batch",
     "views":     "compat support control boundary catalog access translate",
-    "entry":     "compat support debug control boundary catalog access translate execute emit views",
+    "entry":     "compat support debug control boundary catalog access translate execute batch emit views",
     "compare":   "compat support views entry",
     "sql":       "compat support debug control boundary catalog translate emit views entry compare",
     "report":    "compat support control compare sql",

@@ -188,12 +188,15 @@ TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
   const auto& path = static_cast<const ServerPath&>(chosen);
   // A StockPlan can be finished only once. A scan that appears twice in the plan is planned again, so that each copy
   // has its own range-table entry and Params.
-  const PlannedScan& planned =
+  PlannedScan& planned =
       path.planned->stock->is_finished() ? *plan(*path.planned->scan, path.planned->order) : *path.planned;
   const Vec<Path*>& paths = path.partial ? planned.partial_paths : planned.serial_paths;
   if (server_table(planned.scan->table).is_read_for_parent)
     compat::omit_permission_info(rt_fetch(1, planned.stock->root()->parse->rtable));
-  return {planned.stock->finish(paths.at(std::min(path.index, paths.size() - 1))), planned};
+  Path* sequential = path.index ? nullptr : sequential_path(planned, path.partial);
+  return {planned.stock->finish(sequential != nullptr ? sequential
+                                                      : paths.at(std::min(path.index.value_or(0), paths.size() - 1))),
+          planned};
 }
 
 // A PlannerInfo in which the table is relation 1, for calling the server's estimators. It is that of the first scan of

@@ -34,7 +34,8 @@ struct PlannedScan {
   StockPlan* stock;
   Vec<Path*> serial_paths;
   Vec<Path*> partial_paths;
-  bool may_run_in_worker;  // As far as its policies' subqueries are concerned.
+  std::optional<Path*> sequential_paths[2];  // The serial and the partial one. See `sequential_path`.
+  bool may_run_in_worker;                    // As far as its policies' subqueries are concerned.
   std::optional<ir::ScanEstimate> estimate;
   std::optional<ir::Sample> sample;
   Span<HeapTuple> sampled_tuples;  // One for each row of `sample`.
@@ -44,7 +45,7 @@ struct PlannedScan {
 struct ServerPath : ir::AccessPath {
   PlannedScan* planned;
   bool partial;
-  std::size_t index;
+  std::optional<std::size_t> index;  // Nothing for the sequential path.
 };
 
 class TableAccess final : public ir::AccessPaths, public ir::Statistics {
@@ -52,6 +53,7 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   TableAccess(Statement& statement, const ir::CostParameters& costs) : statement_(statement), costs_(costs) {}
 
   const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
+  const ir::AccessPath* batch_path(const ir::Scan& scan, const ir::Required& required) override;
 
   double time_spent() const override { return time_spent_; }
 
@@ -109,6 +111,10 @@ void collect_paths(PlannedScan& planned);
 // workers. Defined in scan_paths.cpp.
 ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Required& required,
                           const ir::CostParameters& costs);
+
+// The path that reads a heap table from start to end, even if the server has a cheaper one. Null if there is none.
+// Defined in batch_paths.cpp.
+Path* sequential_path(PlannedScan& planned, bool partial);
 
 // A Var for a column of the scanned table, which is relation 1 of the scan's query.
 Var* make_table_var(int attribute, const ir::Type& type);

@@ -1,11 +1,13 @@
-// Version differences in index scans and in the lock manager.
+// Version differences in scans and in the lock manager.
 #pragma once
 
 #include "pg/compat/version.h"
 
 extern "C" {
 #include "access/genam.h"
+#include "pgstat.h"
 #include "storage/lock.h"
+#include "utils/rel.h"
 }
 
 namespace pg::compat {
@@ -16,6 +18,17 @@ inline IndexScanDesc begin_index_scan(Relation table, Relation index, Snapshot s
   return index_beginscan(table, index, snapshot, nullptr, keys, 0);
 #else
   return index_beginscan(table, index, snapshot, keys, 0);
+#endif
+}
+
+// Adds to the rows that sequential scans have read from a table, as `seq_tup_read` shows them. The counter has another
+// name since 16.
+inline void count_returned_tuples(Relation table, int count) {
+  if (!pgstat_should_count_relation(table)) return;
+#if PG_VERSION_NUM >= 160000
+  table->pgstat_info->counts.tuples_returned += count;
+#else
+  table->pgstat_info->t_counts.t_tuples_returned += count;
 #endif
 }
 

@@ -27,6 +27,7 @@ bool enabled = false;
 bool bypass = true;
 int on_fallback = on_fallback_silent;
 bool adaptive = true;
+bool batch = true;
 bool sampling = true;
 bool trust_foreign_keys = false;
 bool materialized_views = true;
@@ -145,6 +146,7 @@ void define_settings() {
                                     "Most inputs of a join that is ordered greedily into a bushy tree.");
   define_number<&join_reorder_limit>("optimizer.join_reorder_limit", "Most inputs of a join that is reordered at all.");
   define_switch<&adaptive>("optimizer.adaptive", "Lets a plan change course while it runs.");
+  define_switch<&batch>("optimizer.batch", "Lets a plan scan, join and aggregate rows in batches.");
   define_switch<&sampling>("optimizer.sampling", "Lets a costly query's estimates use a small sample or index lookup.");
   DefineCustomBoolVariable("optimizer.trust_foreign_keys", "Lets a validated foreign key remove a join.", nullptr,
                            &trust_foreign_keys, false, PGC_SUSET, 0, nullptr, assign_trust, nullptr);
@@ -168,6 +170,8 @@ ir::Steering current_steering(const ir::RuleMask& also_disabled) {
 }
 
 std::size_t memory_limit_bytes() { return static_cast<std::size_t>(memory_limit_kb) * 1024; }
+
+bool uses_batches() { return batch; }
 
 bool trusts_foreign_keys() { return trust_foreign_keys; }
 
@@ -197,6 +201,7 @@ ir::Settings current_settings(bool may_be_parallel) {
       .limits_effort = effort == effort_auto ? bypass : effort == effort_limited,
       .sampling = sampling,
       .adaptive = adaptive,
+      .batch = batch,
       .materialized_views = materialized_views,
       .timeout_ms = static_cast<double>(timeout_ms),
       .memory_limit_bytes = memory_limit_bytes(),

@@ -23,6 +23,7 @@ HookSettings hook_settings();
 optimizer::Steering current_steering(const optimizer::RuleMask& also_disabled = {});
 std::size_t memory_limit_bytes();
 bool trusts_foreign_keys();
+bool uses_batches();
 
 // The settings for one run: ours, and the server's that the search obeys. `max_workers` is zero for a statement that
 // may not run in parallel.

@@ -48,6 +48,11 @@ List* other_expressions(const Plan* plan) {
     case T_Memoize: return as<Memoize>(plan)->param_exprs;
     case T_Limit: return list_make2(as<Limit>(plan)->limitCount, as<Limit>(plan)->limitOffset);
     case T_WindowAgg: return list_make2(as<WindowAgg>(plan)->startOffset, as<WindowAgg>(plan)->endOffset);
+    case T_CustomScan: {
+      // A batch operator has lists of expressions here. An adaptive join's Param is none.
+      List* parts = as<CustomScan>(plan)->custom_exprs;
+      return parts != NIL && linitial(parts) != nullptr && IsA(linitial(parts), Param) ? NIL : parts;
+    }
     default: return NIL;
   }
 }

@@ -10,14 +10,7 @@ namespace {
 
 // Makes the columns of `source` both the node's scan row and its output.
 Emitted with_scan_row(CustomScan* node, const Emitted& source) {
-  node->custom_scan_tlist = std::exchange(node->scan.plan.targetlist, NIL);
-  for (TargetEntry* entry : each<TargetEntry>(node->custom_scan_tlist)) {
-    Var* var = makeVarFromTargetEntry(INDEX_VAR, entry);
-    var->varnosyn = 0;
-    var->varattnosyn = 0;
-    node->scan.plan.targetlist =
-        lappend(node->scan.plan.targetlist, makeTargetEntry(as<Expr>(var), entry->resno, nullptr, false));
-  }
+  move_targets_to_scan_row(node);
   return {&node->scan.plan, source.layout};
 }
 

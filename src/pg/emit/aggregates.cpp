@@ -1,7 +1,9 @@
 // Emits aggregates, with their grouping sets, and DISTINCT ON.
 #include "pg/compat/plan_nodes.h"
+#include "pg/emit/batches.h"
 #include "pg/emit/registry.h"
 #include "physical/grouping_sets.h"
+#include "physical/operators/batch_aggregate.h"
 #include "physical/operators/first_of_group.h"
 #include "physical/operators/hash_aggregate.h"
 #include "physical/operators/sorted_aggregate.h"
@@ -99,6 +101,29 @@ Emitted unique(Emitter& emitter, const Emitted& input, Span<ColumnId> keys) {
   return emitter.passing_through(&node->plan, input);
 }
 
+Emitted emit_grouped_input(Emitter& emitter, const ir::Aggregate& op, const PhysicalPlan& plan, const ColumnSet& read) {
+  const bool carried_states = std::exchange(emitter.carries_states, op.phase == ir::AggregatePhase::final);
+  Emitted input = emitter.emit_narrow(plan, 0, read);
+  emitter.carries_states = carried_states;
+  return input;
+}
+
+// Gives an aggregating node its target list.
+Emitted with_calls(Emitter& emitter, Plan* node, ir::AggregatePhase phase, Span<ir::Item> outputs,
+                   const Emitted& input) {
+  Emitted emitted{node};
+  for (const auto& [column, value] : outputs) {
+    Node* target = value->is(ScalarKind::aggregate) ? aggregate_call(emitter, value, phase, input)
+                                                    : emitter.expression(value, {&input});
+    emitted.layout.push_back(column);
+    emitted.sealed |= value->has(Features::is_volatile);
+    node->targetlist =
+        lappend(node->targetlist,
+                makeTargetEntry(as<Expr>(target), static_cast<AttrNumber>(emitted.layout.size()), nullptr, false));
+  }
+  return emitted;
+}
+
 Emitted emit_aggregate(Emitter& emitter, const ir::Aggregate& op, bool hashed, const PhysicalPlan& plan,
                        const ColumnSet& needed) {
   const Vec<ir::Item> outputs = emitter.outputs_for(needed, op.calls);
@@ -108,9 +133,7 @@ Emitted emit_aggregate(Emitter& emitter, const ir::Aggregate& op, bool hashed, c
   if (!hashed && calls_nothing && !op.keys.empty() && op.grouping_sets.empty())
     return unique(emitter, emitter.emit_narrow(plan, 0, read), op.keys);
 
-  const bool carried_states = std::exchange(emitter.carries_states, op.phase == ir::AggregatePhase::final);
-  Emitted input = emitter.emit_narrow(plan, 0, read);
-  emitter.carries_states = carried_states;
+  Emitted input = emit_grouped_input(emitter, op, plan, read);
   if (op.keys.empty() || (hashed && op.grouping_sets.empty())) emitter.skip_projection(input);
   Agg* node = op.grouping_sets.empty() ? make_grouping(emitter,
                                                        hashed            ? AGG_HASHED
@@ -122,18 +145,28 @@ Emitted emit_aggregate(Emitter& emitter, const ir::Aggregate& op, bool hashed, c
   node->aggsplit = split_of(op.phase);
   emitter.aggregates.push_back(node);
 
-  Emitted emitted{&node->plan};
-  for (const auto& [column, value] : outputs) {
-    Node* target = value->is(ScalarKind::aggregate) ? aggregate_call(emitter, value, op.phase, input)
-                                                    : emitter.expression(value, {&input});
-    emitted.layout.push_back(column);
-    emitted.sealed |= value->has(Features::is_volatile);
-    node->plan.targetlist =
-        lappend(node->plan.targetlist,
-                makeTargetEntry(as<Expr>(target), static_cast<AttrNumber>(emitted.layout.size()), nullptr, false));
-    if (value->is(ScalarKind::aggregate)) node->transitionSpace += value->function->aggregate.state_bytes;
+  for (const ir::Item& output : outputs) {
+    if (output.value->is(ScalarKind::aggregate)) node->transitionSpace += output.value->function->aggregate.state_bytes;
   }
-  return emitted;
+  return with_calls(emitter, &node->plan, op.phase, outputs, input);
+}
+
+Emitted emit_batch_aggregate(Emitter& emitter, const ir::BatchAggregate& aggregate, const PhysicalPlan& plan,
+                             const ColumnSet& needed) {
+  const ir::Aggregate& op = aggregate.logical;
+  const Vec<ir::Item> outputs = emitter.outputs_for(needed, op.calls);
+  const Emitted input = emit_grouped_input(emitter, op, plan, ColumnSet(op.keys) | ir::columns_read_by(outputs));
+  auto* node = NEW_PLAN(emitter, CustomScan, input.plan);
+  List* keys = NIL;
+  List* equalities = NIL;
+  for (const ColumnId key : op.keys) {
+    keys = lappend(keys, emitter.column_reference(key, {&input}));
+    equalities = lappend_oid(equalities, equality_operator(emitter.build, {key}));
+  }
+  store_settings(node, batch::AggregateSettings{split_of(op.phase)});
+  node->custom_private = lappend(node->custom_private, equalities);
+  return finish_batch_node(with_calls(emitter, &node->scan.plan, op.phase, outputs, input), batch::aggregate_methods,
+                           {.group_keys = keys});
 }
 
 Emitted emit_hash_aggregate(Emitter& emitter, const ir::HashAggregate& op, const PhysicalPlan& plan,
@@ -159,6 +192,7 @@ Emitted emit_first_of_group(Emitter& emitter, const ir::FirstOfGroup& op, const 
 }
 
 const Emits<ir::HashAggregate, emit_hash_aggregate> hash_aggregate_emitter;
+const Emits<ir::BatchAggregate, emit_batch_aggregate> batch_aggregate_emitter;
 const Emits<ir::SortedAggregate, emit_sorted_aggregate> sorted_aggregate_emitter;
 const Emits<ir::FirstOfGroup, emit_first_of_group> first_of_group_emitter;
 

@@ -2,7 +2,9 @@
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "pg/compat/plan_nodes.h"
+#include "pg/emit/batches.h"
 #include "pg/emit/registry.h"
+#include "physical/operators/batch_hash_join.h"
 #include "physical/operators/hash_join.h"
 #include "physical/operators/merge_join.h"
 #include "physical/operators/nested_loop.h"
@@ -111,7 +113,15 @@ struct JoinParts {
     join->jointype = join_type(join_.kind, swapped);
     join->inner_unique = is_inner_unique;
     join->joinqual = emitter.conditions(residual, inputs());
-    Emitted emitted = emitter.with_targets(&join->plan, emitter.outputs_for(returned_), inputs());
+    return gated(with_outputs(&join->plan));
+  }
+
+  Emitted with_outputs(Plan* join) const {
+    return emitter.with_targets(join, emitter.outputs_for(returned_), inputs());
+  }
+
+  // Puts the conjuncts that are the same for all rows on top of the finished join.
+  Emitted gated(Emitted emitted) const {
     emitter.set_estimates(emitted, plan);
     return emitter.gate(std::move(emitted), one_time_);
   }
@@ -220,6 +230,27 @@ Emitted emit_hash_join(Emitter& emitter, const ir::HashJoin& op, const PhysicalP
   return parts.finish(&join->join, !swapped && parts.is_right_unique(), swapped);
 }
 
+Emitted emit_batch_hash_join(Emitter& emitter, const ir::BatchHashJoin& op, const PhysicalPlan& plan,
+                             const ColumnSet& needed) {
+  JoinParts parts(emitter, op, plan, needed);
+  const bool swapped = op.variant.builds_left;
+  parts.outer = emitter.emit_narrow(plan, 1 - op.build_input(), parts.needed);
+  parts.inner = emitter.emit_narrow(plan, op.build_input(), parts.needed);
+  auto* join = NEW_PLAN(emitter, CustomScan, parts.outer.plan);
+  join->scan.plan.righttree = parts.inner.plan;
+  store_settings(join, batch::HashJoinSettings{op.arguments().kind, swapped, !swapped && parts.is_right_unique(),
+                                               op.probes_first(plan), parts.outer.plan->plan_rows});
+  BatchExpressions expressions;
+  for (const auto& [conjunct, left, right] : op.arguments().keys) {
+    std::erase(parts.residual, conjunct);
+    const bool is_probe_first = (swapped ? right : left) == conjunct->args[0];
+    expressions.hash_clauses = lappend(expressions.hash_clauses,
+                                       with_outer_first(emitter.expression(conjunct, parts.inputs()), is_probe_first));
+  }
+  expressions.conditions = emitter.conditions(parts.residual, parts.inputs());
+  return parts.gated(finish_batch_node(parts.with_outputs(&join->scan.plan), batch::hash_join_methods, expressions));
+}
+
 Emitted emit_merge_join(Emitter& emitter, const ir::MergeJoin& op, const PhysicalPlan& plan, const ColumnSet& needed) {
   JoinParts parts(emitter, op, plan, needed);
   const bool is_inner_unique = parts.is_right_unique();
@@ -255,6 +286,7 @@ Emitted emit_merge_join(Emitter& emitter, const ir::MergeJoin& op, const Physica
 const Emits<ir::NestedLoop, emit_nested_loop> nested_loop_emitter;
 const Emits<ir::ParameterisedLoop, emit_parameterised_loop> parameterised_loop_emitter;
 const Emits<ir::HashJoin, emit_hash_join> hash_join_emitter;
+const Emits<ir::BatchHashJoin, emit_batch_hash_join> batch_hash_join_emitter;
 const Emits<ir::MergeJoin, emit_merge_join> merge_join_emitter;
 
 }  // namespace

@@ -2,7 +2,9 @@
 #include "ir/rewrite.h"
 #include "pg/access/generator.h"
 #include "pg/access/stock_block.h"
+#include "pg/emit/batches.h"
 #include "pg/emit/registry.h"
+#include "physical/operators/batch_scan.h"
 #include "physical/operators/block_scan.h"
 #include "physical/operators/cte_reader.h"
 #include "physical/operators/function_scan.h"
@@ -77,12 +79,22 @@ void require_initplans(Emitter& emitter, Span<ScalarRef> scalars) {
     ir::visit_subqueries(scalar, [&](ScalarRef found) { emitter.require_initplan(found); });
 }
 
-Emitted emit_scan(Emitter& emitter, const ir::TableScan& op, const PhysicalPlan& plan, const ColumnSet&) {
+Emitted emit_path(Emitter& emitter, const ir::AccessPath& path, const PhysicalPlan& plan) {
   require_initplans(emitter, plan.rel->op->scalars);
-  const auto [node, planned] = emitter.tables.finish(*op.path);
+  const auto [node, planned] = emitter.tables.finish(path);
   for (const ParamUse& use : planned.params) emitter.source_of(use.column).uses.push_back(use);
   if (emitter.in_worker) emitter.lift_initplans(node);  // Those of the table's policies.
   return {node, planned.layout};
+}
+
+Emitted emit_scan(Emitter& emitter, const ir::TableScan& op, const PhysicalPlan& plan, const ColumnSet&) {
+  return emit_path(emitter, *op.path, plan);
+}
+
+Emitted emit_batch_scan(Emitter& emitter, const ir::BatchScan& op, const PhysicalPlan& plan, const ColumnSet&) {
+  Emitted scan = emit_path(emitter, *op.path, plan);
+  scan.plan = with_batch_scans(emitter, scan.plan);
+  return scan;
 }
 
 Emitted emit_block(Emitter& emitter, const ir::BlockScan& op, const PhysicalPlan&, const ColumnSet& needed) {
@@ -180,6 +192,7 @@ Emitted emit_cte_scan(Emitter& emitter, const ir::CteReader& reader, const Physi
 }
 
 const Emits<ir::TableScan, emit_scan> table_scan_emitter;
+const Emits<ir::BatchScan, emit_batch_scan> batch_scan_emitter;
 const Emits<ir::BlockScan, emit_block> block_scan_emitter;
 const Emits<ir::FunctionScan, emit_generate> function_scan_emitter;
 const Emits<ir::ValuesScan, emit_values> values_scan_emitter;

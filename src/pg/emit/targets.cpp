@@ -1,5 +1,6 @@
 // Emits expressions, target lists and filters. A projection or a filter goes into the node below it wherever it can.
 #include "ir/rewrite.h"
+#include "pg/batch/plans.h"
 #include "pg/emit/emitter.h"
 #include "pg/support/tree_walk.h"
 
@@ -37,11 +38,12 @@ int cheap_conditions(List* quals, const ir::CostParameters& costs) {
 
 // Whether this kind of node tests its `qual`. A Result, for one, ignores it.
 bool evaluates_qual(const Plan* plan) {
-  return ir::contains(
-      Span<NodeTag>{T_SeqScan, T_SampleScan, T_IndexScan, T_IndexOnlyScan, T_BitmapHeapScan, T_TidScan, T_TidRangeScan,
-                    T_SubqueryScan, T_FunctionScan, T_TableFuncScan, T_ValuesScan, T_CteScan, T_NamedTuplestoreScan,
-                    T_WorkTableScan, T_NestLoop, T_MergeJoin, T_HashJoin, T_Agg, T_WindowAgg},
-      plan->type);
+  return batch::is_batch_plan(plan) ||
+         ir::contains(Span<NodeTag>{T_SeqScan, T_SampleScan, T_IndexScan, T_IndexOnlyScan, T_BitmapHeapScan, T_TidScan,
+                                    T_TidRangeScan, T_SubqueryScan, T_FunctionScan, T_TableFuncScan, T_ValuesScan,
+                                    T_CteScan, T_NamedTuplestoreScan, T_WorkTableScan, T_NestLoop, T_MergeJoin,
+                                    T_HashJoin, T_Agg, T_WindowAgg},
+                      plan->type);
 }
 
 // Tells the SubPlans of a condition that a null result counts as false. A hashed IN then need not search its table for

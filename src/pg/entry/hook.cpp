@@ -1,6 +1,7 @@
 // The library's entry point, `_PG_init`, and the planner hook.
 #include "pg/entry/hook.h"
 
+#include "pg/batch/plans.h"
 #include "pg/control/other_hooks.h"
 #include "pg/control/overrides.h"
 #include "pg/control/settings.h"
@@ -99,6 +100,7 @@ void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   for (const CustomScanMethods* methods :
        {&pg::budgeted_walk_methods, &pg::adaptive_join_methods, &pg::outer_rows_methods})
     RegisterCustomScanMethods(methods);
+  for (const CustomScanMethods* methods : pg::batch::all_methods) RegisterCustomScanMethods(methods);
   pg::define_settings();
   pg::install_counters();
   pg::install_explain_hooks();

@@ -8,6 +8,7 @@
 #include "pg/emit/emitter.h"
 #include "pg/emit/insert.h"
 #include "pg/emit/planned_statement.h"
+#include "pg/entry/screen.h"
 #include "pg/translate/translate.h"
 #include "pg/views/server_views.h"
 
@@ -50,6 +51,7 @@ Run::Run(const Request& request, RunResources& resources, const ir::Steering& st
   statement_.root->parse->querySource = request.query->querySource;
   // A cursor may be read only in part, and WHERE CURRENT OF needs the row that its scan is on.
   if ((request.cursor_options & CURSOR_OPT_FAST_PLAN) != 0) settings_.adaptive = false;
+  if (may_be_updated_through(request.query, request.cursor_options)) settings_.batch = false;
 }
 
 Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, select_)); }

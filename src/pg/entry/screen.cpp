@@ -1,10 +1,18 @@
 #include "pg/entry/screen.h"
 
+#include "pg/control/settings.h"
+#include "pg/debug/experiments.h"
 #include "pg/emit/insert.h"
 #include "pg/entry/key_lookup.h"
 #include "pg/support/only_source.h"
 #include "pg/support/tree_walk.h"
 #include "pg/views/server_views.h"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "catalog/pg_class.h"
+#include "utils/syscache.h"
+}
 
 namespace pg {
 namespace {
@@ -50,6 +58,17 @@ bool may_read_view(Oid table, bool groups) {
   return std::ranges::any_of(enabled_views_over(table), may_answer) && why_views_are_off() == nullptr;
 }
 
+// Whether the table is large enough that aggregating it in batches repays our planning. A parent's size is not known.
+bool may_aggregate_in_batches(const RangeTblEntry* table) {
+  HeapTuple tuple = uses_batches() ? SearchSysCache1(RELOID, ObjectIdGetDatum(table->relid)) : nullptr;
+  if (tuple == nullptr) return false;
+  const auto* stored = as<FormData_pg_class>(GETSTRUCT(tuple));
+  const bool is_large =
+      stored->relhassubclass || stored->reltuples >= chosen_cost_parameters().promise.rows_for_batches;
+  ReleaseSysCache(tuple);
+  return is_large;
+}
+
 // Whether the query is too simple to gain from the optimizer. That is mainly a read of one table: the stock planner
 // plans that scan for us anyway, and no rule improves on a plain sort above it.
 bool is_simple(const Query* query) {
@@ -60,7 +79,8 @@ bool is_simple(const Query* query) {
     const RangeTblEntry* source = only_source(query);
     if (source == nullptr) return is_join_from_one_row(query);
     if (source->rtekind != RTE_SUBQUERY)
-      return source->rtekind != RTE_RELATION || !may_read_view(source->relid, groups);
+      return source->rtekind != RTE_RELATION ||
+             !(may_read_view(source->relid, groups) || (groups && may_aggregate_in_batches(source)));
     // A top-N query over a view can gain: the stock planner computes the view's expressions for every row before
     // sorting.
     if (is_top_n(query)) return false;
@@ -93,14 +113,11 @@ bool may_end_in_plain_scan(const Query* query) {
   return source->rtekind == RTE_RELATION || source->rtekind == RTE_CTE;
 }
 
-// Whether the statement is a cursor that WHERE CURRENT OF or FETCH BACKWARD may be used on. The first needs a single
-// scan at the top of the plan, and on such a plan the second works without SCROLL. Turning a subquery into a join would
-// break both.
+}  // namespace
+
 bool may_be_updated_through(const Query* query, int cursor_options) {
   return (cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && may_end_in_plain_scan(query);
 }
-
-}  // namespace
 
 std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass) {
   if (query->commandType != CMD_SELECT && !is_plain_insert_select(query)) return Reason::write;

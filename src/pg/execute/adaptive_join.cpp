@@ -51,7 +51,8 @@ void begin_join(CustomScanState* node, EState* estate, int flags) {
 TupleTableSlot* next_of_join(ScanState* node) {
   auto* state = as<AdaptiveJoinState>(node);
   if (state->chosen == nullptr) state->choose();
-  return as_scan_row(node, ExecProcNode(state->chosen));
+  TupleTableSlot* row = ExecProcNode(state->chosen);
+  return is_batch_token(row) ? row : as_scan_row(node, row);
 }
 
 // Restarts the outer rows. A plan is rescanned when it is next run, and keeps nothing that it built from them.

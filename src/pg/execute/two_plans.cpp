@@ -29,19 +29,4 @@ void TwoPlans::explain_choices(const char* first_label, const char* second_label
   ExplainPropertyInteger(second_label, nullptr, choices[1], explain);
 }
 
-TupleTableSlot* as_scan_row(ScanState* node, TupleTableSlot* row) {
-  TupleTableSlot* own = ExecClearTuple(node->ss_ScanTupleSlot);
-  if (TupIsNull(row)) return own;
-  const int columns = own->tts_tupleDescriptor->natts;
-  slot_getsomeattrs(row, columns);
-  std::copy_n(row->tts_values, columns, own->tts_values);
-  std::copy_n(row->tts_isnull, columns, own->tts_isnull);
-  return ExecStoreVirtualTuple(own);
-}
-
-TupleTableSlot* scan_with(CustomScanState* node, ExecScanAccessMtd next) {
-  if (node->ss.ps.ps_ProjInfo == nullptr && node->ss.ps.qual == nullptr) return next(&node->ss);
-  return ExecScan(&node->ss, next, [](ScanState*, TupleTableSlot*) { return true; });
-}
-
 }  // namespace pg

@@ -13,9 +13,10 @@ class CteProducer final : public Direct<CteProducer, With> {
 
   bool delivers(const Costing& costing) const override { return costing.required.distribution == Distribution::single; }
   Vec<InputUse> requirements(const Costing& costing) const override {
-    return {
-        {costing.required.all_rows().ordered_by(stored_order(*logical.cte, logical.attributes)), InputUse::consumed},
-        {costing.required}};
+    // The rows are computed only as far as the readers ask for them.
+    Required stored = costing.required.all_rows().ordered_by(stored_order(*logical.cte, logical.attributes));
+    stored.may_stop_early = true;
+    return {{stored, InputUse::consumed}, {costing.required}};
   }
   Price cost(Costing& costing) const override {
     return streaming(costing.model.formulas.material(costing.input_size(0), 0)).up_front();

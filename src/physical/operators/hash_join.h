@@ -12,6 +12,16 @@
 
 namespace optimizer {
 
+// The number of pairs with equal keys that one process examines. It may be far more than the rows that it returns.
+inline double hash_matches_visited(JoinShape& join, bool builds_left, double probe_rows) {
+  const double returned = join.per_process(join.rows);
+  if (!join.has_residual && !builds_left) return returned;
+  double matches = join.key_matches() / join.processes();
+  const bool stops_at_first = !builds_left && (!returns_right(join.kind) || join.is_right_unique());
+  if (stops_at_first) matches = std::min(matches, 2 * probe_rows);
+  return std::max(matches, returned);
+}
+
 class HashJoin final : public PhysicalJoin<HashJoin> {
  public:
   struct Variant {
@@ -60,7 +70,7 @@ class HashJoin final : public PhysicalJoin<HashJoin> {
     const JoinSide& probing = variant.builds_left ? *join.right : *join.left;
     const Size probe{join.per_process(probing.rows), probing.width};
     const Size build{variant.is_shared ? join.per_process(built.rows) : built.rows, built.width};
-    const double matches = matches_visited(join, probe.rows);
+    const double matches = hash_matches_visited(join, variant.builds_left, probe.rows);
     const double builds = builds_per_run(join);
 
     const Cost whole = join.model.formulas.hash_join(
@@ -93,16 +103,6 @@ class HashJoin final : public PhysicalJoin<HashJoin> {
     const JoinSide& build = build_side(join);
     const bool is_kept = !build.reads_outer_columns && join.model.formulas.hash_table_fits({build.rows, build.width});
     return is_kept ? 1 / join.required.loops : 1;
-  }
-
-  // The number of pairs with equal keys that one process examines. It may be far more than the rows that it returns.
-  double matches_visited(JoinShape& join, double probe_rows) const {
-    const double returned = join.per_process(join.rows);
-    if (!join.has_residual && !variant.builds_left) return returned;
-    double matches = join.key_matches() / join.processes();
-    const bool stops_at_first = !variant.builds_left && (!returns_right(join.kind) || join.is_right_unique());
-    if (stops_at_first) matches = std::min(matches, 2 * probe_rows);
-    return std::max(matches, returned);
   }
 
   const JoinOperator* specialise(JoinShape& join) const override {

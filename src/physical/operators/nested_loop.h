@@ -36,6 +36,7 @@ class NestedLoop final : public PhysicalJoin<NestedLoop> {
 
   JoinInputs requirements(JoinShape& join) const override {
     InputUse right{join.required.all_rows(), InputUse::repeated};
+    right.required.may_stop_early = may_abandon_right(join);
     if (!materializes()) {
       right.runs = join.per_process(join.left->rows);
       right.risk_factor = worst_case_loops(join) / right.runs;

@@ -36,6 +36,7 @@ class ParameterisedLoop final : public PhysicalJoin<ParameterisedLoop> {
     const double all_runs = runs * join.processes() * join.required.fraction;
     right.required.loops = round_loops(join.required.loops * std::max(1.0, all_runs));
     right.required.fraction = fraction_read(join);
+    right.required.may_stop_early = may_abandon_right(join);
     if (join.finds_neighbours()) right.runs *= join.costs().scans.neighbour_factor;
     if (join.correlation == Correlation::lookup)
       right.at_least = join.model.formulas.cheapest_lookup() * right.required.fraction;

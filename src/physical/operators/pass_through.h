@@ -12,6 +12,7 @@ class PassThrough final : public Physical<PassThrough> {
     return plan.rel->is<Narrow>() ? "" : labelled("", build, plan);
   }
 
+  bool can_return_batches() const override { return true; }
   bool delivers(const Costing& costing) const override { return costing.passed_to().has_value(); }
   Vec<InputUse> requirements(const Costing& costing) const override {
     Required input = *costing.passed_to();

@@ -12,9 +12,11 @@ class Recursion final : public Direct<Recursion, RecursiveUnion> {
 
   bool delivers(const Costing& costing) const override { return costing.required.is_plain(); }
   Vec<InputUse> requirements(const Costing& costing) const override {
-    Required round = costing.required.all_rows();
+    Required first = costing.required.all_rows();
+    first.may_stop_early = costing.required.may_stop();
+    Required round = first;
     round.loops = round_loops(costing.required.loops * logical.cte->rounds);
-    return {{costing.required.all_rows()}, {round, InputUse::repeated, logical.cte->rounds}};
+    return {{first}, {round, InputUse::repeated, logical.cte->rounds}};
   }
   Price cost(Costing& costing) const override { return streaming(costing.rows() * costing.costs().cpu_tuple); }
 };

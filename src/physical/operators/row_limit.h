@@ -21,6 +21,7 @@ class RowLimit final : public Direct<RowLimit, Limit> {
     InputUse input{costing.required.ordered_by(logical.order), InputUse::repeated};
     input.expected_fraction = std::clamp(fraction_for(costing.rows()), 0.0, 1.0);
     input.required.fraction = round_fraction(fraction_for(costing.rows() * costing.required.fraction));
+    input.required.may_stop_early |= logical.count != nullptr;
     if (logical.count != nullptr && !logical.with_ties) input.required.bound = round_loops(skipped + costing.rows());
     return {input};
   }

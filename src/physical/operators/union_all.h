@@ -17,6 +17,8 @@ class UnionAll final : public Direct<UnionAll, SetOp> {
     return (is_parallel ? "parallel " : "") + labelled("", build, plan);
   }
 
+  bool can_return_batches() const override { return true; }
+
   const UnionAll* specialise(const Costing& costing) const override {
     const Required& required = costing.required;
     const bool is_parallel_append =
@@ -56,6 +58,7 @@ class UnionAll final : public Direct<UnionAll, SetOp> {
 
   Price cost(Costing& costing) const override {
     const CostParameters& costs = costing.costs();
+    if (costing.required.wants_batches()) return {};
     const Price appending = streaming(costing.rows() * costs.cpu_tuple / 2);
     if (costing.required.order.empty()) return appending;
     const auto arms = static_cast<double>(costing.inputs.size());

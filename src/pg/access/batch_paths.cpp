@@ -1,0 +1,102 @@
+// Finds and prices the sequential path of a scan, which emission turns into batch scans.
+#include "cost/formulas.h"
+#include "pg/access/lookup_paths.h"
+#include "pg/access/table_access.h"
+#include "pg/compat/planner.h"
+#include "stats/estimator.h"
+
+extern "C" {
+#include "access/table.h"
+#include "access/tableam.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "utils/spccache.h"
+}
+
+namespace pg {
+namespace {
+
+bool is_heap(const PlannerInfo* root, const RelOptInfo* rel) {
+  Relation table = table_open(root->simple_rte_array[rel->relid]->relid, NoLock);
+  const bool uses_heap = table->rd_tableam == GetHeapamTableAmRoutine();
+  table_close(table, NoLock);
+  return uses_heap;
+}
+
+// The scans of single tables that the path appends, or the path itself.
+List* leaves_of(Path* path) {
+  path = without_projection(path);
+  if (!IsA(path, AppendPath)) return list_make1(path);
+  List* leaves = NIL;
+  for (Path* child : each<Path>(as<AppendPath>(path)->subpaths)) leaves = list_concat(leaves, leaves_of(child));
+  return leaves;
+}
+
+bool reads_heap_in_sequence(const PlannerInfo* root, const Path* leaf) {
+  return leaf->pathtype == T_SeqScan && is_heap(root, leaf->parent);
+}
+
+// For a table with children, this is one of the server's own paths in which some child is read sequentially.
+Path* find_sequential_path(const PlannedScan& planned, bool partial) {
+  PlannerInfo* root = planned.stock->root();
+  for (Path* path : partial ? planned.partial_paths : planned.serial_paths) {
+    for (const Path* leaf : each<Path>(leaves_of(path))) {
+      if (reads_heap_in_sequence(root, leaf)) return path;
+    }
+  }
+  // The server has dropped the sequential path for a cheaper one, which a batch scan may yet beat.
+  RelOptInfo* rel = find_base_rel(root, 1);
+  const RangeTblEntry* entry = root->simple_rte_array[1];
+  if (entry->inh || entry->tablesample != nullptr || IS_DUMMY_REL(rel) || root->init_plans != NIL ||
+      !is_heap(root, rel))
+    return nullptr;
+  const int workers = partial ? compute_parallel_worker(rel, rel->pages, -1, max_parallel_workers_per_gather) : 0;
+  if (partial && (workers == 0 || !rel->consider_parallel || !planned.params.empty())) return nullptr;
+  Path* scan = create_seqscan_path(root, rel, /*required_outer=*/nullptr, workers);
+  return as<Path>(create_projection_path(root, rel, scan, root->upper_targets[UPPERREL_FINAL]));
+}
+
+// What one process saves if it reads the whole of a table in batches rather than by a Seq Scan.
+double saving_of_batches(const Path* leaf, const ir::CostParameters& costs) {
+  const RelOptInfo* rel = leaf->parent;
+  double page_cost = 0;
+  if (rel->pages <= static_cast<BlockNumber>(effective_cache_size))
+    get_tablespace_page_costs(rel->reltablespace, nullptr, &page_cost);
+  double per_row = costs.cpu_tuple * (1 - costs.batch.scan_tuples);
+  for (const RestrictInfo* condition : each<RestrictInfo>(rel->baserestrictinfo)) {
+    const double cost = condition->pseudoconstant ? 0 : condition->eval_cost.per_tuple;
+    per_row += cost - ir::Formulas(costs).in_batches(cost);
+  }
+  return rel->pages * page_cost * (1 - costs.batch.cached_page_fraction) + rel->tuples * per_row;
+}
+
+}  // namespace
+
+Path* sequential_path(PlannedScan& planned, bool partial) {
+  std::optional<Path*>& known = planned.sequential_paths[partial];
+  if (!known) known = find_sequential_path(planned, partial);
+  return *known;
+}
+
+const ir::AccessPath* TableAccess::batch_path(const ir::Scan& scan, const ir::Required& required) {
+  PlannedScan& found = planned(scan, {});
+  Path* path = sequential_path(found, required.is_partial());
+  if (path == nullptr) return nullptr;
+  ir::AccessPath priced = price_path(found, path, required, costs_);
+  // The leaves' part of the price falls as their own costs do.
+  double by_rows = 0;
+  double saving = 0;
+  for (Path* leaf : each<Path>(leaves_of(path))) {
+    const RelOptInfo* rel = leaf->parent;
+    const bool is_sequential = reads_heap_in_sequence(found.stock->root(), leaf);
+    const double whole =
+        rel->pages * costs_.seq_page + rel->tuples * (costs_.cpu_tuple + rel->baserestrictcost.per_tuple);
+    by_rows += is_sequential ? whole : compat::without_disable_cost(leaf->total_cost);
+    saving += is_sequential ? std::min(whole, saving_of_batches(leaf, costs_)) : 0;
+  }
+  ir::Cost& cost = priced.price.expected;
+  if (by_rows > 0) cost.total = cost.at(1 - saving / by_rows);
+  return ir::make<ServerPath>(ServerPath{priced, &found, required.is_partial(), std::nullopt});
+}
+
+}  // namespace pg

@@ -1,0 +1,151 @@
+// The Batch Scan node: a sequential scan of a heap table, and its filter.
+//
+// The heap's own scan reads each page, decides which of its tuples are visible, and takes the predicate locks. This
+// node then takes the page's whole list of visible tuples, and keeps the page pinned while the batch points into it.
+#include "pg/batch/heap_columns.h"
+#include "pg/batch/node.h"
+#include "pg/compat/storage.h"
+
+extern "C" {
+#include "access/heapam.h"
+#include "access/tableam.h"
+#include "storage/bufmgr.h"
+#include "utils/guc.h"
+#include "utils/rel.h"
+}
+
+namespace pg::batch {
+namespace {
+
+// Half of the ring of buffers through which the server reads a large table.
+constexpr int most_pages = 16;
+
+// The pages that one batch may keep pinned: a small part of this backend's share of the buffers.
+int pages_per_batch(Relation table) {
+  const int buffers = RelationUsesLocalBuffers(table) ? num_temp_buffers / 8 : NBuffers / MaxBackends;
+  return std::clamp(buffers / 8, 1, most_pages);
+}
+
+class ScanNode final : public BatchNode {
+ public:
+  ScanNode(CustomScanState* scan, int)
+      : BatchNode(scan),
+        table_(scan->ss.ss_currentRelation),
+        page_limit_(pages_per_batch(table_)),
+        columns_(RelationGetDescr(table_), columns_read(as_node(plan()->custom_exprs)), workspace.capacity),
+        conditions_(compile_all(expressions(Part::conditions), columns_, workspace)),
+        outputs_(compile_all(expressions(Part::outputs), columns_, workspace)) {}
+
+  static ScanNode& of(CustomScanState* scan) { return *static_cast<ScanNode*>(as<NodeState>(scan)->node); }
+
+  void join_parallel_scan(void* shared) {
+    end();
+    scan_ = as<HeapScanDescData>(table_beginscan_parallel(table_, static_cast<ParallelTableScanDesc>(shared)));
+  }
+
+  void end() override {
+    release_pages();
+    if (scan_ != nullptr) table_endscan(&std::exchange(scan_, nullptr)->rs_base);
+  }
+  void explain(List* ancestors, ExplainState* explain) const override {
+    explain_conditions("Batch Filter", ancestors, explain);
+  }
+
+ private:
+  std::optional<Selection> produce(int limit) override {
+    release_pages();
+    if (scan_ == nullptr)
+      scan_ = as<HeapScanDescData>(table_beginscan(table_, state->ss.ps.state->es_snapshot, 0, nullptr));
+    HeapTupleHeader* tuples = columns_.start_batch();
+    int count = 0;
+    while (count < limit && !has_read_all_) {
+      if (next_tuple_ < page_tuples_) {
+        count += take_tuples(tuples + count, limit - count);
+      } else if (count == 0) {
+        next_page();
+      } else if (pinned_count_ + 1 < page_limit_) {
+        IncrBufferRefCount(pinned_[pinned_count_++] = scan_->rs_cbuf);
+        next_page();
+      } else {
+        break;
+      }
+    }
+    return count == 0 ? std::nullopt : std::optional(filter(conditions_, first_rows(count), passing_));
+  }
+
+  // Asks for the first tuple of the next page, and then marks that page's others as returned too.
+  void next_page() {
+    next_tuple_ = page_tuples_ = 0;
+    has_read_all_ = heap_getnext(&scan_->rs_base, ForwardScanDirection) == nullptr;
+    if (has_read_all_) return;
+    if ((scan_->rs_base.rs_flags & SO_ALLOW_PAGEMODE) == 0) elog(ERROR, "a batch scan needs an MVCC snapshot");
+    page_tuples_ = static_cast<int>(scan_->rs_ntuples);
+    scan_->rs_cindex = scan_->rs_ntuples - 1;
+    compat::count_returned_tuples(table_, page_tuples_ - 1);
+  }
+
+  int take_tuples(HeapTupleHeader* tuples, int room) {
+    const int count = std::min(room, page_tuples_ - next_tuple_);
+    const OffsetNumber* offsets = scan_->rs_vistuples + std::exchange(next_tuple_, next_tuple_ + count);
+    Page page = BufferGetPage(scan_->rs_cbuf);
+    for (int i = 0; i < count; ++i) {
+      const char* tuple = PageGetItem(page, PageGetItemId(page, offsets[i]));
+      __builtin_prefetch(tuple + offsetof(HeapTupleHeaderData, t_infomask2));
+      __builtin_prefetch(tuple + offsetof(HeapTupleHeaderData, t_infomask2) + 64);
+      tuples[i] = as<HeapTupleHeaderData>(tuple);
+    }
+    return count;
+  }
+
+  void release_pages() {
+    while (pinned_count_ > 0) ReleaseBuffer(pinned_[--pinned_count_]);
+  }
+
+  Vector output(int index, Selection rows) override { return outputs_[index]->evaluate(rows); }
+
+  void restart() override {
+    release_pages();
+    if (scan_ != nullptr) table_rescan(&scan_->rs_base, nullptr);
+    next_tuple_ = page_tuples_ = 0;
+    has_read_all_ = false;
+  }
+
+  Relation table_;
+  int page_limit_;
+  HeapColumns columns_;
+  Formulas conditions_;
+  Formulas outputs_;
+  HeapScanDesc scan_ = nullptr;
+  int page_tuples_ = 0;
+  int next_tuple_ = 0;
+  bool has_read_all_ = false;
+  Buffer pinned_[most_pages];  // The batch's pages before the one that the heap's scan is on.
+  int pinned_count_ = 0;
+  RowList passing_;
+};
+
+constexpr CustomExecMethods scan_execution = [] {
+  CustomExecMethods methods = execution_of<ScanNode>("Batch Scan");
+  methods.EstimateDSMCustomScan = [](CustomScanState* scan, ParallelContext*) {
+    return table_parallelscan_estimate(scan->ss.ss_currentRelation, scan->ss.ps.state->es_snapshot);
+  };
+  methods.InitializeDSMCustomScan = [](CustomScanState* scan, ParallelContext*, void* shared) {
+    table_parallelscan_initialize(scan->ss.ss_currentRelation, static_cast<ParallelTableScanDesc>(shared),
+                                  scan->ss.ps.state->es_snapshot);
+    ScanNode::of(scan).join_parallel_scan(shared);
+  };
+  methods.ReInitializeDSMCustomScan = [](CustomScanState* scan, ParallelContext*, void* shared) {
+    table_parallelscan_reinitialize(scan->ss.ss_currentRelation, static_cast<ParallelTableScanDesc>(shared));
+  };
+  methods.InitializeWorkerCustomScan = [](CustomScanState* scan, shm_toc*, void* shared) {
+    ScanNode::of(scan).join_parallel_scan(shared);
+  };
+  return methods;
+}();
+
+}  // namespace
+
+const CustomScanMethods scan_methods{scan_execution.CustomName,
+                                     [](CustomScan*) { return new_custom_state<NodeState>(scan_execution); }};
+
+}  // namespace pg::batch
