@@ -57,7 +57,7 @@ fuzz:
 	@$(call setup,$(call server,conda-18))
 	+@$(python) test.fuzz --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,seed,$(SEED)) \
 	  $(call option,queries,$(QUERIES)) $(call option,faults,$(FAULTS)) $(call switch,no-shrink,$(NO_SHRINK)) \
-	  $(call option,release,$(RELEASE))
+	  $(call option,release,$(RELEASE)) $(call option,batches,$(BATCHES))
 
 find-losses:
 	@$(call setup,$(call server,conda-18))

@@ -1,5 +1,6 @@
 -- Each of the server's enable_* settings removes its node from a plan that would otherwise have it.
 \i sql/include/setup.sql
+SET optimizer.batch = off;  -- The checks name the executor's own nodes.
 
 CREATE TABLE crates (id int PRIMARY KEY, ship_id int, kilos int, label text);
 INSERT INTO crates SELECT g, g / 100, g % 7, repeat('x', 50) FROM generate_series(1, 20000) g;

@@ -1,5 +1,6 @@
 -- A collapse limit of 1 fixes the order that it fixes for the stock planner, and no other.
 \i sql/include/setup.sql
+SET optimizer.batch = off;  -- The checks name the executor's own nodes.
 CREATE TABLE a AS SELECT g AS id, g % 10 AS kind FROM generate_series(1, 5000) g;
 CREATE TABLE b AS SELECT g AS id, g % 10 AS kind FROM generate_series(1, 5000) g;
 CREATE TABLE c AS SELECT 1 AS a_id, 1 AS b_id;

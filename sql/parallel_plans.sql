@@ -1,5 +1,6 @@
 -- With parallelism made free, scans, joins, aggregates and sorts run in workers, unless something forbids it.
 \i sql/include/setup.sql
+SET optimizer.batch = off;  -- The checks name the executor's own nodes.
 
 CREATE TABLE crates (id int PRIMARY KEY, ship_id int, kilos int, label text);
 INSERT INTO crates SELECT g, g / 100, g % 7, repeat('x', 50) FROM generate_series(1, 20000) g;

@@ -1,5 +1,6 @@
 -- A scan under row security runs in workers if its policy's subqueries allow that.
 \i sql/include/setup.sql
+SET optimizer.batch = off;  -- The checks name the executor's own nodes.
 
 CREATE ROLE regress_optimizer_user;
 CREATE TABLE crates (id int PRIMARY KEY, port_id int, kilos int);

@@ -1,5 +1,6 @@
 -- A cached plan is dropped when anything that it relied on changes, and a generic plan holds no argument.
 \i sql/include/setup.sql
+SET optimizer.batch = off;  -- The checks name the executor's own nodes.
 
 -- This plan relies on a key of a table that it does not read.
 PREPARE joined AS SELECT count(*) FROM ships s LEFT JOIN ports p ON p.id = s.port_id;

@@ -1,5 +1,6 @@
 -- The stock planner avoids some work in each of these queries, and so do we.
 \i sql/include/setup.sql
+SET optimizer.batch = off;  -- The checks name the executor's own nodes.
 
 CREATE TABLE crates (id int PRIMARY KEY, ship_id int, kilos int, label text);
 INSERT INTO crates SELECT g, g / 100, g % 7, repeat('x', 50) FROM generate_series(1, 20000) g;

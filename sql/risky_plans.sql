@@ -1,5 +1,6 @@
 -- A plan that is ruinous if a doubtful estimate is wrong loses to one that is a little dearer.
 \i sql/include/setup.sql
+SET optimizer.batch = off;  -- The checks name the executor's own nodes.
 SET max_parallel_workers_per_gather = 0;
 SET optimizer.sampling = off;
 CREATE TABLE parcels AS SELECT g AS id, g % 50 AS hub, g % 50 AS town, g % 50 AS route FROM generate_series(1, 20000) g;

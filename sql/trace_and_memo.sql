@@ -1,5 +1,6 @@
 -- optimizer.trace and optimizer.memo tell of the search that chose the plan.
 \i sql/include/setup.sql
+SET optimizer.batch = off;  -- The checks name the executor's own nodes.
 
 CREATE EXTENSION optimizer;
 CREATE TABLE cargo (ship_id int, tons int);

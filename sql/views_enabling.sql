@@ -1,4 +1,5 @@
 \i sql/include/setup.sql
+SET optimizer.batch = off;  -- The checks name the executor's own nodes.
 \i sql/include/views.sql
 CREATE MATERIALIZED VIEW by_port AS SELECT port_id, count(*) AS n, sum(riders) FROM trips GROUP BY port_id WITH NO DATA;
 SELECT source(:'total');

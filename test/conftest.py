@@ -2,6 +2,6 @@
 
 import pytest
 
-pytest.register_assert_rewrite("test.views.answers")
+pytest.register_assert_rewrite("test.views.answers", "test.batches")
 
 pytest_plugins = [f"test.plugins.{name}" for name in ("choice", "builds", "fixtures", "recovery", "summary")]

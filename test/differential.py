@@ -23,6 +23,9 @@ FREE_PARALLELISM: Variants = {"parallel plans made free": {
     "max_parallel_workers_per_gather": "2",
 }}
 
+BATCH_RULES = ["ImplementBatchScan", "ImplementBatchCompute", "ImplementBatchHashJoin", "ImplementBatchAggregate"]
+FORCED_BATCHES = {**OURS, "optimizer.force_rules": ",".join(BATCH_RULES)}
+
 _INSUFFICIENT_PRIVILEGE = "42501"
 
 

@@ -52,7 +52,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
                        filtering_join_fraction, rows_to_hash, memoize_distinct_fraction, empty_check_saving,
                        hashed_in_margin, most_inlined_operators, most_inlined_above_block_operators,
                        expensive_condition_operators, longest_inferred_list, rows_per_sliced_partition,
-                       most_sliced_partitions, rows_for_batches))
+                       most_sliced_partitions, longest_values_list, rows_for_batches))
 BOOST_DESCRIBE_STRUCT(CostParameters::Effort, (),
                       (task_cost, tasks_per_alternative, fraction_of_run_time, pairs_per_cost_unit, fewest_pairs,
                        most_pairs, cost_worth_sampling, rough_lookup_tuples, table_planning_cost,

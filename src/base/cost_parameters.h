@@ -295,6 +295,8 @@ struct CostParameters {
     double expensive_condition_operators = 50;
     // The longest IN list that is copied across a join, as the server estimates each value for each scan. Judgement.
     double longest_inferred_list = 200;
+    // The longest VALUES list under IN that becomes an OR, which tests each value in turn. Judgement.
+    double longest_values_list = 8;
     // The rows that an operator must read to be tried as a batch operator. Judgement.
     double rows_for_batches = 2000;
   } promise;

@@ -56,6 +56,17 @@ inline unsigned half_word(const char* bytes, int index) {
   return half;
 }
 
+// What each of up to three digits is worth, by the power of 10000 of the first (from -1 on) and by their number.
+constexpr auto digit_factors = [] {
+  std::array<std::array<std::array<std::uint64_t, 4>, 4>, 5> factors{};
+  for (int power = 0; power <= 3; ++power) {
+    for (int count = 1; count <= std::min(3, power + 1); ++count) {
+      for (int i = 0; i < count; ++i) factors[power + 1][count][i] = powers_of_ten[4 * (power - i)];
+    }
+  }
+  return factors;
+}();
+
 bool decode_long(const char* bytes, int count, Digits number, Word& value);
 }  // namespace stored
 
@@ -77,11 +88,10 @@ inline bool decode_numeric(const char* bytes, std::size_t size, Word& value, Tag
   if (count > 3 || first_power > 3 || first_power < count - 1) {
     if (!stored::decode_long(bytes, count, {is_negative, weight, scale}, value)) return false;
   } else {
-    std::uint64_t sum = 0;
-    for (int i = 0; i < 3; ++i) {
-      const std::uint64_t digit = stored::half_word(bytes, std::min(i + 1, count));
-      sum += (digit & -std::uint64_t{i < count}) * powers_of_ten[4 * std::max(first_power - i, 0)];
-    }
+    const auto& factors = stored::digit_factors[first_power + 1][count];
+    std::uint64_t sum = stored::half_word(bytes, std::min(1, count)) * factors[0] +
+                        stored::half_word(bytes, std::min(2, count)) * factors[1] +
+                        stored::half_word(bytes, count) * factors[2];
     const int padding = 4 * fraction_digits - scale;
     sum = padding == 2 ? sum / 100 : padding == 0 ? sum : padding == 1 ? sum / 10 : sum / 1000;
     value = is_negative ? -static_cast<Word>(sum) : static_cast<Word>(sum);

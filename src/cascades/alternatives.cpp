@@ -101,6 +101,7 @@ String to_text(const Builder& build, const Required& required) {
   if (required.distribution == Distribution::partial) add("a share, workers=" + optimizer::to_text(required.workers));
   if (required.fraction < 1) add("first 1/" + optimizer::to_text(1 / required.fraction) + " of the rows");
   if (required.may_stop_early) add("may stop early");
+  if (required.needs_position) add("with a current row");
   if (required.wants_batches()) add("batches");
   if (required.bound > 0) add("top-N");
   if (required.loops > 1) add("loops=" + optimizer::to_text(required.loops));

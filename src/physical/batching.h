@@ -7,7 +7,7 @@
 namespace optimizer {
 
 // Whether an operator that works ahead of its reader, a batch at a time, can meet the requirement.
-inline bool may_work_ahead(const Required& required) { return !required.may_stop(); }
+inline bool may_work_ahead(const Required& required) { return !required.may_stop() && !required.needs_position; }
 
 // The fixed cost of a batch operator, and that of handing out rows if those are what is required.
 Price batch_overhead(const CostModel& model, const Required& required, Size output);

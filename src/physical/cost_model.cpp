@@ -49,6 +49,7 @@ void CostModel::simplify(const Derived& relation, Required& required) const {
   if (relation.rel->outer.empty()) required.loops = 1;
   if (required.order.empty()) required.bound = 0;
   if (relation.stats.rows <= 1) required.fraction = 1;
+  if (relation.rel->inputs.size() > 1 && !relation.rel->is<SetOp>()) required.needs_position = false;
   required.may_stop_early =
       may_stop && required.fraction == 1 && required.order.empty() && relation.rel->has(Features::fallible);
 }

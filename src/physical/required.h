@@ -31,12 +31,14 @@ struct Required {
   // The reader may stop early although `fraction` expects it not to, as under a generous LIMIT. An error in a later row
   // must then not be raised. It is set only for a relation that can raise one.
   bool may_stop_early = false;
+  // WHERE CURRENT OF may ask a scan at the top of the plan which row it is on.
+  bool needs_position = false;
 
   // The order is compared last, as that takes the longest.
   bool operator==(const Required& other) const {
     return distribution == other.distribution && fraction == other.fraction && loops == other.loops &&
            workers == other.workers && bound == other.bound && format == other.format &&
-           may_stop_early == other.may_stop_early && order == other.order;
+           may_stop_early == other.may_stop_early && needs_position == other.needs_position && order == other.order;
   }
 
   bool is_partial() const { return distribution == Distribution::partial; }
@@ -62,7 +64,7 @@ struct Required {
   Required read_whole() const {
     Required result = *this;
     result.fraction = 1;
-    result.may_stop_early = false;
+    result.may_stop_early = result.needs_position = false;
     result.bound = 0;
     return result;
   }

@@ -61,8 +61,7 @@ Rel Pipeline::run_program(Rel output) {
   return outcome.tree;
 }
 
-const PhysicalPlan& Pipeline::optimize(Rel normal_form, double fraction) {
-  const Required required{.fraction = round_fraction(fraction)};
+const PhysicalPlan& Pipeline::optimize(Rel normal_form, const Required& required) {
   estimator_.consider_sampling(normal_form);
   const double guess = context_.settings.limits_effort ? estimator_.rough_cost(normal_form) : INFINITY;
   search_.effort.assume_statement_cost(guess);

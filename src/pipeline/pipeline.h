@@ -42,8 +42,8 @@ class Pipeline final : Normalizer, Subplanner {
   // Runs the heuristic program over the tree. Throws Unsupported if the rules do not reach a fixed point.
   Rel normalize(Rel rel) override;
 
-  // Returns the cheapest plan for reading `fraction` of the rows. Throws Unsupported if there is no plan.
-  const PhysicalPlan& optimize(Rel normal_form, double fraction);
+  // Returns the cheapest plan. Throws Unsupported if there is none.
+  const PhysicalPlan& optimize(Rel normal_form, const Required& required);
 
   SubqueryPlans& subqueries() { return subqueries_; }
   Estimator& estimator() { return estimator_; }

@@ -10,8 +10,8 @@ hep::ProgramBuilder& add_local_rewrites(hep::ProgramBuilder& program) {
       .collection({"KeepGuards", "ExpandMultiJoin", "PropagateEmptyInput", "SimplifyPredicates", "FactorOutOfOr",
                    "MergeFilters"})
       // A subquery must be seen while it is still in a filter, before that becomes part of a join's condition.
-      .collection(
-          {"CountToExists", "NotEqualAllToNotIn", "ExistsToApply", "ValueSubqueryToApply", "SimplifyExistenceTest"})
+      .collection({"CountToExists", "NotEqualAllToNotIn", "ValuesToDisjunction", "ExistsToApply",
+                   "ValueSubqueryToApply", "SimplifyExistenceTest"})
       // Outer joins are simplified before push-down, because a filter can enter both sides of an inner join.
       .collection({"OuterToInnerJoin", "LeftToAntiJoin"})
       .collection({"PushFilterIntoJoin", "PushFilterDown", "PushFilterIntoScan", "EquateThroughExpression",

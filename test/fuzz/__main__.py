@@ -27,6 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--queries", type=int, default=100_000)
     parser.add_argument("--faults", type=int, default=10)
     parser.add_argument("--no-shrink", action="store_true")
+    parser.add_argument("--batches", type=int, default=25)
     parser.add_argument("--release", choices=list(COMMITS))
     return parser.parse_args()
 
@@ -41,7 +42,7 @@ def main() -> bool:
     with (staged as installation, running_cluster(installation, PRELOADED) as cluster,
           closing(Judge(cluster)) as judge):
         print(f"Fuzzing PostgreSQL {installation.version} with SEED={arguments.seed}; findings go to {folder}")
-        campaign = Campaign(judge, folder, not arguments.no_shrink)
+        campaign = Campaign(judge, folder, not arguments.no_shrink, 0 if arguments.release else arguments.batches)
         try:
             for number in itertools.count():
                 campaign.run_round(arguments.seed, number, arguments.faults)

@@ -17,10 +17,11 @@ _EFFORT_OF_CRASH = 30  # The server has to restart.
 
 
 class Campaign:
-    def __init__(self, judge: Judge, folder: Path, shrinks: bool) -> None:
+    def __init__(self, judge: Judge, folder: Path, shrinks: bool, batches_percent: int) -> None:
         self._judge = judge
         self._folder = folder
         self._shrinks = shrinks
+        self._batches_percent = batches_percent
         self._outcomes: Counter[tuple[Kind, str]] = Counter()
         self._with_rows = 0
         self._rules: dict[str, bool] = {}
@@ -45,7 +46,7 @@ class Campaign:
     def run_round(self, seed: int, number: int, most_faults: int) -> None:
         self._judge.start_afresh()
         self._rules = self._judge.optional_rules()
-        for position, trial in enumerate(round_of_trials(seed, number)):
+        for position, trial in enumerate(round_of_trials(seed, number, self._batches_percent)):
             verdict = self._judge.verdict(trial)
             self._outcomes[verdict.kind, verdict.reason] += 1
             self._with_rows += verdict.has_rows

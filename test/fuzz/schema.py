@@ -91,6 +91,8 @@ class _Table:
     def create(self) -> None:
         self._define()
         self._fill()
+        if self._layout == "plain" and self._dice.chance(40):
+            self._age()
         self._add_keys()
         self._add_foreign_keys()
         self._add_checks()
@@ -135,6 +137,21 @@ class _Table:
             self._insert(self._name, row_id)
         for row_id in range(count + 1, count + 4) if self._hider else ():
             self._insert(self._name, row_id, a=str(_HIDDEN), b=str(_HIDDEN))
+
+    def _age(self) -> None:
+        """Spreads the rows over several pages, among dead ones, with values out of line and columns added since."""
+        dice, name = self._dice, self._name
+        self._alter("ADD padding text, ADD dropped numeric DEFAULT 1, ALTER padding SET STORAGE PLAIN")
+        self._alter("ALTER s SET STORAGE EXTERNAL, SET (toast_tuple_target = 128)")
+        self._run(f"UPDATE {name} SET padding = repeat('x', 2500), s = CASE s WHEN 'B' THEN repeat(s, 40) ELSE s END"
+                  f" WHERE {dice.pick(['true', 'a > 1', 'p'])}")
+        self._alter("DROP dropped")
+        for late in dice.some([each for each in _FIELDS if each.name in ("b", "n", "f", "d")], 0, 2):
+            self._alter(f"DROP {late.name}")
+            self._alter(f"ADD {late.name} {late.type.value} {'NOT NULL ' * (late.name in self._not_null)}"
+                        f"DEFAULT {dice.pick(VALUES[late.type])}")
+            for condition in dice.some(["a = 1", "a > 2", "r < 3", "p"], 2, 3):
+                self._run(f"UPDATE {name} SET {late.name} = {self._value(late)} WHERE {condition}")
 
     def _insert(self, table: str, row_id: int, **given: str) -> None:
         row = {each.name: self._value(each) for each in _FIELDS} | given

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from test.differential import FREE_PARALLELISM
+from test.differential import BATCH_RULES, FREE_PARALLELISM
 from test.fuzz.dice import Dice
 from test.fuzz.effects import Effects
 from test.fuzz.history import old_snapshot
@@ -56,7 +56,7 @@ class Trial:
         return sql
 
 
-def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
+def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Trial]:
     """They share one schema."""
     dice = Dice(f"{seed}/{number}")
     schema = random_schema(dice)
@@ -81,6 +81,9 @@ def round_of_trials(seed: int, number: int) -> Iterator[Trial]:
             settings |= _adaptive_costs(dice, [0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 100])
         elif make_query == rare.query and dice.chance(30):
             settings |= {"enable_hashjoin": "off", "enable_nestloop": "off", "enable_hashagg": "off"}
+        if dice.chance(batches_percent):
+            forced = [*BATCH_RULES, *filter(None, [settings.get("optimizer.force_rules")])]
+            settings |= {"optimizer.force_rules": ",".join(forced)}
         yield Trial(schema.statements, query, settings, caller, is_watched=make_query in (walks.query, rare.query))
 
 

@@ -8,7 +8,10 @@ from typing import Any
 
 _ROWS_PER_BUFFER = 5  # Reading a cached page takes about as long as passing on this many rows.
 _BUFFERS = ["Shared Hit Blocks", "Shared Read Blocks", "Local Hit Blocks", "Local Read Blocks", "Temp Read Blocks"]
-_ROWS = ["Actual Rows", "Rows Removed by Filter", "Rows Removed by Join Filter", "Rows Removed by Index Recheck"]
+_ROWS = ["Actual Rows", "Rows Removed by Filter", "Rows Removed by Join Filter", "Rows Removed by Index Recheck",
+         "Rows Removed by Batch Filter"]
+_AS_SERVER_NODE = {"Index Only Scan": "Index Scan", "Batch Scan": "Seq Scan", "Batch Hash Join": "Hash Join",
+                   "Batch Aggregate": "Aggregate"}
 # Nodes that stand in for each other. A difference in an earlier family usually explains those in later ones.
 _FAMILIES = [
     ["Gather", "Gather Merge"],
@@ -30,7 +33,8 @@ def read_plan(text: str) -> Plan:
     (explained, *_) = json.loads(text)
     top = explained["Plan"]
     rows = sum(node.get("Actual Loops", 0) * max(1, sum(node.get(key, 0) for key in _ROWS)) for node in _walk(top))
-    nodes = Counter(node["Node Type"].replace("Index Only", "Index") for node in _walk(top))
+    names = [node.get("Custom Plan Provider", node["Node Type"]) for node in _walk(top)]
+    nodes = Counter(_AS_SERVER_NODE.get(name, name) for name in names)
     nodes.update("SubPlan" for node in _walk(top) if node.get("Parent Relationship") == "SubPlan")
     return Plan(explained.get("Planning Time", 0), explained.get("Execution Time", 0),
                 rows + _ROWS_PER_BUFFER * sum(top.get(key, 0) for key in _BUFFERS), nodes)

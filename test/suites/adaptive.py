@@ -28,6 +28,7 @@ _SETUP = [
     "ANALYZE",
     "INSERT INTO inbox SELECT g, 7 FROM generate_series(1, 30000) g",
     "SET optimizer.sampling = off",
+    "SET optimizer.batch = off",  # The tables are sized for the costs of the row operators.
 ]
 _SHRINK = "DELETE FROM queue WHERE id > 3"
 _EAGER = "adaptive.planning_cost=0,adaptive.passing_tuples=0,adaptive.least_gain=0.001"
@@ -145,6 +146,15 @@ def test_a_join_that_expects_many_rows(connection: Connection) -> None:
     assert courses(connection, _QUEUE) == {"Runs With Few Rows": 1}
     connection.run("DELETE FROM queue")
     assert courses(connection, _QUEUE) == {"Runs With Few Rows": 1}
+
+
+def test_batches_pass_through_a_join_on_either_course(connection: Connection) -> None:
+    connection.run(f"SET LOCAL optimizer.batch = on; SET LOCAL optimizer.cost_parameters = '{_EAGER}'")
+    sql = "SELECT count(*), sum(j.owner) FROM queue q JOIN job j ON j.id = q.id"
+    assert re.search(r"(?s)Batch Aggregate.*Adaptive Join.*Batch Hash Join", explain(connection, sql, OURS))
+    assert courses(connection, sql) == {"Runs With Many Rows": 1}
+    connection.run(_SHRINK)
+    assert courses(connection, sql) == {"Runs With Few Rows": 1}
 
 
 def test_a_join_that_expects_few_rows(connection: Connection) -> None:

@@ -93,6 +93,8 @@ def test_parity(installation: Installation, loaded: Connection, block: Block, sq
     answer = run_and_undo(loaded, sql, STOCK)
     assert not answer.sqlstate, answer.outcome
     assert_same_answers(loaded, sql, answer)
+    loaded.run("SET LOCAL optimizer.batch = off")  # A row of a batch is far less work than a row of the stock plan.
+    assert_same_answers(loaded, sql, answer)
     if block.shows or block.lacks:
         _compare_nodes(loaded, block, sql)
     else:

@@ -139,7 +139,7 @@ TEST_F(HurriedPipelineTest, StillJoinsEveryTableWithRequiredRulesAlone) {
     const Rel join = as_multi_join(build, random_join(*this, inputs, {.inputs = inputs}));
     Pipeline pipeline({build, server, server, clock}, settings, {.tracer = &only_required_rules});
     const PhysicalPlan& plan =
-        pipeline.optimize(pipeline.normalize(build.node(Output{join->columns.list()}, {join})), 1);
+        pipeline.optimize(pipeline.normalize(build.node(Output{join->columns.list()}, {join})), {});
     EXPECT_EQ(count_steps(plan, [](const PhysicalPlan& step) { return step.inputs.empty(); }), inputs);
   }
 }

@@ -18,6 +18,8 @@ class HeapColumns final : public Columns {
   // `vars` are all the columns that may be asked for.
   HeapColumns(TupleDesc description, const List* vars, int capacity);
 
+  bool has_any() const { return !steps_.empty(); }
+
   // Starts a batch. The caller puts its tuples into the array that is returned.
   HeapTupleHeader* start_batch() {
     steps_taken_ = 0;

@@ -82,19 +82,25 @@ class ScanNode final : public BatchNode {
     page_tuples_ = static_cast<int>(scan_->rs_ntuples);
     scan_->rs_cindex = scan_->rs_ntuples - 1;
     compat::count_returned_tuples(table_, page_tuples_ - 1);
+    if (columns_.has_any()) prefetch_page();
   }
 
   int take_tuples(HeapTupleHeader* tuples, int room) {
     const int count = std::min(room, page_tuples_ - next_tuple_);
     const OffsetNumber* offsets = scan_->rs_vistuples + std::exchange(next_tuple_, next_tuple_ + count);
     Page page = BufferGetPage(scan_->rs_cbuf);
-    for (int i = 0; i < count; ++i) {
-      const char* tuple = PageGetItem(page, PageGetItemId(page, offsets[i]));
-      __builtin_prefetch(tuple + offsetof(HeapTupleHeaderData, t_infomask2));
-      __builtin_prefetch(tuple + offsetof(HeapTupleHeaderData, t_infomask2) + 64);
-      tuples[i] = as<HeapTupleHeaderData>(tuple);
-    }
+    for (int i = 0; i < count; ++i)
+      tuples[i] = as<HeapTupleHeaderData>(PageGetItem(page, PageGetItemId(page, offsets[i])));
     return count;
+  }
+
+  // Has the processor fetch the page's tuples while the next pages are looked up. Memory is fastest in ascending order,
+  // which is the reverse of the tuples'.
+  void prefetch_page() const {
+    constexpr int cache_line_bytes = 64;
+    const char* page = BufferGetPage(scan_->rs_cbuf);
+    for (int offset = as<PageHeaderData>(page)->pd_upper; offset < BLCKSZ; offset += cache_line_bytes)
+      __builtin_prefetch(page + offset, 0, 2);
   }
 
   void release_pages() {

@@ -8,9 +8,15 @@ namespace {
 // Makes each Var refer to the outer row, by its position in `vars`.
 struct VarRenumberer {
   const List* vars;
+  List** subplans;  // Gets each copy of a SubPlan, followed by its original.
 
   Node* operator()(Node* node) const {
-    if (node == nullptr || !IsA(node, Var)) return map_children(node, *this);
+    if (node == nullptr) return nullptr;
+    if (!IsA(node, Var)) {
+      Node* copy = map_children(node, *this);
+      if (IsA(node, SubPlan)) *subplans = lappend(lappend(*subplans, copy), node);
+      return copy;
+    }
     Var* var = flat_copy(as<Var>(node));
     var->varno = OUTER_VAR;
     var->varattno = 1;
@@ -20,12 +26,17 @@ struct VarRenumberer {
 };
 
 // The node's outer plan has other rows than the expression reads, so the evaluator must assume nothing about them.
-ExprState* prepare_expression(Node* expression, PlanState* node) {
+ExprState* prepare_expression(Node* expression, const List* vars, PlanState* node) {
+  List* subplans = NIL;
+  expression = VarRenumberer{vars, &subplans}(expression);
   node->outeropsset = true;
   node->outeropsfixed = false;
   const int jit_flags = std::exchange(node->state->es_jit_flags, 0);
   ExprState* state = ExecInitExpr(as<Expr>(expression), node);
   node->state->es_jit_flags = jit_flags;
+  // From here on only EXPLAIN reads a SubPlan's arguments, to name its Params by the plan's columns.
+  for (int i = 0; i < list_length(subplans); i += 2)
+    nth<SubPlan>(subplans, i)->args = nth<SubPlan>(subplans, i + 1)->args;
   return state;
 }
 
@@ -38,7 +49,7 @@ Expression* evaluate_by_server(Formula& formula, Node* node) {
   for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = formula.loaded(nth<Var>(vars, static_cast<int>(i)));
   TupleTableSlot* slot = ExecInitExtraTupleSlot(workspace.node->state, ExecTypeFromExprList(vars), &TTSOpsVirtual);
   ExecStoreAllNullTuple(slot);
-  ExprState* state = prepare_expression(VarRenumberer{vars}(node), workspace.node);
+  ExprState* state = prepare_expression(node, vars, workspace.node);
   const ValueType type = ValueType::of(node);
   const Vector out = new_vector(workspace.capacity);
 

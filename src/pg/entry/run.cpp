@@ -51,14 +51,17 @@ Run::Run(const Request& request, RunResources& resources, const ir::Steering& st
   statement_.root->parse->querySource = request.query->querySource;
   // A cursor may be read only in part, and WHERE CURRENT OF needs the row that its scan is on.
   if ((request.cursor_options & CURSOR_OPT_FAST_PLAN) != 0) settings_.adaptive = false;
-  if (may_be_updated_through(request.query, request.cursor_options)) settings_.batch = false;
 }
 
 Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, select_)); }
 
 const ir::PhysicalPlan& Run::best_plan(Rel normal_form) {
   const bool starts_fast = (request_.cursor_options & CURSOR_OPT_FAST_PLAN) != 0;
-  return pipeline_.optimize(normal_form, starts_fast ? cursor_tuple_fraction : 1.0);
+  // A portal of the extended protocol can be named in WHERE CURRENT OF too, and is planned like any other SELECT.
+  return pipeline_.optimize(normal_form,
+                            {.fraction = ir::round_fraction(starts_fast ? cursor_tuple_fraction : 1.0),
+                             .may_stop_early = starts_fast,
+                             .needs_position = select_ == request_.query && may_end_in_plain_scan(select_)});
 }
 
 PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {

@@ -97,8 +97,15 @@ struct SubqueryFinder {
   }
 };
 
-// Whether the stock planner's plan might be a single scan or an Append of scans. WHERE CURRENT OF needs such a plan in
-// a cursor, and we might produce a join instead.
+// Whether the statement is a cursor that WHERE CURRENT OF or FETCH BACKWARD may be used on. The first needs a single
+// scan at the top of the plan, and on such a plan the second works without SCROLL. Turning a subquery into a join would
+// break both.
+bool may_be_updated_through(const Query* query, int cursor_options) {
+  return (cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && may_end_in_plain_scan(query);
+}
+
+}  // namespace
+
 bool may_end_in_plain_scan(const Query* query) {
   check_stack_depth();
   if (query->hasAggs || query->groupClause != NIL || query->distinctClause != NIL || query->hasWindowFuncs)
@@ -111,12 +118,6 @@ bool may_end_in_plain_scan(const Query* query) {
   if (source == nullptr) return false;
   if (source->rtekind == RTE_SUBQUERY) return may_end_in_plain_scan(source->subquery);
   return source->rtekind == RTE_RELATION || source->rtekind == RTE_CTE;
-}
-
-}  // namespace
-
-bool may_be_updated_through(const Query* query, int cursor_options) {
-  return (cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && may_end_in_plain_scan(query);
 }
 
 std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass) {

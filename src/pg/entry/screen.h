@@ -9,9 +9,7 @@ namespace pg {
 // it. With `bypass`, statements too simple to gain are sent there too.
 std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass);
 
-// Whether the statement is a cursor that WHERE CURRENT OF or FETCH BACKWARD may be used on. The first needs a single
-// scan at the top of the plan, and on such a plan the second works without SCROLL. Turning a subquery into a join would
-// break both, and so would a batch scan.
-bool may_be_updated_through(const Query* query, int cursor_options);
+// Whether the stock planner's plan might be a single scan or an Append of scans, as WHERE CURRENT OF needs.
+bool may_end_in_plain_scan(const Query* query);
 
 }  // namespace pg

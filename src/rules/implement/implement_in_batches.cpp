@@ -46,7 +46,7 @@ struct ImplementBatchScan final : BatchRule {
 struct ImplementBatchCompute final : BatchRule {
   Pattern pattern() const override { return match<Filter, Project>(); }
   bool can_run(Rel rel, RuleContext&) const override {
-    if (rel->is<Project>()) return true;
+    if (rel->is<Project>()) return !rel->input()->is<Values>();  // PL/pgSQL needs a Result node for an expression.
     const auto reads_input = [&](ScalarRef test) { return test->columns.intersects(rel->input()->columns); };
     return !rel->input()->is<Window>() && std::ranges::all_of(conjuncts(rel->as<Filter>().predicate), reads_input);
   }

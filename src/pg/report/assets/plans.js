@@ -16,7 +16,7 @@
       plan["Parallel Aware"] && "Parallel",
       plan["Partial Mode"] !== "Simple" && plan["Partial Mode"],
       plan["Strategy"] !== "Plain" && plan["Strategy"],
-      plan["Node Type"],
+      plan["Custom Plan Provider"] ?? plan["Node Type"],
       join && `(${join})`,
       source && `on ${source}`,
       source && plan["Alias"] !== source && plan["Alias"],
