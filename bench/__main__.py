@@ -5,11 +5,12 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bench import ablation, application, estimates, losses, planning, report, throughput, view_overhead
+from bench import ablation, application, column_store, estimates, losses, planning, report, throughput, view_overhead
 from bench.race import UNCHECKED, Outcome, Race
-from bench.workload import SERVER_SETTINGS, UNTUNED_SETTINGS, Query, Workload, loaded_cluster, prewarm
+from bench.workload import SERVER_SETTINGS, UNTUNED_SETTINGS, Query, Workload, loaded_cluster, prewarm, update_some_rows
 from bench.workloads import FROM_CORPORA, WORKLOADS
 from bench.workloads.losses import Losses
+from bench.workloads.tpc import Tpc
 from tools import statements
 from tools.cluster import Cluster
 from tools.command import Failure, run_command, words
@@ -40,11 +41,17 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--stop", type=float, default=30.0)
     parser.add_argument("--keep", action="store_true")
     parser.add_argument("--untuned", action="store_true")
+    parser.add_argument("--duckdb", action="store_true")
+    parser.add_argument("--updated", action="store_true")
     parser.add_argument("--without", type=words, default=[])
     parser.add_argument("--json", type=Path)
     arguments = parser.parse_args()
     if arguments.seeds and not arguments.rows_only:
         parser.error("SEEDS needs ROWS_ONLY=1")
+    if arguments.duckdb and (arguments.rows_only or not isinstance(WORKLOADS.get(arguments.workload), Tpc)):
+        parser.error("DUCKDB needs a timed race of tpch or tpcds")
+    if arguments.updated and arguments.keep:
+        parser.error("UPDATED would change the data that KEEP keeps")
     return arguments
 
 
@@ -71,6 +78,8 @@ def race_all(cluster: Cluster, workload: Workload, queries: list[Query],
                           for seed in arguments.seeds}
     if race.timed:
         for database in {query.database for query in queries}:
+            if arguments.updated:
+                update_some_rows(cluster, database)
             prewarm(cluster, database)
     table = report.Table([query.name + suffix for query in queries for suffix in races], race.timed,
                          has_reference=any(query.reference for query in queries))
@@ -113,8 +122,10 @@ def race(installation: Installation, workload: Workload, queries: list[Query],
         report.print_summary(summary)
     report.print_checks(outcomes)
     are_varied = len(arguments.seeds) < 2 or report.check_variety(outcomes, len(arguments.seeds))
-    return ({"summary": summary and asdict(summary), "queries": [asdict(outcome) for outcome in outcomes]},
-            are_varied and not any(outcome.problem for outcome in outcomes))
+    results: dict[str, object] = {"summary": summary and asdict(summary), "queries": list(map(asdict, outcomes))}
+    if arguments.duckdb and isinstance(workload, Tpc):
+        results["duckdb_ms"] = column_store.compare(workload, arguments.scale, outcomes)
+    return results, are_varied and not any(outcome.problem for outcome in outcomes)
 
 
 def find_workload(name: str, corpora: Path | None) -> Workload | None:

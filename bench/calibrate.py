@@ -37,7 +37,7 @@ ALTER TABLE twin ADD PRIMARY KEY (id);
 
 # Rewrites would remove the very operators that are to be measured.
 SETTINGS = {**NO_FALLBACK, **OURS, "max_parallel_workers_per_gather": "0",
-            "optimizer.disabled_rules": "aggregate"}
+            "optimizer.disabled_rules": "aggregate", "optimizer.batch": "off"}
 
 _LITTLE_MEMORY = {"work_mem": "1MB"}
 _HASH = {"enable_nestloop": "off", "enable_mergejoin": "off"}
@@ -46,6 +46,8 @@ _CACHED_LOOP = {"enable_hashjoin": "off", "enable_mergejoin": "off"}
 _LOOP = {**_CACHED_LOOP, "enable_memoize": "off"}
 _PARALLEL = {"max_parallel_workers_per_gather": "1", "min_parallel_table_scan_size": "0",
              "parallel_setup_cost": "0", "cpu_tuple_cost": "100"}
+
+_BATCH = {"optimizer.batch": "on", "enable_indexscan": "off", **_HASH}
 
 _SCAN = "SELECT count(*) FROM fact"
 _TO_SMALL = "SELECT count(s.kind) FROM fact f LEFT JOIN small s ON s.id = f.several"
@@ -102,6 +104,16 @@ PROBES = [
     Probe("hash grouping, many", _GROUP.format("many"), "Hashed", {"enable_sort": "off"}),
     Probe("hash grouping, spilling", _GROUP.format("many"), "Hashed", {"enable_sort": "off", **_LITTLE_MEMORY}),
     Probe("window", "SELECT max(n) FROM (SELECT row_number() OVER () AS n FROM fact) s", "WindowAgg"),
+    Probe("batch scan", "SELECT max(many) FROM fact", "Batch Scan", _BATCH, simpler="SELECT 1"),
+    Probe("batch filter", f"{_SCAN} WHERE few >= 0 AND several >= 0 AND many >= 0", "Batch Filter", _BATCH),
+    Probe("batch numeric arithmetic", "SELECT sum(price * (1 - price) + price) FROM fact", "Batch Aggregate", _BATCH),
+    Probe("batch join, small", _TO_SMALL, "Batch Hash Join", _BATCH),
+    Probe("batch join, large", _TO_LARGE, "Batch Hash Join", _BATCH),
+    Probe("batch join, spilling", _TO_LARGE, "Spilled", {**_BATCH, **_LITTLE_MEMORY}),
+    Probe("batch grouping, few", _GROUP.format("few"), "Batch Aggregate", _BATCH),
+    Probe("batch grouping, text", _GROUP.format("label, few"), "Batch Aggregate", _BATCH),
+    Probe("batch grouping, many", _GROUP.format("many"), "Batch Aggregate", _BATCH),
+    Probe("batch grouping, spilling", _GROUP.format("many"), "Spilled", {**_BATCH, **_LITTLE_MEMORY}),
     Probe("parallel set-up", "SELECT count(*) FROM tiny", "Gather", _PARALLEL, simpler="SELECT count(*) FROM tiny"),
 ]
 
@@ -122,7 +134,8 @@ def _run(connection: Connection, sql: str, settings: Settings, shows: str = "") 
 
 def _measure(connection: Connection, probe: Probe) -> tuple[float, float]:
     """The added cost and time. Processor time is used where it can be, as other programs disturb it less."""
-    run, simpler = _run(connection, probe.sql, probe.settings, probe.shows), _run(connection, probe.simpler, {})
+    executor = {"optimizer.batch": probe.settings.get("optimizer.batch", "off")}
+    run, simpler = _run(connection, probe.sql, probe.settings, probe.shows), _run(connection, probe.simpler, executor)
     if probe.shows == "Gather":  # Only false costs bring a Gather to so small a table.
         return float(connection.run("SHOW parallel_setup_cost").text), run.elapsed_us - simpler.elapsed_us
     return run.cost - simpler.cost, run.processor_us - simpler.processor_us

@@ -16,6 +16,7 @@ SLOWER = 1.3
 class Summary:
     queries: int
     geometric_mean: float
+    median: float
     total: float
     stock_seconds: float
     our_seconds: float
@@ -40,6 +41,7 @@ def summarise(outcomes: list[Outcome]) -> Summary | None:
     return Summary(
         queries=len(raced),
         geometric_mean=statistics.geometric_mean(speedups.values()),
+        median=statistics.median(speedups.values()),
         total=stock_ms / our_ms,
         stock_seconds=stock_ms / 1000,
         our_seconds=our_ms / 1000,
@@ -52,6 +54,7 @@ def summarise(outcomes: list[Outcome]) -> Summary | None:
 def print_summary(summary: Summary) -> None:
     print(f"\nOver {summary.queries} queries:")
     print(f"  geometric mean  {summary.geometric_mean:.2f}x")
+    print(f"  median          {summary.median:.2f}x")
     print(f"  total           {summary.total:.2f}x"
           f" (stock {summary.stock_seconds:.1f} s, ours {summary.our_seconds:.1f} s)")
     print(f"  slower          {len(summary.slower)} {' '.join(summary.slower)}".rstrip())

@@ -99,6 +99,17 @@ def prewarm(cluster: Cluster, database: str) -> None:
                        " WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'i', 'm')")
 
 
+def update_some_rows(cluster: Cluster, database: str) -> None:
+    """Rewrites a row or two of each page, so that none is all-visible and each has a dead row."""
+    with cluster.connect(database, patience=None) as connection:
+        for update in connection.run("""
+            SELECT format('UPDATE %s SET %2$I = %2$I WHERE (ctid::text::point)[1]::int %% 50 = 1',
+                          attrelid::regclass, attname)
+            FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum = 1
+            WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'""").first_column:
+            connection.run(update)
+
+
 def _load(cluster: Cluster, workload: Workload, scale: float) -> None:
     print(f"Loading {workload.name}" + (f" at scale {scale:g}" if workload.has_scale else ""))
     for database in workload.load(cluster, scale):

@@ -1,7 +1,8 @@
 # The commands of docs/testing.md and docs/benchmarks.md. Each installs what it lacks, then builds for its own server.
 
 commands := demo test test-all-versions test-cassert test-sanitizers test-neighbours check-corpora fuzz plant-bugs \
-  find-losses sqlsmith libfuzzer soak bench charts calibrate psql docs check-docs dist deb check-packages lint format
+  find-losses sqlsmith libfuzzer soak bench bench-kernels charts calibrate psql docs check-docs dist deb \
+  check-packages lint format
 .PHONY: $(commands)
 
 PYTHON ?= tools/python.sh
@@ -97,7 +98,12 @@ bench:
 	+@$(python) bench $(call workload_options,conda-18) --build='$(BUILD)' $(call option,queries,$(QUERIES)) \
 	  $(call switch,rows-only,$(ROWS_ONLY)) $(call option,seeds,$(SEEDS)) $(call option,stop,$(STOP)) \
 	  $(call option,json,$(JSON)) $(call option,corpora,$(CORPORA)) $(call switch,plan-only,$(PLAN_ONLY)) \
-	  $(call switch,untuned,$(UNTUNED)) $(call option,without,$(WITHOUT))
+	  $(call switch,untuned,$(UNTUNED)) $(call option,without,$(WITHOUT)) $(call switch,duckdb,$(DUCKDB)) \
+	  $(call switch,updated,$(UPDATED))
+
+bench-kernels:
+	@$(call setup,,benchmark)
+	+@$(MAKE) --no-print-directory -f mk/kernels.mk BUILD='$(BUILD)'
 
 charts:
 	@tools/setup.sh client

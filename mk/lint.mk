@@ -8,7 +8,7 @@ include mk/units.mk
 
 PYTHON ?= python3
 
-cxx_files := $(sort $(shell find src test -name '*.cpp' -o -name '*.h' -o -name '*.hpp'))
+cxx_files := $(sort $(shell find src test bench -name '*.cpp' -o -name '*.h' -o -name '*.hpp'))
 
 # The compiler's warnings are the build's business, and clang's differ from GCC's.
 tidy = $(PYTHON) -B -m tools.lint.tidy --sources='$1' -- $(filter-out -W%,$2) -I$(EXTRA_SOURCES) -w

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs the Debian packages that a command lacks, or names them when not run as root.
-# Usage: tools/setup.sh [build] [server] [client] [pytest] [test] [browser] [cassert] [sqlsmith] [libfuzzer] [deb] [lint]
+# Usage: tools/setup.sh [build] [server] [client] [pytest] [test] [benchmark] [browser] [cassert] [sqlsmith]
+#   [libfuzzer] [deb] [lint]
 set -eu
 
 server_version=15
@@ -52,6 +53,9 @@ for group; do
       ;;
     test)
       need libgtest-dev has_header gtest/gtest.h
+      ;;
+    benchmark)
+      need libbenchmark-dev has_header benchmark/benchmark.h
       ;;
     browser)
       need chromium command -v chromium

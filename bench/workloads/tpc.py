@@ -13,6 +13,10 @@ from tools.connection import Settings, literal
 _DUCKDB_VERSION = "1.0.0"  # Its conda-forge build has both generators built in.
 
 
+def duckdb_python() -> Path:
+    return conda.environment("python-duckdb", _DUCKDB_VERSION) / "bin" / "python"
+
+
 @dataclass(frozen=True)
 class Tpc:
     name: str
@@ -24,12 +28,12 @@ class Tpc:
         return _DUCKDB_VERSION + self._keys()
 
     def load(self, cluster: Cluster, scale: float) -> list[str]:
-        self.load_tables(cluster, self.name, scale, [file.stem for file in self._generated(scale).glob("*.csv")])
+        self.load_tables(cluster, self.name, scale, [file.stem for file in self.generated(scale).glob("*.csv")])
         return [self.name]
 
     def load_tables(self, cluster: Cluster, database: str, scale: float, tables: list[str]) -> None:
         """The other tables stay empty."""
-        folder = self._generated(scale)
+        folder = self.generated(scale)
         cluster.create_database(database)
         with cluster.connect(database, {"maintenance_work_mem": "512MB"}, patience=None) as connection:
             connection.run("BEGIN")
@@ -40,17 +44,16 @@ class Tpc:
             connection.run(self._keys())
 
     def queries(self, scale: float) -> list[Query]:
-        files = sorted(self._generated(scale).glob("q*.sql"), key=lambda file: int(file.stem[1:]))
+        files = sorted(self.generated(scale).glob("q*.sql"), key=lambda file: int(file.stem[1:]))
         return [Query(file.stem, self.name, sql) for file in files for _, sql in statements.split(file.read_text())]
 
     def _keys(self) -> str:
         return (ROOT / "bench" / "keys" / f"{self.name}-keys.sql").read_text()
 
-    def _generated(self, scale: float) -> Path:
+    def generated(self, scale: float) -> Path:
         def generate(folder: Path) -> None:
-            python = conda.environment("python-duckdb", _DUCKDB_VERSION) / "bin" / "python"
             print(f"Generating {self.name} at scale {scale:g} into {folder}")
-            output_of([python, "-I", Path(__file__).with_name("tpc_generator.py"),
+            output_of([duckdb_python(), "-I", Path(__file__).with_name("tpc_generator.py"),
                        self.name, self.generator, str(scale), folder])
 
         return cached(f"{self.name}-{scale:g}", generate)

@@ -26,7 +26,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Scans, (),
                        setting_operators, large_value_byte_operators))
 BOOST_DESCRIBE_STRUCT(CostParameters::Risk, (),
                       (chance_of_surprise, guessed_uncertainty, loop_rows_factor, unindexed_lookup_factor,
-                       harmless_pages, overflow_factor, chance_of_later_keys))
+                       harmless_pages, overflow_factor, chance_of_later_keys, displaced_index_factor))
 BOOST_DESCRIBE_STRUCT(CostParameters::Adaptive, (),
                       (walk_budget, chance_of_wrong_guess, walk_row_tuples, walk_page_tuples, passing_tuples,
                        planning_cost, least_gain, loop_preference))

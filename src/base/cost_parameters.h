@@ -115,6 +115,9 @@ struct CostParameters {
     double overflow_factor = 4;
     // The probability that a merge join's keys go on far past the last one in the statistics. Judgement.
     double chance_of_later_keys = 0.05;
+    // The factor on the cost of a batch scan that would replace a search of an index. The server prices that search as
+    // if its rows were scattered and not cached, so it often takes far less. Judgement.
+    double displaced_index_factor = 2;
   } risk;
 
   // When a plan gets a second course of action, and when it switches to it. See adaptive/README.md.

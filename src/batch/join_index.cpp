@@ -76,8 +76,7 @@ bool JoinIndex::has_repeated_code() const {
   return false;
 }
 
-Selection JoinIndex::start(Keys keys, Selection rows, ProbeCursors& cursors, RowList& out) const {
-  HashCode* const codes = cursors.codes;
+Selection JoinIndex::candidates(Keys keys, Selection rows, HashCode* codes, RowList& out) const {
   if (is_direct()) {
     rows = out.keep_if(rows, [key = keys[0].fingerprints, smallest = smallest_, range = range_, bitmap = bitmap_.data(),
                               codes](int row) {
@@ -90,6 +89,12 @@ Selection JoinIndex::start(Keys keys, Selection rows, ProbeCursors& cursors, Row
     hash_keys(keys, rows, codes);
     rows = out.keep_if(rows, [&](int row) { return may_have(codes[row]); });
   }
+  return rows;
+}
+
+Selection JoinIndex::start(Keys keys, Selection rows, ProbeCursors& cursors, RowList& out) const {
+  const HashCode* const codes = cursors.codes;
+  rows = candidates(keys, rows, cursors.codes, out);
   const std::uint32_t* const starts = starts_.data();
   const Slot* const slots = slots_.data();
   const int shift = bucket_shift_;

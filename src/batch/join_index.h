@@ -36,6 +36,8 @@ class JoinIndex {
   // True only if no two rows have the same keys.
   bool is_unique() const { return is_unique_; }
 
+  // The rows that pass the bitmap, and so may have a match. Sets their codes.
+  Selection candidates(Keys keys, Selection rows, HashCode* codes, RowList& out) const;
   // Starts a search for each row. Returns the rows that may have a match.
   Selection start(Keys keys, Selection rows, ProbeCursors& cursors, RowList& out) const;
   // Sets `entries[row]` to the next match of each row, and returns the rows that have one.

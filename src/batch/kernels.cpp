@@ -1,5 +1,7 @@
 #include "batch/kernels.h"
 
+#include <bit>
+#include <cmath>
 #include <functional>
 
 namespace optimizer::batch {
@@ -52,12 +54,27 @@ bool align_scales(Word& x, Word& y, int x_scale, int y_scale) {
                            : !__builtin_mul_overflow(y, powers_of_ten[x_scale - y_scale], &y);
 }
 
+// A word that sorts as the float does.
+Word float_rank(Word bits) {
+  constexpr Word infinity = Word{0x7FF} << 52;
+  const Word magnitude = bits & INT64_MAX;
+  return magnitude > infinity ? infinity + 1 : bits < 0 ? -magnitude : magnitude;
+}
+
 }  // namespace
 
 FOR_EACH_PROCESSOR void compare_words(Test test, Vector a, Vector b, Selection rows, Vector out) {
   with_test(test, [=](auto holds) {
     for_independent_rows(
         rows, [=](int row) { out.set(row, holds(a.values[row], b.values[row]), a.tags[row] | b.tags[row]); });
+  });
+}
+
+FOR_EACH_PROCESSOR void compare_floats(Test test, Vector a, Vector b, Selection rows, Vector out) {
+  with_test(test, [=](auto holds) {
+    for_independent_rows(rows, [=](int row) {
+      out.set(row, holds(float_rank(a.values[row]), float_rank(b.values[row])), a.tags[row] | b.tags[row]);
+    });
   });
 }
 
@@ -83,6 +100,19 @@ void compute_integers(Arithmetic operation, int bytes, Vector a, Vector b, Selec
       out.set(row, result, tag);
       return fails & (tag == plain_tag);
     });
+  });
+}
+
+void compute_floats(Arithmetic operation, Vector a, Vector b, Selection rows, Vector out, RowList& leftover) {
+  const bool multiplies = operation == Arithmetic::multiply;
+  leftover.keep_if(rows, [=](int row) {
+    const auto x = std::bit_cast<double>(a.values[row]);
+    const auto y = std::bit_cast<double>(b.values[row]);
+    const double result = multiplies ? x * y : operation == Arithmetic::add ? x + y : x - y;
+    const Tag tag = a.tags[row] | b.tags[row];
+    out.set(row, std::bit_cast<Word>(result), tag);
+    const bool underflows = multiplies & (result == 0) & (x != 0) & (y != 0);
+    return (std::isinf(result) | underflows) & (tag == plain_tag);
   });
 }
 

@@ -13,11 +13,14 @@ enum class Arithmetic : std::uint8_t { add, subtract, multiply };
 
 // For values that compare as their words do: integers, dates, timestamps and booleans.
 void compare_words(Test test, Vector a, Vector b, Selection rows, Vector out);
+// For `double precision`. As in the server, a NaN equals itself and is greater than any other value.
+void compare_floats(Test test, Vector a, Vector b, Selection rows, Vector out);
 void compare_decimals(Test test, Vector a, Vector b, Selection rows, Vector out, RowList& leftover);
 
 // The result must fit in an integer of `bytes` bytes.
 void compute_integers(Arithmetic operation, int bytes, Vector a, Vector b, Selection rows, Vector out,
                       RowList& leftover);
+void compute_floats(Arithmetic operation, Vector a, Vector b, Selection rows, Vector out, RowList& leftover);
 // A sum or a difference has the larger of its operands' scales, and a product their sum.
 void compute_decimals(Arithmetic operation, Vector a, Vector b, Selection rows, Vector out, RowList& leftover);
 void integers_to_decimals(Vector in, Selection rows, Vector out);

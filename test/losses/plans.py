@@ -9,7 +9,7 @@ from typing import Any
 _ROWS_PER_BUFFER = 5  # Reading a cached page takes about as long as passing on this many rows.
 _BUFFERS = ["Shared Hit Blocks", "Shared Read Blocks", "Local Hit Blocks", "Local Read Blocks", "Temp Read Blocks"]
 _ROWS = ["Actual Rows", "Rows Removed by Filter", "Rows Removed by Join Filter", "Rows Removed by Index Recheck",
-         "Rows Removed by Batch Filter"]
+         "Rows Removed by Batch Filter", "Rows Removed by Join Keys"]
 _AS_SERVER_NODE = {"Index Only Scan": "Index Scan", "Batch Scan": "Seq Scan", "Batch Hash Join": "Hash Join",
                    "Batch Aggregate": "Aggregate"}
 # Nodes that stand in for each other. A difference in an earlier family usually explains those in later ones.

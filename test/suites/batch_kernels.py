@@ -37,7 +37,7 @@ _VALUES = {
                 "Infinity", "-Infinity", "9223372036854775807", "9223372036854775808", "-9223372036854775808",
                 "922337203685477580.7", "0.000000000000000001", "0.0000000000000000001", "1e40", "1e300", "1e-70",
                 *(_random_numeric() for _ in range(60))],
-    "float8": ["0", "-0", "1.5", "-2", "NaN", "Infinity", "-Infinity"],
+    "float8": ["0", "-0", "1.5", "-2", "NaN", "-NaN", "Infinity", "-Infinity"],
     "boolean": ["true", "false"],
     "date": ["-infinity", "4713-01-01 BC", "1999-12-31", "2000-01-01", "2000-01-02", "5874897-12-31", "infinity"],
     "time": ["00:00", "12:00:00.000001", "24:00"],
@@ -82,6 +82,14 @@ def test_comparisons(connection: Connection, left: str, right: str) -> None:
 def test_numeric_arithmetic_keeps_its_scale(connection: Connection, operator: str) -> None:
     sql = f"SELECT n, (a {operator} b)::text, ((a {operator} 1.50) * b)::text FROM numeric_numeric"
     assert_same_in_batches(connection, sql, "Batch Compute")
+
+
+@pytest.mark.parametrize("operator, large", [("+", "1e308"), ("-", "-1e308"), ("*", "1e308"), ("*", "1e-320")])
+def test_float_arithmetic(connection: Connection, operator: str, large: str) -> None:
+    assert_same_in_batches(connection, f"SELECT n, (a {operator} b)::text FROM float8_float8", "Batch Compute")
+    other = "1e-10" if large == "1e-320" else "1e308"
+    assert_same_in_batches(connection, f"SELECT (v * {other}) {operator} {large} FROM of_float8 WHERE v = 1.5",
+                           "Batch Compute", sqlstate="22003")
 
 
 @pytest.mark.parametrize("left, right", list(product(_INTEGERS, _INTEGERS)))

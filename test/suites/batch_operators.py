@@ -133,6 +133,16 @@ def test_rescans(connection: Connection, condition: str, settings: dict[str, str
                            {**settings, "enable_memoize": "off"})
 
 
+@pytest.mark.parametrize("settings, filters", [({}, True), (_LITTLE_MEMORY, False)])
+def test_a_join_hands_its_keys_down_to_the_scan(connection: Connection, settings: dict[str, str], filters: bool) -> None:
+    """The keys change with each run, and there are none to hand down while the join is spilled."""
+    plan = assert_same_in_batches(connection, """
+        SELECT k, (SELECT sum(s.total) FROM (SELECT id, sum(price) AS total FROM sale GROUP BY id) s
+                   JOIN item i ON i.id = s.id AND i.kind <> k) FROM unnest('{1,2}'::int[]) k""", "Batch Hash Join",
+                                  {"optimizer.disabled_rules": "aggregate,subquery,CommuteJoin", **settings})
+    assert ("Rows Removed by Join Keys" in plan) == filters, plan
+
+
 def test_batches_and_rows_mix_below_an_append(connection: Connection) -> None:
     plan = assert_same_in_batches(connection, """
         SELECT count(*), sum(price), max(note) FROM (SELECT g * 1.5 AS price, g::text AS note FROM generate_series(1, 5) g

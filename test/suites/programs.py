@@ -36,7 +36,7 @@ def choices(cluster: Cluster) -> list[str]:
 @pytest.mark.parametrize("number", range(_ROUNDS))
 def test_round(judge: Judge, choices: list[str], number: int) -> None:
     dice = Dice(f"programs/{number}")
-    for trial in itertools.islice(round_of_trials(0, number), _TRIALS_PER_ROUND):
+    for trial in itertools.islice(round_of_trials(0, number, batches_percent=0), _TRIALS_PER_ROUND):
         # A program that does not settle may grow its tree until memory stops it.
         settings = {"optimizer.rewrite_program": _program(dice, choices, 0), "optimizer.on_fallback": "silent",
                     "optimizer.memory_limit": "8MB"}

@@ -56,6 +56,14 @@ Path* find_sequential_path(const PlannedScan& planned, bool partial) {
   return as<Path>(create_projection_path(root, rel, scan, root->upper_targets[UPPERREL_FINAL]));
 }
 
+// Whether the server's cheapest serial path finds the rows by an index.
+bool prefers_index_search(const PlannedScan& planned) {
+  if (planned.serial_paths.empty()) return false;
+  const Path* best = without_projection(std::ranges::min(planned.serial_paths, {}, &Path::total_cost));
+  return IsA(best, BitmapHeapPath) || (IsA(best, IndexPath) && (as<IndexPath>(best)->indexclauses != NIL ||
+                                                                as<IndexPath>(best)->indexinfo->indpred != NIL));
+}
+
 // What one process saves if it reads the whole of a table in batches rather than by a Seq Scan.
 double saving_of_batches(const Path* leaf, const ir::CostParameters& costs) {
   const RelOptInfo* rel = leaf->parent;
@@ -96,6 +104,7 @@ const ir::AccessPath* TableAccess::batch_path(const ir::Scan& scan, const ir::Re
   }
   ir::Cost& cost = priced.price.expected;
   if (by_rows > 0) cost.total = cost.at(1 - saving / by_rows);
+  if (prefers_index_search(found)) priced.price.risk.total += (costs_.risk.displaced_index_factor - 1) * cost.total;
   return ir::make<ServerPath>(ServerPath{priced, &found, required.is_partial(), std::nullopt});
 }
 

@@ -170,6 +170,13 @@ class AggregateNode final : public BatchNode {
     return output.vector;
   }
 
+  // A filter on a key drops whole groups, as long as it does not start in mid-scan. So it is not handed to the input of
+  // a partial aggregate, which may return rows before the join above has its table.
+  void take_key_filter(const Var* var, KeyFilter* filter, bool) override {
+    if (!DO_AGGSPLIT_SKIPFINAL(split_) && list_member(expressions(Part::group_keys), var))
+      input_.offer_key_filter(var, filter, /*is_own=*/false);
+  }
+
   void restart() override {
     spill_.clear();
     input_.rescan();

@@ -21,9 +21,9 @@ const Const* as_constant(const Node* node) {
   return IsA(node, Const) && !as<Const>(node)->constisnull ? as<Const>(node) : nullptr;
 }
 
-std::string_view kept_text(Datum text, bool trims) {
-  return with_text(static_cast<Word>(text), trims, [](std::string_view bytes) {
-    return std::string_view(pnstrdup(bytes.data(), bytes.size()), bytes.size());
+std::string_view kept_bytes(Datum text, Bytes kind) {
+  return with_bytes(static_cast<Word>(text), kind, [](std::string_view bytes) {
+    return std::string_view(static_cast<char*>(memcpy(palloc(bytes.size()), bytes.data(), bytes.size())), bytes.size());
   });
 }
 
@@ -62,9 +62,9 @@ Expression* compile_binary(Formula& formula, OpExpr* node, bool has_numerics, Ke
   });
 }
 
-// Gives each text the result that `test` has for `is_found(bytes)`.
+// Gives each value the result that `test` has for `is_found(bytes)`.
 template <class IsFound>
-Expression* compile_text_test(Formula& formula, Node* argument, bool trims, ListTest test, IsFound is_found) {
+Expression* compile_bytes_test(Formula& formula, Node* argument, Bytes kind, ListTest test, IsFound is_found) {
   Expression* text = formula.compile(argument);
   const Vector out = new_vector(formula.workspace.capacity);
   return expression_of([=](Selection rows) {
@@ -74,7 +74,7 @@ Expression* compile_text_test(Formula& formula, Node* argument, bool trims, List
       if (in.is_null(row)) {
         out.tags[row] = null_tag;
       } else {
-        test.set(out, row, with_text(static_cast<Word>(datum_of(in, row)), trims, is_found));
+        test.set(out, row, with_bytes(static_cast<Word>(datum_of(in, row)), kind, is_found));
       }
     }
     return out;
@@ -87,21 +87,24 @@ Expression* compile_like(Formula& formula, OpExpr* call, const Const* pattern) {
   if (!(is_negated || call->opfuncid == F_TEXTLIKE || call->opfuncid == F_BPCHARLIKE) || !can_search_bytes ||
       !is_bytewise(call->inputcollid))
     return nullptr;
-  const std::optional<LikePattern> like = LikePattern::of(kept_text(pattern->constvalue, /*trims=*/false));
+  const std::optional<LikePattern> like = LikePattern::of(kept_bytes(pattern->constvalue, Bytes::of_text));
   if (!like) return nullptr;
-  return compile_text_test(formula, nth<Node>(call->args, 0), /*trims=*/false, {is_negated},
-                           [like = *like](std::string_view text) { return like.matches(text); });
+  return compile_bytes_test(formula, nth<Node>(call->args, 0), Bytes::of_text, {is_negated},
+                            [like = *like](std::string_view text) { return like.matches(text); });
 }
 
 // Null if the operator has no kernel.
 Expression* compile_kernel(Formula& formula, OpExpr* call) {
   const KnownOperator known(call->opno, call->inputcollid);
-  if (known.test && known.has_words()) {
+  if (known.test && (known.has_words() || known.operands == Operands::floats)) {
+    const auto compare = known.has_words() ? compare_words : compare_floats;
     return compile_binary(formula, call, false,
-                          [test = *known.test](Vector a, Vector b, Selection rows, Vector out, RowList&) {
-                            compare_words(test, a, b, rows, out);
+                          [=, test = *known.test](Vector a, Vector b, Selection rows, Vector out, RowList&) {
+                            compare(test, a, b, rows, out);
                           });
   }
+  if (known.arithmetic && known.operands == Operands::floats)
+    return compile_binary(formula, call, false, std::bind_front(compute_floats, *known.arithmetic));
   if (known.test && known.operands == Operands::numerics)
     return compile_binary(formula, call, true, std::bind_front(compare_decimals, *known.test));
   if (known.arithmetic && known.operands == Operands::numerics)
@@ -113,12 +116,12 @@ Expression* compile_kernel(Formula& formula, OpExpr* call) {
 
   const Const* constant = as_constant(nth<Node>(call->args, 1));
   if (constant == nullptr) return nullptr;
-  if (!known.has_texts() || (known.test != Test::equal && known.test != Test::not_equal))
+  if (!known.bytes || (known.test != Test::equal && known.test != Test::not_equal))
     return compile_like(formula, call, constant);
-  const bool trims = known.operands == Operands::padded_texts;
-  return compile_text_test(
-      formula, nth<Node>(call->args, 0), trims, {known.test == Test::not_equal},
-      [wanted = kept_text(constant->constvalue, trims)](std::string_view text) { return text == wanted; });
+  const Bytes kind = *known.bytes;
+  return compile_bytes_test(
+      formula, nth<Node>(call->args, 0), kind, {known.test == Test::not_equal},
+      [wanted = kept_bytes(constant->constvalue, kind)](std::string_view text) { return text == wanted; });
 }
 
 Expression* compile_word_list(Formula& formula, Node* argument, std::span<Datum> list, Oid type, ListTest test) {
@@ -134,16 +137,16 @@ Expression* compile_word_list(Formula& formula, Node* argument, std::span<Datum>
   });
 }
 
-Expression* compile_text_list(Formula& formula, Node* argument, std::span<Datum> list, bool trims, ListTest test) {
+Expression* compile_bytes_list(Formula& formula, Node* argument, std::span<Datum> list, Bytes kind, ListTest test) {
   // Most comparisons are decided by the lengths.
   constexpr auto precedes = [](std::string_view a, std::string_view b) {
     return a.size() != b.size() ? a.size() < b.size() : a < b;
   };
   const auto texts = new_span<std::string_view>(list.size());
-  std::ranges::transform(list, texts.begin(), [&](Datum value) { return kept_text(value, trims); });
+  std::ranges::transform(list, texts.begin(), [&](Datum value) { return kept_bytes(value, kind); });
   std::ranges::sort(texts, precedes);
-  return compile_text_test(formula, argument, trims, test,
-                           [=](std::string_view text) { return std::ranges::binary_search(texts, text, precedes); });
+  return compile_bytes_test(formula, argument, kind, test,
+                            [=](std::string_view text) { return std::ranges::binary_search(texts, text, precedes); });
 }
 
 }  // namespace
@@ -158,8 +161,10 @@ KnownOperator::KnownOperator(Oid id, Oid collation) {
   } else if (left == right) {
     if (is_word_type(left)) operands = Operands::words;
     if (left == NUMERICOID) operands = Operands::numerics;
-    if (left == TEXTOID && is_bytewise(collation)) operands = Operands::texts;
-    if (left == BPCHAROID && is_bytewise(collation)) operands = Operands::padded_texts;
+    if (left == FLOAT8OID) operands = Operands::floats;
+    if (left == UUIDOID) bytes = Bytes::of_uuid;
+    if (left == TEXTOID && is_bytewise(collation)) bytes = Bytes::of_text;
+    if (left == BPCHAROID && is_bytewise(collation)) bytes = Bytes::of_padded_text;
   }
   // The names are in the order of the enumerators.
   const std::string_view name = get_opname(id);
@@ -197,7 +202,7 @@ Expression* compile_list_test(Formula& formula, ScalarArrayOpExpr* call) {
   const KnownOperator known(call->opno, call->inputcollid);
   const Const* constant = as_constant(nth<Node>(call->args, 1));
   if (constant == nullptr || known.test != (call->useOr ? Test::equal : Test::not_equal) ||
-      !(known.has_words() || known.has_texts()))
+      !(known.has_words() || known.bytes))
     return nullptr;
 
   ArrayType* array = DatumGetArrayTypeP(constant->constvalue);
@@ -212,9 +217,8 @@ Expression* compile_list_test(Formula& formula, ScalarArrayOpExpr* call) {
   if (count == 0) return nullptr;
   require_right_to_call(get_opcode(call->opno));
   Node* argument = nth<Node>(call->args, 0);
-  return known.has_words()
-             ? compile_word_list(formula, argument, list.first(count), ARR_ELEMTYPE(array), test)
-             : compile_text_list(formula, argument, list.first(count), known.operands == Operands::padded_texts, test);
+  return known.has_words() ? compile_word_list(formula, argument, list.first(count), ARR_ELEMTYPE(array), test)
+                           : compile_bytes_list(formula, argument, list.first(count), *known.bytes, test);
 }
 
 }  // namespace pg::batch

@@ -18,17 +18,16 @@ struct KnownOperator {
     other,
     integers,
     words,  // Two values of one type that is not an integer. See `is_word_type`.
+    floats,
     numerics,
-    texts,         // Under a deterministic collation.
-    padded_texts,  // The same for `character(n)`.
   };
 
   KnownOperator(Oid id, Oid collation);
 
   bool has_words() const { return operands == Operands::integers || operands == Operands::words; }
-  bool has_texts() const { return operands == Operands::texts || operands == Operands::padded_texts; }
 
   Operands operands = Operands::other;
+  std::optional<Bytes> bytes;  // If the operands are equal only when some of their bytes are.
   std::optional<Test> test;
   std::optional<Arithmetic> arithmetic;
 };

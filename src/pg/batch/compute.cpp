@@ -25,6 +25,9 @@ class ComputeNode final : public BatchNode {
     return rows.empty() ? std::nullopt : std::optional(filter(conditions_, rows, passing_));
   }
   Vector output(int index, Selection rows) override { return outputs_[index]->evaluate(rows); }
+  void take_key_filter(const Var* var, KeyFilter* filter, bool is_own) override {
+    input_.offer_key_filter(var, filter, is_own && conditions_.empty());
+  }
   void restart() override { input_.rescan(); }
 
   Input input_;

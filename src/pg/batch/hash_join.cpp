@@ -50,6 +50,9 @@ class HashJoinNode final : public BatchNode, Columns {
       key_params_ = bms_add_members(key_params_, pull_paramids(nth<Expr>(clause->args, 1)));
       has_key_subplan_ |= contain_subplans(nth<Node>(clause->args, 1));
     }
+    const auto* key = nth<Var>(nth<OpExpr>(expressions(Part::hash_clauses), 0)->args, 0);
+    if (keys_.size() == 1 && keys_[0]->is_word() && IsA(key, Var) && probe_alone_ != Alone::unmatched)
+      probe_.offer_key_filter(key, &key_filter_, /*is_own=*/true);
   }
 
   void end() override {
@@ -108,6 +111,7 @@ class HashJoinNode final : public BatchNode, Columns {
 
   Selection load() {
     if (build_.load(spill_)) {
+      if (!has_spilled_) key_filter_.use(build_.index);
       const bool matches_nothing = build_.rows->size() == 0 && probe_alone_ != Alone::unmatched;
       return go_to(matches_nothing ? Phase::next_partition : Phase::probe);
     }
@@ -227,12 +231,17 @@ class HashJoinNode final : public BatchNode, Columns {
 
   Vector output(int index, Selection rows) override { return outputs_[index]->evaluate(rows); }
 
+  void take_key_filter(const Var* var, KeyFilter* filter, bool) override {
+    if (var->varno == OUTER_VAR && build_alone_ == Alone::none) probe_.offer_key_filter(var, filter, /*is_own=*/false);
+  }
+
   // Keeps the table if it still holds the whole build side, unmarked, and nothing that went into it has changed.
   void restart() override {
     const Bitmapset* changed = state->ss.ps.chgParam;
     const bool is_stale = build_.input.child()->chgParam != nullptr || bms_overlap(changed, key_params_) ||
                           (has_key_subplan_ && changed != nullptr);
     if (is_stale || has_spilled_ || build_alone_ != Alone::none || build_.index == nullptr) {
+      key_filter_.use(nullptr);
       build_.discard();
       build_.input.rescan();
     }
@@ -257,6 +266,7 @@ class HashJoinNode final : public BatchNode, Columns {
   Formulas conditions_;
   Formulas outputs_;
   std::span<Vector> gathered_[2];  // For the columns of the probe side, and of the build side.
+  KeyFilter key_filter_;
   Bitmapset* key_params_ = nullptr;
   bool has_key_subplan_ = false;
 

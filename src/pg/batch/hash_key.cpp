@@ -10,7 +10,7 @@ HashKey::HashKey(Oid equality, Oid collation, int operand, Workspace& workspace)
   if (is_word()) return;
   fingerprints_ = new_vector(workspace.capacity);
   datums_ = new_vector(workspace.capacity);
-  if (known_.has_texts()) return;
+  if (known_.bytes) return;
   Oid hash_functions[2] = {};
   if (!get_op_hash_functions(equality, &hash_functions[0], &hash_functions[1]))
     elog(ERROR, "could not find hash function for hash operator %u", equality);
@@ -32,7 +32,7 @@ KeyColumn HashKey::prepare(Vector values, Selection rows) {
     datums_.set(row, static_cast<Word>(value));
     if (hash_ == nullptr) {
       CHECK_FOR_INTERRUPTS();
-      with_text(static_cast<Word>(value), trims(), [&](std::string_view bytes) {
+      with_bytes(static_cast<Word>(value), *known_.bytes, [&](std::string_view bytes) {
         set_fingerprint(bytes, fingerprints, row);
         return true;
       });
@@ -46,8 +46,8 @@ KeyColumn HashKey::prepare(Vector values, Selection rows) {
 
 bool HashKey::equal(Word given, Word stored) {
   if (equality_ == nullptr) {
-    return with_text(given, trims(), [&](std::string_view a) {
-      return with_text(stored, trims(), [&](std::string_view b) { return a == b; });
+    return with_bytes(given, *known_.bytes, [&](std::string_view a) {
+      return with_bytes(stored, *known_.bytes, [&](std::string_view b) { return a == b; });
     });
   }
   equality_->args[0] = {static_cast<Datum>(given), false};

@@ -1,6 +1,6 @@
 // Makes the fingerprints of one key of a join or a grouping (see batch/keys.h), by the key's equality operator.
-// Integers and the like are their own fingerprints, and texts are compared as bytes where the collation allows. Any
-// other type goes through the operator's hash function and the operator itself.
+// Integers and the like are their own fingerprints, and uuids and, where the collation allows, texts are compared as
+// bytes. Any other type goes through the operator's hash function and the operator itself.
 #pragma once
 
 #include "batch/keys.h"
@@ -20,7 +20,6 @@ class HashKey final : KeyEquality {
 
  private:
   bool equal(Word given, Word stored) override;
-  bool trims() const { return known_.operands == KnownOperator::Operands::padded_texts; }
 
   KnownOperator known_;
   Workspace& workspace_;

@@ -16,7 +16,10 @@ Input::Input(PlanState* parent, Plan* plan, int flags)
 // An Append and an adaptive join hand on the slots of their inputs without looking into them.
 void Input::ask_for_batches(PlanState* node, List* relays) {
   check_stack_depth();
-  if (BatchNode* batch_node = BatchNode::of(node)) return batch_node->return_batches(&limit_, relays);
+  if (BatchNode* batch_node = BatchNode::of(node)) {
+    if (batch_node->return_batches(&limit_, relays)) batch_nodes_ = lappend(batch_nodes_, batch_node);
+    return;
+  }
   relays = lappend(list_copy(relays), node);
   if (IsA(node, AppendState)) {
     for (int i = 0; i < as<AppendState>(node)->as_nplans; ++i)
@@ -25,6 +28,10 @@ void Input::ask_for_batches(PlanState* node, List* relays) {
              node->ps_ProjInfo == nullptr && node->qual == nullptr) {
     ask_for_batches(node->lefttree, relays);
   }
+}
+
+void Input::offer_key_filter(const Var* var, KeyFilter* filter, bool is_own) const {
+  for (BatchNode* node : each<BatchNode>(batch_nodes_)) node->offer_key_filter(var->varattno - 1, filter, is_own);
 }
 
 const Vectors& Input::own_vectors() {

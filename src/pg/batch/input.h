@@ -20,6 +20,9 @@ class Input final : public Columns {
   // All the columns of the current batch.
   const Vectors& all_columns(Selection rows);
 
+  // Offers a key filter on a column to the batch operators below. See BatchNode::offer_key_filter.
+  void offer_key_filter(const Var* var, KeyFilter* filter, bool is_own) const;
+
   // Takes the further batches from a file that `all_columns` were written to.
   void read_from(SpillFile* file) { file_ = file; }
   // Starts the child again.
@@ -36,7 +39,8 @@ class Input final : public Columns {
   PlanState* child_;
   Workspace workspace_;
   Vectors loaded_;
-  Vectors collected_{};  // Allocated when the first row comes.
+  Vectors collected_{};      // Allocated when the first row comes.
+  List* batch_nodes_ = NIL;  // Those that return batches to this input.
   int limit_ = 0;
   BatchNode* source_ = nullptr;        // The node whose batch is current. Null for a collected one.
   TupleTableSlot* waiting_ = nullptr;  // A token that came while rows were being collected.

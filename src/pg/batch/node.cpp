@@ -16,14 +16,25 @@ BatchNode* BatchNode::of(PlanState* state) { return is_batch_plan(state->plan) ?
 
 BatchNode* BatchNode::of(TupleTableSlot* token) { return reinterpret_cast<Token*>(token)->node; }
 
-void BatchNode::return_batches(const int* limit, List* relays) {
+bool BatchNode::return_batches(const int* limit, List* relays) {
   const Plan& own = plan()->scan.plan;
   for (const TargetEntry* entry : each<TargetEntry>(own.targetlist)) {
-    if (!IsA(entry->expr, Var)) return;
+    if (!IsA(entry->expr, Var)) return false;
   }
-  if (own.qual != NIL) return;
+  if (own.qual != NIL) return false;
   reader_limit_ = limit;
   relays_ = lappend(list_copy(relays), state);
+  return true;
+}
+
+int BatchNode::output_index(int returned_index) const {
+  return as<Var>(nth<TargetEntry>(plan()->scan.plan.targetlist, returned_index)->expr)->varattno - 1;
+}
+
+void BatchNode::offer_key_filter(int index, KeyFilter* filter, bool is_own) {
+  check_stack_depth();
+  const Expr* output = nth<TargetEntry>(expressions(Part::outputs), output_index(index))->expr;
+  if (IsA(output, Var)) take_key_filter(as<Var>(output), filter, is_own);
 }
 
 bool BatchNode::next_batch(int limit) {
@@ -47,7 +58,7 @@ Vector BatchNode::cached_output(int index, Selection rows) {
 // The work happens while the reader runs, but its time belongs to this node.
 Vector BatchNode::returned_column(int index, Selection rows) {
   check_stack_depth();
-  const int output = as<Var>(nth<TargetEntry>(plan()->scan.plan.targetlist, index)->expr)->varattno - 1;
+  const int output = output_index(index);
   Instrumentation* instrument = state->ss.ps.instrument;
   if (instrument == nullptr || outputs_[output].values != nullptr) return cached_output(output, rows);
   InstrStartNode(instrument);
@@ -111,9 +122,13 @@ void BatchNode::explain_list(const char* label, Part part, List* ancestors, Expl
 
 void BatchNode::explain_conditions(const char* label, List* ancestors, ExplainState* explain) const {
   explain_list(label, Part::conditions, ancestors, explain);
+  explain_removed(label, &Instrumentation::nfiltered2, explain);
+}
+
+void BatchNode::explain_removed(const char* cause, double Instrumentation::*counter, ExplainState* explain) const {
   const Instrumentation* instrument = state->ss.ps.instrument;
-  if (!explain->analyze || instrument == nullptr || instrument->nloops == 0 || instrument->nfiltered2 == 0) return;
-  ExplainPropertyFloat(psprintf("Rows Removed by %s", label), nullptr, instrument->nfiltered2 / instrument->nloops, 0,
+  if (!explain->analyze || instrument == nullptr || instrument->nloops == 0 || instrument->*counter == 0) return;
+  ExplainPropertyFloat(psprintf("Rows Removed by %s", cause), nullptr, instrument->*counter / instrument->nloops, 0,
                        explain);
 }
 

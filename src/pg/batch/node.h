@@ -7,6 +7,7 @@
 #pragma once
 
 #include "pg/batch/expression.h"
+#include "pg/batch/key_filter.h"
 #include "pg/batch/plans.h"
 #include "pg/compat/explain.h"
 
@@ -22,11 +23,15 @@ class BatchNode {
   static BatchNode* of(TupleTableSlot* token);
 
   // Has the node return a token for each batch of at most `*limit` rows, if it can. `relays` are the states of the
-  // nodes between it and its reader.
-  void return_batches(const int* limit, List* relays);
+  // nodes between it and its reader. Returns whether it can.
+  bool return_batches(const int* limit, List* relays);
   // The rows of the batch whose token was returned last, and a column of its target list. See `Columns`.
   Selection batch() const { return batch_; }
   Vector returned_column(int index, Selection rows);
+
+  // Lets the node drop the rows whose column `index` of its target list fails the filter. `is_own` says that the filter
+  // is the reader's own, so that a scan would only repeat its test.
+  void offer_key_filter(int index, KeyFilter* filter, bool is_own);
 
   // The executor's callbacks.
   TupleTableSlot* next();
@@ -42,6 +47,8 @@ class BatchNode {
   // An entry of `custom_scan_tlist` for the current batch. It is asked for at most once.
   virtual Vector output(int index, Selection rows) = 0;
   virtual void restart() = 0;
+  // Takes a key filter on an output that is the column `var` of the node's input or table, or hands it further down.
+  virtual void take_key_filter(const Var* var, KeyFilter* filter, bool is_own) = 0;
 
   const CustomScan* plan() const { return as<CustomScan>(state->ss.ps.plan); }
   List* expressions(Part part) const { return nth<List>(plan()->custom_exprs, static_cast<int>(part)); }
@@ -50,12 +57,14 @@ class BatchNode {
 
   void explain_list(const char* label, Part part, List* ancestors, ExplainState* explain) const;
   void explain_conditions(const char* label, List* ancestors, ExplainState* explain) const;
+  void explain_removed(const char* cause, double Instrumentation::*counter, ExplainState* explain) const;
   void explain_table(const TableMemory& memory, int64 partitions, ExplainState* explain) const;
 
   CustomScanState* const state;
   Workspace workspace;  // For the batches that the node makes.
 
  private:
+  int output_index(int returned_index) const;
   bool next_batch(int limit);
   Vector cached_output(int index, Selection rows);
   TupleTableSlot* next_row();

@@ -78,7 +78,7 @@ bool add_partial_sum(SumFormat format, Datum partial, Sum& sum) {
     const auto* pair = reinterpret_cast<const int64*>(ARR_DATA_PTR(array));
     return sum.add({pair[1], 0}, pair[0]);
   }
-  return with_text(static_cast<Word>(partial), /*trims=*/false, [&](std::string_view state) {
+  return with_bytes(static_cast<Word>(partial), Bytes::of_text, [&](std::string_view state) {
     return add_serialized(state, format == SumFormat::of_numerics, sum);
   });
 }

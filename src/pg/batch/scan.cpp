@@ -26,6 +26,11 @@ int pages_per_batch(Relation table) {
   return std::clamp(buffers / 8, 1, most_pages);
 }
 
+struct FilteredKey {
+  const Var* var;
+  KeyFilter* filter;
+};
+
 class ScanNode final : public BatchNode {
  public:
   ScanNode(CustomScanState* scan, int)
@@ -49,6 +54,7 @@ class ScanNode final : public BatchNode {
   }
   void explain(List* ancestors, ExplainState* explain) const override {
     explain_conditions("Batch Filter", ancestors, explain);
+    if (key_filters_ != NIL) explain_removed("Join Keys", &Instrumentation::nfiltered1, explain);
   }
 
  private:
@@ -70,7 +76,24 @@ class ScanNode final : public BatchNode {
         break;
       }
     }
-    return count == 0 ? std::nullopt : std::optional(filter(conditions_, first_rows(count), passing_));
+    return count == 0 ? std::nullopt : std::optional(keep_joinable(filter(conditions_, first_rows(count), passing_)));
+  }
+
+  Selection keep_joinable(Selection rows) {
+    if (!has_foreign_filter_) return rows;
+    const std::size_t before = rows.size();
+    for (const FilteredKey* key : each<FilteredKey>(key_filters_)) {
+      if (!rows.empty() && key->filter->should_test())
+        rows = key->filter->keep_candidates(columns_.column(key->var, rows), rows, passing_);
+    }
+    InstrCountFiltered1(state, static_cast<double>(before - rows.size()));
+    return rows;
+  }
+
+  // The joins start from the bottom up, so the filters are tested in the order of the joins.
+  void take_key_filter(const Var* var, KeyFilter* filter, bool is_own) override {
+    has_foreign_filter_ |= !is_own;
+    key_filters_ = lappend(key_filters_, create<FilteredKey>(FilteredKey{var, filter}));
   }
 
   // Asks for the first tuple of the next page, and then marks that page's others as returned too.
@@ -121,6 +144,8 @@ class ScanNode final : public BatchNode {
   HeapColumns columns_;
   Formulas conditions_;
   Formulas outputs_;
+  List* key_filters_ = NIL;
+  bool has_foreign_filter_ = false;  // One that is not from the join that reads this scan.
   HeapScanDesc scan_ = nullptr;
   int page_tuples_ = 0;
   int next_tuple_ = 0;

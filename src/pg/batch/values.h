@@ -8,6 +8,7 @@
 extern "C" {
 #include "fmgr.h"
 #include "utils/memutils.h"
+#include "utils/uuid.h"
 }
 
 namespace pg::batch {
@@ -86,14 +87,21 @@ inline Datum datum_of(Vector in, int row, bool is_packed = false) {
                          : static_cast<Datum>(in.values[row]);
 }
 
-// Returns what `use` returns for the bytes of a text, which are fetched and expanded if need be. With `trims`, it
-// leaves out trailing spaces, as comparisons of `character(n)` do.
+// Which bytes of a value decide whether it equals another.
+enum class Bytes : std::uint8_t {
+  of_text,         // Or of a `bytea`.
+  of_padded_text,  // A `character(n)`, whose trailing spaces do not count.
+  of_uuid,
+};
+
+// Returns what `use` returns for the bytes of a value, which are fetched and expanded if need be.
 template <class Use>
-auto with_text(Word value, bool trims, Use use) {
+auto with_bytes(Word value, Bytes kind, Use use) {
+  if (kind == Bytes::of_uuid) return use(std::string_view(reinterpret_cast<const char*>(value), UUID_LEN));
   auto* stored = reinterpret_cast<varlena*>(value);
   varlena* text = VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored) ? pg_detoast_datum_packed(stored) : stored;
   std::string_view bytes(VARDATA_ANY(text), VARSIZE_ANY_EXHDR(text));
-  while (trims && bytes.ends_with(' ')) bytes.remove_suffix(1);
+  while (kind == Bytes::of_padded_text && bytes.ends_with(' ')) bytes.remove_suffix(1);
   const auto result = use(bytes);
   if (text != stored) pfree(text);
   return result;

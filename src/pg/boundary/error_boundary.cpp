@@ -53,10 +53,19 @@ void* allocate_watched_block(MemoryContext context, std::size_t bytes) {
   return release->arg;
 }
 
+// Memory that each run uses first, and that the backend keeps. The C library would return it to the kernel after each
+// run, and faulting it in again takes nearly a tenth of a typical run.
+struct Reserve {
+  alignas(ir::Arena::alignment) char bytes[1 << 20];
+  std::size_t used;
+} reserve;
+
 void* allocate_block(void* owner, std::size_t bytes) {
   auto* context = static_cast<MemoryContext>(owner);
   if (this_allocation_fails()) return nullptr;
   if (is_sanitized) return allocate_watched_block(context, bytes);
+  if (bytes <= sizeof reserve.bytes - reserve.used)
+    return reserve.bytes + std::exchange(reserve.used, reserve.used + bytes);
   return MemoryContextAllocExtended(context, bytes, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
 }
 
@@ -98,6 +107,7 @@ std::optional<Fallback> run_in_error_boundary(FunctionRef<void()> work) {
   const Limits outer_limits =
       std::exchange(limits, {static_cast<const char*>(__builtin_frame_address(0)), CurrentMemoryContext,
                              CurrentMemoryContext->mem_allocated, memory_limit_bytes()});
+  const std::size_t outer_reserve = reserve.used;
   if (outer_arena == nullptr) start_counting_points();
   ir::interrupt_check = check_cancel_and_limits;
   Caught caught;
@@ -107,6 +117,7 @@ std::optional<Fallback> run_in_error_boundary(FunctionRef<void()> work) {
   {
     ir::Arena::current = outer_arena;
     limits = outer_limits;
+    reserve.used = outer_reserve;
     MemoryContextDelete(memory);
   }
   PG_END_TRY();

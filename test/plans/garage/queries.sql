@@ -45,11 +45,6 @@ GROUP BY m.id ORDER BY 2 DESC LIMIT 30;
 SELECT town_id, count(*) FROM owner o WHERE credit > (SELECT avg(credit) FROM owner WHERE kind = 'fleet')
 AND NOT EXISTS (SELECT FROM job WHERE owner_id = o.id AND opened > '2021-01-01') GROUP BY town_id;
 
--- name: lapsed owners, row by row
-SET LOCAL optimizer.batch = off;
-SELECT town_id, count(*) FROM owner o WHERE credit > (SELECT avg(credit) FROM owner WHERE kind = 'fleet')
-AND NOT EXISTS (SELECT FROM job WHERE owner_id = o.id AND opened > '2021-01-01') GROUP BY town_id;
-
 -- name: over the quote
 SELECT j.id, t.charge - j.quote FROM job j JOIN job_total t ON t.job_id = j.id WHERE t.charge > 2 * j.quote
 ORDER BY 2 DESC LIMIT 50;
@@ -70,11 +65,6 @@ SELECT system, count(DISTINCT maker) FROM spare WHERE id NOT IN (SELECT spare_id
 GROUP BY system;
 
 -- name: owners with long jobs
-SELECT name FROM owner WHERE id IN (
-  SELECT owner_id FROM job WHERE id IN (SELECT job_id FROM job_line GROUP BY job_id HAVING sum(minutes) > 1200));
-
--- name: owners with long jobs, row by row
-SET LOCAL optimizer.batch = off;
 SELECT name FROM owner WHERE id IN (
   SELECT owner_id FROM job WHERE id IN (SELECT job_id FROM job_line GROUP BY job_id HAVING sum(minutes) > 1200));
 
@@ -122,6 +112,11 @@ SELECT c.name, count(*) FROM county c JOIN town t ON t.county_id > c.id GROUP BY
 SET LOCAL max_parallel_workers_per_gather = 0;
 SELECT o.name FROM owner o WHERE EXISTS (SELECT FROM mechanic m WHERE m.town_id = o.town_id AND m.name = o.name);
 
+-- name: semi join with a small inner side, row by row
+SET LOCAL optimizer.batch = off;
+SET LOCAL max_parallel_workers_per_gather = 0;
+SELECT o.name FROM owner o WHERE EXISTS (SELECT FROM mechanic m WHERE m.town_id = o.town_id AND m.name = o.name);
+
 -- name: semi join with a large inner side
 SET LOCAL max_parallel_workers_per_gather = 0;
 SELECT m.name FROM mechanic m WHERE EXISTS (SELECT FROM job_line l WHERE l.mechanic_id = m.id AND l.minutes < m.grade * l.position);
@@ -132,5 +127,10 @@ SET LOCAL max_parallel_workers_per_gather = 0;
 SELECT m.name FROM mechanic m WHERE EXISTS (SELECT FROM job_line l WHERE l.mechanic_id = m.id AND l.minutes < m.grade * l.position);
 
 -- name: anti join with a large inner side
+SET LOCAL max_parallel_workers_per_gather = 0;
+SELECT m.name FROM mechanic m WHERE NOT EXISTS (SELECT FROM job_line l WHERE l.mechanic_id = m.id AND l.minutes < m.grade * l.position);
+
+-- name: anti join with a large inner side, row by row
+SET LOCAL optimizer.batch = off;
 SET LOCAL max_parallel_workers_per_gather = 0;
 SELECT m.name FROM mechanic m WHERE NOT EXISTS (SELECT FROM job_line l WHERE l.mechanic_id = m.id AND l.minutes < m.grade * l.position);
