@@ -139,7 +139,7 @@ def test_a_join_hands_its_keys_down_to_the_scan(connection: Connection, settings
     plan = assert_same_in_batches(connection, """
         SELECT k, (SELECT sum(s.total) FROM (SELECT id, sum(price) AS total FROM sale GROUP BY id) s
                    JOIN item i ON i.id = s.id AND i.kind <> k) FROM unnest('{1,2}'::int[]) k""", "Batch Hash Join",
-                                  {"optimizer.disabled_rules": "aggregate,subquery,CommuteJoin", **settings})
+                                  {"optimizer.disabled_rules": "aggregate,UnnestAggregate,UnnestSubquery,CommuteJoin", **settings})
     assert ("Rows Removed by Join Keys" in plan) == filters, plan
 
 
