@@ -102,11 +102,12 @@ def prewarm(cluster: Cluster, database: str) -> None:
 def update_some_rows(cluster: Cluster, database: str) -> None:
     """Rewrites a row or two of each page, so that none is all-visible and each has a dead row."""
     with cluster.connect(database, patience=None) as connection:
-        for update in connection.run("""
+        updates = connection.run("""
             SELECT format('UPDATE %s SET %2$I = %2$I WHERE (ctid::text::point)[1]::int %% 50 = 1',
                           attrelid::regclass, attname)
             FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum = 1
-            WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'""").first_column:
+            WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'""")
+        for update in updates.first_column:
             connection.run(update)
 
 

@@ -15,7 +15,7 @@ struct Walk {
   bool drops_rows = false;   // The number of rows that it has to read is a guess.
   double filter_cost = 0;    // For each row of a driving scan.
 
-  // `may_fail` says that an operator above may raise an error on a row that the whole plan would not produce.
+  // `may_fail` says that a filter or projection right above, which may become part of this operator's node, can fail.
   void follow(const PhysicalPlan& plan, bool may_fail) {
     check_interrupts();
     const Rel rel = plan.rel;
@@ -33,9 +33,8 @@ struct Walk {
     const auto join = plan.is_enforcer() ? std::nullopt : as_any_join(rel);
     if (!plan.is_enforcer()) {
       may_fail |= rel->op->features.has(Features::fallible);
-      // A loop's inner side is shown the rows of its outer side too.
-      may_fail |= join && rel->right()->has(Features::fallible) && rel->right()->outer.intersects(rel->left()->columns);
-      // These would finish their last group or partition from part of its rows.
+      // These would finish their last group or partition from part of its rows. The executor drops that row, but only
+      // once the node has evaluated its own expressions on it.
       const bool is_grouping = rel->is<Aggregate>() || rel->is<Window>() || rel->is<DistinctOn>();
       is_stoppable &= !(is_grouping && may_fail) && !rel->is<Limit>() && !rel->is<RecursiveUnion>();
       drops_rows |=
@@ -50,7 +49,7 @@ struct Walk {
       if (!is_streamed(plan, i)) continue;
       streams = true;
       is_stoppable &= !gathers(plan, i);
-      follow(plan.input(i), may_fail);
+      follow(plan.input(i), may_fail && !join);
     }
     is_stoppable &= streams;
   }

@@ -96,20 +96,22 @@ def test_the_row_at_which_a_walk_stops_is_shown_to_no_expression(connection: Con
     assert courses(connection, computed) == {"Walks Abandoned": 1}
 
 
-@pytest.mark.parametrize("sql", [
-    """SELECT * FROM (SELECT DISTINCT ON (g) g, x FROM tens WHERE f + 0 < 9 ORDER BY g, x DESC) s
-       WHERE 100 / (x / 9) + g < 0 ORDER BY g LIMIT 3""",
-    """SELECT * FROM (SELECT g, count(*) AS n FROM tens WHERE f + 0 < 9 GROUP BY g) s,
-       LATERAL (SELECT FROM job WHERE id = s.g AND owner = 1000 / (s.n / 10) OFFSET 0) j ORDER BY g LIMIT 3""",
-    """SELECT * FROM (SELECT g, count(*) AS n FROM tens WHERE f + 0 < 9 GROUP BY g) s
-       WHERE 100 / (n / 10) + g < 0 ORDER BY g LIMIT 3""",
+@pytest.mark.parametrize("may_stop, sql", [
+    (False, """SELECT * FROM (SELECT DISTINCT ON (g) g, x FROM tens WHERE f + 0 < 9 ORDER BY g, x DESC) s
+               WHERE 100 / (x / 9) + g < 0 ORDER BY g LIMIT 3"""),
+    (True, """SELECT * FROM (SELECT g, count(*) AS n FROM tens WHERE f + 0 < 9 GROUP BY g) s,
+              LATERAL (SELECT FROM job WHERE id = s.g AND owner = 1000 / (s.n / 10) OFFSET 0) j ORDER BY g LIMIT 3"""),
+    (False, """SELECT * FROM (SELECT g, count(*) AS n FROM tens WHERE f + 0 < 9 GROUP BY g) s
+               WHERE 100 / (n / 10) + g < 0 ORDER BY g LIMIT 3"""),
 ])
-def test_no_part_of_a_group_reaches_what_could_fail_on_it(connection: Connection, sql: str) -> None:
+def test_no_part_of_a_group_reaches_what_could_fail_on_it(connection: Connection, may_stop: bool, sql: str) -> None:
     connection.run("CREATE TABLE tens AS SELECT i / 10 AS g, i % 10 AS x, i % 7 AS f FROM generate_series(0, 19999) i;"
                    "CREATE INDEX ON tens (g); ANALYZE tens")
-    for budget in (0.01, 0.02, 0.3):
+    taken: set[str] = set()
+    for budget in (0.001, 0.01, 0.02, 0.3):
         connection.run(f"SET LOCAL optimizer.cost_parameters = '{_EAGER},adaptive.walk_budget={budget}'")
-        assert "Walks Abandoned" not in courses(connection, sql)
+        taken.update(courses(connection, sql))
+    assert ("Walks Abandoned" in taken) == may_stop
 
 
 def test_a_walk_that_cannot_stop_gives_way_to_the_safe_plan(connection: Connection) -> None:

@@ -120,8 +120,8 @@ def test_lists_and_constants(connection: Connection, type: str) -> None:
 
 @pytest.mark.parametrize("type", ["text", "varchar", "bpchar"])
 def test_like(connection: Connection, type: str) -> None:
-    patterns = ["", "%", "%%", "a", "a%", "%c", "%b%", "a%c", "abc%abc", "ab%bc", "%a%b%c%", "%c%%a%", "%ä%", "% ", "a_b",
-                "a\\%b"]
+    patterns = ["", "%", "%%", "a", "a%", "%c", "%b%", "a%c", "abc%abc", "ab%bc", "%a%b%c%", "%c%%a%", "%ä%", "% ",
+                "a_b", "a\\%b"]
     tests = ", ".join(f"v LIKE '{pattern}', v NOT LIKE '{pattern}'" for pattern in patterns)
     assert_same_in_batches(connection, f"SELECT n, {tests} FROM of_{type}", "Batch Compute")
 
@@ -165,8 +165,8 @@ def test_sums(connection: Connection, type: str) -> None:
                                                 (10 ** 6, r"(?s)Finalize \w+Aggregate.*Partial Mode: Partial")])
 def test_partial_states(connection: Connection, type: str, least_rows: int, phases: str) -> None:
     """The table claims far more rows than groups, so that a least number of rows can part the two phases."""
-    settings = {**FREE_PARALLELISM["parallel plans made free"], "optimizer.force_rules": "", "optimizer.sampling": "off",
-                "optimizer.cost_parameters": f"promise.rows_for_batches={least_rows}"}
+    settings = {**FREE_PARALLELISM["parallel plans made free"], "optimizer.force_rules": "",
+                "optimizer.sampling": "off", "optimizer.cost_parameters": f"promise.rows_for_batches={least_rows}"}
     connection.run(f"""BEGIN; CREATE TABLE inflated AS SELECT * FROM {_pairs(type)}; ANALYZE inflated;
         UPDATE pg_statistic SET stadistinct = 1000 WHERE starelid = 'inflated'::regclass;
         UPDATE pg_class SET reltuples = 1e8 WHERE oid = 'inflated'::regclass""")

@@ -1,4 +1,4 @@
-"""The batch operators as executor nodes: on every layout of rows, within their memory, and beside the server's nodes."""
+"""The batch operators as executor nodes: on every layout of rows, in their memory, and beside the server's nodes."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from test.batches import assert_same_in_batches
 from test.differential import FORCED_BATCHES, FREE_PARALLELISM
 from test.session import Session
 from test.stage import Stage
-from tools.connection import Connection
+from tools.connection import Connection, Settings
 from tools.planners import NO_FALLBACK, OURS, STOCK, explain, run_and_undo, set_statements
 
 _TYPES = ["int", "int", "smallint", "text", "bigint", "bigint", "boolean", "numeric", "uuid", "uuid", "timetz",
@@ -28,7 +28,8 @@ _SETUP = [
     "SET max_parallel_workers_per_gather = 0",
     "SET hash_mem_multiplier = 1",
     """CREATE TABLE sale AS SELECT g AS id, nullif(g % 3000, 7) AS item, g % 11 AS shop, (g % 1000 / 8.0)::numeric(9, 3)
-       AS price, 'note number ' || g % 5000 AS note, g * 7919::bigint * 104729 AS far FROM generate_series(1, 20000) g""",
+       AS price, 'note number ' || g % 5000 AS note, g * 7919::bigint * 104729 AS far
+       FROM generate_series(1, 20000) g""",
     """CREATE TABLE item AS SELECT nullif(g, 9) AS id, g % 4 AS kind, 'note number ' || g AS note,
        g * 7919::bigint * 104729 AS far FROM generate_series(1000, 9000) g""",
     "INSERT INTO item SELECT * FROM item WHERE id % 10 = 0 UNION ALL VALUES (NULL::int, 1, NULL, NULL::bigint)",
@@ -126,7 +127,7 @@ def test_workers(connection: Connection, sql: str) -> None:
 
 @pytest.mark.parametrize("settings", [{}, _LITTLE_MEMORY])
 @pytest.mark.parametrize("condition", ["s.shop = k", "i.kind = k", "i.kind + k = s.shop", "i.kind + s.shop > k"])
-def test_rescans(connection: Connection, condition: str, settings: dict[str, str]) -> None:
+def test_rescans(connection: Connection, condition: str, settings: Settings) -> None:
     assert_same_in_batches(connection, f"""
         SELECT k, (SELECT sum(s.id + i.kind) FROM sale s JOIN item i ON i.id = s.item WHERE {condition} OFFSET 0)
         FROM unnest('{{1,2,2,77,3}}'::int[]) k""", r"Batch Hash Join.*loops=5",
@@ -134,18 +135,20 @@ def test_rescans(connection: Connection, condition: str, settings: dict[str, str
 
 
 @pytest.mark.parametrize("settings, filters", [({}, True), (_LITTLE_MEMORY, False)])
-def test_a_join_hands_its_keys_down_to_the_scan(connection: Connection, settings: dict[str, str], filters: bool) -> None:
+def test_a_join_hands_its_keys_down_to_the_scan(connection: Connection, settings: Settings, filters: bool) -> None:
     """The keys change with each run, and there are none to hand down while the join is spilled."""
+    disabled = "aggregate,UnnestAggregate,UnnestSubquery,CommuteJoin"
     plan = assert_same_in_batches(connection, """
         SELECT k, (SELECT sum(s.total) FROM (SELECT id, sum(price) AS total FROM sale GROUP BY id) s
                    JOIN item i ON i.id = s.id AND i.kind <> k) FROM unnest('{1,2}'::int[]) k""", "Batch Hash Join",
-                                  {"optimizer.disabled_rules": "aggregate,UnnestAggregate,UnnestSubquery,CommuteJoin", **settings})
+                                  {"optimizer.disabled_rules": disabled, **settings})
     assert ("Rows Removed by Join Keys" in plan) == filters, plan
 
 
 def test_batches_and_rows_mix_below_an_append(connection: Connection) -> None:
     plan = assert_same_in_batches(connection, """
-        SELECT count(*), sum(price), max(note) FROM (SELECT g * 1.5 AS price, g::text AS note FROM generate_series(1, 5) g
+        SELECT count(*), sum(price), max(note)
+        FROM (SELECT g * 1.5 AS price, g::text AS note FROM generate_series(1, 5) g
           UNION ALL SELECT price, note FROM sale UNION ALL (SELECT price, note FROM sale ORDER BY id LIMIT 3)) s""",
                                   "Batch Scan", {"optimizer.disabled_rules": "aggregate"})
     assert re.search(r"Append .*actual rows=20008\b", plan), plan

@@ -2,7 +2,8 @@
 
 namespace pg {
 
-// One metered scan. Its `filter` is the first member, so that the executor's pointer to it is one to the whole.
+// One metered scan, or a grouping above a driving one. Its `filter` is the first member, so that the executor's pointer
+// to it is one to the whole.
 struct ScanMeter::Scan {
   ExprState filter;
   ExprState* own_filter;
@@ -53,10 +54,12 @@ void ScanMeter::add_scans(PlanState* node, bool is_driving) {
     case T_NestLoopState:
     case T_MergeJoinState:
     case T_HashJoinState:
-    case T_IncrementalSortState:
+    case T_IncrementalSortState: break;
     case T_UniqueState:
     case T_AggState:
-    case T_WindowAggState: break;
+    case T_WindowAggState:
+      if (is_driving) intercept(node, next_group);
+      break;
     // Another adaptive node meters its own scans, and a parallel scan is not the leader's alone.
     case T_CustomScanState:
     case T_GatherState:
@@ -67,7 +70,7 @@ void ScanMeter::add_scans(PlanState* node, bool is_driving) {
   add_scans(node->righttree, /*is_driving=*/false);
 }
 
-void ScanMeter::add_scan(PlanState* node, bool is_driving) {
+ScanMeter::Scan& ScanMeter::intercept(PlanState* node, ExecProcNodeMtd next) {
   const int id = node->plan->plan_node_id;
   if (id >= scan_count_) {
     Scan** fewer = std::exchange(scans_, new_array<Scan*>(2 * id + 1));
@@ -76,8 +79,13 @@ void ScanMeter::add_scan(PlanState* node, bool is_driving) {
   Scan* scan = scans_[id] = new_array<Scan>(1);
   scan->node = node;
   scan->meter = this;
+  scan->own_next_row = std::exchange(node->ExecProcNodeReal, next);
+  return *scan;
+}
+
+void ScanMeter::add_scan(PlanState* node, bool is_driving) {
+  Scan* scan = &intercept(node, next_row);
   scan->is_driving = is_driving;
-  scan->own_next_row = std::exchange(node->ExecProcNodeReal, next_row);
   if (node->qual == nullptr) return;
   NodeSetTag(&scan->filter, T_ExprState);
   scan->filter.flags = EEO_FLAG_IS_QUAL;
@@ -95,6 +103,12 @@ TupleTableSlot* ScanMeter::next_row(PlanState* node) {
   TupleTableSlot* row = scan.own_next_row(node);
   if (scan.own_projection != nullptr)
     node->ps_ProjInfo->pi_state.evalfunc = std::exchange(scan.own_projection, nullptr);
+  return meter.is_stopped_ ? nullptr : row;
+}
+
+TupleTableSlot* ScanMeter::next_group(PlanState* node) {
+  const ScanMeter& meter = *running;
+  TupleTableSlot* row = meter.is_stopped_ ? nullptr : meter.scans_[node->plan->plan_node_id]->own_next_row(node);
   return meter.is_stopped_ ? nullptr : row;
 }
 

@@ -3,7 +3,8 @@
 // A *driving* scan is one whose rows stream through to the top of the plan. If it ends early, every node above has seen
 // a true prefix of its input, and ends too. The executor has no way to interrupt a scan that is rejecting row after
 // row, so the meter stands in for the scan's filter: once it is told to stop, it accepts the next row, has it skip the
-// projection, and reports the end of the scan in its place.
+// projection, and reports the end of the scan in its place. A grouping above then finishes its last group from part of
+// its rows, so the meter also drops what such a node returns after the stop.
 #pragma once
 
 #include "pg/server.h"
@@ -30,7 +31,9 @@ class ScanMeter {
   struct Scan;
 
   void add_scans(PlanState* node, bool is_driving);
+  Scan& intercept(PlanState* node, ExecProcNodeMtd next);
   void add_scan(PlanState* node, bool is_driving);
+  static TupleTableSlot* next_group(PlanState* node);
   static TupleTableSlot* next_row(PlanState* node);
   static Datum test_row(ExprState* filter, ExprContext* context, bool* is_null);
 
