@@ -11,7 +11,7 @@ from tools.planners import STOCK, explain, run_and_undo
 def assert_same_in_batches(connection: Connection, sql: str, shows: str, settings: Settings = {},
                            sqlstate: str = "") -> str:
     """With batches forced, the plan matches `shows`, and gives the stock plan's rows or the error. Returns the plan."""
-    sql = f"SELECT * FROM ({sql}) s ORDER BY 1"  # A plain scan at the top of a statement is never in batches.
+    sql = f"SELECT * FROM ({sql}) s ORDER BY 1"  # Rows that stream to the client are often not in batches.
     forced = {**FORCED_BATCHES, **settings}
     stock, ours = (run_and_undo(connection, sql, planner) for planner in (STOCK, forced))
     plan = explain(connection, f"(VERBOSE, ANALYZE {not sqlstate}, TIMING OFF) {sql}", forced)

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <numeric>
+#include <utility>
 
 namespace optimizer::batch {
 namespace {
@@ -20,50 +21,67 @@ void JoinIndex::choose_addressing(const Options& options) {
     largest = std::max(largest, rows_[i][0]);
   }
   const std::uint64_t span = static_cast<std::uint64_t>(largest) - static_cast<std::uint64_t>(smallest_);
-  const std::uint64_t most_codes = std::min<std::uint64_t>(std::max(32 * rows, 64 * options.free_buckets), UINT32_MAX);
-  std::uint64_t last_code = UINT32_MAX;
+  const std::uint64_t most_codes = std::min<std::uint64_t>(std::max(32 * rows, 64 * options.free_words), UINT32_MAX);
   if (smallest_ <= largest && span < most_codes) {
     range_ = span + 1;
-    last_code = range_;  // One past the last, which stands for any key outside the range.
-    while (span >> bucket_shift_ > std::max(2 * rows, options.free_buckets)) ++bucket_shift_;
-  } else {
-    // One or two buckets for each row, and 16 bits of the bitmap for each bucket.
-    bucket_shift_ = 32 - static_cast<int>(std::bit_width(rows | 8));
-    bitmap_shift_ = std::max(0, bucket_shift_ - 4);
+    bitmap_.resize(range_ / 64 + 1);  // The bit after the last stands for any key outside the range.
+    return;
   }
-  bitmap_.resize((last_code >> bitmap_shift_) / 64 + 1);
-  starts_.resize((last_code >> bucket_shift_) + 2);
+  // One or two buckets for each row, and 16 bits of the bitmap for each bucket.
+  bucket_shift_ = 32 - static_cast<int>(std::bit_width(rows | 8));
+  bitmap_shift_ = std::max(0, bucket_shift_ - 4);
+  bitmap_.resize((UINT32_MAX >> bitmap_shift_) / 64 + 1);
+}
+
+inline std::uint32_t JoinIndex::bucket_of(HashCode code) const {
+  if (!is_direct()) return code >> bucket_shift_;
+  return ranks_[code / 64] + std::popcount(bitmap_[code / 64] & ((std::uint64_t{1} << code % 64) - 1));
+}
+
+FOR_EACH_PROCESSOR void JoinIndex::sort_into_buckets(int keys, FunctionRef<void()> poll) {
+  std::pmr::vector<Slot> unsorted(slots_.get_allocator());
+  unsorted.reserve(rows_.size());
+  for (std::uint32_t i = 0; i < rows_.size(); ++i) {
+    if (i % rows_between_polls == 0) poll();
+    const Entry entry = rows_[i];
+    HashCode code = 0;
+    bool has_null = false;
+    for (int k = 0; k < keys; ++k) {
+      has_null |= rows_.tags(entry)[k] == null_tag;
+      code = is_direct() ? static_cast<HashCode>(entry[k] - smallest_) : add_to_hash(code, entry[k]);
+    }
+    if (has_null) continue;
+    is_unique_ &= !may_have(code);
+    bitmap_[(code >> bitmap_shift_) / 64] |= std::uint64_t{1} << (code >> bitmap_shift_) % 64;
+    unsorted.push_back({code, i});
+  }
+
+  std::uint32_t buckets = is_direct() ? 0 : (UINT32_MAX >> bucket_shift_) + 1;
+  ranks_.resize(is_direct() ? bitmap_.size() : 0);
+  for (std::size_t i = 0; i < ranks_.size(); ++i)
+    ranks_[i] = std::exchange(buckets, buckets + std::popcount(bitmap_[i]));
+
+  // A counting sort. Each bucket is filled from its end, which leaves `starts_` at its start.
+  const auto for_each_slot = [&](auto use) {
+    for (std::size_t i = 0; i < unsorted.size(); ++i) {
+      if (i % rows_between_polls == 0) poll();
+      use(unsorted[i], starts_[bucket_of(unsorted[i].code)]);
+    }
+  };
+  starts_.resize(buckets + 1);
+  for_each_slot([](Slot, std::uint32_t& size) { ++size; });
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  slots_.resize(unsorted.size());
+  for_each_slot([&](Slot slot, std::uint32_t& end) { slots_[--end] = slot; });
 }
 
 JoinIndex::JoinIndex(std::pmr::memory_resource& memory, const RowStore& rows, const Options& options,
                      FunctionRef<void()> poll)
-    : rows_(rows), bitmap_(&memory), starts_(&memory), slots_(&memory) {
+    : rows_(rows), bitmap_(&memory), ranks_(&memory), starts_(&memory), slots_(&memory) {
   choose_addressing(options);
-  const auto for_each_code = [&](auto use) {
-    for (std::uint32_t i = 0; i < rows.size(); ++i) {
-      if (i % rows_between_polls == 0) poll();
-      const Entry entry = rows[i];
-      HashCode code = 0;
-      bool has_null = false;
-      for (int k = 0; k < options.keys; ++k) {
-        has_null |= rows.tags(entry)[k] == null_tag;
-        code = is_direct() ? static_cast<HashCode>(entry[k] - smallest_) : add_to_hash(code, entry[k]);
-      }
-      if (!has_null) use(code, i);
-    }
-  };
-
-  // A counting sort. Each bucket is filled from its end, which leaves `starts_` at its start.
-  bool repeats_bit = false;
-  for_each_code([&](HashCode code, std::uint32_t) {
-    repeats_bit |= may_have(code);
-    bitmap_[(code >> bitmap_shift_) / 64] |= std::uint64_t{1} << (code >> bitmap_shift_) % 64;
-    ++starts_[code >> bucket_shift_];
-  });
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  slots_.resize(starts_.back());
-  for_each_code([&](HashCode code, std::uint32_t row) { slots_[--starts_[code >> bucket_shift_]] = {code, row}; });
-  is_unique_ = !repeats_bit || (!is_direct() && !has_repeated_code());
+  sort_into_buckets(options.keys, poll);
+  // Different hashes may share a bit of the bitmap.
+  if (!is_unique_ && !is_direct()) is_unique_ = !has_repeated_code();
 }
 
 bool JoinIndex::has_repeated_code() const {
@@ -92,14 +110,13 @@ Selection JoinIndex::candidates(Keys keys, Selection rows, HashCode* codes, RowL
   return rows;
 }
 
-Selection JoinIndex::start(Keys keys, Selection rows, ProbeCursors& cursors, RowList& out) const {
+FOR_EACH_PROCESSOR Selection JoinIndex::start(Keys keys, Selection rows, ProbeCursors& cursors, RowList& out) const {
   const HashCode* const codes = cursors.codes;
   rows = candidates(keys, rows, cursors.codes, out);
   const std::uint32_t* const starts = starts_.data();
   const Slot* const slots = slots_.data();
-  const int shift = bucket_shift_;
   for (const RowIndex row : rows) {
-    const std::uint32_t* bucket = starts + (codes[row] >> shift);
+    const std::uint32_t* bucket = starts + bucket_of(codes[row]);
     cursors.next[row] = bucket[0];
     cursors.end[row] = bucket[1];
     __builtin_prefetch(slots + bucket[0]);
@@ -141,6 +158,13 @@ int JoinIndex::next_pairs(Keys keys, Selection& rows, ProbeCursors& cursors, int
   }
   rows = rows.subspan(finished);
   return count;
+}
+
+void JoinIndex::mark_matches(Keys keys, Selection rows, ProbeCursors& cursors) const {
+  for (const RowIndex row : rows) {
+    for (Entry entry = nullptr; (entry = next_match(keys, row, cursors)) != nullptr && rows_.mark(entry) == 0;)
+      rows_.mark(entry) = 1;
+  }
 }
 
 }  // namespace optimizer::batch

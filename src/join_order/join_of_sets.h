@@ -17,6 +17,7 @@ class JoinOfSets final : public JoinShape {
   Price evaluate(Part part, double calls) override;
   Price evaluate(Span<ScalarRef> conjuncts, double calls) override;
   double key_matches() override;
+  bool has_computed_key() override { return link_.left_keys_cost + link_.right_keys_cost > 0; }
   bool is_right_unique() override;
   std::optional<double> distinct_parameters() override;
   bool finds_neighbours() override { return bound->finds_neighbours; }

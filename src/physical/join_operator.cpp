@@ -47,6 +47,16 @@ class JoinOfGroups final : public JoinShape {
     return key_matches_.emplace(pairs);
   }
 
+  bool has_computed_key() override {
+    const auto is_computed = [&](Rel input, ScalarRef key) {
+      return !key->is(ScalarKind::column) ? key->cost > 0
+                                          : model.estimator.column(input, key->column).source->is<Project>();
+    };
+    return std::ranges::any_of(join_.keys, [&](const HashKey& key) {
+      return is_computed(left_rel_, key.left) || is_computed(right_rel_, key.right);
+    });
+  }
+
   bool is_right_unique() override { return matches_at_most_once(right_rel_, join_.on); }
 
   std::optional<double> distinct_parameters() override {

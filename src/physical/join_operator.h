@@ -79,6 +79,8 @@ class JoinShape {
   virtual Price evaluate(Span<ScalarRef> conjuncts, double calls) = 0;
   // The number of pairs of rows whose hash keys are equal. The join may return far fewer rows.
   virtual double key_matches() = 0;
+  // Whether a hash key is an expression, and not a column as it is stored.
+  virtual bool has_computed_key() = 0;
   // Whether each left row provably matches at most one right row.
   virtual bool is_right_unique() = 0;
   // The number of distinct parameter values that a correlated right input is run with. Nothing if they cannot be

@@ -20,6 +20,8 @@ _OTHER_STOCK_PLANS = [{"enable_hashjoin": "off", "enable_hashagg": "off", "enabl
                       {"enable_hashjoin": "off", "enable_mergejoin": "off", "join_collapse_limit": "1"}]
 _WITHOUT_SELF_JOIN_REMOVAL = {"enable_self_join_elimination": "off"}  # From 18. It confuses grouping sets.
 _EXTREME_WITH_TIES = re.compile(r"\b(min|max)\(.* WITH TIES")
+# The server may not restart a window whose run condition reads an outer column.
+_CORRELATED_RUN_CONDITION = re.compile(r"Run Condition: .* [<>]=? x\d+\w*\.\w+\)")
 # Temporary tables hide their namesakes, and have the rows that the current role sees.
 _COPY_WITHOUT_CONSTRAINTS = """DO $$BEGIN EXECUTE (
   SELECT string_agg(CASE WHEN relname ~ '^v[0-9]' THEN format('CREATE TEMP VIEW %I AS %s', relname, pg_get_viewdef(oid))
@@ -156,6 +158,8 @@ class Judge:
             return Verdict(Kind.PLAN_DEPENDENT, "ties under the final LIMIT", has_rows=True)
         if any(agree(run(sql, {**_STOCK, **other}), ours) for other in self._other_stock_plans):
             return Verdict(Kind.PLAN_DEPENDENT, "another stock plan gives our answer", account)
+        if _CORRELATED_RUN_CONDITION.search(run(f"EXPLAIN {sql}", _STOCK).text):
+            return Verdict(Kind.INVALID, "the stock plan has a correlated run condition", account)
         keyless = run(f"{_COPY_WITHOUT_CONSTRAINTS}; {sql}", _STOCK)
         if agree(keyless, ours) or (not keyless.sqlstate and not ours.sqlstate and rows.limit_cuts_ties(
                 sql, keyless, ours,

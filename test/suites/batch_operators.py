@@ -74,7 +74,7 @@ def session(stage: Stage[Session]) -> Iterator[Session]:
 def _building_on(kind: str, condition: str) -> tuple[str, dict[str, str]]:
     """The join, with estimates that make `item` its build side."""
     return _JOINS[kind].format(condition), {"optimizer.disabled_rules": "aggregate,SemiToDistinctJoin,ReduceBySemiJoin",
-                                            "optimizer.cost_parameters": "batch.build_tuples=100"}
+                                            "optimizer.cost_parameters": "batch.build_tuples=100,batch.match_tuples=0"}
 
 
 @pytest.mark.parametrize("columns", ["*", "c139, latest", "c63, c64, c65", "late, later", "c12, c127"])
@@ -137,12 +137,66 @@ def test_rescans(connection: Connection, condition: str, settings: Settings) -> 
 @pytest.mark.parametrize("settings, filters", [({}, True), (_LITTLE_MEMORY, False)])
 def test_a_join_hands_its_keys_down_to_the_scan(connection: Connection, settings: Settings, filters: bool) -> None:
     """The keys change with each run, and there are none to hand down while the join is spilled."""
-    disabled = "aggregate,UnnestAggregate,UnnestSubquery,CommuteJoin"
+    as_written = {"optimizer.disabled_rules": "aggregate,UnnestAggregate,UnnestSubquery,CommuteJoin",
+                  "optimizer.join_reorder": "off", "optimizer.adaptive": "off"}
     plan = assert_same_in_batches(connection, """
-        SELECT k, (SELECT sum(s.total) FROM (SELECT id, sum(price) AS total FROM sale GROUP BY id) s
+        SELECT k, (SELECT sum(s.price + w.id) FROM sale s JOIN wide w ON w.id = s.shop + 1
                    JOIN item i ON i.id = s.id AND i.kind <> k) FROM unnest('{1,2}'::int[]) k""", "Batch Hash Join",
-                                  {"optimizer.disabled_rules": disabled, **settings})
+                                  {**as_written, **settings})
     assert ("Rows Removed by Join Keys" in plan) == filters, plan
+
+
+def test_a_join_leaves_the_groups_below_it_whole(connection: Connection) -> None:
+    connection.run("""CREATE TABLE late AS SELECT CASE WHEN g < 30000 AND g % 10 < 8 THEN 1000 + g % 100 ELSE g % 20000 END
+                        AS k, (g >= 80000)::int AS is_last FROM generate_series(0, 99999) g; ANALYZE late""")
+    assert_same_in_batches(connection, """SELECT count(*) FROM (SELECT k FROM late GROUP BY k HAVING 5 / sum(is_last) > 1) s
+        JOIN item i ON i.id = s.k AND i.id < 2000""", "Batch Hash Join", {"optimizer.disabled_rules": "CommuteJoin"})
+
+
+@pytest.mark.parametrize("value, input_runs", [("price", 1), ("price + g", 3), ("nullif(price, 5) * 1e30 ^ shop", 1)])
+def test_a_rescan_keeps_the_groups_unless_they_change(connection: Connection, value: str, input_runs: int) -> None:
+    assert_same_in_batches(connection, f"""
+        SELECT g, (SELECT total FROM (SELECT id % 9 AS k, sum({value}) AS total FROM sale GROUP BY 1 OFFSET 0) s
+                   WHERE k >= g ORDER BY k LIMIT 1) FROM generate_series(1, 3) g""",
+                           rf"Batch Scan\) on public.sale .*loops={input_runs}\)")
+
+
+@pytest.mark.parametrize("kind", ["Left", "Right"])
+def test_null_keys_do_not_pile_up(connection: Connection, kind: str) -> None:
+    sql, settings = _building_on(kind, "nullif(i.kind, i.kind) = s.item")
+    assert _peak_kb(assert_same_in_batches(connection, sql, "Batch Hash Join", settings | _LITTLE_MEMORY)) <= 128
+
+
+@pytest.mark.parametrize("kind", ["Right Semi", "Right Anti"])
+def test_a_join_that_marks_its_matches_on_repeated_keys(connection: Connection, kind: str) -> None:
+    sql, settings = _building_on(kind, "i.kind + 9 = s.shop")
+    assert_same_in_batches(connection, sql, f"Join Type: {kind}", settings)
+
+
+def test_a_long_text_is_not_fetched_to_be_compared_with_a_short_one(connection: Connection) -> None:
+    connection.run("""CREATE TABLE doc (body text); ALTER TABLE doc ALTER body SET STORAGE EXTERNAL;
+                      INSERT INTO doc SELECT repeat('x', 9000) FROM generate_series(1, 20)""")
+    assert_same_in_batches(connection, "SELECT count(*) FROM doc WHERE body <> '' AND body NOT IN ('a', 'b')",
+                           r"(?s)Batch Scan.*Batch Filter[^\n]*(\n *Buffers: shared hit=1\n|\nPlanning)")
+
+
+def test_only_the_partition_being_read_has_vectors(connection: Connection) -> None:
+    connection.run("CREATE TABLE split (id int) PARTITION BY HASH (id);" + "".join(
+        f"CREATE TABLE split_{n} PARTITION OF split FOR VALUES WITH (MODULUS 50, REMAINDER {n});" for n in range(50)))
+    connection.run("INSERT INTO split SELECT generate_series(1, 500)")
+    sql = f"SELECT count(*) FROM split WHERE {' + '.join(f'id * {n}' for n in range(2, 30))} > 0"
+    connection.run(set_statements(FORCED_BATCHES, "LOCAL"))
+    assert "Batch Scan" in connection.run(f"EXPLAIN {sql}").text
+    assert connection.run(f"DECLARE c CURSOR FOR {sql}; FETCH c").text == "500"
+    assert int(run_and_undo(connection, "SELECT sum(total_bytes) FROM pg_backend_memory_contexts"
+                            " WHERE name = 'ExecutorState' OR name LIKE 'batch%'", STOCK).text) < 8_000_000
+
+
+def test_a_caller_that_fetches_one_row_meets_no_later_error(connection: Connection) -> None:
+    connection.run("""CREATE FUNCTION first_ratio() RETURNS int LANGUAGE plpgsql AS $$DECLARE ratio int; BEGIN
+        SELECT 10 / (s.id - 3) INTO ratio FROM sale s JOIN wide w ON w.id = s.shop; RETURN ratio; END$$""")
+    settings = {**FORCED_BATCHES, "optimizer.disabled_rules": "CommuteJoin"}
+    assert run_and_undo(connection, "SELECT first_ratio()", settings).text == "-5"
 
 
 def test_batches_and_rows_mix_below_an_append(connection: Connection) -> None:
@@ -180,6 +234,7 @@ def test_a_guard_spares_its_rows(connection: Connection, sql: str) -> None:
     "SELECT id FROM sale WHERE 10 / (id - 50) < 99 LIMIT 40",
     "SELECT id FROM sale WHERE 10 / (id - 50) < 99 AND id % 1 = 0 AND id % 1 + 1 = 1 LIMIT 40",
     "SELECT EXISTS (SELECT FROM sale WHERE 10 / (id - 50) < 99 AND id % 1 = 0 AND id % 1 + 1 = 1 AND id > 40)",
+    "SELECT count(*) FROM (SELECT row_number() OVER () AS n FROM sale WHERE 10 / (id - 50) < 99) s WHERE n <= 40",
     "WITH c AS MATERIALIZED (SELECT 10 / (id - 50) FROM sale) SELECT * FROM c LIMIT 40",
 ])
 def test_rows_after_the_last_wanted_one_raise_no_error(connection: Connection, sql: str) -> None:

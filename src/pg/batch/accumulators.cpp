@@ -138,7 +138,7 @@ class ExactSum final : public WithState<SumState> {
 
   void finish(const Entry* entries, Selection rows, Vector out, Workspace& workspace) override {
     for (const RowIndex row : rows) {
-      const SumState& state = states(entries)[row];
+      SumState& state = states(entries)[row];
       const auto total = static_cast<Word>(state.sum.total);
       if (state.rest == 0 && state.sum.count == 0) {
         out.tags[row] = null_tag;
@@ -156,11 +156,12 @@ class ExactSum final : public WithState<SumState> {
  private:
   static ServerAggregate::State rest_of(const SumState& state) { return {state.rest, state.rest != 0, true, false}; }
 
-  NullableDatum result_of(const SumState& state) const {
+  NullableDatum result_of(SumState& state) const {
     const Sum& sum = state.sum;
     if (state.rest != 0) {
       ServerAggregate::State all = rest_of(state);
       if (sum.count > 0) server_.combine(all, {write_partial_sum(format_, sum), false});
+      state.sum = {};  // A rescan may ask for the result again.
       return server_.finish(all);
     }
     if (is_partial_) return {write_partial_sum(format_, sum), false};

@@ -104,6 +104,7 @@ class AggregateNode final : public BatchNode {
 
   void fill_table() {
     memory_.reset();
+    ++tables_filled_;
     groups_ = in_context(memory_.context, [&] {
       return create<RowStore>(memory_, columns_, words_ - columns_, keys_.empty() ? 0 : memory_.chunk_bytes());
     });
@@ -134,6 +135,7 @@ class AggregateNode final : public BatchNode {
     table.find(key_columns_, hashes_, rows, may_add, entries_, unknown_);
     if (unknown_.empty()) return rows;
     if (!may_add) {
+      has_spilled_ = true;
       spill_.write(0, columns, hashes_, unknown_);
       return grouped_.keep_if(rows, [&](int row) { return entries_[row] != nullptr; });
     }
@@ -170,18 +172,20 @@ class AggregateNode final : public BatchNode {
     return output.vector;
   }
 
-  // A filter on a key drops whole groups, as long as it does not start in mid-scan. So it is not handed to the input of
-  // a partial aggregate, which may return rows before the join above has its table.
-  void take_key_filter(const Var* var, KeyFilter* filter, bool) override {
-    if (!DO_AGGSPLIT_SKIPFINAL(split_) && list_member(expressions(Part::group_keys), var))
-      input_.offer_key_filter(var, filter, /*is_own=*/false);
-  }
+  // A key filter need not see every row. It would leave groups with only some of theirs, on which a HAVING could fail.
+  void take_key_filter(const Var*, KeyFilter*, bool) override {}
 
+  // Keeps the groups if the table has them all, and nothing that went into it has changed.
   void restart() override {
+    next_group_ = 0;
+    if (tables_filled_ == 1 && has_read_input_ && !has_spilled_ && !input_.has_changed() &&
+        !has_changed(expressions(Part::outputs)))
+      return;
     spill_.clear();
     input_.rescan();
     groups_ = nullptr;
-    has_read_input_ = false;
+    tables_filled_ = 0;
+    has_read_input_ = has_spilled_ = false;
   }
 
   AggSplit split_;
@@ -199,6 +203,8 @@ class AggregateNode final : public BatchNode {
   RowStore* groups_ = nullptr;
   std::uint32_t next_group_ = 0;  // To return.
   bool has_read_input_ = false;   // The child's rows, or those of the current partition.
+  bool has_spilled_ = false;
+  int64 tables_filled_ = 0;
   RowList unknown_;
   RowList grouped_;
   HashCode hashes_[most_rows];

@@ -2,11 +2,12 @@
 
 namespace pg::batch {
 
-BuildSide::BuildSide(PlanState* join, int flags, const List* hash_clauses, const List* vars,
-                     const HashJoinSettings& settings)
+BuildSide::BuildSide(PlanState* join, int flags, const List* hash_clauses, const List* vars, double probe_rows,
+                     bool keeps_null_keys)
     : input(join, join->plan->righttree, flags),
       workspace_(join),
-      settings_(settings),
+      probe_rows_(probe_rows),
+      keeps_null_keys_(keeps_null_keys),
       key_values_(new_span<Formula*>(list_length(hash_clauses))),
       keys_(new_span<HashKey*>(key_values_.size())),
       column_of_key_(new_span<int>(keys_.size())),
@@ -64,10 +65,15 @@ void BuildSide::insert(Selection batch) {
     stored_.types[i].store(stored_.columns[i], batch, *rows, static_cast<int>(i), entries_, memory.context);
 }
 
-void BuildSide::write_out(const Vectors& from, Selection batch, Spill& spill) const {
+bool BuildSide::has_null_key(const Vectors& from, int row) const {
+  return std::ranges::any_of(from.columns.first(keys_.size()), [=](Vector key) { return key.is_null(row); });
+}
+
+// The rows with a null key may go anywhere, and are spread evenly.
+void BuildSide::write_out(const Vectors& from, Selection batch, Spill& spill) {
   HashCode hashes[most_rows];
   for (const RowIndex row : batch) {
-    hashes[row] = 0;
+    hashes[row] = has_null_key(from, row) ? ++null_keys_written_ : 0;
     for (const Vector key : from.columns.first(keys_.size()))
       hashes[row] = add_to_hash(hashes[row], key.values[row], key.tags[row]);
   }
@@ -102,6 +108,8 @@ bool BuildSide::load(Spill& spill) {
   Spill::Partition* partition = spill.current();
   SpillFile* file = partition == nullptr ? nullptr : &partition->files[0];
   for (Selection batch = next_batch(file); !batch.empty(); batch = next_batch(file)) {
+    RowList kept;
+    if (!keeps_null_keys_) batch = kept.keep_if(batch, [&](int row) { return !has_null_key(stored_, row); });
     if (rows == nullptr) {
       write_out(stored_, batch, spill);
       continue;
@@ -111,12 +119,13 @@ bool BuildSide::load(Spill& spill) {
   }
   if (rows == nullptr) return false;
 
-  // Clearing a bucket takes about as long as hashing a probe row would. Very many would not stay in the cache.
-  constexpr double most_free_buckets = 1 << 17;
-  const std::size_t room = (memory.limit - std::min(memory.limit, needed_bytes())) / JoinIndex::bytes_per_free_bucket;
-  const double free_buckets = partition != nullptr ? 0 : std::min(settings_.probe_rows / 4, most_free_buckets);
+  // Setting up a word of the bitmap takes about as long as hashing a probe row would. Very many would not stay in the
+  // cache.
+  constexpr double most_free_words = 1 << 17;
+  const std::size_t room = (memory.limit - std::min(memory.limit, needed_bytes())) / JoinIndex::bytes_per_free_word;
+  const double free_words = partition != nullptr ? 0 : std::min(probe_rows_ / 4, most_free_words);
   const JoinIndex::Options options{static_cast<int>(keys_.size()), keys_.size() == 1 && keys_[0]->is_word(),
-                                   std::min(room, static_cast<std::size_t>(free_buckets))};
+                                   std::min(room, static_cast<std::size_t>(free_words))};
   const auto poll = [] { CHECK_FOR_INTERRUPTS(); };
   index = in_context(memory.context, [&] { return create<JoinIndex>(memory, *rows, options, poll); });
   null_row = rows->make_null_row();

@@ -9,8 +9,10 @@ namespace pg::batch {
 
 class BuildSide {
  public:
-  // `vars` are the columns that the join reads of a matching row.
-  BuildSide(PlanState* join, int flags, const List* hash_clauses, const List* vars, const HashJoinSettings& settings);
+  // `vars` are the columns that the join reads of a matching row. A row with a null key matches nothing, and is kept
+  // only for a join that returns such rows.
+  BuildSide(PlanState* join, int flags, const List* hash_clauses, const List* vars, double probe_rows,
+            bool keeps_null_keys);
 
   // Fills the table from the input, or from the spill's current partition. If the rows do not fit, writes them all to
   // the spill instead, and returns false.
@@ -31,12 +33,14 @@ class BuildSide {
  private:
   Selection next_batch(SpillFile* file);
   void insert(Selection batch);
-  void write_out(const Vectors& from, Selection batch, Spill& spill) const;
+  bool has_null_key(const Vectors& from, int row) const;
+  void write_out(const Vectors& from, Selection batch, Spill& spill);
   void spill_table(Spill& spill);
   const Vectors& own_vectors();
 
   Workspace workspace_;
-  const HashJoinSettings& settings_;
+  double probe_rows_;
+  bool keeps_null_keys_;
   Formulas key_values_;
   std::span<HashKey*> keys_;
   std::span<int> column_of_key_;
@@ -46,6 +50,7 @@ class BuildSide {
   Vectors stored_{};
   Vectors own_{};  // Storage for such a batch, when it comes from a file or from the table.
   Entry* entries_;
+  HashCode null_keys_written_ = 0;
 };
 
 }  // namespace pg::batch

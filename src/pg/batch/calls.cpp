@@ -4,6 +4,7 @@
 #include "pg/batch/server_evaluation.h"
 
 extern "C" {
+#include "access/detoast.h"
 #include "access/transam.h"
 #include "mb/pg_wchar.h"
 #include "utils/array.h"
@@ -62,9 +63,17 @@ Expression* compile_binary(Formula& formula, OpExpr* node, bool has_numerics, Ke
   });
 }
 
-// Gives each value the result that `test` has for `is_found(bytes)`.
+// Whether a text that is compressed or out of line is longer than `bytes`. That is known without expanding it.
+bool is_large_and_longer(Word text, std::size_t bytes) {
+  const auto* stored = reinterpret_cast<const varlena*>(text);
+  return (VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored)) &&
+         toast_raw_datum_size(static_cast<Datum>(text)) - VARHDRSZ > bytes;
+}
+
+// Gives each value the result that `test` has for `is_found(bytes)`, which is false for more than `longest` bytes.
 template <class IsFound>
-Expression* compile_bytes_test(Formula& formula, Node* argument, Bytes kind, ListTest test, IsFound is_found) {
+Expression* compile_bytes_test(Formula& formula, Node* argument, Bytes kind, ListTest test, std::size_t longest,
+                               IsFound is_found) {
   Expression* text = formula.compile(argument);
   const Vector out = new_vector(formula.workspace.capacity);
   return expression_of([=](Selection rows) {
@@ -74,7 +83,9 @@ Expression* compile_bytes_test(Formula& formula, Node* argument, Bytes kind, Lis
       if (in.is_null(row)) {
         out.tags[row] = null_tag;
       } else {
-        test.set(out, row, with_bytes(static_cast<Word>(datum_of(in, row)), kind, is_found));
+        const auto value = static_cast<Word>(datum_of(in, row));
+        test.set(out, row,
+                 !(kind == Bytes::of_text && is_large_and_longer(value, longest)) && with_bytes(value, kind, is_found));
       }
     }
     return out;
@@ -89,7 +100,7 @@ Expression* compile_like(Formula& formula, OpExpr* call, const Const* pattern) {
     return nullptr;
   const std::optional<LikePattern> like = LikePattern::of(kept_bytes(pattern->constvalue, Bytes::of_text));
   if (!like) return nullptr;
-  return compile_bytes_test(formula, nth<Node>(call->args, 0), Bytes::of_text, {is_negated},
+  return compile_bytes_test(formula, nth<Node>(call->args, 0), Bytes::of_text, {is_negated}, SIZE_MAX,
                             [like = *like](std::string_view text) { return like.matches(text); });
 }
 
@@ -118,10 +129,9 @@ Expression* compile_kernel(Formula& formula, OpExpr* call) {
   if (constant == nullptr) return nullptr;
   if (!known.bytes || (known.test != Test::equal && known.test != Test::not_equal))
     return compile_like(formula, call, constant);
-  const Bytes kind = *known.bytes;
-  return compile_bytes_test(
-      formula, nth<Node>(call->args, 0), kind, {known.test == Test::not_equal},
-      [wanted = kept_bytes(constant->constvalue, kind)](std::string_view text) { return text == wanted; });
+  const std::string_view wanted = kept_bytes(constant->constvalue, *known.bytes);
+  return compile_bytes_test(formula, nth<Node>(call->args, 0), *known.bytes, {known.test == Test::not_equal},
+                            wanted.size(), [=](std::string_view text) { return text == wanted; });
 }
 
 Expression* compile_word_list(Formula& formula, Node* argument, std::span<Datum> list, Oid type, ListTest test) {
@@ -145,7 +155,7 @@ Expression* compile_bytes_list(Formula& formula, Node* argument, std::span<Datum
   const auto texts = new_span<std::string_view>(list.size());
   std::ranges::transform(list, texts.begin(), [&](Datum value) { return kept_bytes(value, kind); });
   std::ranges::sort(texts, precedes);
-  return compile_bytes_test(formula, argument, kind, test,
+  return compile_bytes_test(formula, argument, kind, test, texts.back().size(),
                             [=](std::string_view text) { return std::ranges::binary_search(texts, text, precedes); });
 }
 

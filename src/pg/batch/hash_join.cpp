@@ -31,7 +31,8 @@ class HashJoinNode final : public BatchNode, Columns {
         build_alone_(returned_alone(settings_.kind, settings_.builds_left)),
         vars_(columns_read(as_node(list_make2(expressions(Part::outputs), expressions(Part::conditions))))),
         probe_(&scan->ss.ps, plan()->scan.plan.lefttree, flags),
-        build_(&scan->ss.ps, flags, expressions(Part::hash_clauses), vars_of_side(vars_, INNER_VAR), settings_),
+        build_(&scan->ss.ps, flags, expressions(Part::hash_clauses), vars_of_side(vars_, INNER_VAR),
+               settings_.probe_rows, build_alone_ == Alone::unmatched),
         spill_(build_.memory.limit),
         key_workspace_(&scan->ss.ps),
         key_values_(new_span<Formula*>(list_length(expressions(Part::hash_clauses)))),
@@ -47,8 +48,7 @@ class HashJoinNode final : public BatchNode, Columns {
       const auto* clause = nth<OpExpr>(expressions(Part::hash_clauses), static_cast<int>(k));
       key_values_[k] = create<Formula>(nth<Node>(clause->args, 0), probe_, key_workspace_);
       keys_[k] = create<HashKey>(clause->opno, clause->inputcollid, 0, key_workspace_);
-      key_params_ = bms_add_members(key_params_, pull_paramids(nth<Expr>(clause->args, 1)));
-      has_key_subplan_ |= contain_subplans(nth<Node>(clause->args, 1));
+      build_keys_ = lappend(build_keys_, lsecond(clause->args));
     }
     const auto* key = nth<Var>(nth<OpExpr>(expressions(Part::hash_clauses), 0)->args, 0);
     if (keys_.size() == 1 && keys_[0]->is_word() && IsA(key, Var) && probe_alone_ != Alone::unmatched)
@@ -140,6 +140,10 @@ class HashJoinNode final : public BatchNode, Columns {
     next_build_row_ = 0;
     if (probe_rows_.empty()) return go_to(build_alone_ != Alone::none ? Phase::build_rows : Phase::next_partition);
     searching_ = build_.index->start(key_columns_, probe_rows_, cursors_, candidates_);
+    if (settings_.builds_left && !ir::returns_right(settings_.kind) && conditions_.empty()) {
+      build_.index->mark_matches(key_columns_, searching_, cursors_);
+      return {};
+    }
     if (probe_alone_ != Alone::unmatched) probe_rows_ = searching_;
     for (const RowIndex row : probe_rows_) is_matched_[row] = false;
     const bool needs_one_match = settings_.is_build_unique || build_.index->is_unique() ||
@@ -237,9 +241,7 @@ class HashJoinNode final : public BatchNode, Columns {
 
   // Keeps the table if it still holds the whole build side, unmarked, and nothing that went into it has changed.
   void restart() override {
-    const Bitmapset* changed = state->ss.ps.chgParam;
-    const bool is_stale = build_.input.child()->chgParam != nullptr || bms_overlap(changed, key_params_) ||
-                          (has_key_subplan_ && changed != nullptr);
+    const bool is_stale = build_.input.has_changed() || has_changed(build_keys_);
     if (is_stale || has_spilled_ || build_alone_ != Alone::none || build_.index == nullptr) {
       key_filter_.use(nullptr);
       build_.discard();
@@ -267,8 +269,7 @@ class HashJoinNode final : public BatchNode, Columns {
   Formulas outputs_;
   std::span<Vector> gathered_[2];  // For the columns of the probe side, and of the build side.
   KeyFilter key_filter_;
-  Bitmapset* key_params_ = nullptr;
-  bool has_key_subplan_ = false;
+  List* build_keys_ = NIL;
 
   Phase phase_ = Phase::start;
   Rows rows_are_ = Rows::probe_rows;

@@ -25,6 +25,8 @@ class Input final : public Columns {
 
   // Takes the further batches from a file that `all_columns` were written to.
   void read_from(SpillFile* file) { file_ = file; }
+  // During a rescan: whether the child may now return other rows.
+  bool has_changed() const { return child_->chgParam != nullptr; }
   // Starts the child again.
   void rescan();
 

@@ -6,9 +6,9 @@ extern "C" {
 
 namespace pg::batch {
 
-BatchNode::BatchNode(CustomScanState* state)
+BatchNode::BatchNode(CustomScanState* state, int largest_batch)
     : state(state),
-      workspace(&state->ss.ps),
+      workspace(&state->ss.ps, largest_batch),
       token_{.node = this},
       outputs_(new_span<Vector>(list_length(expressions(Part::outputs)))) {}
 
@@ -99,6 +99,14 @@ void BatchNode::rescan() {
   rows_returned_ = 0;
   has_ended_ = false;
   restart();
+}
+
+bool BatchNode::has_changed(List* expressions) const {
+  const Bitmapset* changed = state->ss.ps.chgParam;
+  if (changed == nullptr) return false;
+  return workspace.in_scratch([&] {
+    return contain_subplans(as_node(expressions)) || bms_overlap(changed, pull_paramids(as<Expr>(expressions)));
+  });
 }
 
 Selection BatchNode::filter(Formulas conditions, Selection rows, RowList& out) const {

@@ -15,7 +15,7 @@ namespace pg::batch {
 
 class BatchNode {
  public:
-  explicit BatchNode(CustomScanState* state);
+  explicit BatchNode(CustomScanState* state, int largest_batch = most_rows);
 
   // The node behind an executor state, or null if that is not a batch operator's.
   static BatchNode* of(PlanState* state);
@@ -52,6 +52,8 @@ class BatchNode {
 
   const CustomScan* plan() const { return as<CustomScan>(state->ss.ps.plan); }
   List* expressions(Part part) const { return nth<List>(plan()->custom_exprs, static_cast<int>(part)); }
+  // During a rescan: whether the expressions may now have other values for the same row.
+  bool has_changed(List* expressions) const;
   // Like `keep_passing`, and counts the rows that fail for EXPLAIN ANALYZE.
   Selection filter(Formulas conditions, Selection rows, RowList& out) const;
 

@@ -5,6 +5,7 @@
 #include "pg/batch/heap_columns.h"
 #include "pg/batch/node.h"
 #include "pg/compat/storage.h"
+#include "pg/support/tree_walk.h"
 
 extern "C" {
 #include "access/heapam.h"
@@ -31,15 +32,43 @@ struct FilteredKey {
   KeyFilter* filter;
 };
 
+// A small table, such as one of many partitions, gets short vectors.
+int useful_batch_rows(Relation table) {
+  constexpr int64 rows_per_page = 64;
+  const int64 pages = table->rd_rel->relpages;
+  return static_cast<int>(pages > 0 ? std::min<int64>(pages * rows_per_page, most_rows) : most_rows);
+}
+
+struct RightsChecker {
+  bool operator()(Node* node) const {
+    const auto check = [](Oid function, void*) noexcept { return require_right_to_call(function), false; };
+    return node != nullptr && (check_functions_in_node(node, check, nullptr) || walk_children(node, *this));
+  }
+};
+
+// A scan's compiled expressions, with their vectors.
+struct ScanProgram {
+  ScanProgram(Relation table, List* conditions, List* outputs, Workspace& workspace)
+      : columns(RelationGetDescr(table), columns_read(as_node(list_make2(conditions, outputs))), workspace.capacity),
+        conditions(compile_all(conditions, columns, workspace)),
+        outputs(compile_all(outputs, columns, workspace)) {}
+
+  HeapColumns columns;
+  Formulas conditions;
+  Formulas outputs;
+};
+
 class ScanNode final : public BatchNode {
  public:
+  // The program lasts only while the table is being read, so that the scans of many partitions do not hold one each.
+  // But the executor must know of a SubPlan from the start.
   ScanNode(CustomScanState* scan, int)
-      : BatchNode(scan),
+      : BatchNode(scan, useful_batch_rows(scan->ss.ss_currentRelation)),
         table_(scan->ss.ss_currentRelation),
-        page_limit_(pages_per_batch(table_)),
-        columns_(RelationGetDescr(table_), columns_read(as_node(plan()->custom_exprs)), workspace.capacity),
-        conditions_(compile_all(expressions(Part::conditions), columns_, workspace)),
-        outputs_(compile_all(expressions(Part::outputs), columns_, workspace)) {}
+        page_limit_(pages_per_batch(table_)) {
+    RightsChecker{}(as_node(plan()->custom_exprs));
+    if (contain_subplans(as_node(plan()->custom_exprs))) compile();
+  }
 
   static ScanNode& of(CustomScanState* scan) { return *static_cast<ScanNode*>(as<NodeState>(scan)->node); }
 
@@ -58,11 +87,27 @@ class ScanNode final : public BatchNode {
   }
 
  private:
+  void compile() {
+    program_ = create<ScanProgram>(table_, expressions(Part::conditions), expressions(Part::outputs), workspace);
+  }
+
+  std::optional<Selection> finish() {
+    if (program_memory_ != nullptr) {
+      MemoryContextDelete(std::exchange(program_memory_, nullptr));
+      program_ = nullptr;
+    }
+    return std::nullopt;
+  }
+
   std::optional<Selection> produce(int limit) override {
     release_pages();
+    if (program_ == nullptr) {
+      program_memory_ = AllocSetContextCreate(state->ss.ps.state->es_query_cxt, "batch scan", ALLOCSET_DEFAULT_SIZES);
+      in_context(program_memory_, [&] { compile(); });
+    }
     if (scan_ == nullptr)
       scan_ = as<HeapScanDescData>(table_beginscan(table_, state->ss.ps.state->es_snapshot, 0, nullptr));
-    HeapTupleHeader* tuples = columns_.start_batch();
+    HeapTupleHeader* tuples = program_->columns.start_batch();
     int count = 0;
     while (count < limit && !has_read_all_) {
       if (next_tuple_ < page_tuples_) {
@@ -76,7 +121,8 @@ class ScanNode final : public BatchNode {
         break;
       }
     }
-    return count == 0 ? std::nullopt : std::optional(keep_joinable(filter(conditions_, first_rows(count), passing_)));
+    return count == 0 ? finish()
+                      : std::optional(keep_joinable(filter(program_->conditions, first_rows(count), passing_)));
   }
 
   Selection keep_joinable(Selection rows) {
@@ -84,7 +130,7 @@ class ScanNode final : public BatchNode {
     const std::size_t before = rows.size();
     for (const FilteredKey* key : each<FilteredKey>(key_filters_)) {
       if (!rows.empty() && key->filter->should_test())
-        rows = key->filter->keep_candidates(columns_.column(key->var, rows), rows, passing_);
+        rows = key->filter->keep_candidates(program_->columns.column(key->var, rows), rows, passing_);
     }
     InstrCountFiltered1(state, static_cast<double>(before - rows.size()));
     return rows;
@@ -105,7 +151,7 @@ class ScanNode final : public BatchNode {
     page_tuples_ = static_cast<int>(scan_->rs_ntuples);
     scan_->rs_cindex = scan_->rs_ntuples - 1;
     compat::count_returned_tuples(table_, page_tuples_ - 1);
-    if (columns_.has_any()) prefetch_page();
+    if (program_->columns.has_any()) prefetch_page();
   }
 
   int take_tuples(HeapTupleHeader* tuples, int room) {
@@ -130,7 +176,7 @@ class ScanNode final : public BatchNode {
     while (pinned_count_ > 0) ReleaseBuffer(pinned_[--pinned_count_]);
   }
 
-  Vector output(int index, Selection rows) override { return outputs_[index]->evaluate(rows); }
+  Vector output(int index, Selection rows) override { return program_->outputs[index]->evaluate(rows); }
 
   void restart() override {
     release_pages();
@@ -141,9 +187,8 @@ class ScanNode final : public BatchNode {
 
   Relation table_;
   int page_limit_;
-  HeapColumns columns_;
-  Formulas conditions_;
-  Formulas outputs_;
+  ScanProgram* program_ = nullptr;
+  MemoryContext program_memory_ = nullptr;  // Null for a program that is kept.
   List* key_filters_ = NIL;
   bool has_foreign_filter_ = false;  // One that is not from the join that reads this scan.
   HeapScanDesc scan_ = nullptr;

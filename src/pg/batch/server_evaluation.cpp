@@ -47,7 +47,7 @@ Expression* evaluate_by_server(Formula& formula, Node* node) {
   List* vars = columns_read(node);
   const auto columns = new_span<const Vector*>(list_length(vars));
   for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = formula.loaded(nth<Var>(vars, static_cast<int>(i)));
-  TupleTableSlot* slot = ExecInitExtraTupleSlot(workspace.node->state, ExecTypeFromExprList(vars), &TTSOpsVirtual);
+  TupleTableSlot* slot = MakeSingleTupleTableSlot(ExecTypeFromExprList(vars), &TTSOpsVirtual);
   ExecStoreAllNullTuple(slot);
   ExprState* state = prepare_expression(node, vars, workspace.node);
   const ValueType type = ValueType::of(node);

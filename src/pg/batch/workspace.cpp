@@ -22,9 +22,9 @@ MemoryContext bounded_context(const char* name, std::size_t limit) {
 
 }  // namespace
 
-Workspace::Workspace(PlanState* node)
+Workspace::Workspace(PlanState* node, int rows)
     : node(node),
-      capacity(std::min(static_cast<int>(std::bit_floor<unsigned>(work_mem)), most_rows)),
+      capacity(std::min(static_cast<int>(std::bit_floor<unsigned>(work_mem)), rows)),
       memory(bounded_context("batch values", capacity * kilobyte)),
       scratch(CreateExprContext(node->state)),
       budget_(capacity * kilobyte / 2) {}

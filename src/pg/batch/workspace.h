@@ -12,7 +12,8 @@ namespace pg::batch {
 // Holds the values that are computed for one batch, and makes the batches smaller if those are large.
 class Workspace {
  public:
-  explicit Workspace(PlanState* node);
+  // `rows` is the largest batch that is of any use.
+  explicit Workspace(PlanState* node, int rows = most_rows);
 
   // Frees the last batch's values. Returns how many rows the next may have, which is at most `limit`.
   int start_batch(int limit);

@@ -57,11 +57,12 @@ Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, select
 
 const ir::PhysicalPlan& Run::best_plan(Rel normal_form) {
   const bool starts_fast = (request_.cursor_options & CURSOR_OPT_FAST_PLAN) != 0;
-  // A portal of the extended protocol can be named in WHERE CURRENT OF too, and is planned like any other SELECT.
-  return pipeline_.optimize(normal_form,
-                            {.fraction = ir::round_fraction(starts_fast ? cursor_tuple_fraction : 1.0),
-                             .may_stop_early = starts_fast,
-                             .needs_position = select_ == request_.query && may_end_in_plain_scan(select_)});
+  // Nothing tells the planner that PL/pgSQL's SELECT INTO will fetch only one row, or that a portal of the extended
+  // protocol will be named in WHERE CURRENT OF.
+  const bool is_select = select_ == request_.query;
+  return pipeline_.optimize(normal_form, {.fraction = ir::round_fraction(starts_fast ? cursor_tuple_fraction : 1.0),
+                                          .may_stop_early = is_select,
+                                          .needs_position = is_select && may_end_in_plain_scan(select_)});
 }
 
 PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {

@@ -60,6 +60,7 @@ class BatchHashJoin final : public PhysicalJoin<BatchHashJoin> {
     price += evaluate(variant.builds_left ? Part::right_keys : Part::left_keys, probe.rows) +
              evaluate(variant.builds_left ? Part::left_keys : Part::right_keys, build.rows * builds) +
              evaluate(Part::residual, matches);
+    if (join.has_residual) price += risk_of_repeated_keys(join, variant.builds_left);
     const double width = join.left->width + (returns_right(join.kind) ? join.right->width : 0);
     return (is_blocking(join) ? price.up_front() : price) +
            batch_overhead(join.model, join.required, {join.per_process(join.rows), width});

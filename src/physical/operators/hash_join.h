@@ -22,6 +22,15 @@ inline double hash_matches_visited(JoinShape& join, bool builds_left, double pro
   return std::max(matches, returned);
 }
 
+// The premium on a semi or anti join that builds on the left, and so visits every pair of rows with equal keys. A
+// computed key, such as `id % 10`, may have far fewer values than the columns that its estimate comes from.
+inline Price risk_of_repeated_keys(JoinShape& join, bool builds_left) {
+  if (!builds_left || returns_right(join.kind) || !join.has_computed_key()) return {};
+  const CostParameters& costs = join.costs();
+  const double pairs = join.left->rows * join.per_process(join.right->rows) / costs.estimates.unknown_distinct;
+  return {.risk = {0, costs.risk.chance_of_surprise * pairs * costs.cpu_operator}};
+}
+
 class HashJoin final : public PhysicalJoin<HashJoin> {
  public:
   struct Variant {
@@ -80,7 +89,7 @@ class HashJoin final : public PhysicalJoin<HashJoin> {
     // The table stores no computed key, so each match evaluates both operands again.
     return price + join.evaluate(variant.builds_left ? Part::right_keys : Part::left_keys, probe.rows + matches) +
            join.evaluate(variant.builds_left ? Part::left_keys : Part::right_keys, build.rows * builds + matches) +
-           join.evaluate(Part::residual, matches);
+           join.evaluate(Part::residual, matches) + risk_of_repeated_keys(join, variant.builds_left);
   }
 
   bool is_enabled(const JoinShape& join) const override { return join.enabled().hash_join; }

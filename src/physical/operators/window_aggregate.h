@@ -17,7 +17,9 @@ class WindowAggregate final : public Direct<WindowAggregate, Window> {
 
   Vec<InputUse> requirements(const Costing& costing) const override {
     if (order_.empty() && !only_numbers_rows()) return {{costing.required.all_rows(), InputUse::consumed}};
-    return {{costing.required.ordered_by(order_)}};
+    Required input = costing.required.ordered_by(order_);
+    input.may_stop_early = true;  // Under a run condition.
+    return {{input}};
   }
 
   Price cost(Costing& costing) const override {
