@@ -123,7 +123,7 @@ struct CostParameters {
   // When a plan gets a second course of action, and when it switches to it. See adaptive/README.md.
   struct Adaptive {
     // The fraction of the safe plan's cost that a walk may use before it must show progress. Judgement.
-    double walk_budget = 0.3;
+    double walk_budget = 0.5;
     // The probability that far fewer rows than estimated pass a test of a computed value. Judgement.
     double chance_of_wrong_guess = 0.25;
     // Reading and testing one row of a walk, in multiples of cpu_tuple. Measured.

@@ -10,6 +10,7 @@
 
 extern "C" {
 #include "catalog/pg_am.h"
+#include "optimizer/clauses.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "rewrite/rewriteManip.h"
@@ -158,7 +159,26 @@ double filter_surcharge(const ir::Scan& scan, const Path* path, const ir::CostPa
          ir::parallel_divisor(path->parallel_workers, costs);
 }
 
-// The part of the path's cost that goes on reading whole tables or partitions of some size.
+// Whether the path finds its rows by an index condition on the outer row.
+bool searches_by_outer_row(const PlannedScan& planned, Path* path) {
+  const auto searches = [&](Path* part) { return searches_by_outer_row(planned, part); };
+  if (IsA(path, BitmapHeapPath)) return searches(as<BitmapHeapPath>(path)->bitmapqual);
+  if (IsA(path, BitmapAndPath) || IsA(path, BitmapOrPath)) {
+    List* parts = IsA(path, BitmapAndPath) ? as<BitmapAndPath>(path)->bitmapquals : as<BitmapOrPath>(path)->bitmapquals;
+    for (Path* part : each<Path>(parts)) {
+      if (searches(part)) return true;
+    }
+  }
+  if (!IsA(path, IndexPath)) return false;
+  for (const IndexClause* clause : each<IndexClause>(as<IndexPath>(path)->indexclauses)) {
+    const Bitmapset* used = pull_paramids(clause->rinfo->clause);
+    const auto is_used = [&](const ParamUse& use) { return bms_is_member(use.param->paramid, used); };
+    if (std::ranges::any_of(planned.params, is_used)) return true;
+  }
+  return false;
+}
+
+// The part of the path's cost that goes on reading the same pages for every outer row, where they are more than a few.
 double cost_of_full_scans(const PlannedScan& planned, Path* path, const ir::CostParameters& costs) {
   path = without_projection(path);
   if (IsA(path, AppendPath)) {
@@ -166,15 +186,19 @@ double cost_of_full_scans(const PlannedScan& planned, Path* path, const ir::Cost
     for (Path* child : each<Path>(as<AppendPath>(path)->subpaths)) cost += cost_of_full_scans(planned, child, costs);
     return cost;
   }
-  const bool reads_all = path->pathtype == T_SeqScan ||
-                         (IsA(path, IndexPath) && as<IndexPath>(path)->indexclauses == NIL && planned.order.empty());
-  const bool counts = reads_all && path->parent->pages > costs.risk.harmless_pages && path->total_cost < disable_cost;
+  double share = path->pathtype == T_SeqScan ? 1 : 0;
+  if (planned.order.empty() && !searches_by_outer_row(planned, path)) {
+    if (IsA(path, IndexPath)) share = as<IndexPath>(path)->indexselectivity;
+    Cost ignored = 0;
+    if (IsA(path, BitmapHeapPath)) cost_bitmap_tree_node(as<BitmapHeapPath>(path)->bitmapqual, &ignored, &share);
+  }
+  const bool counts = share * path->parent->pages > costs.risk.harmless_pages && path->total_cost < disable_cost;
   return counts ? path->total_cost : 0;
 }
 
-// The premium on a look-up of cost `cost` that reads the whole table, where an index or a hash join could serve it.
-// That is as risky as any loop without an index. An equality pays it even if only its first match is read, as there may
-// be none.
+// The premium on a look-up of cost `cost` that tests the outer row against a whole table or a fixed range of it, where
+// an index or a hash join could serve it. That is as risky as any loop without an index. An equality pays it even if
+// only its first match is read, as there may be none.
 ir::Cost risk_of_unindexed_lookup(const PlannedScan& planned, Path* path, double cost,
                                   const ir::CostParameters& costs) {
   if (planned.params.empty()) return {};

@@ -28,7 +28,7 @@ inline Price risk_of_repeated_keys(JoinShape& join, bool builds_left) {
   if (!builds_left || returns_right(join.kind) || !join.has_computed_key()) return {};
   const CostParameters& costs = join.costs();
   const double pairs = join.left->rows * join.per_process(join.right->rows) / costs.estimates.unknown_distinct;
-  return {.risk = {0, costs.risk.chance_of_surprise * pairs * costs.cpu_operator}};
+  return {.risk = {0, costs.risk.chance_of_surprise * pairs * costs.cpu_tuple}};
 }
 
 class HashJoin final : public PhysicalJoin<HashJoin> {
