@@ -83,10 +83,7 @@ class Adaptation {
 
   // Whether a saving that comes about only if the estimate is far off is worth planning for, and counting rows for.
   bool pays(double saving) const {
-    // Whole batches pass at next to no cost.
-    const auto single_rows = [](const PhysicalPlan& plan) { return plan.required.wants_batches() ? 0 : plan.rows; };
-    const double passing =
-        (single_rows(outer_) + single_rows(join_)) * costs_.adaptive.passing_tuples * costs_.cpu_tuple;
+    const double passing = (outer_.rows + join_.rows) * costs_.adaptive.passing_tuples * costs_.cpu_tuple;
     return (costs_.risk.chance_of_surprise * saving - passing) * runs_ >= costs_.adaptive.planning_cost;
   }
 

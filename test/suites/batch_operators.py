@@ -277,6 +277,14 @@ def test_the_switch_and_small_tables_leave_rows_alone(connection: Connection) ->
     assert "Batch" not in explain(connection, "SELECT sum(c0) FROM wide", OURS)
 
 
+def test_a_generic_batch_scan_does_not_displace_a_partial_index(connection: Connection) -> None:
+    connection.run("""CREATE INDEX ON sale (item) WHERE shop = 3; SET LOCAL plan_cache_mode = force_generic_plan;
+                      PREPARE by_shop AS SELECT sum(price) FROM sale WHERE shop = $1;
+                      PREPARE by_id AS SELECT sum(price) FROM sale WHERE id = $1""")
+    assert "Batch Scan" not in explain(connection, "EXECUTE by_shop(3)", OURS)
+    assert "Batch Scan" in explain(connection, "EXECUTE by_id(3)", OURS)
+
+
 def test_the_table_statistics_count_each_row(connection: Connection) -> None:
     counter = "SELECT pg_stat_get_xact_tuples_returned('sale'::regclass)"
     before = int(run_and_undo(connection, counter, STOCK).text)

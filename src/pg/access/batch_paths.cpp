@@ -3,6 +3,7 @@
 #include "pg/access/lookup_paths.h"
 #include "pg/access/table_access.h"
 #include "pg/compat/planner.h"
+#include "pg/support/tree_walk.h"
 #include "stats/estimator.h"
 
 extern "C" {
@@ -64,6 +65,28 @@ bool prefers_index_search(const PlannedScan& planned) {
                                                                 as<IndexPath>(best)->indexinfo->indpred != NIL));
 }
 
+struct StatementParameterFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    return IsA(node, Param) ? as<Param>(node)->paramkind == PARAM_EXTERN : walk_children(node, *this);
+  }
+};
+
+// Whether a generic plan tests a parameter against a column of a partial index's predicate. A custom plan may be able
+// to use that index, and the plan cache must not give that plan up for a batch scan that only looks as cheap.
+bool custom_plan_may_use_partial_index(const RelOptInfo* rel) {
+  Bitmapset* in_predicates = nullptr;
+  for (const IndexOptInfo* index : each<IndexOptInfo>(rel->indexlist)) {
+    if (!index->predOK) pull_varattnos(as_node(index->indpred), rel->relid, &in_predicates);
+  }
+  Bitmapset* tested = nullptr;
+  for (const RestrictInfo* condition : each<RestrictInfo>(rel->baserestrictinfo)) {
+    Node* clause = as_node(condition->clause);
+    if (StatementParameterFinder{}(clause)) pull_varattnos(clause, rel->relid, &tested);
+  }
+  return bms_overlap(in_predicates, tested);
+}
+
 // What one process saves if it reads the whole of a table in batches rather than by a Seq Scan.
 double saving_of_batches(const Path* leaf, const ir::CostParameters& costs) {
   const RelOptInfo* rel = leaf->parent;
@@ -96,6 +119,7 @@ const ir::AccessPath* TableAccess::batch_path(const ir::Scan& scan, const ir::Re
   double saving = 0;
   for (Path* leaf : each<Path>(leaves_of(path))) {
     const RelOptInfo* rel = leaf->parent;
+    if (custom_plan_may_use_partial_index(rel)) return nullptr;
     const bool is_sequential = reads_heap_in_sequence(found.stock->root(), leaf);
     const double whole =
         rel->pages * costs_.seq_page + rel->tuples * (costs_.cpu_tuple + rel->baserestrictcost.per_tuple);
