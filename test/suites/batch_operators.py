@@ -147,10 +147,12 @@ def test_a_join_hands_its_keys_down_to_the_scan(connection: Connection, settings
 
 
 def test_a_join_leaves_the_groups_below_it_whole(connection: Connection) -> None:
-    connection.run("""CREATE TABLE late AS SELECT CASE WHEN g < 30000 AND g % 10 < 8 THEN 1000 + g % 100 ELSE g % 20000 END
-                        AS k, (g >= 80000)::int AS is_last FROM generate_series(0, 99999) g; ANALYZE late""")
-    assert_same_in_batches(connection, """SELECT count(*) FROM (SELECT k FROM late GROUP BY k HAVING 5 / sum(is_last) > 1) s
-        JOIN item i ON i.id = s.k AND i.id < 2000""", "Batch Hash Join", {"optimizer.disabled_rules": "CommuteJoin"})
+    connection.run("""CREATE TABLE late AS
+        SELECT CASE WHEN g < 30000 AND g % 10 < 8 THEN 1000 + g % 100 ELSE g % 20000 END AS k,
+               (g >= 80000)::int AS is_last FROM generate_series(0, 99999) g; ANALYZE late""")
+    query = """SELECT count(*) FROM (SELECT k FROM late GROUP BY k HAVING 5 / sum(is_last) > 1) s
+               JOIN item i ON i.id = s.k AND i.id < 2000"""
+    assert_same_in_batches(connection, query, "Batch Hash Join", {"optimizer.disabled_rules": "CommuteJoin"})
 
 
 @pytest.mark.parametrize("value, input_runs", [("price", 1), ("price + g", 3), ("nullif(price, 5) * 1e30 ^ shop", 1)])
