@@ -83,7 +83,8 @@ class Adaptation {
 
   // Whether a saving that comes about only if the estimate is far off is worth planning for, and counting rows for.
   bool pays(double saving) const {
-    const double passing = (outer_.rows + join_.rows) * costs_.adaptive.passing_tuples * costs_.cpu_tuple;
+    const double passing =
+        passing_cost(outer_.rows, outer_.required, costs_) + passing_cost(join_.rows, join_.required, costs_);
     return (costs_.risk.chance_of_surprise * saving - passing) * runs_ >= costs_.adaptive.planning_cost;
   }
 

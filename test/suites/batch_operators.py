@@ -287,6 +287,20 @@ def test_a_generic_batch_scan_does_not_displace_a_partial_index(connection: Conn
     assert "Batch Scan" in explain(connection, "EXECUTE by_id(3)", OURS)
 
 
+@pytest.mark.parametrize("last_id, courses", [(3, (0, 3)), (30000, (2, 1))])
+def test_an_adaptive_join_counts_rows_and_then_takes_batches(connection: Connection, last_id: int,
+                                                             courses: tuple[int, int]) -> None:
+    connection.run(f"""CREATE TABLE queue AS SELECT g AS id, 'job ' || g AS note FROM generate_series(1, 30000) g;
+        CREATE TABLE step AS SELECT g % 30000 AS id, g AS took FROM generate_series(1, 120000) g;
+        CREATE INDEX ON step (id); ANALYZE queue, step; DELETE FROM queue WHERE id > {last_id}""")
+    query = """SELECT (SELECT sum(s.took + length(q.note)) FROM queue q JOIN step s ON s.id = q.id WHERE q.id * 2 > g)
+               FROM (VALUES (0), (59995), (100)) v (g)"""
+    plan = run_and_undo(connection, f"EXPLAIN ANALYZE {query}", OURS).text
+    assert "Batch Hash Join" in plan
+    assert tuple(int(n) for n in re.findall(r"Runs With (?:Many|Few) Rows: (\d+)", plan)) == courses, plan
+    assert run_and_undo(connection, query, OURS).text == run_and_undo(connection, query, STOCK).text
+
+
 def test_the_table_statistics_count_each_row(connection: Connection) -> None:
     counter = "SELECT pg_stat_get_xact_tuples_returned('sale'::regclass)"
     before = int(run_and_undo(connection, counter, STOCK).text)

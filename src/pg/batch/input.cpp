@@ -10,23 +10,29 @@ Input::Input(PlanState* parent, Plan* plan, int flags)
       loaded_{new_span<ValueType>(list_length(plan->targetlist)), new_span<Vector>(list_length(plan->targetlist))} {
   for (const TargetEntry* entry : each<TargetEntry>(plan->targetlist))
     loaded_.types[entry->resno - 1] = ValueType::of(as_node(entry->expr));
-  ask_for_batches(child_, NIL);
+  ask_for_batches(child_, NIL, /*relays_are_ready=*/nullptr);
 }
 
-// An Append and an adaptive join hand on the slots of their inputs without looking into them.
-void Input::ask_for_batches(PlanState* node, List* relays) {
+// An Append and an adaptive join hand on the slots of their inputs without looking into them. So does an Outer Rows
+// node, once the rows have been counted. No key filter may apply below it, as the join's other plan needs every row.
+void Input::ask_for_batches(PlanState* node, List* relays, const bool* relays_are_ready) {
   check_stack_depth();
   if (BatchNode* batch_node = BatchNode::of(node)) {
-    if (batch_node->return_batches(&limit_, relays)) batch_nodes_ = lappend(batch_nodes_, batch_node);
+    if (batch_node->return_batches(&limit_, relays, relays_are_ready) && relays_are_ready == nullptr)
+      batch_nodes_ = lappend(batch_nodes_, batch_node);
     return;
   }
   relays = lappend(list_copy(relays), node);
   if (IsA(node, AppendState)) {
     for (int i = 0; i < as<AppendState>(node)->as_nplans; ++i)
-      ask_for_batches(as<AppendState>(node)->appendplans[i], relays);
-  } else if (IsA(node, CustomScanState) && as<CustomScan>(node->plan)->methods == &adaptive_join_methods &&
-             node->ps_ProjInfo == nullptr && node->qual == nullptr) {
-    ask_for_batches(node->lefttree, relays);
+      ask_for_batches(as<AppendState>(node)->appendplans[i], relays, relays_are_ready);
+  }
+  if (!IsA(node, CustomScanState) || node->ps_ProjInfo != nullptr || node->qual != nullptr) return;
+  const CustomScanMethods* methods = as<CustomScan>(node->plan)->methods;
+  if (methods == &adaptive_join_methods) ask_for_batches(node->lefttree, relays, relays_are_ready);
+  if (methods == &outer_rows_methods && relays_are_ready == nullptr) {
+    for (PlanState* outer : each<PlanState>(as<CustomScanState>(node)->custom_ps))
+      ask_for_batches(outer, relays, first_plan_is_chosen(node));
   }
 }
 

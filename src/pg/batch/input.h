@@ -34,7 +34,7 @@ class Input final : public Columns {
   Vector column(int index, Selection rows) {
     return source_ != nullptr ? source_->returned_column(index, rows) : collected_.columns[index];
   }
-  void ask_for_batches(PlanState* node, List* relays);
+  void ask_for_batches(PlanState* node, List* relays, const bool* relays_are_ready);
   const Vectors& own_vectors();
   Selection collect_rows(TupleTableSlot* first);
 
@@ -42,7 +42,7 @@ class Input final : public Columns {
   Workspace workspace_;
   Vectors loaded_;
   Vectors collected_{};      // Allocated when the first row comes.
-  List* batch_nodes_ = NIL;  // Those that return batches to this input.
+  List* batch_nodes_ = NIL;  // Those that return batches to this input, and may take key filters.
   int limit_ = 0;
   BatchNode* source_ = nullptr;        // The node whose batch is current. Null for a collected one.
   TupleTableSlot* waiting_ = nullptr;  // A token that came while rows were being collected.

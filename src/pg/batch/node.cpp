@@ -16,13 +16,14 @@ BatchNode* BatchNode::of(PlanState* state) { return is_batch_plan(state->plan) ?
 
 BatchNode* BatchNode::of(TupleTableSlot* token) { return reinterpret_cast<Token*>(token)->node; }
 
-bool BatchNode::return_batches(const int* limit, List* relays) {
+bool BatchNode::return_batches(const int* limit, List* relays, const bool* relays_are_ready) {
   const Plan& own = plan()->scan.plan;
   for (const TargetEntry* entry : each<TargetEntry>(own.targetlist)) {
     if (!IsA(entry->expr, Var)) return false;
   }
   if (own.qual != NIL) return false;
   reader_limit_ = limit;
+  relays_are_ready_ = relays_are_ready;
   relays_ = lappend(list_copy(relays), state);
   return true;
 }
@@ -84,9 +85,12 @@ TupleTableSlot* BatchNode::next_row() {
 }
 
 TupleTableSlot* BatchNode::next() {
-  if (reader_limit_ == nullptr)
+  // A batch that was begun row by row is finished that way.
+  if (reader_limit_ == nullptr || (relays_are_ready_ != nullptr && !*relays_are_ready_) ||
+      rows_returned_ < batch_.size())
     return scan_with(state, [](ScanState* scan) { return as<NodeState>(scan)->node->next_row(); });
   if (!next_batch(*reader_limit_)) return nullptr;
+  rows_returned_ = batch_.size();
   // The executor counts the token as one row.
   for (PlanState* relay : each<PlanState>(relays_)) {
     if (relay->instrument != nullptr) InstrUpdateTupleCount(relay->instrument, static_cast<double>(batch_.size() - 1));

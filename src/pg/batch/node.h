@@ -23,8 +23,8 @@ class BatchNode {
   static BatchNode* of(TupleTableSlot* token);
 
   // Has the node return a token for each batch of at most `*limit` rows, if it can. `relays` are the states of the
-  // nodes between it and its reader. Returns whether it can.
-  bool return_batches(const int* limit, List* relays);
+  // nodes between it and its reader. While `*relays_are_ready` is false, it returns rows. Returns whether it can.
+  bool return_batches(const int* limit, List* relays, const bool* relays_are_ready);
   // The rows of the batch whose token was returned last, and a column of its target list. See `Columns`.
   Selection batch() const { return batch_; }
   Vector returned_column(int index, Selection rows);
@@ -77,7 +77,8 @@ class BatchNode {
   } token_;
   const int* reader_limit_ = nullptr;  // Null if the node returns rows.
   List* relays_ = NIL;
-  std::span<Vector> outputs_;  // Those that have been made for this batch.
+  const bool* relays_are_ready_ = nullptr;  // Null if they always are.
+  std::span<Vector> outputs_;               // Those that have been made for this batch.
   Selection batch_;
   std::size_t rows_returned_ = 0;
   bool has_ended_ = false;

@@ -12,6 +12,7 @@ struct AdaptiveJoinState {
   int64 rows_buffered;  // Those that have not been read back yet.
   bool outer_has_ended;
   PlanState* chosen;  // Null until the rows have been counted.
+  bool runs_first_plan;
 
   void choose() {
     while (rows_buffered <= settings.threshold && !outer_has_ended) {
@@ -24,6 +25,7 @@ struct AdaptiveJoinState {
     const bool is_expected = outer_has_ended != settings.expects_many;
     ++plans.choices[is_expected ? 0 : 1];
     chosen = is_expected ? plans.first() : plans.second();
+    runs_first_plan = is_expected;
   }
 
   TupleTableSlot* next_outer_row() {
@@ -68,6 +70,7 @@ void rescan_join(CustomScanState* node) {
   state->rows_buffered = 0;
   state->outer_has_ended = false;
   state->chosen = nullptr;
+  state->runs_first_plan = false;
 }
 
 void end_join(CustomScanState* node) {
@@ -96,7 +99,8 @@ void begin_outer_rows(CustomScanState* node, EState* estate, int flags) {
 }
 
 TupleTableSlot* next_of_outer_rows(ScanState* node) {
-  return as_scan_row(node, as<OuterRowsState>(node)->join->next_outer_row());
+  TupleTableSlot* row = as<OuterRowsState>(node)->join->next_outer_row();
+  return is_batch_token(row) ? row : as_scan_row(node, row);
 }
 
 void end_outer_rows(CustomScanState* node) {
@@ -121,6 +125,10 @@ const CustomExecMethods outer_rows_execution{
 };
 
 }  // namespace
+
+const bool* first_plan_is_chosen(PlanState* outer_rows) {
+  return &as<OuterRowsState>(outer_rows)->join->runs_first_plan;
+}
 
 const CustomScanMethods adaptive_join_methods{
     "Adaptive Join", [](CustomScan*) { return new_custom_state<AdaptiveJoinState>(join_execution); }};

@@ -16,6 +16,10 @@ struct AdaptiveJoinSettings {
   bool expects_many;  // The first plan is the one for many outer rows.
 };
 
+// A flag that is set while the join of this Outer Rows node runs its first plan. Only then may the outer plan return
+// batches in place of rows.
+const bool* first_plan_is_chosen(PlanState* outer_rows);
+
 extern const CustomScanMethods adaptive_join_methods;
 extern const CustomScanMethods outer_rows_methods;
 

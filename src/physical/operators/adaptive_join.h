@@ -7,6 +7,11 @@
 
 namespace optimizer {
 
+// The cost of handing rows through an AdaptiveJoin or an OuterRows. Batches go through whole.
+inline double passing_cost(double rows, const Required& required, const CostParameters& costs) {
+  return required.wants_batches() ? 0 : rows * costs.adaptive.passing_tuples * costs.cpu_tuple;
+}
+
 // Its first input is the plan that the estimates favour, and its second the other one.
 class AdaptiveJoin final : public Physical<AdaptiveJoin> {
  public:
@@ -24,7 +29,7 @@ class AdaptiveJoin final : public Physical<AdaptiveJoin> {
   }
 
   Price cost(Costing& costing) const override {
-    return streaming(costing.rows() * costing.costs().adaptive.passing_tuples * costing.costs().cpu_tuple);
+    return streaming(passing_cost(costing.rows(), costing.required, costing.costs()));
   }
 
   bool is_parallel_safe() const override { return false; }
@@ -49,7 +54,7 @@ class OuterRows final : public Physical<OuterRows> {
   }
 
   Price cost(Costing& costing) const override {
-    return streaming(costing.rows() * costing.costs().adaptive.passing_tuples * costing.costs().cpu_tuple);
+    return streaming(passing_cost(costing.rows(), costing.required, costing.costs()));
   }
 
   bool is_parallel_safe() const override { return false; }
