@@ -3,12 +3,11 @@
 #include "pg/access/lookup_paths.h"
 #include "pg/access/table_access.h"
 #include "pg/compat/planner.h"
+#include "pg/support/heap.h"
 #include "pg/support/tree_walk.h"
 #include "stats/estimator.h"
 
 extern "C" {
-#include "access/table.h"
-#include "access/tableam.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "utils/spccache.h"
@@ -16,13 +15,6 @@ extern "C" {
 
 namespace pg {
 namespace {
-
-bool is_heap(const PlannerInfo* root, const RelOptInfo* rel) {
-  Relation table = table_open(root->simple_rte_array[rel->relid]->relid, NoLock);
-  const bool uses_heap = table->rd_tableam == GetHeapamTableAmRoutine();
-  table_close(table, NoLock);
-  return uses_heap;
-}
 
 // The scans of single tables that the path appends, or the path itself.
 List* leaves_of(Path* path) {
@@ -34,7 +26,7 @@ List* leaves_of(Path* path) {
 }
 
 bool reads_heap_in_sequence(const PlannerInfo* root, const Path* leaf) {
-  return leaf->pathtype == T_SeqScan && is_heap(root, leaf->parent);
+  return leaf->pathtype == T_SeqScan && is_heap(root->simple_rte_array[leaf->parent->relid]->relid);
 }
 
 // For a table with children, this is one of the server's own paths in which some child is read sequentially.
@@ -49,7 +41,7 @@ Path* find_sequential_path(const PlannedScan& planned, bool partial) {
   RelOptInfo* rel = find_base_rel(root, 1);
   const RangeTblEntry* entry = root->simple_rte_array[1];
   if (entry->inh || entry->tablesample != nullptr || IS_DUMMY_REL(rel) || root->init_plans != NIL ||
-      !is_heap(root, rel))
+      !is_heap(entry->relid))
     return nullptr;
   const int workers = partial ? compute_parallel_worker(rel, rel->pages, -1, max_parallel_workers_per_gather) : 0;
   if (partial && (workers == 0 || !rel->consider_parallel || !planned.params.empty())) return nullptr;

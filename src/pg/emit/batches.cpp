@@ -1,14 +1,10 @@
 #include "pg/emit/batches.h"
+#include "pg/support/heap.h"
 
 #include "pg/batch/expression.h"
 #include "pg/emit/registry.h"
 #include "physical/operators/batch_compute.h"
 #include "physical/operators/row_batcher.h"
-
-extern "C" {
-#include "access/table.h"
-#include "access/tableam.h"
-}
 
 namespace pg {
 namespace {
@@ -19,10 +15,8 @@ bool can_scan_in_batches(const Emitter& emitter, const Scan* scan) {
   for (const Var* var : each<Var>(batch::columns_read(expressions))) {
     if (var->varattno <= 0) return false;
   }
-  Relation table = table_open(rt_fetch(scan->scanrelid, emitter.statement.glob->finalrtable)->relid, NoLock);
-  const bool is_heap = table->rd_tableam == GetHeapamTableAmRoutine();
-  table_close(table, NoLock);
-  return is_heap && !contain_volatile_functions(expressions);
+  return is_heap(rt_fetch(scan->scanrelid, emitter.statement.glob->finalrtable)->relid) &&
+         !contain_volatile_functions(expressions);
 }
 
 Emitted emit_batch_compute(Emitter& emitter, const ir::BatchCompute& op, const PhysicalPlan& plan,
