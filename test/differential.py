@@ -9,6 +9,7 @@ from tools.connection import Connection, Settings
 from tools.planners import (NO_FALLBACK, OURS, STOCK, VERIFY, Send, chaos, explain, require_optimizer, run_and_undo,
                             set_statements)
 from tools.result import Result
+from tools.writes import run_write
 
 Variants = Mapping[str, Settings]
 
@@ -38,6 +39,11 @@ def optimizer_session(cluster: Cluster) -> Session:
     return session
 
 
+def stock_answer(connection: Connection, sql: str) -> Result:
+    """With what it leaves in the tables, if it writes or locks rows."""
+    return (run_write if statements.writes_or_locks(sql) else run_and_undo)(connection, sql, STOCK)
+
+
 def is_malformed(stock: Result) -> bool:
     """Whether the parser refused the statement, so that both planners would agree without having seen it."""
     return stock.sqlstate.startswith("42") and stock.sqlstate != _INSUFFICIENT_PRIVILEGE
@@ -51,14 +57,18 @@ def assert_same_rows(stock: Result, ours: Result) -> None:
 
 def assert_same_answers(connection: Connection, sql: str, stock: Result, variants: Variants = {"optimizer on": OURS},
                         ties_may_swap: bool = False, send: Send = Connection.attempt) -> None:
-    """Each variant answers as the stock planner did: with its rows, in its order if it has one, or with its error."""
+    """Each variant answers as the stock planner did: with its rows, in its order if it has one, or with its error.
+
+    If `stock` has the tables' contents, each variant leaves the same.
+    """
+    run = run_and_undo if stock.tables is None else run_write
 
     def plan(settings: Settings) -> str:
         return explain(connection, sql, settings, send)
 
     assert not stock.timed_out, f"{sql}\nthe stock planner gave no answer: {stock.outcome}"
     for name, settings in variants.items():
-        ours = run_and_undo(connection, sql, settings, send)
+        ours = run(connection, sql, settings, send)
         assert _agree(sql, stock, ours, ties_may_swap), (
             f"{sql}\nwith {name}:\n{rows.describe_difference(stock, ours)}\n"
             f"stock plan:\n{plan(STOCK)}\nour plan:\n{plan(settings)}")
@@ -67,7 +77,7 @@ def assert_same_answers(connection: Connection, sql: str, stock: Result, variant
 def _agree(sql: str, stock: Result, ours: Result, ties_may_swap: bool) -> bool:
     if stock.sqlstate or ours.sqlstate:
         return stock.sqlstate == ours.sqlstate and not ours.fallbacks
-    if not rows.same_rows(stock, ours, rows.FLOATS):
+    if not rows.same_rows(stock, ours, rows.FLOATS) or not rows.same_effects(stock, ours):
         return False
     if not statements.has_order_by(sql):
         return True

@@ -1,4 +1,4 @@
-"""Case files: SQL in the sections `-- about:`, `-- setup` and `-- query`.
+"""Case files: SQL in the sections `-- about:`, `-- setup`, and `-- query` or `-- writes`.
 
 A case that is timed may also have a `-- reference`, which is a quicker form of the query; `-- connection`, which runs
 first in each measuring connection; and `-- cleanup`, which runs last there.
@@ -11,7 +11,7 @@ from pathlib import Path
 from tools import statements
 from tools.command import Failure
 
-_SECTIONS = ["setup", "connection", "query", "reference", "cleanup"]
+_SECTIONS = ["setup", "connection", "query", "writes", "reference", "cleanup"]
 _HEADING = re.compile(rf"^-- (?:(about):|({'|'.join(_SECTIONS)})[ \t]*$)", re.MULTILINE)
 
 
@@ -28,6 +28,7 @@ class Case:
     setup: list[Statement]
     connection: list[Statement]
     query: list[Statement]
+    writes: list[Statement]
     reference: list[Statement]
     cleanup: list[Statement]
 
@@ -48,8 +49,8 @@ def parse_case(path: Path, text: str) -> Case:
         else:
             sections[heading[2]] += [Statement(text.count("\n", 0, heading.end() + offset) + 1, sql)
                                      for offset, sql in statements.split(body)]
-    if not sections["query"]:
-        raise Failure(f"{path} has no statement under `-- query`")
+    if not sections["query"] and not sections["writes"]:
+        raise Failure(f"{path} has no statement under `-- query` or `-- writes`")
     return Case(path, about, **sections)
 
 

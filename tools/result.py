@@ -7,6 +7,8 @@ from psycopg.pq.abc import PGresult
 
 from tools.values import Row, read_rows
 
+Contents = dict[str, list[str]]  # The sorted rows of each table.
+
 _FELL_BACK = "optimizer fell back: "
 _QUERY_CANCELED = "57014"
 
@@ -19,6 +21,7 @@ class Result:
     sqlstate: str = ""  # Empty on success.
     error: str = ""
     notices: list[str] = field(default_factory=list)
+    tables: Contents | None = None  # What a write left behind, if it ran through tools/writes.py.
 
     @cached_property
     def rows(self) -> list[Row]:

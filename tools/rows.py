@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from tools import statements
-from tools.result import Result
+from tools.result import Contents, Result
 from tools.values import Row
 
 Types = frozenset[int]
@@ -27,6 +27,11 @@ def same_rows(expected: Result, actual: Result, rounded: Types) -> bool:
         return True
     return _pairwise_close(sorted(_values(expected, rounded), key=_sort_key),
                            sorted(_values(actual, rounded), key=_sort_key))
+
+
+def same_effects(expected: Result, actual: Result) -> bool:
+    """For writes: whether they count as many rows, and leave the tables alike."""
+    return expected.tables is None or (expected.tag, expected.tables) == (actual.tag, actual.tables)
 
 
 def same_order(expected: Result, actual: Result) -> bool:
@@ -72,7 +77,16 @@ def describe_difference(stock: Result, ours: Result) -> str:
         moved = [(number, *pair) for number, pair in enumerate(zip(stock.rows, ours.rows), 1) if pair[0] != pair[1]]
         for number, one, other in moved[:_SHOWN_ROWS]:
             lines.append(f"row {number}: stock {_show(one)}, ours {_show(other)}")
-    return "\n".join(lines)
+    return "\n".join(lines + _table_differences(stock.tables or {}, ours.tables or {}))
+
+
+def _table_differences(stock: Contents, ours: Contents) -> list[str]:
+    lines = []
+    for name in sorted({*stock, *ours}):
+        one, other = (Counter((row,) for row in tables.get(name, [])) for tables in (stock, ours))
+        lines += _sample(f"in {name}, only stock:", (one - other).elements())
+        lines += _sample(f"in {name}, only ours: ", (other - one).elements())
+    return lines
 
 
 def _sample(label: str, rows: Iterable[Row]) -> list[str]:

@@ -7,6 +7,9 @@ _OPAQUE = re.compile(r"""
   | (?<!\w)[eE]'(?:[^'\\]|\\.|'')*' | '[^']*' | "[^"]*"
   | (?<![\w$])(?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?P=tag)
 """, re.VERBOSE | re.DOTALL)
+_QUERY = r"(?i)[\s(]*(SELECT|WITH|VALUES|TABLE)\b"
+_WRITE = r"(INSERT\s+INTO|UPDATE\s|DELETE\s+FROM|MERGE\s+INTO)"
+_ROW_LOCK = r"\bFOR\s+(NO\s+)?(KEY\s+)?(UPDATE|SHARE)\b"
 
 
 def code_of(sql: str) -> str:
@@ -39,9 +42,19 @@ def split(script: str) -> list[tuple[int, str]]:
 def is_read_only(sql: str) -> bool:
     """True of a query that neither writes nor locks rows, as far as its own text shows."""
     code = code_of(sql)
-    return bool(re.match(r"(?i)[\s(]*(SELECT|WITH|VALUES|TABLE)\b", code)) and not re.search(
-        r"(?i)\bINTO\b|\bDELETE\s+FROM\b|\bUPDATE\b.*\bSET\b|\bFOR\s+(NO\s+)?(KEY\s+)?(UPDATE|SHARE)\b",
-        code, re.DOTALL)
+    return bool(re.match(_QUERY, code)) and not re.search(
+        rf"(?i)\bINTO\b|\bDELETE\s+FROM\b|\bUPDATE\b.*\bSET\b|{_ROW_LOCK}", code, re.DOTALL)
+
+
+def is_write(sql: str) -> bool:
+    """True of an INSERT, UPDATE, DELETE or MERGE, and of a query with one in its WITH."""
+    code = code_of(sql)
+    return bool(re.match(rf"(?i)\s*{_WRITE}", code) or re.match(rf"(?is)[\s(]*WITH\b.*[()]\s*{_WRITE}", code))
+
+
+def writes_or_locks(sql: str) -> bool:
+    code = code_of(sql)
+    return is_write(sql) or bool(re.match(_QUERY, code) and re.search(_ROW_LOCK, code, re.IGNORECASE))
 
 
 def has_order_by(sql: str) -> bool:
@@ -56,6 +69,8 @@ def without_limit(sql: str) -> str:
 
 def sort_columns(sql: str, names: list[str]) -> list[int]:
     """The output columns that the leading ORDER BY keys are, as far as they can be recognised."""
+    if re.search(r"(?i)\bINSERT\s+INTO\b", outermost(sql)):  # The output is that of RETURNING.
+        return []
     selected = [re.sub(r"(?i)\s+AS\s+\w+$", "", item) for item in _clause(sql, r"SELECT(\s+(ALL|DISTINCT))?", "FROM")]
     if len(selected) != len(names) or re.search(r"(?i)\b(UNION|INTERSECT|EXCEPT)\b", outermost(sql)):
         selected = []

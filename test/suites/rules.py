@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from test.differential import USUAL_AND_CHAOTIC, assert_same_answers, is_malformed
+from test.differential import USUAL_AND_CHAOTIC, assert_same_answers, is_malformed, stock_answer
 from test.rule_file import Block, read_blocks, replace_trees
 from test.session import Session
 from test.stage import Stage
+from tools import statements
 from tools.command import ROOT, place
 from tools.connection import Connection, Settings, SqlError, literal
-from tools.planners import OURS, STOCK, run_and_undo
+from tools.planners import OURS, run_and_undo
 
 _TREE_FUNCTIONS = {"rewrite": "optimizer.logical_plan", "optimize": "optimizer.physical_plan",
                    "contest": "optimizer.physical_plan"}
@@ -38,7 +39,8 @@ def rules(stage: Stage[Session]) -> set[str]:
 
 @pytest.mark.parametrize("block", _BLOCKS, ids=lambda block: place(block.path, block.line))
 def test_block(stage: Stage[Session], rules: set[str], accept: bool, new_trees: NewTrees, block: Block) -> None:
-    connection = stage.after(block.setup, block.path).connection
+    # A write that is rolled back still adds pages, which would change the estimates of the tests below it.
+    connection = stage.after(block.setup, block if statements.is_write(block.sql) else block.path).connection
     assert not {*block.expected, *block.expect_not} - rules, "there is no such rule"
     if block.kind == "contest":
         for outcome, data in block.data.items():
@@ -48,10 +50,11 @@ def test_block(stage: Stage[Session], rules: set[str], accept: bool, new_trees: 
     tree = None if block.tree is None else _tree(connection, block)
     if accept and tree is not None and tree != block.tree:
         new_trees[block.path][block] = tree
-    stock = run_and_undo(connection, block.sql, STOCK)
+    fired, in_plan = _trace(connection, block) if block.expect or block.expect_wins or block.expect_not else ((), ())
+    stock = stock_answer(connection, block.sql)
     assert not is_malformed(stock), f"{block.sql}\nnever reaches a planner"
     assert_same_answers(connection, block.sql, stock, USUAL_AND_CHAOTIC, ties_may_swap=True)
-    _check_trace(connection, block)
+    _check_trace(block, set(fired), set(in_plan))
     for rule in block.force:
         forcing = {**OURS, "optimizer.force_rules": rule}
         assert rule in _trace(connection, block, forcing)[1], f"{block.sql}\n{rule} is forced, and not in the plan"
@@ -71,10 +74,7 @@ def test_every_costed_rule_has_a_contest(stage: Stage[Session]) -> None:
     assert not set(costed) - {block.expect[0] for block in _BLOCKS if block.kind == "contest"}
 
 
-def _check_trace(connection: Connection, block: Block) -> None:
-    if not (block.expect or block.expect_wins or block.expect_not):
-        return
-    fired, in_plan = _trace(connection, block)
+def _check_trace(block: Block, fired: set[str], in_plan: set[str]) -> None:
     account = f"{block.sql}\nfired: {', '.join(sorted(fired))}\nin the plan: {', '.join(sorted(in_plan))}"
     assert not set(block.expect) - fired, f"an expected rule did not fire in\n{account}"
     assert not set(block.expect_wins) - in_plan, f"an expected rule did not win in\n{account}"
@@ -88,7 +88,7 @@ def _check_contest(connection: Connection, block: Block, outcome: str, data: str
         has_won = block.expect[0] in _trace(connection, block)[1]
         assert has_won == (outcome == "wins"), \
             f"{block.sql}\nnot true: {block.expect[0]} {outcome} after {data}\n{_tree(connection, block)}"
-        assert_same_answers(connection, block.sql, run_and_undo(connection, block.sql, STOCK), {outcome: OURS})
+        assert_same_answers(connection, block.sql, stock_answer(connection, block.sql), {outcome: OURS})
     finally:
         connection.run("ROLLBACK")
 

@@ -20,6 +20,16 @@ class Statements(unittest.TestCase):
         sql = "SELECT t.a, sum(b) AS s, f(c, d) FROM t ORDER BY S DESC NULLS LAST, t.a, 3, hidden, 1 LIMIT 3"
         self.assertEqual(statements.sort_columns(sql, ["a", "s", "f"]), [1, 0, 2])
 
+    def test_a_write_may_stand_in_or_after_a_with(self) -> None:
+        for sql in ("update t SET a = 1", "WITH u AS (DELETE FROM t) SELECT 1", "WITH s AS (TABLE u) MERGE INTO t"):
+            self.assertTrue(statements.is_write(sql), sql)
+        for sql in ("WITH s AS (TABLE t FOR UPDATE) TABLE s", "SELECT 1 INTO t", "EXPLAIN DELETE FROM t"):
+            self.assertFalse(statements.is_write(sql), sql)
+
+    def test_only_a_query_locks_rows(self) -> None:
+        self.assertTrue(statements.writes_or_locks("SELECT (SELECT 1 FROM t FOR NO KEY UPDATE)"))
+        self.assertFalse(statements.writes_or_locks("CREATE POLICY p ON t FOR UPDATE USING (true)"))
+
     def test_writes_and_locks_are_not_read_only(self) -> None:
         self.assertTrue(statements.is_read_only("(SELECT 'DELETE FROM t')"))
         for sql in ("SELECT 1 INTO t", "TABLE t FOR KEY SHARE", "WITH u AS (UPDATE t SET a = 1) SELECT 1", "SET a = 1"):
