@@ -5,8 +5,8 @@ namespace optimizer {
 const char* describe(Reason reason) {
   switch (reason) {
     case Reason::simple_statement: return "simple statement";
-    case Reason::write: return "statement writes rows";
-    case Reason::row_locks: return "statement locks rows";
+    case Reason::write: return "statement writes rows of a foreign table";
+    case Reason::row_locks: return "statement locks rows beside foreign tables";
     case Reason::modifying_cte: return "data-modifying CTE";
     case Reason::updatable_cursor: return "cursor over one table";
     case Reason::foreign_pushdown: return "work that a foreign server can do";
@@ -20,6 +20,8 @@ const char* describe(Reason reason) {
     case Reason::memory_limit: return "optimizer.memory_limit reached";
     case Reason::no_plan: return "no executable plan found";
     case Reason::other_hook: return "another planner hook";
+    case Reason::current_of: return "WHERE CURRENT OF";
+    case Reason::no_recheck: return "locked rows cannot be rechecked";
   }
   return "unknown reason";
 }

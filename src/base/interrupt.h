@@ -18,7 +18,7 @@ enum class Reason : std::uint8_t {
   simple_statement,
   write,
   row_locks,
-  modifying_cte,
+  modifying_cte,  // No longer occurs.
   updatable_cursor,
   foreign_pushdown,
   partitionwise,  // No longer occurs. Its name and number stay valid.
@@ -31,6 +31,8 @@ enum class Reason : std::uint8_t {
   memory_limit,
   no_plan,
   other_hook,
+  current_of,
+  no_recheck,
 };
 
 const char* describe(Reason reason);

@@ -55,6 +55,10 @@ void derive_operator(Operator& op) {
     case kind_of<Limit>():
     case kind_of<DistinctOn>():
     case kind_of<Window>(): op.features.add(Features::leader_only | Features::unrepeatable); break;
+    case kind_of<Lock>():
+    case kind_of<Modify>():
+      op.features.add(Features::is_volatile | Features::is_mutable | Features::leader_only | Features::unrepeatable);
+      break;
     default: break;
   }
 }

@@ -311,8 +311,10 @@ struct Derive {
     return properties;
   }
 
-  Properties operator()(const CteScan&) const { return {}; }
-  Properties operator()(const RecursiveUnion&) const { return {}; }
+  // A recheck may change any value of a locked row.
+  Properties operator()(const Lock&) const { return {.max_rows = node.input()->properties().max_rows}; }
+
+  Properties operator()(const OneOf<CteScan, RecursiveUnion, Modify> auto&) const { return {}; }
   Properties operator()(const Narrow&) const { return input(); }
   Properties operator()(const Sort&) const { return input(); }
   Properties operator()(const Barrier&) const { return input(); }

@@ -32,6 +32,10 @@ BOOST_DESCRIBE_STRUCT(DistinctOn, (), (keys, order))
 BOOST_DESCRIBE_STRUCT(SetOp, (), (kind, columns, input_columns))
 BOOST_DESCRIBE_STRUCT(RecursiveUnion, (), (cte, distinct, round, columns, input_columns))
 BOOST_DESCRIBE_STRUCT(Barrier, (), (for_security, only_fixes_order))
+BOOST_DESCRIBE_STRUCT(RowMark, (), (marked, identity, latest))
+BOOST_DESCRIBE_STRUCT(Recheck, (), (marks, conditions, values))
+BOOST_DESCRIBE_STRUCT(Lock, (), (columns, order, recheck))
+BOOST_DESCRIBE_STRUCT(Modify, (), (write, arguments, order, recheck, returning))
 BOOST_DESCRIBE_STRUCT(Output, (), (columns, order))
 
 namespace {

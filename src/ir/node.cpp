@@ -31,6 +31,8 @@ struct OutputColumns {
   ColumnSet operator()(const Window& window) const { return available | columns_of(window.calls); }
   ColumnSet operator()(const SetOp& set) const { return ColumnSet(set.columns); }
   ColumnSet operator()(const RecursiveUnion& set) const { return ColumnSet(set.columns); }
+  ColumnSet operator()(const Lock& lock) const { return lock.columns; }
+  ColumnSet operator()(const Modify& modify) const { return ColumnSet(modify.returning); }
   ColumnSet operator()(const Output& output) const { return ColumnSet(output.columns); }
   ColumnSet operator()(const OneOf<Filter, Sort, Limit, DistinctOn, Barrier> auto&) const { return available; }
 };
@@ -50,10 +52,16 @@ void derive_columns(Node& node) {
   if (const auto* scan = node.try_as<Scan>()) available = columns_of(scan->attributes);
   if (node.is<Generate>()) available = node.columns;
   if (const auto* recursion = node.try_as<RecursiveUnion>()) available.add(recursion->round);
+  if (const Recheck* recheck = recheck_of(&node)) available |= recheck->latest_columns();
   node.outer = node.outer - available;
   if (const auto join = as_any_join(&node); join && (join->kind == JoinKind::left || join->kind == JoinKind::full)) {
     node.features.add(Features::has_outer_join);
   }
+}
+
+const Recheck* recheck_of(Rel rel) {
+  if (const auto* lock = rel->try_as<Lock>()) return &lock->recheck;
+  return rel->is<Modify>() ? &rel->as<Modify>().recheck : nullptr;
 }
 
 std::optional<JoinMember> as_any_join(Rel rel) {

@@ -46,6 +46,9 @@ struct Node {
 // Fills in the node's columns, outer columns and features.
 void derive_columns(Node& node);
 
+// The recheck of a Lock or a Modify. Null for any other operator.
+const Recheck* recheck_of(Rel rel);
+
 // The kind and condition of a Join, an Apply or an IndexApply. Nothing for any other operator.
 std::optional<JoinMember> as_any_join(Rel rel);
 

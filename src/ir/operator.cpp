@@ -30,6 +30,12 @@ bool Scan::may_sort_by(int attribute) const {
   return reaches(*this, table->sorted, [&](const Attribute& a) { return a.number == attribute; });
 }
 
+ColumnSet Recheck::latest_columns() const {
+  ColumnSet columns;
+  for (const RowMark& mark : marks) columns |= columns_of(mark.latest);
+  return columns;
+}
+
 bool Operator::operator==(const Operator& other) const { return data == other.data; }
 
 ColumnSet columns_of(Span<Item> items) {

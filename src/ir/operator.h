@@ -69,6 +69,9 @@ struct Cte {
   double rounds = 10;
   bool fans_out = true;
   Span<SortKey> order{};  // The order of its stored rows. Each `column` holds the number of an attribute.
+  // It stays with all its columns although no CteScan may read it: it writes rows, or a clause that the stock planner
+  // plans reads it.
+  bool is_kept_whole = false;
 };
 
 // A computed column.
@@ -287,6 +290,58 @@ struct Barrier {
   bool operator==(const Barrier&) const = default;
 };
 
+// The attribute number of a row's address in its table, the `ctid`.
+constexpr int address_attribute = -1;
+
+// A mention of a table whose rows are locked or written. The server layer derives from it, and has the details.
+struct MarkedTable {
+  const Table* table;
+};
+
+// Says which row of a marked table each input row came from.
+struct RowMark {
+  const MarkedTable* marked;
+  Vec<ColumnId> identity;  // The row's address and, if the table has children, the one that holds the row.
+  Vec<Attribute> latest;   // Columns that stand for the row's latest version. Only a Recheck reads them.
+  bool operator==(const RowMark&) const = default;
+};
+
+// What becomes of an input row if another transaction has updated one of its marked rows. See ir/recheck.h.
+struct Recheck {
+  Vec<RowMark> marks;
+  Vec<ScalarRef> conditions;  // Tested in this order. The row is skipped unless all are true.
+  Vec<Item> values;           // The input's columns that change, with their new values.
+  bool operator==(const Recheck&) const = default;
+
+  ColumnSet latest_columns() const;
+};
+
+// FOR UPDATE and its kin. It locks its input's rows in `order`, as far as they are read. A recheck may change their
+// values, so they need not come out in that order.
+struct Lock {
+  ColumnSet columns;  // The input's columns that it returns.
+  Vec<SortKey> order;
+  Recheck recheck;
+  bool operator==(const Lock&) const = default;
+};
+
+// An INSERT, UPDATE, DELETE or MERGE. The server layer derives from it, and has the details.
+struct Write {
+  const char* command = "";
+  const char* target = "";
+  bool ignores_repeats = false;  // A second input row for one target row has no effect.
+};
+
+// Hands its input's rows to a write, and returns the rows of its RETURNING.
+struct Modify {
+  const Write* write;
+  Vec<ColumnId> arguments;  // The values to store, and those of other tables that RETURNING and MERGE's actions read.
+  Vec<SortKey> order;
+  Recheck recheck;  // Without a mark for an INSERT, or for a view's INSTEAD OF triggers.
+  Vec<ColumnId> returning;
+  bool operator==(const Modify&) const = default;
+};
+
 // The root of a statement or a subquery.
 struct Output {
   Vec<ColumnId> columns;
@@ -294,9 +349,9 @@ struct Output {
   bool operator==(const Output&) const = default;
 };
 
-using OperatorData =
-    std::variant<Scan, Generate, Values, CteScan, With, Filter, Project, ProjectSet, Narrow, Join, Apply, IndexApply,
-                 MultiJoin, Aggregate, Window, Sort, Limit, DistinctOn, SetOp, RecursiveUnion, Barrier, Output>;
+using OperatorData = std::variant<Scan, Generate, Values, CteScan, With, Filter, Project, ProjectSet, Narrow, Join,
+                                  Apply, IndexApply, MultiJoin, Aggregate, Window, Sort, Limit, DistinctOn, SetOp,
+                                  RecursiveUnion, Barrier, Lock, Modify, Output>;
 
 using OperatorKind = std::size_t;
 constexpr OperatorKind operator_kind_count = std::variant_size_v<OperatorData>;

@@ -125,6 +125,17 @@ struct Printer {
   }
   String operator()(const RecursiveUnion& op) const { return String("recursive-union ") + op.cte->name; }
   String operator()(const Barrier&) const { return "barrier"; }
+  String operator()(const Recheck& recheck) const {
+    return clause(" recheck ", list(recheck.conditions)) + clause(" recomputing ", list(recheck.values));
+  }
+  String operator()(const Lock& op) const {
+    const auto alias = [](const RowMark& mark) { return String(mark.marked->table->alias); };
+    return "lock " + join(op.recheck.marks, ", ", alias) + clause(" order ", list(op.order)) + (*this)(op.recheck);
+  }
+  String operator()(const Modify& op) const {
+    return op.write->command + (" " + String(op.write->target)) + clause(" from ", list(op.arguments)) +
+           clause(" order ", list(op.order)) + (*this)(op.recheck);
+  }
   String operator()(const Output& op) const {
     return "output" + clause(" ", list(op.columns)) + clause(" order ", list(op.order));
   }

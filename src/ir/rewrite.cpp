@@ -229,6 +229,17 @@ ScalarRef is_not_true(Builder& build, ScalarRef predicate) {
       is_never_null(predicate, {}) ? predicate : build.builtin(Builtin::coalesce, {predicate, build.boolean(false)}));
 }
 
+// The error comes from a subquery over two dummy rows.
+ScalarRef only_value(Builder& build, ColumnId column, ColumnId count) {
+  const ScalarRef too_many = build.compare(Comparison::greater, count, build.bigint(1));
+  const Type* type = &build.type(column);
+  const ColumnId nothing = build.new_column({type, "nothing"});
+  const Rel two_rows = build.node(Values{{nothing}, {{build.null(type)}, {build.null(type)}}});
+  const ScalarRef error =
+      build.subquery(SubqueryKind::value, type, build.node(Output{{nothing}}, {build.filter(too_many, two_rows)}));
+  return build.builtin(Builtin::coalesce, {when(build, too_many, error), build.column(column)});
+}
+
 Vec<Item> merge_attributes(Builder& build, Vec<Attribute>& attributes, Span<Attribute> others) {
   Vec<Item> counterparts;
   for (const auto& [column, number] : others) {

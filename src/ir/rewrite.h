@@ -68,6 +68,10 @@ bool can_replace_by_nulls(const Builder& build, const ColumnSet& columns);
 ScalarRef when(Builder& build, ScalarRef condition, ScalarRef value);
 ScalarRef is_not_true(Builder& build, ScalarRef predicate);
 
+// The value of a scalar subquery that has been turned into a join: `column`, or the executor's "more than one row"
+// error if the bigint column `count` is over one.
+ScalarRef only_value(Builder& build, ColumnId column, ColumnId count);
+
 // Merges the attributes of two scans of one table. Each column number that only `others` has is added to `attributes`
 // under a new column. Returns each column of `others` with its counterpart in `attributes`.
 Vec<Item> merge_attributes(Builder& build, Vec<Attribute>& attributes, Span<Attribute> others);

@@ -17,6 +17,33 @@ Fault first_of(Span<Fault> faults) {
   return found == faults.end() ? nullptr : *found;
 }
 
+// Whether each value of the column is null, or the address of a row that a scan of the table has read. `may_be_child`
+// admits a scan of another table, which a rule has made for a partition.
+bool is_address_in(Rel rel, ColumnId column, const Table& table, bool may_be_child) {
+  check_interrupts();
+  const auto is_address = [&](Rel input, ColumnId own) { return is_address_in(input, own, table, may_be_child); };
+  if (const auto* scan = rel->try_as<Scan>())
+    return contains(scan->attributes, Attribute{column, address_attribute}) &&
+           (may_be_child || scan->table->id == table.id);
+  if (const auto* set = rel->try_as<SetOp>()) {
+    for (std::size_t arm = 0; arm < rel->inputs.size(); ++arm) {
+      if (!is_address(rel->inputs[arm], set->input_columns[arm][index_of(set->columns, column)])) return false;
+    }
+    return true;
+  }
+  // Above a Lock, an address may be that of a version which the statement's snapshot does not see.
+  if (rel->is<Lock>()) return false;
+  if (rel->is_empty() || rel->is<CteScan>()) return true;
+  for (const Rel input : rel->inputs) {
+    if (input->columns.contains(column)) return is_address(input, column);
+  }
+  if (!rel->is<Project>()) return false;
+  ScalarRef value = std::ranges::find(rel->as<Project>().items, column, &Item::column)->value;
+  while (value->is(ScalarKind::call) && !value->function->strict) value = value->args.back();  // CASE WHEN ... THEN.
+  return value->is(ScalarKind::null_value) ||
+         (value->is(ScalarKind::column) && is_address(rel->input(), value->column));
+}
+
 // What each operator demands of its own fields and of its inputs.
 struct OperatorCheck {
   const Builder& build;
@@ -73,6 +100,16 @@ struct OperatorCheck {
     return unless(ColumnSet(columns).size() == columns.size(), "a column is defined twice");
   }
 
+  // Checks row identity: the input still tells which row of each marked table it read.
+  Fault identifies_rows(const Recheck& recheck) const {
+    for (const RowMark& mark : recheck.marks) {
+      if (const Fault fault = supplied(ColumnSet(mark.identity))) return fault;
+      if (!is_address_in(rel->input(), mark.identity[0], *mark.marked->table, mark.identity.size() > 1))
+        return "a locked or written row has lost its identity";
+    }
+    return supplied(columns_of(recheck.values));
+  }
+
   Fault operator()(const Scan& scan) const {
     return first_of({boolean(scan.filter), defines(scan.computed),
                      unless(scan.output.is_subset_of(columns_of(scan.attributes)), "a scan returns a foreign column")});
@@ -124,20 +161,29 @@ struct OperatorCheck {
   Fault operator()(const DistinctOn& distinct) const { return supplied(distinct.keys | columns_of(distinct.order)); }
   Fault operator()(const SetOp& set) const { return arms(set.columns, set.input_columns); }
   Fault operator()(const RecursiveUnion& set) const { return arms(set.columns, set.input_columns); }
+  Fault operator()(const Lock& lock) const {
+    return first_of({supplied(lock.columns | columns_of(lock.order)), identifies_rows(lock.recheck)});
+  }
+  Fault operator()(const Modify& modify) const {
+    return first_of(
+        {supplied(ColumnSet(modify.arguments) | columns_of(modify.order)), identifies_rows(modify.recheck)});
+  }
   Fault operator()(const Output& output) const {
     return supplied(ColumnSet(output.columns) | columns_of(output.order));
   }
   Fault operator()(const auto&) const { return nullptr; }
 };
 
-// Counts how often a tree mentions each volatile call. Every call in the query text has a Function of its own, so a
-// higher count after a rewrite means that a call was duplicated.
+// Counts how often a tree mentions each volatile call, and each lock or write. Every call in the query text has a
+// Function of its own, so a higher count after a rewrite means that a call was duplicated.
 struct VolatileCalls {
-  HashMap<const Function*, int> counts;
+  HashMap<const void*, int> counts;
 
   void add(Rel rel) {
     if (!rel->has(Features::is_volatile)) return;
     check_interrupts();
+    if (const Recheck* recheck = recheck_of(rel); recheck != nullptr && !recheck->marks.empty())
+      ++counts[recheck->marks[0].marked];
     for (const ScalarRef scalar : rel->op->scalars) add(scalar);
     for (const Rel input : rel->inputs) add(input);
   }

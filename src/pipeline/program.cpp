@@ -14,8 +14,8 @@ hep::ProgramBuilder& add_local_rewrites(hep::ProgramBuilder& program) {
                    "ValueSubqueryToApply", "SimplifyExistenceTest"})
       // Outer joins are simplified before push-down, because a filter can enter both sides of an inner join.
       .collection({"OuterToInnerJoin", "LeftToAntiJoin"})
-      .collection({"PushFilterIntoJoin", "PushFilterDown", "PushFilterIntoScan", "EquateThroughExpression",
-                   "PushJoinCondition"})
+      .collection({"PushFilterIntoJoin", "PushFilterDown", "PushFilterBelowLock", "PushFilterIntoScan",
+                   "EquateThroughExpression", "PushJoinCondition"})
       // Pulling projections up makes joins adjacent, and puts a correlated filter directly below its Apply.
       .collection({"MergeProjects", "PullProjectAboveJoin", "PullProjectAboveLimit", "RemoveOneRowJoin", "ApplyToJoin",
                    "FlattenUnion"})

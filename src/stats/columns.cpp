@@ -124,7 +124,8 @@ struct Estimator::ColumnOf {
     return stats;
   }
   ColumnStats operator()(const DistinctOn&) const { return regrouped(); }
-  ColumnStats operator()(const Limit&) const { return regrouped(); }
+  ColumnStats operator()(const OneOf<Limit, Lock> auto&) const { return regrouped(); }
+  ColumnStats operator()(const Modify&) const { return made_here(); }
 
   // A rank has as many values as a partition has rows.
   ColumnStats operator()(const Window& window) const {

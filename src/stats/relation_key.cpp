@@ -81,7 +81,8 @@ struct RelationKeys::PartsOf {
   }
   Parts operator()(const With&) const { return keys.parts_of(rel->right()); }
   Parts operator()(const Filter& op) const { return with(inputs(), op.predicate); }
-  Parts operator()(const OneOf<Project, Narrow, Window, Sort, Barrier, Output> auto&) const { return inputs(); }
+  Parts operator()(const OneOf<Project, Narrow, Window, Sort, Barrier, Lock, Output> auto&) const { return inputs(); }
+  Parts operator()(const Modify& op) const { return source(op.write->command); }
   Parts operator()(const OneOf<Join, Apply, IndexApply> auto& op) const {
     Parts parts = inputs();
     keys.add_join(parts, op.kind, op.on, rel->right());

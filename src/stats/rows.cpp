@@ -36,7 +36,9 @@ struct Estimator::RowsOf {
   double operator()(const OneOf<Apply, IndexApply, MultiJoin> auto&) const { return joined(); }
   double operator()(const DistinctOn& distinct) const { return self.groups(rel->input(), distinct.keys); }
   double operator()(const RecursiveUnion& op) const { return input() + op.cte->rounds * self.rows(rel->right()); }
-  double operator()(const OneOf<Project, Narrow, Window, Sort, Barrier, Output> auto&) const { return input(); }
+  double operator()(const OneOf<Project, Narrow, Window, Sort, Barrier, Lock, Modify, Output> auto&) const {
+    return input();
+  }
 
   // A scan that reads outer columns is estimated from the same scan without them. That spares the server from planning
   // look-ups that the search then rejects.

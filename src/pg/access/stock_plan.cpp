@@ -26,9 +26,9 @@ bool is_async_capable(Path* path) {
 
 }  // namespace
 
-StockPlan::StockPlan(Statement& statement, Query* query, Span<Param*> params, double fraction)
+StockPlan::StockPlan(Statement& statement, Query* query, Span<Param*> params, double fraction, PlannerInfo* parent)
     : statement_(statement), first_subplan_(list_length(statement.glob->subplans)) {
-  PlannerInfo* parent = statement.root;
+  if (parent == nullptr) parent = statement.root;
   if (!params.empty()) {
     // Present the Params as the results of an initplan of the parent, so that the stock planner treats them as valid
     // and parallel-safe. That is true of them: an initplan's values are passed through a Gather, and a nested loop

@@ -9,8 +9,9 @@ namespace pg {
 class StockPlan {
  public:
   // Plans `query` as far as its paths, and modifies it in doing so. `params` are the Params in it that our part of the
-  // plan sets. `fraction` is the stock planner's `tuple_fraction`.
-  StockPlan(Statement& statement, Query* query, Span<Param*> params, double fraction);
+  // plan sets. `fraction` is the stock planner's `tuple_fraction`. `parent` is the enclosing query level, if not an
+  // empty one.
+  StockPlan(Statement& statement, Query* query, Span<Param*> params, double fraction, PlannerInfo* parent = nullptr);
 
   PlannerInfo* root() const { return root_; }
   RelOptInfo* final_rel() const;

@@ -102,6 +102,11 @@ Descendants summarize_descendants(Oid table) {
   return {ir::to_vec(summary->keys), ir::to_vec(summary->wrappers)};
 }
 
+bool has_foreign_rows(const RangeTblEntry* table) {
+  return table->relkind == RELKIND_FOREIGN_TABLE ||
+         (table->inh && has_subclass(table->relid) && !summarize_descendants(table->relid).wrappers.empty());
+}
+
 Oid wrapper_of(Oid foreign_table) {
   HeapTuple row = SearchSysCacheCopy1(FOREIGNTABLEREL, ObjectIdGetDatum(foreign_table));
   if (row == nullptr) return InvalidOid;

@@ -15,6 +15,9 @@ struct Descendants {
 
 Descendants summarize_descendants(Oid table);
 
+// Whether the entry is a foreign table, or is read with descendants that are.
+bool has_foreign_rows(const RangeTblEntry* table);
+
 // The foreign-data wrapper of a foreign table, or InvalidOid if the table has been dropped.
 Oid wrapper_of(Oid foreign_table);
 

@@ -13,8 +13,8 @@ PlannerGlobal* make_planner_global(Query* query, int cursor_options, ParamListIn
   PlannerGlobal* glob = makeNode(PlannerGlobal);
   glob->boundParams = bound_params;
   const bool may_be_parallel = (cursor_options & CURSOR_OPT_PARALLEL_OK) != 0 && IsUnderPostmaster &&
-                               query->commandType == CMD_SELECT && max_parallel_workers_per_gather > 0 &&
-                               !IsParallelWorker();
+                               query->commandType == CMD_SELECT && !query->hasModifyingCTE &&
+                               max_parallel_workers_per_gather > 0 && !IsParallelWorker();
   glob->maxParallelHazard = may_be_parallel ? max_parallel_hazard(query) : PROPARALLEL_UNSAFE;
   glob->parallelModeOK = glob->maxParallelHazard != PROPARALLEL_UNSAFE;
   return glob;

@@ -44,6 +44,7 @@ class Statement {
   Vec<Reliance> reliances;
   Vec<const Plan*> async_scans;       // The finished foreign scans that an Append above them may run asynchronously.
   std::optional<Reason> stock_block;  // Why a query block was handed to the stock planner, if one was.
+  bool writes = false;  // It is an INSERT, UPDATE, DELETE or MERGE, and so must get no stale rows from a view.
   // Set while translating a query that is already constant-folded and will be matched but never planned: a view's
   // definition or a lattice's star. The query belongs to another role, so no function in it or in its tables' indexes
   // may be run.

@@ -2,6 +2,7 @@
 
 #include "pg/compat/permissions.h"
 #include "pg/entry/hook.h"
+#include "pg/support/effects.h"
 #include "pg/support/local_setting.h"
 #include "pg/support/parse.h"
 #include "pg/views/view_plan.h"
@@ -42,6 +43,7 @@ bool Comparison::trial(Side& side, FunctionRef<void(const PlannedQuery&)> use) {
     PlannedQuery planned{query_, parse_generic_query(query_)};
     const Request request{planned.parsed.query, CURSOR_OPT_PARALLEL_OK};
     has_placeholders = planned.parsed.parameter_count > 0;
+    has_effects = writes_rows(request.query) || locks_rows(request.query);
     is_volatile = contain_volatile_functions(as_node(request.query));
 
     ErrorContextCallback context{error_context_stack, name_planner, &side};
@@ -67,6 +69,11 @@ void Comparison::plan_only(Side& side, FunctionRef<void(const PlannedQuery&)> us
 
 // Runs both plans. A first, untimed round collects the rows. In the timed rounds the two plans alternate.
 void Comparison::run() {
+  if (has_effects) {
+    ereport(ERROR,
+            (errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION), errmsg("cannot run a statement that writes or locks rows"),
+             errhint("Pass run => false, or use EXPLAIN ANALYZE in a transaction that you roll back.")));
+  }
   for (Side& side : sides) {
     RowDigest rows;
     if (trial(side, [&](const PlannedQuery& planned) { execute(planned, make_digest_receiver(rows)); }))

@@ -30,6 +30,7 @@ class Comparison {
   // on, which may be the stock planner's after a bypass, a fallback or an override.
   explicit Comparison(const char* query, Sandbox sandbox = {});
 
+  // Raises an error for a statement that writes or locks rows.
   void run();
   const char* explain(Side& side, ExplainAs style);
 
@@ -41,6 +42,7 @@ class Comparison {
 
   std::array<Side, 2> sides{Side{"postgres", false}, Side{"optimizer", true}};
   bool has_placeholders = false;
+  bool has_effects = false;  // It writes or locks rows.
   bool is_volatile = false;
 
  private:

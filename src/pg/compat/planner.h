@@ -20,13 +20,13 @@ inline PlannerInfo* plan_subquery(PlannerGlobal* glob, Query* query, PlannerInfo
 #endif
 }
 
-// Appends a subplan to the parallel lists of `glob`. Since 17 one of them holds each subplan's Path, and ours have
-// none.
+// Appends a subplan to the parallel lists of `glob`. Since 17 one of them holds each subplan's Path, and ours get
+// an empty one.
 inline void append_subplan(PlannerGlobal* glob, Plan* plan, PlannerInfo* root) {
   glob->subplans = lappend(glob->subplans, plan);
   glob->subroots = lappend(glob->subroots, root);
 #if PG_VERSION_NUM >= 170000
-  glob->subpaths = lappend(glob->subpaths, nullptr);
+  glob->subpaths = lappend(glob->subpaths, makeNode(Path));
 #endif
 }
 

@@ -52,11 +52,9 @@ constexpr config_enum_entry effort_names[] = {{"auto", effort_auto, false},
                                               {"full", effort_full, false},
                                               {nullptr, 0, false}};
 
-constexpr config_enum_entry on_fallback_names[] = {{"silent", on_fallback_silent, false},
-                                                   {"log", on_fallback_log, false},
-                                                   {"notice", on_fallback_notice, false},
-                                                   {"error", on_fallback_error, false},
-                                                   {nullptr, 0, false}};
+constexpr config_enum_entry on_fallback_names[] = {
+    {"silent", on_fallback_silent, false}, {"log", on_fallback_log, false},       {"notice", on_fallback_notice, false},
+    {"error", on_fallback_error, false},   {"strict", on_fallback_strict, false}, {nullptr, 0, false}};
 
 // The name of the setting that is kept in `variable`. The server does not tell an assign hook.
 template <auto* variable>

@@ -6,7 +6,7 @@
 
 namespace pg {
 
-enum OnFallback { on_fallback_silent, on_fallback_log, on_fallback_notice, on_fallback_error };
+enum OnFallback { on_fallback_silent, on_fallback_log, on_fallback_notice, on_fallback_error, on_fallback_strict };
 
 // The settings that the planner hook reads before it starts a run.
 struct HookSettings {

@@ -15,8 +15,8 @@ bool is_gather(const Plan* plan) { return is_one_of(plan, {T_Gather, T_GatherMer
 
 // Whether the node can neither project nor filter, and so returns its input's rows unchanged.
 bool passes_rows_on(const Plan* plan) {
-  return is_one_of(plan, {T_Sort, T_IncrementalSort, T_Material, T_Memoize, T_Hash, T_Unique, T_Limit, T_Append,
-                          T_MergeAppend, T_RecursiveUnion});
+  return is_one_of(plan, {T_Sort, T_IncrementalSort, T_Material, T_Memoize, T_Hash, T_Unique, T_Limit, T_LockRows,
+                          T_Append, T_MergeAppend, T_RecursiveUnion});
 }
 
 List* inputs_of(const Plan* plan) {

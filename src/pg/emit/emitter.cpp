@@ -111,6 +111,15 @@ void Emitter::find_param_dependencies(Plan* top) {
   for (const int id : own_subplans_) SS_finalize_plan(root, nth<Plan>(glob->subplans, id - 1));
   SS_finalize_plan(root, top);
 
+  // Before a recheck, the executor runs every InitPlan that the Recheck node depends on. Its input's are not needed,
+  // and a CASE may be guarding them.
+  for (CustomScan* recheck : rechecks) {
+    CustomScan alone = *recheck;
+    alone.scan.plan.lefttree = nullptr;
+    SS_finalize_plan(root, &alone.scan.plan);
+    recheck->scan.plan.extParam = alone.scan.plan.extParam;
+  }
+
   Bitmapset* initplan_results = nullptr;
   for (const SubPlan* initplan : each<SubPlan>(statement_initplans_)) {
     for (int i = 0; i < list_length(initplan->setParam); ++i)

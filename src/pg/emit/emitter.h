@@ -46,6 +46,8 @@ struct CteSlot {
   int plan_id;
   int param;
   Vec<int> stored;  // The attribute number at each position of a stored row.
+
+  SubPlan* producer() const;  // The InitPlan through which the readers find the CTE.
 };
 
 // Where the two plans of an adaptive join find its outer rows, and the column at each position of such a row.
@@ -133,9 +135,10 @@ class Emitter {
   bool in_worker = false;
   bool carries_states = false;  // The nearest aggregate above combines partial states.
 
-  // What has been emitted so far. `emit_statement` completes the aggregates and Gathers at the end.
+  // What has been emitted so far. `emit_statement` completes the aggregates, Gathers and Rechecks at the end.
   Vec<Agg*> aggregates;
   Vec<Plan*> gathers;
+  Vec<CustomScan*> rechecks;
   Index windows = 0;  // The number of WindowAgg nodes.
   ColumnSet rising;   // The results of window functions that never decrease within a partition.
   ColumnSet falling;  // Those that never increase.

@@ -63,8 +63,6 @@ void label_outputs(Plan* top, const Query* query) {
     output->resname = wanted->resname;
     output->resorigtbl = wanted->resorigtbl;
     output->resorigcol = wanted->resorigcol;
-    // The executor requires a literal null constant for a dropped or generated column of an INSERT.
-    if (IsA(wanted->expr, Const) && as<Const>(wanted->expr)->constisnull) output->expr = wanted->expr;
     // Restore the query's type modifier and collation. A rewrite may have exposed others, for example by reducing a
     // UNION to one arm.
     const Node* value = as_node(wanted->expr);
@@ -87,6 +85,8 @@ PlannedStmt* make_planned_statement(const PlannerGlobal* glob, const Query* quer
   PlannedStmt* result = makeNode(PlannedStmt);
   result->commandType = query->commandType;
   result->queryId = query->queryId;
+  result->hasReturning = query->returningList != NIL;
+  result->hasModifyingCTE = query->hasModifyingCTE;
   result->canSetTag = query->canSetTag;
   result->utilityStmt = query->utilityStmt;
   result->stmt_location = query->stmt_location;
@@ -101,7 +101,7 @@ PlannedStmt* make_planned_statement(const PlannerGlobal* glob, const Query* quer
   result->appendRelations = glob->appendRelations;
   result->subplans = glob->subplans;
   result->rewindPlanIDs = glob->rewindPlanIDs;
-  result->rowMarks = glob->finalrowmarks;  // Not always empty: a subquery in a policy or a check option may lock rows.
+  result->rowMarks = glob->finalrowmarks;
   result->relationOids = glob->relationOids;
   result->invalItems = glob->invalItems;
   result->paramExecTypes = glob->paramExecTypes;

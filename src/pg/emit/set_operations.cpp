@@ -140,13 +140,7 @@ Emitted emit_with(Emitter& emitter, const ir::CteProducer& with, const PhysicalP
   emitter.ctes.push_back(slot);
   Emitted body = emitter.emit_input(plan, 1, needed);
   emitter.ctes.pop_back();
-
-  SubPlan* producer = makeNode(SubPlan);
-  producer->subLinkType = CTE_SUBLINK;
-  producer->plan_id = slot.plan_id;
-  producer->plan_name = psprintf("CTE %s", op.cte->name);
-  producer->setParam = list_make1_int(slot.param);
-  body.plan->initPlan = lcons(producer, body.plan->initPlan);
+  body.plan->initPlan = lcons(slot.producer(), body.plan->initPlan);
   return body;
 }
 

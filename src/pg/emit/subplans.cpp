@@ -28,6 +28,15 @@ void set_results(SubPlan* initplan, Span<Param*> results) {
 
 }  // namespace
 
+SubPlan* CteSlot::producer() const {
+  SubPlan* initplan = makeNode(SubPlan);
+  initplan->subLinkType = CTE_SUBLINK;
+  initplan->plan_id = plan_id;
+  initplan->plan_name = psprintf("CTE %s", cte->name);
+  initplan->setParam = list_make1_int(param);
+  return initplan;
+}
+
 ParamSource& Emitter::source_of(ColumnId column) {
   for (auto source = param_sources.rbegin(); source != param_sources.rend(); ++source) {
     if ((*source)->columns.contains(column)) return **source;

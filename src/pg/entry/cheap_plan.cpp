@@ -193,7 +193,8 @@ class Risk {
 bool may_have_cheap_plan(Query* query) {
   const bool reads_a_page = query->limitCount != nullptr && !query->hasAggs && query->groupClause == NIL &&
                             !query->hasWindowFuncs && query->setOperations == nullptr && query->cteList == NIL;
-  return reads_a_page || IndexConditionFinder{query}(as_node(query));
+  // Most writes change a few rows that a parameter or a VALUES list names.
+  return reads_a_page || query->commandType != CMD_SELECT || IndexConditionFinder{query}(as_node(query));
 }
 
 bool is_cheap(const PlannedStmt* statement, Query* query) {

@@ -13,6 +13,8 @@
 #include "pg/entry/screen.h"
 #include "pg/execute/adaptive_join.h"
 #include "pg/execute/budgeted_walk.h"
+#include "pg/execute/recheck.h"
+#include "pg/support/effects.h"
 
 extern "C" {
 #include "fmgr.h"
@@ -26,16 +28,14 @@ namespace {
 
 planner_hook_type previous_planner = nullptr;
 
-void report_fallback(const Attempt& attempt) {
+void report_fallback(const Query* query, const Attempt& attempt) {
   const auto [planner, reason, overridden_rules] = attempt.verdict;
   if (planner == PlannedBy::cascades || planner == PlannedBy::overridden) return;
   // The optimizer leaves these statements to the stock planner by design, so they are not reported as fallbacks.
-  if (ir::contains(Span<Reason>{Reason::simple_statement, Reason::write, Reason::row_locks, Reason::modifying_cte,
-                                Reason::other_hook},
-                   reason))
-    return;
-  constexpr int levels[] = {DEBUG1, LOG, NOTICE, ERROR};
-  const int level = levels[hook_settings().on_fallback];
+  if (reason == Reason::simple_statement || reason == Reason::other_hook) return;
+  constexpr int levels[] = {DEBUG1, LOG, NOTICE, ERROR, ERROR};
+  const int setting = hook_settings().on_fallback;
+  const int level = setting == on_fallback_error && !is_read_or_plain_insert(query) ? DEBUG1 : levels[setting];
   ereport(level, (errcode(level == ERROR ? ERRCODE_FEATURE_NOT_SUPPORTED : ERRCODE_SUCCESSFUL_COMPLETION),
                   errmsg("optimizer fell back: %s", ir::describe(reason)),
                   attempt.detail != nullptr ? errdetail("%s", attempt.detail) : 0));
@@ -47,7 +47,7 @@ PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListI
 
   const Attempt attempt = plan_with_optimizer(request, text);
   count_statement(attempt.verdict, attempt.ms);
-  report_fallback(attempt);
+  report_fallback(query, attempt);
   PlannedStmt* result = attempt.plan != nullptr ? attempt.plan : plan_with_stock(request, text);
   note_verdict(result, attempt.verdict);
   return result;
@@ -98,7 +98,7 @@ PlannedStmt* plan_with_every_hook(const Request& request, const char* text) {
 void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   pg::require_all_emitters();
   for (const CustomScanMethods* methods :
-       {&pg::budgeted_walk_methods, &pg::adaptive_join_methods, &pg::outer_rows_methods})
+       {&pg::budgeted_walk_methods, &pg::adaptive_join_methods, &pg::outer_rows_methods, &pg::recheck_methods})
     RegisterCustomScanMethods(methods);
   for (const CustomScanMethods* methods : pg::batch::all_methods) RegisterCustomScanMethods(methods);
   pg::define_settings();

@@ -6,7 +6,6 @@
 #include "pg/debug/debug.h"
 #include "pg/debug/experiments.h"
 #include "pg/emit/emitter.h"
-#include "pg/emit/insert.h"
 #include "pg/emit/planned_statement.h"
 #include "pg/entry/screen.h"
 #include "pg/translate/translate.h"
@@ -41,36 +40,35 @@ Run::Run(const Request& request, RunResources& resources, const ir::Steering& st
       steering_(steering),
       statement_(new_global(request, resources)),
       settings_(current_settings(statement_.glob->parallelModeOK)),
-      select_(request.query->commandType == CMD_INSERT ? rows_to_insert(statement_, request.query) : request.query),
       tables_(statement_, settings_.costs),
       views_(with_views && may_read_views(request, resources.locks) ? ir::make<ServerViews>(statement_, resources.locks)
                                                                     : nullptr),
       pipeline_({statement_.build, tables_, tables_, clock_, views_ != nullptr ? &views_->matcher() : nullptr,
                  assumed_rows(), ir::make<ServerPartitions>(statement_, tables_)},
                 settings_, verified(steering, statement_.build)) {
+  statement_.writes = request.query->commandType != CMD_SELECT;
   statement_.root->parse->querySource = request.query->querySource;
   // A cursor may be read only in part, and WHERE CURRENT OF needs the row that its scan is on.
   if ((request.cursor_options & CURSOR_OPT_FAST_PLAN) != 0) settings_.adaptive = false;
 }
 
-Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, select_)); }
+Rel Run::normal_form() { return pipeline_.normalize(translate(statement_, request_.query)); }
 
 const ir::PhysicalPlan& Run::best_plan(Rel normal_form) {
   const bool starts_fast = (request_.cursor_options & CURSOR_OPT_FAST_PLAN) != 0;
   // Nothing tells the planner that PL/pgSQL's SELECT INTO will fetch only one row, or that a portal of the extended
   // protocol will be named in WHERE CURRENT OF.
-  const bool is_select = select_ == request_.query;
+  const bool is_select = request_.query->commandType == CMD_SELECT;
   return pipeline_.optimize(normal_form, {.fraction = ir::round_fraction(starts_fast ? cursor_tuple_fraction : 1.0),
                                           .may_stop_early = is_select,
-                                          .needs_position = is_select && may_end_in_plain_scan(select_)});
+                                          .needs_position = is_select && may_end_in_plain_scan(request_.query)});
 }
 
 PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {
   add_mentioned_relations(statement_);
   Emitter emitter(statement_, tables_, pipeline_.subqueries(), pipeline_.estimator());
   Plan* top = emitter.emit_statement(plan, (request_.cursor_options & CURSOR_OPT_SCROLL) != 0);
-  label_outputs(top, select_);
-  if (select_ != request_.query) top = make_insert_node(statement_, request_.query, top);
+  if (request_.query->commandType == CMD_SELECT) label_outputs(top, request_.query);
   PlannedStmt* result = verified(make_planned_statement(statement_.glob, request_.query, top));
   // The plan cache weighs a custom plan's cost against the generic plan's, and knows only the stock planner's time.
   if (request_.bound_params != nullptr && request_.bound_params->numParams > 0)

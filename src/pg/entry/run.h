@@ -48,7 +48,6 @@ class Run {
   ir::cascades::Clock clock_;
   Statement statement_;
   ir::Settings settings_;
-  Query* select_;  // The query to plan: the statement itself, or the source rows of an INSERT.
   TableAccess tables_;
   ServerViews* views_;
   ir::Pipeline pipeline_;

@@ -2,7 +2,6 @@
 
 #include "pg/control/settings.h"
 #include "pg/debug/experiments.h"
-#include "pg/emit/insert.h"
 #include "pg/entry/key_lookup.h"
 #include "pg/support/only_source.h"
 #include "pg/support/tree_walk.h"
@@ -72,6 +71,7 @@ bool may_aggregate_in_batches(const RangeTblEntry* table) {
 // Whether the query is too simple to gain from the optimizer. That is mainly a read of one table: the stock planner
 // plans that scan for us anyway, and no rule improves on a plain sort above it.
 bool is_simple(const Query* query) {
+  if (query->commandType == CMD_MERGE) return false;  // Its FROM has only one side of its join.
   bool groups = false;
   while (!can_gain(query)) {
     groups |= query->hasAggs;
@@ -101,7 +101,7 @@ struct SubqueryFinder {
 // scan at the top of the plan, and on such a plan the second works without SCROLL. Turning a subquery into a join would
 // break both.
 bool may_be_updated_through(const Query* query, int cursor_options) {
-  return (cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && may_end_in_plain_scan(query);
+  return (cursor_options & CURSOR_OPT_FAST_PLAN) != 0 && query->rowMarks == NIL && may_end_in_plain_scan(query);
 }
 
 }  // namespace
@@ -121,9 +121,6 @@ bool may_end_in_plain_scan(const Query* query) {
 }
 
 std::optional<Reason> screen(const Query* query, int cursor_options, bool bypass) {
-  if (query->commandType != CMD_SELECT && !is_plain_insert_select(query)) return Reason::write;
-  if (query->hasModifyingCTE) return Reason::modifying_cte;
-  if (query->rowMarks != NIL) return Reason::row_locks;
   if (bypass && is_simple(query)) return Reason::simple_statement;
   if (may_be_updated_through(query, cursor_options) && SubqueryFinder{}(as_node(query)))
     return Reason::updatable_cursor;

@@ -15,6 +15,7 @@ Cell same_result(const Comparison& comparison) {
 // a read-only transaction allows, such as terminate a session.
 const char* what_forbids_a_run(const Comparison& comparison) {
   if (comparison.has_placeholders) return "compared as generic plans";
+  if (comparison.has_effects) return "not run, as it writes or locks rows";
   return comparison.is_volatile ? "not run, as it calls a volatile function" : nullptr;
 }
 

@@ -60,7 +60,8 @@ void add_queries(Statement& statement, views::Lattice& lattice, ArrayType* queri
   for (ArrayIterator next = array_create_iterator(queries, 0, nullptr); array_iterate(next, &value, &is_null);) {
     ++position;
     if (is_null) ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("query %d is null", position)));
-    if (!lattice.add_query(translate(statement, parse_generic_query(TextDatumGetCString(value)).query)))
+    if (!lattice.add_query(
+            translate(statement, parse_generic_query(TextDatumGetCString(value), Accepts::queries).query)))
       ereport(NOTICE, (errmsg("query %d is not a roll-up that a tile could answer", position)));
   }
   if (lattice.demands().empty())

@@ -17,7 +17,7 @@ void point_into_query(void* text) {
   internalerrquery(static_cast<const char*>(text));
 }
 
-Query* parse_select(const char* text, FunctionRef<List*(RawStmt*)> analyze) {
+Query* parse_statement(const char* text, Accepts accepts, FunctionRef<List*(RawStmt*)> analyze) {
   ErrorContextCallback context{error_context_stack, point_into_query, const_cast<char*>(text)};
   error_context_stack = &context;
   const List* statements = pg_parse_query(text);
@@ -27,8 +27,16 @@ Query* parse_select(const char* text, FunctionRef<List*(RawStmt*)> analyze) {
                     errmsg("expected one query, but found %d statements", list_length(statements))));
   }
   auto* statement = nth<RawStmt>(statements, 0);
-  const List* queries = IsA(statement->stmt, SelectStmt) ? analyze(statement) : NIL;
-  if (list_length(queries) != 1 || nth<Query>(queries, 0)->commandType != CMD_SELECT) {
+  const bool is_accepted =
+      IsA(statement->stmt, SelectStmt) ||
+      (accepts == Accepts::writes_too &&
+       ir::contains(Span<NodeTag>{T_InsertStmt, T_UpdateStmt, T_DeleteStmt, T_MergeStmt}, nodeTag(statement->stmt)));
+  const List* queries = is_accepted ? analyze(statement) : NIL;
+  if (is_accepted && list_length(queries) != 1) {
+    ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                    errmsg("rewrite rules turn the statement into %d statements", list_length(queries))));
+  }
+  if (!is_accepted || nth<Query>(queries, 0)->commandType == CMD_UTILITY) {
     ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the statement is not a query")));
   }
   error_context_stack = context.previous;
@@ -38,13 +46,14 @@ Query* parse_select(const char* text, FunctionRef<List*(RawStmt*)> analyze) {
 }  // namespace
 
 Query* parse_query(const char* text) {
-  return parse_select(text,
-                      [&](RawStmt* raw) { return pg_analyze_and_rewrite_fixedparams(raw, text, nullptr, 0, nullptr); });
+  return parse_statement(text, Accepts::queries, [&](RawStmt* raw) {
+    return pg_analyze_and_rewrite_fixedparams(raw, text, nullptr, 0, nullptr);
+  });
 }
 
-GenericQuery parse_generic_query(const char* text) {
+GenericQuery parse_generic_query(const char* text, Accepts accepts) {
   GenericQuery parsed;
-  parsed.query = parse_select(text, [&](RawStmt* raw) {
+  parsed.query = parse_statement(text, accepts, [&](RawStmt* raw) {
     return pg_analyze_and_rewrite_varparams(raw, text, &parsed.parameter_types, &parsed.parameter_count, nullptr);
   });
   return parsed;

@@ -15,7 +15,9 @@ struct GenericQuery {
   int parameter_count = 0;
 };
 
-// Like parse_query, but the text may have placeholders.
-GenericQuery parse_generic_query(const char* text);
+enum class Accepts : std::uint8_t { queries, writes_too };
+
+// Like parse_query, but the text may have placeholders, and may be an INSERT, UPDATE, DELETE or MERGE.
+GenericQuery parse_generic_query(const char* text, Accepts accepts = Accepts::writes_too);
 
 }  // namespace pg

@@ -92,14 +92,18 @@ Rel translate_folded(Statement& statement, Query* query) {
 
 Block Scope::translate(const Wanted& wanted, bool existence) {
   ir::check_interrupts();
-  if (query_->rowMarks != NIL) throw Unsupported{Reason::row_locks};
+  if (statement_.translates_folded && (query_->rowMarks != NIL || query_->commandType != CMD_SELECT))
+    throw Unsupported{Reason::unknown_construct};
   if (!statement_.translates_folded) check_view_permissions(query_);
   if (auto block = hand_to_stock_planner(wanted, existence)) return *block;
   add_block(statement_, query_);
+  if (query_->commandType != CMD_SELECT) begin_write();
+  const bool locks = begin_locks();
+  existence &= !locks;  // ORDER BY decides which row is locked.
   is_existence_test_ = existence;
   restate_query(existence);
   define_ctes();
-  const Vec<bool> needed = needed_targets(wanted, existence);
+  const Vec<bool> needed = needed_targets(write_ != nullptr ? Wanted{0} : wanted, existence);
   find_mentions(needed);
 
   Rel rel = nullptr;
@@ -112,6 +116,7 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
     rel = bind_outputs(as<RangeTblRef>(leftmost)->rtindex, arms);
   } else {
     rel = keep_correlation(from_item(as_node(query_->jointree)));
+    if (write_ != nullptr) rel = join_assignments(rel);
   }
 
   const ColumnSet kept = query_->setOperations == nullptr ? rel->outer : ColumnSet();
@@ -156,13 +161,19 @@ Block Scope::translate(const Wanted& wanted, bool existence) {
     rel = compute_targets(block.order.empty() ? rel : build_.node(ir::Sort{block.order}, {rel}), all, &block.order);
     if (limit && !limit->with_ties) limit->order = block.order;
   }
+  if (locks) {
+    rel = lock(compute_targets(rel, all, &block.order), block);
+    if (limit) limit->order = block.order;
+  }
   if (limit) rel = build_.node(*limit, {rel});
-  block.rel = wrap_in_ctes(compute_targets(rel, all, &block.order));
-  if (!block.rel->outer.is_subset_of(kept)) block.rel = keep_correlation(block.rel);
+  block.rel = compute_targets(rel, all, &block.order);
   for (const Target& target : targets_) {
     if (!target.entry->resjunk)
       block.outputs.push_back(target.value == nullptr ? std::nullopt : std::optional(target.value->column));
   }
+  if (write_ != nullptr) block = modify(block);
+  block.rel = wrap_in_ctes(block.rel);
+  if (!block.rel->outer.is_subset_of(kept)) block.rel = keep_correlation(block.rel);
   return block;
 }
 

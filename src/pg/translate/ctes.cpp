@@ -1,5 +1,6 @@
 // The members of Scope (scope.h) that translate WITH. A CTE is inlined where the stock planner would inline it, and
 // otherwise becomes a With node that is read by CteScans.
+#include "pg/support/effects.h"
 #include "pg/translate/scope.h"
 
 namespace pg {
@@ -32,18 +33,28 @@ void Scope::define_ctes() {
   for (const Scope* scope = this; scope != nullptr; scope = scope->parent_)
     within_recursion |= scope->defines_recursion_ != nullptr;
 
+  Vec<StubCteReference> read_by_stubs;
+  if (write_ != nullptr) read_by_stubs = stub_cte_references(write_->write->stub);
+  for (const CommonTableExpr* definition : each<CommonTableExpr>(query_->cteList))
+    ir::append(read_by_stubs, stub_cte_references(as<Query>(definition->ctequery)));
+
   ctes_.reserve(list_length(query_->cteList));
   for (CommonTableExpr* definition : each<CommonTableExpr>(query_->cteList)) {
     auto* body = as<Query>(definition->ctequery);
-    if (body->commandType != CMD_SELECT) throw Unsupported{Reason::modifying_cte};
     CteState& state = ctes_.emplace_back(CteState{definition});
-    if (definition->cterefcount == 0) continue;
-    const bool may_inline = definition->ctematerialized != CTEMaterializeAlways && !definition->cterecursive &&
+    const auto is_reference = [&](const StubCteReference& r) {
+      return strcmp(r.entry->ctename, definition->ctename) == 0;
+    };
+    const bool is_kept_whole = body->commandType != CMD_SELECT || std::ranges::any_of(read_by_stubs, is_reference);
+    if (definition->cterefcount == 0 && !is_kept_whole) continue;
+    const bool may_inline = !is_kept_whole && !locks_rows(body) &&
+                            definition->ctematerialized != CTEMaterializeAlways && !definition->cterecursive &&
                             (definition->cterefcount == 1 || !within_recursion) &&
                             !contain_volatile_functions(as_node(body));
     if (may_inline && (definition->cterefcount == 1 || definition->ctematerialized == CTEMaterializeNever)) continue;
 
     auto* cte = ir::make<ir::Cte>(definition->ctename, may_inline);
+    cte->is_kept_whole = is_kept_whole;
     state.cte = cte;
     Scope inner(statement_, body, this);
     if (definition->cterecursive) inner.defines_recursion_ = &state;
@@ -55,13 +66,18 @@ void Scope::define_ctes() {
   }
 }
 
+Scope::CteState& Scope::find_cte(const char* name) {
+  const auto state =
+      std::ranges::find_if(ctes_, [&](const CteState& c) { return strcmp(c.definition->ctename, name) == 0; });
+  if (state == ctes_.end()) throw Unsupported{Reason::unknown_construct};
+  return *state;
+}
+
 Rel Scope::cte_reference(int index) {
   const RangeTblEntry* item = entry(index);
   Scope& owner = ancestor(item->ctelevelsup);
-  const auto state = std::ranges::find_if(
-      owner.ctes_, [&](const CteState& c) { return strcmp(c.definition->ctename, item->ctename) == 0; });
-  if (state == owner.ctes_.end() || (item->self_reference && !state->round))
-    throw Unsupported{Reason::unknown_construct};
+  const CteState* state = &owner.find_cte(item->ctename);
+  if (item->self_reference && !state->round) throw Unsupported{Reason::unknown_construct};
   if (state->cte == nullptr) return subquery(index, as<Query>(state->definition->ctequery), &owner);
 
   Block block;

@@ -76,9 +76,12 @@ ScalarRef Scope::special(Node* node) {
     case T_SubLink: return sublink(as<SubLink>(node));
     case T_Param:
       if (as<Param>(node)->paramkind == PARAM_EXTERN) return nullptr;
+      for (const auto& [id, value] : assigned_values_) {
+        if (as<Param>(node)->paramkind == PARAM_MULTIEXPR && as<Param>(node)->paramid == id) return value;
+      }
       if (as<Param>(node)->paramkind != PARAM_SUBLINK) throw Unsupported{Reason::unknown_construct};
       return build_.column(sublink_outputs_.at(as<Param>(node)->paramid - 1));
-    case T_CurrentOfExpr:
+    case T_CurrentOfExpr: throw Unsupported{Reason::current_of};
     case T_PlaceHolderVar: throw Unsupported{Reason::unknown_construct};
     default: return nullptr;
   }
@@ -150,7 +153,9 @@ ScalarRef Scope::window_call(WindowFunc* call) {
 ScalarRef Scope::sublink(SubLink* link) {
   const ir::SubqueryKind kind = kind_of(link);
   const bool exists = kind == ir::SubqueryKind::exists;
-  Block block = Scope(statement_, as<Query>(link->subselect), this).translate(exists ? Wanted{} : Wanted{0}, exists);
+  const bool is_joined = recheck_joins(link);
+  Scope inner(statement_, as<Query>(link->subselect), this);
+  Block block = translate_within(inner, /*may_merge=*/is_joined, exists ? Wanted{} : Wanted{0}, exists);
   ir::Output output{exists ? Vec<ColumnId>() : block.columns()};
   if (kind == ir::SubqueryKind::array) output.order = block.order;
 
@@ -160,8 +165,10 @@ ScalarRef Scope::sublink(SubLink* link) {
     test = folded_expression(link->testexpr);
     sublink_outputs_ = std::move(enclosing);
   }
-  return build_.subquery(kind, statement_.catalog.type_of(as_node(link)), build_.node(std::move(output), {block.rel}),
-                         test);
+  const ScalarRef subquery = build_.subquery(kind, statement_.catalog.type_of(as_node(link)),
+                                             build_.node(std::move(output), {block.rel}), test);
+  if (is_joined) rechecked_->joined.push_back(subquery);
+  return subquery;
 }
 
 }  // namespace pg

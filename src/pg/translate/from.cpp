@@ -76,10 +76,17 @@ Rel Scope::from_item(Node* item) {
 }
 
 Rel Scope::join(JoinExpr* join) {
-  const Rel left = from_item(join->larg);
+  Rel left = from_item(join->larg);
   const Rel right = from_item(join->rarg);
   note_join(right);
-  const ScalarRef on = condition(join->quals);
+  ScalarRef on = condition(join->quals);
+  if (write_ != nullptr && join == write_->merge_join) {
+    if (join->jointype == JOIN_INNER) {
+      on = build_.all_of({on, merge_filter(build_.boolean(false), left->columns | right->columns)});
+    } else {
+      left = build_.filter(merge_filter(on, left->columns), left);
+    }
+  }
   Rel rel = nullptr;
   switch (join->jointype) {
     // An inner join's condition becomes a filter above a cross join, where rules can turn its subqueries into joins.
@@ -172,8 +179,10 @@ Rel Scope::table(int index) {
         {build_.new_column(column), folded_expression(eval_const_expressions(statement_.root, definition))});
     source(index).columns.emplace_back(var->varattno, items.back().column);
   }
-  return build_.project(std::move(items),
-                        build_.node(ir::Scan{table, std::move(attributes), output, sample(entry(index)->tablesample)}));
+  const Rel rows = build_.project(
+      std::move(items), build_.node(ir::Scan{table, std::move(attributes), output, sample(entry(index)->tablesample)}));
+  note_table(index, table, rows);
+  return rows;
 }
 
 // Represents TABLESAMPLE as a condition of the scan, so that rewrites see any outer columns among its arguments.
@@ -248,7 +257,7 @@ Rel Scope::subquery(int index, Query* query, Scope* parent) {
   Scope inner(statement_, query, parent);
   inner.is_joined_ =
       only_source(query_) == nullptr || (is_joined_ && passes_rows_on() && query_->limitCount == nullptr);
-  Block block = inner.translate(wanted_from(index));
+  Block block = translate_within(inner, /*may_merge=*/!entry(index)->security_barrier, wanted_from(index));
   if (!block.order.empty()) block.rel = build_.node(ir::Sort{block.order}, {block.rel});
   if (entry(index)->lateral && block.rel->has(Features::is_volatile)) block.rel = keep_lateral(block.rel, query);
   if (entry(index)->security_barrier) block.rel = build_.node(ir::Barrier{}, {block.rel});

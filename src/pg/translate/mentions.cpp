@@ -62,6 +62,7 @@ void Scope::find_mentions(const Vec<bool>& needed_targets) {
   }
   find(as_node(query_->jointree));
   find(query_->havingQual);
+  find(as_node(further_mentions_));
   for (const RangeTblEntry* item : each<RangeTblEntry>(query_->rtable)) {
     find(as_node(compat::group_expressions(item)));
     if (!item->lateral) continue;

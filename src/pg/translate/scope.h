@@ -2,7 +2,8 @@
 // group of clauses in each, as the comments in the class say.
 #pragma once
 
-#include "pg/catalog/statement.h"
+#include "ir/recheck.h"
+#include "pg/translate/split_write.h"
 
 namespace pg {
 
@@ -59,6 +60,29 @@ class Scope {
     ScalarRef value = nullptr;  // Null if nothing reads the entry.
   };
 
+  // A range-table entry whose rows are locked or written, and its position among the recheck's targets.
+  struct Marked {
+    int index;
+    std::size_t position;
+    ServerMark* mark;
+  };
+
+  // Defined in writes.cpp.
+  void begin_write();
+  ScalarRef merge_filter(ScalarRef on, const ColumnSet& columns);
+  Rel join_assignments(Rel rows);
+  void share_ctes_with_stub();
+  Block modify(const Block& rows);
+
+  // Defined in locks.cpp.
+  bool begin_locks();
+  void mark_table(int index, const RowMarkClause* lock);
+  void note_table(int index, const ServerTable* table, Rel rows);
+  Block translate_within(Scope& inner, bool may_merge, const Wanted& wanted, bool existence = false);
+  bool recheck_joins(SubLink* link) const;
+  ir::Recheck recheck(Rel rows, const ColumnSet& wanted);
+  Rel lock(Rel rows, Block& block);
+
   // Defined in restate.cpp.
   void restate_query(bool existence);
 
@@ -96,6 +120,7 @@ class Scope {
 
   // Defined in ctes.cpp.
   void define_ctes();
+  CteState& find_cte(const char* name);
   Rel cte_reference(int index);
   Rel wrap_in_ctes(Rel body) const;
 
@@ -161,6 +186,13 @@ class Scope {
   Vec<WindowCall> window_calls_;
   // The output columns of the subquery whose test expression, as in `x = ANY (...)`, is being translated.
   Vec<ColumnId> sublink_outputs_;
+
+  SplitWrite* write_ = nullptr;  // Set if the block is a write, of which `query_` then selects the rows.
+  Vec<std::pair<int, ScalarRef>> assigned_values_;  // The value of each Param of `(a, b) = (SELECT ...)`, by its id.
+  // Set if the block's rows are rechecked, or it is merged into one whose rows are.
+  ir::RecheckedBlock* rechecked_ = nullptr;
+  Vec<Marked> marked_;
+  List* further_mentions_ = NIL;  // Expressions that a lock or a write reads, beside the block's own clauses.
 };
 
 }  // namespace pg

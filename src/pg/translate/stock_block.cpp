@@ -7,6 +7,7 @@
 
 #include "pg/catalog/descendants.h"
 #include "pg/compat/planner.h"
+#include "pg/support/effects.h"
 #include "pg/support/only_source.h"
 #include "pg/support/tree_walk.h"
 #include "pg/translate/checked_blocks.h"
@@ -106,22 +107,14 @@ struct OuterReferenceFinder {
   }
 };
 
-struct RowLockFinder {
-  bool operator()(Node* node) const {
-    if (node == nullptr) return false;
-    if (!IsA(node, Query)) return walk_children(node, *this);
-    return as<Query>(node)->rowMarks != NIL || walk_query(as<Query>(node), *this);
-  }
-};
-
 }  // namespace
 
 std::optional<Block> Scope::hand_to_stock_planner(const Wanted& wanted, bool existence) {
-  if (statement_.translates_folded || !has_remote_work(query_)) return std::nullopt;
+  if (statement_.translates_folded || writes_rows(query_) || !has_remote_work(query_)) return std::nullopt;
   // A correlated block will run once for each outer row. So we keep those that the stock planner might turn into joins.
   const bool stays_correlated = !existence && (is_grouped(query_) || query_->limitCount != nullptr);
   if (OuterReferenceFinder{/*counts_columns=*/!stays_correlated}(as_node(query_))) return std::nullopt;
-  if (RowLockFinder{}(as_node(query_))) throw Unsupported{Reason::row_locks};
+  if (locks_rows(query_)) throw Unsupported{Reason::row_locks};
   statement_.stock_block = Reason::foreign_pushdown;
   add_block_and_its_from(statement_, query_);
 

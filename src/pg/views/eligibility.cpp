@@ -1,6 +1,7 @@
 #include "pg/views/eligibility.h"
 
 #include "pg/control/settings.h"
+#include "pg/support/effects.h"
 #include "pg/views/freshness.h"
 #include "pg/views/refresh.h"
 
@@ -53,6 +54,7 @@ const char* why_views_are_off() {
 const char* why_views_are_off(const Request& request) {
   if (const char* reason = why_views_are_off()) return reason;
   if ((request.cursor_options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL)) != 0) return "the statement is a cursor";
+  if (!is_read_or_plain_insert(request.query)) return "the statement changes or locks rows";
   if (contain_volatile_functions_not_nextval(as_node(request.query))) return "the statement calls a volatile function";
   return target_runs_statements(request.query) ? "the statement fires a trigger or a volatile CHECK" : nullptr;
 }

@@ -77,7 +77,7 @@ const char* ServerViews::obstacle_at_a_glance(const views::EnabledView& view) {
 // gives up instead of waiting for a lock, such as that of a REFRESH.
 const char* ServerViews::obstacle(const views::EnabledView& view) {
   if (!locks_.try_lock_with_indexes(view.id)) return "another transaction has locked it";
-  bool may_lag = true;
+  bool may_lag = !statement_.writes;
   for (const auto& table : view.signature.tables()) {
     if (!locks_.try_lock(table.id)) return "another transaction has locked one of its tables";
     may_lag &= !is_in_use(table.id);

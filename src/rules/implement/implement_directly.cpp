@@ -10,9 +10,11 @@
 #include "physical/operators/recursion.h"
 #include "physical/operators/row_filter.h"
 #include "physical/operators/row_limit.h"
+#include "physical/operators/row_locker.h"
 #include "physical/operators/set_projection.h"
 #include "physical/operators/sorted_subquery.h"
 #include "physical/operators/table_scan.h"
+#include "physical/operators/table_writer.h"
 #include "physical/operators/union_all.h"
 #include "physical/operators/values_scan.h"
 #include "physical/operators/window_aggregate.h"
@@ -34,7 +36,7 @@ void implement_by_one_of(Rel rel, Results& out) {
 struct ImplementDirectly final : Rule {
   Pattern pattern() const override {
     return match<Scan, Generate, Values, CteScan, With, Filter, Project, ProjectSet, Narrow, Window, Sort, Limit,
-                 DistinctOn, SetOp, RecursiveUnion, Barrier, Output>();
+                 DistinctOn, SetOp, RecursiveUnion, Barrier, Lock, Modify, Output>();
   }
   bool check(Rel rel, RuleContext&) const override {
     if (rel->is<Generate>()) return rel->as<Generate>().generator->block == nullptr;
@@ -44,8 +46,8 @@ struct ImplementDirectly final : Rule {
     if (rel->is<Scan>()) return out.implement(make<TableScan>(rel));
     if (rel->is<Narrow>() || rel->is<Barrier>()) return out.implement(make<PassThrough>());
     implement_by_one_of<FunctionScan, ValuesScan, CteReader, CteProducer, RowFilter, Projection, SetProjection,
-                        WindowAggregate, SortedSubquery, RowLimit, FirstOfGroup, UnionAll, Recursion, QueryResult>(rel,
-                                                                                                                   out);
+                        WindowAggregate, SortedSubquery, RowLimit, FirstOfGroup, UnionAll, Recursion, RowLocker,
+                        TableWriter, QueryResult>(rel, out);
   }
 };
 

@@ -1,7 +1,8 @@
 //   Distinct[L's columns](InnerJoin[p](L, R))  =>  Distinct[the same](SemiJoin[p](L, R))
-// Likewise below MIN, MAX and DISTINCT aggregates, and on the right of a semi or anti join. R is a connected part of
-// the join that nothing above reads, and that touches one other input only: taking out a part that links two inputs
-// would leave a cross product between them.
+// Likewise below MIN, MAX and DISTINCT aggregates, on the right of a semi or anti join, and below an UPDATE or a
+// DELETE, which changes a row only once. R is a connected part of the join that nothing above reads, a write's recheck
+// included, and that touches one other input only: taking out a part that links two inputs would leave a cross product
+// between them.
 #include <algorithm>
 
 #include "algebra/aggregate_call.h"
@@ -85,9 +86,10 @@ Rel with_semi_joins(Builder& build, Rel rel, ColumnSet read) {
 }
 
 struct InnerToSemiJoin final : Rule {
-  Pattern pattern() const override { return match<Aggregate, Join>(); }
+  Pattern pattern() const override { return match<Aggregate, Join, Modify>(); }
 
   bool check(Rel rel, RuleContext&) const override {
+    if (rel->is<Modify>()) return rel->as<Modify>().write->ignores_repeats && !rel->input()->has(Features::is_volatile);
     const auto* aggregate = rel->try_as<Aggregate>();
     const bool ignores_repeats = aggregate == nullptr
                                      ? !returns_right(rel->as<Join>().kind)
@@ -112,7 +114,7 @@ struct InnerToSemiJoin final : Rule {
 
 const Register<InnerToSemiJoin> inner_to_semi_join_rule(
     {"InnerToSemiJoin", "join", RuleKind::exploration,
-     "Stops at the first match of a join whose repeated rows a DISTINCT or an EXISTS would ignore."});
+     "Stops at the first match of a join whose repeated rows a DISTINCT, an EXISTS or a write would ignore."});
 
 }  // namespace
 }  // namespace optimizer

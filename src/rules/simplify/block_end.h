@@ -9,7 +9,7 @@ namespace optimizer {
 inline bool ends_block(Rel rel) {
   while (rel->is<Filter>() || rel->is<Project>()) rel = rel->input();
   return rel->is<Limit>() || rel->is<Aggregate>() || rel->is<Window>() || rel->is<DistinctOn>() || rel->is<Sort>() ||
-         rel->is<ProjectSet>() || rel->is<SetOp>() || rel->is<Barrier>();
+         rel->is<ProjectSet>() || rel->is<SetOp>() || rel->is<Barrier>() || rel->is<Lock>();
 }
 
 }  // namespace optimizer

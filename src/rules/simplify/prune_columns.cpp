@@ -43,7 +43,7 @@ class Pruner {
   // These operators have nothing of their own to prune: they pass on their input's columns, or must keep all that they
   // define.
   template <OneOf<Generate, Values, Filter, ProjectSet, Narrow, MultiJoin, Sort, Limit, DistinctOn, RecursiveUnion,
-                  Barrier, Output>
+                  Barrier, Modify, Output>
                 Op>
   Rel prune(const Op&, Rel rel, const ColumnSet& needed) {
     return rebuild(rel->op, rel->inputs, needed);
@@ -71,6 +71,12 @@ class Pruner {
     drop_unread(aggregate.calls, needed);
     aggregate.carried = aggregate.carried & needed;
     return rebuild(build_.intern(std::move(aggregate)), rel->inputs, {});
+  }
+
+  Rel prune(Lock lock, Rel rel, const ColumnSet& needed) {
+    lock.columns = lock.columns & needed;
+    drop_unread(lock.recheck.values, needed);
+    return rebuild(build_.intern(std::move(lock)), rel->inputs, {});
   }
 
   Rel prune(const OneOf<Join, Apply, IndexApply> auto& join, Rel rel, const ColumnSet& needed) {
@@ -103,6 +109,7 @@ class Pruner {
   }
 
   Rel prune(With with, Rel rel, const ColumnSet& needed) {
+    if (with.cte->is_kept_whole) return rebuild(rel->op, rel->inputs, needed);
     const auto earlier = static_cast<std::ptrdiff_t>(readers_.size());
     const Rel body = prune(rel->right(), needed);
     Vec<const CteScan*> readers(readers_.begin() + earlier, readers_.end());

@@ -87,19 +87,10 @@ class Marker {
     return build_.any_of({found, build_.all_of({unknown, build_.null(found->type)})});
   }
 
-  // The value of a scalar subquery. If an outer row has several matches, a subquery over two dummy rows runs, to raise
-  // the executor's "more than one row" error.
   ScalarRef value(Rel rows, ColumnId column) {
     const ScalarRef count = join_groups(rows, {column});
-    if (count == nullptr || rows->properties().max_rows <= 1) return count == nullptr ? nullptr : build_.column(column);
-
-    const ScalarRef too_many = build_.compare(Comparison::greater, count->column, build_.bigint(1));
-    const Type* type = &build_.type(column);
-    const ColumnId nothing = build_.new_column({type, "nothing"});
-    const Rel two_rows = build_.node(Values{{nothing}, {{build_.null(type)}, {build_.null(type)}}});
-    const ScalarRef error =
-        build_.subquery(SubqueryKind::value, type, build_.node(Output{{nothing}}, {build_.filter(too_many, two_rows)}));
-    return build_.builtin(Builtin::coalesce, {when(build_, too_many, error), build_.column(column)});
+    if (count == nullptr) return nullptr;
+    return rows->properties().max_rows <= 1 ? build_.column(column) : only_value(build_, column, count->column);
   }
 
   // Unnests `rows`, groups them by the outer values, and left-joins the groups to `joined_`. Returns the column that

@@ -1,0 +1,16 @@
+// Tells whether a statement does more than read.
+#pragma once
+
+#include "pg/server.h"
+
+namespace pg {
+
+inline bool writes_rows(const Query* query) { return query->commandType != CMD_SELECT || query->hasModifyingCTE; }
+
+// Whether the query, or any subquery of it, has FOR UPDATE or one of its kin.
+bool locks_rows(const Query* query);
+
+// Whether the statement only reads, or inserts a query's rows without ON CONFLICT or RETURNING.
+bool is_read_or_plain_insert(const Query* query);
+
+}  // namespace pg
