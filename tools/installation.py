@@ -28,6 +28,11 @@ class Installation:
     def major_version(self) -> int:
         return int(re.split(r"\D", self.version)[0])
 
+    def isolation_program(self, name: str) -> Path | None:
+        """isolationtester or pg_isolation_regress, which not every package has."""
+        path = Path(output_of([self.pg_config, "--pgxs"]).strip()).parent.parent / "test" / "isolation" / name
+        return path if path.exists() else None
+
 
 def find_pg_config(server: str) -> str:
     """`server` is a pg_config, `cassert`, or `conda-18` or `conda-18+pgvector` for conda-forge's packages."""

@@ -1,5 +1,6 @@
 """Running one statement under either planner."""
 
+import re
 from collections.abc import Callable
 
 from psycopg.pq import TransactionStatus
@@ -46,6 +47,11 @@ def run_and_undo(connection: Connection, sql: str, settings: Settings, send: Sen
 def explain(connection: Connection, sql: str, settings: Settings, send: Send = Connection.attempt) -> str:
     result = run_and_undo(connection, f"EXPLAIN {sql}", settings, send)
     return result.outcome if result.sqlstate else result.text
+
+
+def fallbacks_in(plan: str) -> list[str]:
+    """Why EXPLAIN says that the stock planner got the statement, or a block of it."""
+    return re.findall(r"(?m)^Optimizer: \w+ \((.*)\)$", plan)
 
 
 def require_optimizer(connection: Connection) -> None:

@@ -9,6 +9,7 @@ from tools.cluster import PATIENCE
 from tools.connection import Connection, Settings, literal
 from tools.planners import STOCK, run_and_undo
 from tools.result import Result
+from tools.writes import run_write_cheaply
 
 
 class Kind(Enum):
@@ -28,7 +29,7 @@ _INTERNAL_ERROR = "XX000"
 _TEMP_FILE_LIMIT = "53400"
 _DATA_ERRORS = ("21", "22")  # Whether these are met depends on what is evaluated, and when.
 
-_OTHER_STOCK_PLANS = [{f"enable_{method}": "off" for method in methods.split()} for methods in (
+OTHER_STOCK_PLANS = [{f"enable_{method}": "off" for method in methods.split()} for methods in (
     "hashjoin hashagg", "nestloop mergejoin sort", "hashjoin mergejoin material memoize", "seqscan",
     "indexscan indexonlyscan bitmapscan")] + [{"max_parallel_workers_per_gather": "0"}]
 
@@ -66,6 +67,8 @@ class Comparison:
             return self._error_verdict()
         if reason := self._may_depend_on_plan():
             return Verdict(Kind.UNDECIDED, reason)
+        if not rows.same_effects(self.stock, self.ours):
+            return Verdict(Kind.DIFFERENCE, "wrong contents")
         wrong_order = self.compares_rows and rows.same_rows(self.stock, self.ours, rows.FLOATS)
         return Verdict(Kind.DIFFERENCE, "wrong order" if wrong_order else "wrong rows")
 
@@ -74,37 +77,42 @@ class Comparison:
             return one.sqlstate == other.sqlstate and (one.sqlstate != _INTERNAL_ERROR or one.error == other.error)
         if not self.compares_rows:
             return one.tag == other.tag
-        return rows.same_rows(one, other, rows.FLOATS) and rows.same_sort_keys(self.sql, one, other)
+        return (rows.same_rows(one, other, rows.FLOATS) and rows.same_sort_keys(self.sql, one, other)
+                and rows.same_effects(one, other))
+
+    def _rerun_stock(self, settings: Settings = {}) -> Result:
+        run = run_and_undo if self.stock.tables is None else run_write_cheaply
+        return run(self.connection, self.sql, {**self.our_settings, **STOCK, **settings})
 
     def _run_stock(self, sql: str, settings: Settings = {}) -> Result:
         return run_and_undo(self.connection, sql, {**self.our_settings, **STOCK, **settings})
 
     def _shown_to_depend_on_plan(self) -> str:
         code = statements.code_of(self.sql)
-        again = self._run_stock(self.sql)
+        again = self._rerun_stock()
         same_error = self.ours.sqlstate == self.stock.sqlstate  # Changing rows are no excuse for an error.
         if again.sqlstate != self.stock.sqlstate or (same_error and not self._agree(self.stock, again)):
             return "changes from one run to the next"
         if not self.ours.sqlstate and not self.stock.sqlstate:
             if _SERVER_STATE.search(code) or self._calls("proname || prosrc ILIKE '%explain%'"):
                 return "reads statistics or plans"
-            if self.compares_rows and rows.limit_cuts_ties(self.sql, self.stock, self.ours, self._run_both):
+            if self._only_rows_differ() and rows.limit_cuts_ties(self.sql, self.stock, self.ours, self._run_both):
                 return "ties under LIMIT"
-            if (self.compares_rows and _has_unordered_aggregate(code)
+            if (self._only_rows_differ() and _has_unordered_aggregate(code)
                     and _with_values_shuffled(self.stock) == _with_values_shuffled(self.ours)):
                 return "unordered aggregate"
-        for settings in _OTHER_STOCK_PLANS:
-            if self._agree(self._run_stock(self.sql, settings), self.ours):
+        for settings in OTHER_STOCK_PLANS:
+            if self._agree(self._rerun_stock(settings), self.ours):
                 return "another stock plan gives our answer"
         return ""
 
     def _may_depend_on_plan(self) -> str:
         code = statements.code_of(self.sql)
-        if self.compares_rows and rows.same_rows(self.stock, self.ours, rows.FLOATS):
+        if self._only_rows_differ() and rows.same_rows(self.stock, self.ours, rows.FLOATS):
             return ""
-        if self.compares_rows and rows.same_rows(self.stock, self.ours, rows.FRACTIONS):
+        if self._only_rows_differ() and rows.same_rows(self.stock, self.ours, rows.FRACTIONS):
             return "numeric scale or rounding"
-        if _FLOAT_AGGREGATE.search(code) and self.compares_rows and _roughly(self.stock) == _roughly(self.ours):
+        if _FLOAT_AGGREGATE.search(code) and self._only_rows_differ() and _roughly(self.stock) == _roughly(self.ours):
             return "floating-point sum"
         if _has_unordered_aggregate(code):
             return "has an unordered aggregate"
@@ -113,6 +121,9 @@ class Comparison:
         if self._calls("provolatile = 'v' AND pronamespace = 'pg_catalog'::pg_catalog.regnamespace"):
             return "calls a volatile function"
         return ""
+
+    def _only_rows_differ(self) -> bool:
+        return self.compares_rows and rows.same_effects(self.stock, self.ours)
 
     def _error_verdict(self) -> Verdict:
         if not self.stock.sqlstate:

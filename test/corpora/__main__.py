@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from test.corpora import pg_regress, query_files, sqllogictest
+from test.corpora import pg_isolation, pg_regress, query_files, sqllogictest
 from test.corpora.checker import Checker
 from test.corpora.request import Request
 from tools.command import Failure, run_command, words
 from tools.installation import Installation, staged_installation
 
 # By the name of the folder that holds each.
-_CORPORA = {"pg-regress": pg_regress.run_corpus, "sqllogictest": sqllogictest.run_corpus,
-            "sqlstorm": query_files.run_sqlstorm, "job": query_files.run_job}
+_CORPORA = {"pg-regress": pg_regress.run_corpus, "pg-isolation": pg_isolation.run_corpus,
+            "sqllogictest": sqllogictest.run_corpus, "sqlstorm": query_files.run_sqlstorm, "job": query_files.run_job}
 _SUITES = ["cases", *_CORPORA]
 
 

@@ -29,9 +29,9 @@ _FOUNDATION = ["test_setup", "point", "create_misc", "create_index", "create_agg
 _QUICK = ["select", "select_distinct", "subselect", "union", "case", "join", "aggregates", "groupingsets", "window",
           "with", "limit"]
 
-# Beside read-only queries, these reach the planner too.
+# Beside queries and writes, these reach the planner too.
 _RETURNS_PLANNED_ROWS = re.compile(r"(?is)\s*(EXECUTE\b|COPY\s*\((?!\s*(INSERT|UPDATE|DELETE|MERGE)).*STDOUT)")
-_PLANS = re.compile(r"(?i)\s*((EXPLAIN|DECLARE|DO|CALL|REFRESH|SELECT|WITH)\b|INSERT\b.*\bSELECT\b"
+_PLANS = re.compile(r"(?i)\s*((EXPLAIN|DECLARE|DO|CALL|REFRESH|SELECT|WITH)\b"
                     r"|CREATE\s+(\w+\s+)?(TABLE|MATERIALIZED)\b.*\bAS\b.*\bSELECT\b)", re.DOTALL)
 
 
@@ -68,7 +68,7 @@ class _Script:
         if not self._checked or len(pieces) != 1 or connection.status == TransactionStatus.INERROR:
             return
         code = statements.code_of(sql)
-        compares_rows = is_query or bool(_RETURNS_PLANNED_ROWS.match(code))
+        compares_rows = is_query or statements.writes_or_locks(sql) or bool(_RETURNS_PLANNED_ROWS.match(code))
         if compares_rows or _PLANS.match(code):
             statement = Statement(self._current.place, pieces[0][1], self._history, self._replay)
             self._checker.check(connection, statement, _SECONDS, compares_rows=compares_rows,

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tools.cluster import Cluster
-from tools.command import ROOT, Failure, output_of, place
+from tools.command import ROOT, Failure, place
 from tools.installation import Installation
 
 _FOLDER = ROOT / "test" / "isolation"
@@ -17,10 +17,8 @@ _FOLDER = ROOT / "test" / "isolation"
 
 @pytest.fixture(scope="module")
 def program(installation: Installation) -> Path:
-    pgxs = Path(output_of([installation.pg_config, "--pgxs"]).strip())
-    path = pgxs.parent.parent / "test" / "isolation" / "pg_isolation_regress"
-    if not path.exists():
-        pytest.skip(f"this installation has no {path.name}")
+    if not (path := installation.isolation_program("pg_isolation_regress")):
+        pytest.skip("this installation has no pg_isolation_regress")
     return path
 
 
