@@ -75,9 +75,9 @@ Properties::Split split_of(const Aggref* call, const FormData_pg_aggregate& form
 }
 
 // The keys of a plain aggregate's ORDER BY, by argument number. Empty if it has DISTINCT, or another order than its
-// arguments' own.
+// arguments' own, or if the arguments are not given.
 Span<SortKey> order_of(const Aggref* call, Span<ScalarRef> args) {
-  if (call->aggkind != AGGKIND_NORMAL || call->aggdistinct != NIL) return {};
+  if (call->aggkind != AGGKIND_NORMAL || call->aggdistinct != NIL || args.empty()) return {};
   Vec<SortKey> keys;
   for (SortGroupClause* clause : each<SortGroupClause>(call->aggorder)) {
     const TargetEntry* argument = get_sortgroupclause_tle(clause, call->args);

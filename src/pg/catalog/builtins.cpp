@@ -245,6 +245,7 @@ const ServerFunction* ServerCatalog::changed_aggregate(const ir::Function* aggre
   }
   auto* function = ir::make<ServerFunction>(ir::Function{.type = aggregate->type}, as_node(shell));
   find_properties(*this, root_, as_node(shell), {}, *function);
+  function->aggregate.order = aggregate->aggregate.order;
   return changed_aggregates_.emplace_back(function);
 }
 

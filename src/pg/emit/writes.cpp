@@ -163,6 +163,8 @@ Emitted emit_modify(Emitter& emitter, const ir::TableWriter& op, const PhysicalP
   const List* expected = deep_copy(stub.root()->processed_tlist);
   auto* node = castNode(ModifyTable, stub.finish(stub.final_rel()->cheapest_total_path));
   node->rowMarks = NIL;
+  // Without ON CONFLICT, the offset that was added to this index would make EXPLAIN reserve another entry's name.
+  if (node->onConflictAction != ONCONFLICT_UPDATE) node->exclRelRTI = 0;
   if (node->operation != CMD_INSERT) require_local_tables(emitter.statement, node->resultRelations, Reason::write);
   compat::drop_source_row_tests(node);
 

@@ -18,7 +18,8 @@ class Remover {
   const FlatJoin& flat() const { return flat_; }
   Rel result() const { return build_.project(removed_columns_, unflatten(build_, flat_)); }
 
-  bool try_remove(std::size_t kept, std::size_t removed, FindRemoval find) {
+  // `supplier` is the scan that would replace input `removed`. It is input `kept`, or lies within it.
+  bool try_remove(std::size_t kept, Rel supplier, std::size_t removed, FindRemoval find) {
     const JoinMember member = flat_.members[removed];
     const JoinKind kept_kind = flat_.members[kept].kind;
     const bool inner = member.kind == JoinKind::inner;
@@ -30,7 +31,7 @@ class Remover {
     for (const ScalarRef conjunct : condition) {
       if (column_equality(conjunct)) add_equivalence(classes, conjunct->columns);
     }
-    const auto removal = find(flat_.inputs[kept]->as<Scan>(), scan, [&](ColumnId a, ColumnId b) {
+    const auto removal = find(supplier->as<Scan>(), scan, [&](ColumnId a, ColumnId b) {
       return std::ranges::any_of(classes,
                                  [&](const ColumnSet& equal) { return equal.contains(a) && equal.contains(b); });
     });
@@ -47,13 +48,18 @@ class Remover {
     } else {
       flat_.where.push_back(member.kind == JoinKind::anti ? is_not_true(build_, matches) : matches);
     }
-    flat_.inputs[std::min(kept, removed)] = build_.node(removal->kept);
+    flat_.inputs[std::min(kept, removed)] =
+        with_scan_replaced(flat_.inputs[kept], supplier, build_.node(removal->kept));
     erase(std::max(kept, removed));
     substitute_everywhere(columns);
     return true;
   }
 
  private:
+  Rel with_scan_replaced(Rel rel, Rel from, Rel to) const {
+    return rel == from ? to : map_inputs(build_, rel, [&](Rel input) { return with_scan_replaced(input, from, to); });
+  }
+
   // The test of whether a kept row has a match: the join's condition and the removed table's filter, over the kept
   // table's columns, with IS NOT NULL in place of each key equality.
   ScalarRef restate(const Removal& removal, Vec<ScalarRef> condition, ScalarRef filter, bool is_left_join) const {
@@ -93,7 +99,55 @@ bool is_plain_table(Rel input, const ColumnSet& joined) {
          !input->outer.intersects(joined);
 }
 
+// Adds the scans whose rows `rel` passes on, with any further columns that they might return.
+void find_passed_scans(Rel rel, Vec<Rel>& scans) {
+  check_interrupts();
+  if (rel->is<Scan>() && rel->as<Scan>().computed.empty()) scans.push_back(rel);
+  if (!is_flattenable(rel) && !rel->is<Limit>() && !rel->is<Sort>() && !rel->is<DistinctOn>() && !rel->is<Window>() &&
+      !rel->is<Filter>() && !rel->is<Project>())
+    return;
+  for (const Rel input : rel->inputs) {
+    if (input->columns.intersects(rel->columns)) find_passed_scans(input, scans);
+  }
+}
+
 }  // namespace
+
+std::optional<Removal> find_same_row(Builder& build, const Scan& kept, const Scan& removed, AreEquated are_equated) {
+  for (const Vec<int>& key : kept.table->unique_keys) {
+    auto keys = equated_attributes(kept, key, removed, key, are_equated);
+    if (!keys) continue;
+    Removal removal{kept, {}, std::move(*keys)};
+    removal.columns = merge_attributes(build, removal.kept.attributes, removed.attributes);
+    removal.kept.output = columns_of(removal.kept.attributes);
+    return removal;
+  }
+  return std::nullopt;
+}
+
+Rel remove_join_with_subquery(Builder& build, Rel join) {
+  Remover remover(build, flatten_joins(build, join));
+  const Vec<Rel> inputs = remover.flat().inputs;
+  const auto find = [&](const Scan& kept, const Scan& removed, AreEquated are_equated) {
+    return find_same_row(build, kept, removed, are_equated);
+  };
+  for (std::size_t kept = 0; kept < inputs.size(); ++kept) {
+    if (inputs[kept]->is<Scan>() || inputs[kept]->has(Features::is_volatile) ||
+        inputs[kept]->outer.intersects(join->columns))
+      continue;
+    Vec<Rel> scans;
+    find_passed_scans(inputs[kept], scans);
+    for (const Rel supplier : scans) {
+      for (std::size_t removed = 0; removed < inputs.size(); ++removed) {
+        if (remover.flat().members[removed].kind == JoinKind::inner && is_plain_table(inputs[removed], join->columns) &&
+            supplier->as<Scan>().table->is_interchangeable_with(*inputs[removed]->as<Scan>().table) &&
+            remover.try_remove(kept, supplier, removed, find))
+          return remover.result();
+      }
+    }
+  }
+  return nullptr;
+}
 
 std::optional<Vec<ColumnEquality>> equated_attributes(const Scan& kept, Span<int> own, const Scan& removed,
                                                       Span<int> other, AreEquated are_equated) {
@@ -125,7 +179,7 @@ Rel remove_joins(Builder& build, Rel rel, FunctionRef<bool(const Table&, const T
   const auto try_pair = [&](std::size_t kept, std::size_t removed) {
     return kept != removed && is_plain_table(inputs[kept], joined) &&
            are_related(*inputs[kept]->as<Scan>().table, *inputs[removed]->as<Scan>().table) &&
-           remover.try_remove(kept, removed, find);
+           remover.try_remove(kept, inputs[kept], removed, find);
   };
   for (std::size_t removed = inputs.size(); removed-- > 0;) {
     check_interrupts();

@@ -24,6 +24,12 @@ struct Removal {
 std::optional<Vec<ColumnEquality>> equated_attributes(const Scan& kept, Span<int> own, const Scan& removed,
                                                       Span<int> other, AreEquated are_equated);
 
+// How a scan can replace another of the same table, if the join equates their columns of a unique key.
+std::optional<Removal> find_same_row(Builder& build, const Scan& kept, const Scan& removed, AreEquated are_equated);
+
+// Removes one table of an inner join whose row another input, a subquery, has already read. Null if there is none.
+Rel remove_join_with_subquery(Builder& build, Rel join);
+
 using FindRemoval = FunctionRef<std::optional<Removal>(const Scan& kept, const Scan& removed, AreEquated)>;
 
 // Removes every table that `find` gives a Removal for, trying each related pair of tables of each join in the tree. The
