@@ -98,7 +98,6 @@ ALTER TABLE big ADD COLUMN folded text GENERATED ALWAYS AS (lower(t)) VIRTUAL;
 SELECT b.id FROM few f JOIN big b ON b.folded = lower(f.name);
 
 -- block: writes
-SET optimizer.on_fallback = silent;
 UPDATE kid c SET v = 0 FROM few f WHERE c.id = f.id;
 MERGE INTO kid c USING few f ON c.id = f.id WHEN MATCHED THEN DELETE;
 SELECT b.id FROM big b JOIN few f ON f.big_id = b.id FOR UPDATE OF b;

@@ -317,3 +317,19 @@ def test_write_skew_is_detected_under_serializable(connection: Connection, other
         each.run(f"INSERT INTO duty VALUES ({written})")
     connection.run("COMMIT")
     assert other.attempt("COMMIT").sqlstate == "40001"
+
+
+@pytest.mark.parametrize("settings", [{}, _PARALLEL], ids=["serial", "parallel"])
+@pytest.mark.parametrize("tail", [
+    "id DESC LIMIT 7", "item, id LIMIT 30 OFFSET 5", "item DESC, id LIMIT 30", "item DESC NULLS LAST, id LIMIT 3",
+    "item NULLS FIRST, id LIMIT 3", "price * 2 DESC, id LIMIT 25", 'note COLLATE "C" DESC, id LIMIT 9',
+    "note USING ~<~, id LIMIT 9", "item FETCH FIRST 2 ROWS WITH TIES", "far LIMIT length(current_user) * 0 + 4"])
+def test_the_first_rows_of_a_sort(connection: Connection, tail: str, settings: Settings) -> None:
+    sql = f"SELECT id, note FROM sale ORDER BY {tail}"
+    assert_same_in_batches(connection, sql, "Rows Removed by Sort Key", settings)
+
+
+def test_a_limit_that_varies_drops_no_row(connection: Connection) -> None:
+    sql = "SELECT s.id FROM generate_series(1, 3) n, LATERAL (SELECT id FROM sale ORDER BY far DESC LIMIT n * n) s"
+    assert "Sort Key: " in (plan := assert_same_in_batches(connection, sql, "Batch Scan"))
+    assert "Rows Removed by Sort Key" not in plan

@@ -13,8 +13,11 @@ extern const CustomScanMethods compute_methods;
 extern const CustomScanMethods hash_join_methods;
 // Groups its outer plan's rows. Each output is an Aggref or a column of the input.
 extern const CustomScanMethods aggregate_methods;
+// Drops rows of its outer plan that cannot be among the first by its one key. Its conditions are the LIMIT and OFFSET.
+extern const CustomScanMethods top_rows_methods;
 
-inline const std::array all_methods{&scan_methods, &compute_methods, &hash_join_methods, &aggregate_methods};
+inline const std::array all_methods{&scan_methods, &compute_methods, &hash_join_methods, &aggregate_methods,
+                                    &top_rows_methods};
 
 inline bool is_batch_plan(const Plan* plan) {
   return IsA(plan, CustomScan) && ir::contains(all_methods, as<CustomScan>(plan)->methods);
@@ -34,6 +37,11 @@ struct HashJoinSettings {
   bool is_build_unique;  // No probe row has two matches.
   bool probes_first;     // Read a probe row before building, as there may be none.
   double probe_rows;     // Estimated.
+};
+
+struct TopRowsSettings {
+  Oid sort_operator;
+  bool nulls_first;
 };
 
 // The aggregate's `custom_private` has a second member, the list of its keys' equality operators.

@@ -151,6 +151,8 @@ bool is_safe_with(Oid function, const List* args) {
   switch (function) {
     case F_ROUND_NUMERIC_INT4:
       return std::abs(std::int64_t{DatumGetInt32(operand->constvalue)}) < NUMERIC_MAX_PRECISION;
+    case F_SUBSTR_TEXT_INT4_INT4:
+    case F_SUBSTRING_TEXT_INT4_INT4: return DatumGetInt32(operand->constvalue) >= 0;
     case F_INT4DIV:
     case F_INT4MOD:
     case F_INT84DIV: return DatumGetInt32(operand->constvalue) > 0;

@@ -57,8 +57,9 @@ bool may_read_view(Oid table, bool groups) {
   return std::ranges::any_of(enabled_views_over(table), may_answer) && why_views_are_off() == nullptr;
 }
 
-// Whether the table is large enough that aggregating it in batches repays our planning. A parent's size is not known.
-bool may_aggregate_in_batches(const RangeTblEntry* table) {
+// Whether the table is large enough that aggregating it, or picking its first rows, in batches repays our planning. A
+// parent's size is not known.
+bool gains_from_batches(const RangeTblEntry* table) {
   HeapTuple tuple = uses_batches() ? SearchSysCache1(RELOID, ObjectIdGetDatum(table->relid)) : nullptr;
   if (tuple == nullptr) return false;
   const auto* stored = as<FormData_pg_class>(GETSTRUCT(tuple));
@@ -69,7 +70,7 @@ bool may_aggregate_in_batches(const RangeTblEntry* table) {
 }
 
 // Whether the query is too simple to gain from the optimizer. That is mainly a read of one table: the stock planner
-// plans that scan for us anyway, and no rule improves on a plain sort above it.
+// plans that scan for us anyway, and no rule improves on a full sort above it.
 bool is_simple(const Query* query) {
   if (query->commandType == CMD_MERGE) return false;  // Its FROM has only one side of its join.
   bool groups = false;
@@ -80,7 +81,7 @@ bool is_simple(const Query* query) {
     if (source == nullptr) return is_join_from_one_row(query);
     if (source->rtekind != RTE_SUBQUERY)
       return source->rtekind != RTE_RELATION ||
-             !(may_read_view(source->relid, groups) || (groups && may_aggregate_in_batches(source)));
+             !(may_read_view(source->relid, groups) || ((groups || is_top_n(query)) && gains_from_batches(source)));
     // A top-N query over a view can gain: the stock planner computes the view's expressions for every row before
     // sorting.
     if (is_top_n(query)) return false;

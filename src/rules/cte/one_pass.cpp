@@ -113,7 +113,9 @@ OnePass merge(Builder& build, const Peers& peers) {
     if (!merged.keys.empty() && !filter->is(ScalarKind::true_value))
       member.rows_in_group = result(build.builtin(Builtin::count_rows, {}));
   }
-  Vec<ScalarRef> where = split_conjuncts(build.all_of(peers.members[0].predicates), is_common).chosen;
+  // The predicates are not conjoined first: a FALSE among one member's would absorb those that the others need.
+  Vec<ScalarRef> where;
+  std::ranges::copy_if(peers.members[0].predicates, std::back_inserter(where), is_common);
   where.push_back(build.any_of(filters));
   pass.merged = build.node(std::move(merged), {build.project(std::move(computed), build.filter(where, all_rows))});
   return pass;
