@@ -6,7 +6,7 @@ from test.session import Session
 from tools import rows, statements
 from tools.cluster import Cluster
 from tools.connection import Connection, Settings
-from tools.planners import (NO_FALLBACK, OURS, STOCK, VERIFY, Send, chaos, explain, require_optimizer, run_and_undo,
+from tools.planners import (OURS, STOCK, STRICT, VERIFY, Send, chaos, explain, require_optimizer, run_and_undo,
                             set_statements)
 from tools.result import Result
 from tools.writes import run_write
@@ -34,7 +34,7 @@ def optimizer_session(cluster: Cluster) -> Session:
     """A fresh database with the extension in it, where a fallback is an error."""
     session = Session(cluster)
     session.require("CREATE EXTENSION optimizer")
-    session.require(set_statements({**OURS, **NO_FALLBACK, **VERIFY, "statement_timeout": "60s"}))
+    session.require(set_statements({**OURS, **STRICT, **VERIFY, "statement_timeout": "60s"}))
     require_optimizer(session.connection)
     return session
 
@@ -69,12 +69,12 @@ def assert_same_answers(connection: Connection, sql: str, stock: Result, variant
     assert not stock.timed_out, f"{sql}\nthe stock planner gave no answer: {stock.outcome}"
     for name, settings in variants.items():
         ours = run(connection, sql, settings, send)
-        assert _agree(sql, stock, ours, ties_may_swap), (
+        assert agree(sql, stock, ours, ties_may_swap), (
             f"{sql}\nwith {name}:\n{rows.describe_difference(stock, ours)}\n"
             f"stock plan:\n{plan(STOCK)}\nour plan:\n{plan(settings)}")
 
 
-def _agree(sql: str, stock: Result, ours: Result, ties_may_swap: bool) -> bool:
+def agree(sql: str, stock: Result, ours: Result, ties_may_swap: bool = False) -> bool:
     if stock.sqlstate or ours.sqlstate:
         return stock.sqlstate == ours.sqlstate and not ours.fallbacks
     if not rows.same_rows(stock, ours, rows.FLOATS) or not rows.same_effects(stock, ours):

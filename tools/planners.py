@@ -18,6 +18,7 @@ OURS = {"optimizer.enabled": "on"}
 
 # Without these, the stock planner could pass a test for us.
 NO_FALLBACK = {"optimizer.bypass": "off", "optimizer.on_fallback": "error"}
+STRICT = {**NO_FALLBACK, "optimizer.on_fallback": "strict"}  # For writes and row locks too. 0.1.0 lacks it.
 VERIFY = {"optimizer.verify": "on"}
 
 

@@ -1,0 +1,1 @@
+"""Statements beside concurrent transactions."""
