@@ -31,7 +31,7 @@ def run_write(connection: Connection, sql: str, settings: Settings, send: Send =
     return _run_keeping_sequences(connection, sql, settings, send_and_read)
 
 
-def run_write_cheaply(connection: Connection, sql: str, settings: Settings) -> Result:
+def run_write_cheaply(connection: Connection, sql: str, settings: Settings, send: Send = Connection.attempt) -> Result:
     """For a large database: only the tables that the statement or its triggers wrote, and no locks."""
 
     def write_counts() -> set[Row]:
@@ -39,7 +39,7 @@ def run_write_cheaply(connection: Connection, sql: str, settings: Settings) -> R
 
     def send_and_read(connection: Connection, sql: str) -> Result:
         before = write_counts()
-        result = connection.attempt(sql)
+        result = send(connection, sql)
         written = [] if result.sqlstate else [str(oid) for oid, count in write_counts() - before if count != "0"]
         return replace(result, tables=_read(connection, f"oid IN ({', '.join(written)})", "''") if written else {})
 

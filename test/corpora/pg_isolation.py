@@ -75,7 +75,7 @@ def _check(spec: _Spec, cluster: Cluster, checker: Checker) -> None:
     checker.counts["compared"] += len(pairs)
     differing = {number for number, (one, other) in enumerate(pairs) if one != other}
     excused: set[int] = set()
-    for settings in [{}, *OTHER_STOCK_PLANS]:
+    for settings in [STOCK, *OTHER_STOCK_PLANS]:
         if differing - excused:
             again = permutations(spec.run({**STOCK, **settings})[1])
             excused |= {number for number in differing if again[number:number + 1] == [pairs[number][1]]}

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from test.differential import FORCED_BATCHES, USUAL_AND_CHAOTIC, Variants, agree
+from test.differential import FORCED_BATCHES, USUAL_AND_CHAOTIC, agree
 from test.isolation.arena import Arena, Outcome, Rival
 from test.isolation.races import RACES, Race
 from test.isolation.scenes import COMMON, VIEWS
@@ -52,19 +52,19 @@ def _run(arena: Arena, race: Race, rival: Rival, settings: Settings) -> Outcome:
 def _distinct_plans(connection: Connection, race: Race) -> dict[str, tuple[str, Settings]]:
     """Each plan that some variant leads to, with the first that does."""
     plans: dict[str, tuple[str, Settings]] = {}
-    variants = {**USUAL_AND_CHAOTIC, "batches forced": FORCED_BATCHES, **_losers_forced(connection, race)}
-    for name, settings in variants.items():
+    variants = [*USUAL_AND_CHAOTIC.items(), ("batches forced", FORCED_BATCHES), *_losers_forced(connection, race)]
+    for name, settings in variants:
         plan = explain(connection, f"(COSTS OFF) {race.sql}", {**settings, **race.scene.settings})
         assert "Optimizer: cascades" in plan, f"{race.sql}\nwith {name}:\n{plan}"
         plans.setdefault(plan, (name, settings))
     return plans
 
 
-def _losers_forced(connection: Connection, race: Race) -> Variants:
+def _losers_forced(connection: Connection, race: Race) -> list[tuple[str, Settings]]:
     """On tables this small, the rewrites that matter most may lose on cost."""
     losers = run_and_undo(connection, f"""
         SELECT rule FROM optimizer.trace({literal(race.sql)}) JOIN optimizer.rules r ON r.name = rule
         WHERE r.kind = 'exploration' GROUP BY 1 HAVING bool_or(in_plan) IS NOT TRUE ORDER BY 1""",
                           {"optimizer.on_fallback": "silent"})
     assert not losers.sqlstate, f"{race.sql}\ncannot be traced: {losers.outcome}"
-    return {f"{rule} forced": {**OURS, "optimizer.force_rules": rule} for rule in losers.first_column}
+    return [(f"{rule} forced", {**OURS, "optimizer.force_rules": rule}) for rule in losers.first_column]
