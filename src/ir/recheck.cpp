@@ -129,10 +129,10 @@ class RecheckWalk {
     if (!rows->outer.intersects(columns_of(changed_))) return;
     if (rows->has(Features::is_volatile))
       throw Unsupported{Reason::no_recheck, "A volatile, correlated subquery sets several columns."};
-    for (const ColumnId column : rows->columns) {
-      const Rel output = build_.node(Output{{column}}, {rows});
-      add_items({{column, build_.subquery(SubqueryKind::value, &build_.type(column), output)}});
-    }
+    const Rel again = substitute(build_, rows, changed_);
+    for (const ColumnId column : rows->columns)
+      changed_.push_back(
+          {column, build_.subquery(SubqueryKind::value, &build_.type(column), build_.node(Output{{column}}, {again}))});
   }
 
   // The nullable side of an outer join keeps its row, which turns to nulls if it no longer matches.

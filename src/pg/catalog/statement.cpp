@@ -32,7 +32,7 @@ PlannerInfo* make_empty_root(PlannerGlobal* glob) {
 }
 
 int Statement::add_subplan(Plan* plan) const {
-  compat::append_subplan(glob, plan, root);
+  compat::append_subplan(glob, plan);
   return list_length(glob->subplans);
 }
 

@@ -20,11 +20,11 @@ inline PlannerInfo* plan_subquery(PlannerGlobal* glob, Query* query, PlannerInfo
 #endif
 }
 
-// Appends a subplan to the parallel lists of `glob`. Since 17 one of them holds each subplan's Path, and ours get
-// an empty one.
-inline void append_subplan(PlannerGlobal* glob, Plan* plan, PlannerInfo* root) {
+// Appends a subplan to the parallel lists of `glob`. Ours have no PlannerInfo. Since 17 one list holds each subplan's
+// Path, and ours get an empty one.
+inline void append_subplan(PlannerGlobal* glob, Plan* plan) {
   glob->subplans = lappend(glob->subplans, plan);
-  glob->subroots = lappend(glob->subroots, root);
+  glob->subroots = lappend(glob->subroots, nullptr);
 #if PG_VERSION_NUM >= 170000
   glob->subpaths = lappend(glob->subpaths, makeNode(Path));
 #endif

@@ -13,4 +13,13 @@ using WalkerCallback = bool (*)();
 using MutatorCallback = Node* (*)();
 #endif
 
+// A callback for planstate_tree_walker, which 15 declares without its parameters.
+inline auto plan_state_callback(bool (*visit)(PlanState*, void*)) {
+#if PG_VERSION_NUM >= 160000
+  return visit;
+#else
+  return reinterpret_cast<WalkerCallback>(reinterpret_cast<void (*)()>(visit));
+#endif
+}
+
 }  // namespace pg::compat

@@ -56,7 +56,9 @@ Emitted emit_rechecked(Emitter& emitter, const PhysicalPlan& plan, Vec<ColumnId>
   auto* node = NEW_PLAN(emitter, CustomScan, input.plan);
   node->scan.plan.righttree = latest.plan;
   emitter.with_targets(&node->scan.plan, outputs, both);
-  set_recheck(node, conditions, std::exchange(node->scan.plan.targetlist, NIL), rows);
+  List* outer_ctes = NIL;
+  for (const CteSlot& cte : emitter.ctes) outer_ctes = lappend_int(outer_ctes, cte.plan_id);
+  set_recheck(node, conditions, std::exchange(node->scan.plan.targetlist, NIL), rows, outer_ctes);
   emitter.rechecks.push_back(node);
   const Emitted emitted = emitter.passing_through(&node->scan.plan, input);
   move_targets_to_scan_row(node);

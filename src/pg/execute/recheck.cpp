@@ -1,5 +1,7 @@
 #include "pg/execute/recheck.h"
 
+#include "pg/execute/recheck_ctes.h"
+
 namespace pg {
 namespace {
 
@@ -29,7 +31,10 @@ TupleTableSlot* locked_version(EState* estate, const List* row) {
   for (int i = 0; i < list_length(relations); ++i) {
     const int index = list_nth_int(relations, i);
     TupleTableSlot* version = recheck->relsubs_slot[index - 1];
-    if (!TupIsNull(version) && (position == 0 || exec_rt_fetch(index, estate)->relid == table)) return version;
+    const Oid own = exec_rt_fetch(index, estate)->relid;
+    if (TupIsNull(version) || (position != 0 && own != table)) continue;
+    version->tts_tableOid = own;  // A copy that was made for a trigger lacks it.
+    return version;
   }
   elog(ERROR, "optimizer: a rechecked row has no locked version");
 }
@@ -37,7 +42,7 @@ TupleTableSlot* locked_version(EState* estate, const List* row) {
 void load_latest_versions(RecheckState* state) {
   TupleTableSlot* latest = ExecClearTuple(state->latest);
   int next = 0;
-  for (const List* row : each<List>(as<CustomScan>(state->base.ss.ps.plan)->custom_private)) {
+  for (const List* row : each<List>(nth<List>(as<CustomScan>(state->base.ss.ps.plan)->custom_private, 0))) {
     TupleTableSlot* version = locked_version(state->base.ss.ps.state, row);
     const Oid table = linitial_oid(nth<List>(row, stored_table));
     const List* attributes = nth<List>(row, stored_attributes);
@@ -77,6 +82,7 @@ void begin_recheck(CustomScanState* node, EState* estate, int flags) {
     outerPlanState(own) = ExecInitNode(outerPlan(plan), estate, flags);
     return;
   }
+  connect_ctes(estate, nth<List>(plan->custom_private, 1));
   auto* state = as<RecheckState>(node);
   state->latest = ExecInitExtraTupleSlot(estate, ExecTypeFromTL(innerPlan(plan)->targetlist), &TTSOpsVirtual);
   state->conditions = ExecInitQual(nth<List>(plan->custom_exprs, 0), own);
@@ -107,14 +113,14 @@ const CustomExecMethods recheck_execution{.CustomName = "Recheck",
 const CustomScanMethods recheck_methods{"Recheck",
                                         [](CustomScan*) { return new_custom_state<RecheckState>(recheck_execution); }};
 
-void set_recheck(CustomScan* node, List* conditions, List* outputs, Span<LatestRow> rows) {
+void set_recheck(CustomScan* node, List* conditions, List* outputs, Span<LatestRow> rows, List* outer_ctes) {
   node->methods = &recheck_methods;
   node->custom_exprs = list_make2(conditions, outputs);
-  for (const LatestRow& row : rows) {
-    node->custom_private =
-        lappend(node->custom_private,
-                list_make4(list_make1_oid(row.table), makeInteger(row.table_position), row.relations, row.attributes));
-  }
+  List* stored = NIL;
+  for (const LatestRow& row : rows)
+    stored = lappend(
+        stored, list_make4(list_make1_oid(row.table), makeInteger(row.table_position), row.relations, row.attributes));
+  node->custom_private = list_make2(stored, outer_ctes);
 }
 
 }  // namespace pg

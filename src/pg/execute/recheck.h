@@ -20,7 +20,8 @@ struct LatestRow {
   List* attributes;    // The table's attribute numbers for the next inner Vars.
 };
 
-// Gives the node its conditions, and an expression for each of its outputs.
-void set_recheck(CustomScan* node, List* conditions, List* outputs, Span<LatestRow> rows);
+// Gives the node its conditions, and an expression for each of its outputs. `outer_ctes` are the plan ids of the CTEs
+// that are defined above it.
+void set_recheck(CustomScan* node, List* conditions, List* outputs, Span<LatestRow> rows, List* outer_ctes);
 
 }  // namespace pg
