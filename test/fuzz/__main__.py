@@ -28,8 +28,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--faults", type=int, default=10)
     parser.add_argument("--no-shrink", action="store_true")
     parser.add_argument("--batches", type=int, default=25)
+    parser.add_argument("--writes", type=int, default=20)
     parser.add_argument("--release", choices=list(COMMITS))
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if not 0 <= arguments.writes <= 100:
+        parser.error("WRITES is a percentage")
+    if arguments.release:
+        arguments.batches = arguments.writes = 0
+    return arguments
 
 
 def main() -> bool:
@@ -42,7 +48,7 @@ def main() -> bool:
     with (staged as installation, running_cluster(installation, PRELOADED) as cluster,
           closing(Judge(cluster)) as judge):
         print(f"Fuzzing PostgreSQL {installation.version} with SEED={arguments.seed}; findings go to {folder}")
-        campaign = Campaign(judge, folder, not arguments.no_shrink, 0 if arguments.release else arguments.batches)
+        campaign = Campaign(judge, folder, not arguments.no_shrink, arguments.batches, arguments.writes)
         try:
             for number in itertools.count():
                 campaign.run_round(arguments.seed, number, arguments.faults)
@@ -54,7 +60,7 @@ def main() -> bool:
         return False
     if campaign.share_with_rows < _LEAST_SHARE_WITH_ROWS:
         raise Failure("too few queries return rows for their agreement to mean much")
-    if campaign.courses_not_taken and campaign.compared >= _QUERIES_FOR_ALL_COURSES and not arguments.release:
+    if campaign.courses_not_taken and campaign.reads >= _QUERIES_FOR_ALL_COURSES and not arguments.release:
         raise Failure(f"no adaptive node reported {' or '.join(campaign.courses_not_taken)}")
     return True
 

@@ -1,15 +1,18 @@
 """Runs a trial under both planners, and says what their answers mean."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
 
+from test.fuzz.outcome import Outcome, run_write
 from test.fuzz.trial import ROLE, Trial
 from tools import rows
 from tools.cluster import Cluster
 from tools.connection import Connection, Crash, Settings, literal
 from tools.planners import NO_FALLBACK, OURS, STOCK, VERIFY, explain, require_optimizer, run_and_undo
 from tools.result import Result
+from tools.values import Row
 
 _DATABASE = "fuzz"
 _SESSION = {**NO_FALLBACK, **VERIFY, "statement_timeout": "10s", "optimizer.timeout": "0", "jit": "off",
@@ -47,7 +50,8 @@ class Verdict:
     kind: Kind
     reason: str = ""  # The same for two findings that may have one cause.
     account: str = ""
-    has_rows: bool = False
+    has_rows: bool = False  # Of a write: it changed some.
+    error: str = ""  # Of a write that failed under the stock planner, as it had to.
 
 
 class Judge:
@@ -55,7 +59,9 @@ class Judge:
         self._cluster = cluster
         self._loaded: list[str] | None = None
         self._connection = cluster.connect()
-        removes_self_joins = cluster.installation.major_version >= 18
+        self._before: dict[str, Counter[Row]] = {}  # What each aftermath's query gives without a write.
+        self.version = cluster.installation.major_version
+        removes_self_joins = self.version >= 18
         self._other_stock_plans = _OTHER_STOCK_PLANS + [_WITHOUT_SELF_JOIN_REMOVAL] * removes_self_joins
 
     def close(self) -> None:
@@ -68,6 +74,10 @@ class Judge:
         self._connection.run("CREATE EXTENSION optimizer")
         require_optimizer(self._connection)
 
+    def forget_tables(self) -> None:
+        """The next trial loads its tables again, and so finds none of the dead rows that writes have left."""
+        self._loaded = None
+
     def _connect(self) -> Connection:
         return self._cluster.connect(_DATABASE, _SESSION)
 
@@ -75,7 +85,7 @@ class Judge:
         try:
             if error := self._load(trial.setup):
                 return Verdict(Kind.INVALID, f"set-up: {_generalised(error)}", error)
-            return self._compare(trial)
+            return self._compare_write(trial) if trial.aftermath else self._compare(trial)
         except Crash as crash:
             return Verdict(Kind.FAULT, "crash", self._recover(crash))
 
@@ -116,6 +126,7 @@ class Judge:
         if setup is self._loaded:
             return ""
         self._connection.run("ROLLBACK; RESET timezone")
+        self._before.clear()
         result = self._connection.attempt(";".join(["DROP SCHEMA public CASCADE", "CREATE SCHEMA public", *setup]))
         self._loaded = None if result.sqlstate else setup
         if result.sqlstate:
@@ -167,6 +178,42 @@ class Judge:
             return Verdict(Kind.PLAN_DEPENDENT, "the stock planner gives our answer once it has no keys", account)
         reason = f"new error: {ours.error}" if ours.sqlstate else "missing error" if stock.sqlstate else "wrong rows"
         return Verdict(Kind.FAULT, reason, account)
+
+    def _compare_write(self, trial: Trial) -> Verdict:
+        def run(sql: str, settings: Settings) -> Outcome:
+            return run_write(self._connection, sql, {**settings, "role": ROLE}, trial.aftermath)
+
+        sql, our_settings = str(trial.query), {**OURS, **trial.settings}
+        try:
+            stock = run(sql, _STOCK)
+        except Crash as crash:
+            return Verdict(Kind.INVALID, "the stock planner crashes", self._recover(crash))
+        if stock.answer.sqlstate and not stock.is_refused:
+            return Verdict(Kind.INVALID, _generalised(stock.answer.error), stock.answer.outcome)
+        ours = run(trial.as_called(sql), our_settings)
+        if not (reason := stock.difference(ours)):
+            if trial.aftermath not in self._before:
+                self._before[trial.aftermath] = run("", _STOCK).contents
+            return Verdict(Kind.AGREED, has_rows=stock.has_effect(self._before[trial.aftermath]),
+                           error=_generalised(stock.answer.error))
+        account = stock.describe_difference(ours)
+        if stock.answer.sqlstate == _MORE_THAN_ONE_ROW and _EXTREME_WITH_TIES.search(sql):
+            return Verdict(Kind.INVALID, "the stock planner applies WITH TIES inside its MIN or MAX", account)
+        if ours.answer.timed_out and not run(f"EXPLAIN {sql}", our_settings).answer.sqlstate:
+            return Verdict(Kind.PLAN_DEPENDENT, "our plan ran out of time", account)
+        if ours.answer.sqlstate and not ours.is_refused:
+            return Verdict(Kind.FAULT, _generalised(ours.answer.error), account)
+        if stock.is_refused and ours.is_refused:
+            return Verdict(Kind.PLAN_DEPENDENT, "another of a write's errors comes first",
+                           error=_generalised(stock.answer.error))
+        if stock.difference(run(sql, _STOCK)):
+            return Verdict(Kind.INVALID, "changes from one run to the next", account)
+        if any(not run(sql, {**_STOCK, **other}).difference(ours) for other in self._other_stock_plans):
+            return Verdict(Kind.PLAN_DEPENDENT, "another stock plan gives our answer", account)
+        if _CORRELATED_RUN_CONDITION.search(run(f"EXPLAIN {sql}", _STOCK).answer.text):
+            return Verdict(Kind.INVALID, "the stock plan has a correlated run condition", account)
+        return Verdict(Kind.FAULT, f"new error: {_generalised(ours.answer.error)}" if ours.is_refused else reason,
+                       account)
 
 
 def _generalised(message: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from test.fuzz.syntax import Sql
+from test.fuzz.syntax import Sql, sql
 
 
 class Type(Enum):
@@ -45,6 +45,10 @@ def typed(value: str, type: Type) -> str:
     """Two integers always have a cast, so that they can be found and turned into parameters."""
     bare = value not in ("NULL", "2") and type in (Type.INTEGER, Type.NUMERIC, Type.BOOLEAN)
     return value if bare else f"({value}::{type.value})"
+
+
+def canonical(value: Sql, type: Type) -> Sql:
+    return sql(CANONICAL[type], value) if type in CANONICAL else value
 
 
 @dataclass(frozen=True)

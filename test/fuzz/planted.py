@@ -46,7 +46,7 @@ BUGS = [
 def fuzz(copy: Path, server: str, queries: int) -> tuple[int, str]:
     """How many queries were compared, and the fault at which that stopped."""
     output = subprocess.run(["make", "-s", "fuzz", f"SERVER={server}", "BUILD=build", "SEED=1", f"QUERIES={queries}",
-                             "FAULTS=1", "NO_SHRINK=1", f"CCACHE_BASEDIR={copy}"],
+                             "FAULTS=1", "NO_SHRINK=1", "WRITES=0", f"CCACHE_BASEDIR={copy}"],
                             cwd=copy, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
     if not (compared := re.search(r"(\d+) queries compared", output)):
         raise Failure(f"the tester did not run:\n{output[-2000:]}")

@@ -11,7 +11,7 @@ from test.fuzz.syntax import Node, Sql, all_of, listing, optional, sql
 
 Types = Sequence[Type]
 
-_DIRECTIONS = ["", "", "", " DESC", " DESC", " NULLS FIRST", " DESC NULLS LAST"]
+DIRECTIONS = ["", "", "", " DESC", " DESC", " NULLS FIRST", " DESC NULLS LAST"]
 _FRAMES = ["", "", " RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING", " GROUPS BETWEEN 1 PRECEDING AND CURRENT ROW",
            " RANGE BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE GROUP"]
 
@@ -29,22 +29,23 @@ class Queries:
     def __init__(self, dice: Dice, relations: Sequence[Relation]) -> None:
         self._dice = dice
         self.expressions = Expressions(dice, self)
-        self._sources = Sources(dice, relations, self.expressions, self._derived, self._ranked)
+        self.sources = Sources(dice, relations, self.expressions, self.derived, self._ranked)
         self._subquery_seeds: list[int] = []
 
     def statement(self) -> Node:
-        scope = self._start(self._dice.weighted((15, 0), (50, 1), (28, 2), (7, 3)))
+        scope = self.start(self._dice.weighted((15, 0), (50, 1), (28, 2), (7, 3)))
         return sql("{}", self._with_ctes(scope, self._outermost).sql, role="query")
 
     def view(self) -> Query:
-        return self._derived(self._start(0))
+        return self.derived(self.start(0))
 
     def value_for(self, outer: Sequence[Column]) -> Sql:
         """A scalar subquery that is a statement's only one."""
-        return self.one_value(self._start(1).seeing(outer).nested(), Type.INTEGER)
+        return self.one_value(self.start(1).seeing(outer).nested(), Type.INTEGER)
 
-    def _start(self, size: int) -> Scope:
-        self._sources.start_statement(self._dice.between(3, 8))
+    def start(self, size: int) -> Scope:
+        """Begins a statement."""
+        self.sources.start_statement(self._dice.between(3, 8))
         self._subquery_seeds = []
         return Scope(size)
 
@@ -60,14 +61,14 @@ class Queries:
         return self._limited(self._select(self._plain(scope, [type])), "LIMIT 1").sql
 
     def count(self, scope: Scope) -> Sql:
-        inner, rest = self._from_where(scope)
+        inner, rest = self.from_where(scope)
         counted = "*" if self._dice.chance(75) else self._dice.pick(inner.local).sql
         return sql("SELECT count({}){}", counted, rest)
 
     def _repeating(self, make: Callable[[], Query]) -> Query:
         """Sometimes makes the choices of an earlier subquery again."""
         dice = self._dice
-        repeats = dice.chance(20) and self._subquery_seeds and self._sources.tables_left > 0
+        repeats = dice.chance(20) and self._subquery_seeds and self.sources.tables_left > 0
         seed = dice.pick(self._subquery_seeds) if repeats else dice.between(0, 1 << 30)
         with dice.replaying(seed):
             query = make()
@@ -77,11 +78,11 @@ class Queries:
     def _some_types(self) -> Types:
         return [Type.INTEGER, *(self.expressions.any_type() for _ in range(self._dice.between(0, 3)))]
 
-    def _derived(self, scope: Scope) -> Query:
+    def derived(self, scope: Scope) -> Query:
         return self._repeating(lambda: self._query(scope, self._some_types()))
 
     def _query(self, scope: Scope, types: Types) -> Query:
-        if self._sources.tables_left <= 0:
+        if self.sources.tables_left <= 0:
             scope = replace(scope, size=0)
         return self._with_ctes(scope, lambda scope: self._body(scope, types), percent=4)
 
@@ -91,8 +92,8 @@ class Queries:
             return body(scope)
         definitions = []
         for _ in range(dice.pick([1, 1, 2])):
-            name = self._sources.new_name("w")
-            query = self._recursive(scope, name) if dice.chance(10) else self._derived(scope.nested())
+            name = self.sources.new_name("w")
+            query = self._recursive(scope, name) if dice.chance(10) else self.derived(scope.nested())
             hint = dice.weighted((70, ""), (18, "MATERIALIZED "), (12, "NOT MATERIALIZED "))
             definitions.append(sql(f"{name} AS {{}}({{}})", optional(hint), query.sql))
             scope = replace(scope, ctes=[*scope.ctes, Relation(name, query.fields)])
@@ -100,7 +101,7 @@ class Queries:
         return Query(sql("WITH RECURSIVE {} {}", listing(definitions), query.sql, role="query"), query.fields)
 
     def _recursive(self, scope: Scope, name: str) -> Query:
-        start, step = self._sources.table(Scope(0)), self._sources.table(Scope(0))
+        start, step = self.sources.table(Scope(0)), self.sources.table(Scope(0))
         first, near, following = (self.expressions.column(scope.seeing(source.columns).flat(), Type.INTEGER).sql
                                   for source in (start, step, step))
         union = self._dice.pick(["UNION", "UNION ALL"])
@@ -111,7 +112,7 @@ class Queries:
 
     def _body(self, scope: Scope, types: Types) -> Query:
         dice = self._dice
-        if dice.chance(14) and scope.size >= 0 and self._sources.tables_left > 1:
+        if dice.chance(14) and scope.size >= 0 and self.sources.tables_left > 1:
             query = self._set_operation(scope, types)
             return self._limited(query) if dice.chance(10) else query
         block = self._block(scope, types)
@@ -156,14 +157,14 @@ class Queries:
             if item.type in CANONICAL and (is_sorted or not item.is_exact) else item for item in block.items])
 
     def _select(self, block: Block, distinct: Sql = "") -> Query:
-        fields = [Field(self._sources.new_name("c"), item.type, item.is_exact and not distinct) for item in block.items]
+        fields = [Field(self.sources.new_name("c"), item.type, item.is_exact and not distinct) for item in block.items]
         values = [sql("{}", item.sql, role=item.type.name, simplest=typed("NULL", item.type)) for item in block.items]
         items = [sql(f"{{}} AS {each.name}", value) for value, each in zip(values, fields)]
         return Query(sql("SELECT {}{}{}", distinct, listing(items), block.rest, role="query"), fields)
 
     def _sort_keys(self, query: Query, most: int | None = None) -> list[str]:
         count = len(query.fields)
-        return [each.name + self._dice.pick(_DIRECTIONS)
+        return [each.name + self._dice.pick(DIRECTIONS)
                 for each in self._dice.some(query.fields, 1 if most else count, most or count)]
 
     def _cut(self) -> str:
@@ -208,10 +209,10 @@ class Queries:
             return self._grouped(scope, types, has_keys=form == "groups")
         return self._plain(scope, types) if form == "plain" else self._windowed(scope, types)
 
-    def _from_where(self, scope: Scope, source: Source | None = None) -> tuple[Scope, Sql]:
+    def from_where(self, scope: Scope, source: Source | None = None) -> tuple[Scope, Sql]:
         dice = self._dice
-        source = source or self._sources.clause(scope)
-        inner = Scope(scope.size if self._sources.tables_left > 0 else 0, source.columns, scope.outer, scope.ctes)
+        source = source or self.sources.clause(scope)
+        inner = Scope(scope.size if self.sources.tables_left > 0 else 0, source.columns, scope.outer, scope.ctes)
         conditions = list(source.conditions)
         for _ in range(dice.weighted((22, 0), (68, 1), (10, 2)) if scope.outer else 0):
             conditions.append(self.expressions.link(source.columns, scope.outer))
@@ -226,7 +227,7 @@ class Queries:
         return scope.seeing([each for each in scope.local if each.alias == alias]) if self._dice.chance(40) else scope
 
     def _plain(self, scope: Scope, types: Types) -> Block:
-        inner, rest = self._from_where(scope)
+        inner, rest = self.from_where(scope)
         inner = self._favouring_one_input(inner)
         items = [self.expressions.item(inner, type) for type in types]
         if types[-1] is Type.INTEGER and self._dice.chance(2):
@@ -235,7 +236,7 @@ class Queries:
 
     def _grouped(self, scope: Scope, types: Types, has_keys: bool) -> Block:
         dice, expressions = self._dice, self.expressions
-        inner, rest = self._from_where(scope)
+        inner, rest = self.from_where(scope)
         keyed, measured = self._favouring_one_input(inner).flat(), self._favouring_one_input(inner)
         wanted = [*dice.some(types, 1, max(1, len(types) - 1)), *[expressions.any_type()] * dice.chance(25)]
         keys = [key for key in (self._key(keyed, type) for type in wanted) if key] if has_keys else []
@@ -283,13 +284,13 @@ class Queries:
         keys = [column.sql for column in dice.some(scope.local, 1, dice.pick([1, 1, 2]))] if dice.chance(80) else []
         keys += [column.sql for column in self._outer_keys(scope)]
         return sql("{}{}", optional("PARTITION BY {}", listing(keys)) if keys else "",
-                   sql(" ORDER BY {}", all_of([sql("{}" + dice.pick(_DIRECTIONS), key) for key in order]))
+                   sql(" ORDER BY {}", all_of([sql("{}" + dice.pick(DIRECTIONS), key) for key in order]))
                    if order else "")
 
     def _windowed(self, scope: Scope, types: Types) -> Block:
         """Only functions that give one value to all peers."""
         dice = self._dice
-        inner, rest = self._from_where(scope)
+        inner, rest = self.from_where(scope)
         items = [replace(self.expressions.column(inner, type), is_exact=False) for type in types]
         visible = inner.seeing([*(item for item in items if item.alias), dice.pick(inner.local)])
         for position in dice.some([at for at, type in enumerate(types) if type is Type.INTEGER], 1, 2):
@@ -303,7 +304,7 @@ class Queries:
     def _ranked(self, scope: Scope) -> Query:
         """For the first rows of each group."""
         dice = self._dice
-        inner, rest = self._from_where(scope, self._sources.table(scope) if dice.chance(60) else None)
+        inner, rest = self.from_where(scope, self.sources.table(scope) if dice.chance(60) else None)
         items = [replace(column, is_exact=False) for column in dice.some(inner.local, 2, 3)]
         function = dice.pick(["row_number()", "row_number()", "rank()", "dense_rank()"])
         order = [item.sql for item in (items if function == "row_number()" else items[-1:])]
@@ -312,7 +313,7 @@ class Queries:
 
     def _lookup(self, scope: Scope, type: Type) -> Sql | None:
         """At most one row, because it gives a whole key."""
-        source = self._sources.table(scope)
+        source = self.sources.table(scope)
         if not (relation := source.columns[0].relation) or not relation.keys:
             return None
         key = self._dice.pick(relation.keys)
@@ -324,12 +325,12 @@ class Queries:
     def _sibling_subqueries(self, scope: Scope, types: Types) -> Block:
         """Several aggregates of the same tables, each under its own filter."""
         dice = self._dice
-        inner, rest = self._from_where(scope) if dice.chance(60) else (scope, "")
+        inner, rest = self.from_where(scope) if dice.chance(60) else (scope, "")
         seed, items = dice.between(0, 1 << 30), []
         for type in (*types, Type.INTEGER):
-            self._sources.tables_left = 2
+            self.sources.tables_left = 2
             with dice.replaying(seed):
-                source = self._sources.clause(inner.nested().flat(), may_repeat=False)
+                source = self.sources.clause(inner.nested().flat(), may_repeat=False)
                 link = self.expressions.link(source.columns, inner.local)
             below = Scope(0, source.columns)
             where = listing([*source.conditions, link, self.expressions.condition(below, 0)], " AND ")
@@ -340,7 +341,7 @@ class Queries:
     def _fallible(self, scope: Scope, types: Types) -> Block:
         """Has an item that can fail, in a place where SQL says exactly which rows it sees."""
         dice = self._dice
-        inner, rest = self._from_where(scope)
+        inner, rest = self.from_where(scope)
 
         def quotient(of: Scope) -> Sql:
             divisor = self.expressions.column(of.flat(), Type.INTEGER)
@@ -353,7 +354,7 @@ class Queries:
                          sql("{} GROUP BY {}", rest, listing([key.sql for key in keys])))
         fallible = quotient(inner)
         if form != "item":
-            below, below_rest = self._from_where(inner.nested())
+            below, below_rest = self.from_where(inner.nested())
             template = "(SELECT max({}){})" if "aggregate" in form else "(SELECT {}{})"
             fallible = sql(template, quotient(below), below_rest)
         return Block([*(self.expressions.column(inner, type) for type in types), Column(fallible, Type.INTEGER)], rest)

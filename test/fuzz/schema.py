@@ -1,5 +1,6 @@
 """Random tables. They hold a few rows, so that queries are quick, and claim to hold many, so that plans vary."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from test.fuzz.dice import Dice
@@ -66,16 +67,16 @@ class Schema:
     partition_keys: list[tuple[Relation, str]] = field(default_factory=list)
 
 
-def random_schema(dice: Dice) -> Schema:
+def random_schema(dice: Dice, builder: "Callable[[Dice, Schema, str, str], TableBuilder] | None" = None) -> Schema:
     schema = Schema()
     schema.statements.append(f"SET timezone = '{dice.weighted((80, 'America/New_York'), (20, 'UTC'))}'")
     common_method = dice.pick(list(_PARTITIONS)) if dice.chance(25) else ""  # By which most tables are partitioned.
     for number in range(_TABLES):
-        _Table(dice, schema, f"t{number}", common_method if dice.chance(75) else "").create()
+        (builder or TableBuilder)(dice, schema, f"t{number}", common_method if dice.chance(75) else "").create()
     return schema
 
 
-class _Table:
+class TableBuilder:
     def __init__(self, dice: Dice, schema: Schema, name: str, method: str) -> None:
         self._dice = dice
         self._schema = schema
@@ -87,6 +88,11 @@ class _Table:
         self._not_null = {each.name for each in _FIELDS if dice.chance(80 if each.name == "id" else 30)}
         self._hider = dice.weighted((84, ""), (8, "policy"), (8, "view"))
         self._parts = [name]
+        self._unique: list[tuple[str, ...]] = []  # The columns of each unique index.
+        self._partial_key: tuple[str, ...] = ()  # The one that covers only the rows with `p`.
+        self._checks: list[str] = []  # Those of a policy too.
+        self._further_columns: list[str] = []
+        self._foreign_key_options = ""
 
     def create(self) -> None:
         self._define()
@@ -96,10 +102,7 @@ class _Table:
         self._add_keys()
         self._add_foreign_keys()
         self._add_checks()
-        for index in self._dice.some(_INDEXES, 0, 4):
-            self._run(f"CREATE INDEX ON {self._name} {index}")
-        if self._dice.chance(25):  # To walk through groups.
-            self._run(f"CREATE INDEX ON {self._name} (a)")
+        self._add_indexes()
         if self._layout == "inherited":
             self._add_child()
         if self._hider:
@@ -118,7 +121,7 @@ class _Table:
     def _define(self) -> None:
         dice = self._dice
         columns = [f"{each.name} {'bigint' if each.name == 'b' and dice.chance(30) else each.type.value}"
-                   + (" NOT NULL" if each.name in self._not_null else "") for each in _FIELDS]
+                   + (" NOT NULL" if each.name in self._not_null else "") for each in _FIELDS] + self._further_columns
         definition = f"CREATE TABLE {self._name} ({', '.join(dice.some(columns, len(columns), len(columns)))})"
         if self._layout != "partitioned":
             return self._run(definition)
@@ -131,8 +134,11 @@ class _Table:
             self._run(f"CREATE TABLE {self._parts[-1]} ({', '.join(dice.some(columns, len(columns), len(columns)))})")
             self._alter(f"ATTACH PARTITION {self._parts[-1]} {bound}")
 
+    def _row_count(self) -> int:
+        return self._dice.weighted((2, 0), (2, 1), (96, self._dice.between(6, 12)))
+
     def _fill(self) -> None:
-        count = self._dice.weighted((2, 0), (2, 1), (96, self._dice.between(6, 12)))
+        count = self._row_count()
         for row_id in self._dice.some(range(count + 1), count, count):
             self._insert(self._name, row_id)
         for row_id in range(count + 1, count + 4) if self._hider else ():
@@ -169,6 +175,7 @@ class _Table:
         if self._has_id_key:
             self._alter("ADD PRIMARY KEY (id)" if "id" in self._not_null else "ADD UNIQUE (id)")
             self._relation.keys.append(("id",))
+            self._unique.append(("id",))
         if self._layout == "partitioned" or self._dice.chance(55):
             return
         key = self._dice.pick([("a", "b"), ("a", "b"), ("r", "a"), ("r",), ("s",), ("n",), ("f",), ("h",)])
@@ -179,13 +186,22 @@ class _Table:
         self._run(f"DELETE FROM {self._name} WHERE EXISTS (SELECT FROM {self._name} other"
                   f" WHERE {same} AND other.ctid < {self._name}.ctid){where.replace('WHERE', 'AND')}")
         self._run(f"CREATE UNIQUE INDEX ON {self._name} ({', '.join(key)}){where}")
-        if not where:
+        self._unique.append(key)
+        if where:
+            self._partial_key = key
+        else:
             self._relation.keys.append(key)
 
     def _insert_twins(self, key: tuple[str, ...]) -> None:
         """A NULL lets two rows past a unique index, and they still fall into one group."""
         for row_id in (20, 21):
             self._insert(self._name, row_id, **{key[0]: "NULL"}, **dict.fromkeys(key[1:], "2"))
+
+    def _add_indexes(self) -> None:
+        for index in self._dice.some(_INDEXES, 0, 4):
+            self._run(f"CREATE INDEX ON {self._name} {index}")
+        if self._dice.chance(25):  # To walk through groups.
+            self._run(f"CREATE INDEX ON {self._name} (a)")
 
     def _add_foreign_keys(self) -> None:
         for columns, key, percent in ((("r",), ("id",), 75), (("a", "b"), ("a", "b"), 25)):
@@ -194,11 +210,12 @@ class _Table:
                 parent = self._dice.pick(parents)
                 self._relation.foreign_keys.append(ForeignKey(columns, parent, key))
                 ours, theirs = ", ".join(columns), ", ".join(key)
-                self._constrain(f"FOREIGN KEY ({ours}) REFERENCES {parent} ({theirs})",
+                self._constrain(f"FOREIGN KEY ({ours}) REFERENCES {parent} ({theirs}){self._foreign_key_options}",
                                 f"({ours}) IS NOT NULL AND (({ours}) IN (SELECT {theirs} FROM {parent})) IS NOT TRUE")
 
     def _add_checks(self) -> None:
         for check in self._dice.some(CHECKS, 0, self._dice.between(0, 2)):
+            self._checks.append(check)
             self._constrain(f"CHECK ({check})", f"NOT ({check})")
 
     def _constrain(self, constraint: str, violation: str) -> None:
@@ -217,7 +234,8 @@ class _Table:
         self._relation.keys.clear()
 
     def _hide_rows(self) -> None:
-        visible = f"steady(a) IS DISTINCT FROM {_HIDDEN} AND ({self._dice.pick([*CHECKS, *['true'] * 20])})"
+        self._checks.append(self._dice.pick([*CHECKS, *["true"] * 20]))
+        visible = f"steady(a) IS DISTINCT FROM {_HIDDEN} AND ({self._checks[-1]})"
         if self._hider == "policy":
             if self._dice.chance(50):  # Cheap and leakproof, so that the table may be sampled.
                 unreached = f" OR (a < {_HIDDEN} AND refuse())" * self._dice.chance(60)

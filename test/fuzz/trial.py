@@ -17,6 +17,8 @@ from test.fuzz.schema import Schema, random_schema
 from test.fuzz.summaries import Summary
 from test.fuzz.syntax import Node
 from test.fuzz.tuned import RareShapes, Walks
+from test.fuzz.write_schema import random_writable_schema
+from test.fuzz.write_statements import WriteStatements
 from tools.command import ROOT
 from tools.connection import Settings
 
@@ -43,6 +45,7 @@ class Trial:
     settings: Settings  # This and the caller are for our planner alone.
     caller: Caller
     is_watched: bool = False  # It aims at something rare, so the report always looks at what it reached.
+    aftermath: str = ""  # For a write or a row lock: the query that shows what it did.
 
     def as_called(self, sql: str) -> str:
         if self.caller is Caller.GENERIC_PLAN:
@@ -82,9 +85,29 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
         elif make_query == rare.query and dice.chance(30):
             settings |= {"enable_hashjoin": "off", "enable_nestloop": "off", "enable_hashagg": "off"}
         if dice.chance(batches_percent):
-            forced = [*BATCH_RULES, *filter(None, [settings.get("optimizer.force_rules")])]
-            settings |= {"optimizer.force_rules": ",".join(forced)}
+            settings = _with_batches(settings)
         yield Trial(schema.statements, query, settings, caller, is_watched=make_query in (walks.query, rare.query))
+
+
+def round_of_writes(seed: int, number: int, batches_percent: int, version: int) -> Iterator[Trial]:
+    """Writes and row locks, in the syntax of that major version. They share one schema."""
+    dice = Dice(f"{seed}/{number}/writes")
+    schema, targets = random_writable_schema(dice, version)
+    _add_views(dice, schema)
+    schema.statements.append(f"GRANT ALL ON ALL TABLES IN SCHEMA public TO {ROLE}")
+    writes = WriteStatements(dice, Queries(dice, schema.relations), targets, version)
+    for _ in range(QUERIES_PER_ROUND):
+        query, aftermath = writes.statement()
+        settings = _settings(dice, bool(schema.partition_keys))
+        if dice.chance(batches_percent):
+            settings = _with_batches(settings)
+        caller = dice.weighted((90, Caller.PLAIN), (10, Caller.GENERIC_PLAN))
+        yield Trial(schema.statements, query, settings, caller, aftermath=aftermath)
+
+
+def _with_batches(settings: dict[str, str]) -> dict[str, str]:
+    forced = [*BATCH_RULES, *filter(None, [settings.get("optimizer.force_rules")])]
+    return settings | {"optimizer.force_rules": ",".join(forced)}
 
 
 def _add_views(dice: Dice, schema: Schema) -> None:
