@@ -26,6 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--suites", type=words, default=["generated"])
     parser.add_argument("--seed", type=int, default=int(time.time()))
     parser.add_argument("--queries", type=int, default=5000)
+    parser.add_argument("--writes", type=int, default=20)
     parser.add_argument("--no-shrink", action="store_true")
     parser.add_argument("--release", choices=list(COMMITS))
     parser.add_argument("--corpora", type=Path)
@@ -34,6 +35,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(_SUITES):
         parser.error(f"no suite {', '.join(unknown)}; there are {', '.join(_SUITES)}")
+    if not 0 <= arguments.writes <= 100:
+        parser.error("WRITES is a percentage")
     return arguments
 
 
@@ -47,7 +50,7 @@ def race_suite(suite: str, campaign: Campaign, installation: Installation, argum
         if suite == "spi":
             race_spi(cluster, campaign, arguments.seed)
         else:
-            race_generated(cluster, campaign, arguments.seed, arguments.queries)
+            race_generated(cluster, campaign, arguments.seed, arguments.queries, arguments.writes)
 
 
 def main() -> bool:

@@ -9,6 +9,7 @@ from test.losses.pages import Pages
 from test.losses.reports import Reports
 from test.losses.scope import Samples, Scope
 from test.losses.statement import Statement
+from test.losses.writes import Writes
 from tools.connection import Connection
 
 _PREPARED_PERCENT = 12
@@ -42,3 +43,16 @@ def random_statements(dice: Dice, schema: Schema, samples: Samples, name: str,
             (5, reports.matching), (1, reports.random_rows), (1.5, reports.whole_table))
         yield scope.tenant, Statement(f"{name}-{position}", make.__name__.replace("_", " "), make(),
                                       is_prepared=dice.chance(_PREPARED_PERCENT))
+
+
+def random_writes(dice: Dice, schema: Schema, samples: Samples, name: str, count: int,
+                  version: int) -> Iterator[tuple[int, Statement]]:
+    """The same for writes and row locks, in the syntax of that major version."""
+    for position in range(count):
+        scope = Scope(dice, schema, samples, dice.pick(schema.tenants))
+        writes = Writes(scope, version)
+        make: Callable[[], Node] = dice.weighted(
+            (20, writes.clean_up), (13, writes.batch), (20, writes.backfill), (8, writes.edit), (9, writes.upsert),
+            (10, writes.merge), (10, writes.claim), (10, writes.row_lock))
+        yield scope.tenant, Statement(f"{name}-w{position}", make.__name__.replace("_", " "), make(),
+                                      is_prepared=dice.chance(_PREPARED_PERCENT), is_write=True)

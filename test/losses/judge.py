@@ -32,7 +32,7 @@ def judge(track: Track, statement: Statement, checks_rows: bool) -> Judgement:
     stock_run, stock_plan = track.analyse(Planner.STOCK, statement, STOCK_STOP_MS)
     our_run, our_plan = track.analyse(Planner.UNBYPASSED, statement, stop)
 
-    judgement = Judgement(has_rows=bool(stock.result.rows))
+    judgement = Judgement(has_rows=bool(stock.result.rows) or (statement.is_write and stock.result.tag[-2:] != " 0"))
     if checks_rows:
         answers = [ours] if our_run.stopped else [ours, track.attempt(Planner.UNBYPASSED, sql, stop)]
         if wrong := [lap for lap in answers if not lap.stopped and not agree(sql, stock.result, lap.result)]:

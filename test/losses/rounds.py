@@ -7,14 +7,15 @@ from functools import partial
 from test.fuzz.dice import Dice
 from test.losses import spi
 from test.losses.campaign import Campaign, Context
-from test.losses.generated import random_statements, read_samples
+from test.losses.generated import random_statements, random_writes, read_samples
 from test.losses.model import Step, needed_steps
-from test.losses.schema import random_schema
+from test.losses.schema import BEFORE_WRITES, random_schema
 from test.losses.statement import Statement
 from test.losses.track import SETTINGS, Planner, Track
 from tools.cluster import Cluster
 from tools.connection import Crash
-from tools.planners import require_optimizer
+from tools.dead_rows import DeadRows
+from tools.planners import STOCK, require_optimizer
 
 _STATEMENTS_PER_SCHEMA = 300
 _DATABASE = "generated"
@@ -22,16 +23,21 @@ _LOADING = {"jit": "off", "max_parallel_workers_per_gather": "0", "max_parallel_
             "work_mem": "64MB", "timezone": "UTC"}
 
 
-def race_generated(cluster: Cluster, campaign: Campaign, seed: int, count: int) -> None:
+def race_generated(cluster: Cluster, campaign: Campaign, seed: int, count: int, writes_percent: int) -> None:
+    """A schema's writes come last, since the VACUUM between them brings its stale statistics partly up to date."""
     for number, done in enumerate(range(0, count, _STATEMENTS_PER_SCHEMA)):
         dice = Dice(f"{seed}/{number}")
         schema = random_schema(dice)
         _load(cluster, schema.steps)
         with cluster.connect(_DATABASE, _LOADING) as connection:
             samples = read_samples(connection, schema)
-        drawn = random_statements(dice, schema, samples, f"{seed}-{number}", min(_STATEMENTS_PER_SCHEMA, count - done))
+        name, total = f"{seed}-{number}", min(_STATEMENTS_PER_SCHEMA, count - done)
+        writes = total * writes_percent // 100
         _race_all(cluster, campaign, schema.steps, schema.connection,
-                  ((statement, [f"SET app.tenant = {tenant}"]) for tenant, statement in drawn))
+                  _as_tenants(random_statements(dice, schema, samples, name, total - writes)))
+        _run(cluster, BEFORE_WRITES)
+        _race_all(cluster, campaign, schema.steps + BEFORE_WRITES, schema.connection, _as_tenants(
+            random_writes(dice, schema, samples, name, writes, cluster.installation.major_version)))
         print(f"  {campaign.tally.raced} raced, {sum(map(len, campaign.tally.by_cause.values()))} lost")
 
 
@@ -42,8 +48,16 @@ def race_spi(cluster: Cluster, campaign: Campaign, seed: int) -> None:
     _race_all(cluster, campaign, steps, [], ((statement, []) for statement in spi.commands(schema, f"{seed}-spi")))
 
 
+def _as_tenants(drawn: Iterable[tuple[int, Statement]]) -> Iterable[tuple[Statement, Sequence[str]]]:
+    return ((statement, [f"SET app.tenant = {tenant}"]) for tenant, statement in drawn)
+
+
 def _load(cluster: Cluster, steps: list[Step]) -> None:
     cluster.create_database(_DATABASE)
+    _run(cluster, steps)
+
+
+def _run(cluster: Cluster, steps: list[Step]) -> None:
     with cluster.connect(_DATABASE, _LOADING) as connection:
         for step in steps:
             connection.run(step.sql)
@@ -57,6 +71,7 @@ def _race_all(cluster: Cluster, campaign: Campaign, steps: list[Step], session: 
         with ExitStack() as stack:
             connections = {planner: stack.enter_context(cluster.connect(_DATABASE, SETTINGS[planner]))
                            for planner in Planner}
+            owner = stack.enter_context(cluster.connect(_DATABASE, STOCK))
             stack.enter_context(cluster.on_one_core(*connections.values()))
             require_optimizer(connections[Planner.DEFAULT])
             for connection in connections.values():
@@ -66,7 +81,11 @@ def _race_all(cluster: Cluster, campaign: Campaign, steps: list[Step], session: 
                 try:
                     for connection in connections.values():
                         connection.run(";".join(settings))
-                    campaign.race(Track(connections), statement, context)
+                    dead_rows = None
+                    if statement.is_write:
+                        Track(connections).prepare(statement)
+                        dead_rows = DeadRows(owner, connections[Planner.STOCK], statement.sql)
+                    campaign.race(Track(connections, dead_rows=dead_rows), statement, context)
                 except Crash as crash:
                     campaign.record_fault(statement, context, f"{crash}\n{cluster.recover()}")
                     break

@@ -7,6 +7,7 @@ ROLE = "application"
 FIRST_DAY, DAYS = "2025-01-01", 720
 STATUSES = ["done", "open", "failed", "held"]
 WORDS = "red blue fast slow mail bill ship cart user plan sync jade opal zinc".split()
+BEFORE_WRITES = [Step("", f"GRANT ALL ON ALL TABLES IN SCHEMA public TO {ROLE}"), Step("", "VACUUM")]
 
 # People, groups, the main table, its extension, its children, tags, links to tags, a log, and a queue.
 _NAMES = ["customer store purchase shipment item coupon redemption visit outbox".split(),

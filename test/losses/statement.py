@@ -15,6 +15,7 @@ class Statement:
     query: Node
     is_prepared: bool = False
     is_indirect: bool = False  # What is planned is what the server sends itself while it runs this.
+    is_write: bool = False  # Or a row lock.
 
     @property
     def sql(self) -> str:

@@ -10,6 +10,7 @@ from test.losses.plans import Plan, read_plan
 from test.losses.statement import Statement
 from test.losses.verdict import ALLOWED, SEVERE_FACTOR, Measure, Times
 from tools.connection import Connection, Settings
+from tools.dead_rows import DeadRows
 from tools.planners import OURS, STOCK, run_and_undo
 from tools.result import Result
 from tools.stopwatch import Lap, best_laps, round_trip
@@ -43,6 +44,7 @@ class Track:
     connections: Mapping[Planner, Connection]
     # Where the planners have to share one connection, what is set for each run. That drops its cached plans.
     settings: Mapping[Planner, Settings] = field(default_factory=dict)
+    dead_rows: DeadRows | None = None  # Of the write that is raced.
 
     def attempt(self, planner: Planner, sql: str, stop: float = _PLANNING_STOP_MS, settings: Settings = {}) -> Lap:
         laps = []
@@ -51,6 +53,8 @@ class Track:
             laps.append(round_trip(partial(connection.attempt, sql)))
             return laps[0].result
 
+        if self.dead_rows:
+            self.dead_rows.clear(self.connections[planner])
         chosen = {**self.settings.get(planner, {}), **settings, "statement_timeout": str(math.ceil(stop))}
         run_and_undo(self.connections[planner], sql, chosen, send)
         return laps[0]
