@@ -12,6 +12,7 @@ from bench.workload import Query
 from tools import statements
 from tools.cluster import PATIENCE, Cluster
 from tools.connection import Connection, Crash, Settings, SqlError
+from tools.dead_rows import DeadRows
 from tools.planners import OURS, STOCK, require_optimizer
 from tools.stopwatch import Allowance, Lane, Lap, best_laps, execution, is_explainable, round_trip, undone
 
@@ -47,7 +48,8 @@ def race(cluster: Cluster, queries: list[Query], settings: Settings,
             with ExitStack() as stack:
                 stock, ours, unbypassed = (stack.enter_context(
                     _connected(cluster, query, {**settings, **planner}, stop_seconds)) for planner in _PLANNERS)
-                standing, laps = _race_one(query, stock, ours, unbypassed)
+                owner = stack.enter_context(cluster.connect(query.database, STOCK))
+                standing, laps = _race_one(query, stock, ours, unbypassed, DeadRows(owner, stock, query.sql))
         except SqlError as error:
             standing, laps = Standing(query.name, rows="ERROR", problem=str(error)), []
         except Crash as crash:
@@ -80,13 +82,16 @@ def _connected(cluster: Cluster, query: Query, settings: Settings, stop_seconds:
             connection.run(sql)
 
 
-def _race_one(query: Query, stock: Connection, ours: Connection, unbypassed: Connection) -> tuple[Standing, list[Lap]]:
+def _race_one(query: Query, stock: Connection, ours: Connection, unbypassed: Connection,
+              dead_rows: DeadRows) -> tuple[Standing, list[Lap]]:
     sql = query.sql
 
     def repeatable(connection: Connection, lane: Lane) -> Lane:
-        if statements.is_read_only(sql):
-            return lane
-        return partial(undone, connection, lane)
+        def write() -> Lap:
+            dead_rows.clear(connection)
+            return undone(connection, lane)
+
+        return lane if statements.is_read_only(sql) else write
 
     def whole(connection: Connection) -> Lane:
         return repeatable(connection, partial(round_trip, partial(connection.attempt, sql)))

@@ -58,14 +58,14 @@ fuzz:
 	@$(call setup,$(call server,conda-18))
 	+@$(python) test.fuzz --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,seed,$(SEED)) \
 	  $(call option,queries,$(QUERIES)) $(call option,faults,$(FAULTS)) $(call switch,no-shrink,$(NO_SHRINK)) \
-	  $(call option,release,$(RELEASE)) $(call option,batches,$(BATCHES))
+	  $(call option,release,$(RELEASE)) $(call option,batches,$(BATCHES)) $(call option,writes,$(WRITES))
 
 find-losses:
 	@$(call setup,$(call server,conda-18))
 	+@$(python) test.losses --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,seed,$(SEED)) \
 	  $(call option,queries,$(QUERIES)) $(call switch,no-shrink,$(NO_SHRINK)) $(call option,release,$(RELEASE)) \
 	  $(call option,suites,$(SUITES)) $(call option,corpora,$(CORPORA)) $(call option,files,$(FILES)) \
-	  $(call switch,quick,$(QUICK))
+	  $(call switch,quick,$(QUICK)) $(call option,writes,$(WRITES))
 
 plant-bugs:
 	@$(call setup,$(call server,conda-18))

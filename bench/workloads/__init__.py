@@ -17,12 +17,13 @@ from bench.workloads.tiles import Tiles
 from bench.workloads.tpc import Tpc
 from bench.workloads.tracker import Tracker
 from bench.workloads.views import Views
+from bench.workloads.writes import Writes
 
 _TPCH = Tpc("tpch", generator="dbgen")
 _TPCDS = Tpc("tpcds", generator="dsdgen")
 _ALL: list[Workload] = [_TPCH, _TPCDS, Indexed(_TPCH), Indexed(_TPCDS), SlowCases(), Shapes(), Many(), Short(),
-                        Tracker(), Losses(), Respelled(), Views(), Tiles("tiles", _TPCDS, shows_queries=True),
-                        Tiles("guessed_tiles", _TPCDS, shows_queries=False)]
+                        Tracker(), Losses(), Respelled(), Writes(), Views(),
+                        Tiles("tiles", _TPCDS, shows_queries=True), Tiles("guessed_tiles", _TPCDS, shows_queries=False)]
 
 WORKLOADS = {workload.name: workload for workload in _ALL}
 

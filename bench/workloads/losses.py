@@ -1,7 +1,7 @@
 """Statements on which the stock planner does well, and a planner that rewrites more can lose."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.workload import UNTUNED_SETTINGS, Query
@@ -23,7 +23,8 @@ class Losses:
     settings = UNTUNED_SETTINGS
 
     def only(self, queries: list[Query]) -> "Losses":
-        return Losses(tuple(path for path in self.paths if any(query.name == path.stem for query in queries)))
+        names = {query.name for query in queries}
+        return replace(self, paths=tuple(path for path in self.paths if path.stem in names))
 
     def fingerprint(self, scale: float) -> str:
         return "\n".join(path.stem + script(read_case(path).setup) for path in self.paths)
