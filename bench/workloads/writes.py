@@ -15,7 +15,7 @@ from tools.command import ROOT
 class Writes(Losses):
     paths: tuple[Path, ...] = tuple(sorted((ROOT / "bench" / "write_cases").glob("*.sql"), key=lambda path: path.stem))
     name = "writes"
-    settings = {**SlowCases.settings, "optimizer.on_fallback": "error"}
+    settings = {**SlowCases.settings, "optimizer.on_fallback": "strict"}
 
     def load(self, cluster: Cluster, scale: float) -> list[str]:
         super().load(cluster, scale)

@@ -98,7 +98,7 @@ def round_of_writes(seed: int, number: int, batches_percent: int, version: int) 
     writes = WriteStatements(dice, Queries(dice, schema.relations), targets, version)
     for _ in range(QUERIES_PER_ROUND):
         query, aftermath = writes.statement()
-        settings = _settings(dice, bool(schema.partition_keys))
+        settings = _settings(dice, bool(schema.partition_keys)) | {"optimizer.on_fallback": "strict"}
         if dice.chance(batches_percent):
             settings = _with_batches(settings)
         caller = dice.weighted((90, Caller.PLAIN), (10, Caller.GENERIC_PLAN))
