@@ -188,8 +188,8 @@ class Judge:
             stock = run(sql, _STOCK)
         except Crash as crash:
             return Verdict(Kind.INVALID, "the stock planner crashes", self._recover(crash))
-        if stock.answer.sqlstate and not stock.is_refused:
-            return Verdict(Kind.INVALID, _generalised(stock.answer.error), stock.answer.outcome)
+        if (failed := stock.aftermath if stock.aftermath.sqlstate else stock.answer).sqlstate and not stock.is_refused:
+            return Verdict(Kind.INVALID, _generalised(failed.error), failed.outcome)
         ours = run(trial.as_called(sql), our_settings)
         if not (reason := stock.difference(ours)):
             if trial.aftermath not in self._before:

@@ -1,5 +1,6 @@
 """All that a write or a row lock does: its answer, and what it leaves in the tables until it is rolled back."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from tools.values import Row
 
 # Too many rows, a bad value, a constraint and a check option. Of several, the order of the rows decides which is met.
 _REFUSALS = ("21", "22", "23", "44")
+_HIDDEN_ROW = re.compile("violates row-level security|is not visible through view")
 _AS_OBSERVER = f"SET LOCAL role = none;{set_statements(STOCK, 'LOCAL')}"
 
 
@@ -23,7 +25,7 @@ class Outcome:
     @property
     def is_refused(self) -> bool:
         """Whether it failed because of some row."""
-        return self.answer.sqlstate.startswith(_REFUSALS) or "violates row-level security" in self.answer.error
+        return self.answer.sqlstate.startswith(_REFUSALS) or bool(_HIDDEN_ROW.search(self.answer.error))
 
     @property
     def contents(self) -> Counter[Row]:

@@ -68,11 +68,12 @@ class Target:
         return columns_of(alias, [Field(name, types[name]) for name in key])
 
 
-def contents_query(written: Iterable[Table], shows_locks: bool) -> str:
+def contents_query(written: Iterable[Table], shows_locks: bool, ignored_trigger: str) -> str:
     """Each row with whether this transaction wrote it and, if asked, whether it locked it."""
     marks = f"xmin = {_THIS_TRANSACTION}" + f", xmax = {_THIS_TRANSACTION}" * shows_locks
     tables = sorted({each for table in written for each in table.reach}, key=lambda table: table.name)
-    return " UNION ALL ".join([f"SELECT '{FIRED}', entry FROM {FIRED}", *(
+    kept = f" WHERE NOT starts_with(entry, '{ignored_trigger} ')" if ignored_trigger else ""
+    return " UNION ALL ".join([f"SELECT '{FIRED}', entry FROM {FIRED}{kept}", *(
         f"SELECT tableoid::regclass::text, ({SERIAL}, {', '.join(each.name for each in table.relation.fields)},"
         f" {marks})::text FROM {table.name}" for table in tables)])
 

@@ -41,7 +41,13 @@ class WriteStatements:
             text = str(statement)
             has_lock = bool(_LOCK.search(text))
             if not (has_lock and "WITH TIES" in text):  # The stock planner gets those.
-                return statement, locks or contents_query([each.table for each in self._written], not has_lock)
+                return statement, locks or self._contents_query(text, has_lock)
+
+    def _contents_query(self, statement: str, has_lock: bool) -> str:
+        tables = [each.table for each in self._written]
+        # After MERGE has put a row in a partition, the server shows that row in place of the next ones that it updates.
+        mixes_rows = "THEN INSERT" in statement and any(table.partition_key for table in tables)
+        return contents_query(tables, shows_locks=not has_lock, ignored_trigger="after_update" * mixes_rows)
 
     def _define(self, scope: Scope, relation: Relation, body: Sql, hint: str = "") -> Scope:
         self._ctes.append(sql(f"{relation.name} AS {{}}({{}})", optional(hint), body))

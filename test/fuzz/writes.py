@@ -97,10 +97,14 @@ class Writes:
         if dice.chance(70):
             found = dice.pick([self._inputs.by_key, self._inputs.grouped])(scope, target, alias)
             source, theirs, on = found.tables, found.readable, list(found.ties)
+            returned = theirs
         else:
             clause = self._inputs.source(scope)
             source, theirs = clause.sql, clause.columns
-            on = [self._expressions.link(own, theirs, by_equality="NOT MATCHED BY SOURCE" in kinds)]
+            by_source = "NOT MATCHED BY SOURCE" in kinds
+            on = [self._expressions.link(own, theirs, by_equality=by_source)]
+            # Where there is no source row, the stock planner still returns a joined subquery's constants.
+            returned = [column for column in theirs if not by_source or column.relation in self._relations]
         # As where one owner's rows are synchronised: the same filter in ON and in the clauses.
         owner = [self._expressions.condition(Scope(0, own), 0)] if dice.chance(30) else []
         on += owner or self._filters(scope.seeing(dice.pick([own, theirs, [*own, *theirs]])), 15)
@@ -117,7 +121,7 @@ class Writes:
             clauses.append(sql(f"WHEN {kind}{by_target}{{}} THEN {{}}",
                                optional(" AND {}", conditions[0]) if conditions else "",
                                self._action(kind, seen, target, alias, position == with_several)))
-        readable = [*theirs, Column("merge_action()", Type.TEXT)]
+        readable = [*returned, Column("merge_action()", Type.TEXT)]
         return Write(sql(f"MERGE INTO {self._named(target, alias)} USING {{}} ON {{}} {{}}", source,
                          listing(on, " AND "), listing(clauses, " ")), target, alias, readable)
 
