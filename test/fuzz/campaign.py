@@ -102,7 +102,8 @@ class Campaign:
     def _note_coverage(self, trial: Trial, position: int) -> None:
         if trial.is_watched or position % _TRACE_ONE_IN == 0:
             self._fired.update(self._judge.fired_rules(trial))
-        if (trial.is_watched or position % 3 == 0) and "optimizer.cost_parameters" in trial.settings:
+        is_sampled = position % 3 == 0 and not trial.aftermath  # To run a write again costs too much.
+        if (trial.is_watched or is_sampled) and "optimizer.cost_parameters" in trial.settings:
             self._courses.update(self._judge.courses_taken(trial))
 
     def _write_script(self, name: str, trial: Trial, verdict: Verdict) -> None:
