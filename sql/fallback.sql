@@ -26,9 +26,14 @@ SELECT plan_text(:'query', 'VERBOSE') AS fallen_back \gset
 SET optimizer.enabled = off;
 SELECT plan_text(:'query', 'VERBOSE') = regexp_replace(:'fallen_back', 'Optimizer: [^\n]*\n', '');
 
--- Writes and row locks show in EXPLAIN, and never raise the error.
 SET optimizer.enabled = on;
 SET optimizer.on_fallback = error;
+-- Only `strict` raises for a write or a row lock.
+SELECT planner('SELECT * FROM ships ORDER BY tons FETCH FIRST ROW WITH TIES FOR UPDATE');
+SELECT planner('DELETE FROM ships WHERE CURRENT OF any_cursor');
+SET optimizer.on_fallback = strict;
+SELECT planner('SELECT * FROM ships ORDER BY tons FETCH FIRST ROW WITH TIES FOR UPDATE');
+SELECT planner('DELETE FROM ships WHERE CURRENT OF any_cursor');
 SELECT planner('UPDATE ships SET tons = 1');
 SELECT planner('DELETE FROM ships');
 SELECT planner('SELECT * FROM ships FOR UPDATE');
@@ -41,6 +46,7 @@ MERGE INTO ports p USING ships s ON p.id = s.id WHEN MATCHED THEN UPDATE SET zon
 SELECT * FROM ports ORDER BY id FOR UPDATE;
 SELECT count(*) FROM ships WHERE port_id IN (SELECT id FROM ports FOR KEY SHARE);
 WITH gone AS (DELETE FROM ships RETURNING id) SELECT count(*) FROM gone;
+SET optimizer.on_fallback = error;
 
 -- A block that the stock planner plans is reported like a whole statement.
 CREATE EXTENSION postgres_fdw;

@@ -61,7 +61,7 @@ SELECT optimizer.disable_rules(:'query', NULL);
 SELECT optimizer.use_stock_planner(NULL);
 SELECT optimizer.use_stock_planner('');
 SELECT optimizer.use_stock_planner('SELECT 1; SELECT 2');
-SELECT optimizer.use_stock_planner('DELETE FROM ships');
+SELECT optimizer.use_stock_planner('TRUNCATE ships');
 SELECT optimizer.use_stock_planner(42);
 SELECT optimizer.remove_override(42);
 SELECT optimizer.remove_override(:'query');

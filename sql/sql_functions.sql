@@ -46,8 +46,11 @@ SELECT outcomes('SELECT 1 / 0');
 -- The position is within the query.
 SELECT optimizer.memo('SELECT id FORM ships');
 -- Only compare and report have something to say about a query that falls back.
+SELECT outcomes('DELETE FROM ships WHERE CURRENT OF any_cursor');
+-- A write is planned, and never run.
 SELECT outcomes('WITH gone AS (DELETE FROM ships RETURNING id) SELECT * FROM gone');
 SELECT outcomes('SELECT * FROM ships FOR UPDATE');
+SELECT optimizer.report('UPDATE ships SET tons = 0', run => true);
 SELECT count(*) FROM ships;
 
 CREATE ROLE regress_optimizer_user;

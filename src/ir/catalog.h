@@ -20,6 +20,7 @@ enum class Builtin : std::uint8_t {
   series,      // The bigints from the first argument to the second.
   same_value,  // IS NOT DISTINCT FROM, in a form that can be hashed. Not every type has one.
   instant,     // A date or timestamp as a timestamptz, or SQL NULL where that overflows. No other type has it.
+  row,         // An anonymous record of the arguments.
   // Aggregates.
   count_rows,
   count,

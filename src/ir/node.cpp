@@ -52,7 +52,7 @@ void derive_columns(Node& node) {
   if (const auto* scan = node.try_as<Scan>()) available = columns_of(scan->attributes);
   if (node.is<Generate>()) available = node.columns;
   if (const auto* recursion = node.try_as<RecursiveUnion>()) available.add(recursion->round);
-  if (const Recheck* recheck = recheck_of(&node)) available |= recheck->latest_columns();
+  if (const Recheck* recheck = recheck_of(&node)) available |= recheck->own_columns();
   node.outer = node.outer - available;
   if (const auto join = as_any_join(&node); join && (join->kind == JoinKind::left || join->kind == JoinKind::full)) {
     node.features.add(Features::has_outer_join);

@@ -30,9 +30,10 @@ bool Scan::may_sort_by(int attribute) const {
   return reaches(*this, table->sorted, [&](const Attribute& a) { return a.number == attribute; });
 }
 
-ColumnSet Recheck::latest_columns() const {
+ColumnSet Recheck::own_columns() const {
   ColumnSet columns;
   for (const RowMark& mark : marks) columns |= columns_of(mark.latest);
+  for (const Rerun& rerun : reruns) columns |= ColumnSet(rerun.fields);
   return columns;
 }
 

@@ -306,14 +306,22 @@ struct RowMark {
   bool operator==(const RowMark&) const = default;
 };
 
+// A subquery that a recheck runs again, for several values at once.
+struct Rerun {
+  ScalarRef record;
+  Vec<ColumnId> fields;  // Columns that stand for the record's fields. Only the recheck's values read them.
+  bool operator==(const Rerun&) const = default;
+};
+
 // What becomes of an input row if another transaction has updated one of its marked rows. See ir/recheck.h.
 struct Recheck {
   Vec<RowMark> marks;
   Vec<ScalarRef> conditions;  // Tested in this order. The row is skipped unless all are true.
-  Vec<Item> values;           // The input's columns that change, with their new values.
+  Vec<Rerun> reruns;
+  Vec<Item> values;  // The input's columns that change, with their new values.
   bool operator==(const Recheck&) const = default;
 
-  ColumnSet latest_columns() const;
+  ColumnSet own_columns() const;  // Those of the latest versions and of the reruns.
 };
 
 // FOR UPDATE and its kin. It locks its input's rows in `order`, as far as they are read. A recheck may change their

@@ -32,13 +32,19 @@ class RecheckWalk {
 
   Vec<RowMark> marks;
   Vec<ScalarRef> conditions;
+  Vec<Rerun> reruns;
   Vec<ScalarRef> restrictions;
 
  private:
-  RecheckWalk nested() const { return {build_, block_, changed_}; }
+  RecheckWalk nested() const {
+    RecheckWalk inner(build_, block_, changed_);
+    inner.repeats_volatile_ = repeats_volatile_;
+    return inner;
+  }
   ScalarRef latest(ScalarRef scalar) const { return substitute(build_, scalar, changed_); }
   bool may_change(ScalarRef scalar) const {
-    return scalar->has(Features::is_volatile) || scalar->columns.intersects(columns_of(changed_));
+    return (repeats_volatile_ && scalar->has(Features::is_volatile)) ||
+           scalar->columns.intersects(columns_of(changed_));
   }
 
   void add_target(const RecheckedBlock::Target& target) {
@@ -102,6 +108,7 @@ class RecheckWalk {
     if (is_exists && rows->is<Limit>()) rows = rows->input();
     const ScalarRef test = is_exists ? build_.boolean(true) : subquery->args[0];
     RecheckWalk match = nested();
+    match.repeats_volatile_ = false;
     match.add(rows);
     match.add_conditions(test);
     const ScalarRef still_matches = build_.all_of(match.conditions);
@@ -119,20 +126,25 @@ class RecheckWalk {
       return add_nullable(rel->right(), build_.boolean(true), /*is_full=*/true);
     }
     add(rel->left());
-    if (contains(block_.rerun, rel->right())) return add_rerun(rel->right());
+    const auto assignment = std::ranges::find(block_.assignments, rel->right(), &RecheckedBlock::Assignment::rows);
+    if (assignment != block_.assignments.end()) return add_rerun(*assignment);
     if (join.kind == JoinKind::left) return add_nullable(rel->right(), join.on, /*is_full=*/false);
     add(rel->right());
     add_conditions(join.on);
   }
 
-  void add_rerun(Rel rows) {
-    if (!rows->outer.intersects(columns_of(changed_))) return;
-    if (rows->has(Features::is_volatile))
-      throw Unsupported{Reason::no_recheck, "A volatile, correlated subquery sets several columns."};
-    const Rel again = substitute(build_, rows, changed_);
-    for (const ColumnId column : rows->columns)
-      changed_.push_back(
-          {column, build_.subquery(SubqueryKind::value, &build_.type(column), build_.node(Output{{column}}, {again}))});
+  void add_rerun(const RecheckedBlock::Assignment& assignment) {
+    if (assignment.rows->outer.empty()) return;
+    Rel rows = substitute(build_, assignment.rows, changed_);
+    Rerun& rerun = reruns.emplace_back();
+    Vec<ScalarRef> fields;
+    for (const ColumnId column : assignment.columns) {
+      fields.push_back(build_.column(column));
+      changed_.push_back({column, build_.column(rerun.fields.emplace_back(build_.new_column_like(column)))});
+    }
+    const Item record = build_.new_item(build_.builtin(Builtin::row, fields), "row");
+    rows = build_.node(Output{{record.column}}, {build_.project({record}, rows)});
+    rerun.record = build_.subquery(SubqueryKind::value, record.value->type, rows);
   }
 
   // The nullable side of an outer join keeps its row, which turns to nulls if it no longer matches.
@@ -163,6 +175,7 @@ class RecheckWalk {
   const RecheckedBlock& block_;
   Vec<Item> changed_;
   std::size_t inherited_;
+  bool repeats_volatile_ = true;  // Whether a volatile expression runs again although its columns are unchanged.
 };
 
 }  // namespace
@@ -171,7 +184,7 @@ DerivedRecheck derive_recheck(Builder& build, const RecheckedBlock& block, Rel r
   if (block.targets.empty()) return {};
   RecheckWalk walk(build, block, {});
   walk.add(rows);
-  Recheck recheck{{}, walk.conditions};
+  Recheck recheck{{}, walk.conditions, walk.reruns};
   for (const RecheckedBlock::Target& target : block.targets) {
     const auto mark = std::ranges::find(walk.marks, target.mark.marked, &RowMark::marked);
     if (mark == walk.marks.end()) throw InternalError{"a locked table is out of its recheck's reach"};

@@ -24,9 +24,15 @@ struct RecheckedBlock {
     std::optional<Item> whole_row;  // The column for the row as a whole, and its value over the other columns.
   };
 
+  // The right input of a join that stands for `(a, b) = (SELECT ...)`, and the columns that are read of it.
+  struct Assignment {
+    Rel rows;
+    Vec<ColumnId> columns;
+  };
+
   Vec<Target> targets;
-  Vec<Rel> held;          // Subqueries that the stock planner does not merge into the block. They keep their row.
-  Vec<Rel> rerun;         // Right inputs of left joins that stand for `(a, b) = (SELECT ...)`. They run again.
+  Vec<Rel> held;  // Subqueries that the stock planner does not merge into the block. They keep their row.
+  Vec<Assignment> assignments;
   Vec<ScalarRef> joined;  // The IN and EXISTS that the stock planner would turn into joins. They keep their match.
   bool is_merge = false;  // The target may be on the nullable side of the outermost join.
 };

@@ -33,6 +33,7 @@ _COPY_WITHOUT_CONSTRAINTS = """DO $$BEGIN EXECUTE (
     AND relname ~ '^(t|visible_t|v)[0-9]$'); END$$"""
 _DATA_ERRORS = ("21", "22")
 _DIVISION_BY_ZERO = "22012"
+_NO_RECHECK = "locked rows cannot be rechecked"
 _MORE_THAN_ONE_ROW = "21000"
 
 COURSES = ["Walks Finished", "Walks Abandoned", "Runs With Few Rows", "Runs With Many Rows"]
@@ -201,6 +202,8 @@ class Judge:
             return Verdict(Kind.INVALID, "the stock planner applies WITH TIES inside its MIN or MAX", account)
         if ours.answer.timed_out and not run(f"EXPLAIN {sql}", our_settings).answer.sqlstate:
             return Verdict(Kind.PLAN_DEPENDENT, "our plan ran out of time", account)
+        if _NO_RECHECK in ours.answer.error and "noisy(" in sql:
+            return Verdict(Kind.INVALID, "a volatile subquery is joined other than by equality", account)
         if ours.answer.sqlstate and not ours.is_refused:
             return Verdict(Kind.FAULT, _generalised(ours.answer.error), account)
         if stock.is_refused and ours.is_refused:

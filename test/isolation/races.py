@@ -93,7 +93,7 @@ _JOINS = {
         WHERE s.bin_id = i.bin_id RETURNING i.*, s""",
     "FROM values and a function": """UPDATE item i SET qty = qty + v.n + g FROM (VALUES (1, 5), (2, 6)) v (id, n),
         generate_series(1, 3) g WHERE v.id = i.bin_id AND g = v.id RETURNING *""",
-    "FROM a union": f"""{_BUMP} FROM (SELECT id, label FROM bin UNION ALL SELECT id + 7, 'pick' FROM pick) u
+    "FROM a union": f"""{_BUMP} FROM (SELECT id, label FROM bin UNION SELECT id + 7, 'pick' FROM pick) u
         WHERE u.id = i.bin_id RETURNING *""",
     "FROM a left join": """UPDATE item i SET qty = qty + coalesce(amount, -1) FROM bin b LEFT JOIN pick p
         ON p.id = b.id WHERE b.id = i.bin_id RETURNING *""",

@@ -106,6 +106,14 @@ Node* make_builtin(ir::Builtin function, Span<ScalarRef> values, List* args) {
     return make_aggregate_named(name, nth<Node>(args, 0), server_type(values[0]->type));
   };
   switch (function) {
+    case ir::Builtin::row: {
+      RowExpr* row = makeNode(RowExpr);
+      row->args = args;
+      row->row_typeid = RECORDOID;
+      for (std::size_t i = 0; i < values.size(); ++i)
+        row->colnames = lappend(row->colnames, makeString(psprintf("f%zu", i + 1)));
+      return as_node(row);
+    }
     case ir::Builtin::coalesce: return make_coalesce(args);
     case ir::Builtin::when: return make_case(nth<Expr>(args, 0), nth<Expr>(args, 1), *values[1]->type);
     case ir::Builtin::least: return as_node(call(F_INT8SMALLER));

@@ -28,6 +28,12 @@ struct ServerWrite : ir::Write {
   Vec<StubCte> ctes;         // The stub finds them one query level up.
 };
 
+// Replaces the policies of a stub's table by one that passes every row. A stub needs none of their subqueries, but the
+// server must still know that a leaky function may not see the table's statistics.
+inline void hide_policies(RangeTblEntry* table) {
+  if (table->securityQuals != NIL) table->securityQuals = list_make1(makeBoolConst(true, false));
+}
+
 inline const ServerMark& server_mark(const ir::RowMark& mark) { return *static_cast<const ServerMark*>(mark.marked); }
 inline const ServerWrite& server_write(const ir::Write* write) { return *static_cast<const ServerWrite*>(write); }
 

@@ -24,20 +24,34 @@ inline Node* merge_match_test([[maybe_unused]] const Query* query) {
 #endif
 }
 
-inline void set_merge_match_test([[maybe_unused]] Query* query, [[maybe_unused]] Node* test) {
+inline void clear_merge_match_test([[maybe_unused]] Query* query) {
 #if PG_VERSION_NUM >= 170000
-  query->mergeJoinCondition = test;
+  query->mergeJoinCondition = nullptr;
 #endif
 }
 
-// Removes from a planned MERGE the test that the source's whole row is not null, which the planner puts first in each
-// match test.
-inline void drop_source_row_tests([[maybe_unused]] ModifyTable* node) {
+// Moves the match test into a last action of its own. The stock planner then prepares it for the executor like any
+// action's condition, and does not try to join by it.
+inline void park_merge_match_test([[maybe_unused]] Query* query) {
+#if PG_VERSION_NUM >= 170000
+  if (query->mergeJoinCondition == nullptr) return;
+  MergeAction* action = makeNode(MergeAction);
+  action->matchKind = MERGE_WHEN_MATCHED;
+  action->commandType = CMD_NOTHING;
+  action->qual = std::exchange(query->mergeJoinCondition, nullptr);
+  query->mergeActionList = lappend(query->mergeActionList, action);
+#endif
+}
+
+// Undoes that in the planned node, for each of its result relations.
+inline void restore_merge_match_tests([[maybe_unused]] ModifyTable* node) {
 #if PG_VERSION_NUM >= 170000
   for (int i = 0; i < list_length(node->mergeJoinConditions); ++i) {
     void*& test = lfirst(list_nth_cell(node->mergeJoinConditions, i));
-    if (test != nullptr && IsA(linitial(static_cast<List*>(test)), NullTest))
-      test = list_copy_tail(static_cast<List*>(test), 1);
+    if (test == nullptr) continue;
+    List* actions = nth<List>(node->mergeActionLists, i);
+    test = llast_node(MergeAction, actions)->qual;
+    lfirst(list_nth_cell(node->mergeActionLists, i)) = list_delete_last(list_copy(actions));
   }
 #endif
 }

@@ -42,12 +42,18 @@ Emitted emit_rechecked(Emitter& emitter, const PhysicalPlan& plan, Vec<ColumnId>
       row.attributes = lappend_int(row.attributes, number);
     }
   }
+  for (const ir::Rerun& rerun : recheck.reruns) ir::append(latest_columns, rerun.fields);
   const Emitted latest = row_description(emitter, latest_columns);
   const Inputs both{&input, &latest};
 
-  List* conditions = NIL;
+  RecheckParts parts{.rows = rows};
   for (const ScalarRef condition : recheck.conditions)
-    conditions = list_concat(conditions, emitter.conditions({condition}, both));
+    parts.conditions = list_concat(parts.conditions, emitter.conditions({condition}, both));
+  for (const ir::Rerun& rerun : recheck.reruns) {
+    parts.records = lappend(parts.records, emitter.expression(rerun.record, both));
+    parts.record_widths = lappend_int(parts.record_widths, static_cast<int>(rerun.fields.size()));
+  }
+  for (const CteSlot& cte : emitter.ctes) parts.outer_ctes = lappend_int(parts.outer_ctes, cte.plan_id);
   Vec<ir::Item> outputs;
   for (const ColumnId column : layout) {
     const auto changed = std::ranges::find(recheck.values, column, &ir::Item::column);
@@ -56,9 +62,8 @@ Emitted emit_rechecked(Emitter& emitter, const PhysicalPlan& plan, Vec<ColumnId>
   auto* node = NEW_PLAN(emitter, CustomScan, input.plan);
   node->scan.plan.righttree = latest.plan;
   emitter.with_targets(&node->scan.plan, outputs, both);
-  List* outer_ctes = NIL;
-  for (const CteSlot& cte : emitter.ctes) outer_ctes = lappend_int(outer_ctes, cte.plan_id);
-  set_recheck(node, conditions, std::exchange(node->scan.plan.targetlist, NIL), rows, outer_ctes);
+  parts.outputs = std::exchange(node->scan.plan.targetlist, NIL);
+  set_recheck(node, parts);
   emitter.rechecks.push_back(node);
   const Emitted emitted = emitter.passing_through(&node->scan.plan, input);
   move_targets_to_scan_row(node);
@@ -82,7 +87,7 @@ void require_local_tables(const Statement& statement, const List* relations, Rea
 // The stock planner's row marks for a locked table: its own, and then one for each child that is not pruned.
 List* plan_row_marks(Statement& statement, const ServerMark& mark) {
   Query* stub = server_table(mark.table).make_query();
-  rt_fetch(1, stub->rtable)->securityQuals = NIL;
+  hide_policies(rt_fetch(1, stub->rtable));
   stub->jointree->quals = as_node(make_ands_explicit(deep_copy(mark.restrictions)));
   stub->rowMarks = list_make1(flat_copy(mark.lock));
   nth<RowMarkClause>(stub->rowMarks, 0)->rti = 1;
@@ -152,7 +157,7 @@ ColumnId column_for(const ir::Modify& modify, const TargetEntry* entry) {
   const auto* var = as<Var>(entry->expr);
   if (IsA(var, Var) && var->varno == write.source && var->varattno > 0)
     return modify.arguments.at(values + var->varattno - 1);
-  // Anything else is the identity of the target's row, or the source's whole row, of which only the presence matters.
+  // Anything else is the identity of the target's row, or a whole row of the stub's that nothing reads.
   if (modify.recheck.marks.empty()) return modify.arguments.at(0);
   const Span<ColumnId> identity = modify.recheck.marks[0].identity;
   return entry->resname != nullptr && strcmp(entry->resname, "tableoid") == 0 ? identity.back() : identity[0];
@@ -168,7 +173,7 @@ Emitted emit_modify(Emitter& emitter, const ir::TableWriter& op, const PhysicalP
   // Without ON CONFLICT, the offset that was added to this index would make EXPLAIN reserve another entry's name.
   if (node->onConflictAction != ONCONFLICT_UPDATE) node->exclRelRTI = 0;
   if (node->operation != CMD_INSERT) require_local_tables(emitter.statement, node->resultRelations, Reason::write);
-  compat::drop_source_row_tests(node);
+  compat::restore_merge_match_tests(node);
 
   Vec<ColumnId> layout;
   for (const TargetEntry* entry : each<TargetEntry>(expected)) layout.push_back(column_for(modify, entry));

@@ -9,12 +9,21 @@ struct RecheckState {
   CustomScanState base;
   // Set only in the copy that rechecks.
   ExprState* conditions;
+  List* records;
   ProjectionInfo* outputs;
   TupleTableSlot* latest;
 };
 
 // The members of a LatestRow, as they are stored in the plan.
 enum StoredRow : std::uint8_t { stored_table, stored_table_position, stored_relations, stored_attributes };
+
+// The other members of a RecheckParts, in `custom_private` and `custom_exprs`.
+enum StoredPart : std::uint8_t { stored_rows, stored_record_widths, stored_outer_ctes };
+enum StoredExpressions : std::uint8_t { stored_conditions, stored_records, stored_outputs };
+
+List* part_of(const RecheckState* state, StoredPart part) {
+  return nth<List>(as<CustomScan>(state->base.ss.ps.plan)->custom_private, part);
+}
 
 // A subplan's own Recheck may run as usual during the recheck of another.
 bool is_rechecking(const PlanState* node) {
@@ -39,10 +48,11 @@ TupleTableSlot* locked_version(EState* estate, const List* row) {
   elog(ERROR, "optimizer: a rechecked row has no locked version");
 }
 
-void load_latest_versions(RecheckState* state) {
-  TupleTableSlot* latest = ExecClearTuple(state->latest);
+// Returns how many inner Vars it has filled in.
+int load_latest_versions(RecheckState* state) {
+  TupleTableSlot* latest = ExecStoreAllNullTuple(state->latest);
   int next = 0;
-  for (const List* row : each<List>(nth<List>(as<CustomScan>(state->base.ss.ps.plan)->custom_private, 0))) {
+  for (const List* row : each<List>(part_of(state, stored_rows))) {
     TupleTableSlot* version = locked_version(state->base.ss.ps.state, row);
     const Oid table = linitial_oid(nth<List>(row, stored_table));
     const List* attributes = nth<List>(row, stored_attributes);
@@ -56,20 +66,33 @@ void load_latest_versions(RecheckState* state) {
           number > 0 ? slot_getattr(version, number, is_null) : slot_getsysattr(version, number, is_null);
     }
   }
-  ExecStoreVirtualTuple(latest);
+  return next;
+}
+
+void load_records(RecheckState* state, int next) {
+  for (int i = 0; i < list_length(state->records); ++i) {
+    bool is_null = false;
+    const Datum record = ExecEvalExpr(nth<ExprState>(state->records, i), state->base.ss.ps.ps_ExprContext, &is_null);
+    for (int field = 1; field <= list_nth_int(part_of(state, stored_record_widths), i); ++field, ++next) {
+      if (is_null) continue;
+      state->latest->tts_values[next] = GetAttributeByNum(
+          DatumGetHeapTupleHeader(record), static_cast<AttrNumber>(field), &state->latest->tts_isnull[next]);
+    }
+  }
 }
 
 TupleTableSlot* recheck_row(RecheckState* state) {
   PlanState* node = &state->base.ss.ps;
   ExprContext* context = node->ps_ExprContext;
   ResetExprContext(context);
-  MemoryContext caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
-  load_latest_versions(state);
-  MemoryContextSwitchTo(caller);
   context->ecxt_outertuple = node->state->es_epq_active->origslot;
   context->ecxt_innertuple = state->latest;
-  slot_getallattrs(context->ecxt_outertuple);
-  return ExecQual(state->conditions, context) ? ExecProject(state->outputs) : nullptr;
+  MemoryContext caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
+  const int loaded = load_latest_versions(state);
+  const bool passes = ExecQual(state->conditions, context);
+  if (passes) load_records(state, loaded);
+  MemoryContextSwitchTo(caller);
+  return passes ? ExecProject(state->outputs) : nullptr;
 }
 
 void begin_recheck(CustomScanState* node, EState* estate, int flags) {
@@ -82,11 +105,12 @@ void begin_recheck(CustomScanState* node, EState* estate, int flags) {
     outerPlanState(own) = ExecInitNode(outerPlan(plan), estate, flags);
     return;
   }
-  connect_ctes(estate, nth<List>(plan->custom_private, 1));
   auto* state = as<RecheckState>(node);
+  connect_ctes(estate, part_of(state, stored_outer_ctes));
   state->latest = ExecInitExtraTupleSlot(estate, ExecTypeFromTL(innerPlan(plan)->targetlist), &TTSOpsVirtual);
-  state->conditions = ExecInitQual(nth<List>(plan->custom_exprs, 0), own);
-  state->outputs = ExecBuildProjectionInfo(nth<List>(plan->custom_exprs, 1), own->ps_ExprContext,
+  state->conditions = ExecInitQual(nth<List>(plan->custom_exprs, stored_conditions), own);
+  state->records = ExecInitExprList(nth<List>(plan->custom_exprs, stored_records), own);
+  state->outputs = ExecBuildProjectionInfo(nth<List>(plan->custom_exprs, stored_outputs), own->ps_ExprContext,
                                            own->ps_ResultTupleSlot, own, nullptr);
 }
 
@@ -113,14 +137,14 @@ const CustomExecMethods recheck_execution{.CustomName = "Recheck",
 const CustomScanMethods recheck_methods{"Recheck",
                                         [](CustomScan*) { return new_custom_state<RecheckState>(recheck_execution); }};
 
-void set_recheck(CustomScan* node, List* conditions, List* outputs, Span<LatestRow> rows, List* outer_ctes) {
+void set_recheck(CustomScan* node, const RecheckParts& parts) {
   node->methods = &recheck_methods;
-  node->custom_exprs = list_make2(conditions, outputs);
-  List* stored = NIL;
-  for (const LatestRow& row : rows)
-    stored = lappend(
-        stored, list_make4(list_make1_oid(row.table), makeInteger(row.table_position), row.relations, row.attributes));
-  node->custom_private = list_make2(stored, outer_ctes);
+  node->custom_exprs = list_make3(parts.conditions, parts.records, parts.outputs);
+  List* rows = NIL;
+  for (const LatestRow& row : parts.rows)
+    rows = lappend(
+        rows, list_make4(list_make1_oid(row.table), makeInteger(row.table_position), row.relations, row.attributes));
+  node->custom_private = list_make3(rows, parts.record_widths, parts.outer_ctes);
 }
 
 }  // namespace pg

@@ -20,8 +20,17 @@ struct LatestRow {
   List* attributes;    // The table's attribute numbers for the next inner Vars.
 };
 
-// Gives the node its conditions, and an expression for each of its outputs. `outer_ctes` are the plan ids of the CTEs
-// that are defined above it.
-void set_recheck(CustomScan* node, List* conditions, List* outputs, Span<LatestRow> rows, List* outer_ctes);
+struct RecheckParts {
+  Span<LatestRow> rows;
+  List* conditions = NIL;
+  // Expressions whose fields are the inner Vars after those of `rows`, and how many each has. They are evaluated only
+  // for a row that passes the conditions.
+  List* records = NIL;
+  List* record_widths = NIL;
+  List* outputs = NIL;     // A target list.
+  List* outer_ctes = NIL;  // The plan ids of the CTEs that are defined above the node.
+};
+
+void set_recheck(CustomScan* node, const RecheckParts& parts);
 
 }  // namespace pg

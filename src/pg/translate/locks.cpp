@@ -71,13 +71,10 @@ List* pruning_conditions(Statement& statement, Rel rows, Span<ScalarRef> conditi
   const auto& scan = (rows->is<ir::Scan>() ? rows : rows->input())->as<ir::Scan>();
   const ServerTable& table = server_table(scan.table);
   if (!table.entry->inh || table.has_newer_constraints) return NIL;
-  // They are planned without the table's policies, and so must not see its statistics unless they are leakproof.
-  const unsigned unusable =
-      Features::is_volatile | Features::has_subquery | (table.entry->securityQuals != NIL ? Features::leaky : 0);
   ScanExpressions expression(statement, scan.attributes);
   List* usable = NIL;
   for (const ScalarRef condition : conditions) {
-    if (!condition->has(unusable) && condition->columns.is_subset_of(scan.output))
+    if (!condition->has(Features::is_volatile | Features::has_subquery) && condition->columns.is_subset_of(scan.output))
       usable = lappend(usable, expression(condition));
   }
   return usable;

@@ -108,13 +108,14 @@ List* make_stub(ServerWrite& write, const Query* query) {
     const RangeTblEntry* entry =
         is_own_relation(query, index) ? rt_fetch(index, query->rtable) : make_entry(RTE_RESULT);
     stub->rtable = lappend(stub->rtable, flat_copy(entry));
-    static_cast<RangeTblEntry*>(llast(stub->rtable))->securityQuals = NIL;
+    hide_policies(static_cast<RangeTblEntry*>(llast(stub->rtable)));
   }
   for (const TargetEntry* value : each<TargetEntry>(write.values)) {
     stub->targetList = lappend(stub->targetList, makeTargetEntry(null_like(as_node(value->expr)), value->resno,
                                                                  value->resname, value->resjunk));
   }
   stub = write.stub = deep_copy(stub);
+  compat::park_merge_match_test(stub);
 
   List* vars = NIL;
   write.source = list_length(stub->rtable) + 1;
@@ -184,8 +185,6 @@ SplitWrite split_write(Statement& statement, const Query* query) {
     targets = root->processed_tlist;
   } else if (rows->commandType == CMD_MERGE) {
     transform_MERGE_to_join(rows);
-    if (table->relkind == RELKIND_VIEW && compat::merge_match_test(rows) != nullptr)
-      throw Unsupported{Reason::unknown_construct, "WHEN NOT MATCHED BY SOURCE on a view with INSTEAD OF triggers."};
     split.merge_join = nth<JoinExpr>(rows->jointree->fromlist, 0);
     split.merge_conditions = droppable_row_conditions(rows, split.merge_join->jointype);
   }
@@ -211,7 +210,7 @@ SplitWrite split_write(Statement& statement, const Query* query) {
   rows->targetList = arguments;
   rows->returningList = rows->withCheckOptions = rows->mergeActionList = NIL;
   rows->onConflict = nullptr;
-  compat::set_merge_match_test(rows, nullptr);
+  compat::clear_merge_match_test(rows);
   return split;
 }
 

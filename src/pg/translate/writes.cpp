@@ -46,7 +46,9 @@ Rel Scope::join_assignments(Rel rows) {
       if (!is_one_row) source = build_.node(ir::Limit{}, {source});
     }
     rows = build_.join(is_one_row ? ir::JoinKind::inner : ir::JoinKind::left, build_.boolean(true), rows, source);
-    if (rechecked_ != nullptr) rechecked_->rerun.push_back(source);
+    Vec<ColumnId> read = ColumnSet(block.columns()).list();
+    if (count) read.push_back(*count);
+    if (rechecked_ != nullptr) rechecked_->assignments.push_back({source, read});
     // The parser numbers the Param for each column by its subquery and its position.
     int param = link->subLinkId << 16;
     for (const ColumnId column : block.columns())
