@@ -150,7 +150,9 @@ class RecheckWalk {
   // The nullable side of an outer join keeps its row, which turns to nulls if it no longer matches.
   void add_nullable(Rel rows, ScalarRef on, bool is_full) {
     RecheckWalk side = nested();
+    side.repeats_volatile_ = false;
     side.add(rows);
+    side.repeats_volatile_ = repeats_volatile_ && !side.marks.empty();
     const bool is_target = !side.marks.empty();
     if (is_target && !block_.is_merge)
       throw Unsupported{Reason::no_recheck, "A locked table is on the nullable side of an outer join."};

@@ -211,7 +211,9 @@ class Judge:
                            error=_generalised(stock.answer.error))
         if stock.difference(run(sql, _STOCK)):
             return Verdict(Kind.INVALID, "changes from one run to the next", account)
-        if any(not run(sql, {**_STOCK, **other}).difference(ours) for other in self._other_stock_plans):
+        # The stock planner plans the subqueries of RETURNING and ON CONFLICT, under the trial's settings.
+        others = [*self._other_stock_plans, {**trial.settings, **_STOCK}]
+        if any(not run(sql, {**_STOCK, **other}).difference(ours) for other in others):
             return Verdict(Kind.PLAN_DEPENDENT, "another stock plan gives our answer", account)
         if _CORRELATED_RUN_CONDITION.search(run(f"EXPLAIN {sql}", _STOCK).answer.text):
             return Verdict(Kind.INVALID, "the stock plan has a correlated run condition", account)

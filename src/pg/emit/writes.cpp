@@ -143,7 +143,8 @@ PlannerInfo* level_with_ctes(Emitter& emitter, Span<StubCte> ctes) {
 
 Query* restricted_stub(const ir::Modify& modify) {
   Query* stub = deep_copy(server_write(modify.write).stub);
-  if (modify.recheck.marks.empty()) return stub;
+  // The executor cannot start an action's subquery for a partition that it first meets when it routes a row there.
+  if (modify.recheck.marks.empty() || checkExprHasSubLink(as_node(stub->mergeActionList))) return stub;
   stub->jointree->quals = as_node(make_ands_explicit(deep_copy(server_mark(modify.recheck.marks[0]).restrictions)));
   ChangeVarNodes(stub->jointree->quals, 1, stub->resultRelation, 0);
   return stub;
