@@ -48,6 +48,7 @@ void derive_operator(Operator& op) {
       // A scan of a work table is marked unrepeatable so that no rule duplicates it: two scans would use one read
       // pointer.
       op.features.add(Features::reads_cte | (std::get<CteScan>(op.data).recursive ? Features::unrepeatable : 0));
+      if (std::get<CteScan>(op.data).cte->has_effects) op.features.add(Features::drives_effects);
       [[fallthrough]];
     case kind_of<With>():
     case kind_of<RecursiveUnion>(): op.features.add(Features::leader_only); break;

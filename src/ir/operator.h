@@ -72,6 +72,7 @@ struct Cte {
   // It stays with all its columns although no CteScan may read it: it writes rows, or a clause that the stock planner
   // plans reads it.
   bool is_kept_whole = false;
+  bool has_effects = false;  // It writes or locks rows, or reads a CTE that does.
 };
 
 // A computed column.

@@ -27,6 +27,8 @@ struct Features {
     has_outer_join = 1 << 8,
     returns_set = 1 << 9,
     unrepeatable = 1 << 10,  // May give other rows when run again, as a LIMIT without a total order does.
+    // Reads a CTE that writes or locks rows as it is read. Users count its rows to make it run to its end.
+    drives_effects = 1 << 11,
   };
   std::uint16_t bits = 0;
 

@@ -58,6 +58,12 @@ _REWRITES = {
 }
 
 _SUBQUERIES = {
+    "NOT EXISTS under a folded OR": f"{_BUMP} WHERE 1 = 0 OR NOT EXISTS (SELECT {_TAGS} AND weight > 6) RETURNING *",
+    "IN factored out of an OR": f"""{_BUMP} WHERE (team = 1 AND bin_id IN (SELECT bin_id FROM tag))
+        OR (team = 2 AND bin_id IN (SELECT bin_id FROM tag)) RETURNING *""",
+    "IN a list of VALUES": f"{_BUMP} WHERE bin_id IN (VALUES (1), (2)) RETURNING *",
+    "IN within an outer join's ON": """SELECT i.id, p.amount FROM item i LEFT JOIN pick p ON p.id = i.id
+        AND i.bin_id IN (SELECT bin_id FROM tag) FOR UPDATE OF i""",
     "IN": f"{_BUMP} WHERE {_OPEN} AND bin_id IN (SELECT bin_id FROM tag) RETURNING *",
     "IN over groups": f"{_BUMP} WHERE bin_id IN (SELECT bin_id FROM tag GROUP BY 1 HAVING count(*) > 1) RETURNING *",
     "EXISTS": f"DELETE FROM item i WHERE EXISTS (SELECT {_TAGS} AND weight < qty) RETURNING *",

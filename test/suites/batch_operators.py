@@ -270,6 +270,7 @@ def test_large_values_make_the_batches_small(connection: Connection) -> None:
 
 def test_a_cursor_on_one_table_can_be_updated_through(connection: Connection) -> None:
     connection.run(set_statements(FORCED_BATCHES, "LOCAL") + "DECLARE c CURSOR FOR SELECT id FROM sale; FETCH c")
+    connection.run("SET LOCAL optimizer.on_fallback = silent")
     assert connection.run("DELETE FROM sale WHERE CURRENT OF c RETURNING id").text == "1"
 
 
@@ -333,3 +334,9 @@ def test_a_limit_that_varies_drops_no_row(connection: Connection) -> None:
     sql = "SELECT s.id FROM generate_series(1, 3) n, LATERAL (SELECT id FROM sale ORDER BY far DESC LIMIT n * n) s"
     assert "Sort Key: " in (plan := assert_same_in_batches(connection, sql, "Batch Scan"))
     assert "Rows Removed by Sort Key" not in plan
+
+
+def test_sort_keys_that_outgrow_work_mem_drop_no_row(connection: Connection) -> None:
+    sql = "SELECT id FROM sale ORDER BY repeat(md5(id::text), 40) LIMIT 200"
+    assert_same_in_batches(connection, sql, "Rows Removed by Sort Key")
+    assert "Rows Removed by Sort Key" not in assert_same_in_batches(connection, sql, "Batch Top Rows", _LITTLE_MEMORY)

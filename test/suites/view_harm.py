@@ -104,6 +104,7 @@ def test_where_current_of(pair: Pair) -> None:
     expect_answer(pair.reader, jobs, "jobs", True)
     pair.reader.run("BEGIN")
     Portal(pair.reader, "c", jobs).fetch(1)
+    pair.reader.run("SET LOCAL optimizer.on_fallback = silent")
     assert pair.reader.run("UPDATE t SET open = false WHERE CURRENT OF c").tag == "UPDATE 1", "the update"
 
 

@@ -12,9 +12,6 @@ extern "C" {
 namespace pg::batch {
 namespace {
 
-// With more, the keys might not fit in work_mem, and few rows would be dropped.
-constexpr int64 most_kept_keys = 100'000;
-
 class TopRowsNode final : public BatchNode {
  public:
   TopRowsNode(CustomScanState* scan, int flags)
@@ -51,6 +48,7 @@ class TopRowsNode final : public BatchNode {
 
   // Adds up the LIMIT and the OFFSET. Without a usable sum, every row passes.
   void start() {
+    const auto most_kept_keys = static_cast<int64>(memory_limit() / sizeof(Datum));
     int64 sum = 0;
     for (ExprState* bound : each<ExprState>(bounds_)) {
       bool is_null = false;
@@ -71,6 +69,11 @@ class TopRowsNode final : public BatchNode {
     // From the back, as the latest rows of a table are often the wanted ones. The others then change nothing.
     for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
       if (!keys.is_null(*row)) offer(datum_of(keys, *row));
+      if (!type_.by_value && MemoryContextMemAllocated(keys_memory_, false) > memory_limit()) {
+        MemoryContextReset(keys_memory_);
+        wanted_ = 0;
+        return rows;
+      }
     }
     return passing_.keep_if(rows, may_be_wanted);
   }
@@ -88,7 +91,12 @@ class TopRowsNode final : public BatchNode {
     std::ranges::push_heap(best_, comes_first);
   }
 
-  int compare(Datum a, Datum b) { return ApplySortComparator(a, false, b, false, &order_); }
+  int compare(Datum a, Datum b) {
+    CHECK_FOR_INTERRUPTS();
+    return ApplySortComparator(a, false, b, false, &order_);
+  }
+
+  static std::size_t memory_limit() { return std::size_t{1024} * work_mem; }
 
   Vector output(int index, Selection rows) override {
     return input_.column(as<Var>(nth<TargetEntry>(expressions(Part::outputs), index)->expr), rows);
@@ -106,8 +114,9 @@ class TopRowsNode final : public BatchNode {
   List* bounds_;
   MemoryContext keys_memory_;
   SortSupportData order_{};
-  std::optional<std::size_t> wanted_;  // Zero if unknown. Nothing before the first batch.
-  std::span<Datum> best_;              // A heap with the worst key on top.
+  std::optional<std::size_t>
+      wanted_;             // Zero if unknown, or if the keys outgrow work_mem. Nothing before the first batch.
+  std::span<Datum> best_;  // A heap with the worst key on top.
   RowList passing_;
 };
 

@@ -3,6 +3,10 @@
 
 #include "pg/compat/version.h"
 
+extern "C" {
+#include "optimizer/subselect.h"
+}
+
 namespace pg::compat {
 
 // Since 17, the stock planner folds `x IS NULL` and `x IS NOT NULL` to a constant if x has a NOT NULL constraint.
@@ -27,6 +31,15 @@ inline void append_subplan(PlannerGlobal* glob, Plan* plan) {
   glob->subroots = lappend(glob->subroots, nullptr);
 #if PG_VERSION_NUM >= 170000
   glob->subpaths = lappend(glob->subpaths, makeNode(Path));
+#endif
+}
+
+// Whether the stock planner turns `x IN (VALUES ...)` into a comparison with an array, as it may since 18.
+inline bool becomes_in_list([[maybe_unused]] PlannerInfo* root, [[maybe_unused]] SubLink* link) {
+#if PG_VERSION_NUM >= 180000
+  return convert_VALUES_to_ANY(root, link->testexpr, as<Query>(link->subselect)) != nullptr;
+#else
+  return false;
 #endif
 }
 

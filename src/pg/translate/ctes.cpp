@@ -59,6 +59,8 @@ void Scope::define_ctes() {
     Scope inner(statement_, body, this);
     if (definition->cterecursive) inner.defines_recursion_ = &state;
     state.producer = inner.translate({0});
+    cte->has_effects = writes_rows(body) || locks_rows(body) || state.producer.rel->has(Features::drives_effects);
+    cte->may_inline &= !cte->has_effects;
     if (!state.producer.order.empty())
       state.producer.rel = build_.node(ir::Sort{state.producer.order}, {state.producer.rel});
     if (!definition->cterecursive) cte->order = order_of_outputs(state.producer);

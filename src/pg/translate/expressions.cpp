@@ -153,7 +153,7 @@ ScalarRef Scope::window_call(WindowFunc* call) {
 ScalarRef Scope::sublink(SubLink* link) {
   const ir::SubqueryKind kind = kind_of(link);
   const bool exists = kind == ir::SubqueryKind::exists;
-  const bool is_joined = recheck_joins(link);
+  const bool is_joined = list_member_ptr(joined_subqueries_, link->subselect);
   Scope inner(statement_, as<Query>(link->subselect), this);
   Block block = translate_within(inner, /*may_merge=*/is_joined, exists ? Wanted{} : Wanted{0}, exists);
   ir::Output output{exists ? Vec<ColumnId>() : block.columns()};

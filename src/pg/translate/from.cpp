@@ -72,6 +72,7 @@ Rel Scope::from_item(Node* item) {
   if (rel == nullptr) rel = build_.one_row();
   const bool joins = list_length(items) > 1 || (items != NIL && IsA(linitial(items), JoinExpr));
   if (from_collapse_limit == 1 && parent_ != nullptr && joins) rel = with_order_fixed(build_, rel);
+  note_joined_subqueries(as<FromExpr>(item)->quals);
   return where(condition(as<FromExpr>(item)->quals), rel);
 }
 
@@ -79,8 +80,12 @@ Rel Scope::join(JoinExpr* join) {
   Rel left = from_item(join->larg);
   const Rel right = from_item(join->rarg);
   note_join(right);
+  // Of an outer join's subqueries, only those on its nullable side become joins. Only a MERGE has a marked table there.
+  const bool is_merge = write_ != nullptr && join == write_->merge_join;
+  if (join->jointype == JOIN_INNER) note_joined_subqueries(join->quals);
+  if (is_merge && join->jointype == JOIN_RIGHT) note_joined_subqueries(join->quals, query_->resultRelation);
   ScalarRef on = condition(join->quals);
-  if (write_ != nullptr && join == write_->merge_join) {
+  if (is_merge) {
     if (join->jointype == JOIN_INNER) {
       on = build_.all_of({on, merge_filter(build_.boolean(false), left->columns | right->columns)});
     } else {

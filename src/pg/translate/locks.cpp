@@ -4,6 +4,7 @@
 #include "pg/access/scan_expressions.h"
 #include "pg/catalog/descendants.h"
 #include "pg/compat/permissions.h"
+#include "pg/compat/planner.h"
 #include "pg/translate/scope.h"
 
 extern "C" {
@@ -29,15 +30,16 @@ bool is_pulled_up(const Query* query) {
          !contain_volatile_functions(as_node(query->targetList));
 }
 
-// Whether the stock planner turns the subquery into a join if it is a conjunct of the block's WHERE.
-bool becomes_join(Statement& statement, const Query* block, SubLink* link) {
+// Whether the stock planner turns the subquery into a join, if it is a conjunct of a condition that applies to the
+// relations `available`.
+bool becomes_join(Statement& statement, const Query* block, SubLink* link, Relids available) {
   // The server's tests go on to make the join, and so need a range table of their own.
   PlannerInfo* root = make_empty_root(statement.glob);
   root->parse->rtable = list_copy(block->rtable);
   compat::set_permission_infos(root->parse, list_copy(compat::permission_infos(block)));
-  Relids all = bms_add_range(nullptr, 1, list_length(block->rtable));
-  if (link->subLinkType == ANY_SUBLINK) return convert_ANY_sublink_to_join(root, link, all) != nullptr;
-  return link->subLinkType == EXISTS_SUBLINK && convert_EXISTS_sublink_to_join(root, link, false, all) != nullptr;
+  if (link->subLinkType == ANY_SUBLINK)
+    return !compat::becomes_in_list(root, link) && convert_ANY_sublink_to_join(root, link, available) != nullptr;
+  return link->subLinkType == EXISTS_SUBLINK && convert_EXISTS_sublink_to_join(root, link, false, available) != nullptr;
 }
 
 // The Vars that identify a row of the table at range-table position `index`.
@@ -131,8 +133,19 @@ Block Scope::translate_within(Scope& inner, bool may_merge, const Wanted& wanted
   return block;
 }
 
-bool Scope::recheck_joins(SubLink* link) const {
-  return rechecked_ != nullptr && becomes_join(statement_, query_, link);
+// Notes the subqueries of a WHERE or an ON that the stock planner turns into joins. It decides that before it folds any
+// constants. If `only` is not zero, they may read no other range-table entry.
+void Scope::note_joined_subqueries(Node* condition, int only) {
+  if (rechecked_ == nullptr || condition == nullptr) return;
+  ir::check_interrupts();
+  for (Node* conjunct : each<Node>(is_andclause(condition) ? as<BoolExpr>(condition)->args : NIL))
+    note_joined_subqueries(conjunct, only);
+  const bool is_negated = is_notclause(condition);
+  if (is_negated) condition = as_node(get_notclausearg(condition));
+  if (!IsA(condition, SubLink) || (is_negated && as<SubLink>(condition)->subLinkType != EXISTS_SUBLINK)) return;
+  Relids available = only != 0 ? bms_make_singleton(only) : bms_add_range(nullptr, 1, list_length(query_->rtable));
+  if (becomes_join(statement_, query_, as<SubLink>(condition), available))
+    joined_subqueries_ = lappend(joined_subqueries_, as<SubLink>(condition)->subselect);
 }
 
 ir::Recheck Scope::recheck(Rel rows, const ColumnSet& wanted) {

@@ -79,7 +79,7 @@ class Scope {
   void mark_table(int index, const RowMarkClause* lock);
   void note_table(int index, const ServerTable* table, Rel rows);
   Block translate_within(Scope& inner, bool may_merge, const Wanted& wanted, bool existence = false);
-  bool recheck_joins(SubLink* link) const;
+  void note_joined_subqueries(Node* condition, int only = 0);
   ir::Recheck recheck(Rel rows, const ColumnSet& wanted);
   Rel lock(Rel rows, Block& block);
 
@@ -192,7 +192,8 @@ class Scope {
   // Set if the block's rows are rechecked, or it is merged into one whose rows are.
   ir::RecheckedBlock* rechecked_ = nullptr;
   Vec<Marked> marked_;
-  List* further_mentions_ = NIL;  // Expressions that a lock or a write reads, beside the block's own clauses.
+  List* joined_subqueries_ = NIL;  // The Query of each IN and EXISTS that the recheck treats as a join.
+  List* further_mentions_ = NIL;   // Expressions that a lock or a write reads, beside the block's own clauses.
 };
 
 }  // namespace pg

@@ -41,11 +41,13 @@ Rel Scope::join_assignments(Rel rows) {
       count = matches.column;
     }
     // A subquery that may fail must see only the rows that are updated, and compute only the values that they ask for.
-    if (source->has(Features::fallible | Features::is_volatile)) {
+    const bool has_effects = source->has(Features::is_volatile | Features::drives_effects);
+    if (has_effects || source->has(Features::fallible)) {
       rows = build_.node(ir::Barrier{.for_security = false}, {rows});
       if (!is_one_row) source = build_.node(ir::Limit{}, {source});
     }
-    rows = build_.join(is_one_row ? ir::JoinKind::inner : ir::JoinKind::left, build_.boolean(true), rows, source);
+    rows = build_.join(is_one_row && !has_effects ? ir::JoinKind::inner : ir::JoinKind::left, build_.boolean(true),
+                       rows, source);
     Vec<ColumnId> read = ColumnSet(block.columns()).list();
     if (count) read.push_back(*count);
     if (rechecked_ != nullptr) rechecked_->assignments.push_back({source, read});

@@ -21,7 +21,10 @@ Rel source_of(Rel rel) {
     if (!only_filters && !rel->is<Filter>() && !rel->is<Project>() && !rel->is<Narrow>()) return nullptr;
     rel = rel->input();
   }
-  return rel;
+  // Arms of one row each are the aggregates of AggregateBelowUnion. In a subquery they could be merged and split again
+  // without end.
+  const auto is_one_row = [](Rel arm) { return arm->properties().max_rows <= 1; };
+  return rel->is<SetOp>() && std::ranges::all_of(rel->inputs, is_one_row) ? nullptr : rel;
 }
 
 // The `ORDER BY ... LIMIT 1` subquery that replaces one call. Null if the call does not qualify.

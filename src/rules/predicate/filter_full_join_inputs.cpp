@@ -64,8 +64,12 @@ Rel derive(Builder& build, Rel rel, ScalarRef above) {
   }
   Rel inputs[] = {rel->left(), rel->right()};
   for (const std::size_t side : {0, 1}) {
-    const ScalarRef filter =
-        may_add_filter(build, inputs[side], build.all_of(filters[side])->columns) ? build.all_of(filters[side]) : none;
+    // The stock planner carries an equality into any subquery, and so locks only its rows under FOR UPDATE.
+    std::erase_if(filters[side], [&](ScalarRef test) {
+      return equated_columns(test, inputs[side]->columns).empty() ? !may_add_filter(build, inputs[side], test->columns)
+                                                                  : needs_guard(build, inputs[side], test->columns);
+    });
+    const ScalarRef filter = build.all_of(filters[side]);
     inputs[side] = build.filter(filter, derive(build, inputs[side], filter));
   }
   return build.with_inputs(rel, inputs);

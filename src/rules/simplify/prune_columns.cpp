@@ -1,6 +1,7 @@
 // Drops unread columns in one pass from the root, carrying the set of columns that are needed above.
 // A volatile expression stays even if unread, and so does a set-returning one, which decides the number of rows.
-// A left join goes if none of its right columns is read and it cannot repeat a left row.
+// A left join goes if none of its right columns is read and it cannot repeat a left row. A right input with effects
+// goes only if it is grouped, as under the stock planner.
 #include <algorithm>
 
 #include "base/interrupt.h"
@@ -11,6 +12,11 @@
 
 namespace optimizer {
 namespace {
+
+bool is_grouped(Rel rel) {
+  while (rel->is<Project>() || rel->is<Filter>()) rel = rel->input();
+  return rel->is<Aggregate>() || rel->is<DistinctOn>();
+}
 
 class Pruner {
  public:
@@ -81,11 +87,12 @@ class Pruner {
 
   Rel prune(const OneOf<Join, Apply, IndexApply> auto& join, Rel rel, const ColumnSet& needed) {
     const Rel right = rel->right();
-    if (!needed.intersects(right->columns) && !right->has(Features::is_volatile) &&
-        !join.on->has(Features::is_volatile)) {
+    if (!needed.intersects(right->columns) && !join.on->has(Features::is_volatile)) {
+      const bool has_effects = right->has(Features::is_volatile | Features::drives_effects);
       const bool always_matches =
           join.kind == JoinKind::inner && join.on->is(ScalarKind::true_value) && right->properties().is_one_row();
-      if (always_matches || (join.kind == JoinKind::left && matches_at_most_once(right, join.on)))
+      if ((always_matches && !has_effects) ||
+          (join.kind == JoinKind::left && (!has_effects || is_grouped(right)) && matches_at_most_once(right, join.on)))
         return prune(rel->left(), needed);
     }
     return rebuild(rel->op, rel->inputs, needed);

@@ -1,5 +1,6 @@
 //   (SELECT count(*) FROM S) > 0  =>  EXISTS S,    and likewise `>= 1`, `<> 0`, and their opposites
-// `count(x)` looks for a row in which x is not null. A volatile S must still run to its end.
+// `count(x)` looks for a row in which x is not null. A volatile S must still run to its end, and so must one that
+// reads a writing or locking CTE.
 #include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
@@ -26,7 +27,7 @@ Rel counted_rows(Builder& build, ScalarRef scalar) {
   const Rel rel = scalar->subquery->input();
   const auto* aggregate = rel->try_as<Aggregate>();
   if (aggregate == nullptr || !aggregate->is_plain() || !aggregate->keys.empty() || aggregate->calls.size() != 1 ||
-      rel->has(Features::is_volatile))
+      rel->has(Features::is_volatile | Features::drives_effects))
     return nullptr;
   const ScalarRef call = aggregate->calls[0].value;
   const AggregateProperties& properties = call->function->aggregate;
