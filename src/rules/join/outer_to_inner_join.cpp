@@ -43,7 +43,10 @@ struct OuterToInnerJoin final : Rule {
       return out.add(build.with_inputs(rel, {strengthen(build, rel->input(), rel->as<Filter>().predicate)}));
     const JoinMember join = *as_any_join(rel);
     if (join.kind == JoinKind::full) return;
-    if (join.kind == JoinKind::left && join.on->is(ScalarKind::true_value) && rel->right()->properties().min_rows >= 1)
+    // An inner join may run its right input first. One with effects must not run unless there is a left row.
+    if (join.kind == JoinKind::left && join.on->is(ScalarKind::true_value) &&
+        rel->right()->properties().min_rows >= 1 &&
+        !rel->right()->has(Features::is_volatile | Features::drives_effects))
       return out.add(build.join(JoinKind::inner, join.on, rel->left(), rel->right()));
     const bool drops_left = join.kind == JoinKind::inner || join.kind == JoinKind::semi;
     const Rel left = drops_left ? strengthen(build, rel->left(), join.on) : rel->left();

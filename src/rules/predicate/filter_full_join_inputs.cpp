@@ -85,7 +85,7 @@ struct FilterFullJoinInputs final : Rule {
 
 const Register<FilterFullJoinInputs> filter_full_join_inputs_rule(
     {"FilterFullJoinInputs", "predicate", RuleKind::rewrite,
-     "Carries a condition on a column of FULL JOIN ... USING into both inputs."});
+     "Carries a condition on a column of FULL JOIN ... USING into both inputs.", Need::essential});
 
 }  // namespace
 }  // namespace optimizer
