@@ -183,6 +183,11 @@ SplitWrite split_write(Statement& statement, const Query* query) {
     root->parse->returningList = NIL;
     preprocess_targetlist(root);
     targets = root->processed_tlist;
+    // In a rule's action, VALUES may read the OLD and NEW rows of tables that follow it in FROM.
+    List* from = rows->jointree->fromlist;
+    if (list_length(from) > 1 && IsA(linitial(from), RangeTblRef) &&
+        rt_fetch(nth<RangeTblRef>(from, 0)->rtindex, rows->rtable)->lateral)
+      rows->jointree = makeFromExpr(lappend(list_copy_tail(from, 1), linitial(from)), rows->jointree->quals);
   } else if (rows->commandType == CMD_MERGE) {
     transform_MERGE_to_join(rows);
     split.merge_join = nth<JoinExpr>(rows->jointree->fromlist, 0);

@@ -30,3 +30,10 @@ UPDATE refund SET id = 0;
 DELETE FROM refunded WHERE holder = 'h1' RETURNING *;
 UPDATE refunded SET holder = upper(holder);
 INSERT INTO refunded SELECT id FROM seat WHERE price > 70 RETURNING holder, id + 1;
+-- setup
+CREATE TABLE dials (id int, reading int);
+CREATE TABLE dial_history (reading int, moment text);
+INSERT INTO dials VALUES (1, 10), (2, 20);
+CREATE RULE keep_both AS ON UPDATE TO dials DO ALSO INSERT INTO dial_history VALUES (old.reading, 'before'), (new.reading, 'after');
+-- writes
+UPDATE dials SET reading = reading + 1 WHERE id = 2;
