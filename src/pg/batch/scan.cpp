@@ -18,8 +18,11 @@ extern "C" {
 namespace pg::batch {
 namespace {
 
-// Half of the ring of buffers through which the server reads a large table.
-constexpr int most_pages = 16;
+// Few enough to stay in the processor's cache, and in the ring of buffers through which the server reads a large table.
+constexpr int most_pages = 8;
+
+// With fewer tuples on a page, most of its cache lines may never be read.
+constexpr int fewest_prefetched_tuples = 16;
 
 // The pages that one batch may keep pinned: a small part of this backend's share of the buffers.
 int pages_per_batch(Relation table) {
@@ -151,7 +154,7 @@ class ScanNode final : public BatchNode {
     page_tuples_ = static_cast<int>(scan_->rs_ntuples);
     scan_->rs_cindex = scan_->rs_ntuples - 1;
     compat::count_returned_tuples(table_, page_tuples_ - 1);
-    if (program_->columns.has_any()) prefetch_page();
+    if (program_->columns.has_any() && page_tuples_ >= fewest_prefetched_tuples) prefetch_page();
   }
 
   int take_tuples(HeapTupleHeader* tuples, int room) {
@@ -163,13 +166,13 @@ class ScanNode final : public BatchNode {
     return count;
   }
 
-  // Has the processor fetch the page's tuples while the next pages are looked up. Memory is fastest in ascending order,
-  // which is the reverse of the tuples'.
+  // Brings the page's tuples into the processor's cache. Memory is fastest in ascending order, which is the reverse of
+  // the tuples'. These are loads, as a processor drops most prefetch instructions of so long a burst.
   void prefetch_page() const {
     constexpr int cache_line_bytes = 64;
     const char* page = BufferGetPage(scan_->rs_cbuf);
     for (int offset = as<PageHeaderData>(page)->pd_upper; offset < BLCKSZ; offset += cache_line_bytes)
-      __builtin_prefetch(page + offset, 0, 2);
+      static_cast<void>(*static_cast<const volatile char*>(page + offset));
   }
 
   void release_pages() {

@@ -89,7 +89,7 @@ Rel Scope::join(JoinExpr* join) {
     if (join->jointype == JOIN_INNER) {
       on = build_.all_of({on, merge_filter(build_.boolean(false), left->columns | right->columns)});
     } else {
-      left = build_.filter(merge_filter(on, left->columns), left);
+      left = build_.filter(merge_filter(with_source_constants(on, right), left->columns), left);
     }
   }
   Rel rel = nullptr;

@@ -69,6 +69,7 @@ class Scope {
 
   // Defined in writes.cpp.
   void begin_write();
+  ScalarRef with_source_constants(ScalarRef on, Rel source);
   ScalarRef merge_filter(ScalarRef on, const ColumnSet& columns);
   Rel join_assignments(Rel rows);
   void share_ctes_with_stub();

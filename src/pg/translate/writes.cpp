@@ -1,10 +1,39 @@
 // The members of Scope (scope.h) that translate INSERT, UPDATE, DELETE and MERGE. The rows to write are translated as a
 // SELECT (split_write.h), and get a Modify on top.
+#include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
 #include "pg/translate/scope.h"
 
 namespace pg {
+namespace {
+
+bool is_plain_constant(ScalarRef value) {
+  return value->columns.empty() && !value->has(Features::is_volatile | Features::has_subquery | Features::fallible);
+}
+
+// The constant that a column of a MERGE's source equals in every row, by the source's select list, WHERE or VALUES.
+// Null if there is none.
+ScalarRef constant_of(Rel source, ColumnId column) {
+  for (; source->is<ir::Project>() || source->is<ir::Filter>() || source->is<ir::Sort>(); source = source->input()) {
+    for (const ScalarRef test :
+         source->is<ir::Filter>() ? ir::conjuncts(source->as<ir::Filter>().predicate) : Span<ScalarRef>()) {
+      const auto fixed = ir::restriction_on(test, {column});
+      if (fixed && fixed->comparison == ir::Comparison::equal && is_plain_constant(fixed->value)) return fixed->value;
+    }
+    for (const ir::Item& item : source->is<ir::Project>() ? source->as<ir::Project>().items : Span<ir::Item>()) {
+      if (item.column == column) return is_plain_constant(item.value) ? item.value : nullptr;
+    }
+  }
+  const auto* values = source->try_as<ir::Values>();
+  if (values == nullptr || !source->columns.contains(column)) return nullptr;
+  const std::size_t position = ir::index_of(values->columns, column);
+  const ScalarRef first = values->rows[0][position];
+  const auto repeats_first = [&](const Vec<ScalarRef>& row) { return row[position] == first; };
+  return is_plain_constant(first) && std::ranges::all_of(values->rows, repeats_first) ? first : nullptr;
+}
+
+}  // namespace
 
 void Scope::begin_write() {
   if (query_->rowMarks != NIL) throw Unsupported{Reason::unknown_construct};
@@ -16,6 +45,19 @@ void Scope::begin_write() {
   rechecked_ = ir::make<ir::RecheckedBlock>();
   rechecked_->is_merge = command == CMD_MERGE;
   mark_table(query_->resultRelation, nullptr);
+}
+
+// A MERGE's join condition, with each equality added that follows from a constant of its source.
+ScalarRef Scope::with_source_constants(ScalarRef on, Rel source) {
+  Vec<ScalarRef> tests{on};
+  for (const ScalarRef test : ir::conjuncts(on)) {
+    auto equality = ir::column_equality(test);
+    if (equality && source->columns.contains(equality->left)) std::swap(equality->left, equality->right);
+    const ScalarRef value = equality ? constant_of(source, equality->right) : nullptr;
+    const ScalarRef fixed = value == nullptr ? nullptr : build_.compare(ir::Comparison::equal, equality->left, value);
+    if (fixed != nullptr) tests.push_back(fixed);
+  }
+  return build_.all_of(tests);
 }
 
 // The condition under which a row of a MERGE's join may have an effect, as far as it reads only `columns`. `on` is that
