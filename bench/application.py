@@ -22,7 +22,7 @@ _RARELY_OVER = Allowance(1.3, 0.5)
 _SHORT_MS = 5
 _EXECUTIONS_BEFORE_TIMING = 6  # The server plans five for their values, and considers a generic plan at the sixth.
 _PREPARED = "raced"
-_PLANNERS = _OURS, _BYPASSED, _FELL_BACK, _WRITE = "ours", "bypassed", "fell back", "write or lock"
+_PLANNERS = _OURS, _BYPASSED, _FELL_BACK = "ours", "bypassed", "fell back"
 
 Send = Callable[[Connection, Query], Result]
 
@@ -141,8 +141,6 @@ def _lap(connection: Connection, query: Query, send: Send) -> Lap:
 def _planner(query: Query, plan: Result) -> str:
     if not re.search(r"(?m)^Optimizer: postgres", plan.text):
         return _OURS
-    if not statements.is_read_only(query.sql):
-        return _WRITE
     return _FELL_BACK if plan.fallbacks else _BYPASSED
 
 

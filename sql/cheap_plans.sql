@@ -15,6 +15,11 @@ SELECT planner(:'joined' || 'WHERE c.id BETWEEN 5 AND 90000');
 SELECT planner(:'paged' || 'ORDER BY c.id LIMIT 3');
 SELECT planner(:'paged' || 'WHERE c.berth = 7 ORDER BY c.id LIMIT 3');
 
+-- A lock repeats the predicate of its partial index as a filter, which drops no row.
+CREATE INDEX ON calls (berth) WHERE ship_id = 2;
+SELECT planner('SELECT id FROM calls WHERE ship_id = 2 ORDER BY berth LIMIT 3 FOR UPDATE SKIP LOCKED');
+SELECT planner('SELECT id FROM calls WHERE ship_id = 2 AND id % 9 = 1 ORDER BY berth LIMIT 3 FOR UPDATE SKIP LOCKED');
+
 -- An override that disables a rule gets a plan of ours.
 SELECT optimizer.disable_rules(:'joined' || 'WHERE c.id BETWEEN 5 AND 9', 'CommuteJoin') IS NOT NULL;
 SELECT planner(:'joined' || 'WHERE c.id BETWEEN 5 AND 9');

@@ -6,8 +6,10 @@
 #include "pg/support/tree_walk.h"
 
 extern "C" {
+#include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
+#include "rewrite/rewriteManip.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
@@ -108,6 +110,15 @@ bool has_one_row(const Plan* plan) {
 
 bool is_index_scan(const Plan* plan) { return IsA(plan, IndexScan) || IsA(plan, IndexOnlyScan); }
 
+// Whether the scan's filter only repeats the predicate of its partial index, as it does for the recheck of a lock.
+bool filters_by_index_predicate(const IndexScan* scan) {
+  Relation index = index_open(scan->indexid, NoLock);
+  List* predicate = RelationGetIndexPredicate(index);
+  index_close(index, NoLock);
+  ChangeVarNodes(as_node(predicate), 1, static_cast<int>(scan->scan.scanrelid), 0);
+  return predicate != NIL && predicate_implied_by(scan->scan.plan.qual, predicate, false);
+}
+
 // Adds up what a stock plan would cost beyond its estimate if its guesses failed.
 class Risk {
  public:
@@ -160,6 +171,7 @@ class Risk {
     switch (nodeTag(plan)) {
       case T_Sort:
       case T_Hash: return false;
+      case T_IndexScan: return plan->qual != NIL && !filters_by_index_predicate(as<IndexScan>(plan));
       case T_Append: return any_drops(as<Append>(plan)->appendplans);
       case T_MergeAppend: return any_drops(as<MergeAppend>(plan)->mergeplans);
       case T_SubqueryScan: return plan->qual != NIL || may_drop_rows(as<SubqueryScan>(plan)->subplan);
