@@ -24,7 +24,8 @@ class RecheckWalk {
     const auto target = std::ranges::find(block_.targets, rel, &RecheckedBlock::Target::rows);
     if (target != block_.targets.end()) return add_target(*target);
     if (const auto join = as_any_join(rel)) return add_join(rel, *join);
-    if (!rel->is<Filter>() && !rel->is<Project>() && !rel->is<Sort>() && !rel->is<Barrier>()) return;
+    const bool only_orders = rel->is<Sort>() || (rel->is<Window>() && rel->as<Window>().only_keeps_order);
+    if (!rel->is<Filter>() && !rel->is<Project>() && !rel->is<Barrier>() && !only_orders) return;
     add(rel->input());
     if (const auto* filter = rel->try_as<Filter>()) add_conditions(filter->predicate);
     if (const auto* project = rel->try_as<Project>()) add_items(project->items);

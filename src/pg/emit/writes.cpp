@@ -138,6 +138,11 @@ PlannerInfo* level_with_ctes(Emitter& emitter, Span<StubCte> ctes) {
     root->cte_plan_ids = lappend_int(root->cte_plan_ids, slot.plan_id);
     root->init_plans = lappend(root->init_plans, slot.producer());
   }
+  // The server checks that some level sets each Param on which those CTEs' plans depend.
+  SubPlan* setter = makeNode(SubPlan);
+  for (int id = 0; id < list_length(root->glob->paramExecTypes); ++id)
+    setter->setParam = lappend_int(setter->setParam, id);
+  root->init_plans = lappend(root->init_plans, setter);
   return root;
 }
 

@@ -17,3 +17,6 @@ WITH gone AS (DELETE FROM seats RETURNING *) INSERT INTO seats SELECT * FROM off
 SELECT * FROM offers FULL JOIN (SELECT * FROM seats FOR UPDATE) l USING (id) WHERE id = 2;
 SELECT o.id FROM offers o LEFT JOIN (SELECT DISTINCT id FROM (SELECT * FROM seats FOR UPDATE) l) d ON d.id = o.id;
 UPDATE offers SET (id, price) = (SELECT max(price), 1 FROM (SELECT * FROM seats FOR UPDATE) l) WHERE price < 0;
+SELECT s.id FROM seats s JOIN generate_series(1, s.id) g ON true WHERE (SELECT count(*) FROM offers o WHERE o.id = s.id) = 1 FOR UPDATE OF s;
+WITH cheap AS (SELECT id FROM seats WHERE NOT EXISTS (SELECT FROM offers WHERE price < 0))
+UPDATE offers o SET price = 0 FROM cheap c WHERE c.id = o.id RETURNING o.id IN (SELECT id + 2 FROM cheap);
