@@ -40,6 +40,7 @@ hep::Program make_program() {
       .rule("FilterFullJoinInputs")
       .rule("InferPredicates")
       .rule("InferNotNull")
+      .rule("FilterRecursionStart")
       .match_limit(hep::no_match_limit);
 
   // Pruning columns can remove a projection or a join that blocked a rewrite, and a rewrite can allow more pruning, so
@@ -49,7 +50,8 @@ hep::Program make_program() {
   add_local_rewrites(tidy)
       .collection({"NormalizeSubqueries", "DecidePredicates", "HashNullSafeEquality", "SemiToInnerJoin",
                    "RemoveNeedlessDistinct", "RemoveNeedlessGrouping", "ReduceGroupingKeys"})
-      .collection({"PruneColumns", "RemoveNeedlessSort", "RemoveSelfJoin", "RemoveForeignKeyJoin"})
+      .collection(
+          {"PruneColumns", "RemoveRepeatingLeftJoin", "RemoveNeedlessSort", "RemoveSelfJoin", "RemoveForeignKeyJoin"})
       .rule("OneRowJoinToSubquery");
   program.subprogram(tidy.build()).rule("ComputeConstantOnce");
 

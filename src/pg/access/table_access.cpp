@@ -1,5 +1,6 @@
 #include "pg/access/table_access.h"
 
+#include "ir/properties.h"
 #include "pg/access/scan_expressions.h"
 #include "pg/compat/permissions.h"
 #include "pg/compat/planner.h"
@@ -120,6 +121,22 @@ PlannedScan& TableAccess::planned(const ir::Scan& scan, Span<SortKey> order) {
   return *made;
 }
 
+// Like `planned`. If no index has the order, the nulls of the keys that have none are tried where an index has them by
+// default, and then at the other end.
+PlannedScan& TableAccess::planned_in_any_null_order(const ir::Scan& scan, Span<SortKey> order) {
+  PlannedScan* found = &planned(scan, order);
+  for (const bool is_default : {true, false}) {
+    if (order.empty() || !found->serial_paths.empty()) break;
+    const ColumnSet& not_null = statement_.build.node(scan)->properties().not_null;
+    Vec<SortKey> keys = ir::to_vec(order);
+    for (SortKey& key : keys) {
+      if (not_null.contains(key.column)) key.nulls_first = key.descending == is_default;
+    }
+    found = &planned(scan, ir::keep(keys));
+  }
+  return *found;
+}
+
 // Wraps the scan in a query of its own, and has the stock planner make its paths.
 PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
   const ServerTable& table = server_table(scan.table);
@@ -170,7 +187,7 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
 
 const ir::AccessPath* TableAccess::best_path(const ir::Scan& scan, const ir::Required& required) {
   if (!required.order.empty() && !may_be_sorted(scan, required.order[0].column)) return nullptr;
-  PlannedScan& found = planned(scan, required.order);
+  PlannedScan& found = planned_in_any_null_order(scan, required.order);
   const bool partial = required.distribution == ir::Distribution::partial;
   const Vec<Path*>& paths = partial ? found.partial_paths : found.serial_paths;
   const auto rank = [&](const ir::AccessPath& path) {

@@ -84,6 +84,7 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
 
  private:
   PlannedScan& planned(const ir::Scan& scan, Span<SortKey> order);
+  PlannedScan& planned_in_any_null_order(const ir::Scan& scan, Span<SortKey> order);
   PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order);
   PlannerInfo* statistics_root(const ir::Table& table);
   DescribedColumn describe(const ir::Scan& scan, int attribute, const ir::Type& type);

@@ -34,7 +34,8 @@ bool may_hide_index_condition(const Node* condition) {
     }
   }
   for (Node* operand : each<Node>(is_opclause(condition) ? as<OpExpr>(condition)->args : NIL)) {
-    if ((IsA(operand, FuncExpr) || IsA(operand, OpExpr)) && contain_var_clause(operand)) return true;
+    if ((IsA(operand, FuncExpr) || IsA(operand, OpExpr) || IsA(operand, CoalesceExpr)) && contain_var_clause(operand))
+      return true;
   }
   return false;
 }

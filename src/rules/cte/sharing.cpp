@@ -37,7 +37,41 @@ void collect(Rel rel, Vec<Rel>& found) {
     visit_unguarded_subqueries(scalar, [&](Rel inner) { collect(inner, found); });
 }
 
+// Collects each reader's filter, restated over the columns of the CTE's definition. A reader without one adds TRUE.
+struct Filters {
+  Builder& build;
+  const With& with;
+  Vec<ScalarRef> found;
+
+  void visit(Rel rel) {
+    if (!rel->has(Features::reads_cte)) return;
+    check_interrupts();
+    for (const ScalarRef scalar : rel->op->scalars)
+      visit_subqueries(scalar, [&](ScalarRef inner) { visit(inner->subquery); });
+    const Rel reader = rel->is<Filter>() ? rel->input() : rel;
+    if (reader->is<CteScan>() && reader->as<CteScan>().cte == with.cte)
+      return found.push_back(reader == rel ? build.boolean(true) : restate(rel->as<Filter>().predicate, reader));
+    for (const Rel input : rel->inputs) visit(input);
+  }
+
+  ScalarRef restate(ScalarRef predicate, Rel reader) const {
+    // Conjuncts with a subquery are left out, as the subquery might read this same CTE.
+    const Split parts = split_conjuncts(implied_filter(build, predicate, reader->columns),
+                                        [](ScalarRef c) { return c->has(Features::has_subquery); });
+    Vec<Item> stored;
+    for (const auto& [column, number] : reader->as<CteScan>().attributes)
+      stored.push_back({column, build.column(std::ranges::find(with.attributes, number, &Attribute::number)->column)});
+    return substitute(build, build.all_of(parts.rest), stored);
+  }
+};
+
 }  // namespace
+
+ScalarRef rows_wanted_of(Builder& build, Rel with) {
+  Filters filters{build, with->as<With>()};
+  filters.visit(with->right());
+  return build.any_of(filters.found);
+}
 
 SharedRows::SharedRows(RuleContext& context, Rel rows, const char* name)
     : build_(context.build), original_(rows->columns.list()), with_{make<Cte>(name)} {
