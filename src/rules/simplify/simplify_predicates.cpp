@@ -33,10 +33,24 @@ bool is_above_its_scan(Rel rel, ColumnId column) {
   });
 }
 
+// No part of a full join's condition reaches a scan, and the join cannot run with one that is neither an equality nor a
+// constant.
+Rel with_simpler_condition(Builder& build, Rel join) {
+  const auto is_decided = [&](ScalarRef test) {
+    return is_never_null(test->args[0], join->left()->properties().not_null | join->right()->properties().not_null) &&
+           test->args[0]->is(ScalarKind::column);
+  };
+  return build.node(Join{JoinKind::full, simplify(build, join->as<Join>().on, is_decided)}, join->inputs);
+}
+
 struct SimplifyPredicates final : Rule {
-  Pattern pattern() const override { return match<Filter>(any_input()); }
+  Pattern pattern() const override { return match<Filter, Join>(); }
+  bool check(Rel rel, RuleContext&) const override {
+    return rel->is<Filter>() || rel->as<Join>().kind == JoinKind::full;
+  }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
+    if (rel->is<Join>()) return out.add(with_simpler_condition(build, rel));
     const auto is_decided = [&](ScalarRef test) {
       const ScalarRef value = test->args[0];
       if (!value->is(ScalarKind::column) || !rel->input()->properties().not_null.contains(value->column)) return false;
