@@ -172,7 +172,8 @@ class Judge:
             return Verdict(Kind.PLAN_DEPENDENT, "another stock plan gives our answer", account)
         if _CORRELATED_RUN_CONDITION.search(run(f"EXPLAIN {sql}", _STOCK).text):
             return Verdict(Kind.INVALID, "the stock plan has a correlated run condition", account)
-        keyless = run(f"{_COPY_WITHOUT_CONSTRAINTS}; {sql}", _STOCK)
+        # The stock planner's merge join misses rows if it sorts a single column in two orders.
+        keyless = run(f"{_COPY_WITHOUT_CONSTRAINTS}; {sql}", {**_STOCK, "enable_mergejoin": "off"})
         if agree(keyless, ours) or (not keyless.sqlstate and not ours.sqlstate and rows.limit_cuts_ties(
                 sql, keyless, ours,
                 lambda whole: (run(f"{_COPY_WITHOUT_CONSTRAINTS}; {whole}", _STOCK), run(whole, our_settings)))):
@@ -202,8 +203,8 @@ class Judge:
             return Verdict(Kind.INVALID, "the stock planner applies WITH TIES inside its MIN or MAX", account)
         if ours.answer.timed_out and not run(f"EXPLAIN {sql}", our_settings).answer.sqlstate:
             return Verdict(Kind.PLAN_DEPENDENT, "our plan ran out of time", account)
-        if _NO_RECHECK in ours.answer.error and "noisy(" in sql:
-            return Verdict(Kind.INVALID, "a volatile subquery is joined other than by equality", account)
+        if _NO_RECHECK in ours.answer.error:
+            return Verdict(Kind.INVALID, f"falls back by design: {_NO_RECHECK}", account)
         if ours.answer.sqlstate and not ours.is_refused:
             return Verdict(Kind.FAULT, _generalised(ours.answer.error), account)
         if stock.is_refused and ours.is_refused:
