@@ -1,5 +1,6 @@
 // The members of Scope (scope.h) that translate INSERT, UPDATE, DELETE and MERGE. The rows to write are translated as a
 // SELECT (split_write.h), and get a Modify on top.
+#include "ir/guards.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
@@ -66,7 +67,9 @@ ScalarRef Scope::merge_filter(ScalarRef on, const ColumnSet& columns) {
   if (write_->merge_conditions == NIL || on->has(Features::is_volatile)) return build_.boolean(true);
   Vec<ScalarRef> cases{on};
   for (Node* test : each<Node>(write_->merge_conditions)) cases.push_back(condition(test));
-  return ir::implied_filter(build_, build_.any_of(cases), columns);
+  // The statement might never evaluate a constant that can fail.
+  const ScalarRef filter = ir::implied_filter(build_, build_.any_of(cases), columns);
+  return ir::has_fallible_constant(filter) ? build_.boolean(true) : filter;
 }
 
 // Joins the subquery of each `(a, b) = (SELECT ...)` to the rows, as if it were lateral.

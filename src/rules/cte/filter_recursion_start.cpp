@@ -17,7 +17,12 @@ bool is_handed_on(Rel rel, ColumnId column, const Cte* cte, int number) {
   check_interrupts();
   if (const auto* scan = rel->try_as<CteScan>())
     return scan->cte == cte && scan->recursive && contains(scan->attributes, Attribute{column, number});
-  if (!as_any_join(rel) && !rel->is<Filter>() && !rel->is<Project>()) return false;
+  const auto join = as_any_join(rel);
+  if (!join && !rel->is<Filter>() && !rel->is<Project>()) return false;
+  // An inner WITH can put the work table where an outer join sets it to null.
+  if (join &&
+      (join->kind == JoinKind::full || (join->kind == JoinKind::left && rel->right()->columns.contains(column))))
+    return false;
   for (const Rel input : rel->inputs) {
     if (input->columns.contains(column)) return is_handed_on(input, column, cte, number);
   }

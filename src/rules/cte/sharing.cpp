@@ -55,9 +55,11 @@ struct Filters {
   }
 
   ScalarRef restate(ScalarRef predicate, Rel reader) const {
-    // Conjuncts with a subquery are left out, as the subquery might read this same CTE.
-    const Split parts = split_conjuncts(implied_filter(build, predicate, reader->columns),
-                                        [](ScalarRef c) { return c->has(Features::has_subquery); });
+    // Conjuncts with a subquery are left out, as the subquery might read this same CTE. So are those with a constant
+    // that can fail, as a CASE may guard the reader.
+    const Split parts = split_conjuncts(implied_filter(build, predicate, reader->columns), [](ScalarRef c) {
+      return c->has(Features::has_subquery) || has_fallible_constant(c);
+    });
     Vec<Item> stored;
     for (const auto& [column, number] : reader->as<CteScan>().attributes)
       stored.push_back({column, build.column(std::ranges::find(with.attributes, number, &Attribute::number)->column)});

@@ -17,7 +17,9 @@ Rel without_unread_left_joins(Builder& build, Rel rel, ColumnSet read) {
   const auto join = as_any_join(rel);
   if (!rel->has(Features::has_outer_join) || (!join && !rel->is<Project>() && !rel->is<Filter>())) return rel;
   check_interrupts();
-  if (join && join->kind == JoinKind::left && !read.intersects(rel->right()->columns))
+  // A CTE may call volatile functions, which run only as it is read.
+  if (join && join->kind == JoinKind::left && !read.intersects(rel->right()->columns) &&
+      !rel->right()->has(Features::reads_cte))
     return without_unread_left_joins(build, rel->left(), read);
   read |= rel->op->reads;
   Vec<Rel> inputs = to_vec(rel->inputs);
@@ -32,7 +34,7 @@ struct RemoveRepeatingLeftJoin final : Rule {
   Pattern pattern() const override { return match<Aggregate, Join, Apply>(); }
 
   bool check(Rel rel, RuleContext&) const override {
-    if (!rel->has(Features::has_outer_join) || rel->has(Features::is_volatile | Features::drives_effects)) return false;
+    if (!rel->has(Features::has_outer_join) || rel->has(Features::is_volatile)) return false;
     const auto* aggregate = rel->try_as<Aggregate>();
     if (aggregate == nullptr) return !returns_right(as_any_join(rel)->kind);
     return aggregate->phase == AggregatePhase::whole &&

@@ -1,6 +1,6 @@
 //   Scan[coalesce(x, d) > v]  =>  Scan[x > v OR (x IS NULL AND d > v)]
-// For any strict comparison. An index on x can serve both arms. d is now evaluated whatever x is, so it must not fail.
-// The original stays, as an index may be on the COALESCE itself, or have it in its predicate.
+// For a strict comparison that cannot fail. An index on x can serve both arms. d is now evaluated whatever x is, so it
+// must not fail. The original stays, as an index may be on the COALESCE itself, or have it in its predicate.
 #include "ir/guards.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
@@ -11,7 +11,9 @@ namespace {
 
 // The comparison as an OR, or the comparison itself if it has no COALESCE of an indexed column.
 ScalarRef as_cases(Builder& build, const Scan& scan, ScalarRef test) {
-  if (!test->is(ScalarKind::comparison) || !test->function->strict || test->has(Features::is_volatile)) return test;
+  if (!test->is(ScalarKind::comparison) || !test->function->strict || test->has(Features::is_volatile) ||
+      test->function->features.has(Features::fallible))
+    return test;
   for (std::size_t side = 0; side < 2; ++side) {
     const ScalarRef operand = test->args[side];
     if (!operand->is(ScalarKind::call) || operand->args.size() != 2 || operand->function->eager_args != 1) continue;

@@ -36,3 +36,6 @@ WHEN NOT MATCHED THEN INSERT VALUES (c.hall, c.slot);
 MERGE INTO racks r USING (VALUES (2, 1), (3, 1)) c (hall, slot) ON c.hall = r.hall AND c.slot = r.slot
 WHEN MATCHED THEN UPDATE SET load = 0 WHEN NOT MATCHED BY SOURCE AND r.hall = 1 THEN DELETE
 WHEN NOT MATCHED THEN INSERT VALUES (c.hall, c.slot);
+-- needs PostgreSQL 17
+MERGE INTO racks r USING (SELECT current_setting('app.absent')::int AS hall FROM counts WHERE slot < 0) c ON c.hall = r.hall
+WHEN NOT MATCHED BY SOURCE AND r.hall = 1 THEN DELETE;
