@@ -36,6 +36,9 @@ WHEN NOT MATCHED THEN INSERT VALUES (c.hall, c.slot);
 MERGE INTO racks r USING (VALUES (2, 1), (3, 1)) c (hall, slot) ON c.hall = r.hall AND c.slot = r.slot
 WHEN MATCHED THEN UPDATE SET load = 0 WHEN NOT MATCHED BY SOURCE AND r.hall = 1 THEN DELETE
 WHEN NOT MATCHED THEN INSERT VALUES (c.hall, c.slot);
+SET plan_cache_mode = force_generic_plan;
 -- needs PostgreSQL 17
-MERGE INTO racks r USING (SELECT current_setting('app.absent')::int AS hall FROM counts WHERE slot < 0) c ON c.hall = r.hall
-WHEN NOT MATCHED BY SOURCE AND r.hall = 1 THEN DELETE;
+PREPARE all_matched (int) AS MERGE INTO racks r USING racks c ON c.hall = r.hall AND c.slot = r.slot AND r.load >= 0
+WHEN NOT MATCHED BY SOURCE AND r.hall = 10 / $1 THEN DELETE;
+-- needs PostgreSQL 17
+EXECUTE all_matched (0);
