@@ -65,7 +65,7 @@ Emitted emit_rechecked(Emitter& emitter, const PhysicalPlan& plan, Vec<ColumnId>
   parts.outputs = std::exchange(node->scan.plan.targetlist, NIL);
   set_recheck(node, parts);
   emitter.rechecks.push_back(node);
-  const Emitted emitted = emitter.passing_through(&node->scan.plan, input);
+  Emitted emitted = emitter.passing_through(&node->scan.plan, input);
   move_targets_to_scan_row(node);
   return emitted;
 }

@@ -128,7 +128,7 @@ void Scope::note_table(int index, const ServerTable* table, Rel rows) {
 Block Scope::translate_within(Scope& inner, bool may_merge, const Wanted& wanted, bool existence) {
   const bool merges = rechecked_ != nullptr && may_merge && (existence || is_pulled_up(inner.query_));
   if (merges) inner.rechecked_ = rechecked_;
-  const Block block = inner.translate(wanted, existence);
+  Block block = inner.translate(wanted, existence);
   if (rechecked_ != nullptr && !merges) rechecked_->held.push_back(block.rel);
   return block;
 }
