@@ -5,8 +5,8 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bench import (ablation, application, column_store, estimates, losses, planning, report, throughput, view_overhead,
-                   writes)
+from bench import (ablation, application, column_store, estimates, losses, planning, references, report, throughput,
+                   view_overhead)
 from bench.race import UNCHECKED, Outcome, Race
 from bench.workload import SERVER_SETTINGS, UNTUNED_SETTINGS, Query, Workload, loaded_cluster, prewarm, update_some_rows
 from bench.workloads import FROM_CORPORA, WORKLOADS
@@ -25,7 +25,8 @@ _SMALL_SCALE_STOP_SECONDS = 300
 _MEASURES = {"estimates": estimates.measure, "job": planning.measure, "many": planning.measure,
              "short": throughput.measure, "views": view_overhead.measure}
 # Those with a timed race of their own, which takes writes and prepared statements too.
-_OWN_RACES = {"losses": losses.race, "respelled": losses.race, "tracker": application.race, "writes": writes.race}
+_OWN_RACES = {"losses": losses.race, "respelled": losses.race, "tracker": application.race,
+              "writes": references.race, "everyday": references.race, "everyday_respelled": references.race}
 
 
 def parse_arguments() -> argparse.Namespace:

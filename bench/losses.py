@@ -2,18 +2,18 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
+from bench.lanes import case_connection
 from bench.race import Outcome, compare_rows
 from bench.workload import Query
 from tools import statements
-from tools.cluster import PATIENCE, Cluster
+from tools.cluster import Cluster
 from tools.connection import Connection, Crash, Settings, SqlError
 from tools.dead_rows import DeadRows
-from tools.planners import OURS, STOCK, require_optimizer
+from tools.planners import OURS, STOCK
 from tools.stopwatch import Allowance, Lane, Lap, best_laps, execution, is_explainable, round_trip, undone
 
 _ALLOWED = Allowance(1.5, 2)
@@ -47,7 +47,7 @@ def race(cluster: Cluster, queries: list[Query], settings: Settings,
         try:
             with ExitStack() as stack:
                 stock, ours, unbypassed = (stack.enter_context(
-                    _connected(cluster, query, {**settings, **planner}, stop_seconds)) for planner in _PLANNERS)
+                    case_connection(cluster, query, {**settings, **planner}, stop_seconds)) for planner in _PLANNERS)
                 owner = stack.enter_context(cluster.connect(query.database, STOCK))
                 standing, laps = _race_one(query, stock, ours, unbypassed, DeadRows(owner, stock, query.sql))
         except SqlError as error:
@@ -68,18 +68,6 @@ def race(cluster: Cluster, queries: list[Query], settings: Settings,
         print(f"{len(marked[mark]):>5} {meaning}")
     return ({"summary": marked, "queries": [asdict(each) for each in standings]},
             not any(each.problem for each in standings))
-
-
-@contextmanager
-def _connected(cluster: Cluster, query: Query, settings: Settings, stop_seconds: float) -> Iterator[Connection]:
-    with cluster.connect(query.database, {**settings, **query.settings}, stop_seconds + PATIENCE) as connection:
-        require_optimizer(connection)
-        for sql in query.connection:
-            connection.run(sql)
-        connection.run(f"SET statement_timeout = '{stop_seconds}s'")
-        yield connection
-        for sql in query.cleanup:
-            connection.run(sql)
 
 
 def _race_one(query: Query, stock: Connection, ours: Connection, unbypassed: Connection,

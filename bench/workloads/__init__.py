@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.workload import Workload
+from bench.workloads.everyday import Everyday, EverydayRespelled
 from bench.workloads.indexed import Indexed
 from bench.workloads.job import Job
 from bench.workloads.losses import Losses, Respelled
@@ -22,7 +23,7 @@ from bench.workloads.writes import Writes
 _TPCH = Tpc("tpch", generator="dbgen")
 _TPCDS = Tpc("tpcds", generator="dsdgen")
 _ALL: list[Workload] = [_TPCH, _TPCDS, Indexed(_TPCH), Indexed(_TPCDS), SlowCases(), Shapes(), Many(), Short(),
-                        Tracker(), Losses(), Respelled(), Writes(), Views(),
+                        Tracker(), Losses(), Respelled(), Writes(), Everyday(), EverydayRespelled(), Views(),
                         Tiles("tiles", _TPCDS, shows_queries=True), Tiles("guessed_tiles", _TPCDS, shows_queries=False)]
 
 WORKLOADS = {workload.name: workload for workload in _ALL}

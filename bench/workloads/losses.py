@@ -10,8 +10,6 @@ from tools.cases import Case, parse_case, read_case, script
 from tools.cluster import Cluster
 from tools.command import ROOT
 
-_RESPELLED = ROOT / "bench" / "respelled"
-
 
 @dataclass(frozen=True)
 class Losses:
@@ -42,18 +40,19 @@ class Respelled:
     """Two more spellings of each of those cases, all on one schema."""
 
     name = "respelled"
+    folder = ROOT / "bench" / "respelled"
     has_scale = False
     settings = UNTUNED_SETTINGS
 
     def fingerprint(self, scale: float) -> str:
-        return (_RESPELLED / "schema.sql").read_text()
+        return (self.folder / "schema.sql").read_text()
 
     def load(self, cluster: Cluster, scale: float) -> list[str]:
         _fill(cluster, self.name, [sql for _, sql in statements.split(self.fingerprint(scale))])
         return []
 
     def queries(self, scale: float) -> list[Query]:
-        return [_query(name, self.name, parse_case(path, text)) for path in sorted(_RESPELLED.glob("*.sql"))
+        return [_query(name, self.name, parse_case(path, text)) for path in sorted(self.folder.glob("*.sql"))
                 for name, text in re.findall(r"(?ms)^-- case: (\S+)\n(.*?)(?=^-- case: |\Z)", path.read_text())]
 
 
@@ -65,6 +64,6 @@ def _fill(cluster: Cluster, database: str, setup: list[str]) -> None:
 
 
 def _query(name: str, database: str, case: Case) -> Query:
-    return Query(name, database, script(case.query), may_be_bypassed=True,
+    return Query(name, database, script(case.query), script(case.reference), may_be_bypassed=True,
                  connection=[statement.sql for statement in case.connection],
                  cleanup=[statement.sql for statement in case.cleanup])

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.workload import Query
 from bench.workloads.losses import Losses
 from bench.workloads.slow import SlowCases
-from tools.cases import read_case, script
 from tools.cluster import Cluster
 from tools.command import ROOT
 
@@ -20,7 +18,3 @@ class Writes(Losses):
     def load(self, cluster: Cluster, scale: float) -> list[str]:
         super().load(cluster, scale)
         return [path.stem for path in self.paths]
-
-    def queries(self, scale: float) -> list[Query]:
-        return [Query(case.path.stem, case.path.stem, script(case.query), script(case.reference))
-                for case in map(read_case, self.paths)]

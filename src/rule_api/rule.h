@@ -23,7 +23,7 @@ class Matcher;
 }
 
 // A set of rules, by their indexes in the registry.
-using RuleMask = std::bitset<128>;
+using RuleMask = std::bitset<192>;
 
 // Brings a tree into the normal form that the memo expects.
 class Normalizer {

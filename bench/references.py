@@ -1,17 +1,18 @@
-"""Races writes against the stock planner, and holds each to the time of its reference."""
+"""Races cases against the stock planner, and holds each to the time of its reference."""
 
 import textwrap
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
+from bench.lanes import case_connection
 from bench.race import EQUAL
-from bench.workload import Query, prewarm
+from bench.workload import Query
 from tools import rows
-from tools.cluster import PATIENCE, Cluster
+from tools.cluster import Cluster
 from tools.connection import Connection, Crash, Settings
 from tools.dead_rows import DeadRows
-from tools.planners import OURS, STOCK, explain, require_optimizer
+from tools.planners import OURS, STOCK, explain
 from tools.result import Result
 from tools.stopwatch import Allowance, Lap, best_laps, round_trip, undone
 
@@ -32,7 +33,7 @@ class Standing:
 
 def race(cluster: Cluster, queries: list[Query], settings: Settings,
          stop_seconds: float) -> tuple[dict[str, object], bool]:
-    """The results, and whether each write had the right rows and was within its allowance."""
+    """The results, and whether each case had the right rows and was within its allowance."""
     width = max(len(query.name) for query in queries)
 
     def print_line(name: str, cells: list[str], notes: str) -> None:
@@ -60,13 +61,10 @@ def race(cluster: Cluster, queries: list[Query], settings: Settings,
 
 
 def _race_one(cluster: Cluster, query: Query, settings: Settings, stop_seconds: float) -> tuple[Standing, list[Lap]]:
-    prewarm(cluster, query.database)
     with ExitStack() as stack:
         owner = stack.enter_context(cluster.connect(query.database, STOCK))
-        stock, ours = (stack.enter_context(cluster.connect(
-            query.database, {**settings, **planner, "statement_timeout": f"{stop_seconds}s"}, stop_seconds + PATIENCE))
-            for planner in (STOCK, OURS))
-        require_optimizer(ours)
+        stock, ours = (stack.enter_context(case_connection(cluster, query, {**settings, **planner}, stop_seconds))
+                       for planner in (STOCK, OURS))
 
         def run(connection: Connection, sql: str, dead_rows: DeadRows) -> Lap:
             dead_rows.clear(connection)
