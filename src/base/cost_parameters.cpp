@@ -23,7 +23,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Batch, (),
 BOOST_DESCRIBE_STRUCT(CostParameters::Scans, (),
                       (cached_pages, visit_tuples_per_doubling, largest_visit_tuples, warm_cache, bitmap_setup_tuples,
                        descent_operators, neighbour_factor, warm_loops_offset, fewest_warm_loops, evaluated_conjuncts,
-                       setting_operators, large_value_byte_operators))
+                       large_value_byte_operators))
 BOOST_DESCRIBE_STRUCT(CostParameters::Risk, (),
                       (chance_of_surprise, guessed_uncertainty, loop_rows_factor, unindexed_lookup_factor,
                        harmless_pages, overflow_factor, chance_of_later_keys, displaced_index_factor))

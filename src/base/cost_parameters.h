@@ -93,8 +93,6 @@ struct CostParameters {
     double fewest_warm_loops = 0.5;
     // The fraction of a filter's conjuncts that run for an average row. Judgement.
     double evaluated_conjuncts = 0.5;
-    // One call of current_setting() and the conversion of its text, as in a row-security policy. Measured.
-    double setting_operators = 35;
     // Expanding and reading one byte of a value that is large enough to be compressed: 7 nanoseconds. Measured.
     double large_value_byte_operators = 0.55;
   } scans;

@@ -38,6 +38,7 @@ struct Table {
   Vec<int> sorted_expressions;   // An index may be ordered by an expression over one of these attributes.
   Vec<int> coarsely_searchable;  // Attributes whose ranges prune partitions, or the pages of an unordered index.
   Vec<int> indexed_if_not_null;  // Attributes of which a partial index requires IS NOT NULL.
+  bool has_policy_keys = false;  // A subquery of its row security policies lists values of an indexed column.
 
   Features features;
   bool is_whole = false;  // No row security policy, TABLESAMPLE or ONLY hides any of its rows.
@@ -92,10 +93,11 @@ struct Attribute {
 // Reads the rows of a table that pass a filter.
 struct Scan {
   const Table* table;
-  Vec<Attribute> attributes;  // Every column of the table that the query mentions.
-  ColumnSet output;           // The attributes that the scan returns.
-  ScalarRef filter;           // May read outer columns, but has no subquery that runs per row.
-  Vec<Item> computed;         // Expressions that the scan also returns, because an index may deliver them in order.
+  Vec<Attribute> attributes;      // Every column of the table that the query mentions.
+  ColumnSet output;               // The attributes that the scan returns.
+  ScalarRef filter;               // May read outer columns, but has no subquery that runs per row.
+  Vec<Item> computed;             // Expressions that the scan also returns, because an index may deliver them in order.
+  bool uses_policy_keys = false;  // Indexes may be searched for the values that the policies' subqueries list.
   bool operator==(const Scan&) const = default;
 
   // Whether an index might serve `predicate` if it were added to the filter.

@@ -78,7 +78,7 @@ struct Printer {
   String operator()(const Scan& scan) const {
     const String alias = String(scan.table->name) == scan.table->alias ? "" : scan.table->alias;
     return "scan " + (scan.table->name + clause(" ", alias)) + condition(" where ", scan.filter) +
-           clause(" computing ", list(scan.computed));
+           clause(" computing ", list(scan.computed)) + (scan.uses_policy_keys ? " by policy keys" : "");
   }
   String operator()(const Generate& op) const {
     return "generate " + (op.generator->name + clause(" from ", list(op.args))) + condition(" where ", op.filter);

@@ -1,6 +1,7 @@
 // Finds and prices the sequential path of a scan, which emission turns into batch scans.
 #include "cost/formulas.h"
 #include "pg/access/lookup_paths.h"
+#include "pg/access/stable_calls.h"
 #include "pg/access/table_access.h"
 #include "pg/compat/planner.h"
 #include "pg/support/heap.h"
@@ -79,6 +80,15 @@ bool custom_plan_may_use_partial_index(const RelOptInfo* rel) {
   return bms_overlap(in_predicates, tested);
 }
 
+// The cost of testing one row, without the parts of the condition that run only once.
+double cost_per_row(const RestrictInfo* condition, const ir::CostParameters& costs) {
+  if (condition->pseudoconstant) return 0;
+  double cost = condition->eval_cost.per_tuple;
+  for (Node* call : each<Node>(stable_calls_in(as_node(condition->clause), costs)))
+    cost -= stable_call_cost(call, costs).value();
+  return cost;
+}
+
 // What one process saves if it reads the whole of a table in batches rather than by a Seq Scan.
 double saving_of_batches(const Path* leaf, const ir::CostParameters& costs) {
   const RelOptInfo* rel = leaf->parent;
@@ -87,7 +97,7 @@ double saving_of_batches(const Path* leaf, const ir::CostParameters& costs) {
     get_tablespace_page_costs(rel->reltablespace, nullptr, &page_cost);
   double per_row = costs.cpu_tuple * (1 - costs.batch.scan_tuples);
   for (const RestrictInfo* condition : each<RestrictInfo>(rel->baserestrictinfo)) {
-    const double cost = condition->pseudoconstant ? 0 : condition->eval_cost.per_tuple;
+    const double cost = cost_per_row(condition, costs);
     per_row += cost - ir::Formulas(costs).in_batches(cost);
   }
   return rel->pages * page_cost * (1 - costs.batch.cached_page_fraction) + rel->tuples * per_row;
@@ -113,8 +123,9 @@ const ir::AccessPath* TableAccess::batch_path(const ir::Scan& scan, const ir::Re
     const RelOptInfo* rel = leaf->parent;
     if (custom_plan_may_use_partial_index(rel)) return nullptr;
     const bool is_sequential = reads_heap_in_sequence(found.stock->root(), leaf);
-    const double whole =
-        rel->pages * costs_.seq_page + rel->tuples * (costs_.cpu_tuple + rel->baserestrictcost.per_tuple);
+    double whole = rel->pages * costs_.seq_page + rel->tuples * costs_.cpu_tuple;
+    for (const RestrictInfo* condition : each<RestrictInfo>(rel->baserestrictinfo))
+      whole += rel->tuples * cost_per_row(condition, costs_);
     by_rows += is_sequential ? whole : compat::without_disable_cost(leaf->total_cost);
     saving += is_sequential ? std::min(whole, saving_of_batches(leaf, costs_)) : 0;
   }

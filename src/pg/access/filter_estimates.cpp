@@ -2,6 +2,7 @@
 // selectivity. For each part of a filter they also find how far too low the estimate might be.
 #include "pg/access/extended_statistics.h"
 #include "pg/access/fixed_columns.h"
+#include "pg/access/key_conditions.h"
 #include "pg/access/scan_expressions.h"
 #include "pg/compat/planner.h"
 #include "pg/support/in_list.h"
@@ -132,6 +133,7 @@ ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
   if (rel->fdwroutine != nullptr || table.features.has(Features::is_volatile) || IS_DUMMY_REL(rel))
     return *(found.estimate = estimate);
   estimate.rows = rows_without_repeated_policies(root, rel).value_or(estimate.rows);
+  const double visible = policy_key_factor(scan);
   // The filter is broken into parts only for a plain table. Partitions and foreign servers make their own estimates,
   // which the parent's statistics do not explain.
   if (table.entry->inh) {
@@ -141,7 +143,29 @@ ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
     estimate.parts = filter_parts(root, values_, rel, unanalyzed, costs_.estimates.plausible_selectivity);
     estimate.assumes_independence = estimate.parts.size() > 1 && jointly_filtered_columns(root, rel) == nullptr;
   }
+  if (visible < 1) {
+    estimate.rows = clamp_row_est(estimate.rows * visible);
+    estimate.parts = {};
+    estimate.assumes_independence = false;
+  }
   return *(found.estimate = estimate);
+}
+
+// The factor on the server's estimate of a scan that the key conditions of its table's policies call for. The server
+// takes any subquery of a policy to pass half of the rows.
+double TableAccess::policy_key_factor(const ir::Scan& scan) {
+  if (!scan.table->has_policy_keys || scan.uses_policy_keys) return 1;
+  const ir::Scan whole{.table = scan.table, .filter = statement_.build.boolean(true), .uses_policy_keys = true};
+  PlannerInfo* root = planned(statement_.build.node(whole)->as<ir::Scan>(), {}).stock->root();
+  double by_keys = 1;
+  double by_subqueries = 1;
+  for (RestrictInfo* info : each<RestrictInfo>(find_base_rel(root, 1)->baserestrictinfo)) {
+    Node* condition = as_node(info->clause);
+    const double selectivity = clause_selectivity(root, as_node(info), 0, JOIN_INNER, nullptr);
+    if (is_key_condition(root, condition)) by_keys *= selectivity * key_count_factor(root);
+    if (contain_subplans(condition)) by_subqueries *= selectivity;
+  }
+  return std::min(1.0, by_keys / by_subqueries);
 }
 
 double TableAccess::selectivity(const ir::Table& table, ScalarRef predicate, Span<ir::Attribute> attributes) {

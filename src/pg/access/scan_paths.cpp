@@ -1,6 +1,7 @@
 // Picks the paths that we can use out of a scan that the server planned, and prices them for how they will be used.
 #include "cost/formulas.h"
 #include "ir/predicate.h"
+#include "pg/access/key_conditions.h"
 #include "pg/access/lookup_paths.h"
 #include "pg/access/table_access.h"
 #include "pg/access/tested_conditions.h"
@@ -159,23 +160,37 @@ double filter_surcharge(const ir::Scan& scan, const Path* path, const ir::CostPa
          ir::parallel_divisor(path->parallel_workers, costs);
 }
 
-// Whether the path finds its rows by an index condition on the outer row.
-bool searches_by_outer_row(const PlannedScan& planned, Path* path) {
-  const auto searches = [&](Path* part) { return searches_by_outer_row(planned, part); };
-  if (IsA(path, BitmapHeapPath)) return searches(as<BitmapHeapPath>(path)->bitmapqual);
-  if (IsA(path, BitmapAndPath) || IsA(path, BitmapOrPath)) {
-    List* parts = IsA(path, BitmapAndPath) ? as<BitmapAndPath>(path)->bitmapquals : as<BitmapOrPath>(path)->bitmapquals;
-    for (Path* part : each<Path>(parts)) {
-      if (searches(part)) return true;
-    }
+// Whether the path finds rows by an index condition that passes the test.
+bool searches_by(Path* path, FunctionRef<bool(Expr*)> test) {
+  path = without_projection(path);
+  const List* parts = IsA(path, BitmapHeapPath)    ? list_make1(as<BitmapHeapPath>(path)->bitmapqual)
+                      : IsA(path, BitmapAndPath)   ? as<BitmapAndPath>(path)->bitmapquals
+                      : IsA(path, BitmapOrPath)    ? as<BitmapOrPath>(path)->bitmapquals
+                      : IsA(path, AppendPath)      ? as<AppendPath>(path)->subpaths
+                      : IsA(path, MergeAppendPath) ? as<MergeAppendPath>(path)->subpaths
+                                                   : NIL;
+  for (Path* part : each<Path>(parts)) {
+    if (searches_by(part, test)) return true;
   }
-  if (!IsA(path, IndexPath)) return false;
-  for (const IndexClause* clause : each<IndexClause>(as<IndexPath>(path)->indexclauses)) {
-    const Bitmapset* used = pull_paramids(clause->rinfo->clause);
-    const auto is_used = [&](const ParamUse& use) { return bms_is_member(use.param->paramid, used); };
-    if (std::ranges::any_of(planned.params, is_used)) return true;
+  for (const IndexClause* clause : each<IndexClause>(IsA(path, IndexPath) ? as<IndexPath>(path)->indexclauses : NIL)) {
+    if (test(clause->rinfo->clause)) return true;
   }
   return false;
+}
+
+bool searches_by_outer_row(const PlannedScan& planned, Path* path) {
+  return searches_by(path, [&](Expr* condition) {
+    const Bitmapset* used = pull_paramids(condition);
+    return std::ranges::any_of(planned.params,
+                               [&](const ParamUse& use) { return bms_is_member(use.param->paramid, used); });
+  });
+}
+
+// How many times the server's search for the keys of a policy the path is expected to do. One if it does none.
+double policy_key_searches(const PlannedScan& planned, Path* path) {
+  const PlannerInfo* root = planned.stock->root();
+  const auto is_key = [&](Expr* condition) { return is_key_condition(root, as_node(condition)); };
+  return planned.scan->uses_policy_keys && searches_by(path, is_key) ? key_count_factor(root) : 1;
 }
 
 // The part of the path's cost that goes on reading the same pages for every outer row, where they are more than a few.
@@ -250,6 +265,7 @@ struct GuardedSubqueryFinder {
 bool policies_allow_workers(const PlannedScan& planned) {
   PlannerInfo* root = planned.stock->root();
   if (root->init_plans == NIL) return true;
+  if (planned.scan->uses_policy_keys) return false;  // A Gather would compute the keys even if the scan never starts.
   return find_base_rel(root, 1)->consider_parallel && is_parallel_safe(root, as_node(root->processed_tlist)) &&
          !GuardedSubqueryFinder{}(as_node(server_table(planned.scan->table).entry->securityQuals));
 }
@@ -297,8 +313,10 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
                           const ir::CostParameters& costs) {
   Path* scan = without_projection(path);
   const double partitions = planned.params.empty() ? 1 : partitions_per_run(planned, scan);
-  ir::Cost cost = cost_in_loop(planned.stock->root(), path, required.loops / partitions, costs);
-  cost.total += filter_surcharge(*planned.scan, scan, costs);
+  const double searches = policy_key_searches(planned, scan);
+  ir::Cost cost =
+      cost_in_loop(planned.stock->root(), path, required.loops * std::max(1.0, searches) / partitions, costs);
+  cost.total = cost.at(searches) + filter_surcharge(*planned.scan, scan, costs);
   cost = {compat::without_disable_cost(cost.startup / partitions),
           compat::without_disable_cost(cost.total / partitions)};
   if (required.workers != 0 && required.workers != path->parallel_workers) {

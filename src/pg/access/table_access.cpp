@@ -1,7 +1,9 @@
 #include "pg/access/table_access.h"
 
 #include "ir/properties.h"
+#include "pg/access/key_conditions.h"
 #include "pg/access/scan_expressions.h"
+#include "pg/catalog/policy_keys.h"
 #include "pg/compat/permissions.h"
 #include "pg/compat/planner.h"
 #include "pg/compat/query_tree.h"
@@ -160,6 +162,7 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
     }
   }
   add_sort_clause(statement_.build, query, planned->layout, order);
+  if (scan.uses_policy_keys) add_policy_keys(statement_.root, table, query);
 
   planned->params = expression.outer_params;
   planned->stock = table.has_newer_constraints
@@ -211,9 +214,10 @@ TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
   if (server_table(planned.scan->table).is_read_for_parent)
     compat::omit_permission_info(rt_fetch(1, planned.stock->root()->parse->rtable));
   Path* sequential = path.index ? nullptr : sequential_path(planned, path.partial);
-  return {planned.stock->finish(sequential != nullptr ? sequential
-                                                      : paths.at(std::min(path.index.value_or(0), paths.size() - 1))),
-          planned};
+  Plan* finished = planned.stock->finish(
+      sequential != nullptr ? sequential : paths.at(std::min(path.index.value_or(0), paths.size() - 1)));
+  if (planned.scan->uses_policy_keys) remove_key_filters(planned.stock->root(), finished);
+  return {finished, planned};
 }
 
 // A PlannerInfo in which the table is relation 1, for calling the server's estimators. It is that of the first scan of

@@ -87,6 +87,7 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   PlannedScan& planned_in_any_null_order(const ir::Scan& scan, Span<SortKey> order);
   PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order);
   PlannerInfo* statistics_root(const ir::Table& table);
+  double policy_key_factor(const ir::Scan& scan);
   DescribedColumn describe(const ir::Scan& scan, int attribute, const ir::Type& type);
   const ir::Frequencies* stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute);
 

@@ -1,6 +1,7 @@
 #include "pg/access/tested_conditions.h"
 
 #include "pg/access/lookup_paths.h"
+#include "pg/access/stable_calls.h"
 #include "pg/support/tree_walk.h"
 
 extern "C" {
@@ -8,7 +9,6 @@ extern "C" {
 #include "access/htup_details.h"
 #include "catalog/pg_statistic.h"
 #include "optimizer/paths.h"
-#include "utils/fmgroids.h"
 #include "utils/syscache.h"
 }
 
@@ -48,19 +48,36 @@ double large_value_bytes(Oid table, AttrNumber column) {
   return are_large ? bytes : 0;
 }
 
-// Adds up the surcharge for one evaluation of an expression, in multiples of cpu_operator.
+// What an EXISTS costs for each row beyond the server's figure, which is that of running it for each row. The finished
+// plan hashes it if that is cheaper.
+double surcharge_of_alternatives(const AlternativeSubPlan* choice, double rows) {
+  const auto per_row = [&](const SubPlan* plan) { return plan->startup_cost / rows + plan->per_call_cost; };
+  const auto* first = nth<SubPlan>(choice->subplans, 0);
+  return std::min(per_row(first), per_row(nth<SubPlan>(choice->subplans, 1))) - per_row(first);
+}
+
+// Adds up the surcharge for one evaluation of an expression, in multiples of cpu_operator. It is negative for a part
+// that runs less often than the server assumes.
 struct Surcharge {
   Oid table;
-  const ir::CostParameters::Scans& costs;
+  double rows;
+  const ir::CostParameters& costs;
   double& operators;
 
   bool operator()(Node* node) const {
     if (node == nullptr || (IsA(node, NullTest) && IsA(as<NullTest>(node)->arg, Var))) return false;
-    const Oid function = IsA(node, FuncExpr) ? as<FuncExpr>(node)->funcid : InvalidOid;
-    if (function == F_CURRENT_SETTING_TEXT || function == F_CURRENT_SETTING_TEXT_BOOL)
-      operators += costs.setting_operators;
+    if (const auto cost = stable_call_cost(node, costs)) {
+      operators -= *cost / costs.cpu_operator;
+      return false;
+    }
+    if (IsA(node, AlternativeSubPlan) || (IsA(node, SubPlan) && as<SubPlan>(node)->useHashTable))
+      operators += costs.executor.hashed_subplan_operators;
+    if (IsA(node, AlternativeSubPlan)) {
+      operators += surcharge_of_alternatives(as<AlternativeSubPlan>(node), rows) / costs.cpu_operator;
+      return false;
+    }
     if (IsA(node, Var) && !get_typbyval(as<Var>(node)->vartype))
-      operators += costs.large_value_byte_operators * large_value_bytes(table, as<Var>(node)->varattno);
+      operators += costs.scans.large_value_byte_operators * large_value_bytes(table, as<Var>(node)->varattno);
     return walk_children(node, *this);
   }
 };
@@ -91,12 +108,14 @@ bool tests_rows(Path* path) {
 }
 
 double condition_surcharge(PlannerInfo* root, Path* scan, double rows, const ir::CostParameters& costs) {
+  if (costs.cpu_operator == 0) return 0;
   const List* tested = tested_conditions(scan);
   double total = 0;
   for (const RestrictInfo* condition : each<RestrictInfo>(tested)) {
     double operators = 0;
-    Surcharge{root->simple_rte_array[scan->parent->relid]->relid, costs.scans, operators}(as_node(condition->clause));
-    if (operators > 0) total += operators * fraction_reaching(condition, tested);
+    Surcharge{root->simple_rte_array[scan->parent->relid]->relid, std::max(1.0, rows), costs,
+              operators}(as_node(condition->clause));
+    total += operators > 0 ? operators * fraction_reaching(condition, tested) : operators;
   }
   return total * rows * costs.cpu_operator;
 }

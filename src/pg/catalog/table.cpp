@@ -2,6 +2,7 @@
 
 #include "pg/catalog/foreign_keys.h"
 #include "pg/catalog/index_hints.h"
+#include "pg/catalog/policy_keys.h"
 #include "pg/compat/permissions.h"
 #include "pg/compat/relations.h"
 #include "pg/support/borrowed_locks.h"
@@ -111,6 +112,12 @@ void read_relation(Statement& statement, ServerTable& table) {
   table_close(relation, NoLock);
 }
 
+void note_policy_keys(Statement& statement, ServerTable& table) {
+  table.has_policy_keys = !statement.translates_folded && checkExprHasSubLink(as_node(table.entry->securityQuals)) &&
+                          !contain_volatile_functions(as_node(table.entry->securityQuals)) &&
+                          add_policy_keys(statement.root, table, table.make_query());
+}
+
 }  // namespace
 
 ServerTable* make_table(Statement& statement, Query* query, int index) {
@@ -139,6 +146,7 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
     entry->tablesample = nullptr;
   }
   if (contain_volatile_functions(as_node(entry->securityQuals))) table->features.add(Features::is_volatile);
+  note_policy_keys(statement, *table);
   return table;
 }
 
@@ -161,6 +169,7 @@ ServerTable* make_partition_table(Statement& statement, const ServerTable& paren
   table->alias = parent.alias;
   table->is_read_for_parent = true;
   read_relation(statement, *table);
+  note_policy_keys(statement, *table);
   return table;
 }
 

@@ -158,7 +158,7 @@ void define_settings() {
   MarkGUCPrefixReserved("optimizer");
 }
 
-HookSettings hook_settings() { return {enabled, bypass, on_fallback}; }
+HookSettings hook_settings() { return {enabled, bypass, adaptive, on_fallback}; }
 
 ir::Steering current_steering(const ir::RuleMask& also_disabled) {
   return {.disabled = disabled | also_disabled,

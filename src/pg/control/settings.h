@@ -12,6 +12,7 @@ enum OnFallback { on_fallback_silent, on_fallback_log, on_fallback_notice, on_fa
 struct HookSettings {
   bool enabled;
   bool bypass;
+  bool adaptive;
   int on_fallback;  // An OnFallback.
 };
 

@@ -17,6 +17,7 @@ AttrNumber Emitted::position(ColumnId column) const {
 }
 
 Plan* Emitter::emit_statement(const PhysicalPlan& plan, bool scrolls) {
+  calls_volatile_ = plan.group->has(Features::is_volatile);
   Emitted top = emit(plan, plan.rel->columns);
   if (scrolls && !ExecSupportsBackwardScan(top.plan)) top = materialize(top);
   top.plan->initPlan = list_concat(statement_initplans_, top.plan->initPlan);

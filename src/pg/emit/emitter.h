@@ -118,6 +118,8 @@ class Emitter {
   void lift_initplans(Plan* plan) {
     statement_initplans_ = list_concat(statement_initplans_, std::exchange(plan->initPlan, NIL));
   }
+  // Replaces the expensive stable calls in the filters of a finished scan with InitPlans. See access/stable_calls.h.
+  void call_stable_functions_once(Plan* scan);
   // Adds a plan to the statement's subplans, and returns its id.
   int add_subplan(Plan* plan);
   // The innermost loop or caller that supplies an outer column.
@@ -155,7 +157,8 @@ class Emitter {
   void add_run_conditions(Emitted& window, Span<ScalarRef> predicates);
 
   Node* subquery(ScalarRef scalar, const Inputs& inputs);
-  SubPlan* make_subplan(ScalarRef scalar, Plan* plan, bool is_initplan);
+  SubPlan* make_subplan(SubLinkType type, Plan* plan, bool is_initplan);
+  Param* initplan_for(Node* value, Plan* scan);
 
   ir::SubqueryPlans& subqueries_;
   const PhysicalPlan* current_ = nullptr;  // The operator that is being emitted.
@@ -164,6 +167,8 @@ class Emitter {
   List* local_initplans_ = NIL;  // The InitPlans to attach to the top node of the current operator.
   Vec<int> own_subplans_;        // The ids of the subplans made here, and not by the stock planner.
   Vec<NodeRelation> relations_;
+  Vec<std::pair<Node*, Param*>> stable_calls_;  // Those that the leader computes, with their results.
+  bool calls_volatile_ = false;                 // A volatile call may change a setting that a stable one reads.
 };
 
 // The arrays by which the executor's nodes describe their keys.

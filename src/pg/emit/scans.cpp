@@ -84,6 +84,7 @@ Emitted emit_path(Emitter& emitter, const ir::AccessPath& path, const PhysicalPl
   const auto [node, planned] = emitter.tables.finish(path);
   for (const ParamUse& use : planned.params) emitter.source_of(use.column).uses.push_back(use);
   if (emitter.in_worker) emitter.lift_initplans(node);  // Those of the table's policies.
+  if (plan.group->properties().max_rows > 1 || plan.required.loops > 1) emitter.call_stable_functions_once(node);
   return {node, planned.layout};
 }
 

@@ -9,6 +9,7 @@ extern "C" {
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
+#include "optimizer/plancat.h"
 #include "rewrite/rewriteManip.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
@@ -119,6 +120,22 @@ bool filters_by_index_predicate(const IndexScan* scan) {
   return predicate != NIL && predicate_implied_by(scan->scan.plan.qual, predicate, false);
 }
 
+// Whether the loop's inner side reads only rows that it finds by the outer row. A loop that also tests an equality of
+// the two may search by no more than their tenant.
+bool is_bounded_by_outer_row(const NestLoop* loop) {
+  const auto equates_rows = [](const List* conditions, bool is_join) {
+    for (const OpExpr* test : each<OpExpr>(conditions)) {
+      if (IsA(test, OpExpr) && get_oprrest(test->opno) == F_EQSEL &&
+          (is_join || pull_paramids(as<Expr>(test)) != nullptr))
+        return true;
+    }
+    return false;
+  };
+  const Plan* inner = loop->join.plan.righttree;
+  return loop->nestParams != NIL && (inner->plan_rows > 1 || has_one_row(inner) ||
+                                     !(equates_rows(loop->join.joinqual, true) || equates_rows(inner->qual, false)));
+}
+
 // Adds up what a stock plan would cost beyond its estimate if its guesses failed.
 class Risk {
  public:
@@ -142,10 +159,12 @@ class Risk {
       case T_NestLoop: {
         // Without an index, each further outer row reads the whole inner side.
         const double loops = runs * plan->lefttree->plan_rows;
-        const double surprise = as<NestLoop>(plan)->nestParams == NIL && !has_one_row(plan->lefttree)
-                                    ? chosen_cost_parameters().risk.loop_rows_factor - 1
-                                    : 0;
-        return surprise * loops * plan->righttree->total_cost + of(plan->lefttree, runs) + of(plan->righttree, loops);
+        double further = 0;
+        if (!is_bounded_by_outer_row(as<NestLoop>(plan)) && !has_one_row(plan->lefttree)) {
+          further = (chosen_cost_parameters().risk.loop_rows_factor - 1) * loops;
+          if (!has_one_row(plan->righttree)) further = std::max(further, runs * unanalyzed_rows(plan->lefttree));
+        }
+        return further * plan->righttree->total_cost + of(plan->lefttree, runs) + of(plan->righttree, loops);
       }
       default: return of(plan->lefttree, runs) + of(plan->righttree, runs);
     }
@@ -158,6 +177,22 @@ class Risk {
   }
 
  private:
+  // The rows that were added to the tables of a plan since their statistics were taken, if it is estimated at one row.
+  // That is the estimate for a value that the statistics do not have, such as a new tenant, who may own them all.
+  double unanalyzed_rows(const Plan* plan) const {
+    if (plan == nullptr || plan->plan_rows > 1 || has_one_row(plan)) return 0;
+    if (!is_index_scan(plan) && !IsA(plan, SeqScan) && !IsA(plan, BitmapHeapScan))
+      return std::max(unanalyzed_rows(plan->lefttree), unanalyzed_rows(plan->righttree));
+    Relation table = table_open(rt_fetch(as<Scan>(plan)->scanrelid, statement_->rtable)->relid, NoLock);
+    BlockNumber pages = 0;
+    double rows = 0;
+    double unused = 0;
+    estimate_rel_size(table, nullptr, &pages, &rows, &unused);
+    const double analyzed = table->rd_rel->reltuples;
+    table_close(table, NoLock);
+    return analyzed < 0 ? 0 : rows - analyzed;
+  }
+
   // Whether the plan may have to read any number of rows to return a few. A table's policy does not count, as it passes
   // the rows that are found by the keys of visible ones.
   bool may_drop_rows(const Plan* plan) const {

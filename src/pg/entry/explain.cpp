@@ -2,6 +2,7 @@
 
 #include "pg/compat/explain_hook.h"
 #include "pg/control/rule_list.h"
+#include "pg/entry/plan_choice.h"
 
 namespace pg {
 namespace {
@@ -24,7 +25,7 @@ struct VerdictNote {
 
   static std::optional<VerdictNote> of(const PlannedStmt* statement) {
     ir::RuleMask rules;
-    for (const PlanInvalItem* note : each<PlanInvalItem>(statement->invalItems)) {
+    for (const PlanInvalItem* note : each<PlanInvalItem>(running_in_place_of(statement)->invalItems)) {
       if (note->cacheId == overridden_rule_note) rules.set(note->hashValue);
       if (note->cacheId != planner_note) continue;
       return VerdictNote{

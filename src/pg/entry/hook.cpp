@@ -9,12 +9,14 @@
 #include "pg/entry/cheap_plan.h"
 #include "pg/entry/counters.h"
 #include "pg/entry/explain.h"
+#include "pg/entry/key_lookup.h"
 #include "pg/entry/plan_choice.h"
 #include "pg/entry/screen.h"
 #include "pg/execute/adaptive_join.h"
 #include "pg/execute/budgeted_walk.h"
 #include "pg/execute/recheck.h"
 #include "pg/support/effects.h"
+#include "pg/variants/variants.h"
 
 extern "C" {
 #include "fmgr.h"
@@ -41,19 +43,33 @@ void report_fallback(const Query* query, const Attempt& attempt) {
                   attempt.detail != nullptr ? errdetail("%s", attempt.detail) : 0));
 }
 
+// Whether the optimizer would plan a variant of the statement as it did the statement. An override is tied to the
+// statement's shape, which a variant does not keep.
+bool may_have_variants(const Verdict& verdict) {
+  if (verdict.planner == PlannedBy::postgres) return verdict.reason == Reason::simple_statement;
+  return verdict.planner != PlannedBy::overridden && verdict.overridden_rules.none();
+}
+
 PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListInfo bound_params) {
   const Request request{query, cursor_options, bound_params};
   if (!hook_settings().enabled) return plan_with_stock(request, text);
 
-  const Attempt attempt = plan_with_optimizer(request, text);
-  count_statement(attempt.verdict, attempt.ms);
-  report_fallback(query, attempt);
-  PlannedStmt* result = attempt.plan != nullptr ? attempt.plan : plan_with_stock(request, text);
-  note_verdict(result, attempt.verdict);
-  return result;
+  List* classes = hook_settings().adaptive && !reads_one_row(query) ? find_classes(request) : NIL;
+  const Attempt attempt = plan_in_full(request, text);
+  if (classes != NIL && may_have_variants(attempt.verdict)) attach_classes(attempt.plan, classes);
+  return attempt.plan;
 }
 
 }  // namespace
+
+Attempt plan_in_full(const Request& request, const char* text) {
+  Attempt attempt = plan_with_optimizer(request, text);
+  count_statement(attempt.verdict, attempt.ms);
+  report_fallback(request.query, attempt);
+  if (attempt.plan == nullptr) attempt.plan = plan_with_stock(request, text);
+  note_verdict(attempt.plan, attempt.verdict);
+  return attempt;
+}
 
 Attempt plan_with_optimizer(const Request& request, const char* text) {
   if (concerns_other_hook(request.query)) return {.verdict = {PlannedBy::postgres, Reason::other_hook}};

@@ -19,6 +19,9 @@ struct Attempt {
 // so the stock planner can still be given it.
 Attempt plan_with_optimizer(const Request& request, const char* text);
 
+// Plans the statement with the optimizer or else the stock planner, counts it, and reports a fallback.
+Attempt plan_in_full(const Request& request, const char* text);
+
 // Plans the statement with the planner hook that was installed before ours, or with standard_planner if there is none.
 PlannedStmt* plan_with_stock(const Request& request, const char* text);
 // Like plan_with_stock, for a caller outside the chain of planner hooks and a statement that the optimizer has

@@ -57,6 +57,15 @@ bool has_key_among(Oid table, const Bitmapset* attributes) {
 
 }  // namespace
 
+bool reads_one_row(const Query* query) {
+  const List* items = query->jointree->fromlist;
+  if (query->hasSubLinks || query->cteList != NIL || query->setOperations != nullptr) return false;
+  if (list_length(items) != 1 || !IsA(linitial(items), RangeTblRef)) return items == NIL;
+  const int index = nth<RangeTblRef>(items, 0)->rtindex;
+  const RangeTblEntry* entry = rt_fetch(index, query->rtable);
+  return entry->rtekind == RTE_RELATION && has_key_among(entry->relid, fixed_attributes(query->jointree->quals, index));
+}
+
 bool is_join_from_one_row(const Query* query) {
   const List* items = query->jointree->fromlist;
   if (list_length(items) == 1 && IsA(linitial(items), JoinExpr))

@@ -2,8 +2,11 @@
 
 #include "pg/catalog/constraint_reliance.h"
 #include "pg/compat/executor.h"
+#include "pg/control/settings.h"
+#include "pg/entry/hook.h"
 #include "pg/entry/replan.h"
 #include "pg/support/attachment.h"
+#include "pg/variants/variants.h"
 #include "pg/views/view_plan.h"
 
 extern "C" {
@@ -70,6 +73,11 @@ bool may_stay_open(const QueryDesc* execution, int flags) {
 void choose_plan(Choice& choice, int flags) {
   QueryDesc* execution = choice.execution;
   PlannedStmt* plan = choice.own_plan;
+  if (hook_settings().enabled) {
+    plan = variant_for(plan, execution->params,
+                       [&](const Request& request) { return plan_in_full(request, execution->sourceText).plan; });
+  }
+  const PlannedStmt* const variant = plan;
   // This ends, because each new plan ignores the constraints of at least one more table.
   while (!reliances_hold(plan, execution->snapshot)) plan = plan_again(plan, execution, flags);
 
@@ -81,12 +89,12 @@ void choose_plan(Choice& choice, int flags) {
   } else {
     choice.locks.release();
   }
-  execution->plannedstmt = standing_in_for(choice.own_plan, plan);
+  execution->plannedstmt = standing_in_for(variant, plan);
 }
 
 void start_executor(QueryDesc* execution, int flags) {
   PlannedStmt* own = execution->plannedstmt;
-  if (attached(own, Attachment::view_plan) == NIL && reliances_hold(own, execution->snapshot))
+  if (!has_classes(own) && attached(own, Attachment::view_plan) == NIL && reliances_hold(own, execution->snapshot))
     return next_start(execution, flags);
 
   MemoryContext memory = AllocSetContextCreate(CurrentMemoryContext, "optimizer plan", ALLOCSET_SMALL_SIZES);
@@ -159,6 +167,13 @@ void end_executor(QueryDesc* execution) {
 }
 
 }  // namespace
+
+const PlannedStmt* running_in_place_of(const PlannedStmt* own) {
+  for (dlist_node* link = choices.head.next; link != &choices.head; link = link->next) {
+    if (as<Choice>(link)->own_plan == own) return as<Choice>(link)->execution->plannedstmt;
+  }
+  return own;
+}
 
 void install_executor_hooks() {
   next_start = ExecutorStart_hook != nullptr ? ExecutorStart_hook : standard_ExecutorStart;

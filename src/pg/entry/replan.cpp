@@ -2,22 +2,13 @@
 
 #include "pg/catalog/constraint_reliance.h"
 #include "pg/entry/hook.h"
+#include "pg/support/attachment.h"
 
 extern "C" {
 #include "executor/executor.h"
 }
 
 namespace pg {
-namespace {
-
-// Whether `other` can be cached inside `statement`. The plan cache locks and invalidates by the statement's own
-// dependencies, so `other` must have no further ones.
-bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other) {
-  return !other->transientPlan && other->dependsOnRole <= statement->dependsOnRole &&
-         list_difference_oid(other->relationOids, statement->relationOids) == NIL;
-}
-
-}  // namespace
 
 PlannedStmt* plan_again(PlannedStmt* statement, const QueryDesc* execution, int executor_flags) {
   const auto [query, options, is_custom, kept] = attached_request(statement);

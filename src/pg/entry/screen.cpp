@@ -1,5 +1,6 @@
 #include "pg/entry/screen.h"
 
+#include "pg/access/stable_calls.h"
 #include "pg/control/settings.h"
 #include "pg/debug/experiments.h"
 #include "pg/entry/key_lookup.h"
@@ -58,16 +59,29 @@ bool may_read_view(Oid table, bool groups) {
   return std::ranges::any_of(enabled_views_over(table), may_answer) && why_views_are_off() == nullptr;
 }
 
-// Whether the table is large enough that aggregating it, or picking its first rows, in batches repays our planning. A
-// parent's size is not known.
-bool gains_from_batches(const RangeTblEntry* table) {
-  HeapTuple tuple = uses_batches() ? SearchSysCache1(RELOID, ObjectIdGetDatum(table->relid)) : nullptr;
+// Whether the table is large enough that a quicker scan of it repays our planning. A parent's size is not known.
+bool is_large(const RangeTblEntry* table) {
+  HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table->relid));
   if (tuple == nullptr) return false;
   const auto* stored = as<FormData_pg_class>(GETSTRUCT(tuple));
-  const bool is_large =
+  const bool has_many_rows =
       stored->relhassubclass || stored->reltuples >= chosen_cost_parameters().promise.rows_for_batches;
   ReleaseSysCache(tuple);
-  return is_large;
+  return has_many_rows;
+}
+
+// Whether we might do better than test the scan's conditions on each row: by searching an index for the values of a
+// policy's subquery, or by making an expensive stable call only once.
+bool has_expensive_condition(const Query* query, const RangeTblEntry* table) {
+  Node* conditions = as_node(list_make2(table->securityQuals, query->jointree->quals));
+  return checkExprHasSubLink(as_node(table->securityQuals)) ||
+         stable_calls_in(conditions, chosen_cost_parameters()) != NIL;
+}
+
+bool scan_can_gain(const Query* query, const RangeTblEntry* table, bool groups) {
+  if (may_read_view(table->relid, groups)) return true;
+  const bool suits_batches = (groups || is_top_n(query)) && uses_batches();
+  return (suits_batches || (has_expensive_condition(query, table) && !reads_one_row(query))) && is_large(table);
 }
 
 // Whether the query is too simple to gain from the optimizer. That is mainly a read of one table: the stock planner
@@ -81,8 +95,7 @@ bool is_simple(const Query* query) {
     const RangeTblEntry* source = only_source(query);
     if (source == nullptr) return is_join_from_one_row(query);
     if (source->rtekind != RTE_SUBQUERY)
-      return source->rtekind != RTE_RELATION ||
-             !(may_read_view(source->relid, groups) || ((groups || is_top_n(query)) && gains_from_batches(source)));
+      return source->rtekind != RTE_RELATION || !scan_can_gain(query, source, groups);
     // A top-N query over a view can gain: the stock planner computes the view's expressions for every row before
     // sorting.
     if (is_top_n(query)) return false;

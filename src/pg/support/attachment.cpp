@@ -18,7 +18,7 @@ void attach(PlannedStmt* statement, Attachment kind, List* nodes) {
     RangeTblEntry* entry = makeNode(RangeTblEntry);
     entry->rtekind = RTE_RESULT;
     entry->eref = makeAlias("optimizer", NIL);
-    entry->values_lists = list_make3(NIL, NIL, NIL);
+    entry->values_lists = list_make4(NIL, NIL, NIL, NIL);
     statement->rtable = lappend(statement->rtable, entry);
   }
   lfirst(list_nth_cell(attachments_of(statement), static_cast<int>(kind))) = nodes;
@@ -27,6 +27,11 @@ void attach(PlannedStmt* statement, Attachment kind, List* nodes) {
 List* attached(const PlannedStmt* statement, Attachment kind) {
   const List* all = attachments_of(statement);
   return all == NIL ? NIL : nth<List>(all, static_cast<int>(kind));
+}
+
+bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other) {
+  return !other->transientPlan && other->dependsOnRole <= statement->dependsOnRole &&
+         list_difference_oid(other->relationOids, statement->relationOids) == NIL;
 }
 
 }  // namespace pg

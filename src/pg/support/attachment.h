@@ -17,12 +17,17 @@ enum class Attachment : std::uint8_t {
   constraints,  // The constraints that the plan relies on. See catalog/constraint_reliance.h.
   view_plan,    // An alternative plan that reads materialized views. See views/view_plan.h.
   relations,    // The relation that each node returns. See emit/relation_map.h.
+  variants,     // Plans for classes of parameter values. See variants/variants.h.
 };
 
 // Stores `nodes` in the statement. Call this only after the last real entry has been added to the range table.
 void attach(PlannedStmt* statement, Attachment kind, List* nodes);
 // Returns the nodes that `attach` has stored, or NIL if the statement has no attachment of this kind.
 List* attached(const PlannedStmt* statement, Attachment kind);
+
+// Whether `other` can be cached inside `statement`. The plan cache locks and invalidates by the statement's own
+// dependencies, so `other` must have no further ones.
+bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other);
 
 // Copies an array of plain structs into a `bytea`. `unpack` copies them out again, into the current memory context.
 template <class T>

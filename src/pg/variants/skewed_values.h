@@ -1,0 +1,18 @@
+// A skewed value is a parameter, or a setting that a policy reads, which is equated with a column whose values differ
+// tenfold or more in their numbers of rows. Its *size class* says how many powers of ten it falls short of the largest.
+#pragma once
+
+#include "pg/server.h"
+
+namespace pg {
+
+// The query's skewed values. Each is a tree of nodes, so that it can be stored with a plan.
+List* find_skewed_values(Query* query);
+
+// The size class of one of them in this execution.
+int size_class(const List* skewed, ParamListInfo params);
+
+// If it is a parameter, copies its value to `copies`, marked so that the planner uses it only for estimates.
+void copy_for_estimates(const List* skewed, ParamListInfo params, ParamListInfo copies);
+
+}  // namespace pg

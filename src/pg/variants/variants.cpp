@@ -1,0 +1,92 @@
+#include "pg/variants/variants.h"
+
+#include "pg/support/attachment.h"
+#include "pg/support/tree_walk.h"
+#include "pg/variants/skewed_values.h"
+#include "pg/variants/switches.h"
+
+extern "C" {
+#include "utils/memutils.h"
+}
+
+namespace pg {
+namespace {
+
+constexpr int most_variants = 32;  // Bounds the memory of one prepared statement.
+
+// The parts of the attachment. Each variant is a list of its class and its plan.
+enum Part { query_part, options_part, switches_part, skewed_part, variants_part };
+
+struct ParameterFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    if (IsA(node, Query)) return walk_query(as<Query>(node), *this, QTW_IGNORE_JOINALIASES);
+    return IsA(node, Param) ? as<Param>(node)->paramkind == PARAM_EXTERN : walk_children(node, *this);
+  }
+};
+
+// The switches' results as Consts, or nothing if a parameter has no value.
+std::optional<List*> evaluate(const List* switches, ParamListInfo params) {
+  PlannerGlobal glob{.type = T_PlannerGlobal, .boundParams = params};
+  PlannerInfo root{.type = T_PlannerInfo, .glob = &glob};
+  auto* results = as<List>(estimate_expression_value(&root, as_node(switches)));
+  for (const Node* result : each<Node>(results)) {
+    if (!IsA(result, Const)) return std::nullopt;
+  }
+  return results;
+}
+
+// The values of the skewed parameters, and of no others: the first execution's say nothing about those of the next.
+ParamListInfo values_for_estimates(Query* query, const List* skewed_values, ParamListInfo params) {
+  ParamListInfo values = makeParamList(params->numParams);
+  std::fill_n(values->params, values->numParams, ParamExternData{});
+  for (const List* skewed : each<List>(skewed_values)) copy_for_estimates(skewed, params, values);
+  const Bitmapset* withheld = fallibly_used_parameters(query);
+  for (int i = 0; i < values->numParams; ++i) {
+    if (bms_is_member(i + 1, withheld)) values->params[i] = {};
+  }
+  return values;
+}
+
+}  // namespace
+
+List* find_classes(const Request& request) {
+  if (request.bound_params != nullptr || !ParameterFinder{}(as_node(request.query))) return NIL;
+  List* switches = find_switches(request.query);
+  List* skewed = find_skewed_values(request.query);
+  if (switches == NIL && skewed == NIL) return NIL;
+  return deep_copy(list_make5(request.query, makeInteger(request.cursor_options), switches, skewed, NIL));
+}
+
+void attach_classes(PlannedStmt* generic, List* classes) { attach(generic, Attachment::variants, classes); }
+
+bool has_classes(const PlannedStmt* statement) { return attached(statement, Attachment::variants) != NIL; }
+
+PlannedStmt* variant_for(PlannedStmt* generic, ParamListInfo params, FunctionRef<PlannedStmt*(const Request&)> plan) {
+  List* parts = attached(generic, Attachment::variants);
+  if (parts == NIL || params == nullptr) return generic;
+  const auto results = evaluate(nth<List>(parts, switches_part), params);
+  if (!results) return generic;
+  List* key = NIL;
+  for (const Const* result : each<Const>(*results))
+    key = lappend_int(key, result->constisnull ? -1 : int{DatumGetBool(result->constvalue)});
+  for (const List* skewed : each<List>(nth<List>(parts, skewed_part)))
+    key = lappend_int(key, size_class(skewed, params));
+  for (const List* variant : each<List>(nth<List>(parts, variants_part))) {
+    if (equal(linitial(variant), key)) return nth<PlannedStmt>(variant, 1);
+  }
+  if (list_length(nth<List>(parts, variants_part)) >= most_variants) return generic;
+
+  Query* query = with_switches_set(nth<Query>(parts, query_part), nth<List>(parts, switches_part), *results);
+  PlannedStmt* variant = plan({query, intVal(list_nth(parts, options_part)),
+                               values_for_estimates(query, nth<List>(parts, skewed_part), params)});
+  if (may_be_kept_with(generic, variant)) {
+    MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(parts));
+    lfirst(list_nth_cell(parts, variants_part)) =
+        lappend(nth<List>(parts, variants_part), list_make2(list_copy(key), deep_copy(variant)));
+    MemoryContextSwitchTo(caller);
+  }
+  return variant;
+}
+
+}  // namespace pg

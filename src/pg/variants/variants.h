@@ -1,0 +1,19 @@
+// Gives a generic plan a variant for each class of its parameters' values. See README.md.
+#pragma once
+
+#include "pg/request.h"
+
+namespace pg {
+
+// What `attach_classes` needs to know of a statement, or NIL if all its executions can share one plan. Call this before
+// the stock planner has modified the query.
+List* find_classes(const Request& request);
+
+void attach_classes(PlannedStmt* generic, List* classes);
+bool has_classes(const PlannedStmt* statement);
+
+// Returns the plan for an execution with these parameters. That is `generic` itself if their class is unknown, or is
+// new and there is no room for another variant.
+PlannedStmt* variant_for(PlannedStmt* generic, ParamListInfo params, FunctionRef<PlannedStmt*(const Request&)> plan);
+
+}  // namespace pg
