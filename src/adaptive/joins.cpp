@@ -66,13 +66,24 @@ class Adaptation {
     Builder& build = search_.context.build;
     const PhysicalPlan& inner = join_.input(1 - side_);
     const auto join = as_any_join(join_.rel);
-    if (join_.step.inputs[1 - side_].runs < 1 || inner.cost.total < costs_.adaptive.least_gain * outer_.cost.total ||
-        !pays(inner.cost.total) || make_lookup(build, inner.group, join->on).rel == nullptr)
+    // The size of a recursion is a guess that is often a thousand times too high, so any gain will do.
+    Estimator& estimator = search_.context.estimator;
+    const bool is_blind_guess = outer_.group->has(Features::reads_cte) &&
+                                estimator.stats(outer_.group).row_uncertainty >= costs_.risk.guessed_uncertainty;
+    const double gain = is_blind_guess ? 1 : costs_.adaptive.least_gain;
+    const bool is_worth_it = is_blind_guess ? inner.cost.total * runs_ >= costs_.adaptive.planning_cost
+                                            : inner.cost.total >= gain * outer_.cost.total && pays(inner.cost.total);
+    if (join_.step.inputs[1 - side_].runs < 1 || !is_worth_it ||
+        make_lookup(build, inner.group, join->on).rel == nullptr)
       return nullptr;
 
-    const double few = std::max(1.0, std::sqrt(outer_.rows) / costs_.risk.guessed_uncertainty);
+    double few = std::max(1.0, std::sqrt(outer_.rows) / costs_.risk.guessed_uncertainty);
+    const auto gains = [&](const PhysicalPlan* plan) {
+      return plan != nullptr && plan->cost.total * gain <= inner.cost.total;
+    };
     const PhysicalPlan* other = plan_for(join_.rel, few);
-    if (other == nullptr || other->cost.total * costs_.adaptive.least_gain > inner.cost.total) return nullptr;
+    if (!gains(other) && is_blind_guess && few > 1) other = plan_for(join_.rel, few = 1);
+    if (!gains(other)) return nullptr;
     const double threshold = break_even(other->cost.total / few, own_cost(), outer_.rows);
     return combine(*other, std::min(threshold, outer_.rows / 2), /*expects_many=*/true);
   }

@@ -140,9 +140,11 @@ const PhysicalPlan* add_walk(cascades::Search& search, const PhysicalPlan& limit
   const PhysicalPlan* walking =
       plan_for_fraction(search, limit, std::min(1.0, wanted / (estimator.rows(input) * uncertainty)));
   if (walking == nullptr || !walk_of(search, walking->input()).is_stoppable) return nullptr;
-  // The budget is likely to be wasted, so it is only what the walk needs if the guess is right, with a margin.
-  const double budget = walking->input().goal * costs.adaptive.least_gain;
-  if (budget * costs.adaptive.least_gain > costs.adaptive.walk_budget * limit.cost.total) return nullptr;
+  if (walking->input().goal > limit.cost.total) return nullptr;
+  // The budget is likely to be wasted, so it is only enough for the walk to show progress if the guess is right.
+  const double budget = std::clamp(
+      walking->input().goal * costs.adaptive.least_gain, costs.adaptive.least_trial_budget * limit.cost.total,
+      std::max(costs.adaptive.least_trial_budget, costs.adaptive.most_trial_budget) * limit.cost.total);
   return combine(search, *walking, limit, budget, /*expects_switch=*/true);
 }
 

@@ -28,8 +28,8 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Risk, (),
                       (chance_of_surprise, guessed_uncertainty, loop_rows_factor, unindexed_lookup_factor,
                        harmless_pages, overflow_factor, chance_of_later_keys, displaced_index_factor))
 BOOST_DESCRIBE_STRUCT(CostParameters::Adaptive, (),
-                      (walk_budget, chance_of_wrong_guess, walk_row_tuples, walk_page_tuples, passing_tuples,
-                       planning_cost, least_gain, loop_preference))
+                      (walk_budget, least_trial_budget, most_trial_budget, chance_of_wrong_guess, walk_row_tuples,
+                       walk_page_tuples, passing_tuples, planning_cost, least_gain, loop_preference))
 BOOST_DESCRIBE_STRUCT(CostParameters::Estimates, (),
                       (range_selectivity, boolean_selectivity, in_list_selectivity, unknown_limit_fraction,
                        unknown_cte_rows, plausible_selectivity, least_unmatched, filter_damping, least_overlap,
@@ -52,7 +52,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Promise, (),
                        filtering_join_fraction, rows_to_hash, memoize_distinct_fraction, empty_check_saving,
                        hashed_in_margin, most_inlined_operators, most_inlined_above_block_operators,
                        expensive_condition_operators, longest_inferred_list, rows_per_sliced_partition,
-                       most_sliced_partitions, longest_values_list, rows_for_batches))
+                       most_sliced_partitions, longest_values_list, most_merged_keys, rows_for_batches))
 BOOST_DESCRIBE_STRUCT(CostParameters::Effort, (),
                       (task_cost, tasks_per_alternative, fraction_of_run_time, pairs_per_cost_unit, fewest_pairs,
                        most_pairs, cost_worth_sampling, rough_lookup_tuples, table_planning_cost,

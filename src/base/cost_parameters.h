@@ -122,6 +122,9 @@ struct CostParameters {
   struct Adaptive {
     // The fraction of the safe plan's cost that a walk may use before it must show progress. Judgement.
     double walk_budget = 0.5;
+    // The least and the greatest such fraction for a walk that is tried although it is expected to fail. Judgement.
+    double least_trial_budget = 0.05;
+    double most_trial_budget = 0.1;
     // The probability that far fewer rows than estimated pass a test of a computed value. Judgement.
     double chance_of_wrong_guess = 0.25;
     // Reading and testing one row of a walk, in multiples of cpu_tuple. Measured.
@@ -298,6 +301,8 @@ struct CostParameters {
     double longest_inferred_list = 200;
     // The longest VALUES list under IN that becomes an OR, which tests each value in turn. Judgement.
     double longest_values_list = 8;
+    // The longest list of keys that gets a scan for each key, where a loop over the keys would do. Judgement.
+    double most_merged_keys = 8;
     // The rows that an operator must read to be tried as a batch operator. Judgement.
     double rows_for_batches = 2000;
   } promise;

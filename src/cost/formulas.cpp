@@ -107,9 +107,11 @@ Cost Formulas::sort(Size input, double wanted, Span<KeyShape> keys) const {
   double startup = 0;
   if (2 * wanted < rows && hashed_bytes({wanted, input.width}) <= costs_.work_mem_bytes) {
     const double comparison = costs_.executor.leading_key_operators * costs_.cpu_operator;
-    // A top-N heapsort. Most rows are rejected by one comparison with the top of the heap.
+    // A top-N heapsort. Most rows are rejected by one comparison with the top of the heap. The others enter it, and are
+    // taken out in order at the end, without the abbreviated keys that speed up a full sort.
+    const double entering = wanted * (1 + std::log(rows / wanted));
     startup = rows * (costs_.cpu_tuple / 2 + comparison) +
-              wanted * std::log(rows / wanted) * std::log2(2 * wanted) * comparison;
+              entering * std::log2(2 * wanted) * comparison * (keys.empty() ? 1 : keys[0].weight);
   } else {
     startup = rows * (costs_.cpu_tuple + costs_.cpu_operator * sorting_operators({rows, input.width}, keys));
     if (hashed_bytes(input) > costs_.work_mem_bytes) startup += spill(input);

@@ -18,6 +18,7 @@ enum class Builtin : std::uint8_t {
   multiply,    // Of two bigints, or of two numerics.
   divide,      // Of two numerics.
   series,      // The bigints from the first argument to the second.
+  elements,    // The set of an array's elements, under the collation of the second argument.
   same_value,  // IS NOT DISTINCT FROM, in a form that can be hashed. Not every type has one.
   instant,     // A date or timestamp as a timestamptz, or SQL NULL where that overflows. No other type has it.
   row,         // An anonymous record of the arguments.

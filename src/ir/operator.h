@@ -42,13 +42,16 @@ struct Table {
 
   Features features;
   bool is_whole = false;  // No row security policy, TABLESAMPLE or ONLY hides any of its rows.
+  // Mentions of a table that have the same number see the same rows of it. Zero for a sample or a volatile policy.
+  int visibility = 0;
   // The owner of the view that the table is read through, or zero. That role's rights decide which statistics may be
   // used.
   ObjectId read_as = 0;
 
   // Whether both mentions read the same rows with the same rights, so that one may replace the other.
   bool is_interchangeable_with(const Table& other) const {
-    return id == other.id && read_as == other.read_as && is_whole && other.is_whole;
+    return id == other.id && read_as == other.read_as &&
+           ((is_whole && other.is_whole) || (visibility != 0 && visibility == other.visibility));
   }
 };
 

@@ -30,6 +30,9 @@ struct Features {
     // Reads a CTE that writes or locks rows as it is read. Users count its rows to make it run to its end.
     drives_effects = 1 << 11,
   };
+  // A relation with either of these must be read exactly as often, and as far, as the statement says.
+  static constexpr unsigned has_effects = is_volatile | drives_effects;
+
   std::uint16_t bits = 0;
 
   bool has(unsigned any_of) const { return (bits & any_of) != 0; }

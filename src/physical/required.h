@@ -33,6 +33,8 @@ struct Required {
   bool may_stop_early = false;
   // WHERE CURRENT OF may ask a scan at the top of the plan which row it is on.
   bool needs_position = false;
+  // An Incremental Sort right below a Limit asks for this. It is only a hint for rules, and so is not compared.
+  bool is_presort_for_limit = false;
 
   // The order is compared last, as that takes the longest.
   bool operator==(const Required& other) const {
@@ -51,6 +53,7 @@ struct Required {
   Required ordered_by(Span<SortKey> keys) const {
     Required result = *this;
     result.order = keys;
+    result.is_presort_for_limit = false;
     result.bound = 0;
     return result;
   }

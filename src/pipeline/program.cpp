@@ -28,6 +28,8 @@ hep::Program make_program() {
   // a subquery in a view's output.
   program.collection({"KeepGuards", "CountToExists", "MergeProjects", "PushFilterDown", "PullProjectAboveJoin",
                       "PullProjectAboveLimit", "DropImpliedEqualities"});
+  // This must see the filter and the select list before either has lost its subqueries.
+  program.rule("ReuseFilterSubquery");
   add_local_rewrites(program);
 
   // The scans now have their filters. These rules rewrite them as ranges, which the next step can carry across joins.

@@ -73,6 +73,7 @@ class Relation:
     fields: list[Field]
     keys: list[tuple[str, ...]] = field(default_factory=list)  # Only those that the rows obey.
     foreign_keys: list[ForeignKey] = field(default_factory=list)
+    has_membership_policy: bool = False
 
 
 @dataclass(frozen=True)

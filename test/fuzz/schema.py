@@ -86,7 +86,7 @@ class TableBuilder:
         self._layout = "partitioned" if method else dice.weighted((78, "plain"), (15, "partitioned"), (7, "inherited"))
         self._has_id_key = dice.chance(80)
         self._not_null = {each.name for each in _FIELDS if dice.chance(80 if each.name == "id" else 30)}
-        self._hider = dice.weighted((84, ""), (8, "policy"), (8, "view"))
+        self._hider = dice.weighted((80, ""), (12, "policy"), (8, "view"))
         self._parts = [name]
         self._unique: list[tuple[str, ...]] = []  # The columns of each unique index.
         self._partial_key: tuple[str, ...] = ()  # The one that covers only the rows with `p`.
@@ -240,12 +240,27 @@ class TableBuilder:
             if self._dice.chance(50):  # Cheap and leakproof, so that the table may be sampled.
                 unreached = f" OR (a < {_HIDDEN} AND refuse())" * self._dice.chance(60)
                 visible = f"a IS NULL OR a <> {_HIDDEN}{unreached}"
+            if self._dice.chance(50):
+                visible = f"({visible}) AND ({self._membership()})"
             self._alter("ENABLE ROW LEVEL SECURITY")
             self._run(f"CREATE POLICY visible ON {self._name} USING ({visible})")
         else:
             self._relation.name = f"visible_{self._name}"
             self._run(f"CREATE VIEW visible_{self._name} WITH (security_barrier)"
                       f" AS SELECT * FROM {self._name} WHERE {visible}")
+
+    def _membership(self) -> str:
+        """A condition that looks the row up in a table of memberships."""
+        dice, members = self._dice, f"members_of_{self._name}"
+        self._relation.has_membership_policy = True
+        self._run(f"CREATE TABLE {members} AS SELECT nullif(g % 6, 5) AS k, g % 4 AS who FROM generate_series(1, 14) g")
+        key, other = dice.some(["id", "r", "a", "b"], 2, 2)
+        mine = dice.pick(["who > 0", "who <> steady(2)", "who = steady(1)", "who <> (SELECT steady(3))", "who + 1 > 1"])
+        also = dice.pick(["", "", f" AND m.who <= {other}", f" AND (m.who > 1 OR {other} = 1)"])
+        test = dice.pick([f"{key} IN (SELECT k FROM {members} m WHERE {mine}{also})",
+                          f"EXISTS (SELECT FROM {members} m WHERE m.k = {key} AND {mine}{also})"])
+        return dice.pick([test, test, f"{other} = steady(1) OR {test}", f"{test} OR {other} IS NULL",
+                          f"({other} > 1 AND {test}) OR {key} = 1", f"NOT {test}"])
 
     def _invent_statistics(self) -> None:
         dice = self._dice

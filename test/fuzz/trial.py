@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from test.differential import BATCH_RULES, FREE_PARALLELISM
+from test.fuzz.applications import ApplicationQueries
 from test.fuzz.dice import Dice
 from test.fuzz.effects import Effects
 from test.fuzz.history import old_snapshot
@@ -73,10 +74,11 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
     idioms, effects = Idioms(dice, tables, queries.expressions), Effects(dice, tables, queries)
     by_partition_key = PartitionKeyQueries(dice, schema.partition_keys, queries.expressions)
     walks, rare = Walks(dice, tables, queries.expressions), RareShapes(dice, tables, queries.expressions)
+    application = ApplicationQueries(dice, tables, queries.expressions)
     for _ in range(QUERIES_PER_ROUND):
         caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
         make_query = dice.weighted((80, queries.statement), (12, idioms.query), (5, effects.query),
-                                   (8, walks.query), (12, rare.query),
+                                   (8, walks.query), (12, rare.query), (12, application.query),
                                    *((4, each.query) for each in summaries),
                                    *((5, by_partition_key.query) for _ in schema.partition_keys))
         query, settings = make_query(), _settings(dice, bool(schema.partition_keys))
@@ -84,9 +86,14 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
             settings |= _adaptive_costs(dice, [0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 100])
         elif make_query == rare.query and dice.chance(30):
             settings |= {"enable_hashjoin": "off", "enable_nestloop": "off", "enable_hashagg": "off"}
+        elif make_query == application.query:
+            caller = dice.pick([caller, Caller.GENERIC_PLAN])
+            if dice.chance(50):
+                settings["optimizer.force_rules"] = ",".join(application.FORCED)
         if dice.chance(batches_percent):
             settings = _with_batches(settings)
-        yield Trial(schema.statements, query, settings, caller, is_watched=make_query in (walks.query, rare.query))
+        yield Trial(schema.statements, query, settings, caller,
+                    is_watched=make_query in (walks.query, rare.query, application.query))
 
 
 def round_of_writes(seed: int, number: int, batches_percent: int, version: int) -> Iterator[Trial]:
@@ -123,6 +130,7 @@ def _adaptive_costs(dice: Dice, walk_budgets: list[float]) -> dict[str, str]:
     """The tables are too small for a second plan to pay, so make it free, and vary where the plans switch."""
     adaptive = {"planning_cost": 0, "passing_tuples": 0, "least_gain": 0.001,
                 "walk_budget": dice.pick(walk_budgets), "loop_preference": dice.pick([0.01, 1, 100])}
+    adaptive["least_trial_budget"] = adaptive["most_trial_budget"] = adaptive["walk_budget"]
     if dice.chance(50):
         adaptive["walk_row_tuples"] = dice.pick([30, 300, 3000])  # A few rows then use up a budget.
     return {"optimizer.cost_parameters": ",".join(f"adaptive.{name}={value}" for name, value in adaptive.items())}

@@ -15,7 +15,7 @@ _FRAMES = ["", " RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING", " RANGE BET
            " RANGE BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE GROUP"]
 
 
-class _Shapes:
+class Shapes:
     def __init__(self, dice: Dice, tables: Sequence[Relation], expressions: Expressions) -> None:
         self._dice = dice
         self._tables = tables
@@ -36,7 +36,7 @@ class _Shapes:
         return optional(" AND {}", self._expressions.condition(scope, 0)) if self._dice.chance(30) else ""
 
 
-class Walks(_Shapes):
+class Walks(Shapes):
     """The first rows in an index's order that pass a filter. Each returns only what it sorts by."""
 
     def query(self) -> Node:
@@ -81,7 +81,7 @@ class Walks(_Shapes):
                    f" {rows} AND x.a = g.k OFFSET 0) w WHERE w.one = 1 ORDER BY 1 LIMIT {self._dice.between(2, 6)}")
 
 
-class RareShapes(_Shapes):
+class RareShapes(Shapes):
     def query(self) -> Node:
         return self._dice.pick([
             self._expensive_constant, self._expensive_output, self._equal_to_one_expression, self._full_join_key,

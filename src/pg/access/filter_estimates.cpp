@@ -30,15 +30,19 @@ double highest_frequency(HeapTuple statistics) {
 }
 
 // Records in `part` how reliable the estimate of one test is: a guess if there are no statistics for it, or subject to
-// a worst case if the compared value is unknown. `operands` are the two sides of an operator, or a single tested value.
-void assess_test(PlannerInfo* root, ComparedValues& values, const List* operands, bool is_equality, double plausible,
+// a worst case if the compared value is unknown. `operands` are the two sides of the operator `operation`, or one
+// tested value.
+void assess_test(PlannerInfo* root, ComparedValues& values, const List* operands, Oid operation, double plausible,
                  ir::FilterPart& part) {
   Node* tested = nth<Node>(operands, 0);
   Node* other = list_length(operands) == 2 ? nth<Node>(operands, 1) : nullptr;
   if (other != nullptr && contain_var_clause(other)) std::swap(tested, other);
   VariableStatData data;
   examine_variable(root, tested, 0, &data);
-  if (!HeapTupleIsValid(data.statsTuple) || (other != nullptr && contain_var_clause(other))) {
+  // Under row security, only a leakproof operator may be tried on the stored values.
+  const bool is_barred = OidIsValid(operation) && !data.acl_ok && !get_func_leakproof(get_opcode(operation));
+  const bool is_equality = OidIsValid(operation) && get_oprrest(operation) == F_EQSEL;
+  if (!HeapTupleIsValid(data.statsTuple) || is_barred || (other != nullptr && contain_var_clause(other))) {
     part.is_guess = true;
   } else if (other != nullptr && !IsA(values.estimate(root, other), Const)) {
     // The value is unknown at planning time: a generic plan's parameter, or a subquery's result.
@@ -50,17 +54,16 @@ void assess_test(PlannerInfo* root, ComparedValues& values, const List* operands
 // Calls `assess_test` for each test under the clause's ANDs, ORs and NOTs. `plausible` is the worst-case selectivity of
 // a test that statistics cannot estimate.
 void assess_clause(PlannerInfo* root, ComparedValues& values, Node* clause, double plausible, ir::FilterPart& part) {
-  const auto is_equality = [](Oid id) { return get_oprrest(id) == F_EQSEL; };
   if (IsA(clause, BoolExpr)) {
     for (Node* arg : each<Node>(as<BoolExpr>(clause)->args)) assess_clause(root, values, arg, plausible, part);
   } else if (IsA(clause, OpExpr)) {
-    assess_test(root, values, as<OpExpr>(clause)->args, is_equality(as<OpExpr>(clause)->opno), plausible, part);
+    assess_test(root, values, as<OpExpr>(clause)->args, as<OpExpr>(clause)->opno, plausible, part);
   } else if (IsA(clause, ScalarArrayOpExpr)) {
-    assess_test(root, values, as<ScalarArrayOpExpr>(clause)->args, is_equality(as<ScalarArrayOpExpr>(clause)->opno),
-                plausible, part);
+    assess_test(root, values, as<ScalarArrayOpExpr>(clause)->args, as<ScalarArrayOpExpr>(clause)->opno, plausible,
+                part);
   } else {
     assess_test(root, values, list_make1(IsA(clause, NullTest) ? as_node(as<NullTest>(clause)->arg) : clause),
-                /*is_equality=*/false, plausible, part);
+                InvalidOid, plausible, part);
   }
 }
 

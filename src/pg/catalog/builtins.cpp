@@ -98,6 +98,15 @@ Node* make_same_value(List* args, const ir::Type& type, const ir::Type& other) {
   return as_node(make_opclause(ARRAY_EQ_OP, BOOLOID, false, wrapped(0), wrapped(1), InvalidOid, type.collation));
 }
 
+Node* make_unnest(Node* array, Oid collation) {
+  const Oid element = get_element_type(exprType(array));
+  if (!OidIsValid(element)) return nullptr;
+  FuncExpr* call =
+      makeFuncExpr(F_UNNEST_ANYARRAY, element, list_make1(array), collation, collation, COERCE_EXPLICIT_CALL);
+  call->funcretset = true;
+  return as_node(call);
+}
+
 Node* make_builtin(ir::Builtin function, Span<ScalarRef> values, List* args) {
   const auto call = [&](Oid id) {
     return makeFuncExpr(id, values[0]->type->id, args, InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
@@ -116,6 +125,7 @@ Node* make_builtin(ir::Builtin function, Span<ScalarRef> values, List* args) {
     }
     case ir::Builtin::coalesce: return make_coalesce(args);
     case ir::Builtin::when: return make_case(nth<Expr>(args, 0), nth<Expr>(args, 1), *values[1]->type);
+    case ir::Builtin::elements: return make_unnest(nth<Node>(args, 0), values[1]->type->collation);
     case ir::Builtin::least: return as_node(call(F_INT8SMALLER));
     case ir::Builtin::subtract: return as_node(call(F_INT8MI));
     case ir::Builtin::multiply: return as_node(call(values[0]->type->id == INT8OID ? F_INT8MUL : F_NUMERIC_MUL));

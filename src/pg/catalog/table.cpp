@@ -112,6 +112,17 @@ void read_relation(Statement& statement, ServerTable& table) {
   table_close(relation, NoLock);
 }
 
+int visibility_of(Statement& statement, const RangeTblEntry* entry) {
+  Vec<const RangeTblEntry*>& known = statement.restricted_tables;
+  const auto same = std::ranges::find_if(known, [&](const RangeTblEntry* other) {
+    return other->relid == entry->relid && other->inh == entry->inh &&
+           equal(other->securityQuals, entry->securityQuals);
+  });
+  const std::size_t index = same - known.begin();
+  if (index == known.size()) known.push_back(entry);
+  return static_cast<int>(index) + 1;
+}
+
 void note_policy_keys(Statement& statement, ServerTable& table) {
   table.has_policy_keys = !statement.translates_folded && checkExprHasSubLink(as_node(table.entry->securityQuals)) &&
                           !contain_volatile_functions(as_node(table.entry->securityQuals)) &&
@@ -146,6 +157,8 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
     entry->tablesample = nullptr;
   }
   if (contain_volatile_functions(as_node(entry->securityQuals))) table->features.add(Features::is_volatile);
+  if (!table->is_whole && !table->features.has(Features::is_volatile))
+    table->visibility = visibility_of(statement, entry);
   note_policy_keys(statement, *table);
   return table;
 }

@@ -120,6 +120,16 @@ bool filters_by_index_predicate(const IndexScan* scan) {
   return predicate != NIL && predicate_implied_by(scan->scan.plan.qual, predicate, false);
 }
 
+// The factor by which a plan's rows are underestimated if the conditions that it combines by a BitmapAnd imply one
+// another, as a tenant's and one of its projects' do.
+double understatement(const Plan* plan) {
+  if (plan == nullptr || IsA(plan, Limit) || IsA(plan, Agg)) return 1;
+  if (!IsA(plan, BitmapAnd)) return std::max(understatement(plan->lefttree), understatement(plan->righttree));
+  double fewest = INFINITY;
+  for (const Plan* part : each<Plan>(as<BitmapAnd>(plan)->bitmapplans)) fewest = std::min(fewest, part->plan_rows);
+  return std::max(1.0, fewest / plan->plan_rows);
+}
+
 // Whether the loop's inner side reads only rows that it finds by the outer row. A loop that also tests an equality of
 // the two may search by no more than their tenant.
 bool is_bounded_by_outer_row(const NestLoop* loop) {
@@ -164,6 +174,10 @@ class Risk {
           further = (chosen_cost_parameters().risk.loop_rows_factor - 1) * loops;
           if (!has_one_row(plan->righttree)) further = std::max(further, runs * unanalyzed_rows(plan->lefttree));
         }
+        if (const double factor = understatement(plan->lefttree); factor > 1)
+          further += loops * (factor * chosen_cost_parameters().risk.loop_rows_factor - 1);
+        if (understatement(plan->righttree) > 1)
+          further = std::max(further, (chosen_cost_parameters().risk.loop_rows_factor - 1) * loops);
         return further * plan->righttree->total_cost + of(plan->lefttree, runs) + of(plan->righttree, loops);
       }
       default: return of(plan->lefttree, runs) + of(plan->righttree, runs);

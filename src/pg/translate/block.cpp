@@ -311,7 +311,7 @@ Rel Scope::grouping(Rel input, ScalarRef having) {
   }
   // Without keys and aggregates there is exactly one group whatever the input holds, and the stock planner does not
   // read the input either. It does if there are aggregates that nothing reads, which matters if reading has effects.
-  const bool must_read = query_->hasAggs && input->has(Features::is_volatile | Features::drives_effects);
+  const bool must_read = query_->hasAggs && input->has(Features::has_effects);
   if (aggregate.keys.empty() && aggregate.calls.empty() && aggregate.grouping_sets.size() <= 1 && !must_read)
     return build_.filter(having, build_.one_row());
   return build_.filter(having, build_.node(std::move(aggregate), {input}));

@@ -86,7 +86,7 @@ Rel Scope::join_assignments(Rel rows) {
       count = matches.column;
     }
     // A subquery that may fail must see only the rows that are updated, and compute only the values that they ask for.
-    const bool has_effects = source->has(Features::is_volatile | Features::drives_effects);
+    const bool has_effects = source->has(Features::has_effects);
     if (has_effects || source->has(Features::fallible)) {
       rows = build_.node(ir::Barrier{.for_security = false}, {rows});
       if (!is_one_row) source = build_.node(ir::Limit{}, {source});

@@ -12,6 +12,7 @@ extern "C" {
 #include "catalog/pg_class.h"
 #include "catalog/pg_statistic.h"
 #include "common/hashfn.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
@@ -25,6 +26,7 @@ namespace {
 // Any plan is quick for fewer rows than this, so they make one class.
 constexpr double fewest_notable_rows = 100;
 
+// The parts of a skewed value. An array has no common values.
 enum SkewedPart { source_part, common_part, rest_part, rows_part };
 
 // A common value is known by a hash, so that finding it calls no operator. A collision costs only speed.
@@ -133,6 +135,12 @@ struct SkewedValueFinder {
     if (node == nullptr) return false;
     if (IsA(node, Query))
       return walk_query(as<Query>(node), SkewedValueFinder{found, as<Query>(node)}, QTW_IGNORE_JOINALIASES);
+    if (IsA(node, ScalarArrayOpExpr)) {
+      const List* operands = as<ScalarArrayOpExpr>(node)->args;
+      Node* array = strip_implicit_coercions(nth<Node>(operands, 1));
+      if (IsA(array, Param) && source_of(array) != nullptr && origin_of(query, nth<Node>(operands, 0)))
+        add(list_make4(array, nullptr, makeInteger(0), makeInteger(0)));
+    }
     const auto* test = as<OpExpr>(node);
     for (int side = 0; side < 2 && IsA(node, OpExpr) && list_length(test->args) == 2; ++side) {
       Node* source = source_of(nth<Node>(test->args, side));
@@ -174,6 +182,13 @@ std::optional<uint32> current_hash(Node* source, ParamListInfo params) {
   return param && !param->isnull ? std::optional(hash_of_value(param->value, param->ptype)) : std::nullopt;
 }
 
+int class_of_array(const Param* source, ParamListInfo params) {
+  const auto param = fetch_parameter(params, source);
+  if (!param || param->isnull) return 0;
+  AnyArrayType* array = DatumGetAnyArrayP(param->value);
+  return static_cast<int>(std::ceil(std::log10(std::max(1, ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array))))));
+}
+
 }  // namespace
 
 List* find_skewed_values(Query* query) {
@@ -183,6 +198,7 @@ List* find_skewed_values(Query* query) {
 }
 
 int size_class(const List* skewed, ParamListInfo params) {
+  if (list_nth(skewed, common_part) == nullptr) return class_of_array(nth<Param>(skewed, source_part), params);
   const Span<CommonValue> common = packed_in<CommonValue>(nth<Node>(skewed, common_part));
   const auto hash = current_hash(nth<Node>(skewed, source_part), params);
   const auto found = hash ? std::ranges::find(common, *hash, &CommonValue::hash) : common.end();

@@ -1,5 +1,6 @@
 // A skewed value is a parameter, or a setting that a policy reads, which is equated with a column whose values differ
 // tenfold or more in their numbers of rows. Its *size class* says how many powers of ten it falls short of the largest.
+// The array of `column = ANY ($1)` counts as one too, and is classed by its length.
 #pragma once
 
 #include "pg/server.h"

@@ -29,6 +29,7 @@ class IncrementalSort final : public Enforcer<IncrementalSort, 20> {
 
   Vec<InputUse> requirements(const Costing& costing) const override {
     Required input = costing.required.ordered_by(presorted_keys);
+    input.is_presort_for_limit = costing.required.bound > 0;
     // A whole group is read before its first row is returned.
     input.fraction = std::max(input.fraction, round_fraction(1 / groups_));
     return {{input}};

@@ -36,7 +36,7 @@ Rel with_filtered_starts(Builder& build, Rel rel) {
   rel = map_inputs(build, rel, [&](Rel input) { return with_filtered_starts(build, input); });
   if (!rel->is<With>() || rel->as<With>().cte->is_kept_whole || !rel->left()->is<RecursiveUnion>()) return rel;
   const Rel producer = rel->left();
-  if (producer->has(Features::is_volatile | Features::drives_effects)) return rel;
+  if (producer->has(Features::has_effects)) return rel;
 
   const auto& recursion = producer->as<RecursiveUnion>();
   Vec<Item> unchanged;

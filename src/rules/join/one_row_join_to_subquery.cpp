@@ -12,8 +12,7 @@ namespace {
 // The join as a filter on `many`, with `one` as a scalar subquery. Null unless `one` is an uncorrelated single value. A
 // join of two single rows is left alone, so that other rules can merge its inputs.
 Rel as_subquery(Builder& build, ScalarRef on, Rel many, Rel one) {
-  if (one->columns.size() != 1 || !one->outer.empty() || one->has(Features::is_volatile | Features::drives_effects))
-    return nullptr;
+  if (one->columns.size() != 1 || !one->outer.empty() || one->has(Features::has_effects)) return nullptr;
   if (!one->properties().is_one_row() || many->properties().max_rows <= 1) return nullptr;
   if (!may_add_filter(build, many, on->columns)) return nullptr;
   const ColumnId column = one->columns.first();

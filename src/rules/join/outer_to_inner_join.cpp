@@ -3,9 +3,14 @@
 // qualify. The predicate may be the condition of a join further up, for an input whose unmatched rows that join drops.
 // A full join becomes a left or an inner join. A left join `ON true` to an input that always has a row, such as an
 // aggregate, has no unmatched rows at all.
+//
+// `HAVING count(R.x) > 0` rejects nulls too, if every aggregate skips the unmatched rows: those then only make groups
+// that look empty, and it drops these.
+#include "algebra/aggregate_call.h"
 #include "base/interrupt.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
+#include "ir/rewrite.h"
 #include "rule_api/registry.h"
 
 namespace optimizer {
@@ -34,19 +39,45 @@ Rel strengthen(Builder& build, Rel rel, ScalarRef predicate) {
   return pads_left ? build.join(kind, join->on, right, left) : build.join(kind, join->on, left, right);
 }
 
+// A predicate that the input rows of a grouping may as well pass, given its HAVING. TRUE if none is known.
+ScalarRef implied_by_having(Builder& build, const Aggregate& grouping, ScalarRef having) {
+  if (!grouping.is_plain() || grouping.calls.empty()) return build.boolean(true);
+  Vec<ScalarRef> counted;
+  Vec<Item> of_no_rows;
+  for (const auto& [column, call] : grouping.calls) {
+    const Measure measure = as_measure(build, call);
+    const bool counts = call->function->aggregate.name == AggregateName::count;
+    if ((measure.argument == nullptr && !counts) || call->has(Features::is_volatile)) return build.boolean(true);
+    counted.push_back(build.is_not_null(call->args[0]));
+    of_no_rows.push_back({column, counts ? build.bigint(0) : build.null(call->type)});
+  }
+  const bool rejects_empty_group = std::ranges::any_of(conjuncts(having), [&](ScalarRef conjunct) {
+    if (conjunct->has(Features::fallible | Features::has_subquery)) return false;
+    const ScalarRef result = substitute(build, conjunct, of_no_rows);
+    return result->is(ScalarKind::false_value) || result->is(ScalarKind::null_value);
+  });
+  return rejects_empty_group ? build.any_of(counted) : build.boolean(true);
+}
+
+Rel strengthen_filter_input(Builder& build, Rel input, ScalarRef predicate) {
+  if (!input->is<Aggregate>()) return strengthen(build, input, predicate);
+  const ScalarRef implied = implied_by_having(build, input->as<Aggregate>(), predicate);
+  return build.with_inputs(input, {strengthen(build, input->input(), implied)});
+}
+
 struct OuterToInnerJoin final : Rule {
   Pattern pattern() const override { return match<Filter, Join, Apply>(); }
   bool check(Rel rel, RuleContext&) const override { return rel->has(Features::has_outer_join); }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     if (rel->is<Filter>())
-      return out.add(build.with_inputs(rel, {strengthen(build, rel->input(), rel->as<Filter>().predicate)}));
+      return out.add(
+          build.with_inputs(rel, {strengthen_filter_input(build, rel->input(), rel->as<Filter>().predicate)}));
     const JoinMember join = *as_any_join(rel);
     if (join.kind == JoinKind::full) return;
     // An inner join may run its right input first. One with effects must not run unless there is a left row.
     if (join.kind == JoinKind::left && join.on->is(ScalarKind::true_value) &&
-        rel->right()->properties().min_rows >= 1 &&
-        !rel->right()->has(Features::is_volatile | Features::drives_effects))
+        rel->right()->properties().min_rows >= 1 && !rel->right()->has(Features::has_effects))
       return out.add(build.join(JoinKind::inner, join.on, rel->left(), rel->right()));
     const bool drops_left = join.kind == JoinKind::inner || join.kind == JoinKind::semi;
     const Rel left = drops_left ? strengthen(build, rel->left(), join.on) : rel->left();

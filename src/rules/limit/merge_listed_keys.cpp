@@ -2,28 +2,16 @@
 // The values are distinct, so each row is in one arm. An index on (k, t) returns each arm in the order of t, and a
 // merge of the arms then gives the first rows without a sort. A merge reads ahead but locks nothing, so a FOR UPDATE
 // above it takes the same rows as over a sort.
-#include <algorithm>
-
 #include "algebra/prover.h"
-#include "ir/predicate.h"
 #include "ir/push_down.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
+#include "rules/limit/listed_keys.h"
 #include "rules/setop/arms.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
 namespace {
-
-// Whether some index has the column `first` before the column `second`.
-bool are_indexed_in_turn(const Scan& scan, ColumnId first, ColumnId second) {
-  const auto a = std::ranges::find(scan.attributes, first, &Attribute::column);
-  const auto b = std::ranges::find(scan.attributes, second, &Attribute::column);
-  if (a == scan.attributes.end() || b == scan.attributes.end() || !scan.may_sort_by(b->number)) return false;
-  return std::ranges::any_of(scan.table->sorted, [&](const Vec<int>& index) {
-    return contains(index, b->number) && index_of(index, a->number) < index_of(index, b->number);
-  });
-}
 
 // An equality of the column with each distinct value of an IN list. Empty if the values are unknown.
 Vec<ScalarRef> equalities_for(Builder& build, ScalarRef in_list, ColumnId column) {
@@ -56,14 +44,17 @@ struct MergeListedKeys final : Rule {
     Builder& build = context.build;
     const Scan& scan = rel->as<Scan>();
     for (const ScalarRef list : conjuncts(scan.filter)) {
-      if (!list->is(ScalarKind::call) || !list->function->in_list || list->function->comparison != Comparison::equal)
-        continue;
-      const auto key = compared_column(list, 0);
-      if (!key || !are_indexed_in_turn(scan, *key, context.required->order[0].column)) continue;
+      const auto key = listed_key(scan, list, context.required->order[0].column);
+      if (!key) continue;
       const Vec<ScalarRef> equalities = equalities_for(build, list, *key);
       const double rows_per_key =
           context.estimator.rows(rel) / static_cast<double>(std::max<std::size_t>(1, equalities.size()));
-      if (equalities.size() < 2 || !context.is_wanted(rows_per_key >= context.promise().rows_per_skip)) continue;
+      // Right below a LIMIT, LoopOverListedKeys serves a long list with one scan to plan.
+      const bool is_left_to_loop = (context.required->bound > 0 || context.required->is_presort_for_limit) &&
+                                   static_cast<double>(equalities.size()) > context.promise().most_merged_keys;
+      if (equalities.size() < 2 ||
+          !context.is_wanted(rows_per_key >= context.promise().rows_per_skip && !is_left_to_loop))
+        continue;
       Vec<Rel> arms;
       for (const ScalarRef equality : equalities)
         arms.push_back(with_filter_replaced(build, scan, replace(build, scan.filter, list, equality)));

@@ -12,7 +12,7 @@ namespace {
 bool is_distinct(Rel rel) {
   const auto* aggregate = rel->try_as<Aggregate>();
   return aggregate != nullptr && aggregate->is_plain() && aggregate->calls.empty() && aggregate->carried.empty() &&
-         !rel->has(Features::is_volatile | Features::drives_effects);
+         !rel->has(Features::has_effects);
 }
 
 struct TopOfOneGroup final : Rule {

@@ -3,7 +3,8 @@
 // T alone. Every predicate on T goes below the Limit; so T may be left-joined only if nothing tests it afterwards.
 //
 //   Limit[n, T.x](Join[p](P, T))  =>  Limit[n, T.x](IndexApply(P, Limit[n, T.x](Filter[p](T))))
-// The first n rows of all parents together are among the first n of each.
+// The first n rows of all parents together are among the first n of each. The distinct keys of an IN or an EXISTS can
+// be the parents.
 #include <algorithm>
 
 #include "ir/properties.h"
@@ -67,14 +68,38 @@ struct TopPerParent final : Rule {
   }
 };
 
+// The join with each semi join that reads the table with the column `ordered` made an inner join with distinct keys,
+// which can then be that table's parents.
+Rel with_keys_as_parents(Builder& build, Rel source, ColumnId ordered) {
+  if (!is_flattenable(source)) return source;
+  FlatJoin flat = flatten_joins(build, source);
+  const auto table = std::ranges::find_if(flat.inputs, [&](Rel input) { return input->columns.contains(ordered); });
+  bool has_changed = false;
+  for (std::size_t i = 0; i < flat.inputs.size() && table != flat.inputs.end(); ++i) {
+    if (flat.members[i].kind != JoinKind::semi || !flat.members[i].on->columns.intersects((*table)->columns) ||
+        flat.inputs[i]->outer.intersects(source->columns))
+      continue;
+    const DistinctJoinKeys keys = distinct_join_keys(build, flat.inputs[i], flat.members[i].on);
+    if (keys.rel == nullptr) continue;
+    flat.inputs[i] = keys.rel;
+    flat.members[i] = {JoinKind::inner, build.boolean(true)};
+    append(flat.where, conjuncts(keys.on));
+    has_changed = true;
+  }
+  return has_changed ? unflatten(build, flat) : source;
+}
+
 struct MergeHeadsOfParents final : Rule {
   Pattern pattern() const override { return match<Limit>(any_input()); }
   bool check(Rel rel, RuleContext&) const override {
-    return rows_needed(rel->as<Limit>()) && !rel->as<Limit>().with_ties && !rel->has(Features::is_volatile);
+    return rows_needed(rel->as<Limit>()) && !rel->as<Limit>().order.empty() && !rel->as<Limit>().with_ties &&
+           !rel->has(Features::is_volatile);
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     const Limit& limit = rel->as<Limit>();
-    const TopRows top{rel->input(), {}, {limit.order, context.build.bigint(*rows_needed(limit)), nullptr}};
+    const TopRows top{with_keys_as_parents(context.build, rel->input(), limit.order[0].column),
+                      {},
+                      {limit.order, context.build.bigint(*rows_needed(limit)), nullptr}};
     const auto has_order = [&](Rel table) {
       const auto* scan = table->try_as<Scan>();
       if (scan == nullptr) return false;

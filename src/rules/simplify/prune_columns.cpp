@@ -88,7 +88,7 @@ class Pruner {
   Rel prune(const OneOf<Join, Apply, IndexApply> auto& join, Rel rel, const ColumnSet& needed) {
     const Rel right = rel->right();
     if (!needed.intersects(right->columns) && !join.on->has(Features::is_volatile)) {
-      const bool has_effects = right->has(Features::is_volatile | Features::drives_effects);
+      const bool has_effects = right->has(Features::has_effects);
       const bool always_matches =
           join.kind == JoinKind::inner && join.on->is(ScalarKind::true_value) && right->properties().is_one_row();
       if ((always_matches && !has_effects) ||

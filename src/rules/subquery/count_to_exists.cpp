@@ -27,7 +27,7 @@ Rel counted_rows(Builder& build, ScalarRef scalar) {
   const Rel rel = scalar->subquery->input();
   const auto* aggregate = rel->try_as<Aggregate>();
   if (aggregate == nullptr || !aggregate->is_plain() || !aggregate->keys.empty() || aggregate->calls.size() != 1 ||
-      rel->has(Features::is_volatile | Features::drives_effects))
+      rel->has(Features::has_effects))
     return nullptr;
   const ScalarRef call = aggregate->calls[0].value;
   const AggregateProperties& properties = call->function->aggregate;
