@@ -107,15 +107,16 @@ def test_the_query_sees_only_visible_rows(connection: Connection, policy: str) -
 
 def test_a_correlated_subquery_sees_no_further_rows(connection: Connection) -> None:
     connection.run("CREATE POLICY own ON note USING"
-                   " (EXISTS (SELECT FROM member m WHERE m.team = note.team AND seen(m.team) > 0))")
+                   " (EXISTS (SELECT FROM member m WHERE m.team = note.team AND"
+                   " org <= note.id AND seen(m.team) > 0))")
     sql = _TOTAL + " WHERE id = 7"
     assert set(_calls(connection, sql, _BY_KEYS)) == set(_calls(connection, sql, STOCK)) == {"saw 7"}
 
 
 @pytest.mark.parametrize("policy, condition", [
-    ("team IN (SELECT seen(7))", "kind = 99"),
-    ("team IN (SELECT team FROM member WHERE seen(person) = 7)", "kind = 99"),
-    ("team IN (SELECT team FROM member WHERE person = (SELECT seen(7)))", "kind = 99"),
+    ("team IN (SELECT seen(7))", "owner = 99999"),
+    ("team IN (SELECT team FROM member WHERE seen(person) = 7)", "owner = 99999"),
+    ("team IN (SELECT team FROM member WHERE person = (SELECT seen(7)))", "owner = 99999"),
     ("owner >= 0 OR team IN (SELECT seen(7))", "true"),
     ("kind > 50 AND team IN (SELECT seen(7))", "true"),
     ("kind < 50 OR owner = seen(7)", "true"),

@@ -102,7 +102,8 @@ struct SwitchFinder {
         SwitchFinder{found, /*is_conditional=*/true}(as_node(branch->expr));
     }
     const bool is_connective = IsA(node, BoolExpr) || IsA(node, List);
-    return walk_children(node, SwitchFinder{found, is_orclause(node) || (is_conditional && is_connective)});
+    return walk_children(
+        node, SwitchFinder{found, is_orclause(node) || is_notclause(node) || (is_conditional && is_connective)});
   }
 };
 

@@ -26,6 +26,9 @@ struct LoopOverListedKeys final : Rule {
       const auto key = listed_key(scan, list, limit.order[0].column);
       const ScalarRef elements = key ? build.builtin(Builtin::elements, {list->args[1], build.column(*key)}) : nullptr;
       if (elements == nullptr) continue;
+      // MergeListedKeys reads fewer rows for a short list of constants.
+      const int length = list->function->list_length;
+      if (!context.is_wanted(length == 0 || length > context.promise().most_merged_keys)) continue;
       const Item value = build.new_item(elements, "key");
       const ScalarRef equality = build.compare(Comparison::equal, *key, build.column(value.column));
       if (equality == nullptr) continue;

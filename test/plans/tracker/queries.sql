@@ -13,6 +13,10 @@ SELECT i.title, p.name, r.name, a.name FROM issue i JOIN project p ON p.id = i.p
 LEFT JOIN account a ON a.id = i.assignee_id WHERE i.tenant_id = 1 AND i.deleted_at IS NULL
 ORDER BY i.updated_at DESC, i.id DESC LIMIT 25 OFFSET 5000;
 
+-- name: the issues of one tenant's projects, row by row
+SET LOCAL optimizer.batch = off;
+SELECT p.name, i.id FROM project p LEFT JOIN issue i ON i.title = p.name WHERE p.tenant_id = 7;
+
 -- name: a late page by offset, row by row
 SET LOCAL optimizer.batch = off;
 SELECT i.title, p.name, r.name, a.name FROM issue i JOIN project p ON p.id = i.project_id JOIN account r ON r.id = i.reporter_id
