@@ -13,11 +13,13 @@ _INDEXED_PAIRS = [("a", "b"), ("r", "a"), ("a", "id"), ("b", "a")]
 class ApplicationQueries(Shapes):
     """Each page returns only what it sorts by, or what a key determines."""
 
-    FORCED = ["LoopOverListedKeys", "MergeHeadsOfParents", "LimitBelowLeftJoin", "SearchByPolicyKeys"]
+    FORCED = ["LoopOverListedKeys", "MergeHeadsOfParents", "LimitBelowLeftJoin", "SearchByPolicyKeys",
+              "ReduceRecursionStart"]
 
     def query(self) -> Node:
         return self._dice.pick([self._page_of_listed_keys, self._page_of_chosen_keys, self._page_with_details,
-                                self._search_form, self._repeated_subquery, self._busy_parents, self._visible_rows])()
+                                self._search_form, self._repeated_subquery, self._busy_parents, self._visible_rows,
+                                self._filtered_recursion])()
 
     def _limit(self) -> str:
         return f"LIMIT {self._dice.between(1, 4)}{self._dice.pick(['', '', ' OFFSET 1', ' OFFSET 3'])}"
@@ -83,3 +85,15 @@ class ApplicationQueries(Shapes):
         table = self._dice.pick([each for each in self._tables if each.has_membership_policy] or self._tables)
         return sql(f"SELECT x.id, x.r FROM {table.name} x WHERE {self._dice.pick(['true', 'x.a === 2'])}{{}}",
                    self._perhaps_filtered("x"))
+
+    def _filtered_recursion(self) -> Node:
+        dice, table = self._dice, self._table()
+        handed_on = dice.pick(["w.root", "w.root", "w.root", "w.node", self._column("y")])
+        chosen = f"FROM {self._table()} z WHERE {self._column('z')} {self._bound()}"
+        reader = dice.pick(["WHERE root = 1", "WHERE root > 2", "WHERE root IS NULL", "WHERE root = 2 OR depth = 1",
+                            f"WHERE root IN (SELECT z.id {chosen})",
+                            f"{dice.pick(['', '', 'LEFT', 'RIGHT'])} JOIN (SELECT z.a {chosen}) z ON z.a = w.root"])
+        return sql(f"WITH RECURSIVE w (root, node, depth) AS (SELECT {self._column('x')}::int, x.id::int, 0"
+                   f" FROM {table} x {dice.pick(['UNION', 'UNION ALL'])} SELECT {handed_on}::int, y.id::int, depth + 1"
+                   f" FROM w JOIN {table} y ON {self._column('y')} = w.node WHERE depth < 2{{}})"
+                   f" SELECT * FROM w {reader}", self._perhaps_filtered("y"))

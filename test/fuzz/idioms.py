@@ -23,7 +23,7 @@ class Idioms:
                   self._common_factor_in_view, self._grouped_view, self._shared_cte, self._next_page,
                   self._distinct_beside_key, self._best_of_group, self._first_of_group, self._spied_on,
                   self._regrouped_view, self._grouped_union, self._across_time_zone, self._outer_grouping_key,
-                  self._filtered_recursion, self._page_of_groups]
+                  self._page_of_groups]
         return self._dice.pick(shapes)(self._dice.pick(self._tables))
 
     def _scope(self, table: Relation, alias: str) -> Scope:
@@ -55,15 +55,6 @@ class Idioms:
     def _not_in(self, table: Relation) -> Node:
         return self._self_join(table, "x.{value} " + self._dice.pick(["NOT IN", "<> ALL"])
                                + " (SELECT y.{key} FROM {table} y WHERE y.a <> 1")
-
-    def _filtered_recursion(self, table: Relation) -> Node:
-        root, link = self._dice.some(_INTEGERS, 2, 2)
-        handed_on = self._dice.pick(["w.root", "w.root", "w.root", "w.node", f"y.{root}"])
-        test = self._dice.pick(["= 1", "> 2", "IS NULL", "IN (1, 3)", "= 2 OR depth = 1"])
-        return sql(f"WITH RECURSIVE w (root, node, depth) AS (SELECT x.{root}::int, x.id::int, 0 FROM {table.name} x"
-                   f" {self._dice.pick(['UNION', 'UNION ALL'])} SELECT {handed_on}::int, y.id::int, depth + 1"
-                   f" FROM w JOIN {table.name} y ON y.{link} = w.node WHERE depth < 2{{}})"
-                   f" SELECT * FROM w WHERE root {test}", self._perhaps_filtered(table, "y"))
 
     def _page_of_groups(self, table: Relation) -> Node:
         key, link = self._dice.pick(["id", "id", "r"]), self._dice.pick(_INTEGERS)

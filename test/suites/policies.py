@@ -114,14 +114,14 @@ def test_a_correlated_subquery_sees_no_further_rows(connection: Connection) -> N
 
 
 @pytest.mark.parametrize("policy, condition", [
-    ("team IN (SELECT seen(7))", "owner = 99999"),
-    ("team IN (SELECT team FROM member WHERE seen(person) = 7)", "owner = 99999"),
-    ("team IN (SELECT team FROM member WHERE person = (SELECT seen(7)))", "owner = 99999"),
+    ("team IN (SELECT seen(7))", "kind IS NULL"),
+    ("team IN (SELECT team FROM member WHERE seen(person) = 7)", "kind IS NULL"),
+    ("team IN (SELECT team FROM member WHERE person = (SELECT seen(7)))", "kind IS NULL"),
     ("owner >= 0 OR team IN (SELECT seen(7))", "true"),
     ("kind > 50 AND team IN (SELECT seen(7))", "true"),
     ("kind < 50 OR owner = seen(7)", "true"),
     ("CASE WHEN kind > 50 THEN owner = seen(7) END", "true"),
-    ("owner = seen(7) + kind", "kind = 99")])
+    ("owner = seen(7) + kind", "kind IS NULL")])
 @pytest.mark.parametrize("settings", [_BY_KEYS, FORCED_BATCHES, *FREE_PARALLELISM.values()],
                          ids=["by keys", "in batches", "in parallel"])
 def test_a_call_that_no_row_reaches_is_not_made(connection: Connection, policy: str, condition: str,

@@ -41,6 +41,7 @@ void collect(Rel rel, Vec<Rel>& found) {
 struct Filters {
   Builder& build;
   const With& with;
+  bool is_shared;
   Vec<ScalarRef> found;
 
   void visit(Rel rel) {
@@ -55,10 +56,11 @@ struct Filters {
   }
 
   ScalarRef restate(ScalarRef predicate, Rel reader) const {
-    // Conjuncts with a subquery are left out, as the subquery might read this same CTE. So are those with a constant
-    // that can fail, as a CASE may guard the reader.
-    const Split parts = split_conjuncts(implied_filter(build, predicate, reader->columns), [](ScalarRef c) {
-      return c->has(Features::has_subquery) || has_fallible_constant(c);
+    // A conjunct with a subquery might read this same CTE. One with a constant that can fail must not run for the sake
+    // of another reader, as a CASE may guard this one.
+    const Split parts = split_conjuncts(implied_filter(build, predicate, reader->columns), [&](ScalarRef c) {
+      return c->has(Features::reads_cte | Features::has_subplan | Features::unrepeatable) ||
+             (is_shared && (c->has(Features::has_subquery) || has_fallible_constant(c)));
     });
     Vec<Item> stored;
     for (const auto& [column, number] : reader->as<CteScan>().attributes)
@@ -69,8 +71,18 @@ struct Filters {
 
 }  // namespace
 
+int count_readers(Rel rel, const Cte* cte) {
+  if (!rel->has(Features::reads_cte)) return 0;
+  check_interrupts();
+  int readers = rel->is<CteScan>() && rel->as<CteScan>().cte == cte ? 1 : 0;
+  for (const Rel input : rel->inputs) readers += count_readers(input, cte);
+  for (const ScalarRef scalar : rel->op->scalars)
+    visit_subqueries(scalar, [&](ScalarRef found) { readers += count_readers(found->subquery, cte); });
+  return readers;
+}
+
 ScalarRef rows_wanted_of(Builder& build, Rel with) {
-  Filters filters{build, with->as<With>()};
+  Filters filters{build, with->as<With>(), count_readers(with->right(), with->as<With>().cte) > 1};
   filters.visit(with->right());
   return build.any_of(filters.found);
 }

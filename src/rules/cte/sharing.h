@@ -39,6 +39,9 @@ Rel with_shared_rows(Builder& build, Rel output, Span<SharedRows> shared, const 
 // fallible expression along when it is pushed down, and must not pass the CTE's own filters, which may be its guard.
 Rel with_guarded_outputs(Builder& build, Rel producer);
 
+// How many scans of the CTE the tree has, its subqueries included.
+int count_readers(Rel rel, const Cte* cte);
+
 // A condition, over the columns of a With's first input, that each stored row meets if a reader's filter passes it.
 ScalarRef rows_wanted_of(Builder& build, Rel with);
 
