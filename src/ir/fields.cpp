@@ -11,7 +11,7 @@ BOOST_DESCRIBE_STRUCT(SortKey, (), (column, descending, nulls_first, custom_oper
 BOOST_DESCRIBE_STRUCT(Item, (), (column, value))
 BOOST_DESCRIBE_STRUCT(Attribute, (), (column, number))
 BOOST_DESCRIBE_STRUCT(JoinMember, (), (kind, on))
-BOOST_DESCRIBE_STRUCT(Scan, (), (table, attributes, output, filter, computed, uses_policy_keys))
+BOOST_DESCRIBE_STRUCT(Scan, (), (table, attributes, output, filter, computed, policy_use))
 BOOST_DESCRIBE_STRUCT(Generate, (), (generator, attributes, args, filter))
 BOOST_DESCRIBE_STRUCT(Values, (), (columns, rows))
 BOOST_DESCRIBE_STRUCT(CteScan, (), (cte, attributes, depends_on, recursive))

@@ -39,6 +39,8 @@ struct Table {
   Vec<int> coarsely_searchable;  // Attributes whose ranges prune partitions, or the pages of an unordered index.
   Vec<int> indexed_if_not_null;  // Attributes of which a partial index requires IS NOT NULL.
   bool has_policy_keys = false;  // A subquery of its row security policies lists values of an indexed column.
+  // Those keys hold unless a test that reads no row, such as `is_admin()`, exempts the statement from them.
+  bool has_policy_exemption = false;
 
   Features features;
   bool is_whole = false;  // No row security policy, TABLESAMPLE or ONLY hides any of its rows.
@@ -93,14 +95,21 @@ struct Attribute {
   bool operator==(const Attribute&) const = default;
 };
 
+// What a scan does with its table's policies, beyond testing them on each row.
+enum class PolicyUse : std::uint8_t {
+  tested,
+  by_keys,      // It may search indexes for the values that their subqueries list. It has no rows under an exemption.
+  when_exempt,  // It has rows only under an exemption.
+};
+
 // Reads the rows of a table that pass a filter.
 struct Scan {
   const Table* table;
-  Vec<Attribute> attributes;      // Every column of the table that the query mentions.
-  ColumnSet output;               // The attributes that the scan returns.
-  ScalarRef filter;               // May read outer columns, but has no subquery that runs per row.
-  Vec<Item> computed;             // Expressions that the scan also returns, because an index may deliver them in order.
-  bool uses_policy_keys = false;  // Indexes may be searched for the values that the policies' subqueries list.
+  Vec<Attribute> attributes;  // Every column of the table that the query mentions.
+  ColumnSet output;           // The attributes that the scan returns.
+  ScalarRef filter;           // May read outer columns, but has no subquery that runs per row.
+  Vec<Item> computed;         // Expressions that the scan also returns, because an index may deliver them in order.
+  PolicyUse policy_use = PolicyUse::tested;
   bool operator==(const Scan&) const = default;
 
   // Whether an index might serve `predicate` if it were added to the filter.

@@ -76,9 +76,10 @@ struct Printer {
   }
 
   String operator()(const Scan& scan) const {
+    constexpr const char* policy_uses[] = {"", " by policy keys", " when exempt"};
     const String alias = String(scan.table->name) == scan.table->alias ? "" : scan.table->alias;
     return "scan " + (scan.table->name + clause(" ", alias)) + condition(" where ", scan.filter) +
-           clause(" computing ", list(scan.computed)) + (scan.uses_policy_keys ? " by policy keys" : "");
+           clause(" computing ", list(scan.computed)) + policy_uses[static_cast<int>(scan.policy_use)];
   }
   String operator()(const Generate& op) const {
     return "generate " + (op.generator->name + clause(" from ", list(op.args))) + condition(" where ", op.filter);

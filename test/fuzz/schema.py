@@ -260,7 +260,8 @@ class TableBuilder:
         test = dice.pick([f"{key} IN (SELECT k FROM {members} m WHERE {mine}{also})",
                           f"EXISTS (SELECT FROM {members} m WHERE m.k = {key} AND {mine}{also})"])
         return dice.pick([test, test, f"{other} = steady(1) OR {test}", f"{test} OR {other} IS NULL",
-                          f"({other} > 1 AND {test}) OR {key} = 1", f"NOT {test}"])
+                          f"({other} > 1 AND {test}) OR {key} = 1", f"NOT {test}",
+                          f"steady({dice.between(1, 2)}) = 1 OR {test}"])
 
     def _invent_statistics(self) -> None:
         dice = self._dice

@@ -38,6 +38,8 @@ _SEARCHED = [
     "EXISTS (SELECT FROM member m JOIN member boss USING (team) WHERE m.team = note.team AND boss.person = me())",
     f"owner = me() OR team IN ({_TEAMS})",
     f"kind > 2 AND (team IN ({_TEAMS}) OR owner IN ({_TEAMS}))",
+    f"me() = 1 OR team IN ({_TEAMS})",
+    f"team IN ({_TEAMS}) OR EXISTS (SELECT FROM member WHERE person = me() AND team > 100)",
 ]
 _NOT_SEARCHED = [
     f"team NOT IN ({_TEAMS})",
@@ -119,6 +121,7 @@ def test_a_correlated_subquery_sees_no_further_rows(connection: Connection) -> N
     ("team IN (SELECT team FROM member WHERE person = (SELECT seen(7)))", "kind IS NULL"),
     ("owner >= 0 OR team IN (SELECT seen(7))", "true"),
     ("kind > 50 AND team IN (SELECT seen(7))", "true"),
+    ("owner >= 0 OR seen(7) = 1 OR team IN (SELECT 7)", "true"),
     ("kind < 50 OR owner = seen(7)", "true"),
     ("CASE WHEN kind > 50 THEN owner = seen(7) END", "true"),
     ("owner = seen(7) + kind", "kind IS NULL")])

@@ -157,8 +157,11 @@ ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
 // The factor on the server's estimate of a scan that the key conditions of its table's policies call for. The server
 // takes any subquery of a policy to pass half of the rows.
 double TableAccess::policy_key_factor(const ir::Scan& scan) {
-  if (!scan.table->has_policy_keys || scan.uses_policy_keys) return 1;
-  const ir::Scan whole{.table = scan.table, .filter = statement_.build.boolean(true), .uses_policy_keys = true};
+  if (scan.policy_use == ir::PolicyUse::when_exempt) return costs_.risk.chance_of_surprise;
+  if (!scan.table->has_policy_keys || scan.table->has_policy_exemption || scan.policy_use != ir::PolicyUse::tested)
+    return 1;
+  const ir::Scan whole{
+      .table = scan.table, .filter = statement_.build.boolean(true), .policy_use = ir::PolicyUse::by_keys};
   PlannerInfo* root = planned(statement_.build.node(whole)->as<ir::Scan>(), {}).stock->root();
   double by_keys = 1;
   double by_subqueries = 1;

@@ -190,7 +190,7 @@ bool searches_by_outer_row(const PlannedScan& planned, Path* path) {
 double policy_key_searches(const PlannedScan& planned, Path* path) {
   const PlannerInfo* root = planned.stock->root();
   const auto is_key = [&](Expr* condition) { return is_key_condition(root, as_node(condition)); };
-  return planned.scan->uses_policy_keys && searches_by(path, is_key) ? key_count_factor(root) : 1;
+  return planned.scan->policy_use == ir::PolicyUse::by_keys && searches_by(path, is_key) ? key_count_factor(root) : 1;
 }
 
 // The part of the path's cost that goes on reading the same pages for every outer row, where they are more than a few.
@@ -265,7 +265,8 @@ struct GuardedSubqueryFinder {
 bool policies_allow_workers(const PlannedScan& planned) {
   PlannerInfo* root = planned.stock->root();
   if (root->init_plans == NIL) return true;
-  if (planned.scan->uses_policy_keys) return false;  // A Gather would compute the keys even if the scan never starts.
+  // A Gather would compute the keys even if the scan never starts.
+  if (planned.scan->policy_use != ir::PolicyUse::tested) return false;
   return find_base_rel(root, 1)->consider_parallel && is_parallel_safe(root, as_node(root->processed_tlist)) &&
          !GuardedSubqueryFinder{}(as_node(server_table(planned.scan->table).entry->securityQuals));
 }
@@ -324,6 +325,7 @@ ir::AccessPath price_path(const PlannedScan& planned, Path* path, const ir::Requ
         ir::parallel_divisor(path->parallel_workers, costs) / ir::parallel_divisor(required.workers, costs);
     cost.total = cost.startup + (cost.total - cost.startup) * scale;
   }
+  if (planned.scan->policy_use == ir::PolicyUse::when_exempt) cost = cost * costs.risk.chance_of_surprise;
   ir::AccessPath priced{{cost}, compat::is_disabled(path), is_safe_in_worker(planned, path), tests_rows(path)};
   priced.price.risk = risk_of_unindexed_lookup(planned, scan, cost.total, costs);
   return priced;

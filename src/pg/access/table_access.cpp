@@ -162,7 +162,7 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
     }
   }
   add_sort_clause(statement_.build, query, planned->layout, order);
-  if (scan.uses_policy_keys) add_policy_keys(statement_.root, table, query);
+  if (scan.policy_use != ir::PolicyUse::tested) apply_policy_use(statement_.root, table, scan.policy_use, query);
 
   planned->params = expression.outer_params;
   planned->stock = table.has_newer_constraints
@@ -216,7 +216,7 @@ TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
   Path* sequential = path.index ? nullptr : sequential_path(planned, path.partial);
   Plan* finished = planned.stock->finish(
       sequential != nullptr ? sequential : paths.at(std::min(path.index.value_or(0), paths.size() - 1)));
-  if (planned.scan->uses_policy_keys) remove_key_filters(planned.stock->root(), finished);
+  if (planned.scan->policy_use == ir::PolicyUse::by_keys) remove_key_filters(planned.stock->root(), finished);
   return {finished, planned};
 }
 

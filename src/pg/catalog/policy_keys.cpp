@@ -23,6 +23,14 @@ Node* make_sublink(SubLinkType type, Query* query) {
   return as_node(link);
 }
 
+Node* is_not_true(Node* condition) {
+  BooleanTest* test = makeNode(BooleanTest);
+  test->arg = as<Expr>(condition);
+  test->booltesttype = IS_NOT_TRUE;
+  test->location = -1;
+  return as_node(test);
+}
+
 // Replaces the Param that stands for an IN subquery's first column with that column of relation 1.
 struct OutputReader {
   Node* operator()(Node* node) const {
@@ -42,9 +50,18 @@ struct KeyEquality {
   Node* value;
 };
 
+struct KeyListFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr) return false;
+    return IsA(node, Query) ? lists_policy_keys(as<Query>(node)) : walk_children(node, *this);
+  }
+};
+
 class KeyFinder {
  public:
-  KeyFinder(const ServerTable& table, Query* scan) : table_(table), scan_(scan) {}
+  KeyFinder(const ServerTable& table, Node* filter) : table_(table), filter_(filter) {}
+
+  List* exemptions = NIL;
 
   // A condition that indexes can serve and that the policy implies, or null. `reaching` are the conditions that a row
   // may have to pass before the policy is tested on it.
@@ -53,26 +70,38 @@ class KeyFinder {
     if (IsA(policy, SubLink)) return implied_by_subquery(as<SubLink>(policy), reaching);
     if (!is_andclause(policy) && !is_orclause(policy)) return is_plain_key(policy) ? deep_copy(policy) : nullptr;
     List* parts = as<BoolExpr>(policy)->args;
+    if (is_orclause(policy)) return implied_by_any(parts, reaching);
     List* implied = NIL;
     for (Node* part : each<Node>(parts)) {
-      Node* key = implied_by(
-          part, is_orclause(policy) ? reaching : list_concat(list_delete_ptr(list_copy(parts), part), reaching));
-      if (key != nullptr) implied = lappend(implied, key);
-      if (!is_orclause(policy)) continue;
-      if (key == nullptr) return nullptr;
-      reaching = lappend(list_copy(reaching), is_not_true(part));
+      if (Node* key = implied_by(part, list_concat(list_delete_ptr(list_copy(parts), part), reaching)))
+        implied = lappend(implied, key);
     }
-    if (implied == NIL) return nullptr;
-    return as_node(is_orclause(policy) ? make_orclause(implied) : make_ands_explicit(implied));
+    return implied == NIL ? nullptr : as_node(make_ands_explicit(implied));
   }
 
  private:
-  static Node* is_not_true(Node* condition) {
-    BooleanTest* test = makeNode(BooleanTest);
-    test->arg = as<Expr>(condition);
-    test->booltesttype = IS_NOT_TRUE;
-    test->location = -1;
-    return as_node(test);
+  Node* implied_by_any(const List* arms, List* reaching) {
+    List* const earlier_exemptions = list_copy(exemptions);
+    List* implied = NIL;
+    bool is_complete = true;
+    for (Node* arm : each<Node>(arms)) {
+      Node* found = varies_by_row(arm) ? implied_by(arm, reaching) : as_exemption(arm, reaching);
+      is_complete &= found != nullptr;
+      List*& kind = varies_by_row(arm) ? implied : exemptions;
+      kind = lappend(kind, found);
+      reaching = lappend(list_copy(reaching), is_not_true(arm));
+    }
+    if (is_complete && KeyListFinder{}(as_node(implied))) return as_node(make_orclause(implied));
+    const bool is_plain = is_complete && list_length(exemptions) == list_length(earlier_exemptions);
+    exemptions = earlier_exemptions;
+    return is_plain ? as_node(make_orclause(implied)) : nullptr;
+  }
+
+  // The test as it can be made before the scan starts, or null.
+  Node* as_exemption(Node* test, List* reaching) const {
+    if (exposure_of(test) == Exposure::none) return deep_copy(test);
+    Node* is_reached = any_row_reaches(reaching);
+    return is_reached == nullptr ? nullptr : as_node(make_andclause(list_make2(is_reached, deep_copy(test))));
   }
 
   bool is_indexed(Node* operand, Index level) const {
@@ -187,7 +216,7 @@ class KeyFinder {
         contain_vars_of_level(as_node(subqueries_in(as_node(reaching))), 0))
       return nullptr;
     List* conditions = list_copy(reaching);
-    for (Node* own : each<Node>(make_ands_implicit(as<Expr>(scan_->jointree->quals)))) {
+    for (Node* own : each<Node>(make_ands_implicit(as<Expr>(filter_)))) {
       if (!contain_leaked_vars(own)) conditions = lappend(conditions, own);
     }
     Query* rows = table_.make_query();
@@ -197,33 +226,40 @@ class KeyFinder {
   }
 
   const ServerTable& table_;
-  Query* scan_;
-};
-
-struct KeyListFinder {
-  bool operator()(Node* node) const {
-    if (node == nullptr) return false;
-    return IsA(node, Query) ? lists_policy_keys(as<Query>(node)) : walk_children(node, *this);
-  }
+  Node* filter_;
 };
 
 }  // namespace
 
-bool add_policy_keys(PlannerInfo* root, const ServerTable& table, Query* scan) {
-  List* levels = rt_fetch(1, scan->rtable)->securityQuals;
+PolicyKeys find_policy_keys(PlannerInfo* root, const ServerTable& table, Node* filter) {
+  KeyFinder finder(table, filter);
+  List* conditions = NIL;
   List* reaching = NIL;
   bool has_keys = false;
-  for (int i = 0; i < list_length(levels); ++i) {
-    Node* policy = eval_const_expressions(root, nth<Node>(levels, i));
-    Node* implied = KeyFinder(table, scan).implied_by(policy, reaching);
+  for (Node* written : each<Node>(table.entry->securityQuals)) {
+    Node* policy = eval_const_expressions(root, written);
+    Node* implied = finder.implied_by(policy, reaching);
+    List* keys = NIL;
     for (Node* key : each<Node>(implied == nullptr ? NIL : make_ands_implicit(as<Expr>(implied)))) {
-      if (!KeyListFinder{}(key)) continue;
-      lfirst(list_nth_cell(levels, i)) = make_and_qual(nth<Node>(levels, i), key);
-      has_keys = true;
+      if (KeyListFinder{}(key)) keys = lappend(keys, key);
     }
+    has_keys |= keys != NIL;
+    conditions = lappend(conditions, keys);
     reaching = lappend(reaching, policy);
   }
-  return has_keys;
+  return has_keys ? PolicyKeys{conditions, finder.exemptions} : PolicyKeys{};
+}
+
+void apply_policy_use(PlannerInfo* root, const ServerTable& table, ir::PolicyUse use, Query* scan) {
+  const PolicyKeys keys = find_policy_keys(root, table, scan->jointree->quals);
+  Node* is_exempt = keys.exemptions == NIL ? makeBoolConst(false, false) : as_node(make_orclause(keys.exemptions));
+  const bool is_by_keys = use == ir::PolicyUse::by_keys;
+  scan->jointree->quals = make_and_qual(scan->jointree->quals, is_by_keys ? is_not_true(is_exempt) : is_exempt);
+  List* levels = rt_fetch(1, scan->rtable)->securityQuals;
+  for (int i = 0; is_by_keys && i < list_length(keys.conditions); ++i) {
+    for (Node* key : each<Node>(nth<List>(keys.conditions, i)))
+      lfirst(list_nth_cell(levels, i)) = make_and_qual(nth<Node>(levels, i), key);
+  }
 }
 
 bool lists_policy_keys(const Query* subquery) {

@@ -13,9 +13,17 @@
 
 namespace pg {
 
-// Adds the key conditions to the policies in `scan`, a query from `table.make_query()` with its WHERE filled in.
-// Returns false if there are none.
-bool add_policy_keys(PlannerInfo* root, const ServerTable& table, Query* scan);
+struct PolicyKeys {
+  List* conditions = NIL;  // For each security level, a list of key conditions. Empty if no level has any.
+  // The arms of the policies' ORs that read no row, such as `is_admin()`. The keys hold only if none of them is true.
+  List* exemptions = NIL;
+};
+
+// `filter` is the scan's own condition, or null.
+PolicyKeys find_policy_keys(PlannerInfo* root, const ServerTable& table, Node* filter);
+
+// Adds the key conditions, or the test for an exemption, to a query from `table.make_query()` with its WHERE filled in.
+void apply_policy_use(PlannerInfo* root, const ServerTable& table, ir::PolicyUse use, Query* scan);
 
 // Whether a subquery that the server has planned is the array of a key condition.
 bool lists_policy_keys(const Query* subquery);

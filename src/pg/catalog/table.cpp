@@ -124,9 +124,11 @@ int visibility_of(Statement& statement, const RangeTblEntry* entry) {
 }
 
 void note_policy_keys(Statement& statement, ServerTable& table) {
-  table.has_policy_keys = !statement.translates_folded && checkExprHasSubLink(as_node(table.entry->securityQuals)) &&
-                          !contain_volatile_functions(as_node(table.entry->securityQuals)) &&
-                          add_policy_keys(statement.root, table, table.make_query());
+  Node* policies = as_node(table.entry->securityQuals);
+  if (statement.translates_folded || !checkExprHasSubLink(policies) || contain_volatile_functions(policies)) return;
+  const PolicyKeys keys = find_policy_keys(statement.root, table, /*filter=*/nullptr);
+  table.has_policy_keys = keys.conditions != NIL;
+  table.has_policy_exemption = keys.exemptions != NIL;
 }
 
 }  // namespace
