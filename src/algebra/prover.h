@@ -5,14 +5,22 @@
 
 namespace optimizer {
 
-// The values of a column for which a non-decreasing function of that column has a given result.
+// A range of a column that follows from a comparison of a function of that column.
 struct Preimage {
-  ColumnId column;
-  ScalarRef lower;
-  ScalarRef upper;  // Null if `lower` is the only such value.
-  // If true, the values are exactly those from `lower` up to, but not including, `upper`. If false, all that is known
-  // is that the function is less than the result below `lower`, and greater above `upper`.
-  bool is_exact;
+  enum class Precision : std::uint8_t {
+    rough,  // The range may be wider than needed, but is cheap to test on each row.
+    tight,  // Its ends may take long to compute, which an index scan does only once.
+  };
+
+  ScalarRef range;
+  bool is_exact;  // The comparison also follows from the range.
+};
+
+// One of the values that a conditional expression chooses from.
+struct Branch {
+  Vec<ScalarRef> passed_over;  // None of these conditions is true where it is chosen.
+  ScalarRef condition;         // This one is.
+  ScalarRef value;
 };
 
 // The proofs are incomplete: a false answer means only that none was found.
@@ -37,13 +45,22 @@ class Prover {
   // Whether the expression is a distance that indexes order by, or the key of an index over all of the scan's table.
   virtual bool is_index_key(Builder& build, const Scan& scan, ScalarRef value) = 0;
 
-  // Solves `call = result` for the column that the call reads. Empty unless the function is known never to decrease.
-  virtual std::optional<Preimage> preimage(Builder& build, ScalarRef call, ScalarRef result) = 0;
+  // Solves `call COMPARISON value` for the one column that the call reads. Empty unless the call is made of functions
+  // that are known to be monotone, or nearly so. The range fails only where `value`, or a time zone's name, does.
+  virtual std::optional<Preimage> preimage(Builder& build, ScalarRef call, Comparison comparison, ScalarRef value,
+                                           Preimage::Precision precision) = 0;
+
+  // The branches of a CASE, COALESCE, NULLIF, GREATEST or LEAST, of which one is chosen. Empty for any other scalar.
+  virtual Vec<Branch> branches(Builder& build, ScalarRef scalar) = 0;
+
+  // `array @> ARRAY[x]`, which is true exactly where `x = ANY (array)` is. Null if the two compare differently.
+  virtual ScalarRef as_containment(Builder& build, ScalarRef in_list) = 0;
 
   // Compares two constants: negative if a < b, zero if equal, positive if a > b. Empty if the family cannot tell.
   virtual std::optional<int> order(ScalarRef a, ScalarRef b, ObjectId family, ObjectId collation) = 0;
 
-  // The elements of a constant array, without its nulls. Empty if the array is too long to be worth reasoning about.
+  // The elements of a constant array, without its nulls, or those of an `ARRAY[...]`. Empty for any other array, and
+  // for one that is too long to be worth reasoning about.
   virtual Vec<ScalarRef> elements(Builder& build, ScalarRef array) = 0;
 
   // A hash of a constant's bytes that is the same in every planning run, and so may be stored.

@@ -66,7 +66,11 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
     bool lists_no_null(ScalarRef) override { return false; }
     bool is_index_key(Builder&, const Scan&, ScalarRef) override { return false; }
     Vec<ScalarRef> checks(Builder&, const Scan&) override { return {}; }
-    std::optional<Preimage> preimage(Builder&, ScalarRef, ScalarRef) override { return {}; }
+    std::optional<Preimage> preimage(Builder&, ScalarRef, Comparison, ScalarRef, Preimage::Precision) override {
+      return {};
+    }
+    Vec<Branch> branches(Builder&, ScalarRef) override { return {}; }
+    ScalarRef as_containment(Builder&, ScalarRef) override { return nullptr; }
     std::optional<int> order(ScalarRef a, ScalarRef b, ObjectId, ObjectId) override;
     Vec<ScalarRef> elements(Builder&, ScalarRef) override { return {}; }
     std::uint32_t digest(ScalarRef) override { return 0; }

@@ -133,7 +133,8 @@ const ir::AccessPath* TableAccess::batch_path(const ir::Scan& scan, const ir::Re
   if (by_rows > 0) cost.total = cost.at(1 - saving / by_rows);
   // The operator itself pays for one scan's set-up.
   cost.total += (list_length(leaves_of(path)) - 1) * costs_.batch.setup_tuples * costs_.cpu_tuple;
-  if (prefers_index_search(found)) priced.price.risk.total += (costs_.risk.displaced_index_factor - 1) * cost.total;
+  if (prefers_index_search(found) || prefers_index_search(planned_by_implied_conditions(found)))
+    priced.price.risk.total += (costs_.risk.displaced_index_factor - 1) * cost.total;
   return ir::make<ServerPath>(ServerPath{priced, &found, required.is_partial(), std::nullopt});
 }
 

@@ -170,8 +170,13 @@ const ir::Frequencies* TableAccess::stored_frequencies(const ir::Scan& scan, con
     const Vec<StatisticsSource> children = remaining_children(planned(scan, {}).stock->root());
     if (children.size() == 1) source = children[0];
   }
+  return frequencies_in(source, *scan.table, attribute);
+}
+
+const ir::Frequencies* TableAccess::frequencies_in(const StatisticsSource& source, const ir::Table& table,
+                                                   const ir::Attribute& attribute) {
   const ir::Type& type = statement_.build.type(attribute.column);
-  VariableStatData data = examine(source, *scan.table, attribute.number, type);
+  VariableStatData data = examine(source, table, attribute.number, type);
   const ir::Frequencies* found = nullptr;
   if (HeapTupleIsValid(data.statsTuple) && data.acl_ok) {
     const std::tuple key(source.entry()->relid, int{as<Var>(data.var)->varattno}, source.entry()->inh);

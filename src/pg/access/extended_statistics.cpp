@@ -87,7 +87,8 @@ std::optional<double> TableAccess::combinations(const ir::Table& table, Span<Sca
                                                 Span<ir::Attribute> attributes) {
   PlannerInfo* root = statistics_root(table);
   RelOptInfo* rel = find_base_rel(root, 1);
-  if (rel->statlist == NIL && (values.size() > 1 || !has_expression_index(rel))) return std::nullopt;
+  const auto possible = values.size() == 1 ? possible_values(table, values[0], attributes) : std::nullopt;
+  if (rel->statlist == NIL && (values.size() > 1 || !has_expression_index(rel))) return possible;
   ScanExpressions expression(statement_, attributes);
   List* nodes = NIL;
   for (const ScalarRef value : values) nodes = lappend(nodes, expression(value));
@@ -101,7 +102,7 @@ std::optional<double> TableAccess::combinations(const ir::Table& table, Span<Sca
   EstimationInfo how{};
   const double groups = estimate_num_groups(root, nodes, rel->tuples, nullptr, &how);
   rel->rows = filtered_rows;
-  return (how.flags & SELFLAG_USED_DEFAULT) != 0 ? std::nullopt : std::optional(groups);
+  return (how.flags & SELFLAG_USED_DEFAULT) != 0 ? possible : std::min(groups, possible.value_or(groups));
 }
 
 Span<ir::StoredDependency> TableAccess::dependencies(const ir::Table& table) {

@@ -121,9 +121,22 @@ std::optional<double> rows_without_repeated_policies(PlannerInfo* root, RelOptIn
 
 }  // namespace
 
+// The server can only guess at `coalesce(x, 0) > 5`, but no more rows pass that than the `x > 5` that it implies.
 ir::ScanEstimate TableAccess::estimate(const ir::Scan& scan) {
   PlannedScan& found = planned(scan, {});
+  ir::ScanEstimate estimate = estimate_as_written(found);
+  const ir::ScanEstimate bound = estimate_as_written(planned_by_implied_conditions(found));
+  if (bound.rows < estimate.rows) {
+    estimate.rows = clamp_row_est(bound.rows);
+    estimate.parts = bound.parts;
+    estimate.assumes_independence = bound.assumes_independence;
+  }
+  return estimate;
+}
+
+ir::ScanEstimate TableAccess::estimate_as_written(PlannedScan& found) {
   if (found.estimate) return *found.estimate;
+  const ir::Scan& scan = *found.scan;
   const ServerTable& table = server_table(scan.table);
   const Path* cheapest = found.stock->final_rel()->cheapest_total_path;
   ir::ScanEstimate estimate{.rows = cheapest->rows, .cost = compat::without_disable_cost(cheapest->total_cost)};

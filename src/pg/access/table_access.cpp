@@ -1,6 +1,8 @@
 #include "pg/access/table_access.h"
 
+#include "algebra/hidden_conditions.h"
 #include "ir/properties.h"
+#include "ir/push_down.h"
 #include "pg/access/key_conditions.h"
 #include "pg/access/scan_expressions.h"
 #include "pg/catalog/policy_keys.h"
@@ -139,6 +141,19 @@ PlannedScan& TableAccess::planned_in_any_null_order(const ir::Scan& scan, Span<S
   return *found;
 }
 
+// The scan with the index conditions that its filter hides in place of their tests. The scan itself if there are none,
+// or if the server takes long to plan it.
+PlannedScan& TableAccess::planned_by_implied_conditions(PlannedScan& original) {
+  if (original.by_implied_conditions != nullptr) return *original.by_implied_conditions;
+  const ir::Scan& scan = *original.scan;
+  const ScalarRef implied = ir::implied_index_conditions(statement_.build, scan);
+  original.by_implied_conditions =
+      implied == scan.filter || estimate_as_written(original).is_expensive_to_plan(costs_)
+          ? &original
+          : &planned(ir::with_filter_replaced(statement_.build, scan, implied)->as<ir::Scan>(), {});
+  return *original.by_implied_conditions;
+}
+
 // Wraps the scan in a query of its own, and has the stock planner make its paths.
 PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
   const ServerTable& table = server_table(scan.table);
@@ -198,7 +213,8 @@ const ir::AccessPath* TableAccess::best_path(const ir::Scan& scan, const ir::Req
   };
   std::optional<ServerPath> best;
   for (std::size_t i = 0; i < paths.size(); ++i) {
-    const ir::AccessPath priced = price_path(found, paths[i], required, costs_);
+    ir::AccessPath priced = price_path(found, paths[i], required, costs_);
+    priced.price.expected.total = priced.price.expected.at(correction_for_ranges(scan, paths[i]));
     if (!best || rank(priced) < rank(*best)) best = ServerPath{priced, &found, partial, i};
   }
   return best ? ir::make<ServerPath>(*best) : nullptr;

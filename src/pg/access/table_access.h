@@ -36,6 +36,7 @@ struct PlannedScan {
   Vec<Path*> partial_paths;
   std::optional<Path*> sequential_paths[2];  // The serial and the partial one. See `sequential_path`.
   bool may_run_in_worker;                    // As far as its policies' subqueries are concerned.
+  PlannedScan* by_implied_conditions;        // See `planned_by_implied_conditions`.
   std::optional<ir::ScanEstimate> estimate;
   std::optional<ir::Sample> sample;
   Span<HeapTuple> sampled_tuples;  // One for each row of `sample`.
@@ -85,11 +86,17 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
  private:
   PlannedScan& planned(const ir::Scan& scan, Span<SortKey> order);
   PlannedScan& planned_in_any_null_order(const ir::Scan& scan, Span<SortKey> order);
+  PlannedScan& planned_by_implied_conditions(PlannedScan& original);
+  ir::ScanEstimate estimate_as_written(PlannedScan& found);
   PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order);
   PlannerInfo* statistics_root(const ir::Table& table);
   double policy_key_factor(const ir::Scan& scan);
   DescribedColumn describe(const ir::Scan& scan, int attribute, const ir::Type& type);
   const ir::Frequencies* stored_frequencies(const ir::Scan& scan, const ir::Attribute& attribute);
+  const ir::Frequencies* frequencies_in(const StatisticsSource& source, const ir::Table& table,
+                                        const ir::Attribute& attribute);
+  std::optional<double> possible_values(const ir::Table& table, ScalarRef value, Span<ir::Attribute> attributes);
+  double correction_for_ranges(const ir::Scan& scan, Path* path);
 
   Statement& statement_;
   const ir::CostParameters& costs_;

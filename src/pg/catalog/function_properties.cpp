@@ -45,6 +45,7 @@ bool cannot_fail(Oid function) {
 double relative_cost(Oid function, const FormData_pg_proc* proc) {
   if (!is_built_in(function)) return proc->procost;
   if (is_like(function)) return 6;
+  if (function == F_ARRAYCONTAINS) return 8;  // Twice as long as `= ANY`.
   if (proc->prorettype == NUMERICOID) return 5;
   if (proc->pronargs > 0 && proc->proargtypes.values[proc->pronargs - 1] == NUMERICOID) return 3;
   return proc->procost * (proc->prorettype == TEXTOID ? 6.0 : 1.0);

@@ -20,8 +20,11 @@ class ServerProver final : public ir::Prover {
   Vec<ScalarRef> checks(ir::Builder& build, const ir::Scan& scan) override;
   bool is_index_key(ir::Builder& build, const ir::Scan& scan, ScalarRef value) override;
 
-  // Defined in preimage.cpp.
-  std::optional<ir::Preimage> preimage(ir::Builder& build, ScalarRef call, ScalarRef result) override;
+  // Defined in preimage.cpp, branches.cpp and containment.cpp.
+  std::optional<ir::Preimage> preimage(ir::Builder& build, ScalarRef call, ir::Comparison comparison, ScalarRef value,
+                                       ir::Preimage::Precision precision) override;
+  Vec<ir::Branch> branches(ir::Builder& build, ScalarRef scalar) override;
+  ScalarRef as_containment(ir::Builder& build, ScalarRef in_list) override;
 
   // In prover_values.cpp.
   std::optional<int> order(ScalarRef a, ScalarRef b, Oid family, Oid collation) override;

@@ -33,6 +33,11 @@ std::optional<int> ServerProver::order(ScalarRef a, ScalarRef b, Oid family, Oid
 }
 
 Vec<ScalarRef> ServerProver::elements(ir::Builder& build, ScalarRef array) {
+  if (!array->is(ScalarKind::constant)) {
+    const Node* shell = array->is(ScalarKind::call) ? shell_of(array->function) : nullptr;
+    const bool is_list = shell != nullptr && IsA(shell, ArrayExpr) && !as<ArrayExpr>(shell)->multidims;
+    return is_list && array->args.size() <= longest_list ? ir::to_vec(array->args) : Vec<ScalarRef>();
+  }
   ArrayType* list = DatumGetArrayTypeP(constant_of(array)->constvalue);
   if (array_length(PointerGetDatum(list)) > longest_list) return {};
   int16 length = 0;

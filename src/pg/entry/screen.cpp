@@ -3,6 +3,7 @@
 #include "pg/access/stable_calls.h"
 #include "pg/control/settings.h"
 #include "pg/debug/experiments.h"
+#include "pg/entry/hidden_conditions.h"
 #include "pg/entry/key_lookup.h"
 #include "pg/support/only_source.h"
 #include "pg/support/tree_walk.h"
@@ -24,23 +25,6 @@ struct DistinctAggregateFinder {
   }
 };
 
-// Whether a rewrite might turn the condition into an index condition. An OR may be the test of keyset pagination, and a
-// function of a column may be equivalent to a range of the column.
-bool may_hide_index_condition(const Node* condition) {
-  check_stack_depth();
-  if (is_orclause(condition)) return true;
-  if (is_andclause(condition)) {
-    for (const Node* part : each<Node>(as<BoolExpr>(condition)->args)) {
-      if (may_hide_index_condition(part)) return true;
-    }
-  }
-  for (Node* operand : each<Node>(is_opclause(condition) ? as<OpExpr>(condition)->args : NIL)) {
-    if ((IsA(operand, FuncExpr) || IsA(operand, OpExpr) || IsA(operand, CoalesceExpr)) && contain_var_clause(operand))
-      return true;
-  }
-  return false;
-}
-
 bool is_top_n(const Query* query) { return query->limitCount != nullptr && query->sortClause != NIL; }
 
 // Whether the query block has a feature that the optimizer may plan better than the stock planner even for one table.
@@ -48,8 +32,7 @@ bool can_gain(const Query* query) {
   const bool may_walk_wrong_index = is_top_n(query) && query->jointree->quals != nullptr;
   return query->hasSubLinks || query->cteList != NIL || query->setOperations != nullptr || query->groupingSets != NIL ||
          query->hasWindowFuncs || query->distinctClause != NIL || query->groupClause != NIL || may_walk_wrong_index ||
-         may_hide_index_condition(query->jointree->quals) ||
-         (query->hasAggs && DistinctAggregateFinder{}(as_node(query->targetList)));
+         may_hide_index_condition(query) || (query->hasAggs && DistinctAggregateFinder{}(as_node(query->targetList)));
 }
 
 // Whether an enabled materialized view might answer a query on the table. A grouped view counts only if the query

@@ -1,10 +1,10 @@
 //   Scan[date(t) = '2024-03-01']  =>  Scan[t >= '2024-03-01' AND t < '2024-03-02']
-// The function never decreases, and is null only for null, so each result has one range of arguments. Where a time zone
-// makes the range's ends uncertain, a wider range is added and the comparison stays. A column that has an index on some
-// expression is left alone, as the index may be on this very call. So is a column of which a materialized view may
-// store a function, as the rewrite would hide that match.
-#include "algebra/prover.h"
-#include "base/interrupt.h"
+// The function is monotone, and is null only for null, so each result has one range of arguments. Where the range's
+// ends are uncertain, as in the session's time zone, a wider range is added and the comparison stays. A column that has
+// an index on some expression is left alone, as the index may be on this very call. So is a column of which a
+// materialized view may store a function, as the rewrite would hide that match. SearchThroughFunction offers those
+// ranges by cost, and the ones that are expensive to test.
+#include "algebra/column_ranges.h"
 #include "ir/push_down.h"
 #include "rule_api/registry.h"
 #include "views/matcher.h"
@@ -12,58 +12,19 @@
 namespace optimizer {
 namespace {
 
-// The comparison as a range of the column that the call at position `operand` reads. Null if no such range is known, or
-// if no index could use it.
-ScalarRef as_range(Builder& build, const Scan& scan, ScalarRef predicate, std::size_t operand) {
-  const ScalarRef call = predicate->args[operand];
-  const ScalarRef result = predicate->args[1 - operand];
-  if (!call->is(ScalarKind::call) || call->columns.size() != 1 || !result->columns.empty() ||
-      result->has(Features::is_volatile))
-    return nullptr;
-  const auto attribute = std::ranges::find(scan.attributes, call->columns.first(), &Attribute::column);
-  if (attribute == scan.attributes.end() || contains(scan.table->sorted_expressions, attribute->number) ||
-      !scan.may_search_by(call))
-    return nullptr;
-  const auto range = build.catalog().prover().preimage(build, call, result);
-  if (!range) return nullptr;
-
-  const Comparison comparison =
-      operand == 0 ? predicate->function->comparison : commuted(predicate->function->comparison);
-  const auto bound = [&](Comparison relation, ScalarRef end) { return build.compare(relation, range->column, end); };
-  Vec<ScalarRef> bounds;
-  if (range->upper == nullptr) {
-    bounds.push_back(bound(comparison, range->lower));
-  } else {
-    const bool is_exact = range->is_exact;
-    if (comparison >= Comparison::equal)
-      bounds.push_back(bound(Comparison::greater_or_equal,
-                             is_exact && comparison == Comparison::greater ? range->upper : range->lower));
-    if (comparison <= Comparison::equal)
-      bounds.push_back(bound(is_exact ? Comparison::less : Comparison::less_or_equal,
-                             is_exact && comparison == Comparison::less ? range->lower : range->upper));
-    if (!is_exact) bounds.push_back(predicate);
-  }
-  return contains(bounds, nullptr) ? nullptr : build.all_of(bounds);
-}
+// The most that testing one end of the range may cost, as a multiple of the comparison's cost.
+constexpr double most_cost_of_end = 3;
 
 ScalarRef expose(Builder& build, const Scan& scan, ScalarRef predicate) {
-  check_interrupts();
-  if (predicate->is(ScalarKind::and_of) || predicate->is(ScalarKind::or_of)) {
-    Vec<ScalarRef> args = to_vec(predicate->args);
-    for (ScalarRef& arg : args) {
-      const ScalarRef exposed = expose(build, scan, arg);
-      const bool is_already_exposed =
-          predicate->is(ScalarKind::and_of) &&
-          std::ranges::all_of(conjuncts(exposed), [&](ScalarRef c) { return contains(predicate->args, c); });
-      if (!is_already_exposed) arg = exposed;
-    }
-    return build.with_args(predicate, args);
-  }
-  if (!predicate->is(ScalarKind::comparison) || predicate->function->comparison == Comparison::other) return predicate;
-  for (const std::size_t operand : {0, 1}) {
-    if (const ScalarRef range = as_range(build, scan, predicate, operand)) return range;
-  }
-  return predicate;
+  const auto test = as_test_of_row(scan, predicate);
+  if (!test || test->in_list || !test->value->columns.empty()) return predicate;
+  const auto attribute = std::ranges::find(scan.attributes, test->operand->columns.first(), &Attribute::column);
+  if (attribute == scan.attributes.end() || contains(scan.table->sorted_expressions, attribute->number))
+    return predicate;
+  const auto found = range_of_column(build, scan, *test, Preimage::Precision::rough);
+  const auto is_cheap = [&](ScalarRef end) { return end->cost <= most_cost_of_end * predicate->cost; };
+  if (!found || !std::ranges::all_of(conjuncts(found->range), is_cheap)) return predicate;
+  return found->is_exact ? found->range : build.all_of({found->range, predicate});
 }
 
 struct ExposeColumn final : Rule {
@@ -72,7 +33,7 @@ struct ExposeColumn final : Rule {
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
     const Scan& scan = rel->as<Scan>();
-    const ScalarRef exposed = expose(build, scan, scan.filter);
+    const ScalarRef exposed = map_tests(build, scan.filter, [&](ScalarRef test) { return expose(build, scan, test); });
     if (exposed == scan.filter || (context.views != nullptr && context.views->claims_filter(scan))) return;
     out.add(with_filter_replaced(build, scan, exposed));
   }
