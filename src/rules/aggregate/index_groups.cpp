@@ -1,6 +1,10 @@
 #include "rules/aggregate/index_groups.h"
 
+#include "algebra/aggregate_call.h"
+#include "ir/predicate.h"
 #include "ir/properties.h"
+#include "ir/push_down.h"
+#include "ir/rewrite.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
@@ -37,6 +41,29 @@ Vec<ColumnId> indexed_group_keys(RuleContext& context, Rel scan, const ColumnSet
     return context.is_wanted(rows_per_group >= context.promise().rows_per_skip) ? order : Vec<ColumnId>();
   }
   return {};
+}
+
+GroupTests split_off_group_tests(Builder& build, Rel scan, const ColumnSet& keys) {
+  const Scan& op = scan->as<Scan>();
+  const Split split = split_conjuncts(op.filter, [&](ScalarRef test) {
+    const bool is_searched = restriction_on(test, keys) || test->is(ScalarKind::is_null) ||
+                             test->is(ScalarKind::is_not_null) ||
+                             (test->function != nullptr && test->function->in_list && compared_column(test, 0));
+    return !is_searched && test->columns.intersects(keys) &&
+           (test->columns & columns_of(op.attributes)).is_subset_of(keys) && respects_equality(build, test, keys);
+  });
+  const ScalarRef rest = build.all_of(split.rest);
+  if (split.chosen.empty() || rest->has(Features::fallible) || scan->has(Features::is_volatile))
+    return {scan, build.boolean(true)};
+  return {with_filter_replaced(build, op, rest), build.all_of(split.chosen)};
+}
+
+bool is_extreme_of_column(ScalarRef call) {
+  if (!is_extreme(call) || call->args.size() != 1) return false;
+  const ScalarRef value = call->args[0];
+  const ScalarRef bare = value->is(ScalarKind::relabel) ? value->args[0] : value;
+  return bare->is(ScalarKind::column) && bare->type->family == value->type->family &&
+         bare->type->collation == value->type->collation;
 }
 
 ScalarRef has_values(Builder& build, Span<ColumnId> keys) {

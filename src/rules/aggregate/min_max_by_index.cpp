@@ -6,6 +6,7 @@
 #include "ir/guards.h"
 #include "ir/rewrite.h"
 #include "rule_api/registry.h"
+#include "rules/aggregate/index_groups.h"
 #include "stats/estimator.h"
 
 namespace optimizer {
@@ -71,6 +72,18 @@ struct MinMaxByIndex final : Rule {
     const auto& aggregate = rel->as<Aggregate>();
     return aggregate.is_plain() && aggregate.keys.empty() && !aggregate.calls.empty() &&
            !rel->has(Features::is_volatile) && source_of(rel->input()) != nullptr;
+  }
+  // A test of the column itself rejects whole runs of the index, which the cost of a first row does not show. Where
+  // SkipThroughIndex visits every value in less time than one run takes, that is left to answer.
+  bool is_promising(Rel rel, RuleContext& context) const override {
+    const ColumnSet& read = rel->op->reads;
+    if (!rel->input()->is<Scan>() || !read.is_subset_of(rel->input()->columns) ||
+        !std::ranges::all_of(rel->as<Aggregate>().calls, is_extreme_of_column, &Item::value))
+      return true;
+    const Rel all = split_off_group_tests(context.build, rel->input(), read).scan;
+    if (all == rel->input() || indexed_group_keys(context, all, read).empty()) return true;
+    const double groups = context.estimator.groups(all, read);
+    return groups * context.promise().rows_per_skip > context.estimator.rows(all) / groups;
   }
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Builder& build = context.build;
