@@ -9,6 +9,7 @@ from test.differential import BATCH_RULES, FREE_PARALLELISM
 from test.fuzz.applications import ApplicationQueries
 from test.fuzz.dice import Dice
 from test.fuzz.effects import Effects
+from test.fuzz.hidden import HiddenConditions
 from test.fuzz.history import old_snapshot
 from test.fuzz.idioms import Idioms
 from test.fuzz.model import Relation, Type, typed
@@ -70,6 +71,7 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
     queries = Queries(dice, schema.relations)
     summaries = [Summary(dice, tables, queries.expressions) for _ in range(dice.between(0, 3))]
     schema.statements += [summary.statement(f"m{position}") for position, summary in enumerate(summaries)]
+    hidden = HiddenConditions(dice, schema)
     schema.statements += history
     idioms, effects = Idioms(dice, tables, queries.expressions), Effects(dice, tables, queries)
     by_partition_key = PartitionKeyQueries(dice, schema.partition_keys, queries.expressions)
@@ -78,7 +80,7 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
     for _ in range(QUERIES_PER_ROUND):
         caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
         make_query = dice.weighted((80, queries.statement), (12, idioms.query), (5, effects.query),
-                                   (8, walks.query), (12, rare.query), (12, application.query),
+                                   (8, walks.query), (12, rare.query), (12, application.query), (12, hidden.query),
                                    *((4, each.query) for each in summaries),
                                    *((5, by_partition_key.query) for _ in schema.partition_keys))
         query, settings = make_query(), _settings(dice, bool(schema.partition_keys))
@@ -86,6 +88,8 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
             settings |= _adaptive_costs(dice, [0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 100])
         elif make_query == rare.query and dice.chance(30):
             settings |= {"enable_hashjoin": "off", "enable_nestloop": "off", "enable_hashagg": "off"}
+        elif make_query == hidden.query:
+            settings |= hidden.settings()
         elif make_query == application.query:
             caller = dice.pick([caller, Caller.GENERIC_PLAN])
             if dice.chance(50):
@@ -93,7 +97,7 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
         if dice.chance(batches_percent):
             settings = _with_batches(settings)
         yield Trial(schema.statements, query, settings, caller,
-                    is_watched=make_query in (walks.query, rare.query, application.query))
+                    is_watched=make_query in (walks.query, rare.query, application.query, hidden.query))
 
 
 def round_of_writes(seed: int, number: int, batches_percent: int, version: int) -> Iterator[Trial]:
