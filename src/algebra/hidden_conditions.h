@@ -1,5 +1,5 @@
-// Restates a scan's filter so that an index can serve it. The
-// rules SearchThroughCoalesce, SearchThroughFunction and SearchArrayColumn say why.
+// Restates a scan's filter so that an index can serve it. The rules SearchThroughCoalesce, SearchThroughFunction and
+// SearchArrayColumn say why each result passes the same rows.
 #pragma once
 
 #include "ir/builder.h"

@@ -17,7 +17,8 @@ _CHANGES = {"America/New_York": ["2020-03-08 07:00", "2020-11-01 06:00"],
             "Pacific/Apia": ["2011-12-30 10:00", "2011-09-24 14:00"],
             "UTC": ["2020-01-31 00:00", "1970-01-01 00:00"]}
 _OFFSETS = ["0", "1 microsecond", "-1 microsecond", "20 minutes", "-20 minutes", "1 hour", "-1 hour", "-4 hours",
-            "-5 hours", "90 minutes", "19 hours", "23 hours", "-24 hours", "-25 hours", "29 days", "-30 days", "-1 month"]
+            "-5 hours", "90 minutes", "19 hours", "23 hours", "-24 hours", "-25 hours", "29 days",
+            "-30 days", "-1 month"]
 _INTERVALS = ["1 hour", "-30 minutes", "1 day", "-1 day", "1 month", "-1 month", "1 month 1 day 1 hour", "1 year"]
 _UNITS = ["minute", "hour", "day", "day", "week", "month", "quarter", "year"]
 _COLUMNS = {"int": ["i", "j"], "numeric": ["n"], "float8": ["f"], "date": ["d"], "timestamp": ["h"],
@@ -39,7 +40,8 @@ class HiddenConditions:
         self._has_infinity = dice.chance(30)
         rows = ", ".join(self._row(number) for number in range(60))
         schema.statements += [
-            f"CREATE TABLE edges AS SELECT id, i, j, n, n::float8 AS f, s, z, z AT TIME ZONE '{self._zone}' + shift AS h,"
+            f"CREATE TABLE edges AS SELECT id, i, j, n, n::float8 AS f, s, z,"
+            f" z AT TIME ZONE '{self._zone}' + shift AS h,"
             " (z AT TIME ZONE 'UTC')::date AS d, id % 3 AS k, nullif(id % 4, 0) AS g, ARRAY[i, j::int] AS ints,"
             " ARRAY[[j], [1]] AS longs, string_to_array(s, 'b') AS words, ARRAY[s, 'a']::varchar(5)[] AS labels,"
             f" ARRAY[n] AS amounts FROM (VALUES {rows}) v(id, i, j, n, s, z, shift)",
@@ -71,9 +73,10 @@ class HiddenConditions:
         tests = listing([dice.weighted((55, self._monotone), (33, self._conditional), (12, self._membership))()
                          for _ in range(dice.weighted((75, 1), (25, 2)))], dice.pick([" AND ", " OR "]))
         condition = sql(dice.weighted((93, "{}"), (7, "NOT ({})")), tests)
-        return sql(dice.weighted((80, "SELECT o.id, (SELECT array_agg(id ORDER BY id) FROM (SELECT x.id FROM edges x"
-                                      " WHERE {} OFFSET 0) found) FROM edges o"),
-                                 (20, "SELECT o.id, x.id FROM edges o LEFT JOIN edges x ON {} WHERE o.id < 9")), condition)
+        looked_up = "SELECT array_agg(id ORDER BY id) FROM (SELECT x.id FROM edges x WHERE {} OFFSET 0) found"
+        return sql(dice.weighted((80, f"SELECT o.id, ({looked_up}) FROM edges o"),
+                                 (20, "SELECT o.id, x.id FROM edges o LEFT JOIN edges x ON {} WHERE o.id < 9")),
+                   condition)
 
     def _calls(self, type: str) -> list[tuple[str, str]]:
         """Monotone functions of a value of this type, with the types of their results."""
@@ -150,7 +153,8 @@ class HiddenConditions:
                               f"{{0}}.i {dice.pick(['<', '<=', '=', '>'])} {dice.pick(['0', '3', 'o.j'])}"])
 
         guarded = ["CASE WHEN {0}.j = 0 THEN {0}.i WHEN 6 / {0}.j > 1 THEN 1 ELSE {0}.j END"] * (type == "int")
-        return dice.pick([f"{dice.pick(['coalesce', 'coalesce', 'greatest', 'least', 'nullif'])}({branch()}, {branch()})",
+        function = dice.pick(["coalesce", "coalesce", "greatest", "least", "nullif"])
+        return dice.pick([f"{function}({branch()}, {branch()})",
                           f"coalesce({branch()}, {branch()}, {branch()})",
                           f"CASE WHEN {condition()} THEN {branch()} WHEN {condition()} THEN {branch()}"
                           f" ELSE {branch()} END",
@@ -173,9 +177,9 @@ class HiddenConditions:
     def _skip(self) -> Node:
         dice = self._dice
         key, value = dice.pick([("k", "i"), ("g", "z"), ("i", "i")])
-        tests = listing(dice.some([f"{key} % 2 = 0", f"{key} <> 1", f"{key} > 0", f"{key} IN (0, 2, 3)", "j < 3",
-                                   f"coalesce({key}, 2) = 2", f"{key} <> 0 AND 6 / nullif({key}, 0) > 2", "true"], 1, 2),
-                        " AND ")
+        choices = [f"{key} % 2 = 0", f"{key} <> 1", f"{key} > 0", f"{key} IN (0, 2, 3)", "j < 3", "true",
+                   f"coalesce({key}, 2) = 2", f"6 / nullif({key}, 0) > 2"]
+        tests = listing(dice.some(choices, 1, 2), " AND ")
         return sql(dice.pick([f"SELECT DISTINCT {key} FROM edges WHERE {{}}",
                               f"SELECT count(DISTINCT {key}) FROM edges WHERE {{}}",
                               f"SELECT min({key}), max({key}) FROM edges WHERE {{}}",

@@ -6,6 +6,7 @@
 //   Scan[p]  =>  Scan[p, by policy keys] UNION ALL Scan[p, when exempt]
 // For a policy such as `is_admin() OR team IN (...)`. The first arm runs only if that test fails, and the second only
 // if it holds.
+#include "ir/properties.h"
 #include "rule_api/registry.h"
 #include "rules/setop/arms.h"
 
