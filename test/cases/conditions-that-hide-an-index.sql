@@ -56,6 +56,7 @@ EXECUTE sized (NULL);
 -- Under a policy, the division must not see the row that it would fail on.
 ALTER TABLE marks ENABLE ROW LEVEL SECURITY;
 CREATE POLICY visible ON marks USING (id < 600 AND id <> 300);
+GRANT SET ON PARAMETER optimizer.chaos_seed TO PUBLIC;
 SET ROLE pg_read_all_data;
 SELECT id FROM marks WHERE coalesce(100 / n, id) = 7 OR h::date = '2020-03-08' OR 'high' = ANY (tones);
 SELECT day, count(id) FROM sought LEFT JOIN marks ON z::date = day GROUP BY 1;
