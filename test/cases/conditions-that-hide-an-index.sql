@@ -60,3 +60,9 @@ GRANT SET ON PARAMETER optimizer.chaos_seed TO PUBLIC;
 SET ROLE pg_read_all_data;
 SELECT id FROM marks WHERE coalesce(100 / n, id) = 7 OR h::date = '2020-03-08' OR 'high' = ANY (tones);
 SELECT day, count(id) FROM sought LEFT JOIN marks ON z::date = day GROUP BY 1;
+RESET ROLE;
+-- Containment would compare by the column's collation.
+CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+CREATE TABLE notes AS SELECT ARRAY['a'] AS words;
+CREATE INDEX ON notes USING gin (words);
+SELECT count(*) FROM notes WHERE 'A' COLLATE any_case = ANY (words);
