@@ -15,7 +15,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Executor, (),
                       (wide_key_weight, hash_probe_tuples, shared_build_factor, shared_build_tuples,
                        memoize_miss_tuples, leading_key_operators, tie_operators, tie_miss_operators, group_sort_tuples,
                        serialization_transitions, window_tuples, merge_append_tuples, hashed_subplan_operators,
-                       worker_start_factor, leader_time_per_worker))
+                       range_setup_tuples, range_step_operators, worker_start_factor, leader_time_per_worker))
 BOOST_DESCRIBE_STRUCT(CostParameters::Batch, (),
                       (setup_tuples, scan_tuples, cached_page_fraction, expression_fraction, format_tuples,
                        format_tuples_per_byte, build_tuples, probe_tuples, match_tuples, key_tuples, group_tuples,

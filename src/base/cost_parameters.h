@@ -54,6 +54,8 @@ struct CostParameters {
     double window_tuples = 4;              // Storing a row in a window's tuplestore, and reading it back. Calibrated.
     double merge_append_tuples = 5;        // Starting one arm of a Merge Append. Judgement.
     double hashed_subplan_operators = 4;   // One look-up in a hashed IN. Judgement.
+    double range_setup_tuples = 200;       // Setting up a range join's memory and comparisons. Judgement.
+    double range_step_operators = 0.5;     // One step of a range join's binary search among integers. Judgement.
     double worker_start_factor = 2.5;      // Starting and ending workers, in multiples of parallel_setup. Measured.
     double leader_time_per_worker = 0.3;   // The part of the leader's time spent on one worker's queue. Stock.
   } executor;

@@ -70,6 +70,23 @@ double Formulas::merge_join(double input_rows, double keys, double output_rows) 
   return input_rows * (keys * costs_.cpu_operator + costs_.cpu_tuple) + output_rows * costs_.cpu_tuple;
 }
 
+Cost Formulas::range_join(const HashJoinShape& join, double key_weight) const {
+  const double miss = cache_miss_factor(std::min(hashed_bytes(join.build), costs_.hash_mem_bytes));
+  const double step = costs_.executor.range_step_operators * costs_.cpu_operator * miss;
+  // With equalities, most steps are decided by a hash code.
+  const double search = std::log2(join.build.rows + 1) * step * (join.keys > 0 ? 1 : key_weight);
+  const double per_row = (join.keys + 2 * key_weight) * costs_.cpu_operator;
+  double build = costs_.executor.range_setup_tuples * costs_.cpu_tuple +
+                 join.build.rows * (per_row + 2 * search + 2 * costs_.cpu_tuple);
+  double probe = join.probe.rows * (per_row + search) +
+                 join.matches * ((join.keys + key_weight) * costs_.cpu_operator + costs_.cpu_tuple * miss);
+  if (!hash_table_fits(join.build)) {
+    build += sort(join.build).total + spill(join.build);
+    probe += spill(join.probe) + join.probe.rows * per_row;
+  }
+  return {build, build + probe};
+}
+
 double Formulas::page_visit(double table_pages) const {
   const CostParameters::Scans& scans = costs_.scans;
   const double tuples = scans.visit_tuples_per_doubling * std::log2(table_pages / scans.cached_pages + 1);

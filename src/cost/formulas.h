@@ -42,6 +42,8 @@ class Formulas {
   // A nested loop's own work, without its inputs or its condition.
   double nested_loop(double outer_rows, double output_rows) const;
   double merge_join(double input_rows, double keys, double output_rows) const;
+  // A range join's own work. `startup` is the build phase. `key_weight` is that of comparing two ends of ranges.
+  Cost range_join(const HashJoinShape& join, double key_weight) const;
 
   // A lower bound on the cost of an index look-up, which is known without asking the server for a path.
   double cheapest_lookup() const { return costs_.scans.descent_operators * costs_.cpu_operator; }

@@ -7,6 +7,7 @@ namespace optimizer {
 
 class Builder;
 class Prover;
+class RangeAnalyzer;
 struct WindowFrame;
 
 // The functions that rules may introduce. Where a type lacks one, `Catalog::builtin` returns a null pointer.
@@ -65,6 +66,7 @@ class Catalog {
   virtual const WindowFrame* frame(bool whole_partition) = 0;
 
   virtual Prover& prover() = 0;
+  virtual RangeAnalyzer& ranges() = 0;
 
   // Folds an immutable call whose arguments are all literals.
   virtual ScalarRef evaluate(Builder& build, ScalarRef call) = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/properties.h"
+#include "ir/ranges.h"
 
 namespace optimizer {
 
@@ -42,6 +43,7 @@ Link JoinLinks::link_of(ScalarRef on, const ColumnSet& right) const {
     } else {
       link.has_residual = true;
       link.residual_cost += conjunct->cost;
+      link.inequalities += inequalities_of(estimator_.builder(), conjunct).size();
     }
   }
   return link;
@@ -72,6 +74,7 @@ Link JoinLinks::between(InputSet left, InputSet right) const {
       link.has_residual = true;
       link.residual_cost += scalar->cost;
       link.residual_selectivity *= estimate_.predicate_selectivity(i);
+      link.inequalities += inequalities_of(estimator_.builder(), scalar).size();
     }
   }
   return link;

@@ -16,6 +16,7 @@ struct Link {
   bool has_residual = false;  // Whether there are other conjuncts.
   double residual_cost = 0;
   double residual_selectivity = 1;  // Known only for an inner join.
+  std::size_t inequalities = 0;     // How many the other conjuncts imply. A range join needs two.
 
   // The same condition with the inputs swapped.
   Link commuted() const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "physical/range_keys.h"
+
 namespace optimizer {
 
 JoinOfSets::JoinOfSets(CostModel& model, const JoinGraph& graph, JoinLinks& links, InputSet left_set,
@@ -77,6 +79,18 @@ bool JoinOfSets::may_come_sorted() {
   return keys != nullptr && !keys->clauses.empty() &&
          model.may_come_sorted(graph_.vertex(left_set_.first()).rel, keys->left[0].column) &&
          model.may_come_sorted(graph_.vertex(right_set_.first()).rel, keys->right[0].column);
+}
+
+const RangeKeys* JoinOfSets::range_keys() {
+  if (link_.inequalities < 2) return nullptr;
+  if (range_keys_) return *range_keys_;
+  const auto inputs_of = [&](InputSet set) {
+    Vec<Rel> inputs;
+    for (const std::size_t input : set) inputs.push_back(graph_.vertex(input).rel);
+    return inputs;
+  };
+  return range_keys_.emplace(
+      find_range_keys(model, links_.condition(left_set_, right_set_), inputs_of(left_set_), inputs_of(right_set_)));
 }
 
 }  // namespace optimizer

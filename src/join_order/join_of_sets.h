@@ -23,6 +23,7 @@ class JoinOfSets final : public JoinShape {
   bool finds_neighbours() override { return bound->finds_neighbours; }
   const MergeKeys* merge_keys() override;
   bool may_come_sorted() override;
+  const RangeKeys* range_keys() override;
 
   Required requirement;
   BoundInput* const bound;
@@ -35,6 +36,7 @@ class JoinOfSets final : public JoinShape {
   const Link& link_;
   std::optional<double> distinct_parameters_;
   const MergeKeys* merge_keys_ = nullptr;
+  std::optional<const RangeKeys*> range_keys_;
 };
 
 }  // namespace optimizer

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/properties.h"
+#include "physical/range_keys.h"
 #include "stats/equality.h"
 
 namespace optimizer {
@@ -86,6 +87,11 @@ class JoinOfGroups final : public JoinShape {
            model.may_come_sorted(right_rel_, keys->right[0].column);
   }
 
+  const RangeKeys* range_keys() override {
+    if (!range_keys_) range_keys_ = find_range_keys(model, join_.on, {left_rel_}, {right_rel_});
+    return *range_keys_;
+  }
+
  private:
   Costing& costing_;
   const JoinArguments& join_;
@@ -95,6 +101,7 @@ class JoinOfGroups final : public JoinShape {
   std::optional<double> key_matches_;
   std::optional<double> distinct_parameters_;
   MergeKeys* merge_keys_ = nullptr;
+  std::optional<const RangeKeys*> range_keys_;
 };
 
 }  // namespace
@@ -142,7 +149,8 @@ JoinSide JoinSide::of(Rel rel, const Stats& stats) {
           .workers = stats.workers,
           .is_volatile = rel->has(Features::is_volatile),
           .reads_outer_columns = !rel->outer.empty(),
-          .is_scan = rel->is<Scan>()};
+          .is_scan = rel->is<Scan>(),
+          .finds_matches_last = optimizer::finds_matches_last(rel)};
 }
 
 const JoinArguments& JoinArguments::of(Rel join) {

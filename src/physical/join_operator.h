@@ -13,6 +13,8 @@
 
 namespace optimizer {
 
+struct RangeKeys;
+
 // How a join's right input depends on its left.
 enum class Correlation : std::uint8_t {
   none,
@@ -48,6 +50,7 @@ struct JoinSide {
   bool is_volatile = false;
   bool reads_outer_columns = false;
   bool is_scan = false;
+  bool finds_matches_last = false;  // See range_keys.h.
 
   static JoinSide of(Rel rel, const Stats& stats);
 };
@@ -92,6 +95,8 @@ class JoinShape {
   virtual const MergeKeys* merge_keys() = 0;
   // Whether both inputs might come in the order of the merge keys without a sort.
   virtual bool may_come_sorted() = 0;
+  // The inequalities that a range join can search by, or null if there are none.
+  virtual const RangeKeys* range_keys() = 0;
 
   CostModel& model;
   const Required& required;

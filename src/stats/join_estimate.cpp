@@ -6,6 +6,7 @@
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
+#include "stats/range_estimate.h"
 
 namespace optimizer {
 namespace {
@@ -31,6 +32,7 @@ JoinEstimate::JoinEstimate(const JoinGraph& graph, Estimator& estimator) : graph
     predicate_factors_.push_back(predicate_factor(predicate));
     if (is_computed_key(graph, predicate)) computed_keys_.push_back(predicate_factors_.size() - 1);
   }
+  correct_range_joins();
   for (const JoinGraph::Equivalence& equivalence : graph.equivalences()) {
     EqualityEstimate& estimate = equivalences_.emplace_back(estimator);
     for (const auto& [column, input] : equivalence.members)
@@ -59,6 +61,9 @@ double JoinEstimate::dependent_factor(const JoinGraph::Vertex& vertex, InputSet 
       matches *= estimator_.selectivity(conjunct, graph_.inputs());
     }
   }
+  if (const auto range = find_range_condition(estimator_.builder(), conjuncts(vertex.on),
+                                              vertex.on->columns - right->columns, right->columns))
+    matches *= range_correction(estimator_, *range, vertex.on, graph_.inputs());
   matched = std::min(matched, matches);
   switch (vertex.kind) {
     case JoinKind::semi: return matched;
@@ -83,6 +88,24 @@ double JoinEstimate::predicate_factor(const JoinGraph::Predicate& predicate) {
     }
   }
   return std::min(selectivity, 1.0);
+}
+
+// Corrects the factors of the predicates that limit one input's values from both sides by another's.
+void JoinEstimate::correct_range_joins() {
+  Builder& build = estimator_.builder();
+  Vec<InputSet> pairs;
+  for (std::size_t i = 0; i < predicate_factors_.size(); ++i) {
+    const auto& [scalar, inputs] = graph_.predicates()[i];
+    if (inputs.empty() || contains(pairs, inputs)) continue;
+    const InputSet first = InputSet::only(inputs.first());
+    const InputSet second = inputs - first;
+    if (!second.is_single() || inequalities_of(build, scalar).empty()) continue;
+    pairs.push_back(inputs);
+    const Vec<ScalarRef> between = graph_.predicates_between(first, second);
+    const Rel rels[] = {graph_.vertex(first.first()).rel, graph_.vertex(second.first()).rel};
+    if (const auto range = find_range_condition(build, between, rels[0]->columns, rels[1]->columns))
+      predicate_factors_[i] *= range_correction(estimator_, *range, build.all_of(between), rels);
+  }
 }
 
 // Adds a CompositeKey for each earlier input that is joined to `input` on several columns.

@@ -29,6 +29,7 @@ class JoinEstimate {
 
   double dependent_factor(const JoinGraph::Vertex& vertex, InputSet needs);
   double predicate_factor(const JoinGraph::Predicate& predicate);
+  void correct_range_joins();
   void find_composite_keys(std::size_t input);
   double equality_factor(std::size_t equivalence, InputSet set) const;
 

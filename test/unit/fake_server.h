@@ -5,6 +5,7 @@
 #include <string>
 
 #include "algebra/prover.h"
+#include "ir/ranges.h"
 #include "physical/access_paths.h"
 #include "stats/statistics.h"
 
@@ -40,6 +41,7 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
   ScalarRef as_window(Builder&, ScalarRef) override { return nullptr; }
   const WindowFrame* frame(bool) override { return nullptr; }
   Prover& prover() override { return prover_; }
+  RangeAnalyzer& ranges() override { return ranges_; }
   ScalarRef evaluate(Builder&, ScalarRef call) override { return call; }
   const char* describe(const Function* function) override;
 
@@ -79,6 +81,13 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
       return build.builtin(Builtin::divide, {sum, count});
     }
   } prover_;
+
+  struct : RangeAnalyzer {
+    Span<Inequality> implied_by(Builder&, ScalarRef) override { return {}; }
+    bool is_series(ScalarRef) override { return false; }
+    ScalarRef extreme(Builder&, const Series&, const Inequality&, End) override { return nullptr; }
+    std::optional<Bucket> bucket(Builder&, const Series&, const Inequality&, const Inequality&) override { return {}; }
+  } ranges_;
 
   Type boolean_{.id = 1, .family = 1, .hashable = true, .equal_is_identical = true};
   Type integer_{.id = 2, .family = 2, .hashable = true, .equal_is_identical = true};

@@ -72,6 +72,7 @@ class ServerCatalog final : public ir::Catalog {
   ScalarRef as_window(ir::Builder& build, ScalarRef aggregate) override;
   const ir::WindowFrame* frame(bool whole_partition) override;
   ir::Prover& prover() override { return prover_; }
+  ir::RangeAnalyzer& ranges() override;  // In inequalities.cpp.
   ScalarRef evaluate(ir::Builder& build, ScalarRef call) override;
   const char* describe(const ir::Function* function) override;
 
@@ -96,6 +97,7 @@ class ServerCatalog final : public ir::Catalog {
   Vec<const ServerFunction*> changed_aggregates_;
   const ir::WindowFrame* frames_[2] = {};
   ServerProver prover_{*this};
+  ir::RangeAnalyzer* ranges_ = nullptr;
 };
 
 }  // namespace pg

@@ -1,14 +1,16 @@
-// Emits nested-loop, hash and merge joins.
+// Emits nested-loop, hash, merge and range joins.
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "pg/compat/plan_nodes.h"
 #include "pg/emit/batches.h"
 #include "pg/emit/registry.h"
+#include "pg/execute/range_join.h"
 #include "physical/operators/batch_hash_join.h"
 #include "physical/operators/hash_join.h"
 #include "physical/operators/merge_join.h"
 #include "physical/operators/nested_loop.h"
 #include "physical/operators/parameterised_loop.h"
+#include "physical/operators/range_join.h"
 
 extern "C" {
 #include "access/amapi.h"
@@ -283,11 +285,58 @@ Emitted emit_merge_join(Emitter& emitter, const ir::MergeJoin& op, const Physica
   return parts.finish(&join->join, is_inner_unique);
 }
 
+InequalitySettings settings_of(const ir::Inequality& test) {
+  const auto operand = [](const ir::Inequality::Operand& from) {
+    return OperandSettings{from.reading, from.type, from.failure == ir::Failure::catchable};
+  };
+  return {operand(test.lesser), operand(test.greater), test.family, test.collation, test.is_strict};
+}
+
+Emitted emit_range_join(Emitter& emitter, const ir::RangeJoin& op, const PhysicalPlan& plan, const ColumnSet& needed) {
+  JoinParts parts(emitter, op, plan, needed);
+  const std::size_t built = op.build_input();
+  const std::size_t probing = 1 - built;
+  const ir::RangeCondition& range = op.keys->condition;
+  parts.outer = emitter.emit_narrow(plan, probing, parts.needed);
+  parts.inner = emitter.emit_narrow(plan, built, parts.needed);
+
+  RangeJoinExpressions expressions;
+  ColumnSet read_by_build_keys;
+  for (const std::size_t side : {probing, built}) {
+    for (const ScalarRef end : {range.low(side).value, range.high(side).value}) {
+      expressions.ends = lappend(expressions.ends, emitter.expression(end, parts.inputs()));
+      if (side == built) read_by_build_keys |= end->columns;
+    }
+  }
+  for (const auto& [conjunct, left, right] : op.arguments().keys) {
+    std::erase(parts.residual, conjunct);
+    read_by_build_keys |= (built == 0 ? left : right)->columns;
+    const bool is_probe_first = (built == 0 ? right : left) == conjunct->args[0];
+    expressions.hash_clauses = lappend(expressions.hash_clauses,
+                                       with_outer_first(emitter.expression(conjunct, parts.inputs()), is_probe_first));
+  }
+  std::erase_if(parts.residual, [&](ScalarRef conjunct) { return range.decides(conjunct); });
+  expressions.range_clauses = emitter.conditions(range.sources(), parts.inputs());
+  expressions.residual = emitter.conditions(parts.residual, parts.inputs());
+
+  auto* join = NEW_PLAN(emitter, CustomScan, parts.outer.plan);
+  join->scan.plan.righttree = parts.inner.plan;
+  join->methods = &range_join_methods;
+  join->flags = CUSTOMPATH_SUPPORT_PROJECTION;
+  join->custom_exprs = expressions.as_list();
+  const bool keys_read_params = !read_by_build_keys.is_subset_of(plan.input(built).group->columns) ||
+                                op.arguments().on->has(Features::has_subquery);
+  store_settings(join, RangeJoinSettings{op.arguments().kind, op.variant.builds_left, keys_read_params,
+                                         settings_of(range.limits[built]), settings_of(range.limits[probing])});
+  return parts.gated(parts.with_outputs(&join->scan.plan));
+}
+
 const Emits<ir::NestedLoop, emit_nested_loop> nested_loop_emitter;
 const Emits<ir::ParameterisedLoop, emit_parameterised_loop> parameterised_loop_emitter;
 const Emits<ir::HashJoin, emit_hash_join> hash_join_emitter;
 const Emits<ir::BatchHashJoin, emit_batch_hash_join> batch_hash_join_emitter;
 const Emits<ir::MergeJoin, emit_merge_join> merge_join_emitter;
+const Emits<ir::RangeJoin, emit_range_join> range_join_emitter;
 
 }  // namespace
 }  // namespace pg

@@ -14,6 +14,7 @@
 #include "pg/entry/screen.h"
 #include "pg/execute/adaptive_join.h"
 #include "pg/execute/budgeted_walk.h"
+#include "pg/execute/range_join.h"
 #include "pg/execute/recheck.h"
 #include "pg/support/effects.h"
 #include "pg/variants/variants.h"
@@ -113,8 +114,8 @@ PlannedStmt* plan_with_every_hook(const Request& request, const char* text) {
 
 void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   pg::require_all_emitters();
-  for (const CustomScanMethods* methods :
-       {&pg::budgeted_walk_methods, &pg::adaptive_join_methods, &pg::outer_rows_methods, &pg::recheck_methods})
+  for (const CustomScanMethods* methods : {&pg::budgeted_walk_methods, &pg::adaptive_join_methods,
+                                           &pg::outer_rows_methods, &pg::recheck_methods, &pg::range_join_methods})
     RegisterCustomScanMethods(methods);
   for (const CustomScanMethods* methods : pg::batch::all_methods) RegisterCustomScanMethods(methods);
   pg::define_settings();

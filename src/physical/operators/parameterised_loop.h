@@ -83,7 +83,7 @@ class ParameterisedLoop final : public PhysicalJoin<ParameterisedLoop> {
   // the whole input for a left row that has none. That costs nothing extra if the input is a scan and the join has no
   // condition of its own, because the scan then returns no rows.
   static float fraction_read(const JoinShape& join) {
-    if (returns_right(join.kind)) return 1;
+    if (returns_right(join.kind) || join.right->finds_matches_last) return 1;
     const double returned = join.rows / join.left->rows;
     const double unmatched = join.kind == JoinKind::semi ? 1 - returned : returned;
     return round_fraction(std::max(1 / join.right->rows, join.right->is_scan && !has_condition(join) ? 0 : unmatched));
