@@ -15,6 +15,7 @@ from test.fuzz.idioms import Idioms
 from test.fuzz.model import Relation, Type, typed
 from test.fuzz.partitions import PartitionKeyQueries
 from test.fuzz.queries import Queries
+from test.fuzz.ranges import RangeJoins
 from test.fuzz.schema import Schema, random_schema
 from test.fuzz.summaries import Summary
 from test.fuzz.syntax import Node
@@ -77,10 +78,12 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
     by_partition_key = PartitionKeyQueries(dice, schema.partition_keys, queries.expressions)
     walks, rare = Walks(dice, tables, queries.expressions), RareShapes(dice, tables, queries.expressions)
     application = ApplicationQueries(dice, tables, queries.expressions)
+    ranges = RangeJoins(dice, tables, queries.expressions)
     for _ in range(QUERIES_PER_ROUND):
         caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
         make_query = dice.weighted((80, queries.statement), (12, idioms.query), (5, effects.query),
                                    (8, walks.query), (12, rare.query), (12, application.query), (12, hidden.query),
+                                   (8, ranges.query),
                                    *((4, each.query) for each in summaries),
                                    *((5, by_partition_key.query) for _ in schema.partition_keys))
         query, settings = make_query(), _settings(dice, bool(schema.partition_keys))
@@ -94,10 +97,12 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
             caller = dice.pick([caller, Caller.GENERIC_PLAN])
             if dice.chance(50):
                 settings["optimizer.force_rules"] = ",".join(application.FORCED)
+        elif make_query == ranges.query:
+            settings |= ranges.settings()
         if dice.chance(batches_percent):
             settings = _with_batches(settings)
         yield Trial(schema.statements, query, settings, caller,
-                    is_watched=make_query in (walks.query, rare.query, application.query, hidden.query))
+                    is_watched=make_query in (walks.query, rare.query, application.query, hidden.query, ranges.query))
 
 
 def round_of_writes(seed: int, number: int, batches_percent: int, version: int) -> Iterator[Trial]:
