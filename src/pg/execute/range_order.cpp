@@ -85,10 +85,16 @@ void RangeOrder::init(const InequalitySettings& settings, const Node* lesser_ope
     }
     get_typlenbyval(side.stored_type, &side.length, &side.is_by_value);
   }
-  if (!has_integers) find_comparison(settings.family, operands[lesser].type, operands[greater].type, &across_);
+  if (has_integers) return;
+  find_comparison(settings.family, operands[lesser].type, operands[greater].type, &across_);
+  if (operands[lesser].type != operands[greater].type) return;
+  support_.ssup_cxt = CurrentMemoryContext;
+  support_.ssup_collation = settings.collation;
+  support_.abbreviate = true;
+  PrepareSortSupportFromOrderingOp(sort_order().less, &support_);
 }
 
-RangeEnd RangeOrder::read(Operand operand, Datum value, bool is_null) const {
+RangeEnd RangeOrder::read(Operand operand, Datum value, bool is_null) {
   const Side& side = sides_[operand];
   if (is_null) return {side.reading == ir::Reading::value_or_open ? RangeEnd::open : RangeEnd::absent};
   if (side.range_type != nullptr) {
@@ -100,6 +106,10 @@ RangeEnd RangeOrder::read(Operand operand, Datum value, bool is_null) const {
     value = bounds[operand].val;
   }
   if (side.to_integer != nullptr) return {RangeEnd::finite, static_cast<Datum>(side.to_integer(value))};
+  if (abbreviates()) {
+    if (side.length == -1) value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
+    return {RangeEnd::finite, value, support_.abbrev_converter(value, &support_)};
+  }
   // Each comparison would otherwise unpack the value again.
   return {RangeEnd::finite, side.length == -1 ? PointerGetDatum(PG_DETOAST_DATUM(value)) : value};
 }

@@ -4,6 +4,7 @@
 #include "pg/execute/range_join.h"
 
 extern "C" {
+#include "utils/sortsupport.h"
 #include "utils/typcache.h"
 }
 
@@ -18,10 +19,11 @@ struct RangeEnd {
   };
   Kind kind;
   Datum value = 0;
+  Datum abbreviation = 0;  // Decides most comparisons, if the type has abbreviated keys.
 };
 
 // Compares the operands of one inequality. Integers, floats and times become 64-bit integers of the same order. Other
-// types are compared by their operator family's functions.
+// types are compared by their abbreviated keys, as in a sort, and then by their operator family's functions.
 class RangeOrder {
  public:
   enum Operand : std::uint8_t { lesser, greater };
@@ -29,7 +31,7 @@ class RangeOrder {
   void init(const InequalitySettings& settings, const Node* lesser_operand, const Node* greater_operand);
 
   // The end that an operand's value stands for. It may point into that value, or into the current memory context.
-  RangeEnd read(Operand operand, Datum value, bool is_null) const;
+  RangeEnd read(Operand operand, Datum value, bool is_null);
   // Copies an end into the current memory context.
   RangeEnd copy(Operand operand, RangeEnd end) const;
   // The bytes that such a copy allocates.
@@ -38,17 +40,17 @@ class RangeOrder {
   bool holds(RangeEnd low, RangeEnd high) {
     if (low.kind != RangeEnd::finite || high.kind != RangeEnd::finite)
       return low.kind == RangeEnd::open || high.kind == RangeEnd::open;
-    return compare(&across_, low.value, high.value) < (settings_.is_strict ? 0 : 1);
+    return compare(&across_, low, high) < (settings_.is_strict ? 0 : 1);
   }
   // Compares two lesser operands. The inequality holds for the smaller one whenever it does for the other.
   int compare_lesser(RangeEnd a, RangeEnd b) {
     if (a.kind != RangeEnd::finite || b.kind != RangeEnd::finite) return a.kind - b.kind;
-    return compare(&sides_[lesser].among, a.value, b.value);
+    return compare(&sides_[lesser].among, a, b);
   }
   // Compares two greater operands. The inequality holds for the larger one whenever it does for the other.
   int compare_greater(RangeEnd a, RangeEnd b) {
     if (a.kind != RangeEnd::finite || b.kind != RangeEnd::finite) return b.kind - a.kind;
-    return compare(&sides_[greater].among, a.value, b.value);
+    return compare(&sides_[greater].among, a, b);
   }
 
   // How a sort puts the values of finite lesser operands in the order of `compare_lesser`.
@@ -71,16 +73,21 @@ class RangeOrder {
     FmgrInfo among;  // Compares two values of this side.
   };
 
-  int compare(FmgrInfo* function, Datum a, Datum b) const {
-    if (sides_[lesser].to_integer == nullptr)
-      return DatumGetInt32(FunctionCall2Coll(function, settings_.collation, a, b));
-    return static_cast<int>(static_cast<int64>(a) > static_cast<int64>(b)) -
-           static_cast<int>(static_cast<int64>(a) < static_cast<int64>(b));
+  int compare(FmgrInfo* function, const RangeEnd& a, const RangeEnd& b) {
+    if (sides_[lesser].to_integer != nullptr) {
+      const auto first = static_cast<int64>(a.value);
+      const auto second = static_cast<int64>(b.value);
+      return static_cast<int>(first > second) - static_cast<int>(first < second);
+    }
+    const int order = abbreviates() ? support_.comparator(a.abbreviation, b.abbreviation, &support_) : 0;
+    return order != 0 ? order : DatumGetInt32(FunctionCall2Coll(function, settings_.collation, a.value, b.value));
   }
+  bool abbreviates() const { return support_.abbrev_converter != nullptr && !support_.ssup_reverse; }
 
   InequalitySettings settings_;
   Side sides_[2];
-  FmgrInfo across_;  // Compares a lesser operand with a greater one.
+  FmgrInfo across_;          // Compares a lesser operand with a greater one.
+  SortSupportData support_;  // Makes the abbreviated keys of both operands, which must have one type.
 };
 
 }  // namespace pg
