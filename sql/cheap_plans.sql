@@ -20,6 +20,13 @@ CREATE INDEX ON calls (berth) WHERE ship_id = 2;
 SELECT planner('SELECT id FROM calls WHERE ship_id = 2 ORDER BY berth LIMIT 3 FOR UPDATE SKIP LOCKED');
 SELECT planner('SELECT id FROM calls WHERE ship_id = 2 AND id % 9 = 1 ORDER BY berth LIMIT 3 FOR UPDATE SKIP LOCKED');
 
+-- A search for the range that holds a value finds its match last, unless the index is on the value.
+CREATE TABLE seasons AS SELECT g * 10 AS first_id, g * 10 + 9 AS last_id FROM generate_series(0, 9999) g;
+CREATE INDEX ON seasons (first_id);
+ANALYZE seasons;
+SELECT planner('SELECT id FROM calls c WHERE id < 100 AND NOT EXISTS (SELECT FROM seasons WHERE c.id BETWEEN first_id AND last_id)');
+SELECT planner('SELECT * FROM seasons WHERE first_id < 100 AND NOT EXISTS (SELECT FROM calls c WHERE c.id BETWEEN first_id AND last_id)');
+
 -- An override that disables a rule gets a plan of ours.
 SELECT optimizer.disable_rules(:'joined' || 'WHERE c.id BETWEEN 5 AND 9', 'CommuteJoin') IS NOT NULL;
 SELECT planner(:'joined' || 'WHERE c.id BETWEEN 5 AND 9');

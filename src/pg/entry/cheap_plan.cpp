@@ -146,6 +146,23 @@ bool is_bounded_by_outer_row(const NestLoop* loop) {
                                      !(equates_rows(loop->join.joinqual, true) || equates_rows(inner->qual, false)));
 }
 
+// Whether the plan reads an index from its start up to a value, and has another condition. The range that holds a value
+// is then the last row that it reads, but the server expects a semi or anti join to find a match at once.
+bool may_find_match_last(const Plan* plan) {
+  if (!is_index_scan(plan)) return false;
+  const List* keys = IsA(plan, IndexScan) ? as<IndexScan>(plan)->indexqual : as<IndexOnlyScan>(plan)->indexqual;
+  for (const OpExpr* key : each<OpExpr>(keys)) {
+    const Oid estimator = IsA(key, OpExpr) ? get_oprrest(key->opno) : InvalidOid;
+    if (estimator == F_EQSEL) continue;
+    if (estimator != F_SCALARLTSEL && estimator != F_SCALARLESEL) return false;
+    for (const OpExpr* other : each<OpExpr>(keys)) {
+      if (other != key && IsA(other, OpExpr) && equal(linitial(other->args), linitial(key->args))) return false;
+    }
+    return plan->qual != NIL || key != llast(keys);
+  }
+  return false;
+}
+
 // Adds up what a stock plan would cost beyond its estimate if its guesses failed.
 class Risk {
  public:
@@ -178,6 +195,8 @@ class Risk {
           further += loops * (factor * chosen_cost_parameters().risk.loop_rows_factor - 1);
         if (understatement(plan->righttree) > 1)
           further = std::max(further, (chosen_cost_parameters().risk.loop_rows_factor - 1) * loops);
+        const JoinType kind = as<Join>(plan)->jointype;
+        if ((kind == JOIN_SEMI || kind == JOIN_ANTI) && may_find_match_last(plan->righttree)) further += loops;
         return further * plan->righttree->total_cost + of(plan->lefttree, runs) + of(plan->righttree, loops);
       }
       default: return of(plan->lefttree, runs) + of(plan->righttree, runs);
