@@ -1,4 +1,4 @@
--- Nothing here is written in C: calling such a function would load the library, and hide the very fault looked for.
+-- No C function is called here unless the library is loaded: the call would load it, and hide the very fault looked for.
 
 -- A setting as the next connection of this user to this database will have it.
 CREATE FUNCTION next_setting(setting_name text, OUT value text, OUT set_for_role boolean)
@@ -51,6 +51,12 @@ BEGIN
              CASE WHEN enabled_on_connect THEN 'New connections will use it.'
                   WHEN loads_on_connect THEN 'New connections will load it, and start with it off.'
                   ELSE 'New connections will NOT LOAD it.' END;
+  IF loaded AND (enabled AND current_setting('optimizer.autopilot') = 'on' OR current_setting('optimizer.observe') = 'on') THEN
+    summary := summary || CASE
+      WHEN NOT optimizer.history_is_shared() THEN ' The history of statements is this connection''s own.'
+      WHEN current_setting('shared_preload_libraries') ~ names_us THEN ' The history of statements is server-wide.'
+      ELSE ' The history of statements is server-wide, until the server stops.' END;
+  END IF;
 
   SELECT string_agg(quote_literal(btrim(library, ' "')) || ', ', '') INTO others
   FROM string_to_table(libraries.value, ',') library WHERE btrim(library, ' "') <> '';

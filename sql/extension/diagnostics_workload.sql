@@ -8,7 +8,7 @@ DECLARE
 BEGIN
   IF home IS NULL THEN
     RAISE object_not_in_prerequisite_state USING MESSAGE = 'pg_stat_statements is not installed in this database',
-      HINT = 'Run CREATE EXTENSION pg_stat_statements, or give the queries as text.';
+      HINT = 'Turn on optimizer.observe, run CREATE EXTENSION pg_stat_statements, or give the queries as text.';
   END IF;
   FOR query_id, query, role, calls, total_ms IN EXECUTE format(
     'SELECT queryid, min(query), userid, sum(calls), sum(total_exec_time) FROM %s.pg_stat_statements
@@ -30,7 +30,7 @@ RETURN (
     'SemiToDistinctJoin', 'SplitAggregate'));
 
 CREATE FUNCTION measure_statement(
-  query text, run boolean, time_limit_ms integer, role oid, path text, rules_beyond_stock text,
+  query text, run boolean, time_limit_ms integer, role oid, path text, rules_beyond_stock text, settings text[],
   OUT planned_by text, OUT ran boolean, OUT cost double precision, OUT expected_speedup double precision,
   OUT postgres_planning_ms double precision, OUT optimizer_planning_ms double precision,
   OUT postgres_execution_ms double precision, OUT optimizer_execution_ms double precision,
@@ -40,11 +40,11 @@ RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_measure_statement' LANGUAG
 CREATE TYPE checked_statement AS (
   rank integer, verdict text, flagged boolean, speedup double precision, gain_ms double precision, calls bigint,
   postgres_ms double precision, optimizer_ms double precision, cost double precision,
-  same_result boolean, planned_by text, note text, query_id bigint, query text);
+  same_result boolean, planned_by text, note text, query_id bigint, query text, measured boolean);
 
 -- `mean_ms` is what the statement has taken so far, if that is known.
 CREATE FUNCTION check_statement(
-  query text, run boolean, time_limit_ms integer, role oid, path text, mean_ms double precision)
+  query text, run boolean, time_limit_ms integer, role oid, path text, mean_ms double precision, settings jsonb)
 RETURNS checked_statement
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -58,7 +58,8 @@ DECLARE
   context text;
 BEGIN
   SELECT * INTO m
-  FROM optimizer.measure_statement(query, run, time_limit_ms, role, path, optimizer.rules_beyond_stock());
+  FROM optimizer.measure_statement(query, run, time_limit_ms, role, path, optimizer.rules_beyond_stock(),
+                                   ARRAY(SELECT key || '=' || value FROM jsonb_each_text(settings)));
   stock_ms := m.postgres_planning_ms
     + CASE WHEN m.ran THEN coalesce(m.postgres_execution_ms, time_limit_ms) ELSE mean_ms END;
   our_ms := m.optimizer_planning_ms
@@ -83,34 +84,69 @@ BEGIN
   result.cost := m.cost;
   result.same_result := m.same_result;
   result.planned_by := m.planned_by;
+  result.measured := m.ran;
   result.note := CASE WHEN m.ran AND result.postgres_ms + result.optimizer_ms IS NULL THEN 'reached the time limit'
-                      ELSE m.note END;
+                      WHEN m.ran OR result.verdict = 'stock planner' THEN m.note
+                      ELSE 'only a guess from estimated costs: ' || coalesce(m.note, 'not run') END;
   RETURN result;
 EXCEPTION WHEN OTHERS OR assert_failure THEN
   GET STACKED DIAGNOSTICS context = PG_EXCEPTION_CONTEXT;
   -- The stock planner has each turn first, so it got further than this.
   result.verdict := CASE WHEN context LIKE '%with planner "optimizer"%' THEN 'fails' ELSE 'error' END;
+  result.measured := false;
   result.note := SQLERRM;
   RETURN result;
 END $$;
 
--- The queries, or else the heaviest recorded ones that only read and whose roles the caller may take.
-CREATE FUNCTION workload(queries text[], top integer)
-RETURNS TABLE (query_id bigint, query text, role oid, calls bigint, total_ms double precision)
+-- What autopilot has sampled, up to three classes of values for each statement, and then what only pg_stat_statements
+-- knows. `runnable` is the statement with its values, if there are any.
+CREATE FUNCTION known_statements()
+RETURNS TABLE (query_id bigint, query text, role oid, calls bigint, total_ms double precision, runnable text, settings jsonb)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  has_samples boolean;
 BEGIN
-  IF queries IS NOT NULL THEN
-    RETURN QUERY SELECT NULL::bigint, given, NULL::oid, NULL::bigint, NULL::double precision FROM unnest(queries) given;
+  RETURN QUERY
+    SELECT h.query_id, h.query, h.role, h.calls, h.ms, h.sample::jsonb ->> 'query', h.sample::jsonb -> 'settings'
+    FROM (SELECT *, row_number() OVER (PARTITION BY s.query_id, s.role ORDER BY ms DESC) AS place
+          FROM optimizer.statement_history() s,
+            LATERAL (SELECT s.calls * coalesce(s.postgres_ms, s.optimizer_ms)) total (ms)
+          WHERE s.sample IS NOT NULL AND s.calls > 0) h
+    WHERE place <= 3;
+  has_samples := FOUND;
+  IF has_samples AND NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_stat_statements') THEN
     RETURN;
   END IF;
   RETURN QUERY
-    SELECT s.* FROM optimizer.recorded_statements() s
-    WHERE s.query ~* '^(\s|\(|--[^\n]*|/\*([^*]|\*+[^*/])*\*+/)*(select|with|values|table)\M'
-      AND s.query !~* '\m(insert\s+into|delete\s+from|merge\s+into|update\s.*\sset)\M'
-      AND s.query !~* '\mfor\s+(no\s+)?(key\s+)?(update|share)\M'
-      AND s.query !~* '\m(optimizer\.|pg_stat_statements)'
-      AND s.role IN (SELECT oid FROM pg_roles) AND pg_has_role(s.role, 'MEMBER') AND s.calls > 0
-    ORDER BY s.total_ms DESC LIMIT top;
+    SELECT r.*, r.query, NULL::jsonb FROM optimizer.recorded_statements() r
+    WHERE (r.query_id, r.role) NOT IN (
+      SELECT s.query_id, s.role FROM optimizer.statement_history() s WHERE s.sample IS NOT NULL AND s.calls > 0);
+END $$;
+
+-- The queries, or else the heaviest known ones that only read and whose roles the caller may take. The samples of one
+-- statement have the same `place`.
+CREATE FUNCTION workload(queries text[], top integer)
+RETURNS TABLE (query_id bigint, query text, role oid, calls bigint, total_ms double precision, runnable text,
+               settings jsonb, place bigint)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF queries IS NOT NULL THEN
+    RETURN QUERY SELECT NULL::bigint, given, NULL::oid, NULL::bigint, NULL::double precision, given, NULL::jsonb, number
+                 FROM unnest(queries) WITH ORDINALITY q (given, number);
+    RETURN;
+  END IF;
+  RETURN QUERY
+    SELECT * FROM (
+      SELECT s.query_id, s.query, s.role, s.calls, s.total_ms, s.runnable, s.settings,
+        dense_rank() OVER (ORDER BY s.whole_ms DESC, s.query_id, s.role) AS place
+      FROM (SELECT *, sum(k.total_ms) OVER (PARTITION BY k.query_id, k.role) AS whole_ms
+            FROM optimizer.known_statements() k) s
+      WHERE s.query ~* '^(\s|\(|--[^\n]*|/\*([^*]|\*+[^*/])*\*+/)*(select|with|values|table)\M'
+        AND s.query !~* '\m(insert\s+into|delete\s+from|merge\s+into|update\s.*\sset)\M'
+        AND s.query !~* '\mfor\s+(no\s+)?(key\s+)?(update|share)\M'
+        AND s.query !~* '\m(optimizer\.|pg_stat_statements)'
+        AND s.role IN (SELECT oid FROM pg_roles) AND pg_has_role(s.role, 'MEMBER') AND s.calls > 0) ranked
+    WHERE ranked.place <= top ORDER BY ranked.place;
 END $$;
 
 CREATE FUNCTION rank_workload(queries text[], run boolean, time_limit interval, top integer, path text)
@@ -135,18 +171,20 @@ BEGIN
       RAISE NOTICE 'checking % of %: %', cardinality(results) + 1, item.total,
         left(btrim(regexp_replace(item.query, '\s+', ' ', 'g')), 60);
     END IF;
-    checked := optimizer.check_statement(item.query, run, (extract(epoch FROM time_limit) * 1000)::integer, item.role,
-                                         path, item.total_ms / item.calls);
+    checked := optimizer.check_statement(item.runnable, run, (extract(epoch FROM time_limit) * 1000)::integer, item.role,
+                                         path, item.total_ms / item.calls, item.settings);
     checked.flagged := checked.verdict IN ('differs', 'fails', 'slower', 'may be slower');
     checked.gain_ms := round((checked.gain_ms * coalesce(item.calls, 1))::numeric, 1);
     checked.calls := item.calls;
     checked.query_id := item.query_id;
     checked.query := item.query;
+    checked.rank := item.place;
     results := results || checked;
   END LOOP;
 
   FOR checked IN
-    SELECT * FROM unnest(results) r
+    -- A statement's worst sample stands for it.
+    SELECT * FROM (SELECT DISTINCT ON (s.rank) * FROM unnest(results) s ORDER BY s.rank, s.flagged DESC, s.speedup) r
     ORDER BY r.planned_by IS NULL, coalesce(r.gain_ms, 0) DESC, coalesce(r.cost * (r.speedup - 1), 0) DESC,
       r.query COLLATE "C"
   LOOP
@@ -162,4 +200,4 @@ CREATE FUNCTION check_workload(
 RETURNS SETOF checked_statement BEGIN ATOMIC
   SELECT * FROM rank_workload(queries, run, time_limit, top, current_setting('search_path'));
 END;
-COMMENT ON FUNCTION check_workload IS 'ranks these queries, or the heaviest of pg_stat_statements, by what they gain';
+COMMENT ON FUNCTION check_workload IS 'ranks these queries, or the heaviest that have run, by what they gain';

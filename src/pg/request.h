@@ -5,10 +5,18 @@
 
 namespace pg {
 
+// The rows that an execution has found in a relation. `shape` is that of its ir::RelationKey.
+struct ObservedRows {
+  uint64 shape = 0;
+  double rows = 0;
+};
+
 struct Request {
   Query* query;
   int cursor_options = 0;                // CURSOR_OPT_* bits.
   ParamListInfo bound_params = nullptr;  // The parameter values for a custom plan. Null for a generic plan.
+  uint64 variant_class = 0;              // For a variant of a generic plan: a hash of its class, which is never zero.
+  Span<ObservedRows> observed{};         // To be used in place of estimates.
 };
 
 }  // namespace pg

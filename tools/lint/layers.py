@@ -11,6 +11,7 @@ from tools.command import ROOT, run_command
 MAY_INCLUDE = {
     "base":       "",
     "batch":      "base",
+    "autopilot":  "",
     "ir":         "base",
     "join_graph": "base ir",
     "stats":      "base ir join_graph",
@@ -27,7 +28,7 @@ MAY_INCLUDE = {
     "pipeline":   "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
                   " adaptive",
     "pg":         "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
-                  " pipeline batch",
+                  " pipeline batch autopilot",
 }
 
 # What each folder of src/pg/ may include, beside itself, the core and the files directly in src/pg/. Those files may
@@ -46,9 +47,11 @@ MAY_INCLUDE_IN_PG = {
     "emit":      "compat support catalog access execute batch",
     "views":     "compat support control boundary catalog access translate",
     "variants":  "compat support",
-    "entry":     "compat support debug control boundary catalog access translate execute batch emit views variants",
+    "autopilot": "compat support control batch emit variants",
+    "entry":     "compat support debug control boundary catalog access translate execute batch emit views variants"
+                 " autopilot",
     "compare":   "compat support views entry",
-    "sql":       "compat support debug control boundary catalog translate emit views entry compare",
+    "sql":       "compat support debug control boundary catalog translate emit views autopilot entry compare",
     "report":    "compat support control compare sql",
 }
 

@@ -41,6 +41,10 @@ bool Sandbox::run(FunctionRef<void()> work) const {
     XactReadOnly = true;
     if (OidIsValid(role)) become_author(role);
     if (search_path != nullptr) set_locally("search_path", search_path);
+    for (const char* setting : each<char>(settings)) {
+      const char* value = strchr(setting, '=');
+      if (value != nullptr) set_locally(pnstrdup(setting, value - setting), value + 1);
+    }
     if (is_timed) enable_timeout_after(timer(), time_limit_ms);
     work();
     if (is_timed) disable_timeout(timer(), false);

@@ -32,4 +32,13 @@ inline void set_total_processed([[maybe_unused]] EState* state, [[maybe_unused]]
 #endif
 }
 
+// The time that this connection has spent reading blocks, as far as `track_io_timing` was on. 17 renamed the counter.
+inline double block_read_ms() {
+#if PG_VERSION_NUM >= 170000
+  return INSTR_TIME_GET_MILLISEC(pgBufferUsage.shared_blk_read_time);
+#else
+  return INSTR_TIME_GET_MILLISEC(pgBufferUsage.blk_read_time);
+#endif
+}
+
 }  // namespace pg::compat

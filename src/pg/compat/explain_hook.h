@@ -3,6 +3,9 @@
 // 18 has a hook for the purpose, which works in every format. Before 18 no hook sees both a plan and its EXPLAIN,
 // prepared statements included. There, lines are appended to the text format on its way to the client. They describe
 // the plan whose executor ended last, which is the plan that was explained.
+//
+// auto_explain calls no hook for a plan as a whole. On 18 the properties go with its top node. Before, they get a log
+// line of their own.
 #pragma once
 
 #include "pg/compat/explain.h"
@@ -12,6 +15,7 @@ extern "C" {
 #include "executor/executor.h"
 #include "tcop/utility.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 }
 
 namespace pg::compat {
@@ -25,9 +29,26 @@ template <class Note>
 class ExplainHook {
 #if PG_VERSION_NUM >= 180000
  public:
-  static void install() { previous_explain = std::exchange(explain_per_plan_hook, explain_plan); }
+  static void install() {
+    previous_explain = std::exchange(explain_per_plan_hook, explain_plan);
+    previous_node = std::exchange(explain_per_node_hook, explain_node);
+    previous_options = std::exchange(explain_validate_options_hook, mark_command);
+  }
 
  private:
+  static void mark_command(ExplainState* state, List* options, ParseState* parser) {
+    if (previous_options != nullptr) previous_options(state, options, parser);
+    SetExplainExtensionState(state, GetExplainExtensionId("optimizer"), state);
+  }
+
+  static void explain_node(PlanState* node, List* ancestors, const char* relationship, const char* name,
+                           ExplainState* state) {
+    if (previous_node != nullptr) previous_node(node, ancestors, relationship, name, state);
+    if (ancestors != NIL || GetExplainExtensionState(state, GetExplainExtensionId("optimizer")) != nullptr) return;
+    if (const std::optional<Note> note = Note::of(state->pstmt))
+      note->show([&](const char* label, const char* value) { ExplainPropertyText(label, value, state); });
+  }
+
   static void explain_plan(PlannedStmt* statement, IntoClause* into, ExplainState* state, const char* text,
                            ParamListInfo params, QueryEnvironment* environment) {
     if (previous_explain != nullptr) previous_explain(statement, into, state, text, params, environment);
@@ -36,6 +57,8 @@ class ExplainHook {
   }
 
   static inline explain_per_plan_hook_type previous_explain = nullptr;
+  static inline explain_per_node_hook_type previous_node = nullptr;
+  static inline explain_validate_options_hook_type previous_options = nullptr;
 #else
  public:
   static void install() {
@@ -44,8 +67,19 @@ class ExplainHook {
   }
 
  private:
+  static bool is_auto_explained(QueryDesc* query) {
+    const char* least_ms =
+        query->totaltime != nullptr ? GetConfigOption("auto_explain.log_min_duration", true, false) : nullptr;
+    if (least_ms == nullptr || least_ms[0] == '-') return false;
+    InstrEndLoop(query->totaltime);
+    return query->totaltime->total * 1000 >= strtod(least_ms, nullptr);
+  }
+
   static void end_executor(QueryDesc* query) {
     const std::optional<Note> note = Note::of(query->plannedstmt);
+    if (note && is_auto_explained(query)) {
+      note->show([](const char* name, const char* value) { ereport(LOG, (errmsg("%s: %s", name, value))); });
+    }
     (previous_end != nullptr ? previous_end : standard_ExecutorEnd)(query);
     last_note = note;
   }

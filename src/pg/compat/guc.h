@@ -32,6 +32,17 @@ inline const config_generic* find_setting(const char* name) {
 #endif
 }
 
+// The server's records of all settings.
+inline Span<config_generic*> all_settings() {
+#if PG_VERSION_NUM >= 160000
+  int count = 0;
+  config_generic** settings = get_guc_variables(&count);
+  return Span<config_generic*>(settings, count);
+#else
+  return Span<config_generic*>(get_guc_variables(), GetNumConfigOptions());
+#endif
+}
+
 // Sets the search path that maintenance commands such as REFRESH run under. Since 17 it is `pg_catalog, pg_temp`.
 // Earlier versions keep the caller's.
 inline void use_maintenance_search_path() {

@@ -8,9 +8,11 @@ namespace pg::compat {
 #if PG_VERSION_NUM >= 160000
 using WalkerCallback = tree_walker_callback;
 using MutatorCallback = tree_mutator_callback;
+using PlanWalkerCallback = planstate_tree_walker_callback;
 #else
 using WalkerCallback = bool (*)();
 using MutatorCallback = Node* (*)();
+using PlanWalkerCallback = bool (*)();
 #endif
 
 // A callback for planstate_tree_walker, which 15 declares without its parameters.

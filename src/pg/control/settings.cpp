@@ -27,6 +27,9 @@ bool enabled = false;
 bool bypass = true;
 int on_fallback = on_fallback_silent;
 bool adaptive = true;
+bool autopilot = true;
+bool observe = false;
+bool keep_values = true;
 bool batch = true;
 bool sampling = true;
 bool trust_foreign_keys = false;
@@ -144,6 +147,10 @@ void define_settings() {
                                     "Most inputs of a join that is ordered greedily into a bushy tree.");
   define_number<&join_reorder_limit>("optimizer.join_reorder_limit", "Most inputs of a join that is reordered at all.");
   define_switch<&adaptive>("optimizer.adaptive", "Lets a plan change course while it runs.");
+  define_switch<&autopilot>("optimizer.autopilot", "Measures repeated statements, and keeps the fastest plan found.");
+  define_switch<&observe>("optimizer.observe", "Measures statements while optimizer.enabled is off.");
+  DefineCustomBoolVariable("optimizer.keep_values", "Keeps a sample of each statement with its values.", nullptr,
+                           &keep_values, true, PGC_SUSET, 0, nullptr, nullptr, nullptr);
   define_switch<&batch>("optimizer.batch", "Lets a plan scan, join and aggregate rows in batches.");
   define_switch<&sampling>("optimizer.sampling", "Lets a costly query's estimates use a small sample or index lookup.");
   DefineCustomBoolVariable("optimizer.trust_foreign_keys", "Lets a validated foreign key remove a join.", nullptr,
@@ -158,7 +165,21 @@ void define_settings() {
   MarkGUCPrefixReserved("optimizer");
 }
 
-HookSettings hook_settings() { return {enabled, bypass, adaptive, on_fallback}; }
+// Whoever forces rules or perturbs costs wants to see the plans that result.
+HookSettings hook_settings() {
+  return {enabled, bypass, adaptive, autopilot && chaos_seed == 0 && forced.none(), observe, keep_values, on_fallback};
+}
+
+std::uint64_t planner_settings_digest() {
+  std::size_t digest = std::hash<ir::RuleMask>()(disabled);
+  for (const bool is_on : {enabled, bypass, adaptive, batch, join_reorder, enable_seqscan, enable_indexscan,
+                           enable_indexonlyscan, enable_bitmapscan, enable_nestloop, enable_hashjoin, enable_mergejoin,
+                           enable_hashagg, enable_sort})
+    boost::hash_combine(digest, is_on);
+  for (const double number : {random_page_cost, double(work_mem), double(max_parallel_workers_per_gather)})
+    boost::hash_combine(digest, number);
+  return digest;
+}
 
 ir::Steering current_steering(const ir::RuleMask& also_disabled) {
   return {.disabled = disabled | also_disabled,

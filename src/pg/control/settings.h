@@ -13,6 +13,9 @@ struct HookSettings {
   bool enabled;
   bool bypass;
   bool adaptive;
+  bool autopilot;
+  bool observes;
+  bool keeps_values;
   int on_fallback;  // An OnFallback.
 };
 
@@ -22,6 +25,9 @@ void define_settings();
 HookSettings hook_settings();
 // The settings that decide which rules fire, with the rules of `also_disabled` switched off too.
 optimizer::Steering current_steering(const optimizer::RuleMask& also_disabled = {});
+// A hash of the settings, ours and the server's, under which the same statement is likely to get another plan.
+std::uint64_t planner_settings_digest();
+
 std::size_t memory_limit_bytes();
 bool trusts_foreign_keys();
 bool uses_batches();

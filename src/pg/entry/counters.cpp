@@ -11,7 +11,7 @@ extern "C" {
 namespace pg {
 namespace {
 
-constexpr int planner_count = static_cast<int>(PlannedBy::overridden) + 1;
+constexpr int planner_count = static_cast<int>(PlannedBy::autopilot) + 1;
 constexpr int reason_count = 1 << 8 * sizeof(Reason);
 
 struct Counter {

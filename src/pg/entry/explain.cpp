@@ -1,5 +1,6 @@
 #include "pg/entry/explain.h"
 
+#include "pg/autopilot/pilot.h"
 #include "pg/compat/explain_hook.h"
 #include "pg/control/rule_list.h"
 #include "pg/entry/plan_choice.h"
@@ -22,20 +23,26 @@ void add_note(PlannedStmt* statement, int kind, std::size_t value) {
 // The verdict that note_verdict has stored in a plan, in the form that compat::ExplainHook needs.
 struct VerdictNote {
   Verdict verdict;
+  std::optional<ir::autopilot::Contest> contest;  // If autopilot has overruled the usual choice.
 
   static std::optional<VerdictNote> of(const PlannedStmt* statement) {
+    statement = running_in_place_of(statement);
+    const autopilot::Logbook* logbook = autopilot::logbook_of(statement);
+    const bool is_chosen = logbook != nullptr && logbook->contest.ground() != ir::autopilot::Contest::Ground::first_choice;
     ir::RuleMask rules;
-    for (const PlanInvalItem* note : each<PlanInvalItem>(running_in_place_of(statement)->invalItems)) {
+    for (const PlanInvalItem* note : each<PlanInvalItem>(statement->invalItems)) {
       if (note->cacheId == overridden_rule_note) rules.set(note->hashValue);
       if (note->cacheId != planner_note) continue;
       return VerdictNote{
-          {static_cast<PlannedBy>(note->hashValue >> 8), static_cast<Reason>(note->hashValue & 0xff), rules}};
+          {static_cast<PlannedBy>(note->hashValue >> 8), static_cast<Reason>(note->hashValue & 0xff), rules},
+ is_chosen ? std::optional(logbook->contest) : std::nullopt};
     }
     return std::nullopt;
   }
 
   void show(FunctionRef<void(const char*, const char*)> property) const {
     property("Optimizer", describe(verdict));
+    if (contest) property("Optimizer Autopilot", autopilot::explain_choice(*contest));
     if (verdict.overridden_rules.any())
       property("Optimizer Override", psprintf("disabled %s", rule_names(verdict.overridden_rules)));
   }

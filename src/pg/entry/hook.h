@@ -2,6 +2,7 @@
 // statement or reporting a fallback. hook.cpp also has the hook itself and the library's entry point.
 #pragma once
 
+#include "autopilot/contest.h"
 #include "pg/entry/run.h"
 #include "pg/entry/verdict.h"
 
@@ -21,6 +22,9 @@ Attempt plan_with_optimizer(const Request& request, const char* text);
 
 // Plans the statement with the optimizer or else the stock planner, counts it, and reports a fallback.
 Attempt plan_in_full(const Request& request, const char* text);
+
+// Plans the statement for a trial by autopilot.
+PlannedStmt* plan_challenger(const Request& request, const char* text, ir::autopilot::Candidate challenger);
 
 // Plans the statement with the planner hook that was installed before ours, or with standard_planner if there is none.
 PlannedStmt* plan_with_stock(const Request& request, const char* text);

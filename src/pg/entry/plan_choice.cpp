@@ -1,15 +1,18 @@
 #include "pg/entry/plan_choice.h"
 
+#include "pg/autopilot/flight.h"
 #include "pg/catalog/constraint_reliance.h"
 #include "pg/compat/executor.h"
 #include "pg/control/settings.h"
 #include "pg/entry/hook.h"
 #include "pg/entry/replan.h"
 #include "pg/support/attachment.h"
+#include "pg/support/plan_reset.h"
 #include "pg/variants/variants.h"
 #include "pg/views/view_plan.h"
 
 extern "C" {
+#include "access/parallel.h"
 #include "access/xact.h"
 #include "executor/executor.h"
 #include "lib/ilist.h"
@@ -25,21 +28,23 @@ ExecutorRun_hook_type next_run = nullptr;
 ExecutorFinish_hook_type next_finish = nullptr;
 ExecutorEnd_hook_type next_end = nullptr;
 
-// The state of an execution that runs another plan than the statement's own, or may still switch to one. It is freed
-// with the executor's state.
+// The state of an execution that runs another plan than the statement's own, may still switch to one, or is
+// followed by autopilot. It is freed with the executor's state.
 struct Choice {
   enum class Stage : std::uint8_t {
     started,
     awaits_fetch,  // The first fetch will decide whether the plan with views runs.
-    answered,      // The plan with views has returned all rows, so the statement's own plan must return none.
+    answered,      // The plan with views, or a trial, has returned all rows, so the started plan must return none.
   };
 
   dlist_node link;
   MemoryContextCallback unlink;
   QueryDesc* execution;
   PlannedStmt* own_plan;
+  const PlannedStmt* variant;  // The one for its parameters, which may be its own plan.
   BorrowedLocks locks;
   Stage stage;
+  autopilot::Flight* flight;  // Null unless autopilot follows the execution.
 };
 
 dlist_head choices = DLIST_STATIC_INIT(choices);
@@ -77,7 +82,8 @@ void choose_plan(Choice& choice, int flags) {
     plan = variant_for(plan, execution->params,
                        [&](const Request& request) { return plan_in_full(request, execution->sourceText).plan; });
   }
-  const PlannedStmt* const variant = plan;
+  const PlannedStmt* const variant = choice.variant = plan;
+  choice.flight = autopilot::Flight::prepare(plan, execution, flags);
   // This ends, because each new plan ignores the constraints of at least one more table.
   while (!reliances_hold(plan, execution->snapshot)) plan = plan_again(plan, execution, flags);
 
@@ -92,9 +98,13 @@ void choose_plan(Choice& choice, int flags) {
   execution->plannedstmt = standing_in_for(variant, plan);
 }
 
+void measured(const Choice& choice, FunctionRef<void()> work) {
+  choice.flight != nullptr ? choice.flight->measure(work) : work();
+}
+
 void start_executor(QueryDesc* execution, int flags) {
   PlannedStmt* own = execution->plannedstmt;
-  if (!has_classes(own) && attached(own, Attachment::view_plan) == NIL && reliances_hold(own, execution->snapshot))
+  if (!has_classes(own) && !autopilot::is_followed(own) && attached(own, Attachment::view_plan) == NIL && reliances_hold(own, execution->snapshot))
     return next_start(execution, flags);
 
   MemoryContext memory = AllocSetContextCreate(CurrentMemoryContext, "optimizer plan", ALLOCSET_SMALL_SIZES);
@@ -102,7 +112,12 @@ void start_executor(QueryDesc* execution, int flags) {
   auto* choice = new (palloc(sizeof(Choice))) Choice{.execution = execution, .own_plan = own};
   choose_plan(*choice, flags);
   MemoryContextSwitchTo(caller);
-  next_start(execution, flags);
+  measured(*choice, [&] { next_start(execution, flags); });
+  if (choice->flight != nullptr) {
+    MemoryContextSwitchTo(memory);
+    if (choice->flight->take_off()) drop_cached(own);
+    MemoryContextSwitchTo(caller);
+  }
 
   MemoryContextSetParent(memory, execution->estate->es_query_cxt);
   choice->unlink = {[](void* link) { dlist_delete(static_cast<dlist_node*>(link)); }, &choice->link, nullptr};
@@ -136,27 +151,54 @@ bool answer_from_views(QueryDesc* execution, const ViewPlan& views, Rest... rest
   return is_usable;
 }
 
-// The ExecutorRun hook. An execution that may stay open reads views only if its first fetch asks for all rows, so that
-// the views are closed again before the fetch returns. `Rest` is the extra argument that the hook has before 18.
+// An execution that may stay open reads views only if its first fetch asks for all rows, so that the views are closed
+// again before the fetch returns.
 template <class... Rest>
-void run_executor(QueryDesc* execution, ScanDirection direction, uint64 count, Rest... rest) {
-  Choice* choice = find_choice(execution);
-  if (choice != nullptr && choice->stage == Choice::Stage::awaits_fetch && ScanDirectionIsForward(direction)) {
-    choice->stage = Choice::Stage::started;
+void fetch(Choice& choice, ScanDirection direction, uint64 count, Rest... rest) {
+  QueryDesc* execution = choice.execution;
+  if (choice.stage == Choice::Stage::awaits_fetch && ScanDirectionIsForward(direction)) {
+    choice.stage = Choice::Stage::started;
     const ViewPlan views = *attached_view_plan(execution->plannedstmt);
     const bool takes_all = count == 0 || (views.returns_one_row && execution->dest->mydest == DestSQLFunction);
     MemoryContext caller = MemoryContextSwitchTo(execution->estate->es_query_cxt);
-    if (takes_all && answer_from_views(execution, views, rest...)) choice->stage = Choice::Stage::answered;
+    if (takes_all && answer_from_views(execution, views, rest...)) choice.stage = Choice::Stage::answered;
     MemoryContextSwitchTo(caller);
-    if (choice->stage == Choice::Stage::answered) return;
+    if (choice.stage == Choice::Stage::answered) return;
   }
-  const bool is_answered = choice != nullptr && choice->stage == Choice::Stage::answered;
-  next_run(execution, is_answered ? NoMovementScanDirection : direction, count, rest...);
+  next_run(execution, choice.stage == Choice::Stage::answered ? NoMovementScanDirection : direction, count, rest...);
+}
+
+bool answer_by_trial(const Choice& choice, uint64 count) {
+  QueryDesc* execution = choice.execution;
+  MemoryContext caller = MemoryContextSwitchTo(execution->estate->es_query_cxt);
+  if (execution->totaltime != nullptr) InstrStartNode(execution->totaltime);
+  const bool has_answered = choice.flight->answer_by_trial(count, [&](const Request& request, auto challenger) {
+    return plan_challenger(request, execution->sourceText, challenger);
+  });
+  if (execution->totaltime != nullptr)
+    InstrStopNode(execution->totaltime, has_answered ? static_cast<double>(execution->estate->es_processed) : 0);
+  MemoryContextSwitchTo(caller);
+  return has_answered;
+}
+
+// The ExecutorRun hook. `Rest` is the extra argument that it has before 18.
+template <class... Rest>
+void run_executor(QueryDesc* execution, ScanDirection direction, uint64 count, Rest... rest) {
+  Choice* choice = find_choice(execution);
+  if (choice == nullptr) return next_run(execution, direction, count, rest...);
+  if (choice->flight != nullptr && ScanDirectionIsForward(direction) && answer_by_trial(*choice, count)) {
+    choice->stage = Choice::Stage::answered;
+    return;
+  }
+  measured(*choice, [&] { fetch(*choice, direction, count, rest...); });
 }
 
 void end_executor(QueryDesc* execution) {
   const Choice* choice = find_choice(execution);
+  if (IsParallelWorker() && (hook_settings().enabled ? hook_settings().autopilot : hook_settings().observes))
+    autopilot::report_worker_time();
   if (choice == nullptr) return next_end(execution);
+  if (choice->flight != nullptr) choice->flight->land();
   // Copy what is needed first, because ExecutorEnd frees the Choice. The locks are released afterwards, once the views
   // are closed.
   BorrowedLocks locks = choice->locks.copy();
@@ -170,7 +212,7 @@ void end_executor(QueryDesc* execution) {
 
 const PlannedStmt* running_in_place_of(const PlannedStmt* own) {
   for (dlist_node* link = choices.head.next; link != &choices.head; link = link->next) {
-    if (as<Choice>(link)->own_plan == own) return as<Choice>(link)->execution->plannedstmt;
+    if (as<Choice>(link)->own_plan == own || as<Choice>(link)->execution->plannedstmt == own) return as<Choice>(link)->variant;
   }
   return own;
 }

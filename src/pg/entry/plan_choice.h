@@ -9,7 +9,7 @@ namespace pg {
 
 void install_executor_hooks();
 
-// The plan that the latest open execution of `own` runs, which may be `own` itself.
+// The variant that the latest open execution of `own` has chosen, which may be `own` itself.
 const PlannedStmt* running_in_place_of(const PlannedStmt* own);
 
 }  // namespace pg

@@ -26,6 +26,23 @@ bool may_read_views(const Request& request, BorrowedLocks& locks) {
   return any_view_is_enabled() && why_views_are_off(request) == nullptr && try_lock_store(locks);
 }
 
+class ObservedRowSource final : public ir::RowCountSource {
+ public:
+  explicit ObservedRowSource(Span<ObservedRows> observed) : observed_(observed) {}
+
+  std::optional<double> rows(ir::RelationKey key) override {
+    const auto found = std::ranges::find(observed_, key.shape, &ObservedRows::shape);
+    return found == observed_.end() ? std::nullopt : std::optional(found->rows);
+  }
+
+ private:
+  Span<ObservedRows> observed_;
+};
+
+ir::RowCountSource* supplied_rows(const Request& request) {
+  return request.observed.empty() ? assumed_rows() : ir::make<ObservedRowSource>(request.observed);
+}
+
 PlannerGlobal* new_global(const Request& request, RunResources& resources) {
   PlannerGlobal* glob = make_planner_global(request.query, request.cursor_options, request.bound_params);
   resources.globals = lappend(resources.globals, glob);
@@ -44,7 +61,7 @@ Run::Run(const Request& request, RunResources& resources, const ir::Steering& st
       views_(with_views && may_read_views(request, resources.locks) ? ir::make<ServerViews>(statement_, resources.locks)
                                                                     : nullptr),
       pipeline_({statement_.build, tables_, tables_, clock_, views_ != nullptr ? &views_->matcher() : nullptr,
-                 assumed_rows(), ir::make<ServerPartitions>(statement_, tables_)},
+                 supplied_rows(request), ir::make<ServerPartitions>(statement_, tables_)},
                 settings_, verified(steering, statement_.build)) {
   statement_.writes = request.query->commandType != CMD_SELECT;
   statement_.root->parse->querySource = request.query->querySource;

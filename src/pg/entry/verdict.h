@@ -12,6 +12,7 @@ enum class PlannedBy : std::uint8_t {
   mixed,       // The optimizer, except for a query block that it handed to the stock planner.
   postgres,    // The stock planner, because the statement was bypassed or fell back.
   overridden,  // The stock planner, because an override asks for it.
+  autopilot,   // The stock planner, because its plan has proved faster.
 };
 
 struct Verdict {
@@ -24,6 +25,7 @@ struct Verdict {
 inline const char* describe(const Verdict& verdict) {
   if (verdict.planner == PlannedBy::cascades) return "cascades";
   if (verdict.planner == PlannedBy::overridden) return "postgres (override)";
+  if (verdict.planner == PlannedBy::autopilot) return "postgres (autopilot)";
   if (verdict.reason == Reason::other_hook)
     return psprintf("postgres (%s: %s)", ir::describe(verdict.reason), incompatible_hooks());
   return psprintf("%s (%s)", verdict.planner == PlannedBy::mixed ? "mixed" : "postgres", ir::describe(verdict.reason));

@@ -3,6 +3,10 @@
 #include "pg/compare/comparison.h"
 #include "pg/sql/function.h"
 
+extern "C" {
+#include "utils/array.h"
+}
+
 namespace pg {
 namespace {
 
@@ -29,6 +33,17 @@ double expected_speedup(Comparison& comparison, const char* rules_beyond_stock) 
   return std::max(1.0, comparison.cost_without(rules_beyond_stock).value_or(0) / ours.cost);
 }
 
+List* texts_in(FunctionCallInfo fcinfo, int index) {
+  List* texts = NIL;
+  if (PG_ARGISNULL(index)) return texts;
+  ArrayIterator elements = array_create_iterator(PG_GETARG_ARRAYTYPE_P(index), 0, nullptr);
+  Datum text = 0;
+  for (bool is_null = false; array_iterate(elements, &text, &is_null);) {
+    if (!is_null) texts = lappend(texts, TextDatumGetCString(text));
+  }
+  return texts;
+}
+
 }  // namespace
 
 SQL_FUNCTION(optimizer_compare) {
@@ -48,7 +63,7 @@ SQL_FUNCTION(optimizer_compare) {
 SQL_FUNCTION(optimizer_measure_statement) {
   InitMaterializedSRF(fcinfo, 0);
   const Sandbox sandbox{PG_ARGISNULL(3) ? InvalidOid : PG_GETARG_OID(3), PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2),
-                        text_argument(fcinfo, 4, "the search path")};
+                        text_argument(fcinfo, 4, "the search path"), texts_in(fcinfo, 6)};
   Comparison comparison(query_argument(fcinfo), sandbox);
   auto& [stock, ours] = comparison.sides;
   const char* note = run_argument(fcinfo) || comparison.has_placeholders ? what_forbids_a_run(comparison) : nullptr;

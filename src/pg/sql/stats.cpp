@@ -11,7 +11,7 @@ namespace pg {
 SQL_FUNCTION(optimizer_stats) {
   InitMaterializedSRF(fcinfo, 0);
   visit_counters([&](const Verdict& verdict, uint64 statements, double ms) {
-    constexpr const char* outcomes[] = {"planned", "mixed", "fallback", "overridden"};
+    constexpr const char* outcomes[] = {"planned", "mixed", "fallback", "overridden", "autopilot"};
     const bool bypassed = verdict.planner == PlannedBy::postgres && verdict.reason == Reason::simple_statement;
     const bool has_reason = verdict.planner == PlannedBy::postgres || verdict.planner == PlannedBy::mixed;
     const bool always_shown = bypassed || (verdict.planner == PlannedBy::cascades && verdict.reason == Reason{});

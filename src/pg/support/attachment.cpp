@@ -18,7 +18,7 @@ void attach(PlannedStmt* statement, Attachment kind, List* nodes) {
     RangeTblEntry* entry = makeNode(RangeTblEntry);
     entry->rtekind = RTE_RESULT;
     entry->eref = makeAlias("optimizer", NIL);
-    entry->values_lists = list_make4(NIL, NIL, NIL, NIL);
+    entry->values_lists = list_make5(NIL, NIL, NIL, NIL, NIL);
     statement->rtable = lappend(statement->rtable, entry);
   }
   lfirst(list_nth_cell(attachments_of(statement), static_cast<int>(kind))) = nodes;

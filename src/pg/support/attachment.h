@@ -18,6 +18,7 @@ enum class Attachment : std::uint8_t {
   view_plan,    // An alternative plan that reads materialized views. See views/view_plan.h.
   relations,    // The relation that each node returns. See emit/relation_map.h.
   variants,     // Plans for classes of parameter values. See variants/variants.h.
+  logbook,      // What autopilot needs to follow the executions. See autopilot/pilot.h.
 };
 
 // Stores `nodes` in the statement. Call this only after the last real entry has been added to the range table.

@@ -1,5 +1,7 @@
-// Makes a change of one of our settings reach the cached plans, which the server does not do by itself.
+// Drops cached plans where the server does not do so by itself.
 #pragma once
+
+#include "pg/server.h"
 
 namespace pg {
 
@@ -8,5 +10,9 @@ namespace pg {
 // It does nothing for a function's SET clause, on entry or on exit, as that would drop every plan on every call. The
 // function's own statements are planned under its setting in any case.
 void reset_plans_for(const char* setting);
+
+// `drop_cached` has the connection's plan cache make one plan anew, which `make_droppable` must have prepared.
+void make_droppable(PlannedStmt* plan);
+void drop_cached(const PlannedStmt* plan);
 
 }  // namespace pg

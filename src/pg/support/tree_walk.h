@@ -27,6 +27,12 @@ bool walk_query(Query* query, const F& visit, int flags = 0) {
   return query_tree_walker(query, (callback_for<compat::WalkerCallback, F>()), const_cast<F*>(&visit), flags);
 }
 
+// Calls `visit` on the states of a running plan node's inputs and subplans, like walk_children.
+template <class F>
+bool walk_plan_children(PlanState* node, const F& visit) {
+  return planstate_tree_walker(node, (callback_for<compat::PlanWalkerCallback, F>()), const_cast<F*>(&visit));
+}
+
 // Returns a copy of an expression node in which each direct child is replaced by `map(child)`.
 template <class F>
 Node* map_children(Node* node, const F& map) {

@@ -1,53 +1,23 @@
 #include "pg/variants/skewed_values.h"
 
-#include <numeric>
-
 #include "pg/compat/query_tree.h"
 #include "pg/support/attachment.h"
 #include "pg/support/tree_walk.h"
+#include "pg/variants/column_skew.h"
 
 extern "C" {
-#include "access/htup_details.h"
-#include "access/transam.h"
-#include "catalog/pg_class.h"
-#include "catalog/pg_statistic.h"
 #include "common/hashfn.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
-#include "utils/datum.h"
 #include "utils/fmgroids.h"
 #include "utils/guc.h"
-#include "utils/syscache.h"
 }
 
 namespace pg {
 namespace {
 
-// Any plan is quick for fewer rows than this, so they make one class.
-constexpr double fewest_notable_rows = 100;
-
 // The parts of a skewed value. An array has no common values.
 enum SkewedPart { source_part, common_part, rest_part, rows_part };
-
-// A common value is known by a hash, so that finding it calls no operator. A collision costs only speed.
-struct CommonValue {
-  uint32 hash;
-  int size_class;
-};
-
-uint32 hash_of_text(const char* text) {
-  return hash_bytes(reinterpret_cast<const unsigned char*>(text), static_cast<int>(strlen(text)));
-}
-
-// Integers of all widths hash alike, as drivers often bind a wider type than the column's.
-uint32 hash_of_value(Datum value, Oid type) {
-  switch (type) {
-    case INT2OID: return hash_bytes_uint32(DatumGetInt16(value));
-    case INT4OID: return hash_bytes_uint32(DatumGetInt32(value));
-    case INT8OID: return hash_bytes_uint32(static_cast<uint32>(DatumGetInt64(value)));
-    default: return datum_image_hash(value, get_typbyval(type), get_typlen(type));
-  }
-}
 
 // The Param, or the name of the setting, from which an operand takes its value. Null for any other operand.
 Node* source_of(Node* operand) {
@@ -85,56 +55,21 @@ std::optional<TableColumn> origin_of(const Query* query, Node* operand) {
 
 // The skewed value for a source that is equated with the column. Null unless the column is skewed.
 List* describe(Node* source, const TableColumn& column) {
-  HeapTuple relation = SearchSysCache1(RELOID, ObjectIdGetDatum(column.table->relid));
-  if (relation == nullptr) return NIL;
-  const double rows = as<FormData_pg_class>(GETSTRUCT(relation))->reltuples;
-  const bool with_children = column.table->inh && as<FormData_pg_class>(GETSTRUCT(relation))->relhassubclass;
-  ReleaseSysCache(relation);
-  HeapTuple statistics = SearchSysCache3(STATRELATTINH, ObjectIdGetDatum(column.table->relid),
-                                         Int16GetDatum(column.attribute), BoolGetDatum(with_children));
-  if (statistics == nullptr) return NIL;
-  const FormData_pg_statistic stored = *as<FormData_pg_statistic>(GETSTRUCT(statistics));
-  AttStatsSlot slot;
-  const bool has_common =
-      get_attstatsslot(&slot, statistics, STATISTIC_KIND_MCV, InvalidOid, ATTSTATSSLOT_VALUES | ATTSTATSSLOT_NUMBERS);
-  ReleaseSysCache(statistics);
-  if (!has_common) return NIL;
-
-  const double largest = slot.numbers[0] * rows;
-  const auto class_of = [&](double fraction) {
-    return static_cast<int>(std::log10(std::max(1.0, largest / std::max(fewest_notable_rows, fraction * rows))));
-  };
-  const double distinct = stored.stadistinct < 0 ? -stored.stadistinct * rows : stored.stadistinct;
-  const double rest = 1 - stored.stanullfrac - std::accumulate(slot.numbers, slot.numbers + slot.nnumbers, 0.0);
-  const int class_of_rest = class_of(rest / std::max(1.0, distinct - slot.nvalues));
-  // A setting is text, and is compared with the values' text. Only a built-in type's output function is called.
-  Oid output = InvalidOid;
-  bool is_varlena = false;
-  getTypeOutputInfo(slot.valuetype, &output, &is_varlena);
-  const bool is_setting = IsA(source, String);
-  List* skewed = NIL;
-  if (class_of_rest > 0 && (!is_setting || output < FirstGenbkiObjectId)) {
-    auto* common = new_array<CommonValue>(slot.nvalues);
-    for (int i = 0; i < slot.nvalues; ++i) {
-      common[i] = {is_setting ? hash_of_text(OidOutputFunctionCall(output, slot.values[i]))
-                              : hash_of_value(slot.values[i], slot.valuetype),
-                   class_of(slot.numbers[i])};
-    }
-    skewed = list_make4(source, pack_node(Span<CommonValue>(common, slot.nvalues)), makeInteger(class_of_rest),
-                        makeInteger(static_cast<int>(std::min<double>(largest, PG_INT32_MAX))));
-  }
-  free_attstatsslot(&slot);
-  return skewed;
+  const ColumnSkew& skew = skew_of(column.table->relid, column.attribute, column.table->inh);
+  const Span<CommonValue> common = IsA(source, String) ? skew.by_text : skew.by_value;
+  if (common.empty()) return NIL;
+  return list_make4(source, pack_node(common), makeInteger(skew.class_of_rest), makeInteger(skew.most_rows));
 }
 
 struct SkewedValueFinder {
   List** found;
   const Query* query;
+  bool takes_constants;
 
   bool operator()(Node* node) const {
     if (node == nullptr) return false;
     if (IsA(node, Query))
-      return walk_query(as<Query>(node), SkewedValueFinder{found, as<Query>(node)}, QTW_IGNORE_JOINALIASES);
+      return walk_query(as<Query>(node), SkewedValueFinder{found, as<Query>(node), takes_constants}, QTW_IGNORE_JOINALIASES);
     if (IsA(node, ScalarArrayOpExpr)) {
       const List* operands = as<ScalarArrayOpExpr>(node)->args;
       Node* array = strip_implicit_coercions(nth<Node>(operands, 1));
@@ -143,7 +78,8 @@ struct SkewedValueFinder {
     }
     const auto* test = as<OpExpr>(node);
     for (int side = 0; side < 2 && IsA(node, OpExpr) && list_length(test->args) == 2; ++side) {
-      Node* source = source_of(nth<Node>(test->args, side));
+      Node* operand = strip_implicit_coercions(nth<Node>(test->args, side));
+      Node* source = takes_constants && IsA(operand, Const) ? operand : source_of(operand);
       const auto column = source != nullptr ? origin_of(query, nth<Node>(test->args, 1 - side)) : std::nullopt;
       if (column && get_oprrest(test->opno) == F_EQSEL) add(describe(source, *column));
     }
@@ -153,7 +89,7 @@ struct SkewedValueFinder {
   // Of several columns for one source, the one whose largest value has the most rows decides.
   void add(List* skewed) const {
     if (skewed == NIL) return;
-    for (List* known : each<List>(*found)) {
+    for (List* known : each<List>(IsA(linitial(skewed), Const) ? NIL : *found)) {
       if (!equal(list_nth(known, source_part), list_nth(skewed, source_part))) continue;
       if (intVal(list_nth(known, rows_part)) >= intVal(list_nth(skewed, rows_part))) return;
       *found = list_delete_ptr(*found, known);
@@ -163,27 +99,17 @@ struct SkewedValueFinder {
   }
 };
 
-// The parameter's value, or nothing if the caller cannot supply it without an error.
-std::optional<ParamExternData> fetch_parameter(ParamListInfo params, const Param* param) {
-  if (param->paramid > params->numParams) return std::nullopt;
-  ParamExternData room;
-  const ParamExternData* found = params->paramFetch != nullptr
-                                     ? params->paramFetch(params, param->paramid, /*speculative=*/true, &room)
-                                     : &params->params[param->paramid - 1];
-  return found->ptype == param->paramtype ? std::optional(*found) : std::nullopt;
-}
-
 std::optional<uint32> current_hash(Node* source, ParamListInfo params) {
   if (IsA(source, String)) {
     const char* text = GetConfigOption(strVal(source), /*missing_ok=*/true, /*restrict_privileged=*/false);
     return text != nullptr ? std::optional(hash_of_text(text)) : std::nullopt;
   }
-  const auto param = fetch_parameter(params, as<Param>(source));
+  const auto param = value_of(source, params);
   return param && !param->isnull ? std::optional(hash_of_value(param->value, param->ptype)) : std::nullopt;
 }
 
 int class_of_array(const Param* source, ParamListInfo params) {
-  const auto param = fetch_parameter(params, source);
+  const auto param = value_of(as_node(source), params);
   if (!param || param->isnull) return 0;
   AnyArrayType* array = DatumGetAnyArrayP(param->value);
   return static_cast<int>(std::ceil(std::log10(std::max(1, ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array))))));
@@ -193,7 +119,7 @@ int class_of_array(const Param* source, ParamListInfo params) {
 
 List* find_skewed_values(Query* query) {
   List* found = NIL;
-  SkewedValueFinder{&found, query}(as_node(query));
+  SkewedValueFinder{&found, query, /*takes_constants=*/false}(as_node(query));
   return found;
 }
 
@@ -205,9 +131,30 @@ int size_class(const List* skewed, ParamListInfo params) {
   return found != common.end() ? found->size_class : intVal(list_nth(skewed, rest_part));
 }
 
+uint64 size_classes_digest(Query* query, ParamListInfo params) {
+  List* found = NIL;
+  SkewedValueFinder{&found, query, /*takes_constants=*/true}(as_node(query));
+  uint64 digest = 0;
+  for (const List* skewed : each<List>(found)) digest = hash_combine64(digest, size_class(skewed, params));
+  return digest;
+}
+
+std::optional<ParamExternData> value_of(const Node* source, ParamListInfo params) {
+  if (IsA(source, Const))
+    return ParamExternData{as<Const>(source)->constvalue, as<Const>(source)->constisnull, 0, as<Const>(source)->consttype};
+  const auto* param = as<Param>(source);
+  if (!IsA(source, Param) || param->paramkind != PARAM_EXTERN || params == nullptr || param->paramid > params->numParams)
+    return std::nullopt;
+  ParamExternData room;
+  const ParamExternData* found = params->paramFetch != nullptr
+                                     ? params->paramFetch(params, param->paramid, /*speculative=*/true, &room)
+                                     : &params->params[param->paramid - 1];
+  return found->ptype == param->paramtype ? std::optional(*found) : std::nullopt;
+}
+
 void copy_for_estimates(const List* skewed, ParamListInfo params, ParamListInfo copies) {
   const auto* source = nth<Param>(skewed, source_part);
-  const auto value = IsA(source, Param) ? fetch_parameter(params, source) : std::nullopt;
+  const auto value = IsA(source, Param) ? value_of(as_node(source), params) : std::nullopt;
   if (value) copies->params[source->paramid - 1] = {value->value, value->isnull, /*pflags=*/0, value->ptype};
 }
 

@@ -13,6 +13,12 @@ List* find_skewed_values(Query* query);
 // The size class of one of them in this execution.
 int size_class(const List* skewed, ParamListInfo params);
 
+// A hash of the size classes of all the query's skewed values, and of its constants that are used like them.
+uint64 size_classes_digest(Query* query, ParamListInfo params);
+
+// The value of a Const, or of a Param if the caller can supply it without an error. Nothing for any other node.
+std::optional<ParamExternData> value_of(const Node* source, ParamListInfo params);
+
 // If it is a parameter, copies its value to `copies`, marked so that the planner uses it only for estimates.
 void copy_for_estimates(const List* skewed, ParamListInfo params, ParamListInfo copies);
 

@@ -155,6 +155,16 @@ List* find_switches(Query* query) {
   return found;
 }
 
+std::optional<List*> evaluate_switches(const List* switches, ParamListInfo params) {
+  PlannerGlobal glob{.type = T_PlannerGlobal, .boundParams = params};
+  PlannerInfo root{.type = T_PlannerInfo, .glob = &glob};
+  auto* results = as<List>(estimate_expression_value(&root, as_node(switches)));
+  for (const Node* result : each<Node>(results)) {
+    if (!IsA(result, Const)) return std::nullopt;
+  }
+  return results;
+}
+
 Query* with_switches_set(Query* query, const List* switches, const List* results) {
   return deep_copy(map_query(query, SwitchSetter{switches, results}));
 }

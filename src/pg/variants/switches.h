@@ -9,6 +9,9 @@ namespace pg {
 // The query's distinct switches. Each is immutable, and cannot fail.
 List* find_switches(Query* query);
 
+// The switches' results as Consts, or nothing if a parameter has no value.
+std::optional<List*> evaluate_switches(const List* switches, ParamListInfo params);
+
 // Returns a copy of the query in which each switch is replaced by its result, a Const.
 Query* with_switches_set(Query* query, const List* switches, const List* results);
 

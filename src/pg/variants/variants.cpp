@@ -6,6 +6,7 @@
 #include "pg/variants/switches.h"
 
 extern "C" {
+#include "common/hashfn.h"
 #include "utils/memutils.h"
 }
 
@@ -24,17 +25,6 @@ struct ParameterFinder {
     return IsA(node, Param) ? as<Param>(node)->paramkind == PARAM_EXTERN : walk_children(node, *this);
   }
 };
-
-// The switches' results as Consts, or nothing if a parameter has no value.
-std::optional<List*> evaluate(const List* switches, ParamListInfo params) {
-  PlannerGlobal glob{.type = T_PlannerGlobal, .boundParams = params};
-  PlannerInfo root{.type = T_PlannerInfo, .glob = &glob};
-  auto* results = as<List>(estimate_expression_value(&root, as_node(switches)));
-  for (const Node* result : each<Node>(results)) {
-    if (!IsA(result, Const)) return std::nullopt;
-  }
-  return results;
-}
 
 // The values of the skewed parameters, and of no others: the first execution's say nothing about those of the next.
 ParamListInfo values_for_estimates(Query* query, const List* skewed_values, ParamListInfo params) {
@@ -65,7 +55,7 @@ bool has_classes(const PlannedStmt* statement) { return attached(statement, Atta
 PlannedStmt* variant_for(PlannedStmt* generic, ParamListInfo params, FunctionRef<PlannedStmt*(const Request&)> plan) {
   List* parts = attached(generic, Attachment::variants);
   if (parts == NIL || params == nullptr) return generic;
-  const auto results = evaluate(nth<List>(parts, switches_part), params);
+  const auto results = evaluate_switches(nth<List>(parts, switches_part), params);
   if (!results) return generic;
   List* key = NIL;
   for (const Const* result : each<Const>(*results))
@@ -78,8 +68,10 @@ PlannedStmt* variant_for(PlannedStmt* generic, ParamListInfo params, FunctionRef
   if (list_length(nth<List>(parts, variants_part)) >= most_variants) return generic;
 
   Query* query = with_switches_set(nth<Query>(parts, query_part), nth<List>(parts, switches_part), *results);
+  uint64 variant_class = 0;
+  for (int i = 0; i < list_length(key); ++i) variant_class = hash_combine64(variant_class, list_nth_int(key, i));
   PlannedStmt* variant = plan({query, intVal(list_nth(parts, options_part)),
-                               values_for_estimates(query, nth<List>(parts, skewed_part), params)});
+                               values_for_estimates(query, nth<List>(parts, skewed_part), params), variant_class | 1});
   if (may_be_kept_with(generic, variant)) {
     MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(parts));
     lfirst(list_nth_cell(parts, variants_part)) =

@@ -1,0 +1,115 @@
+#include "pg/autopilot/pilot.h"
+
+#include "pg/support/attachment.h"
+#include "pg/support/effects.h"
+
+namespace pg::autopilot {
+namespace {
+
+enum LogbookPart { logbook_part, executions_part, trial_query_part, trial_options_part, trial_values_part };
+
+// Whether the statement may be started, abandoned and started again without anyone's noticing.
+bool may_run_twice(Query* query, const Identity& identity) {
+  return !writes_rows(query) && !locks_rows(query) && !identity.reads_foreign_table &&
+         !contain_volatile_functions(as_node(query));
+}
+
+// The numbers of the parameters whose values the planner was given.
+List* given_parameters(const Request& request) {
+  List* numbers = NIL;
+  for (int i = 0; request.variant_class != 0 && i < request.bound_params->numParams; ++i) {
+    if (OidIsValid(request.bound_params->params[i].ptype)) numbers = lappend_int(numbers, i + 1);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+bool is_followed(const PlannedStmt* plan) { return attached(plan, Attachment::logbook) != NIL; }
+
+const Logbook* logbook_of(const PlannedStmt* plan) {
+  const List* parts = attached(plan, Attachment::logbook);
+  return parts == NIL ? nullptr : unpack<Logbook>(nth<Const>(parts, logbook_part)->constvalue).data();
+}
+
+// A challenger is planned as the plan itself was: with all values, with some for estimates, or with none.
+Request request_for_trial(const PlannedStmt* plan, ParamListInfo params) {
+  const List* parts = attached(plan, Attachment::logbook);
+  Request request{nth<Query>(parts, trial_query_part), intVal(list_nth(parts, trial_options_part)), params};
+  if (params == nullptr || !logbook_of(plan)->identity.is_generic) return request;
+  request.bound_params = copyParamList(params);
+  for (int i = 0; i < params->numParams; ++i) {
+    ParamExternData& param = request.bound_params->params[i];
+    param.pflags = 0;
+    if (!list_member_int(nth<List>(parts, trial_values_part), i + 1)) param.ptype = InvalidOid;
+  }
+  return request;
+}
+
+bool count_execution(PlannedStmt* plan) {
+  return std::exchange(boolVal(list_nth(attached(plan, Attachment::logbook), executions_part)), true);
+}
+
+Pilot::Pilot(const Request& request, bool may_correct)
+    : logbook_{.identity = identify(request), .may_be_corrected = may_correct}, request_(request) {
+  if (!may_correct) return;
+  auto* room = new_array<ObservedRows>(Record::most_observations);
+  const Identity& identity = logbook_.identity;
+  History::get().update(identity.key, [&](Record& record) {
+    if (std::exchange(record.schema, identity.schema) != identity.schema) {
+      record.contest.reopen();
+      record.is_observed = false;
+    }
+    logbook_.contest = record.contest;
+    observed_ = copy_observed(record, room);
+  });
+  const bool is_due = logbook_.contest.due_trial(to_seconds(GetCurrentStatementStartTimestamp())).has_value();
+  if (!is_due && !identity.is_generic) return;
+  if (may_run_twice(request.query, identity)) {
+    query_for_trials_ = deep_copy(request.query);
+  } else {
+    logbook_.may_be_corrected = false;
+  }
+  planning_ = Stopwatch();
+}
+
+std::optional<Candidate> Pilot::choice() const {
+  const Contest& contest = logbook_.contest;
+  return contest.ground() == Contest::Ground::first_choice ? std::nullopt : std::optional(contest.holder());
+}
+
+void Pilot::follow(PlannedStmt* plan, Candidate candidate) const {
+  Logbook logbook = logbook_;
+  logbook.candidate = candidate;
+  logbook.planning_ms = planning_.elapsed_ms();
+  attach(plan, Attachment::logbook,
+         list_make5(pack_node(Span<Logbook>(&logbook, 1)), makeBoolean(false), query_for_trials_,
+                    makeInteger(request_.cursor_options), given_parameters(request_)));
+}
+
+Span<ObservedRows> copy_observed(const Record& record, ObservedRows* room) {
+  std::ranges::copy(record.observed, room);
+  return {room, record.observation_count};
+}
+
+const char* explain_choice(const Contest& contest) {
+  constexpr const char* plans[] = {"the optimizer's plan", "the stock planner's plan",
+                                   "the plan made with observed row counts", "its last good plan"};
+  const char* plan = plans[static_cast<int>(contest.holder())];
+  const double ms = contest.usual_ms(contest.holder()).value_or(0);
+  switch (contest.ground()) {
+    case Contest::Ground::first_choice: return psprintf("no trial has beaten %s", plan);
+    case Contest::Ground::after_cancel:
+      return psprintf("%s takes %.3f ms, where the one before was cancelled after %.3f ms", plan, ms,
+                      contest.displaced_ms());
+    case Contest::Ground::quicker_to_plan:
+      return psprintf("%s takes %.3f ms against %.3f ms, most of which went on planning", plan, ms,
+                      contest.displaced_ms());
+    case Contest::Ground::faster: break;
+  }
+  return psprintf("%s takes %.3f ms against %.3f ms", plan, ms, contest.displaced_ms());
+}
+
+ir::autopilot::Seconds to_seconds(TimestampTz time) { return static_cast<double>(time) / USECS_PER_SEC; }
+
+}  // namespace pg::autopilot
