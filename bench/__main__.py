@@ -17,6 +17,7 @@ from tools.cluster import Cluster
 from tools.command import Failure, run_command, words
 from tools.connection import Settings
 from tools.installation import Installation, staged_installation
+from tools.planners import AUTOPILOT
 
 _SMALL_SCALE = 0.1  # Where rows are compared when a run was stopped.
 _SMALL_SCALE_STOP_SECONDS = 300
@@ -43,6 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--stop", type=float, default=30.0)
     parser.add_argument("--keep", action="store_true")
     parser.add_argument("--untuned", action="store_true")
+    parser.add_argument("--autopilot", action="store_true")
     parser.add_argument("--duckdb", action="store_true")
     parser.add_argument("--updated", action="store_true")
     parser.add_argument("--without", type=words, default=[])
@@ -68,8 +70,8 @@ def choose(queries: list[Query], wanted: list[str]) -> list[Query]:
 
 
 def session_settings(workload: Workload, arguments: argparse.Namespace) -> Settings:
-    """Times are taken with the optimizer as it is installed. Rows alone are checked with nothing bypassed."""
-    return {"optimizer.bypass": "off" if arguments.rows_only else "on",
+    """Times are taken with the bypass on, as it is installed. Rows alone are checked with nothing bypassed."""
+    return {"optimizer.bypass": "off" if arguments.rows_only else "on", **(AUTOPILOT if arguments.autopilot else {}),
             **(UNTUNED_SETTINGS if arguments.untuned else {}), **workload.settings}
 
 

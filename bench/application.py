@@ -13,7 +13,7 @@ from bench.workload import Query, prewarm
 from tools import statements
 from tools.cluster import PATIENCE, Cluster
 from tools.connection import Connection, Settings
-from tools.planners import OURS, STOCK, explain, require_optimizer, run_and_undo, set_statements
+from tools.planners import OURS, STOCK, explain, has_autopilot, require_optimizer, run_and_undo, set_statements
 from tools.result import Result
 from tools.stopwatch import Allowance, Lap, best_laps, round_trip, undone
 
@@ -21,6 +21,7 @@ _NEVER_OVER = Allowance(2, 1)
 _RARELY_OVER = Allowance(1.3, 0.5)
 _SHORT_MS = 5
 _EXECUTIONS_BEFORE_TIMING = 6  # The server plans five for their values, and considers a generic plan at the sixth.
+_PASSES_FOR_AUTOPILOT = 30
 _PREPARED = "raced"
 _PLANNERS = _OURS, _BYPASSED, _FELL_BACK = "ours", "bypassed", "fell back"
 
@@ -84,12 +85,13 @@ def race(cluster: Cluster, queries: list[Query], settings: Settings,
     width = max(len(query.name) for query in queries)
     print(f"{'statement':<{width}}" + "".join(f"{f'{name}: stock':>17}{'ours':>10}   " for name in _PROTOCOLS))
     standings = []
+    passes = _PASSES_FOR_AUTOPILOT if has_autopilot(settings) else 0
     with (cluster.connect(database, {**settings, **STOCK}, stop_seconds + PATIENCE) as stock,
           cluster.connect(database, {**settings, **OURS}, stop_seconds + PATIENCE) as ours,
           cluster.on_one_core(stock, ours)):
         require_optimizer(ours)
         for _, variants in itertools.groupby(queries, lambda query: (query.name.partition(".")[0], query.template)):
-            for standing in _race_statement(list(variants), stock, ours):
+            for standing in _race_statement(list(variants), stock, ours, passes):
                 _print_standing(standing, width)
                 standings.append(standing)
 
@@ -105,13 +107,15 @@ def race(cluster: Cluster, queries: list[Query], settings: Settings,
              "queries": [asdict(each) for each in standings]}, len(raced) == len(standings))
 
 
-def _race_statement(variants: list[Query], stock: Connection, ours: Connection) -> list[Standing]:
-    """The variants differ in their tenant, and share one prepared statement."""
+def _race_statement(variants: list[Query], stock: Connection, ours: Connection, passes: int) -> list[Standing]:
+    """The variants differ in their tenant, and share one prepared statement. Ours first has `passes` untimed ones."""
     for connection in (stock, ours):
         connection.run("DEALLOCATE ALL;" + set_statements(variants[0].settings))
         connection.parse(_PREPARED, variants[0].template)
         for query in itertools.islice(itertools.cycle(variants), _EXECUTIONS_BEFORE_TIMING):
             _lap(connection, query, _PROTOCOLS["prepared"])
+    for _, query, send in itertools.product(range(passes), variants, _PROTOCOLS.values()):
+        _lap(ours, query, send)
     lanes = {(query.name, protocol, connection): partial(_lap, connection, query, send)
              for query in variants for protocol, send in _PROTOCOLS.items() for connection in (stock, ours)}
     laps = dict(zip(lanes, best_laps(list(lanes.values()), budget_ms=50, least=3, most=40)))

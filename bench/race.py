@@ -10,7 +10,7 @@ from bench.workload import Query
 from tools import rows
 from tools.cluster import PATIENCE, Cluster
 from tools.connection import Connection, Crash, Settings
-from tools.planners import NO_FALLBACK, OURS, STOCK, require_optimizer, run_and_undo
+from tools.planners import NO_FALLBACK, OURS, STOCK, has_autopilot, require_optimizer, run_and_undo
 from tools.result import Result
 from tools.verdict import Comparison, Kind, gave_up
 
@@ -19,6 +19,7 @@ EQUAL_BUT_FOR_TIES = "equal without LIMIT"
 UNCHECKED = "unchecked, as a run was stopped"
 INVALID = "fails under the stock planner"
 
+_RUNS_FOR_AUTOPILOT = 10
 _BYPASSED_JOIN = re.compile(r"(?s)(Join|Nested Loop|SubPlan|InitPlan).*Optimizer: postgres")
 
 
@@ -84,6 +85,10 @@ class Race:
             outcome.fail("BYPASSED", outcome.ours.plan)
         if not outcome.is_raced or not self.timed:
             return
+        if has_autopilot(self.settings) and not outcome.ours.stopped:
+            for _ in range(_RUNS_FOR_AUTOPILOT - 1):
+                ours.attempt(query.sql)
+            outcome.ours.runs_ms.clear()
         lanes = [(stock, query.sql, outcome.stock), (ours, query.sql, outcome.ours)]
         if outcome.reference:
             lanes.append((stock, query.reference, outcome.reference))

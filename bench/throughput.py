@@ -11,6 +11,7 @@ from tools.planners import OURS, STOCK, require_optimizer
 
 _ROUNDS = 15
 _STATEMENTS_PER_ROUND = 3000
+_CLIENTS = 8
 _BUILT_IN_SCRIPTS = {"select-only": 1, "simple-update": 5, "tpcb-like": 7}  # With their statements.
 
 
@@ -39,6 +40,8 @@ def _scripts(cluster: Cluster, queries: list[Query]) -> Iterator[tuple[str, list
         for protocol in ("simple", "prepared"):
             yield f"{script}, {protocol}", [f"--builtin={script}", f"--protocol={protocol}",
                                             f"--transactions={_STATEMENTS_PER_ROUND // statements}"]
+        yield f"{script}, {_CLIENTS} clients", [f"--builtin={script}", f"--client={_CLIENTS}",
+                                                f"--transactions={_STATEMENTS_PER_ROUND // statements // 2}"]
 
 
 def _per_second(cluster: Cluster, options: list[str], settings: Settings) -> float:

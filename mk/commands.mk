@@ -99,7 +99,7 @@ bench:
 	  $(call switch,rows-only,$(ROWS_ONLY)) $(call option,seeds,$(SEEDS)) $(call option,stop,$(STOP)) \
 	  $(call option,json,$(JSON)) $(call option,corpora,$(CORPORA)) $(call switch,plan-only,$(PLAN_ONLY)) \
 	  $(call switch,untuned,$(UNTUNED)) $(call option,without,$(WITHOUT)) $(call switch,duckdb,$(DUCKDB)) \
-	  $(call switch,updated,$(UPDATED))
+	  $(call switch,updated,$(UPDATED)) $(call switch,autopilot,$(AUTOPILOT))
 
 bench-kernels:
 	@$(call setup,,benchmark)

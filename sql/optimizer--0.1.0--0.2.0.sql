@@ -141,6 +141,9 @@ COMMENT ON FUNCTION reset_statements IS 'forgets what was measured in this datab
 
 CREATE FUNCTION history_is_shared() RETURNS boolean AS 'MODULE_PATHNAME', 'optimizer_history_is_shared' LANGUAGE C;
 
+CREATE FUNCTION workload_report() RETURNS text AS 'MODULE_PATHNAME', 'optimizer_workload_report' LANGUAGE C;
+COMMENT ON FUNCTION workload_report IS 'a self-contained HTML page on what autopilot has measured and corrected';
+
 ALTER TYPE checked_statement ADD ATTRIBUTE measured boolean;
 DROP FUNCTION measure_statement, check_statement, workload;
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from tools.cluster import Cluster, running_cluster
 from tools.command import ROOT
-from tools.connection import Connection
+from tools.connection import Connection, Settings
 from tools.installation import Installation
 
 # The stock planner works out the average again for every order.
@@ -27,6 +27,7 @@ def open_shop(cluster: Cluster, *extensions: str) -> Connection:
 
 
 @contextmanager
-def preloading(installation: Installation, *libraries: str) -> Iterator[Cluster]:
-    with running_cluster(installation, {"shared_preload_libraries": ",".join(libraries)}) as cluster:
+def preloading(installation: Installation, *libraries: str, settings: Settings = {}) -> Iterator[Cluster]:
+    settings = {"shared_preload_libraries": ",".join(libraries), **settings}
+    with running_cluster(installation, settings) as cluster:
         yield cluster

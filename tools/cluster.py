@@ -26,6 +26,7 @@ _SETTINGS = {
     "listen_addresses": "",
     "port": str(PORT),
     "autovacuum": "off",  # Statistics must not change between the runs of two planners.
+    "optimizer.autopilot": "off",  # Nor may a plan change with the machine's timing, or a bad one of ours be hidden.
     "fsync": "off",
     "full_page_writes": "off",
     "wal_level": "minimal",

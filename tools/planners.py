@@ -15,6 +15,7 @@ PRELOADED = {"shared_preload_libraries": "optimizer"}
 
 STOCK = {"optimizer.enabled": "off"}
 OURS = {"optimizer.enabled": "on"}
+AUTOPILOT = {"optimizer.autopilot": "on"}  # As users have it. Our servers start with it off.
 
 # Without these, the stock planner could pass a test for us.
 NO_FALLBACK = {"optimizer.bypass": "off", "optimizer.on_fallback": "error"}
@@ -24,6 +25,10 @@ VERIFY = {"optimizer.verify": "on"}
 
 def chaos(seed: int) -> dict[str, str]:
     return {**OURS, "optimizer.chaos_seed": str(seed)}
+
+
+def has_autopilot(settings: Settings) -> bool:
+    return AUTOPILOT.items() <= settings.items()
 
 
 def set_statements(settings: Settings, scope: str = "SESSION") -> str:

@@ -21,7 +21,7 @@ _QUERIES = {
 class Short:
     name = "short"
     has_scale = False
-    settings = {"optimizer.bypass": "on"}
+    settings = {"optimizer.bypass": "on", "optimizer.autopilot": "on"}
 
     def fingerprint(self, scale: float) -> str:
         return _SETUP

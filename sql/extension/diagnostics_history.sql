@@ -34,3 +34,6 @@ REVOKE EXECUTE ON FUNCTION reset_statements FROM PUBLIC;
 COMMENT ON FUNCTION reset_statements IS 'forgets what was measured in this database, of one statement or of all';
 
 CREATE FUNCTION history_is_shared() RETURNS boolean AS 'MODULE_PATHNAME', 'optimizer_history_is_shared' LANGUAGE C;
+
+CREATE FUNCTION workload_report() RETURNS text AS 'MODULE_PATHNAME', 'optimizer_workload_report' LANGUAGE C;
+COMMENT ON FUNCTION workload_report IS 'a self-contained HTML page on what autopilot has measured and corrected';

@@ -43,6 +43,7 @@ END $$;
 LOAD 'optimizer';
 SET optimizer.enabled = on;
 SET optimizer.bypass = off;
+SET optimizer.autopilot = off;
 SET optimizer.on_fallback = error;
 \pset format unaligned
 \pset tuples_only on

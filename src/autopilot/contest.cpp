@@ -68,7 +68,9 @@ std::optional<Contest::Trial> Contest::due_trial(Seconds now) const {
     return std::nullopt;
   // One that is winning goes first, and then one that has not lost yet.
   std::optional<Candidate> best;
-  const auto rank = [&](Candidate candidate) { return std::pair(-standing(candidate).wins, standing(candidate).losses); };
+  const auto rank = [&](Candidate candidate) {
+    return std::pair(-standing(candidate).wins, standing(candidate).losses);
+  };
   for (const Candidate challenger : {Candidate::earlier, Candidate::own, Candidate::stock, Candidate::informed}) {
     if (may_challenge(challenger, now) && (!best || rank(challenger) < rank(*best))) best = challenger;
   }

@@ -42,8 +42,13 @@ class Contest {
 
   Candidate holder() const { return holder_; }
   Ground ground() const { return ground_; }
+  bool has_corrected() const { return ground_ != Ground::first_choice; }
   // A candidate's usual time, with its planning unless plans are reused. Nothing if no execution of it has finished.
   std::optional<double> usual_ms(Candidate candidate) const;
+  // That of the holder, or of our own plan if the stock planner holds.
+  std::optional<double> optimizer_ms() const {
+    return usual_ms(holder_ == Candidate::stock ? Candidate::own : holder_);
+  }
   double displaced_ms() const { return displaced_ms_; }  // The usual time of the first holder, when it lost.
   double saved_ms() const { return saved_ms_; }          // By the changes of holder, less what the trials have wasted.
   std::uint64_t calls() const { return calls_; }
@@ -98,8 +103,8 @@ class Contest {
   std::uint8_t free_losses_used_ = 0;
   std::uint64_t calls_ = 0;
   double spent_ms_ = 0;
-  double wasted_ms_ = 0;    // By the trials beyond the free ones.
-  double settled_ms_ = 0;   // The holder's usual time, from which a drift is measured.
+  double wasted_ms_ = 0;   // By the trials beyond the free ones.
+  double settled_ms_ = 0;  // The holder's usual time, from which a drift is measured.
   double drifted_from_ = 0;
   double displaced_ms_ = 0;
   double saved_ms_ = 0;

@@ -10,6 +10,7 @@ from typing import Any
 
 import pytest
 
+from test import pilots
 from test.chromium import Tab, browser_tab
 from test.shop import SLOW_QUERY, open_shop
 from tools.cluster import Cluster
@@ -239,3 +240,30 @@ def test_a_bypassed_query_says_so(viewer: Viewer) -> None:
     viewer.show("bypassed", "SELECT * FROM products")
     assert viewer.all("#verdict") == ["The stock planner plans this query: postgres (simple statement)."], "the verdict"
     assert viewer.all("section:not([hidden])", "id") == ["summary", "plans"], "the sections"
+
+
+def test_the_plans_name_their_indexes_and_where_they_part(viewer: Viewer) -> None:
+    viewer.show("slow", SLOW_QUERY, run=True)
+    assert any("using orders_product_id_idx" in label for label in viewer.all(".node", "ariaLabel")), "an index"
+    first, second = viewer.all(".node.parting .name")
+    assert first.startswith("\u2260") and first != second, "the nodes at which they part"
+    viewer.show("bypassed", "SELECT * FROM products")
+    assert viewer.all(".parting") == [], "marks on equal plans"
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_history_and_the_workload_show_a_correction(cluster: Cluster, tab: Tab, folder: Path, scheme: str) -> None:
+    pilots.create_database(cluster)
+    with pilots.connect(cluster, pilots.PLANTED) as connection:
+        viewer = Viewer(connection, tab, folder)
+        query = f"{pilots.JOIN} /* </script><i> */ WHERE true"
+        pilots.repeat(connection, query)
+        viewer.show(f"corrected-{scheme}", query, scheme=scheme)
+        assert viewer.all("#history .plans td:first-child") == ["optimizer", "postgres (in use)"], "the plans"
+        page = folder / f"workload-{scheme}.html"
+        page.write_text(connection.run("SELECT optimizer.workload_report()").text, "ascii")
+    tab.open(page, scheme, 1400)
+    viewer.expect_quiet()
+    assert re.match(r"Autopilot has corrected 1 of \d+ statements, and saved", viewer.all("#verdict")[0])
+    assert (viewer.all("#corrected details > pre"), viewer.all("i")) == ([query.replace("10", "$1")], [])
+    assert tab.evaluate(_LEAST_CONTRAST) >= 4.5

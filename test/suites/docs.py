@@ -11,6 +11,7 @@ from test.shop import open_shop, preloading
 from tools.cluster import Cluster
 from tools.command import ROOT, Failure, place
 from tools.installation import Installation
+from tools.planners import AUTOPILOT
 
 _PAGES = ["README.md", "docs/reference.md", "docs/adopting.md", "docs/adding-a-rule.md"]
 _BLOCK = re.compile(r"(?ms)^```(?P<language>\w+) ?(?P<file>\S*)\n(?P<text>.*?)^```\n")
@@ -26,7 +27,7 @@ _DEFAULTS = "SELECT name, current_setting(name) FROM pg_settings WHERE name LIKE
 
 @pytest.fixture(scope="module")
 def watched(installation: Installation) -> Iterator[Cluster]:
-    with preloading(installation, "pg_stat_statements") as server:
+    with preloading(installation, "pg_stat_statements", settings=AUTOPILOT) as server:
         yield server
 
 
@@ -64,9 +65,9 @@ def _lines(output: str) -> set[str]:
 
 
 @pytest.mark.parametrize("page", [ROOT / "docs" / "reference.md"], ids=place)
-def test_is_complete(cluster: Cluster, page: Path) -> None:
+def test_is_complete(watched: Cluster, page: Path) -> None:
     reference = page.read_text()
-    with open_shop(cluster, "optimizer") as connection:
+    with open_shop(watched, "optimizer") as connection:
         missing = [name for name in connection.run(_PUBLIC_NAMES).first_column
                    if not re.search(rf"`{name}[`(]", reference)]
         missing += [f"{name} with the default {default!r}" for name, default in connection.run(_DEFAULTS).rows

@@ -52,7 +52,7 @@ MAY_INCLUDE_IN_PG = {
                  " autopilot",
     "compare":   "compat support views entry",
     "sql":       "compat support debug control boundary catalog translate emit views autopilot entry compare",
-    "report":    "compat support control compare sql",
+    "report":    "compat support control autopilot compare sql",
 }
 
 _SERVER_FOLDER = "pg"

@@ -52,8 +52,8 @@ Flight::Flight(PlannedStmt* plan, const Logbook& logbook, QueryDesc* execution, 
 bool Flight::wants_row_counts() const {
   bool is_wanted = false;
   History::get().update(logbook_.identity.key, [&](const Record& record) {
-    is_wanted = !record.is_observed &&
-                record.contest.usual_ms(Candidate::own).value_or(0) > (1 + least_run_per_planning) * logbook_.planning_ms;
+    is_wanted = !record.is_observed && record.contest.usual_ms(Candidate::own).value_or(0) >
+                                           (1 + least_run_per_planning) * logbook_.planning_ms;
   });
   return is_wanted;
 }
@@ -93,7 +93,7 @@ bool Flight::take_off() {
     needs_text = !history.still_has(record.text);
     needs_sample = needs_text && hook_settings().keeps_values;
     needs_outline = !history.still_has(record.plan(plan_id_, logbook_.candidate, time).outline);
-    is_displaced = contest.holder() != logbook_.candidate && contest.ground() != Contest::Ground::first_choice;
+    is_displaced = contest.holder() != logbook_.candidate && contest.has_corrected();
     if (!is_displaced) record.holder_plan = plan_id_;
     is_trial_due_ = contest.holder() == logbook_.candidate && contest.due_trial(to_seconds(time)).has_value();
   });

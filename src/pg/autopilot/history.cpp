@@ -1,7 +1,9 @@
 #include "pg/autopilot/history.h"
 
 extern "C" {
+#include "catalog/pg_authid.h"
 #include "common/hashfn.h"
+#include "utils/acl.h"
 }
 
 namespace pg::autopilot {
@@ -53,8 +55,8 @@ bool History::update(const Key& key, FunctionRef<void(Record&)> change) {
   return record != nullptr;
 }
 
-// A statement that has run only once makes way first, so that a flood of those leaves the repeated ones alone. The newest
-// of them is spared, or a set of repeated statements would never admit another.
+// A statement that has run only once makes way first, so that a flood of those leaves the repeated ones alone. The
+// newest of them is spared, or a set of repeated statements would never admit another.
 void History::update_or_add(const Key& key, Candidate first_holder, FunctionRef<void(Record&)> change) {
   Set& set = set_of(key);
   LWLockAcquire(&set.lock, LW_EXCLUSIVE);
@@ -71,13 +73,14 @@ void History::update_or_add(const Key& key, Candidate first_holder, FunctionRef<
   LWLockRelease(&set.lock);
 }
 
-void History::visit(FunctionRef<void(const Record&)> look) {
+void History::visit_readable(FunctionRef<void(const Record&)> look) {
+  const bool sees_all = has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_STATS);
   for (Set& set : sets_) {
     LWLockAcquire(&set.lock, LW_SHARED);
     const auto records = set.records;
     LWLockRelease(&set.lock);
     for (const Record& record : records) {
-      if (record.key.database == MyDatabaseId) look(record);
+      if (record.key.database == MyDatabaseId && (sees_all || record.key.role == GetUserId())) look(record);
     }
   }
 }

@@ -70,8 +70,8 @@ class History {
   bool update(const Key& key, FunctionRef<void(Record&)> change);
   // Makes the record first if need be, with this holder.
   void update_or_add(const Key& key, Candidate first_holder, FunctionRef<void(Record&)> change);
-  // Visits a copy of each record of the current database, with no lock held.
-  void visit(FunctionRef<void(const Record&)> look);
+  // Visits a copy of each record of the current database that the user may see, with no lock held.
+  void visit_readable(FunctionRef<void(const Record&)> look);
   void remove_if(FunctionRef<bool(const Key&)> is_unwanted);
 
   // A text that is too long to store gets length zero.

@@ -32,8 +32,8 @@ struct Trailer {
 void save_history(const History& history) {
   const Trailer trailer(history);
   FILE* file = AllocateFile(temporary_path, PG_BINARY_W);
-  const bool is_written =
-      file != nullptr && fwrite(&history, sizeof history, 1, file) == 1 && fwrite(&trailer, sizeof trailer, 1, file) == 1;
+  const bool is_written = file != nullptr && fwrite(&history, sizeof history, 1, file) == 1 &&
+                          fwrite(&trailer, sizeof trailer, 1, file) == 1;
   if (file != nullptr && FreeFile(file) == 0 && is_written) {
     durable_rename(temporary_path, path, LOG);
     return;

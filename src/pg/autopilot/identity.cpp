@@ -18,12 +18,6 @@ namespace {
 
 void mix(uint64& hash, uint64 value) { hash = hash_combine64(hash, value); }
 
-uint64 query_id_of(Query* query) {
-  if (query->queryId != 0) return query->queryId;
-  with_query_ids([&] { compat::jumble_query(query); });
-  return std::exchange(query->queryId, 0);
-}
-
 // The value of a constant or a parameter in powers of ten, as in `OFFSET 5000`.
 uint64 magnitude_of(Node* bound, ParamListInfo params) {
   if (bound == nullptr) return 0;
@@ -62,6 +56,12 @@ struct IdentityFinder {
 };
 
 }  // namespace
+
+uint64 query_id_of(Query* query) {
+  if (query->queryId != 0) return query->queryId;
+  with_query_ids([&] { compat::jumble_query(query); });
+  return std::exchange(query->queryId, 0);
+}
 
 Identity identify(const Request& request) {
   Identity identity{{MyDatabaseId, GetUserId(), query_id_of(request.query), planner_settings_digest()}};

@@ -1,5 +1,5 @@
-// A plan without its conditions and estimates: its nodes, and the tables and indexes that they read. It holds none of the
-// statement's values.
+// A plan without its conditions and estimates: its nodes, and the tables and indexes that they read. It holds none of
+// the statement's values.
 #pragma once
 
 #include "pg/server.h"

@@ -75,7 +75,7 @@ Pilot::Pilot(const Request& request, bool may_correct)
 
 std::optional<Candidate> Pilot::choice() const {
   const Contest& contest = logbook_.contest;
-  return contest.ground() == Contest::Ground::first_choice ? std::nullopt : std::optional(contest.holder());
+  return contest.has_corrected() ? std::optional(contest.holder()) : std::nullopt;
 }
 
 void Pilot::follow(PlannedStmt* plan, Candidate candidate) const {

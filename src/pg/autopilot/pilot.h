@@ -46,6 +46,8 @@ class Pilot {
 // A copy of the record's observed rows, in `room`.
 Span<ObservedRows> copy_observed(const Record& record, ObservedRows* room);
 
+inline const char* planner_of(Candidate candidate) { return candidate == Candidate::stock ? "postgres" : "optimizer"; }
+
 // Says in a sentence why the contest's holder holds.
 const char* explain_choice(const Contest& contest);
 

@@ -89,7 +89,7 @@ void request_history_memory() {
 
 History& History::get() {
   if (history != nullptr) return *history;
-  if (const char* problem = why_fails(attach_segment)) {
+  if (const char* problem = why_fails([] { attach_segment(); })) {
     ereport(LOG, (errmsg("optimizer keeps this connection's history to itself: %s", problem)));
     history = static_cast<History*>(MemoryContextAlloc(TopMemoryContext, sizeof(History)));
     is_server_wide = false;

@@ -113,7 +113,8 @@ char* text_without_values(const QueryDesc* execution) {
 char* sample_of(const QueryDesc* execution) {
   const ParamListInfoData* params = execution->params;
   // A function's statement names its variables.
-  if (params != nullptr && (params->paramFetch != nullptr || execution->dest->mydest == DestSQLFunction)) return nullptr;
+  if (params != nullptr && (params->paramFetch != nullptr || execution->dest->mydest == DestSQLFunction))
+    return nullptr;
   std::optional<bool> is_repeatable;
   const char* query = rewrite_tokens(execution, [&](const Token& token) -> const char* {
     if (!is_repeatable)

@@ -1,7 +1,7 @@
 // Measures the time that work takes when nothing is in its way.
 //
-// That is the processor time of the connection and its parallel workers, plus their reads from disk, but no more than the
-// time on the clock. Waits for locks, for the client and for a busy processor are left out.
+// That is the processor time of the connection and its parallel workers, plus their reads from disk, but no more than
+// the time on the clock. Waits for locks, for the client and for a busy processor are left out.
 #pragma once
 
 #include "pg/server.h"

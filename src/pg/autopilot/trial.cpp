@@ -46,7 +46,8 @@ void send_rows(Tuplestorestate* rows, QueryDesc* execution) {
   TupleTableSlot* row = MakeSingleTupleTableSlot(execution->tupDesc, &TTSOpsMinimalTuple);
   uint64 sent = 0;
   destination->rStartup(destination, CMD_SELECT, execution->tupDesc);
-  while (tuplestore_gettupleslot(rows, /*forward=*/true, /*copy=*/false, row) && destination->receiveSlot(row, destination)) {
+  while (tuplestore_gettupleslot(rows, /*forward=*/true, /*copy=*/false, row) &&
+         destination->receiveSlot(row, destination)) {
     ++sent;
     CHECK_FOR_INTERRUPTS();
   }
@@ -75,7 +76,8 @@ TrialResult run_trial(QueryDesc* execution, double budget_ms, FunctionRef<Planne
   std::optional<double> planning_ms;
   const Stopwatch whole;
   is_running = true;
-  is_overdue = was_cancel_pending = 0;
+  is_overdue = 0;
+  was_cancel_pending = 0;
   ErrorData* error = run_and_roll_back([&] {
     enable_timeout_after(trial_timer(), static_cast<int>(std::min<double>(std::ceil(budget_ms), PG_INT32_MAX)));
     PlannedStmt* challenger = plan();

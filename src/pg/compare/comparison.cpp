@@ -1,5 +1,6 @@
 #include "pg/compare/comparison.h"
 
+#include "pg/autopilot/identity.h"
 #include "pg/compat/permissions.h"
 #include "pg/entry/hook.h"
 #include "pg/support/effects.h"
@@ -42,6 +43,7 @@ bool Comparison::trial(Side& side, FunctionRef<void(const PlannedQuery&)> use) {
     if (side.disabled_rules != nullptr) set_locally("optimizer.disabled_rules", side.disabled_rules);
     PlannedQuery planned{query_, parse_generic_query(query_)};
     const Request request{planned.parsed.query, CURSOR_OPT_PARALLEL_OK};
+    query_id = autopilot::query_id_of(request.query);
     has_placeholders = planned.parsed.parameter_count > 0;
     has_effects = writes_rows(request.query) || locks_rows(request.query);
     is_volatile = contain_volatile_functions(as_node(request.query));

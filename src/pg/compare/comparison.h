@@ -41,6 +41,7 @@ class Comparison {
   std::optional<bool> same_result() const;
 
   std::array<Side, 2> sides{Side{"postgres", false}, Side{"optimizer", true}};
+  uint64 query_id = 0;  // Under which autopilot knows it.
   bool has_placeholders = false;
   bool has_effects = false;  // It writes or locks rows.
   bool is_volatile = false;

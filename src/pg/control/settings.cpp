@@ -172,9 +172,9 @@ HookSettings hook_settings() {
 
 std::uint64_t planner_settings_digest() {
   std::size_t digest = std::hash<ir::RuleMask>()(disabled);
-  for (const bool is_on : {enabled, bypass, adaptive, batch, join_reorder, enable_seqscan, enable_indexscan,
-                           enable_indexonlyscan, enable_bitmapscan, enable_nestloop, enable_hashjoin, enable_mergejoin,
-                           enable_hashagg, enable_sort})
+  for (const bool is_on :
+       {enabled, bypass, adaptive, batch, join_reorder, enable_seqscan, enable_indexscan, enable_indexonlyscan,
+        enable_bitmapscan, enable_nestloop, enable_hashjoin, enable_mergejoin, enable_hashagg, enable_sort})
     boost::hash_combine(digest, is_on);
   for (const double number : {random_page_cost, double(work_mem), double(max_parallel_workers_per_gather)})
     boost::hash_combine(digest, number);

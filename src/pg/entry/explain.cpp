@@ -28,14 +28,14 @@ struct VerdictNote {
   static std::optional<VerdictNote> of(const PlannedStmt* statement) {
     statement = running_in_place_of(statement);
     const autopilot::Logbook* logbook = autopilot::logbook_of(statement);
-    const bool is_chosen = logbook != nullptr && logbook->contest.ground() != ir::autopilot::Contest::Ground::first_choice;
+    const bool is_chosen = logbook != nullptr && logbook->contest.has_corrected();
     ir::RuleMask rules;
     for (const PlanInvalItem* note : each<PlanInvalItem>(statement->invalItems)) {
       if (note->cacheId == overridden_rule_note) rules.set(note->hashValue);
       if (note->cacheId != planner_note) continue;
       return VerdictNote{
           {static_cast<PlannedBy>(note->hashValue >> 8), static_cast<Reason>(note->hashValue & 0xff), rules},
- is_chosen ? std::optional(logbook->contest) : std::nullopt};
+          is_chosen ? std::optional(logbook->contest) : std::nullopt};
     }
     return std::nullopt;
   }

@@ -101,7 +101,8 @@ Attempt plan_as_chosen(Request request, Candidate candidate) {
 }
 
 PlannedStmt* plan_while_off(const Request& request, const char* text) {
-  if (!hook_settings().observes || !may_be_followed(request) || ruled_out(request)) return plan_with_stock(request, text);
+  if (!hook_settings().observes || !may_be_followed(request) || ruled_out(request))
+    return plan_with_stock(request, text);
   const autopilot::Pilot pilot(request, /*may_correct=*/false);
   PlannedStmt* result = plan_with_stock(request, text);
   pilot.follow(result, Candidate::stock);

@@ -104,7 +104,8 @@ void measured(const Choice& choice, FunctionRef<void()> work) {
 
 void start_executor(QueryDesc* execution, int flags) {
   PlannedStmt* own = execution->plannedstmt;
-  if (!has_classes(own) && !autopilot::is_followed(own) && attached(own, Attachment::view_plan) == NIL && reliances_hold(own, execution->snapshot))
+  if (!has_classes(own) && !autopilot::is_followed(own) && attached(own, Attachment::view_plan) == NIL &&
+      reliances_hold(own, execution->snapshot))
     return next_start(execution, flags);
 
   MemoryContext memory = AllocSetContextCreate(CurrentMemoryContext, "optimizer plan", ALLOCSET_SMALL_SIZES);
@@ -212,7 +213,8 @@ void end_executor(QueryDesc* execution) {
 
 const PlannedStmt* running_in_place_of(const PlannedStmt* own) {
   for (dlist_node* link = choices.head.next; link != &choices.head; link = link->next) {
-    if (as<Choice>(link)->own_plan == own || as<Choice>(link)->execution->plannedstmt == own) return as<Choice>(link)->variant;
+    if (as<Choice>(link)->own_plan == own || as<Choice>(link)->execution->plannedstmt == own)
+      return as<Choice>(link)->variant;
   }
   return own;
 }

@@ -10,12 +10,15 @@
 EMBED(optimizer_page_style, ASSET("page.css"));
 EMBED(optimizer_page_body, ASSET("body.html"));
 EMBED(optimizer_page_script, ASSET("common.js") ASSET("summary.js") ASSET("plans.js") ASSET("rewrites.js")
-                                 ASSET("memo.js") ASSET("timing.js"));
+                                 ASSET("memo.js") ASSET("timing.js") ASSET("history.js"));
+EMBED(optimizer_workload_body, ASSET("workload.html"));
+EMBED(optimizer_workload_script, ASSET("common.js") ASSET("workload.js"));
 
 namespace pg {
+namespace {
 
 // The Content-Security-Policy keeps the page from loading anything over the network, whatever the query contains.
-const char* page_around(const char* json) {
+const char* page_around(const char* json, const char* body, const char* script) {
   return psprintf(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -33,7 +36,17 @@ const char* page_around(const char* json) {
 %s</script>
 </body>
 </html>)",
-                  optimizer_page_style, optimizer_page_body, json, optimizer_page_script);
+                  optimizer_page_style, body, json, script);
+}
+
+}  // namespace
+
+const char* query_page_around(const char* json) {
+  return page_around(json, optimizer_page_body, optimizer_page_script);
+}
+
+const char* workload_page_around(const char* json) {
+  return page_around(json, optimizer_workload_body, optimizer_workload_script);
 }
 
 }  // namespace pg

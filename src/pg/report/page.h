@@ -1,9 +1,10 @@
-// Assembles the report's HTML page. The files of assets/ are embedded in the library at build time.
+// Assembles the reports' HTML pages. The files of assets/ are embedded in the library at build time.
 #pragma once
 
 namespace pg {
 
-// Returns a self-contained page with `json` as its data. The JSON must be safe inside a script element.
-const char* page_around(const char* json);
+// Each returns a self-contained page with `json` as its data. The JSON must be safe inside a script element.
+const char* query_page_around(const char* json);
+const char* workload_page_around(const char* json);
 
 }  // namespace pg

@@ -1,9 +1,9 @@
-// The SQL function `optimizer.report`, declared in sql/extension/. It collects both plans of a query and the record of
-// our search as JSON, and returns an HTML page whose scripts draw that data.
+// The SQL functions `report` and `workload_report`, declared in sql/extension/. Each collects its data as JSON, and
+// returns an HTML page whose scripts draw it.
 #include "ir/print.h"
 #include "pg/compare/comparison.h"
 #include "pg/control/rule_list.h"
-#include "pg/report/json.h"
+#include "pg/report/history_json.h"
 #include "pg/report/page.h"
 #include "pg/sql/function.h"
 #include "pg/sql/inspect.h"
@@ -123,16 +123,23 @@ const char* report_page(const char* query, bool run) {
       for (Comparison::Side& side : comparison.sides)
         write_side(json, side, comparison.explain(side, run ? ExplainAs::json_after_a_run : ExplainAs::json));
     });
+    write_history(json.key("history"), comparison.query_id);
     if (comparison.sides[1].has_stock_plan()) return;
     inspect(query, [&](const Inspection& inspection) {
       json.key("search").object([&] { SearchWriter(json, inspection).write(); });
     });
   });
-  return page_around(json.for_html());
+  return query_page_around(json.for_html());
 }
 
 }  // namespace
 
 SQL_FUNCTION(optimizer_report) { return to_datum(report_page(query_argument(fcinfo), run_argument(fcinfo))); }
+
+SQL_FUNCTION(optimizer_workload_report) {
+  Json json;
+  json.object([&] { write_history(json.key("server").text(PG_VERSION).key("history"), std::nullopt); });
+  return to_datum(workload_page_around(json.for_html()));
+}
 
 }  // namespace pg

@@ -37,9 +37,9 @@ List* texts_in(FunctionCallInfo fcinfo, int index) {
   List* texts = NIL;
   if (PG_ARGISNULL(index)) return texts;
   ArrayIterator elements = array_create_iterator(PG_GETARG_ARRAYTYPE_P(index), 0, nullptr);
-  Datum text = 0;
-  for (bool is_null = false; array_iterate(elements, &text, &is_null);) {
-    if (!is_null) texts = lappend(texts, TextDatumGetCString(text));
+  Datum item = 0;
+  for (bool is_null = false; array_iterate(elements, &item, &is_null);) {
+    if (!is_null) texts = lappend(texts, TextDatumGetCString(item));
   }
   return texts;
 }

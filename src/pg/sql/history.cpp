@@ -2,11 +2,6 @@
 #include "pg/autopilot/pilot.h"
 #include "pg/sql/function.h"
 
-extern "C" {
-#include "catalog/pg_authid.h"
-#include "utils/acl.h"
-}
-
 namespace pg {
 namespace {
 
@@ -14,19 +9,10 @@ using autopilot::Candidate;
 using autopilot::History;
 using autopilot::Record;
 
-void visit_readable(FunctionRef<void(const Record&)> look) {
-  const bool sees_all = has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_STATS);
-  History::get().visit([&](const Record& record) {
-    if (sees_all || record.key.role == GetUserId()) look(record);
-  });
-}
-
 Cell stored_text(autopilot::StoredText text) {
   const char* found = History::get().read(text);
   return found != nullptr ? Cell(to_datum(found)) : std::nullopt;
 }
-
-Datum planner_name(Candidate candidate) { return to_datum(candidate == Candidate::stock ? "postgres" : "optimizer"); }
 
 Datum id_datum(uint64 id) { return Int64GetDatum(static_cast<int64>(id)); }
 
@@ -34,27 +20,25 @@ Datum id_datum(uint64 id) { return Int64GetDatum(static_cast<int64>(id)); }
 
 SQL_FUNCTION(optimizer_statement_history) {
   InitMaterializedSRF(fcinfo, 0);
-  visit_readable([&](const Record& record) {
+  History::get().visit_readable([&](const Record& record) {
     const autopilot::Contest& contest = record.contest;
-    const Candidate ours = contest.holder() == Candidate::stock ? Candidate::own : contest.holder();
-    add_row(fcinfo,
-            {id_datum(record.key.query_id), ObjectIdGetDatum(record.key.role), stored_text(record.text),
-             planner_name(contest.holder()), id_datum(record.holder_plan), id_datum(contest.calls()),
-             rounded(contest.usual_ms(ours), 3), rounded(contest.usual_ms(Candidate::stock), 3),
-             rounded(contest.saved_ms(), 3), BoolGetDatum(contest.ground() != autopilot::Contest::Ground::first_choice),
-             to_datum(autopilot::explain_choice(contest)), TimestampTzGetDatum(record.last_seen),
-             stored_text(record.sample)});
+    add_row(fcinfo, {id_datum(record.key.query_id), ObjectIdGetDatum(record.key.role), stored_text(record.text),
+                     to_datum(autopilot::planner_of(contest.holder())), id_datum(record.holder_plan),
+                     id_datum(contest.calls()), rounded(contest.optimizer_ms(), 3),
+                     rounded(contest.usual_ms(Candidate::stock), 3), rounded(contest.saved_ms(), 3),
+                     BoolGetDatum(contest.has_corrected()), to_datum(autopilot::explain_choice(contest)),
+                     TimestampTzGetDatum(record.last_seen), stored_text(record.sample)});
   });
   PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(optimizer_plan_history) {
   InitMaterializedSRF(fcinfo, 0);
-  visit_readable([&](const Record& record) {
+  History::get().visit_readable([&](const Record& record) {
     for (const autopilot::PlanRecord& plan : record.plans) {
       if (plan.id == 0) continue;
       add_row(fcinfo, {id_datum(record.key.query_id), ObjectIdGetDatum(record.key.role), id_datum(plan.id),
-                       planner_name(plan.candidate), TimestampTzGetDatum(plan.first_seen),
+                       to_datum(autopilot::planner_of(plan.candidate)), TimestampTzGetDatum(plan.first_seen),
                        TimestampTzGetDatum(plan.last_seen), Int64GetDatum(plan.calls), Float8GetDatum(plan.total_ms),
                        stored_text(plan.outline)});
     }

@@ -33,7 +33,8 @@ bool have_statistics_changed = true;
 HTAB* current_cache() {
   if (skew_memory == nullptr) {
     skew_memory = AllocSetContextCreate(TopMemoryContext, "optimizer skew", ALLOCSET_SMALL_SIZES);
-    CacheRegisterSyscacheCallback(STATRELATTINH, [](Datum, int, uint32) { have_statistics_changed = true; }, 0);
+    CacheRegisterSyscacheCallback(
+        STATRELATTINH, [](Datum, int, uint32) { have_statistics_changed = true; }, 0);
   }
   if (!have_statistics_changed) return cached_skews;
   MemoryContextReset(skew_memory);
@@ -86,7 +87,8 @@ ColumnSkew read_skew(Oid table, AttrNumber attribute, bool with_children) {
 const ColumnSkew& skew_of(Oid table, AttrNumber attribute, bool with_children) {
   HTAB* cache = current_cache();
   const std::array<Oid, 3> key{table, static_cast<Oid>(attribute), with_children};
-  if (const void* known = hash_search(cache, &key, HASH_FIND, nullptr)) return static_cast<const CachedSkew*>(known)->skew;
+  if (const void* known = hash_search(cache, &key, HASH_FIND, nullptr))
+    return static_cast<const CachedSkew*>(known)->skew;
   const ColumnSkew skew = read_skew(table, attribute, with_children);
   return static_cast<CachedSkew*>(hash_search(cache, &key, HASH_ENTER, nullptr))->skew = skew;
 }

@@ -12,8 +12,8 @@ struct CommonValue {
 };
 
 struct ColumnSkew {
-  // Both are empty unless the column is skewed. The second is also empty for a user's type, whose output function is not
-  // ours to call.
+  // Both are empty unless the column is skewed. The second is also empty for a user's type, whose output function is
+  // not ours to call.
   Span<CommonValue> by_value;
   Span<CommonValue> by_text;
   int class_of_rest = 0;

@@ -69,7 +69,8 @@ struct SkewedValueFinder {
   bool operator()(Node* node) const {
     if (node == nullptr) return false;
     if (IsA(node, Query))
-      return walk_query(as<Query>(node), SkewedValueFinder{found, as<Query>(node), takes_constants}, QTW_IGNORE_JOINALIASES);
+      return walk_query(as<Query>(node), SkewedValueFinder{found, as<Query>(node), takes_constants},
+                        QTW_IGNORE_JOINALIASES);
     if (IsA(node, ScalarArrayOpExpr)) {
       const List* operands = as<ScalarArrayOpExpr>(node)->args;
       Node* array = strip_implicit_coercions(nth<Node>(operands, 1));
@@ -141,9 +142,11 @@ uint64 size_classes_digest(Query* query, ParamListInfo params) {
 
 std::optional<ParamExternData> value_of(const Node* source, ParamListInfo params) {
   if (IsA(source, Const))
-    return ParamExternData{as<Const>(source)->constvalue, as<Const>(source)->constisnull, 0, as<Const>(source)->consttype};
+    return ParamExternData{as<Const>(source)->constvalue, as<Const>(source)->constisnull, 0,
+                           as<Const>(source)->consttype};
   const auto* param = as<Param>(source);
-  if (!IsA(source, Param) || param->paramkind != PARAM_EXTERN || params == nullptr || param->paramid > params->numParams)
+  if (!IsA(source, Param) || param->paramkind != PARAM_EXTERN || params == nullptr ||
+      param->paramid > params->numParams)
     return std::nullopt;
   ParamExternData room;
   const ParamExternData* found = params->paramFetch != nullptr

@@ -60,3 +60,17 @@ function browse({ list, onlyInPlan, items, label, show }) {
   });
   return select;
 }
+
+// Returns a table of the plans in one record of autopilot's history, oldest first.
+function plansTable(record) {
+  const row = (plan) =>
+    html("tr", { class: plan.isCurrent ? "current" : "" },
+      html("td", {}, plan.planner, plan.isCurrent ? " (in use)" : ""),
+      html("td", {}, plan.firstSeen.slice(0, 19)),
+      numberCell(formatted(plan.calls)),
+      numberCell(formatted(plan.meanMs)),
+      html("td", {}, html("pre", {}, plan.outline)));
+  const plans = [...record.plans].sort((a, b) => a.firstSeen.localeCompare(b.firstSeen));
+  return html("table", { class: "plans" }, headings("Planner", "First seen", "Calls#", "Mean ms#", "Plan"),
+    plans.map(row));
+}

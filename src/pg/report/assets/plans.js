@@ -10,7 +10,7 @@
 
   function nameOf(plan) {
     const join = plan["Join Type"] === "Inner" ? "" : plan["Join Type"];
-    const source = plan["Relation Name"] ?? plan["CTE Name"] ?? plan["Function Name"] ?? plan["Index Name"];
+    const source = plan["Relation Name"] ?? plan["CTE Name"] ?? plan["Function Name"];
     return [
       plan["Subplan Name"] && `${plan["Subplan Name"]}:`,
       plan["Parallel Aware"] && "Parallel",
@@ -18,6 +18,7 @@
       plan["Strategy"] !== "Plain" && plan["Strategy"],
       plan["Custom Plan Provider"] ?? plan["Node Type"],
       join && `(${join})`,
+      plan["Index Name"] && `using ${plan["Index Name"]}`,
       source && `on ${source}`,
       source && plan["Alias"] !== source && plan["Alias"],
     ].filter(Boolean).join(" ");
@@ -64,6 +65,12 @@
     if (!plan["Actual Loops"]) return "never run";
     const loops = plan["Actual Loops"] > 1 ? ` \u00d7 ${formatted(plan["Actual Loops"])} loops` : "";
     return `rows ${formatted(plan["Actual Rows"])}${error ? ` (estimated ${estimate})` : ""}${loops}`;
+  }
+
+  // Returns the first nodes, from the top, at which two plans differ. Returns nothing if they have the same shape.
+  function partingOf(a, b) {
+    if (nameOf(a.plan) !== nameOf(b.plan) || a.children.length !== b.children.length) return [a, b];
+    return a.children.map((child, i) => partingOf(child, b.children[i])).find(Boolean);
   }
 
   class PlanTree {
@@ -119,7 +126,7 @@
     }
 
     box(node, width) {
-      const name = (node.open ? "" : "[+] ") + nameOf(node.plan);
+      const name = (node.open ? "" : "[+] ") + (node.parting ? "\u2260 " : "") + nameOf(node.plan);
       const condition = CONDITIONS.map((key) => node.plan[key]).find(Boolean) ?? "";
       const load = `${report.ran ? `${formatted(node.own)} ms` : `cost ${formatted(node.own)}`} ${percent(node.share)}`;
       const rows = rowsText(node);
@@ -129,7 +136,7 @@
         svg("text", { x: width - 8, y, class: rightClass, "text-anchor": "end" }, right),
       ];
       return svg("g", {
-        class: `node${node.costly ? " costly" : ""}${node.error ? " misjudged" : ""}`,
+        class: `node${node.costly ? " costly" : ""}${node.error ? " misjudged" : ""}${node.parting ? " parting" : ""}`,
         transform: `translate(${node.x} ${node.y})`,
         role: "treeitem",
         tabindex: node === this.current ? 0 : -1,
@@ -178,10 +185,13 @@
     }
   }
 
+  const trees = report.sides.map((side) => new PlanTree(side));
+  const parting = partingOf(trees[0].nodes[0], trees[1].nodes[0]);
+  for (const node of parting ?? []) node.parting = true;
   byId("legend").append(
+    parting ? "\u2260 marks the first node at which the plans part. " : "The plans have the same shape. ",
     `Orange nodes take the most ${report.ran ? "time" : "estimated cost"} by themselves.`,
     report.ran ? ` A dashed red edge marks an estimate that is wrong by ${WRONG_FACTOR} times or more.` : "");
-  const trees = report.sides.map((side) => new PlanTree(side));
   let drawnWidth = 0;
   new ResizeObserver(([{ contentRect }]) => {
     if (contentRect.width !== drawnWidth) requestAnimationFrame(() => trees.forEach((tree) => tree.draw()));

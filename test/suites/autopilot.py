@@ -1,0 +1,165 @@
+"""Autopilot keeps a statement's fastest plan, and its trials harm nothing."""
+
+from collections.abc import Iterator
+
+import pytest
+
+from test import pilots
+from test.pilots import JOIN, JOIN_ROWS, OUR_WIN, PLANTED, history, repeat
+from tools.cluster import Cluster
+from tools.connection import Connection, literal
+from tools.planners import set_statements
+
+_TO_STOCK = "Optimizer: postgres (autopilot)"
+
+
+@pytest.fixture
+def piloted(cluster: Cluster) -> Iterator[Connection]:
+    pilots.create_database(cluster)
+    with pilots.connect(cluster) as connection:
+        yield connection
+
+
+@pytest.fixture
+def planted(piloted: Connection) -> Connection:
+    piloted.run(set_statements(PLANTED))
+    return piloted
+
+
+def _plan(connection: Connection, sql: str = JOIN) -> str:
+    return connection.run(f"EXPLAIN (COSTS OFF) {sql}").text
+
+
+def test_a_bad_plan_is_corrected_within_ten_executions(planted: Connection) -> None:
+    assert "Optimizer: cascades" in _plan(planted)
+    assert repeat(planted, JOIN) == JOIN_ROWS
+    assert _TO_STOCK in _plan(planted)
+    assert "Optimizer Autopilot: the stock planner's plan takes" in _plan(planted)
+    assert history(planted, "planner, calls, postgres_ms < optimizer_ms, saved_ms > 0") == \
+        [("postgres", "10", "t", "t")]
+    plans = planted.run("""SELECT p.planner, p.plan_id = s.plan_id, plan ~ 'Hash Join' FROM optimizer.plans p
+                           JOIN optimizer.statements s USING (query_id) WHERE query ~ 'JOIN c ON' ORDER BY 1""")
+    assert plans.rows == [("optimizer", "f", "f"), ("postgres", "t", "t")]
+
+
+def test_a_correction_holds_for_other_connections_and_is_no_fallback(cluster: Cluster, planted: Connection) -> None:
+    repeat(planted, JOIN)
+    with pilots.connect(cluster, {**PLANTED, "optimizer.on_fallback": "strict"}) as other:
+        assert _TO_STOCK in _plan(other)
+        other.run("SELECT optimizer.reset_statements()")
+    assert "Optimizer: cascades" in _plan(planted)
+
+
+@pytest.mark.parametrize("setting", ["bypass", "autopilot"])
+def test_a_setting_keeps_the_stock_planner_out(planted: Connection, setting: str) -> None:
+    planted.run(f"SET optimizer.{setting} = off")
+    repeat(planted, JOIN)
+    assert "Optimizer: cascades" in _plan(planted)
+
+
+def test_an_override_outranks_it(planted: Connection) -> None:
+    repeat(planted, JOIN)
+    planted.run(f"SELECT optimizer.disable_rules({literal(JOIN)}, 'ExistsToApply')")
+    repeat(planted, JOIN, 3)
+    assert "Optimizer: cascades" in _plan(planted)
+
+
+@pytest.mark.parametrize("mode", ["force_generic_plan", "force_custom_plan", "auto"])
+def test_it_reaches_a_prepared_statement(planted: Connection, mode: str) -> None:
+    planted.run(f"SET plan_cache_mode = {mode}")
+    planted.run(f"PREPARE ours (int) AS {JOIN} WHERE c.id < $1")
+    assert repeat(planted, "EXECUTE ours (10)", 16) == JOIN_ROWS
+    assert _TO_STOCK in _plan(planted, "EXECUTE ours (10)")
+
+
+def test_it_reaches_a_functions_cached_plan(planted: Connection) -> None:
+    planted.run(f"""CREATE FUNCTION f() RETURNS bigint LANGUAGE plpgsql
+                    AS $$ DECLARE r record; BEGIN {JOIN} INTO r; RETURN r.count; END $$""")
+    assert repeat(planted, "SELECT f()") == [("1500",)]
+    assert history(planted, "planner") == [("postgres",)]
+
+
+def test_observed_rows_correct_a_wrong_estimate(piloted: Connection) -> None:
+    piloted.run("SET optimizer.bypass = off; SET optimizer.adaptive = off; SET optimizer.sampling = off")
+    piloted.run("CREATE TABLE d AS SELECT g AS id, g AS kind FROM generate_series(1, 2000) g; CREATE INDEX ON d (kind)")
+    piloted.run("ANALYZE d; UPDATE d SET kind = 0")
+    sql = "SELECT count(*) FROM d x JOIN d y ON x.id + 1 = y.id + 2 WHERE x.kind = 0 AND y.kind = 0 AND x.id > 0"
+    piloted.run("SET optimizer.cost_parameters = 'risk.overflow_factor=1'; SET cpu_operator_cost = 0.00001")
+    assert "Nested Loop" in _plan(piloted, sql)
+    assert repeat(piloted, sql) == [("1999",)]
+    assert "the plan made with observed row counts" in _plan(piloted, sql)
+    assert "Nested Loop" not in _plan(piloted, sql)
+
+
+def test_a_cancel_counts_against_its_plan(planted: Connection) -> None:
+    sql = "SELECT count(*) FROM big x JOIN big y ON x.id = y.id JOIN c ON c.id = y.kind % 10"
+    planted.run("SET statement_timeout = '1500ms'")
+    assert planted.attempt(sql).timed_out
+    assert planted.run(sql).rows == [("60000",)]
+    assert "was cancelled" in _plan(planted, sql)
+
+
+def test_a_trial_of_a_hopeless_plan_is_abandoned(piloted: Connection) -> None:
+    piloted.run("SET statement_timeout = '20s'")  # The stock plan takes minutes.
+    assert repeat(piloted, OUR_WIN) == [("30000",)]
+    assert history(piloted, "planner, postgres_ms, saved_ms < 0", "avg") == [("optimizer", None, "t")]
+
+
+def test_a_trial_leaves_the_transaction_and_its_timeout_alone(piloted: Connection) -> None:
+    piloted.run("BEGIN; INSERT INTO big VALUES (100000, 1)")
+    assert repeat(piloted, OUR_WIN) == [("29999",)]
+    assert history(piloted, "saved_ms < 0", "avg") == [("t",)]
+    piloted.run("SET LOCAL statement_timeout = '50ms'")
+    assert piloted.attempt("SELECT pg_sleep(10)").timed_out
+
+
+@pytest.mark.parametrize("sql", [
+    f"SELECT *, nextval('runs') * 0 FROM ({JOIN}) s",
+    f"INSERT INTO c SELECT 100 + nextval('runs') FROM ({JOIN}) s",
+    f"WITH w AS (INSERT INTO c VALUES (100 + nextval('runs'))) {JOIN}",
+    f"SELECT id + 0 * nextval('runs') FROM c WHERE id = (SELECT count % 7 FROM ({JOIN}) s) FOR UPDATE"])
+def test_a_statement_with_effects_has_no_trial(planted: Connection, sql: str) -> None:
+    planted.run("CREATE SEQUENCE runs")
+    repeat(planted, sql)
+    assert planted.run("SELECT last_value FROM runs").text == "10"
+    assert history(planted, "planner, postgres_ms") == [("optimizer", None)]
+
+
+def test_a_cursor_has_no_trial(planted: Connection) -> None:
+    for _ in range(6):
+        planted.run(f"BEGIN; DECLARE it CURSOR FOR {JOIN}")
+        assert planted.run("FETCH ALL it").rows == JOIN_ROWS
+        planted.run("COMMIT")
+    assert history(planted, "planner") == []
+
+
+def test_a_trial_has_the_statements_own_rights(planted: Connection) -> None:
+    planted.run("""DROP ROLE IF EXISTS clerk; CREATE ROLE clerk; ALTER TABLE a ENABLE ROW LEVEL SECURITY;
+                   CREATE POLICY most ON a USING (id > 100); SET ROLE clerk""")
+    assert repeat(planted, JOIN) == [("1400", "1120700")]
+    assert _TO_STOCK in _plan(planted)
+
+
+def test_waits_for_a_lock_decide_nothing(piloted: Connection) -> None:
+    sql = "SELECT count(*), pg_sleep(0.2) FROM a JOIN c ON c.id = a.id"
+    repeat(piloted, sql, 3)
+    assert history(piloted, "coalesce(optimizer_ms, postgres_ms) < 100") == [("t",)]
+
+
+def test_values_of_very_different_sizes_are_kept_apart(piloted: Connection) -> None:
+    piloted.run("UPDATE big SET kind = 0 WHERE id > 30000; CREATE INDEX ON big (kind); ANALYZE big")
+    for kind in (0, 5, 6, 0, 7):
+        piloted.run(f"SELECT count(*) FROM big JOIN c ON c.id = big.id % 10 WHERE kind = {kind}")
+    assert history(piloted, "calls, classes") == [("5", "2")]
+
+
+def test_a_new_index_reopens_the_choice(piloted: Connection) -> None:
+    sql = "SELECT count(*) FROM big x JOIN big y ON x.id = y.id WHERE x.id <= 200"
+    piloted.run(set_statements(PLANTED) + "SET optimizer.disabled_rules = 'ImplementHashJoin, ImplementMergeJoin, "
+                "ImplementBatchHashJoin, ImplementRangeJoin'")
+    repeat(piloted, sql, 6)
+    assert _TO_STOCK in _plan(piloted, sql)
+    piloted.run("CREATE INDEX ON big (id); SET optimizer.cost_parameters = 'effort.bypass_cost_per_table=0'")
+    repeat(piloted, sql)
+    assert piloted.run("""SELECT count(*) > 0 FROM optimizer.plans JOIN optimizer.statements USING (query_id)
+                          WHERE query ~ 'big x JOIN' AND plan ~ 'big_id_idx'""").text == "t"
