@@ -9,8 +9,8 @@ DEFAULTS = {**OURS, **AUTOPILOT, "session_preload_libraries": "optimizer", "jit"
             "max_parallel_workers_per_gather": "0"}
 
 # Without these rules, our plan of JOIN compares every pair of rows.
-PLANTED = {"optimizer.disabled_rules": "ImplementHashJoin, ImplementMergeJoin, ImplementBatchHashJoin"}
-JOIN = "SELECT count(*), sum(a.id) FROM a JOIN b ON a.id = b.id JOIN c ON c.id = b.id % 10"
+PLANTED = {"optimizer.disabled_rules": "subquery"}
+JOIN = "SELECT count(*), sum(a.id) FROM a JOIN c ON c.id = a.id % 10 AND EXISTS (SELECT FROM b WHERE b.id = a.id)"
 JOIN_ROWS = [("1500", "1125750")]
 
 # The stock planner reads `big` once for each of its rows.

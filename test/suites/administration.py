@@ -127,7 +127,7 @@ def test_the_heaviest_reads_are_checked(preloaded: Cluster) -> None:
             "SELECT extract(year FROM placed) FROM orders WHERE placed > date '2024-12-01' - interval '1 day'")
         checked = connection.run("SELECT verdict, calls, gain_ms > 0, same_result, note, query"
                                  " FROM optimizer.check_workload(run => true)")
-        assert checked.rows[0][:5] == ("may be faster", "2", "t", None, "compared as generic plans"), "the first"
+        assert checked.rows[0][:5] == ("may be faster", "2", "t", None, "only a guess from estimated costs: compared as generic plans"), "the first"
         assert sorted((row[0] == "error", row[3] or "") for row in checked.rows) == \
             [(False, ""), (False, ""), (False, "t")], f"errors and results in {checked.rows}"
         assert len(checked.notices) == 3, "lines of progress"

@@ -37,9 +37,9 @@ def test_a_bad_plan_is_corrected_within_ten_executions(planted: Connection) -> N
     assert "Optimizer Autopilot: the stock planner's plan takes" in _plan(planted)
     assert history(planted, "planner, calls, postgres_ms < optimizer_ms, saved_ms > 0") == \
         [("postgres", "10", "t", "t")]
-    plans = planted.run("""SELECT p.planner, p.plan_id = s.plan_id, plan ~ 'Hash Join' FROM optimizer.plans p
+    plans = planted.run("""SELECT p.planner, p.plan_id = s.plan_id, plan ~ 'Seq Scan on b' FROM optimizer.plans p
                            JOIN optimizer.statements s USING (query_id) WHERE query ~ 'JOIN c ON' ORDER BY 1""")
-    assert plans.rows == [("optimizer", "f", "f"), ("postgres", "t", "t")]
+    assert plans.rows == [("optimizer", "f", "t"), ("postgres", "t", "t")]
 
 
 def test_a_correction_holds_for_other_connections_and_is_no_fallback(cluster: Cluster, planted: Connection) -> None:
@@ -81,18 +81,16 @@ def test_it_reaches_a_functions_cached_plan(planted: Connection) -> None:
 
 def test_observed_rows_correct_a_wrong_estimate(piloted: Connection) -> None:
     piloted.run("SET optimizer.bypass = off; SET optimizer.adaptive = off; SET optimizer.sampling = off")
-    piloted.run("CREATE TABLE d AS SELECT g AS id, g AS kind FROM generate_series(1, 2000) g; CREATE INDEX ON d (kind)")
-    piloted.run("ANALYZE d; UPDATE d SET kind = 0")
-    sql = "SELECT count(*) FROM d x JOIN d y ON x.id + 1 = y.id + 2 WHERE x.kind = 0 AND y.kind = 0 AND x.id > 0"
-    piloted.run("SET optimizer.cost_parameters = 'risk.overflow_factor=1'; SET cpu_operator_cost = 0.00001")
+    piloted.run("CREATE TABLE d AS SELECT id, id AS kind FROM a; ANALYZE d; UPDATE d SET kind = 0")
+    sql = "SELECT count(*) FROM d x WHERE kind = 0 AND id > (SELECT avg(y.id) FROM d y WHERE y.id % 7 = x.id % 7)"
     assert "Nested Loop" in _plan(piloted, sql)
-    assert repeat(piloted, sql) == [("1999",)]
+    assert repeat(piloted, sql) == [("749",)]
     assert "the plan made with observed row counts" in _plan(piloted, sql)
     assert "Nested Loop" not in _plan(piloted, sql)
 
 
 def test_a_cancel_counts_against_its_plan(planted: Connection) -> None:
-    sql = "SELECT count(*) FROM big x JOIN big y ON x.id = y.id JOIN c ON c.id = y.kind % 10"
+    sql = "SELECT count(*) FROM big x WHERE EXISTS (SELECT FROM big y WHERE y.id = x.id)"
     planted.run("SET statement_timeout = '1500ms'")
     assert planted.attempt(sql).timed_out
     assert planted.run(sql).rows == [("60000",)]
@@ -106,8 +104,8 @@ def test_a_trial_of_a_hopeless_plan_is_abandoned(piloted: Connection) -> None:
 
 
 def test_a_trial_leaves_the_transaction_and_its_timeout_alone(piloted: Connection) -> None:
-    piloted.run("BEGIN; INSERT INTO big VALUES (100000, 1)")
-    assert repeat(piloted, OUR_WIN) == [("29999",)]
+    piloted.run("BEGIN; INSERT INTO big VALUES (1, -1), (2, -1)")
+    assert repeat(piloted, OUR_WIN) == [("30001",)]
     assert history(piloted, "saved_ms < 0", "avg") == [("t",)]
     piloted.run("SET LOCAL statement_timeout = '50ms'")
     assert piloted.attempt("SELECT pg_sleep(10)").timed_out
@@ -122,7 +120,7 @@ def test_a_statement_with_effects_has_no_trial(planted: Connection, sql: str) ->
     planted.run("CREATE SEQUENCE runs")
     repeat(planted, sql)
     assert planted.run("SELECT last_value FROM runs").text == "10"
-    assert history(planted, "planner, postgres_ms") == [("optimizer", None)]
+    assert history(planted, "saved_ms, reason ~ '^no trial'") == [("0", "t")]
 
 
 def test_a_cursor_has_no_trial(planted: Connection) -> None:
@@ -153,13 +151,11 @@ def test_values_of_very_different_sizes_are_kept_apart(piloted: Connection) -> N
     assert history(piloted, "calls, classes") == [("5", "2")]
 
 
-def test_a_new_index_reopens_the_choice(piloted: Connection) -> None:
-    sql = "SELECT count(*) FROM big x JOIN big y ON x.id = y.id WHERE x.id <= 200"
-    piloted.run(set_statements(PLANTED) + "SET optimizer.disabled_rules = 'ImplementHashJoin, ImplementMergeJoin, "
-                "ImplementBatchHashJoin, ImplementRangeJoin'")
-    repeat(piloted, sql, 6)
-    assert _TO_STOCK in _plan(piloted, sql)
-    piloted.run("CREATE INDEX ON big (id); SET optimizer.cost_parameters = 'effort.bypass_cost_per_table=0'")
-    repeat(piloted, sql)
-    assert piloted.run("""SELECT count(*) > 0 FROM optimizer.plans JOIN optimizer.statements USING (query_id)
-                          WHERE query ~ 'big x JOIN' AND plan ~ 'big_id_idx'""").text == "t"
+def test_a_new_index_gives_a_loser_another_trial(piloted: Connection) -> None:
+    repeat(piloted, OUR_WIN)
+    before = history(piloted, "saved_ms", "avg")
+    repeat(piloted, OUR_WIN)
+    assert history(piloted, "saved_ms", "avg") == before
+    piloted.run("CREATE INDEX ON big (id)")
+    repeat(piloted, OUR_WIN, 2)
+    assert history(piloted, f"saved_ms < {before[0][0]}", "avg") == [("t",)]

@@ -260,6 +260,7 @@ def test_the_history_and_the_workload_show_a_correction(cluster: Cluster, tab: T
         pilots.repeat(connection, query)
         viewer.show(f"corrected-{scheme}", query, scheme=scheme)
         assert viewer.all("#history .plans td:first-child") == ["optimizer", "postgres (in use)"], "the plans"
+        tab.screenshot(folder / f"corrected-{scheme}.png")
         page = folder / f"workload-{scheme}.html"
         page.write_text(connection.run("SELECT optimizer.workload_report()").text, "ascii")
     tab.open(page, scheme, 1400)
@@ -267,3 +268,5 @@ def test_the_history_and_the_workload_show_a_correction(cluster: Cluster, tab: T
     assert re.match(r"Autopilot has corrected 1 of \d+ statements, and saved", viewer.all("#verdict")[0])
     assert (viewer.all("#corrected details > pre"), viewer.all("i")) == ([query.replace("10", "$1")], [])
     assert tab.evaluate(_LEAST_CONTRAST) >= 4.5
+    tab.evaluate("document.querySelector('details').open = true")
+    tab.screenshot(folder / f"workload-{scheme}.png")

@@ -44,6 +44,7 @@ Flight::Flight(PlannedStmt* plan, const Logbook& logbook, QueryDesc* execution, 
       execution_(execution),
       executor_flags_(executor_flags),
       is_reused_(count_execution(plan) || logbook.identity.is_generic),
+      has_one_fetch_(execution->dest->mydest == DestSPI),
       times_{.planning_ms = logbook.planning_ms} {
   counts_rows_ = logbook.may_be_corrected && logbook.candidate == Candidate::own && wants_row_counts();
   if (counts_rows_) execution->instrument_options |= INSTRUMENT_ROWS;
@@ -100,7 +101,7 @@ bool Flight::take_off() {
   if (needs_text || needs_outline) store_texts(needs_text, needs_sample, needs_outline);
   if (!logbook_.may_be_corrected) return is_trial_due_ = false;
   const bool lacks_query = is_trial_due_ && request_for_trial(plan_, nullptr).query == nullptr;
-  is_trial_due_ &= !lacks_query && !counts_rows_;
+  is_trial_due_ &= !lacks_query;
   return is_reused_ && (is_displaced || lacks_query);
 }
 
@@ -119,7 +120,9 @@ void Flight::store_texts(bool needs_text, bool needs_sample, bool needs_outline)
 
 bool Flight::answer_by_trial(uint64 count, ChallengerPlanner plan) {
   const bool is_first_fetch = !std::exchange(has_run_, true);
-  if (!is_first_fetch || !is_trial_due_ || !may_run_trial(execution_, executor_flags_, count)) return false;
+  if (!is_first_fetch || !is_trial_due_ || (count != 0 && !has_one_fetch_) ||
+      !may_run_trial(execution_, executor_flags_))
+    return false;
   History& history = History::get();
   Request request = request_for_trial(plan_, execution_->params);
   std::optional<Contest::Trial> trial;
@@ -132,7 +135,7 @@ bool Flight::answer_by_trial(uint64 count, ChallengerPlanner plan) {
   });
   if (!trial) return false;
 
-  const TrialResult result = run_trial(execution_, trial->budget_ms, [&] {
+  const TrialResult result = run_trial(execution_, count, trial->budget_ms, [&] {
     request.query = deep_copy(request.query);
     return plan(request, trial->challenger);
   });

@@ -41,6 +41,7 @@ class Flight {
   QueryDesc* execution_;
   int executor_flags_;
   bool is_reused_;
+  bool has_one_fetch_;  // As for PL/pgSQL's SELECT INTO. A portal has no destination until it is fetched.
   bool counts_rows_ = false;
   bool is_trial_due_ = false;
   bool has_run_ = false;

@@ -60,14 +60,13 @@ void send_rows(Tuplestorestate* rows, QueryDesc* execution) {
 }  // namespace
 
 // Under SERIALIZABLE, the rows that an abandoned plan has read could make the transaction fail.
-bool may_run_trial(const QueryDesc* execution, int executor_flags, uint64 count) {
+bool may_run_trial(const QueryDesc* execution, int executor_flags) {
   const CommandDest destination = execution->dest->mydest;
-  return count == 0 && (executor_flags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_REWIND)) == 0 && !is_running &&
-         !IsInParallelMode() && !IsolationIsSerializable() && destination != DestIntoRel &&
-         destination != DestTransientRel;
+  return (executor_flags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_REWIND)) == 0 && !is_running && !IsInParallelMode() &&
+         !IsolationIsSerializable() && destination != DestIntoRel && destination != DestTransientRel;
 }
 
-TrialResult run_trial(QueryDesc* execution, double budget_ms, FunctionRef<PlannedStmt*()> plan) {
+TrialResult run_trial(QueryDesc* execution, uint64 count, double budget_ms, FunctionRef<PlannedStmt*()> plan) {
   MemoryContext memory = CurrentMemoryContext;
   Tuplestorestate* rows = tuplestore_begin_heap(/*randomAccess=*/false, /*interXact=*/false, work_mem);
   DestReceiver* store = CreateDestReceiver(DestTuplestore);
@@ -89,7 +88,7 @@ TrialResult run_trial(QueryDesc* execution, double budget_ms, FunctionRef<Planne
     ExecutorStart(inner, EXEC_FLAG_SKIP_TRIGGERS);
     result.plan_id = plan_id_of(inner);
     const bool is_new = result.plan_id != plan_id_of(execution);
-    if (is_new) compat::run_to_completion(inner);
+    if (is_new) compat::run_to_completion(inner, count);
     disable_timeout(trial_timer(), false);
     CHECK_FOR_INTERRUPTS();
     result.times.execution_ms = running.elapsed_ms();

@@ -23,12 +23,12 @@ struct TrialResult {
   char* outline = nullptr;
 };
 
-// Whether a trial may stand in for this first fetch of an execution. The statement must also have no effects.
-bool may_run_trial(const QueryDesc* execution, int executor_flags, uint64 count);
+// Whether a trial may stand in for the only fetch of an execution. The statement must also have no effects.
+bool may_run_trial(const QueryDesc* execution, int executor_flags);
 
 // Plans and runs the challenger in a subtransaction, with the execution's snapshot, values and rights. No row is sent
-// until all have been found.
-TrialResult run_trial(QueryDesc* execution, double budget_ms, FunctionRef<PlannedStmt*()> plan);
+// until all have been found, or `count` of them if that is not zero.
+TrialResult run_trial(QueryDesc* execution, uint64 count, double budget_ms, FunctionRef<PlannedStmt*()> plan);
 
 bool is_in_trial();
 

@@ -17,11 +17,11 @@ constexpr int explain_generic_flag = 0;
 #endif
 
 // Fetches all rows of a started query. Before 18, ExecutorRun is also told that there will be no second fetch.
-inline void run_to_completion(QueryDesc* execution) {
+inline void run_to_completion(QueryDesc* execution, uint64 most_rows = 0) {
 #if PG_VERSION_NUM >= 180000
-  ExecutorRun(execution, ForwardScanDirection, 0);
+  ExecutorRun(execution, ForwardScanDirection, most_rows);
 #else
-  ExecutorRun(execution, ForwardScanDirection, 0, true);
+  ExecutorRun(execution, ForwardScanDirection, most_rows, true);
 #endif
 }
 
