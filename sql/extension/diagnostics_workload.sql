@@ -30,7 +30,8 @@ RETURN (
     'SemiToDistinctJoin', 'SplitAggregate'));
 
 CREATE FUNCTION measure_statement(
-  query text, run boolean, time_limit_ms integer, role oid, path text, rules_beyond_stock text, settings text[],
+  query text, run boolean, time_limit_ms integer, role oid, path text, rules_beyond_stock text,
+  settings text[] DEFAULT NULL,
   OUT planned_by text, OUT ran boolean, OUT cost double precision, OUT expected_speedup double precision,
   OUT postgres_planning_ms double precision, OUT optimizer_planning_ms double precision,
   OUT postgres_execution_ms double precision, OUT optimizer_execution_ms double precision,
@@ -44,7 +45,8 @@ CREATE TYPE checked_statement AS (
 
 -- `mean_ms` is what the statement has taken so far, if that is known.
 CREATE FUNCTION check_statement(
-  query text, run boolean, time_limit_ms integer, role oid, path text, mean_ms double precision, settings jsonb)
+  query text, run boolean, time_limit_ms integer, role oid, path text, mean_ms double precision,
+  settings jsonb DEFAULT NULL)
 RETURNS checked_statement
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
