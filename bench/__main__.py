@@ -5,8 +5,8 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bench import (ablation, application, column_store, estimates, losses, planning, references, report, throughput,
-                   view_overhead)
+from bench import (ablation, application, column_store, estimates, losses, pinning, planning, references, report,
+                   throughput, view_overhead)
 from bench.race import UNCHECKED, Outcome, Race
 from bench.workload import SERVER_SETTINGS, UNTUNED_SETTINGS, Query, Workload, loaded_cluster, prewarm, update_some_rows
 from bench.workloads import FROM_CORPORA, WORKLOADS
@@ -36,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--workload", choices=[*WORKLOADS, *FROM_CORPORA], default="tpch")
     parser.add_argument("--corpora", type=Path)
     parser.add_argument("--plan-only", action="store_true")
+    parser.add_argument("--pinned", action="store_true")
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--queries", type=words, default=[])
     parser.add_argument("--rows-only", action="store_true")
@@ -148,7 +149,7 @@ def main() -> bool:
     queries = choose(workload.queries(scale), arguments.queries)
     if isinstance(workload, Losses) and not arguments.keep:
         workload = workload.only(queries)
-    own_race = _OWN_RACES.get(name)
+    own_race = None if arguments.pinned else _OWN_RACES.get(name)
     if own_race and (arguments.plan_only or arguments.rows_only or arguments.without):
         own_race = None
         queries = [query for query in queries if statements.is_read_only(query.sql) and not query.connection]
@@ -157,7 +158,10 @@ def main() -> bool:
     with staged_installation(arguments.server) as installation:
         print(f"{name} on PostgreSQL {installation.version}")
         measure = planning.measure if arguments.plan_only else _MEASURES.get(name)
-        if arguments.without:
+        if arguments.pinned:
+            with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
+                results, passed = pinning.check(cluster, workload, queries)
+        elif arguments.without:
             with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
                 settings = session_settings(workload, arguments)
                 results, passed = ablation.measure(cluster, queries, settings, arguments.without, arguments.stop), True
@@ -170,7 +174,8 @@ def main() -> bool:
         else:
             results, passed = race(installation, workload, queries, arguments)
 
-    suffixes = {"-planning": arguments.plan_only, "-rows": arguments.rows_only, "-without": arguments.without}
+    suffixes = {"-planning": arguments.plan_only, "-rows": arguments.rows_only, "-without": arguments.without,
+                "-pinned": arguments.pinned}
     suffix = "".join(suffix for suffix, applies in suffixes.items() if applies)
     path = arguments.json or arguments.build / "bench" / f"{name}{suffix}.json"
     path.parent.mkdir(parents=True, exist_ok=True)

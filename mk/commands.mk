@@ -58,7 +58,8 @@ fuzz:
 	@$(call setup,$(call server,conda-18))
 	+@$(python) test.fuzz --server='$(call server,conda-18)' --build='$(BUILD)' $(call option,seed,$(SEED)) \
 	  $(call option,queries,$(QUERIES)) $(call option,faults,$(FAULTS)) $(call switch,no-shrink,$(NO_SHRINK)) \
-	  $(call option,release,$(RELEASE)) $(call option,batches,$(BATCHES)) $(call option,writes,$(WRITES))
+	  $(call option,release,$(RELEASE)) $(call option,batches,$(BATCHES)) $(call option,writes,$(WRITES)) \
+	  $(call option,hints,$(HINTS))
 
 find-losses:
 	@$(call setup,$(call server,conda-18))
@@ -99,7 +100,7 @@ bench:
 	  $(call switch,rows-only,$(ROWS_ONLY)) $(call option,seeds,$(SEEDS)) $(call option,stop,$(STOP)) \
 	  $(call option,json,$(JSON)) $(call option,corpora,$(CORPORA)) $(call switch,plan-only,$(PLAN_ONLY)) \
 	  $(call switch,untuned,$(UNTUNED)) $(call option,without,$(WITHOUT)) $(call switch,duckdb,$(DUCKDB)) \
-	  $(call switch,updated,$(UPDATED))
+	  $(call switch,updated,$(UPDATED)) $(call switch,pinned,$(PINNED))
 
 bench-kernels:
 	@$(call setup,,benchmark)

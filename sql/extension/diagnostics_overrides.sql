@@ -1,17 +1,24 @@
--- The library reads the first four columns by position.
+-- The library reads the columns by position.
 CREATE TABLE override_list (
   query_id bigint NOT NULL,
   shape bigint NOT NULL,  -- The query id once all values are alike, which any example of the statement shares.
   use_stock boolean NOT NULL,
   disabled_rules text NOT NULL,
   query text NOT NULL,
-  search_path text NOT NULL
+  search_path text NOT NULL,
+  hints text NOT NULL DEFAULT '',
+  loose_shape bigint,  -- The shape without OFFSET and the select list. Null unless the override is loose.
+  tables bigint NOT NULL DEFAULT 0  -- A digest of the query's tables, which spares most statements their shapes.
 );
 ALTER TABLE override_list REPLICA IDENTITY FULL;  -- Or a publication of all tables would forbid deleting from it.
 SELECT pg_catalog.pg_extension_config_dump('override_list', '');
 
-CREATE FUNCTION identify(query text, search_path text, OUT query_id bigint, OUT shape bigint)
+CREATE FUNCTION identify(
+  query text, search_path text, OUT query_id bigint, OUT shape bigint, OUT loose_shape bigint, OUT tables bigint)
 RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_identify' LANGUAGE C ROWS 1;
+
+CREATE FUNCTION last_use(shape bigint, hints text, OUT applied_at timestamptz, OUT failed_at timestamptz)
+RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_last_use' LANGUAGE C STRICT ROWS 1;
 
 CREATE FUNCTION rules_named(list text) RETURNS text AS 'MODULE_PATHNAME', 'optimizer_rules_named' LANGUAGE C STABLE;
 
@@ -21,10 +28,11 @@ CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON override
 EXECUTE FUNCTION announce_overrides();
 
 -- Nulls, if the text no longer parses.
-CREATE FUNCTION identify_again(stored override_list, OUT query_id bigint, OUT shape bigint)
+CREATE FUNCTION identify_again(
+  stored override_list, OUT query_id bigint, OUT shape bigint, OUT loose_shape bigint, OUT tables bigint)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  SELECT * INTO query_id, shape FROM optimizer.identify(stored.query, stored.search_path);
+  SELECT * INTO query_id, shape, loose_shape, tables FROM optimizer.identify(stored.query, stored.search_path);
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception OR invalid_schema_name THEN
   RETURN;
 END $$;
@@ -43,15 +51,18 @@ BEGIN
     NEW.query_id := ids.query_id;
   END IF;
   NEW.shape := ids.shape;
+  NEW.loose_shape := CASE WHEN NEW.loose_shape IS NOT NULL THEN ids.loose_shape END;
+  NEW.tables := ids.tables;
   RETURN NEW;
 END $$;
 CREATE TRIGGER identify BEFORE INSERT ON override_list FOR EACH ROW EXECUTE FUNCTION identify_row();
 ALTER TABLE override_list ENABLE ALWAYS TRIGGER announce, ENABLE ALWAYS TRIGGER identify;
 
 CREATE VIEW overrides WITH (security_invoker) AS
-SELECT query_id, use_stock, disabled_rules, coalesce((identify_again(o)).shape = shape, false) AS is_current, query
-FROM override_list o;
-COMMENT ON VIEW overrides IS 'the queries that get the stock planner, or are planned without some rules';
+SELECT query_id, use_stock, disabled_rules, coalesce((identify_again(o)).shape = shape, false) AS is_current, query,
+       hints, loose_shape IS NOT NULL AS loose, u.applied_at AS last_applied, u.failed_at AS last_failed
+FROM override_list o, last_use(o.shape, o.hints) u;
+COMMENT ON VIEW overrides IS 'the queries that get the stock planner, or are planned with hints or without some rules';
 
 -- pg_dump has to read the table. Others may not, as the texts may hold private values.
 GRANT SELECT ON override_list, overrides TO pg_database_owner;
@@ -61,7 +72,7 @@ CREATE FUNCTION current_path() RETURNS text STABLE
 RETURN (SELECT coalesce(string_agg(quote_ident(name), ', '), '') FROM unnest(current_schemas(false)) name);
 
 -- Takes a query id, or the text of a query. The other is looked up.
-CREATE FUNCTION find_query(INOUT query_id bigint, INOUT query text, path text, OUT shape bigint)
+CREATE FUNCTION find_query(INOUT query_id bigint, INOUT query text, path text, OUT shape bigint, OUT loose_shape bigint)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   wanted CONSTANT bigint := query_id;
@@ -73,33 +84,39 @@ BEGIN
         HINT = 'Give the text of the query instead.';
     END IF;
   END IF;
-  SELECT coalesce(wanted, i.query_id), i.shape INTO query_id, shape FROM optimizer.identify(query, path) i;
+  SELECT coalesce(wanted, i.query_id), i.shape, i.loose_shape INTO query_id, shape, loose_shape
+  FROM optimizer.identify(query, path) i;
 END $$;
 
-CREATE FUNCTION set_override(id bigint, example text, path text, stock boolean, rules text) RETURNS bigint
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION set_override(id bigint, example text, path text, stock boolean, rules text, hints text, loose boolean)
+RETURNS bigint LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   target CONSTANT record := optimizer.find_query(id, example, path);
 BEGIN
+  IF loose IS NULL THEN
+    RAISE null_value_not_allowed USING MESSAGE = '"loose" is null';
+  END IF;
   LOCK optimizer.override_list IN SHARE ROW EXCLUSIVE MODE;
-  DELETE FROM optimizer.override_list WHERE query_id = target.query_id OR shape = target.shape;
-  INSERT INTO optimizer.override_list VALUES (target.query_id, NULL, stock, rules, target.query, path);
+  DELETE FROM optimizer.override_list
+  WHERE query_id = target.query_id OR shape = target.shape OR (loose AND loose_shape = target.loose_shape);
+  INSERT INTO optimizer.override_list
+  VALUES (target.query_id, NULL, stock, rules, target.query, path, hints, CASE WHEN loose THEN target.loose_shape END);
   RETURN target.query_id;
 END $$;
 
-CREATE FUNCTION use_stock_planner(query text) RETURNS bigint
-RETURN set_override(NULL, query, current_path(), true, '');
-CREATE FUNCTION use_stock_planner(query_id bigint) RETURNS bigint
-RETURN set_override(query_id, NULL, current_path(), true, '');
-COMMENT ON FUNCTION use_stock_planner(text) IS 'leaves every query like this one to the stock planner';
-COMMENT ON FUNCTION use_stock_planner(bigint) IS 'leaves this query of pg_stat_statements to the stock planner';
+CREATE FUNCTION use_stock_planner(query text, loose boolean DEFAULT false) RETURNS bigint
+RETURN set_override(NULL, query, current_path(), true, '', '', loose);
+CREATE FUNCTION use_stock_planner(query_id bigint, loose boolean DEFAULT false) RETURNS bigint
+RETURN set_override(query_id, NULL, current_path(), true, '', '', loose);
+COMMENT ON FUNCTION use_stock_planner(text, boolean) IS 'leaves every query like this one to the stock planner';
+COMMENT ON FUNCTION use_stock_planner(bigint, boolean) IS 'leaves this query of pg_stat_statements to the stock planner';
 
-CREATE FUNCTION disable_rules(query text, rules text) RETURNS bigint
-RETURN set_override(NULL, query, current_path(), false, rules_named(rules));
-CREATE FUNCTION disable_rules(query_id bigint, rules text) RETURNS bigint
-RETURN set_override(query_id, NULL, current_path(), false, rules_named(rules));
-COMMENT ON FUNCTION disable_rules(text, text) IS 'plans every query like this one without these rules';
-COMMENT ON FUNCTION disable_rules(bigint, text) IS 'plans this query of pg_stat_statements without these rules';
+CREATE FUNCTION disable_rules(query text, rules text, loose boolean DEFAULT false) RETURNS bigint
+RETURN set_override(NULL, query, current_path(), false, rules_named(rules), '', loose);
+CREATE FUNCTION disable_rules(query_id bigint, rules text, loose boolean DEFAULT false) RETURNS bigint
+RETURN set_override(query_id, NULL, current_path(), false, rules_named(rules), '', loose);
+COMMENT ON FUNCTION disable_rules(text, text, boolean) IS 'plans every query like this one without these rules';
+COMMENT ON FUNCTION disable_rules(bigint, text, boolean) IS 'plans this query of pg_stat_statements without these rules';
 
 CREATE FUNCTION remove_override(query_id bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -112,6 +129,8 @@ BEGIN
 END $$;
 CREATE FUNCTION remove_override(query text) RETURNS void
 RETURN remove_override((
-  SELECT min(o.query_id) FROM find_query(NULL, query, current_path()) target LEFT JOIN override_list o USING (shape)));
+  SELECT o.query_id FROM find_query(NULL, query, current_path()) target
+  LEFT JOIN override_list o ON o.shape = target.shape OR o.loose_shape = target.loose_shape
+  ORDER BY o.shape = target.shape DESC, o.query_id LIMIT 1));
 COMMENT ON FUNCTION remove_override(bigint) IS 'removes the override with this id in optimizer.overrides';
 COMMENT ON FUNCTION remove_override(text) IS 'removes the override of queries like this one';

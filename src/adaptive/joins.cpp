@@ -3,6 +3,7 @@
 #include "adaptive/assembly.h"
 #include "base/function_ref.h"
 #include "base/interrupt.h"
+#include "hints/outline.h"
 #include "ir/properties.h"
 #include "join_order/lookup.h"
 #include "physical/operators/adaptive_join.h"
@@ -88,6 +89,15 @@ class Adaptation {
     return combine(*other, std::min(threshold, outer_.rows / 2), /*expects_many=*/true);
   }
 
+  // Gives the join the second plan that an outline has for it.
+  const PhysicalPlan* as_outlined(const hints::Outline& adaptive, bool is_loop) {
+    const Rel logical = is_loop ? uncorrelated_form() : join_.rel;
+    const double threshold = *adaptive.number;
+    const double rows = is_loop ? threshold * costs_.adaptive.least_gain : 1;
+    const PhysicalPlan* other = logical != nullptr ? plan_for(logical, rows, adaptive.inputs[0]) : nullptr;
+    return other != nullptr ? combine(*other, threshold, /*expects_many=*/!is_loop) : nullptr;
+  }
+
  private:
   // The cost of the join and its other input.
   double own_cost() const { return join_.cost.total - outer_.cost.total; }
@@ -118,13 +128,13 @@ class Adaptation {
   }
 
   // The best plan for the join `logical` over that many outer rows, which it reads from an OuterRows.
-  const PhysicalPlan* plan_for(Rel logical, double rows) {
+  const PhysicalPlan* plan_for(Rel logical, double rows, const hints::Outline* outline = nullptr) {
     const Rel leaf = search_.context.estimator.stand_in(outer_.group, rows);
     Rel inputs[] = {logical->left(), logical->right()};
     inputs[side_] = leaf;
-    const PhysicalPlan* best =
-        search_.best_plan(search_.context.build.with_inputs(logical, inputs), {.loops = join_.required.loops});
-    if (best == nullptr || best->goal >= disabled_penalty) return nullptr;
+    const PhysicalPlan* best = search_.best_plan(search_.context.build.with_inputs(logical, inputs),
+                                                 {.loops = join_.required.loops, .outline = outline});
+    if (best == nullptr || (outline == nullptr && best->goal >= disabled_penalty)) return nullptr;
     read_by_other_ = (logical->op->reads | logical->right()->outer) & outer_.group->columns;
     return with_leaf_replaced(*best, leaf, [&](const PhysicalPlan& scan) {
       return in_place_of(scan, make<OuterRows>(read_by_other_), {}, search_.cost_model);
@@ -161,11 +171,20 @@ const PhysicalPlan* adapt_join(cascades::Search& search, const PhysicalPlan& joi
   Builder& build = search.context.build;
   const JoinKind kind = as_any_join(join.rel)->kind;
   if (!join.required.order.empty() || join.group->has(Features::is_volatile) || kind == JoinKind::full) return nullptr;
-  if (join.rel->right()->outer.intersects(join.rel->left()->columns))
-    return may_count(build, join, 0) ? Adaptation(search, join, 0, runs).for_many_rows() : nullptr;
-
+  const bool is_loop = join.rel->right()->outer.intersects(join.rel->left()->columns);
   // Only an inner or a semi join can look up its left input for each row of the right.
-  const std::size_t sides = kind == JoinKind::inner || kind == JoinKind::semi ? 2 : 1;
+  const std::size_t sides = !is_loop && (kind == JoinKind::inner || kind == JoinKind::semi) ? 2 : 1;
+  if (join.required.outline != nullptr) {
+    const hints::Outline* adaptive = join.required.outline->below_projections().adaptive;
+    if (adaptive == nullptr || !adaptive->is("AdaptiveJoin")) return nullptr;
+    const std::size_t side = !adaptive->words.empty() && adaptive->words[0].is_keyword("right") ? 1 : 0;
+    if (side >= sides || !may_count(build, join, side)) return nullptr;
+    const PhysicalPlan* made = Adaptation(search, join, side, runs).as_outlined(*adaptive, is_loop);
+    adaptive->was_found = made != nullptr;
+    return made;
+  }
+  if (is_loop) return may_count(build, join, 0) ? Adaptation(search, join, 0, runs).for_many_rows() : nullptr;
+
   for (std::size_t side = 0; side < sides; ++side) {
     if (!may_count(build, join, side)) continue;
     if (const PhysicalPlan* adaptive = Adaptation(search, join, side, runs).for_few_rows()) return adaptive;

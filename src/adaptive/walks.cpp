@@ -2,6 +2,7 @@
 
 #include "adaptive/assembly.h"
 #include "base/interrupt.h"
+#include "hints/outline.h"
 #include "physical/operators/budgeted_walk.h"
 #include "physical/operators/table_scan.h"
 
@@ -66,12 +67,15 @@ Walk walk_of(cascades::Search& search, const PhysicalPlan& plan) {
 }
 
 // The best plan for the Limit if it has to read this fraction of its input.
-const PhysicalPlan* plan_for_fraction(cascades::Search& search, const PhysicalPlan& limit, double fraction) {
+const PhysicalPlan* plan_for_fraction(cascades::Search& search, const PhysicalPlan& limit, double fraction,
+                                      const hints::Outline* outline = nullptr) {
   Required required = limit.step.inputs[0].required;
   required.distribution = Distribution::single;
   required.fraction = round_fraction(fraction);
-  const PhysicalPlan* input = search.best_plan(limit.input().group, required);
-  if (input == nullptr || input->goal >= limit.input().goal + disabled_penalty / 2) return nullptr;
+  const PhysicalPlan* input =
+      search.best_plan(limit.input().group, outline != nullptr ? required.outlined(*outline) : required);
+  if (input == nullptr || (outline == nullptr && input->goal >= limit.input().goal + disabled_penalty / 2))
+    return nullptr;
   auto* other = make<PhysicalPlan>(limit);
   other->inputs = keep(Span<const PhysicalPlan*>{input});
   other->step.inputs[0].expected_fraction = fraction;
@@ -148,6 +152,20 @@ const PhysicalPlan* add_walk(cascades::Search& search, const PhysicalPlan& limit
   return combine(search, *walking, limit, budget, /*expects_switch=*/true);
 }
 
+// Gives the Limit the second plan that an outline has for it: a walk to try first, or else a safe plan.
+const PhysicalPlan* as_outlined(cascades::Search& search, const PhysicalPlan& limit, const hints::Outline& adaptive) {
+  const hints::Outline& second = *adaptive.inputs[0];
+  if (adaptive.is("AdaptiveJoin") || !second.is("Limit") || second.inputs.size() != 1) return nullptr;
+  const bool is_trial = adaptive.is("TrialWalk");
+  const double fraction = is_trial ? limit.step.inputs[0].required.fraction : 1;
+  const PhysicalPlan* other = plan_for_fraction(search, limit, fraction, second.inputs[0]);
+  if (other == nullptr) return nullptr;
+  const PhysicalPlan& walking = is_trial ? *other : limit;
+  if (!walk_of(search, walking.input()).is_stoppable) return nullptr;
+  adaptive.was_found = true;
+  return combine(search, walking, is_trial ? limit : *other, *adaptive.number, /*expects_switch=*/is_trial);
+}
+
 }  // namespace
 
 const PhysicalPlan* adapt_limit(cascades::Search& search, const PhysicalPlan& limit, double runs) {
@@ -155,6 +173,10 @@ const PhysicalPlan* adapt_limit(cascades::Search& search, const PhysicalPlan& li
   if (limit.rel->as<Limit>().count == nullptr || limit.group->has(Features::is_volatile) ||
       (limit.group->has(Features::reads_cte) && !limit.group->outer.empty()))
     return nullptr;
+  if (limit.required.outline != nullptr) {
+    const hints::Outline* adaptive = limit.required.outline->below_projections().adaptive;
+    return adaptive != nullptr ? as_outlined(search, limit, *adaptive) : nullptr;
+  }
   const Walk walk = walk_of(search, limit.input());
   if (walk.is_stoppable) return walk.drops_rows ? add_safe_plan(search, limit, runs) : nullptr;
   const PhysicalPlan* safe = walk.drops_rows ? replace_walk(search, limit, runs) : nullptr;

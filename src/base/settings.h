@@ -8,6 +8,10 @@
 
 namespace optimizer {
 
+namespace hints {
+class Guide;
+}
+
 // The server's `enable_*` settings. A disabled method is still used where no other can do the job.
 struct EnabledMethods {
   bool nested_loop = true;
@@ -56,6 +60,7 @@ struct Settings {
   bool materialized_views = true;
   double timeout_ms = 0;  // Zero for none.
   std::size_t memory_limit_bytes = SIZE_MAX;
+  hints::Guide* guide = nullptr;  // Null unless the statement has hints.
 };
 
 }  // namespace optimizer

@@ -31,6 +31,13 @@ RuleMask Binder::suppressed() const {
   return rules;
 }
 
+RuleMask Binder::derived_by() const {
+  if (pattern_->is_leaf()) return {};
+  RuleMask rules = candidates_[tried_ - 1]->derived_by;
+  for (const Binder& input : inputs_) rules |= input.derived_by();
+  return rules;
+}
+
 bool Binder::start(Expression* expression) {
   inputs_.clear();
   const Pattern* form = pattern_->form_for(expression->rel);

@@ -17,6 +17,8 @@ class Binder {
 
   // The rules that any expression of the last binding suppresses.
   RuleMask suppressed() const;
+  // The explorations that led to the expressions of the last binding.
+  RuleMask derived_by() const;
 
  private:
   Binder(const Binder& parent, const Pattern& pattern, Group* group);

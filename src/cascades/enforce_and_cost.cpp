@@ -5,7 +5,9 @@
 #include <boost/container_hash/hash.hpp>
 #include <cmath>
 
+#include "cascades/outlined_steps.h"
 #include "cascades/tasks.h"
+#include "hints/guide.h"
 #include "physical/operator.h"
 
 namespace optimizer::cascades {
@@ -19,7 +21,8 @@ double lower_bound(const Group* group, const Required& required) {
     if (winner == nullptr || winner->in_progress) return 0.0;
     return winner->plan != nullptr ? winner->plan->goal : winner->lower_bound;
   };
-  return required.order.empty() ? known(required) : std::max(known(required), known(required.unordered()));
+  return required.order.empty() || required.outline != nullptr ? known(required)
+                                                               : std::max(known(required), known(required.unordered()));
 }
 
 // The factor by which chaos testing perturbs a step's cost: from 0.1 to 10, and fixed for a given seed and step.
@@ -81,6 +84,7 @@ void EnforceAndCost::list_steps(Search& search) {
   } else {
     expression_->op->add_steps(costing, steps_);
   }
+  if (required.outline != nullptr) keep_outlined_steps(search.context.build, *required.outline, expression_, steps_);
 
   for (Step& step : steps_) {
     for (const Rel covered : expression_ == nullptr ? Span<Rel>() : expression_->covered)
@@ -95,7 +99,8 @@ Group* EnforceAndCost::input_group(std::size_t index) const {
   return (expression_ == nullptr ? goal_.group : expression_->inputs[index])->live();
 }
 
-// The step's cost without its inputs, including the penalties for being disabled or for losing to a forced rule.
+// The step's cost without its inputs, including the penalties for being disabled, losing to a forced rule or going
+// against a hint.
 double EnforceAndCost::own_cost(const Search& search, const Step& step) const {
   double cost = step.price.at(goal_.winner.required.fraction);
   if (const std::uint32_t seed = search.options.chaos_seed; seed != 0) {
@@ -104,7 +109,8 @@ double EnforceAndCost::own_cost(const Search& search, const Step& step) const {
   }
   const bool loses_to_forced =
       expression_ != nullptr && goal_.group->has_forced && !expression_->is_forced && !expression_->logical->is_forced;
-  return cost + (step.disabled ? disabled_penalty : 0) + (loses_to_forced ? disabled_penalty : 0);
+  return cost + (step.disabled ? disabled_penalty : 0) + (loses_to_forced ? disabled_penalty : 0) +
+         (step.defies_hint ? hints::penalty : 0);
 }
 
 // Adds up the step's cost, using a lower bound for each input that has no plan yet. Drops the step if that reaches the
@@ -158,6 +164,7 @@ void EnforceAndCost::record(Search& search, Step& step, double cost) {
   plan->add_up_inputs();
   goal_.upper_bound = plan->goal = cost;
   goal_.winner.plan = plan;
+  if (required.outline != nullptr) required.outline->was_found = true;
 }
 
 }  // namespace optimizer::cascades

@@ -46,7 +46,7 @@ void ApplyRule::run(Search& search) {
 
   RuleContext context = search.context;
   context.tries_unpromising = search.options.tries_unpromising.test(entry_->index);
-  if (entry_->phase == Phase::per_requirement) context.required = &winner_->required;
+  if (entry_->phase != Phase::local) context.required = &winner_->required;
   if (entry_->phase == Phase::post_pass) context.best_plan = winner_->plan;
   const bool is_forced = expression_->is_forced || search.options.forced.test(entry_->index);
 
@@ -67,10 +67,11 @@ void ApplyRule::run(Search& search) {
       if (entry_->phase == Phase::local) result.suppression.at_root |= binder.suppressed();
       // A multi-join stands for each join of the trees that are made of it.
       if (entry_->phase == Phase::per_requirement) result.suppression.everywhere |= binder.suppressed();
+      const RuleMask derived_by = binder.derived_by().set(entry_->index);
       if (result.is_normal) {
-        AddResult(result, expression_->group(), is_forced).run(search);
+        AddResult(result, expression_->group(), is_forced, derived_by).run(search);
       } else {
-        search.push<AddResult>(result, expression_->group(), is_forced);
+        search.push<AddResult>(result, expression_->group(), is_forced, derived_by);
       }
     }
     if (!results.operators.empty()) add_implementations(search, match, results.operators);
@@ -85,7 +86,7 @@ void ApplyRule::add_implementations(Search& search, Rel match, Span<const Physic
   const bool is_forced = search.options.forced.test(entry_->index);
   for (const PhysicalOperator* op : operators) {
     const auto* made = make<PhysicalExpression>(Implementation{op, keep(binding.operators)}, expression_, entry_,
-                                                keep(inputs), is_forced);
+                                                keep(inputs), is_forced, index_of(operators, op) + 1);
     if (search.options.tracer != nullptr) search.options.tracer->implemented(*entry_, *made);
     expression_->group()->physical.push_back(made);
     expression_->group()->has_forced |= is_forced;
@@ -96,7 +97,7 @@ void AddResult::run(Search& search) {
   const Rel normal_form = result_.is_normal ? result_.rel : search.context.normalizer.normalize(result_.rel);
   const Rel fitted = fitted_to(search.context.build, group_->live()->representative, normal_form);
   const std::size_t known = group_->live()->logical.size();
-  Group* group = search.memo.copy_in(fitted, group_, result_.suppression);
+  Group* group = search.memo.copy_in(fitted, group_, result_.suppression, derived_by_);
   if (group->logical.size() > known && search.options.tracer != nullptr)
     search.options.tracer->added(result_.rel, fitted);
   if (Expression* expression = is_forced_ ? search.memo.expression_of(fitted) : nullptr)

@@ -36,7 +36,7 @@ Rel Memo::over_representatives(const Operator* op, Span<Group*> inputs) {
   return build_.node(op, representatives);
 }
 
-Group* Memo::copy_in(Rel rel, Group* target, const Suppression& suppression) {
+Group* Memo::copy_in(Rel rel, Group* target, const Suppression& suppression, const RuleMask& derived_by) {
   Group* group = group_of(rel);
   if (group == nullptr) {
     check_interrupts();
@@ -44,13 +44,14 @@ Group* Memo::copy_in(Rel rel, Group* target, const Suppression& suppression) {
     inputs.reserve(rel->inputs.size());
     const bool wraps_root = rel->is<Project>() || rel->is<Narrow>() || rel->is<Filter>();
     const Suppression below{wraps_root ? suppression.at_root : RuleMask(), suppression.everywhere};
-    for (const Rel input : rel->inputs) inputs.push_back(copy_in(input, nullptr, below));
+    for (const Rel input : rel->inputs) inputs.push_back(copy_in(input, nullptr, below, derived_by));
     const Rel key = over_representatives(rel->op, inputs);
     group = group_of(key);
     if (group == nullptr) {
       group =
           target != nullptr ? target->live() : groups_.emplace_back(make<Group>(std::uint32_t(groups_.size()), key));
       auto* expression = make<Expression>(key, group, std::move(inputs), suppression.at_root | suppression.everywhere);
+      expression->derived_by = derived_by;
       for (Group* input : expression->inputs) input->live()->parents.push_back(expression);
       group->logical.push_back(expression);
       slot(expression_of_, key->id) = expression;
@@ -58,7 +59,9 @@ Group* Memo::copy_in(Rel rel, Group* target, const Suppression& suppression) {
     }
     slot(group_of_, rel->id) = group;
   }
-  return target == nullptr ? group : merge(target->live(), group);
+  if (target == nullptr || target->live() == group) return group;
+  group->merged_by |= derived_by;
+  return merge(target->live(), group);
 }
 
 Group* Memo::merge(Group* a, Group* b) {
@@ -75,6 +78,7 @@ Group* Memo::merge(Group* a, Group* b) {
   Group* gone = kept == a ? b : a;
   gone->merged_into = kept;
   kept->has_forced |= gone->has_forced;
+  kept->merged_by |= gone->merged_by;
   append(kept->logical, gone->logical);
   append(kept->physical, gone->physical);
   append(kept->parents, gone->parents);

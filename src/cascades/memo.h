@@ -22,6 +22,7 @@ struct Expression {
   bool implemented = false;   // Its implementation rules have been scheduled.
   bool is_duplicate = false;  // A merge made it equal to another expression, so the search skips it.
   bool is_forced = false;     // It comes from a rule that the user has forced.
+  RuleMask derived_by{};      // The explorations that led to it.
 
   Group* group() const;
   Group* input(std::size_t index) const;
@@ -33,6 +34,7 @@ struct PhysicalExpression : Implementation {
   const RuleEntry* rule;
   Span<Group*> inputs;
   bool is_forced;
+  std::size_t ordinal = 1;  // Among the operators that one firing of the rule has made.
 };
 
 // The best plan found for a group under one requirement, or else a bound on its cost.
@@ -55,6 +57,7 @@ struct Group {
   bool exploring = false;    // An ExploreGroup task is working on it.
   bool has_forced = false;   // One of its expressions is forced, so the others count as disabled.
   Group* merged_into = nullptr;
+  RuleMask merged_by{};  // The explorations that showed other groups to be equal to it.
 
   // The group that this one has been merged into, or else itself.
   Group* live() { return merged_into == nullptr ? this : merged_into = merged_into->live(); }
@@ -70,8 +73,9 @@ class Memo {
   explicit Memo(Builder& build) : build_(build) {}
 
   // Adds whatever is new in the tree, and returns its root's group. If that root is already in a group other than
-  // `target`, the two are merged.
-  Group* copy_in(Rel rel, Group* target = nullptr, const Suppression& suppression = {});
+  // `target`, the two are merged. `derived_by` has the explorations that led to the tree.
+  Group* copy_in(Rel rel, Group* target = nullptr, const Suppression& suppression = {},
+                 const RuleMask& derived_by = {});
 
   // The group that holds the tree, or null if the tree has not been copied in.
   Group* group_of(Rel rel);

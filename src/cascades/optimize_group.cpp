@@ -78,12 +78,20 @@ Task* OptimizeGroup::next_improvement(Search& search) {
     return make<OptimizeExpression>(expression, /*explore_only=*/false);
 
   const PhysicalPlan* best = goal_.winner.plan;
-  if (best == nullptr || !best->rel->is<Output>()) return nullptr;
+  // An outline may have no plan until a rule of one of the later phases has fired.
+  const bool is_outlined = goal_.winner.required.outline != nullptr && goal_.group->representative->is<Output>();
+  if (!is_outlined && (best == nullptr || !best->rel->is<Output>())) return nullptr;
   if (!is_past_whole_statement_) {
     for (Expression* expression : goal_.group->logical) {
       if (Task* task = next_statement_rule(search, Phase::whole_statement, expression, is_affordable)) return task;
     }
     is_past_whole_statement_ = true;
+  }
+  if (is_outlined) {
+    for (Expression* expression : goal_.group->logical) {
+      if (Task* task = next_statement_rule(search, Phase::post_pass, expression, is_affordable)) return task;
+    }
+    return nullptr;
   }
   Expression* chosen = search.memo.expression_of(best->rel);
   return chosen == nullptr ? nullptr : next_statement_rule(search, Phase::post_pass, chosen, is_affordable);

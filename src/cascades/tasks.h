@@ -84,14 +84,15 @@ class ApplyRule final : public Task {
 // Adds a rule's result to a group, after running the heuristic program over it if it is not in normal form.
 class AddResult final : public Task {
  public:
-  AddResult(const Results::Result& result, Group* group, bool is_forced = false)
-      : result_(result), group_(group), is_forced_(is_forced) {}
+  AddResult(const Results::Result& result, Group* group, bool is_forced = false, const RuleMask& derived_by = {})
+      : result_(result), group_(group), is_forced_(is_forced), derived_by_(derived_by) {}
   void run(Search& search) override;
 
  private:
   Results::Result result_;
   Group* group_;
   bool is_forced_;
+  RuleMask derived_by_;
 };
 
 // Gives a group its estimates and its interesting order, before anything in it or over it is costed.

@@ -27,6 +27,7 @@ struct Table {
   ObjectId id = 0;
   const char* name = "";
   const char* alias = "";
+  int mention = 1;  // Numbers the tables of one statement that have the same alias, for hints.
   Vec<Vec<int>> unique_keys;
   Vec<int> not_null;
   Vec<ForeignKey> foreign_keys;

@@ -15,6 +15,10 @@ bool enumerate_by_dp(JoinTable& table, std::size_t pair_budget);
 // 1998). Takes a cross product only when nothing else is left.
 void enumerate_greedily(JoinTable& table);
 
+// Like `enumerate_greedily`, but first joins the inputs of each of these sets, as far as that is legal. A set comes
+// before any that holds it.
+void enumerate_as_hinted(JoinTable& table, Span<InputSet> wanted);
+
 // Starts from one input, and always adds the input that leaves the fewest rows.
 void enumerate_left_deep(JoinTable& table, std::size_t first);
 

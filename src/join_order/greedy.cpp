@@ -50,9 +50,14 @@ std::optional<std::size_t> supplier_of(const JoinGraph& graph, std::size_t input
   return std::nullopt;
 }
 
-}  // namespace
+Vec<InputSet> single_inputs(const JoinGraph& graph) {
+  Vec<InputSet> trees;
+  for (const std::size_t input : graph.all()) trees.push_back(InputSet::only(input));
+  return trees;
+}
 
-void enumerate_greedily(JoinTable& table) {
+// Joins these trees, each time the two whose result is smallest. Returns those that are left when no two can be joined.
+Vec<InputSet> join_greedily(JoinTable& table, Span<InputSet> forest) {
   const JoinGraph& graph = table.graph();
   struct Candidate {
     InputSet a;
@@ -72,9 +77,8 @@ void enumerate_greedily(JoinTable& table) {
     }
     trees.push_back(set);
   };
-  for (const std::size_t input : graph.all()) add_tree(InputSet::only(input));
-  while (trees.size() > 1) {
-    if (candidates.empty()) throw InternalError{"the inputs of a join wait for each other"};
+  for (const InputSet tree : forest) add_tree(tree);
+  while (!candidates.empty()) {
     const Candidate best =
         std::ranges::min(candidates, {}, [](const Candidate& c) { return std::pair(!c.connected, c.rows); });
     const InputSet joined = best.a | best.b;
@@ -83,6 +87,26 @@ void enumerate_greedily(JoinTable& table) {
     std::erase_if(candidates, [&](const Candidate& c) { return (c.a | c.b).intersects(joined); });
     add_tree(joined);
   }
+  return trees;
+}
+
+}  // namespace
+
+void enumerate_greedily(JoinTable& table) {
+  if (join_greedily(table, single_inputs(table.graph())).size() > 1)
+    throw InternalError{"the inputs of a join wait for each other"};
+}
+
+void enumerate_as_hinted(JoinTable& table, Span<InputSet> wanted) {
+  Vec<InputSet> forest = single_inputs(table.graph());
+  for (const InputSet set : wanted) {
+    Vec<InputSet> inside;
+    Vec<InputSet> outside;
+    for (const InputSet tree : forest) (tree.is_subset_of(set) ? inside : outside).push_back(tree);
+    append(outside, join_greedily(table, inside));
+    forest = std::move(outside);
+  }
+  join_greedily(table, forest);
 }
 
 void enumerate_left_deep(JoinTable& table, std::size_t first) { complete_left_deep(table, InputSet::only(first)); }

@@ -59,7 +59,9 @@ JoinOrders::Order JoinOrders::best_order(Rel multi_join, Distribution distributi
   Enumeration& join = *known->second;
   if (is_new) {
     const bool is_small = static_cast<int>(join.graph.size()) <= model_.settings.joins.exhaustive_limit;
-    if (is_small && !subplanner_.is_short_of_time() && !find_star(join.graph, model_.estimator))
+    // Hints may ask for a cross product, which the rules do not make.
+    if (is_small && hints::guide_for_joins(model_.settings) == nullptr && !subplanner_.is_short_of_time() &&
+        !find_star(join.graph, model_.estimator))
       join.seed = seed_for_rules(join.graph);
     if (join.seed == nullptr) enumerate(join);
   }
@@ -76,6 +78,8 @@ void JoinOrders::enumerate(Enumeration& join) {
   const JoinSettings& limits = model_.settings.joins;
   const InputSet all = join.graph.all();
   const int size = static_cast<int>(all.size());
+  if (hints::Guide* guide = hints::guide_for_joins(model_.settings))
+    enumerate_as_hinted(table, guide->wanted_joins(join.graph));
   if (size > limits.reorder_limit) {
     join_as_written(table);
   } else if (size > limits.greedy_limit || subplanner_.is_short_of_time()) {

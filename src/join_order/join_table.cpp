@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "physical/labels.h"
 #include "physical/order.h"
 
 namespace optimizer {
@@ -11,6 +12,7 @@ JoinTable::JoinTable(const JoinGraph& graph, CostModel& model, Subplanner& subpl
     : graph_(graph),
       model_(model),
       subplanner_(subplanner),
+      guide_(hints::guide_for_joins(model.settings)),
       estimate_(graph, model.estimator),
       links_(graph, estimate_, model.estimator),
       distinct_keys_(graph.size()) {
@@ -31,6 +33,7 @@ JoinTable::JoinTable(const JoinGraph& graph, CostModel& model, Subplanner& subpl
 // Makes the entry of a single input, with the cost of its best plan for each distribution.
 JoinTable::Entry* JoinTable::plan_input(std::size_t input, Rel rel) {
   auto* entry = make<Entry>(InputSet::only(input), JoinSide::of(rel, model_.estimator.stats(rel)), rel);
+  if (guide_ != nullptr) entry->coverage = guide_->coverage(rel);
   if (graph_.vertex(input).lateral) return entry;  // Its cost depends on the loops, so `correlated_cost` plans it.
   entry->best[single].cost = plan_cost(rel, required_[single]);
   if (is_parallel_) entry->best[replicated].cost = plan_cost(rel, required_[replicated]);
@@ -63,6 +66,7 @@ JoinTable::Entry& JoinTable::entry_for(const Entry& left, const Entry& right) {
                              .workers = std::max(a.workers, b.workers),
                              .is_volatile = a.is_volatile || b.is_volatile,
                              .reads_outer_columns = a.reads_outer_columns || (b.reads_outer_columns && !is_lateral)});
+    if (guide_ != nullptr) entry->coverage = guide_->both(left.coverage, right.coverage);
     // Record this join at once, so that the set has a tree even if every cost turns out infinite.
     entry->best[single] = {INFINITY, {&left}, {&right}};
   }
@@ -144,7 +148,8 @@ void JoinTable::consider_distinct_keys(const Pair& pair, const Link& link, bool 
   if (keys.rel == nullptr) return;
   const double distinct = model_.estimator.rows(keys.rel);
   const InputSet left = pair.left->set;
-  const bool shrinks = distinct * model_.settings.costs.promise.rows_per_distinct_key <= pair.right->side.rows;
+  const bool shrinks =
+      guide_ != nullptr || distinct * model_.settings.costs.promise.rows_per_distinct_key <= pair.right->side.rows;
   if (!shrinks && distinct >= pair.left->side.rows &&
       !(pair.left->rel != nullptr && may_repay_lookups(model_.estimator, pair.left->rel, distinct)))
     return;
@@ -196,7 +201,10 @@ void JoinTable::price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commut
   join.requirement = required_[mode];
   const double fraction = join.requirement.fraction;
   for (const JoinOperator* op : OperatorRegistry::global().joins) {
-    if (!op->is_promising(join) || !op->delivers(join)) continue;
+    const hints::JoinAdvice advice = guide_ == nullptr
+                                         ? hints::JoinAdvice()
+                                         : guide_->advise(as_candidate(*op, pair.left->coverage, pair.right->coverage));
+    if (!(advice.is_hinted || op->is_promising(join)) || !op->delivers(join)) continue;
     const auto [left, right] = op->requirements(join);
     const auto total = [&, &left = left, &right = right](double own, double left_cost, double right_cost) {
       return own + left.weight(fraction) * left_cost + right.weight(fraction) * right_cost;
@@ -206,7 +214,8 @@ void JoinTable::price_in_mode(const Pair& pair, JoinOfSets& join, bool is_commut
     const double right_at_least =
         join.bound != nullptr ? right.at_least : input_lower_bound(*pair.right, right.required);
     if (!(total(0, left_at_least, right_at_least) < best.cost)) continue;
-    const double own = op->cost(join).at(fraction) + (op->is_enabled(join) ? 0 : disabled_penalty);
+    const double own = op->cost(join).at(fraction) + (advice.is_wanted || op->is_enabled(join) ? 0 : disabled_penalty) +
+                       (advice.is_defiant ? hints::penalty : 0);
     if (!(total(own, left_at_least, right_at_least) < best.cost)) continue;
     const double left_cost = input_cost(*pair.left, left.required);
     if (!(total(own, left_cost, right_at_least) < best.cost)) continue;

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "base/hash_map.h"
+#include "hints/guide.h"
 #include "join_order/join_of_sets.h"
 
 namespace optimizer {
@@ -67,6 +68,7 @@ class JoinTable {
     JoinSide side;
     Rel rel = nullptr;  // Only for a single input.
     Choice best[streaming + 1]{};
+    hints::Coverage coverage{};  // Only under hints for joins.
   };
   // A legal join of two entries, with `right` on the right.
   struct Pair {
@@ -93,6 +95,7 @@ class JoinTable {
   const JoinGraph& graph_;
   CostModel& model_;
   Subplanner& subplanner_;
+  hints::Guide* guide_;  // Null unless there are hints for joins.
   JoinEstimate estimate_;
   JoinLinks links_;
   Required required_[streaming + 1];

@@ -9,6 +9,9 @@ struct Request {
   Query* query;
   int cursor_options = 0;                // CURSOR_OPT_* bits.
   ParamListInfo bound_params = nullptr;  // The parameter values for a custom plan. Null for a generic plan.
+  // Hints to plan under, in place of the statement's own. Those that cannot be used are dropped without a warning.
+  const char* hints = nullptr;
+  bool wants_plan_hints = false;  // See Attempt::plan_hints.
 };
 
 }  // namespace pg

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cost/cost.h"
+#include "hints/scan_choice.h"
 #include "ir/operator.h"
 #include "physical/required.h"
 
@@ -13,6 +14,7 @@ struct AccessPath {
   bool disabled = false;  // By an `enable_*` setting.
   bool parallel_safe = false;
   bool tests_rows = true;  // It may read rows that it then rejects. If not, an index serves its whole filter.
+  bool defies_hint = false;
 };
 
 class AccessPaths {
@@ -22,6 +24,9 @@ class AccessPaths {
 
   // The path that reads the table from start to end, priced for batches. Null if it cannot be read in batches.
   virtual const AccessPath* batch_path(const Scan&, const Required&) { return nullptr; }
+
+  // How one of those paths reads the table, or each of its partitions.
+  virtual Vec<hints::Reading> readings(const AccessPath&) { return {}; }
 
   // The time that the server has taken to plan scans so far, in units of cost.
   virtual double time_spent() const { return 0; }

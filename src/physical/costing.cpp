@@ -19,8 +19,12 @@ std::optional<Required> Costing::passed_to(std::size_t index) const {
 Price Costing::evaluate(ScalarRef scalar, double calls) {
   Price price = streaming(calls * scalar->cost);
   visit_subqueries(scalar, [&](ScalarRef subquery) {
-    const SubqueryPlan* planned = subqueries_.emplace_back(&model.subqueries.plan(subquery, calls * required.loops));
-    price += planned->price(calls, required.loops);
+    const SubqueryPlan* planned =
+        required.outline == nullptr
+            ? &model.subqueries.plan(subquery, calls * required.loops)
+            : model.subqueries.outlined_plan(subquery, calls * required.loops, *required.outline);
+    misses_outline_ |= planned == nullptr;
+    if (planned != nullptr) price += subqueries_.emplace_back(planned)->price(calls, required.loops);
   });
   return price;
 }
@@ -39,7 +43,14 @@ Price Costing::evaluate(Span<Item> items, double calls) {
 
 Step Costing::make_step(const PhysicalOperator* op, Price price, Vec<InputUse> uses, bool is_enabled) {
   if (uses.size() != inputs.size()) throw InternalError{"a physical operator has no requirement for one of its inputs"};
-  return {op, price, std::move(uses), std::exchange(subqueries_, {}), !is_enabled, op->is_parallel_safe()};
+  return {.op = op,
+          .price = price,
+          .inputs = std::move(uses),
+          .subqueries = std::exchange(subqueries_, {}),
+          .disabled = !is_enabled,
+          .parallel_safe = op->is_parallel_safe(),
+          .defies_hint = op->access_path() != nullptr && op->access_path()->defies_hint,
+          .misses_outline = std::exchange(misses_outline_, false)};
 }
 
 }  // namespace optimizer

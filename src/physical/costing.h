@@ -46,6 +46,7 @@ class Costing {
 
  private:
   Vec<const SubqueryPlan*> subqueries_;
+  bool misses_outline_ = false;
 };
 
 }  // namespace optimizer

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/properties.h"
+#include "physical/labels.h"
 #include "physical/range_keys.h"
 #include "stats/equality.h"
 
@@ -175,11 +176,18 @@ void JoinOperator::add_steps(Costing& costing, Vec<Step>& out) const {
       !costing.model.estimator.repays_replanning(costing.input(1).rel))
     return;
   JoinOfGroups join(costing, arguments());
+  hints::Guide* guide = hints::guide_for_joins(costing.model.settings);
   visit_variants([&](const JoinOperator& variant) {
-    if (!(costing.tries_unpromising || variant.is_promising(join)) || !variant.delivers(join)) return;
+    const hints::JoinAdvice advice = guide == nullptr
+                                         ? hints::JoinAdvice()
+                                         : guide->advise(as_candidate(variant, guide->coverage(costing.input(0).rel),
+                                                                      guide->coverage(costing.input(1).rel)));
+    if (!(costing.tries_unpromising || advice.is_hinted || variant.is_promising(join)) || !variant.delivers(join))
+      return;
     const Price price = variant.cost(join);
     out.push_back(costing.make_step(variant.specialise(join), price, to_vec(variant.requirements(join)),
-                                    variant.is_enabled(join)));
+                                    advice.is_wanted || variant.is_enabled(join)));
+    out.back().defies_hint = advice.is_defiant;
   });
 }
 

@@ -30,6 +30,9 @@ class PhysicalOperator {
   // Whether the operator may run in a worker, given that its expressions may.
   virtual bool is_parallel_safe() const { return true; }
 
+  // For the scan of a table: the server's path that it runs.
+  virtual const AccessPath* access_path() const { return nullptr; }
+
   // The cost that the operator wastes on other work before it finds that this input is empty, and so returns no rows
   // itself. Nothing if it may return rows even then. CheckEmptyInputFirst weighs this against testing the input first.
   virtual std::optional<double> cost_until_empty(const PhysicalPlan&, std::size_t /*input*/) const { return {}; }

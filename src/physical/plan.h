@@ -48,6 +48,8 @@ struct Step {
   Vec<const SubqueryPlan*> subqueries{};  // The plans of the subqueries in its expressions.
   bool disabled = false;                  // By an `enable_*` setting.
   bool parallel_safe = true;
+  bool defies_hint = false;
+  bool misses_outline = false;  // The outline that is required has no plan for one of its subqueries.
 };
 
 // What an implementation rule has made: an operator, and the logical operators that it stands for, from the top down.

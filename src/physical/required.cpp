@@ -3,7 +3,20 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hints/outline.h"
+
 namespace optimizer {
+
+Required Required::outlined(const hints::Outline& node) const {
+  Required result = *this;
+  result.outline = &node;
+  // Whether a reader is expected to stop early depends on the estimates. Batches need only that it is harmless.
+  if (node.has_batches && fraction < 1) {
+    result.fraction = 1;
+    result.may_stop_early = true;
+  }
+  return result;
+}
 
 float round_fraction(double fraction) {
   if (fraction > 0.25) return fraction > 0.5 ? 1 : 0.5;

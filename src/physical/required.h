@@ -5,6 +5,10 @@
 
 namespace optimizer {
 
+namespace hints {
+struct Outline;
+}
+
 // Which rows each process produces. The executor never repartitions rows, so there are only these three.
 enum class Distribution : std::uint8_t {
   single,      // All rows, in the leader.
@@ -35,12 +39,15 @@ struct Required {
   bool needs_position = false;
   // An Incremental Sort right below a Limit asks for this. It is only a hint for rules, and so is not compared.
   bool is_presort_for_limit = false;
+  // The one plan that will do, under a `Plan` hint. See hints/outline.h.
+  const hints::Outline* outline = nullptr;
 
   // The order is compared last, as that takes the longest.
   bool operator==(const Required& other) const {
     return distribution == other.distribution && fraction == other.fraction && loops == other.loops &&
            workers == other.workers && bound == other.bound && format == other.format &&
-           may_stop_early == other.may_stop_early && needs_position == other.needs_position && order == other.order;
+           may_stop_early == other.may_stop_early && needs_position == other.needs_position &&
+           outline == other.outline && order == other.order;
   }
 
   bool is_partial() const { return distribution == Distribution::partial; }
@@ -62,6 +69,7 @@ struct Required {
     result.format = wanted;
     return result;
   }
+  Required outlined(const hints::Outline& node) const;
   Required unordered() const { return ordered_by({}); }
   // This requirement, for an input that is read to its end.
   Required read_whole() const {

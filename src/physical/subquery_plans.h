@@ -32,6 +32,9 @@ class SubqueryPlans {
   // The subquery's best plan for about this many calls. A correlated subquery is planned once for each power of eight.
   const SubqueryPlan& plan(ScalarRef subquery, double calls);
 
+  // Like `plan`, by one of the subplans of an outline's node. Null if none of them is a plan for the subquery.
+  const SubqueryPlan* outlined_plan(ScalarRef subquery, double calls, const hints::Outline& node);
+
   // The subquery's plan that the step was priced with or, if the step did not price it, its plan for a single call.
   const SubqueryPlan& plan_in(const Step& step, ScalarRef subquery);
 
@@ -41,12 +44,14 @@ class SubqueryPlans {
   bool is_parallel_safe(const Operator& op, const Step& step);
 
  private:
-  SubqueryPlan make_plan(ScalarRef subquery, float loops);
+  // Both return null if there is no plan. `outline` is an InitPlan, a SubPlan or null.
+  const SubqueryPlan* find_plan(ScalarRef subquery, double calls, const hints::Outline* outline);
+  const SubqueryPlan* make_plan(ScalarRef subquery, float loops, const hints::Outline* outline);
 
   Subplanner& subplanner_;
   Estimator& estimator_;
   const Settings& settings_;
-  HashMap<std::pair<ScalarRef, float>, const SubqueryPlan*> plans_;
+  HashMap<std::tuple<ScalarRef, float, const hints::Outline*>, const SubqueryPlan*> plans_;
 };
 
 // Whether the test of an ANY is a list of hashable equalities, each with the subquery's side on the right.

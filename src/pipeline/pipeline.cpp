@@ -3,6 +3,7 @@
 #include "adaptive/adaptive_plan.h"
 #include "base/interrupt.h"
 #include "hep/planner.h"
+#include "pipeline/hinted_search.h"
 #include "pipeline/program.h"
 
 namespace optimizer {
@@ -38,7 +39,9 @@ Pipeline::Pipeline(const Host& host, const Settings& settings, const Steering& s
       cost_model_(estimator_, host.access_paths, subqueries_, settings),
       join_orders_(cost_model_, *this),
       context_{host.build, estimator_, settings, *this, *this, &join_orders_, host.views, host.partitions},
-      search_(memo_rules(), context_, cost_model_, host.clock, search_options(steering)) {}
+      search_(memo_rules(), context_, cost_model_, host.clock, search_options(steering)) {
+  if (settings.guide != nullptr) fit_to_hints(search_.options, *settings.guide);
+}
 
 Rel Pipeline::normalize(Rel rel) {
   if (const auto known = normal_forms_.find(rel); known != normal_forms_.end()) return known->second;
@@ -62,6 +65,17 @@ Rel Pipeline::run_program(Rel output) {
 }
 
 const PhysicalPlan& Pipeline::optimize(Rel normal_form, const Required& required) {
+  hints::Guide* guide = context_.settings.guide;
+  if (guide != nullptr && guide->withdraw_strangers(normal_form)) throw Unsupported{Reason::no_plan};
+  const hints::Outline* outline = guide != nullptr ? guide->outline().root : nullptr;
+  const PhysicalPlan* plan = search_statement(normal_form, outline != nullptr ? required.outlined(*outline) : required);
+  if (plan != nullptr && context_.settings.adaptive) plan = &adaptive::make_adaptive(search_, *plan);
+  const bool follows_hints = guide == nullptr || review_hints(search_, plan);
+  if (plan == nullptr || !follows_hints) throw Unsupported{Reason::no_plan};
+  return *plan;
+}
+
+const PhysicalPlan* Pipeline::search_statement(Rel normal_form, const Required& required) {
   estimator_.consider_sampling(normal_form);
   const double guess = context_.settings.limits_effort ? estimator_.rough_cost(normal_form) : INFINITY;
   search_.effort.assume_statement_cost(guess);
@@ -76,8 +90,7 @@ const PhysicalPlan& Pipeline::optimize(Rel normal_form, const Required& required
       plan = search_.best_plan(normal_form, required);
     }
   }
-  if (plan == nullptr) throw Unsupported{Reason::no_plan};
-  return context_.settings.adaptive ? adaptive::make_adaptive(search_, *plan) : *plan;
+  return plan;
 }
 
 }  // namespace optimizer

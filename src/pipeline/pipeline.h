@@ -8,6 +8,7 @@
 #include "base/hash_map.h"
 #include "cascades/search.h"
 #include "hep/program.h"
+#include "hints/hint.h"
 #include "join_order/join_orders.h"
 
 namespace optimizer {
@@ -32,6 +33,7 @@ struct Steering {
   // The seed for chaos testing. Unless it is zero, costs are perturbed, some optional rules are dropped, and the others
   // fire even where they are not promising.
   std::uint32_t chaos_seed = 0;
+  Span<hints::Hint*> hints{};  // Planning notes in each what has become of it.
 };
 
 // Owns the estimator, the cost model and both planners for one statement.
@@ -42,7 +44,8 @@ class Pipeline final : Normalizer, Subplanner {
   // Runs the heuristic program over the tree. Throws Unsupported if the rules do not reach a fixed point.
   Rel normalize(Rel rel) override;
 
-  // Returns the cheapest plan. Throws Unsupported if there is none.
+  // Returns the cheapest plan. Throws Unsupported if there is none, or if it has had to withdraw a hint. The statement
+  // is then to be planned again.
   const PhysicalPlan& optimize(Rel normal_form, const Required& required);
 
   SubqueryPlans& subqueries() { return subqueries_; }
@@ -53,6 +56,7 @@ class Pipeline final : Normalizer, Subplanner {
   const PhysicalPlan* best_plan(Rel rel, const Required& required) override { return search_.best_plan(rel, required); }
   bool is_short_of_time() const override { return search_.scheduler.is_short_of_time(); }
   Rel run_program(Rel output);
+  const PhysicalPlan* search_statement(Rel normal_form, const Required& required);
 
   const hep::Program& program_;
   Estimator estimator_;

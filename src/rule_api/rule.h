@@ -46,9 +46,10 @@ struct RuleContext {
   Partitions* partitions = nullptr;
 
   // The search sets these for each firing.
-  bool tries_unpromising = false;           // The rule is to make every sound result, even one that it expects to lose.
-  const Required* required = nullptr;       // In Phase::per_requirement: what is asked of the match's group.
-  const PhysicalPlan* best_plan = nullptr;  // In Phase::post_pass: the statement's best plan so far.
+  bool tries_unpromising = false;      // The rule is to make every sound result, even one that it expects to lose.
+  const Required* required = nullptr;  // After Phase::local: what is asked of the match's group.
+  const PhysicalPlan* best_plan =
+      nullptr;  // In Phase::post_pass: the statement's best plan so far. Under an outline, there may be none.
 
   const CostParameters::Promise& promise() const { return settings.costs.promise; }
   // Whether to make a correct result, given whether it is promising. For rules that decide this for each of several

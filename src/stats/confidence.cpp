@@ -1,5 +1,6 @@
 // Estimates how far each row count may be off, and decides whether the statement is worth sampling for.
 #include "base/interrupt.h"
+#include "hints/guide.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
@@ -55,7 +56,7 @@ bool Estimator::may_be_empty(Rel rel) {
 }
 
 bool Estimator::repays_replanning(Rel rel) {
-  if (!rel->is<Scan>()) return true;
+  if (!rel->is<Scan>() || (guide() != nullptr && guide()->binds())) return true;
   const ScanEstimate plain = stored_estimate(rel);
   return !plain.is_expensive_to_plan(settings_.costs) || plain.cost > plain.planning_cost;
 }

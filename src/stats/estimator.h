@@ -73,7 +73,7 @@ class Estimator {
   bool may_be_empty(Rel rel);
 
   // Whether it is worth asking the server to plan a scan again, with an order or a parameter. False if the scan is
-  // expensive to plan, and runs in less time than that planning takes. True for any other operator.
+  // expensive to plan, and runs in less time than that planning takes. True for any other operator, and under hints.
   bool repays_replanning(Rel rel);
 
   // Whether an index might deliver the relation's rows in this order, one by one.
@@ -100,6 +100,7 @@ class Estimator {
   double table_rows(Rel scan) { return stored_estimate(scan).table_rows; }
   double width(const ColumnSet& columns) const;
   const CostParameters& costs() const { return settings_.costs; }
+  hints::Guide* guide() const { return settings_.guide; }
   Builder& builder() const { return build_; }
   ScanEstimator& scans() { return scans_; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hints/guide.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/rewrite.h"
@@ -38,8 +39,18 @@ JoinEstimate::JoinEstimate(const JoinGraph& graph, Estimator& estimator) : graph
     for (const auto& [column, input] : equivalence.members)
       estimate.add(input, graph.vertex(input).rel, estimator.builder().column(column));
   }
-  if (equivalences_.size() + computed_keys_.size() < 2) return;
-  for (std::size_t i = 0; i < graph.size(); ++i) find_composite_keys(i);
+  if (equivalences_.size() + computed_keys_.size() > 1) {
+    for (std::size_t i = 0; i < graph.size(); ++i) find_composite_keys(i);
+  }
+  if (estimator.guide() != nullptr) apply_row_hints();
+}
+
+// Turns each `Rows` hint into a factor, so that it also corrects the larger joins, in whatever order they are made.
+void JoinEstimate::apply_row_hints() {
+  for (const auto& [set, hint] : estimator_.guide()->row_corrections(graph_.inputs())) {
+    const double estimate = rows(set);
+    hinted_factors_.emplace_back(set, clamp_rows(hints::apply_rows_hint(*hint, estimate)) / estimate);
+  }
 }
 
 // The output rows of a left, semi or anti join for each row of its left input. `needs` holds the inputs on the left.
@@ -201,7 +212,11 @@ double JoinEstimate::rows(InputSet set) const {
     if (last == nullptr || last->input != key.input || last->columns != key.columns) multiply(key.correction);
     last = &key;
   }
-  return clamp_rows(exponent == 0 ? product : std::ldexp(product, exponent));
+  double estimate = clamp_rows(exponent == 0 ? product : std::ldexp(product, exponent));
+  for (const auto& [hinted, factor] : hinted_factors_) {
+    if (hinted.is_subset_of(set)) estimate = clamp_rows(estimate * factor);
+  }
+  return estimate;
 }
 
 }  // namespace optimizer

@@ -32,6 +32,7 @@ class JoinEstimate {
   void correct_range_joins();
   void find_composite_keys(std::size_t input);
   double equality_factor(std::size_t equivalence, InputSet set) const;
+  void apply_row_hints();
 
   const JoinGraph& graph_;
   Estimator& estimator_;
@@ -41,6 +42,7 @@ class JoinEstimate {
   Vec<EqualityEstimate> equivalences_;
   mutable HashMap<std::pair<std::size_t, InputSet>, double> equality_factors_;
   Vec<CompositeKey> composite_keys_;
+  Vec<std::pair<InputSet, double>> hinted_factors_;  // Each holds for the sets that contain its set.
 };
 
 }  // namespace optimizer

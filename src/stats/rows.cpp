@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/interrupt.h"
+#include "hints/guide.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/query_block.h"
@@ -22,6 +23,9 @@ struct Estimator::RowsOf {
   Rel rel;
 
   double input() const { return self.rows(rel->input()); }
+  double as_hinted(double rows) const {
+    return self.guide() != nullptr ? self.guide()->corrected_rows(rel, rows) : rows;
+  }
   double joined() const {
     const JoinGraph graph(self.build_, flatten_joins(self.build_, rel));
     return JoinEstimate(graph, self).rows(graph.all());
@@ -44,7 +48,7 @@ struct Estimator::RowsOf {
   // look-ups that the search then rejects.
   double operator()(const Scan& scan) const {
     const Rel plain = self.uncorrelated(rel);
-    if (plain == rel) return self.scans_.rows(rel).expected;
+    if (plain == rel) return as_hinted(self.scans_.rows(rel).expected);
     ColumnSet keys;
     Vec<ScalarRef> others;
     for (const ScalarRef conjunct : conjuncts(scan.filter)) {
@@ -78,7 +82,7 @@ struct Estimator::RowsOf {
   double operator()(const Join& join) const {
     if (join.kind != JoinKind::full) return joined();
     const double right = self.rows(rel->right());
-    return std::max({input(), right, input() * right * self.selectivity(join.on, rel->inputs)});
+    return as_hinted(std::max({input(), right, input() * right * self.selectivity(join.on, rel->inputs)}));
   }
 
   double operator()(const Aggregate& aggregate) const {

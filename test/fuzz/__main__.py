@@ -29,12 +29,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--no-shrink", action="store_true")
     parser.add_argument("--batches", type=int, default=25)
     parser.add_argument("--writes", type=int, default=20)
+    parser.add_argument("--hints", type=int, default=15)
     parser.add_argument("--release", choices=list(COMMITS))
     arguments = parser.parse_args()
     if not 0 <= arguments.writes <= 100:
         parser.error("WRITES is a percentage")
     if arguments.release:
-        arguments.batches = arguments.writes = 0
+        arguments.batches = arguments.writes = arguments.hints = 0
     return arguments
 
 
@@ -48,7 +49,8 @@ def main() -> bool:
     with (staged as installation, running_cluster(installation, PRELOADED) as cluster,
           closing(Judge(cluster)) as judge):
         print(f"Fuzzing PostgreSQL {installation.version} with SEED={arguments.seed}; findings go to {folder}")
-        campaign = Campaign(judge, folder, not arguments.no_shrink, arguments.batches, arguments.writes)
+        campaign = Campaign(judge, folder, not arguments.no_shrink, arguments.batches, arguments.writes,
+                            arguments.hints)
         try:
             for number in itertools.count():
                 campaign.run_round(arguments.seed, number, arguments.faults)

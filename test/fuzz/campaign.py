@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from test.fuzz.dice import Dice
+from test.fuzz.hints import Hinter
 from test.fuzz.judge import COURSES, Judge, Kind, Verdict
 from test.fuzz.outcome import as_script
 from test.fuzz.shrink import shrink
@@ -18,12 +20,14 @@ _EFFORT_OF_CRASH = 30  # The server has to restart.
 
 
 class Campaign:
-    def __init__(self, judge: Judge, folder: Path, shrinks: bool, batches_percent: int, writes_percent: int) -> None:
+    def __init__(self, judge: Judge, folder: Path, shrinks: bool, batches_percent: int, writes_percent: int,
+                 hints_percent: int) -> None:
         self._judge = judge
         self._folder = folder
         self._shrinks = shrinks
         self._batches_percent = batches_percent
         self._writes_percent = writes_percent
+        self._hints_percent = hints_percent
         self._outcomes: Counter[tuple[Kind, str]] = Counter()
         self._with_rows = 0
         self._writes = 0  # Those compared, with the row locks.
@@ -58,7 +62,8 @@ class Campaign:
         is_for_writes = number * self._writes_percent % 100 < self._writes_percent
         trials = (round_of_writes(seed, number, self._batches_percent, self._judge.version) if is_for_writes
                   else round_of_trials(seed, number, self._batches_percent))
-        for position, trial in enumerate(trials):
+        hinter = Hinter(Dice(f"{seed}/{number}/hints"), self._judge, self._hints_percent)
+        for position, trial in enumerate(map(hinter.perhaps_hinted, trials)):
             verdict = self._judge.verdict(trial)
             self._outcomes[verdict.kind, verdict.reason] += 1
             self._with_rows += verdict.has_rows

@@ -9,6 +9,7 @@ from test.fuzz.outcome import Outcome, run_write
 from test.fuzz.trial import ROLE, Trial
 from tools import rows
 from tools.cluster import Cluster
+from tools.command import Failure
 from tools.connection import Connection, Crash, Settings, literal
 from tools.planners import NO_FALLBACK, OURS, STOCK, VERIFY, explain, require_optimizer, run_and_undo
 from tools.result import Result
@@ -102,6 +103,16 @@ class Judge:
         except Crash as crash:
             self._recover(crash)
             return []
+
+    def plan_hints(self, trial: Trial) -> str:
+        """Empty if there are none."""
+        query = f"SELECT optimizer.plan_hints({literal(str(trial.query))})"
+        try:
+            if self._load(trial.setup):
+                return ""
+            return run_and_undo(self._connection, query, {**trial.settings, **STOCK, "role": ROLE}).text
+        except Crash as crash:
+            raise Failure(f"plan_hints crashed: {self._recover(crash)}\n{trial.query}\n{trial.settings}") from crash
 
     def courses_taken(self, trial: Trial) -> list[str]:
         """The ways that the adaptive nodes of our plan go, by EXPLAIN ANALYZE's labels."""

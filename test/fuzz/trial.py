@@ -29,7 +29,7 @@ QUERIES_PER_ROUND = 250
 ROLE = "pg_read_all_data"  # Row security does not bind the superuser.
 
 _PARAMETERS = ["2", "NULL"]
-_COSTED_RULES = re.findall(r"`(\w+)` \| (?:exploration|implementation)", (ROOT / "docs" / "rules.md").read_text())
+COSTED_RULES = re.findall(r"`(\w+)` \| (?:exploration|implementation)", (ROOT / "docs" / "rules.md").read_text())
 _PARTITIONWISE_RULES = ["PartitionwiseJoin", "PartitionwiseAggregate", "PartitionwisePartialAggregate"]
 _METHODS = ["hashjoin", "mergejoin", "nestloop", "hashagg", "sort", "seqscan", "indexscan", "bitmapscan", "material",
             "memoize", "incremental_sort"]
@@ -164,7 +164,7 @@ def _settings(dice: Dice, has_partitions: bool) -> dict[str, str]:
         settings |= {**free, "max_parallel_workers": "2" if dice.chance(20) else "0",
                      "parallel_leader_participation": dice.pick(["on", "off"])}
     if dice.chance(20):
-        settings["optimizer.force_rules"] = ",".join(dice.some(_COSTED_RULES, 1, 8))
+        settings["optimizer.force_rules"] = ",".join(dice.some(COSTED_RULES, 1, 8))
     if dice.chance(40):
         settings |= _adaptive_costs(dice, [0.1, 1, 100])
     if has_partitions and dice.chance(60):

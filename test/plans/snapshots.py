@@ -42,12 +42,25 @@ class Schema:
     def expected(self) -> Path:
         return self.folder / "expected.plans"
 
-    def plans(self, cluster: Cluster) -> Plans:
+    @contextmanager
+    def loaded(self, cluster: Cluster) -> Iterator[Connection]:
         with _fresh_database(cluster) as connection:
             connection.run(set_statements(STOCK) + (self.folder / "schema.sql").read_text())
             load_statistics(connection, read_statistics(self.folder / "statistics.txt"))
             connection.run(set_statements(OURS))
+            yield connection
+
+    def plans(self, cluster: Cluster) -> Plans:
+        with self.loaded(cluster) as connection:
             return {name: _explain(connection, sql) for name, sql in self._queries().items()}
+
+    def plain_queries(self) -> Iterator[tuple[str, str, dict[str, str]]]:
+        """The name, text and settings of each query that is no cursor, and needs nothing but settings."""
+        for name, script in self._queries().items():
+            *preparations, query = (sql for _, sql in statements.split(script))
+            found = [re.fullmatch(r"\s*SET LOCAL (\S+) = '?(.*?)'?;?\s*", sql) for sql in preparations]
+            if all(found) and "DECLARE" not in query:
+                yield name, query, {match[1]: match[2] for match in found if match}
 
     def _queries(self) -> dict[str, str]:
         path = self.folder / "queries.sql"

@@ -71,6 +71,7 @@ def test_in_place(earlier: Earlier) -> None:
         assert connection.run("TABLE noted").text == "1", "a view that was stale"
         expect_answer(connection, "SELECT count(*) FROM notes", "noted", False)
         _expect_whole(connection, earlier)
+        _expect_new_overrides(connection)
         upgraded = connection.run((_FOLDER / "objects.sql").read_text()).first_column
     earlier.cluster.create_database("fresh")
     with earlier.cluster.connect("fresh") as connection:
@@ -115,6 +116,16 @@ def _stored(connection: Connection) -> dict[str, object]:
 def _expect_overrides(connection: Connection) -> None:
     for sql, mark in _OVERRIDDEN.items():
         assert mark in explain(connection, sql, OURS), f"whether the override of {sql} holds"
+
+
+def _expect_new_overrides(connection: Connection) -> None:
+    """The old overrides have stayed exact, and the new kinds work beside them."""
+    assert connection.run("SELECT FROM optimizer.overrides WHERE loose OR hints <> ''").rows == [], "the old ones"
+    assert "override" not in explain(connection, f"{next(iter(_OVERRIDDEN))} OFFSET 1", OURS), "another page"
+    sql = "SELECT name FROM customers WHERE id = 3"
+    connection.run(f"SELECT optimizer.pin_plan('{sql}', loose => true)")
+    assert explain(connection, sql.replace("name", "town"), OURS).endswith(") used"), "a pinned plan"
+    connection.run(f"SELECT optimizer.remove_override('{sql}')")
 
 
 def _expect_whole(connection: Connection, earlier: Earlier) -> None:

@@ -13,21 +13,22 @@ MAY_INCLUDE = {
     "batch":      "base",
     "ir":         "base",
     "join_graph": "base ir",
-    "stats":      "base ir join_graph",
+    "hints":      "base ir join_graph",
+    "stats":      "base ir join_graph hints",
     "cost":       "base",
-    "physical":   "base ir stats cost",
-    "join_order": "base ir join_graph stats cost physical",
+    "physical":   "base ir hints stats cost",
+    "join_order": "base ir join_graph hints stats cost physical",
     "algebra":    "base ir join_graph",
     "views":      "base ir join_graph algebra",
     "rule_api":   "base ir stats cost physical",
     "hep":        "base ir stats cost physical rule_api",
-    "cascades":   "base ir stats cost physical rule_api",
-    "adaptive":   "base ir join_graph stats cost physical join_order rule_api cascades",
-    "rules":      "base ir join_graph stats cost physical join_order algebra views rule_api",
+    "cascades":   "base ir hints stats cost physical rule_api",
+    "adaptive":   "base ir join_graph hints stats cost physical join_order rule_api cascades",
+    "rules":      "base ir join_graph hints stats cost physical join_order algebra views rule_api",
     "pipeline":   "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
-                  " adaptive",
+                  " hints adaptive",
     "pg":         "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
-                  " pipeline batch",
+                  " hints pipeline batch",
 }
 
 # What each folder of src/pg/ may include, beside itself, the core and the files directly in src/pg/. Those files may
@@ -46,9 +47,11 @@ MAY_INCLUDE_IN_PG = {
     "emit":      "compat support catalog access execute batch",
     "views":     "compat support control boundary catalog access translate",
     "variants":  "compat support",
-    "entry":     "compat support debug control boundary catalog access translate execute batch emit views variants",
+    "hints":     "compat support control",
+    "entry":     "compat support debug control boundary catalog access translate execute batch emit views variants"
+                 " hints",
     "compare":   "compat support views entry",
-    "sql":       "compat support debug control boundary catalog translate emit views entry compare",
+    "sql":       "compat support debug control boundary catalog translate emit views hints entry compare",
     "report":    "compat support control compare sql",
 }
 

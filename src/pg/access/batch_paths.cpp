@@ -112,7 +112,9 @@ Path* sequential_path(PlannedScan& planned, bool partial) {
 }
 
 const ir::AccessPath* TableAccess::batch_path(const ir::Scan& scan, const ir::Required& required) {
-  PlannedScan& found = planned(scan, {});
+  const auto choice = choice_for(scan, required);
+  if (!choice) return nullptr;
+  PlannedScan& found = planned(scan, {}, *choice);
   Path* path = sequential_path(found, required.is_partial());
   if (path == nullptr) return nullptr;
   ir::AccessPath priced = price_path(found, path, required, costs_);
@@ -121,7 +123,7 @@ const ir::AccessPath* TableAccess::batch_path(const ir::Scan& scan, const ir::Re
   double saving = 0;
   for (Path* leaf : each<Path>(leaves_of(path))) {
     const RelOptInfo* rel = leaf->parent;
-    if (custom_plan_may_use_partial_index(rel)) return nullptr;
+    if (*choice == nullptr && custom_plan_may_use_partial_index(rel)) return nullptr;
     const bool is_sequential = reads_heap_in_sequence(found.stock->root(), leaf);
     double whole = rel->pages * costs_.seq_page + rel->tuples * costs_.cpu_tuple;
     for (const RestrictInfo* condition : each<RestrictInfo>(rel->baserestrictinfo))
@@ -135,7 +137,8 @@ const ir::AccessPath* TableAccess::batch_path(const ir::Scan& scan, const ir::Re
   cost.total += (list_length(leaves_of(path)) - 1) * costs_.batch.setup_tuples * costs_.cpu_tuple;
   if (prefers_index_search(found) || prefers_index_search(planned_by_implied_conditions(found)))
     priced.price.risk.total += (costs_.risk.displaced_index_factor - 1) * cost.total;
-  return ir::make<ServerPath>(ServerPath{priced, &found, required.is_partial(), std::nullopt});
+  auto* made = ir::make<ServerPath>(ServerPath{priced, &found, required.is_partial(), std::nullopt});
+  return judge(*made, required) ? made : nullptr;
 }
 
 }  // namespace pg

@@ -143,6 +143,7 @@ ir::ScanEstimate TableAccess::estimate_as_written(PlannedScan& found) {
   estimate.planning_cost = planning_cost(found.stock->root(), costs_.effort);
   estimate.table_rows = std::max({find_base_rel(statistics_root(table), 1)->tuples, estimate.rows, 1.0});
   for (const Path* path : found.partial_paths) estimate.workers = std::max(estimate.workers, path->parallel_workers);
+  estimate.workers = hinted_workers(scan).value_or(estimate.workers);
 
   PlannerInfo* root = found.stock->root();
   RelOptInfo* rel = find_base_rel(root, 1);

@@ -3,6 +3,7 @@
 #include "algebra/hidden_conditions.h"
 #include "ir/properties.h"
 #include "ir/push_down.h"
+#include "pg/access/hinted_paths.h"
 #include "pg/access/key_conditions.h"
 #include "pg/access/scan_expressions.h"
 #include "pg/catalog/policy_keys.h"
@@ -116,19 +117,20 @@ Oid equality_operator(const ir::Builder& build, const SortKey& key) {
 }
 
 // The server's paths for a scan in one order, planned on first use.
-PlannedScan& TableAccess::planned(const ir::Scan& scan, Span<SortKey> order) {
+PlannedScan& TableAccess::planned(const ir::Scan& scan, Span<SortKey> order, const ir::hints::ScanChoice* choice) {
   for (PlannedScan* known : planned_[&scan]) {
-    if (known->order == order) return *known;
+    if (known->order == order && known->choice == choice) return *known;
   }
-  PlannedScan* made = plan(scan, order);
+  PlannedScan* made = plan(scan, order, choice);
   planned_[&scan].push_back(made);
   return *made;
 }
 
 // Like `planned`. If no index has the order, the nulls of the keys that have none are tried where an index has them by
 // default, and then at the other end.
-PlannedScan& TableAccess::planned_in_any_null_order(const ir::Scan& scan, Span<SortKey> order) {
-  PlannedScan* found = &planned(scan, order);
+PlannedScan& TableAccess::planned_in_any_null_order(const ir::Scan& scan, Span<SortKey> order,
+                                                    const ir::hints::ScanChoice* choice) {
+  PlannedScan* found = &planned(scan, order, choice);
   for (const bool is_default : {true, false}) {
     if (order.empty() || !found->serial_paths.empty()) break;
     const ColumnSet& not_null = statement_.build.node(scan)->properties().not_null;
@@ -136,7 +138,7 @@ PlannedScan& TableAccess::planned_in_any_null_order(const ir::Scan& scan, Span<S
     for (SortKey& key : keys) {
       if (not_null.contains(key.column)) key.nulls_first = key.descending == is_default;
     }
-    found = &planned(scan, ir::keep(keys));
+    found = &planned(scan, ir::keep(keys), choice);
   }
   return *found;
 }
@@ -155,9 +157,9 @@ PlannedScan& TableAccess::planned_by_implied_conditions(PlannedScan& original) {
 }
 
 // Wraps the scan in a query of its own, and has the stock planner make its paths.
-PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
+PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order, const ir::hints::ScanChoice* choice) {
   const ServerTable& table = server_table(scan.table);
-  auto* planned = ir::make<PlannedScan>(&scan, order);
+  auto* planned = ir::make<PlannedScan>(&scan, order, choice);
   ScanExpressions expression(statement_, scan.attributes);
   Query* query = table.make_query();
   const auto add_output = [&](ColumnId column, ScalarRef value) {
@@ -180,14 +182,16 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
   if (scan.policy_use != ir::PolicyUse::tested) apply_policy_use(statement_.root, table, scan.policy_use, query);
 
   planned->params = expression.outer_params;
+  if (choice != nullptr) choose_paths_below(statement_.root, choice, guide_->scan_choice(table));
   planned->stock = table.has_newer_constraints
                        ? plan_without_constraints(statement_, query, expression.all_params)
                        : ir::make<StockPlan>(statement_, query, expression.all_params, keep_fast_starts);
+  choose_paths_below(statement_.root, nullptr, nullptr);
   if (table.in_union && table.has_checks && !table.has_newer_constraints && !scan.filter->is_literal() &&
       is_excluded_as_arm(planned->stock->root())) {
     ir::Scan nothing = scan;
     nothing.filter = statement_.build.boolean(false);
-    return plan(statement_.build.node(std::move(nothing))->as<ir::Scan>(), order);
+    return plan(statement_.build.node(std::move(nothing))->as<ir::Scan>(), order, choice);
   }
   collect_paths(*planned);
   // Each index takes about as long as the table itself.
@@ -205,17 +209,19 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order) {
 
 const ir::AccessPath* TableAccess::best_path(const ir::Scan& scan, const ir::Required& required) {
   if (!required.order.empty() && !may_be_sorted(scan, required.order[0].column)) return nullptr;
-  PlannedScan& found = planned_in_any_null_order(scan, required.order);
+  const auto choice = choice_for(scan, required);
+  if (!choice) return nullptr;
+  PlannedScan& found = planned_in_any_null_order(scan, required.order, *choice);
   const bool partial = required.distribution == ir::Distribution::partial;
   const Vec<Path*>& paths = partial ? found.partial_paths : found.serial_paths;
   const auto rank = [&](const ir::AccessPath& path) {
-    return std::pair(path.disabled, path.price.at(required.fraction));
+    return std::tuple(path.defies_hint, path.disabled, path.price.at(required.fraction));
   };
   std::optional<ServerPath> best;
   for (std::size_t i = 0; i < paths.size(); ++i) {
-    ir::AccessPath priced = price_path(found, paths[i], required, costs_);
+    ServerPath priced{price_path(found, paths[i], required, costs_), &found, partial, i};
     priced.price.expected.total = priced.price.expected.at(correction_for_ranges(scan, paths[i]));
-    if (!best || rank(priced) < rank(*best)) best = ServerPath{priced, &found, partial, i};
+    if (judge(priced, required) && (!best || rank(priced) < rank(*best))) best = priced;
   }
   return best ? ir::make<ServerPath>(*best) : nullptr;
 }
@@ -224,8 +230,9 @@ TableAccess::Finished TableAccess::finish(const ir::AccessPath& chosen) {
   const auto& path = static_cast<const ServerPath&>(chosen);
   // A StockPlan can be finished only once. A scan that appears twice in the plan is planned again, so that each copy
   // has its own range-table entry and Params.
-  PlannedScan& planned =
-      path.planned->stock->is_finished() ? *plan(*path.planned->scan, path.planned->order) : *path.planned;
+  PlannedScan& planned = path.planned->stock->is_finished()
+                             ? *plan(*path.planned->scan, path.planned->order, path.planned->choice)
+                             : *path.planned;
   const Vec<Path*>& paths = path.partial ? planned.partial_paths : planned.serial_paths;
   if (server_table(planned.scan->table).is_read_for_parent)
     compat::omit_permission_info(rt_fetch(1, planned.stock->root()->parse->rtable));

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/cost_parameters.h"
+#include "hints/guide.h"
 #include "pg/access/compared_values.h"
 #include "pg/access/statistics_source.h"
 #include "pg/access/stock_plan.h"
@@ -29,6 +30,7 @@ struct ParamUse {
 struct PlannedScan {
   const ir::Scan* scan;
   Span<SortKey> order;
+  const ir::hints::ScanChoice* choice;  // What hints ask of the paths, or null.
   Vec<ColumnId> layout;
   Vec<ParamUse> params;
   StockPlan* stock;
@@ -51,10 +53,12 @@ struct ServerPath : ir::AccessPath {
 
 class TableAccess final : public ir::AccessPaths, public ir::Statistics {
  public:
-  TableAccess(Statement& statement, const ir::CostParameters& costs) : statement_(statement), costs_(costs) {}
+  TableAccess(Statement& statement, const ir::Settings& settings)
+      : statement_(statement), costs_(settings.costs), guide_(settings.guide) {}
 
   const ir::AccessPath* best_path(const ir::Scan& scan, const ir::Required& required) override;
   const ir::AccessPath* batch_path(const ir::Scan& scan, const ir::Required& required) override;
+  Vec<ir::hints::Reading> readings(const ir::AccessPath& chosen) override;
 
   double time_spent() const override { return time_spent_; }
 
@@ -84,11 +88,12 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   PlannerInfo* root_of(const ir::Scan& scan) { return planned(scan, {}).stock->root(); }
 
  private:
-  PlannedScan& planned(const ir::Scan& scan, Span<SortKey> order);
-  PlannedScan& planned_in_any_null_order(const ir::Scan& scan, Span<SortKey> order);
+  PlannedScan& planned(const ir::Scan& scan, Span<SortKey> order, const ir::hints::ScanChoice* choice = nullptr);
+  PlannedScan& planned_in_any_null_order(const ir::Scan& scan, Span<SortKey> order,
+                                         const ir::hints::ScanChoice* choice);
   PlannedScan& planned_by_implied_conditions(PlannedScan& original);
   ir::ScanEstimate estimate_as_written(PlannedScan& found);
-  PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order);
+  PlannedScan* plan(const ir::Scan& scan, Span<SortKey> order, const ir::hints::ScanChoice* choice);
   PlannerInfo* statistics_root(const ir::Table& table);
   double policy_key_factor(const ir::Scan& scan);
   DescribedColumn describe(const ir::Scan& scan, int attribute, const ir::Type& type);
@@ -98,8 +103,16 @@ class TableAccess final : public ir::AccessPaths, public ir::Statistics {
   std::optional<double> possible_values(const ir::Table& table, ScalarRef value, Span<ir::Attribute> attributes);
   double correction_for_ranges(const ir::Scan& scan, Path* path);
 
+  // What hints ask of the scan, which may be null. Nothing if the outline that is required is not a scan of this table.
+  std::optional<const ir::hints::ScanChoice*> choice_for(const ir::Scan& scan, const ir::Required& required);
+  // Marks the path if it goes against the hints. Returns false if an outline rules it out.
+  bool judge(ServerPath& path, const ir::Required& required);
+  // The workers of the paths that hints allow. Nothing if there are no hints for the table.
+  std::optional<int> hinted_workers(const ir::Scan& scan);
+
   Statement& statement_;
   const ir::CostParameters& costs_;
+  ir::hints::Guide* guide_;
   double time_spent_ = 0;
   ir::HashMap<const ir::Scan*, Vec<PlannedScan*>> planned_;
   ir::HashMap<std::tuple<Oid, int, bool>, const ir::Frequencies*> frequencies_;  // Keyed by table, attribute and `inh`.

@@ -42,6 +42,7 @@ class Statement {
   // translate/checked_blocks.h.
   Vec<const Query*> blocks;
   Vec<Reliance> reliances;
+  ir::HashMap<std::string_view, int> mentions;  // How many tables have each alias.
   Vec<const RangeTblEntry*> restricted_tables;  // One entry for each `Table::visibility`.
   Vec<const Plan*> async_scans;       // The finished foreign scans that an Append above them may run asynchronously.
   std::optional<Reason> stock_block;  // Why a query block was handed to the stock planner, if one was.

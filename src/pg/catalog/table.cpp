@@ -149,6 +149,7 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
   table->read_as = permissions.check_as_user;
   table->id = entry->relid;
   table->alias = entry->eref->aliasname;
+  if (!statement.translates_folded) table->mention = ++statement.mentions[table->alias];
   read_relation(statement, *table);
 
   if (entry->tablesample != nullptr) {
@@ -182,6 +183,7 @@ ServerTable* make_partition_table(Statement& statement, const ServerTable& paren
   table->permissions = compat::inherit_permissions(entry, parent.permissions);
   table->read_as = parent.read_as;
   table->alias = parent.alias;
+  table->mention = parent.mention;
   table->is_read_for_parent = true;
   read_relation(statement, *table);
   note_policy_keys(statement, *table);

@@ -1,5 +1,6 @@
 #include "pg/control/overrides.h"
 
+#include "pg/control/override_uses.h"
 #include "pg/control/query_shape.h"
 #include "pg/control/rule_list.h"
 
@@ -21,14 +22,25 @@ extern "C" {
 namespace pg {
 namespace {
 
-// The leading columns of `override_list`, none of which can be null. They are the same in every version of the
-// extension, so overrides still apply while it awaits an upgrade.
-enum Column : std::uint8_t { query_id_column = 1, shape_column, use_stock_column, disabled_rules_column };
+// The columns of `override_list`. A new version of the extension only adds to them, so overrides still apply while it
+// awaits an upgrade. Only the loose shape can be null.
+enum Column : std::uint8_t {
+  query_id_column = 1,
+  shape_column,
+  use_stock_column,
+  disabled_rules_column,
+  hints_column = 7,
+  loose_shape_column,
+  tables_column
+};
 
 struct Entry {
   int64 query_id;
   int64 shape;
   Override override;
+  const char* hints = "";
+  std::optional<int64> loose_shape{};
+  int64 tables = 0;
 };
 
 MemoryContext memory = nullptr;
@@ -50,10 +62,16 @@ void add_entry(HeapTuple row, TupleDesc columns) {
   bool is_null = false;
   const auto value = [&](Column column) { return heap_getattr(row, column, columns, &is_null); };
   // Unknown rule names are ignored, because an upgrade may have removed a rule.
-  const Entry entry{DatumGetInt64(value(query_id_column)),
-                    DatumGetInt64(value(shape_column)),
-                    {DatumGetBool(value(use_stock_column)),
-                     parse_rule_list(TextDatumGetCString(value(disabled_rules_column))).rules}};
+  Entry entry{DatumGetInt64(value(query_id_column)),
+              DatumGetInt64(value(shape_column)),
+              {DatumGetBool(value(use_stock_column)),
+               parse_rule_list(TextDatumGetCString(value(disabled_rules_column))).rules}};
+  if (columns->natts >= tables_column) {
+    entry.hints = MemoryContextStrdup(memory, TextDatumGetCString(value(hints_column)));
+    entry.tables = DatumGetInt64(value(tables_column));
+    if (const Datum shape = value(loose_shape_column); !is_null) entry.loose_shape = DatumGetInt64(shape);
+  }
+  entry.override.key = override_key(entry.shape, entry.hints);
   MemoryContext caller = MemoryContextSwitchTo(memory);
   entries = lappend(entries, flat_copy(&entry));
   MemoryContextSwitchTo(caller);
@@ -76,6 +94,24 @@ void read_table() {
   changes_read = changes_seen;
 }
 
+// An exact match comes before a loose one.
+const Entry* find_entry(const Query* query) {
+  if (changes_read != changes) read_table();
+  if (entries == NIL) return nullptr;
+  const int64 shape = query_shape(query);
+  bool has_loose = false;
+  for (const Entry* entry : each<Entry>(entries)) {
+    if (entry->query_id == static_cast<int64>(query->queryId) || entry->shape == shape) return entry;
+    has_loose |= entry->loose_shape.has_value();
+  }
+  if (!has_loose) return nullptr;
+  const int64 loose_shape = loose_query_shape(query);
+  for (const Entry* entry : each<Entry>(entries)) {
+    if (entry->loose_shape == loose_shape) return entry;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void watch_overrides() {
@@ -86,13 +122,21 @@ void watch_overrides() {
 }
 
 Override find_override(const Query* query) {
+  const Entry* entry = find_entry(query);
+  return entry != nullptr ? entry->override : Override();
+}
+
+const char* hints_of_override(const Query* query) {
   if (changes_read != changes) read_table();
-  if (entries == NIL) return {};
-  const int64 shape = query_shape(query);
-  for (const Entry* entry : each<Entry>(entries)) {
-    if (entry->query_id == static_cast<int64>(query->queryId) || entry->shape == shape) return entry->override;
+  std::optional<int64> tables;
+  for (const Entry* candidate : each<Entry>(entries)) {
+    if (candidate->hints[0] == '\0') continue;
+    if (!tables) tables = table_digest(query);
+    if (candidate->tables != tables) continue;
+    const Entry* entry = find_entry(query);
+    return entry != nullptr && entry->hints[0] != '\0' ? pstrdup(entry->hints) : nullptr;
   }
-  return {};
+  return nullptr;
 }
 
 // Invalidates pg_namespace instead of the table, because a connection that has never seen the table cannot watch for

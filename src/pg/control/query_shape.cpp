@@ -84,6 +84,35 @@ struct Generalizer {
   static void rename(Oid& id, char* (*name_of)(Oid)) { id = id_of_name(name_of(id)); }
 };
 
+// Copies sort or group clauses, and appends their expressions to `kept` under new numbers.
+List* with_own_entries(const List* clauses, List* entries, List*& kept) {
+  List* copies = NIL;
+  for (SortGroupClause* clause : each<SortGroupClause>(clauses)) {
+    const auto number = static_cast<AttrNumber>(list_length(kept) + 1);
+    TargetEntry* entry = makeTargetEntry(get_sortgroupclause_tle(clause, entries)->expr, number, nullptr, false);
+    SortGroupClause* copy = flat_copy(clause);
+    copy->tleSortGroupRef = entry->ressortgroupref = number;
+    kept = lappend(kept, entry);
+    copies = lappend(copies, copy);
+  }
+  return copies;
+}
+
+// A copy of a SELECT whose select list has only what it sorts and groups by. A plain DISTINCT keeps no keys, as those
+// are the select list.
+Query* without_select_list(const Query* query) {
+  Query* copy = flat_copy(query);
+  copy->targetList = copy->windowClause = NIL;
+  copy->sortClause = with_own_entries(query->sortClause, query->targetList, copy->targetList);
+  copy->groupClause = with_own_entries(query->groupClause, query->targetList, copy->targetList);
+  if (query->hasDistinctOn) {
+    copy->distinctClause = with_own_entries(query->distinctClause, query->targetList, copy->targetList);
+  } else if (query->distinctClause != NIL) {
+    copy->distinctClause = list_make1(makeNode(SortGroupClause));
+  }
+  return copy;
+}
+
 }  // namespace
 
 void with_query_ids(FunctionRef<void()> work) {
@@ -99,6 +128,22 @@ int64 query_shape(const Query* query) {
   Query* general = Generalizer().query(const_cast<Query*>(query));
   with_query_ids([&] { compat::jumble_query(general); });
   return static_cast<int64>(general->queryId);
+}
+
+int64 loose_query_shape(const Query* query) {
+  Query* loose = query->commandType == CMD_SELECT ? without_select_list(query) : flat_copy(query);
+  loose->returningList = NIL;
+  loose->limitOffset = nullptr;
+  if (loose->limitCount == nullptr) loose->limitOption = LIMIT_OPTION_COUNT;
+  return query_shape(loose);
+}
+
+int64 table_digest(const Query* query) {
+  uint64 digest = query->commandType;
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
+    if (entry->rtekind == RTE_RELATION) digest = hash_combine64(digest, id_of_name(get_rel_name(entry->relid)));
+  }
+  return static_cast<int64>(digest);
 }
 
 }  // namespace pg

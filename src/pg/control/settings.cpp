@@ -4,6 +4,7 @@
 
 #include "pg/compat/guc.h"
 #include "pg/compat/plan_nodes.h"
+#include "pg/control/hint_text.h"
 #include "pg/control/other_hooks.h"
 #include "pg/control/program_setting.h"
 #include "pg/control/rule_list.h"
@@ -155,6 +156,7 @@ void define_settings() {
   define_hook_settings();
   define_debug_settings();
   define_experiment_settings();
+  define_hint_setting();  // Last, as its value may name the others.
   MarkGUCPrefixReserved("optimizer");
 }
 

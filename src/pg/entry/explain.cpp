@@ -4,6 +4,10 @@
 #include "pg/control/rule_list.h"
 #include "pg/entry/plan_choice.h"
 
+extern "C" {
+#include "utils/memutils.h"
+}
+
 namespace pg {
 namespace {
 
@@ -11,6 +15,7 @@ namespace {
 // catalog cache has such an id, so the plan cache copies the items and never matches them.
 constexpr int planner_note = -0x4f50;
 constexpr int overridden_rule_note = -0x4f51;
+constexpr int hint_report_note = -0x4f48;  // Each holds the next four bytes of the text.
 
 void add_note(PlannedStmt* statement, int kind, std::size_t value) {
   PlanInvalItem* note = makeNode(PlanInvalItem);
@@ -19,9 +24,26 @@ void add_note(PlannedStmt* statement, int kind, std::size_t value) {
   statement->invalItems = lappend(statement->invalItems, note);
 }
 
+// The plan's report on its hints. It is valid until the next call, as a note may have to outlast its plan.
+const char* stored_hint_report(const PlannedStmt* statement) {
+  static StringInfo report = nullptr;
+  if (report == nullptr) {
+    MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
+    report = makeStringInfo();
+    MemoryContextSwitchTo(caller);
+  }
+  resetStringInfo(report);
+  for (const PlanInvalItem* note : each<PlanInvalItem>(statement->invalItems)) {
+    if (note->cacheId == hint_report_note)
+      appendBinaryStringInfo(report, reinterpret_cast<const char*>(&note->hashValue), sizeof note->hashValue);
+  }
+  return report->data;
+}
+
 // The verdict that note_verdict has stored in a plan, in the form that compat::ExplainHook needs.
 struct VerdictNote {
   Verdict verdict;
+  const char* hint_report;
 
   static std::optional<VerdictNote> of(const PlannedStmt* statement) {
     ir::RuleMask rules;
@@ -29,7 +51,8 @@ struct VerdictNote {
       if (note->cacheId == overridden_rule_note) rules.set(note->hashValue);
       if (note->cacheId != planner_note) continue;
       return VerdictNote{
-          {static_cast<PlannedBy>(note->hashValue >> 8), static_cast<Reason>(note->hashValue & 0xff), rules}};
+          {static_cast<PlannedBy>(note->hashValue >> 8), static_cast<Reason>(note->hashValue & 0xff), rules},
+          stored_hint_report(running_in_place_of(statement))};
     }
     return std::nullopt;
   }
@@ -38,12 +61,20 @@ struct VerdictNote {
     property("Optimizer", describe(verdict));
     if (verdict.overridden_rules.any())
       property("Optimizer Override", psprintf("disabled %s", rule_names(verdict.overridden_rules)));
+    int number = 0;
+    for (const char* line = hint_report; const char* end = strchr(line, '\n'); line = end + 1)
+      property(psprintf("Hint %d", ++number), pnstrdup(line, end - line));
   }
 };
 
 }  // namespace
 
-void note_verdict(PlannedStmt* statement, const Verdict& verdict) {
+void note_verdict(PlannedStmt* statement, const Verdict& verdict, std::string_view hint_report) {
+  for (std::size_t start = 0; start < hint_report.size(); start += sizeof(uint32)) {
+    uint32 bytes = 0;
+    hint_report.copy(reinterpret_cast<char*>(&bytes), sizeof bytes, start);
+    add_note(statement, hint_report_note, bytes);
+  }
   const ir::RuleMask& rules = verdict.overridden_rules;
   for (std::size_t index = 0; rules.any() && index < rules.size(); ++index) {
     if (rules.test(index)) add_note(statement, overridden_rule_note, index);

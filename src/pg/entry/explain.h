@@ -5,8 +5,9 @@
 
 namespace pg {
 
-// Stores the verdict in the plan for EXPLAIN. It stays with the plan when the plan is cached or copied.
-void note_verdict(PlannedStmt* statement, const Verdict& verdict);
+// Stores the verdict in the plan for EXPLAIN. It stays with the plan when the plan is cached or copied. `hint_report`
+// has a line for each hint.
+void note_verdict(PlannedStmt* statement, const Verdict& verdict, std::string_view hint_report = {});
 
 void install_explain_hooks();
 

@@ -3,6 +3,7 @@
 
 #include "pg/batch/plans.h"
 #include "pg/control/other_hooks.h"
+#include "pg/control/override_uses.h"
 #include "pg/control/overrides.h"
 #include "pg/control/settings.h"
 #include "pg/emit/registry.h"
@@ -18,6 +19,7 @@
 #include "pg/execute/recheck.h"
 #include "pg/support/effects.h"
 #include "pg/variants/variants.h"
+#include "pg/views/view_plan.h"
 
 extern "C" {
 #include "fmgr.h"
@@ -32,7 +34,8 @@ namespace {
 planner_hook_type previous_planner = nullptr;
 
 void report_fallback(const Query* query, const Attempt& attempt) {
-  const auto [planner, reason, overridden_rules] = attempt.verdict;
+  const PlannedBy planner = attempt.verdict.planner;
+  const Reason reason = attempt.verdict.reason;
   if (planner == PlannedBy::cascades || planner == PlannedBy::overridden) return;
   // The optimizer leaves these statements to the stock planner by design, so they are not reported as fallbacks.
   if (reason == Reason::simple_statement || reason == Reason::other_hook) return;
@@ -45,10 +48,41 @@ void report_fallback(const Query* query, const Attempt& attempt) {
 }
 
 // Whether the optimizer would plan a variant of the statement as it did the statement. An override is tied to the
-// statement's shape, which a variant does not keep.
+// statement's shape, which a variant does not keep, and hints ask for one plan.
 bool may_have_variants(const Verdict& verdict) {
+  if (verdict.is_steered) return false;
   if (verdict.planner == PlannedBy::postgres) return verdict.reason == Reason::simple_statement;
   return verdict.planner != PlannedBy::overridden && verdict.overridden_rules.none();
+}
+
+Attempt plan_under_hints(const Request& request, const char* text, const StatementHints& hints) {
+  const bool may_bypass = hook_settings().bypass && !hints.any_in_force();
+  if (const auto reason = screen(request.query, request.cursor_options, may_bypass)) {
+    return {.verdict = {PlannedBy::postgres, *reason}};
+  }
+  const Override override = find_override(request.query);
+  if (override.use_stock) return {.verdict = {PlannedBy::overridden}, .override_key = override.key};
+
+  // An override that disables rules asks for a plan of ours.
+  if (may_bypass && override.disabled.none() && may_have_cheap_plan(request.query)) {
+    PlannedStmt* stock =
+        plan_with_stock({deep_copy(request.query), request.cursor_options, request.bound_params}, text);
+    if (is_cheap(stock, request.query)) return {stock, {PlannedBy::postgres, Reason::simple_statement}};
+  }
+
+  ir::cascades::Clock clock;
+  Attempt attempt{.verdict = {.overridden_rules = override.disabled}};
+  const auto fallback = with_run(request, hints.steering(override.disabled), [&](Run& run) {
+    attempt.plan = run.emit(run.best_plan(run.normal_form()));
+    if (concerns_other_hook(attempt.plan)) throw Unsupported{Reason::other_hook};
+    if (const auto reason = run.statement().stock_block)
+      attempt.verdict = {PlannedBy::mixed, *reason, override.disabled};
+    if (request.wants_plan_hints && !attached_view_plan(attempt.plan)) attempt.plan_hints = run.plan_hint();
+  });
+  if (fallback) attempt = {nullptr, {PlannedBy::postgres, fallback->reason, override.disabled}, fallback->detail};
+  attempt.ms = clock.elapsed_ms();
+  attempt.override_key = override.key;
+  return attempt;
 }
 
 PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListInfo bound_params) {
@@ -68,35 +102,25 @@ Attempt plan_in_full(const Request& request, const char* text) {
   count_statement(attempt.verdict, attempt.ms);
   report_fallback(request.query, attempt);
   if (attempt.plan == nullptr) attempt.plan = plan_with_stock(request, text);
-  note_verdict(attempt.plan, attempt.verdict);
+  attempt.hints.warn();
+  if (attempt.override_key != 0) note_override_use(attempt.override_key, attempt.hints.has_failed_override());
+  note_verdict(attempt.plan, attempt.verdict, attempt.hints.report());
   return attempt;
 }
 
 Attempt plan_with_optimizer(const Request& request, const char* text) {
   if (concerns_other_hook(request.query)) return {.verdict = {PlannedBy::postgres, Reason::other_hook}};
-  if (const auto reason = screen(request.query, request.cursor_options, hook_settings().bypass)) {
-    return {.verdict = {PlannedBy::postgres, *reason}};
-  }
-  const Override override = find_override(request.query);
-  if (override.use_stock) return {.verdict = {PlannedBy::overridden}};
-
-  // An override that disables rules asks for a plan of ours.
-  if (hook_settings().bypass && override.disabled.none() && may_have_cheap_plan(request.query)) {
-    PlannedStmt* stock =
-        plan_with_stock({deep_copy(request.query), request.cursor_options, request.bound_params}, text);
-    if (is_cheap(stock, request.query)) return {stock, {PlannedBy::postgres, Reason::simple_statement}};
-  }
-
-  ir::cascades::Clock clock;
-  Attempt attempt{.verdict = {.overridden_rules = override.disabled}};
-  const auto fallback = with_run(request, current_steering(override.disabled), [&](Run& run) {
-    attempt.plan = run.emit(run.best_plan(run.normal_form()));
-    if (concerns_other_hook(attempt.plan)) throw Unsupported{Reason::other_hook};
-    if (const auto reason = run.statement().stock_block)
-      attempt.verdict = {PlannedBy::mixed, *reason, override.disabled};
+  const StatementHints hints(request, text);
+  Attempt attempt;
+  hints.while_set([&] {
+    attempt = plan_under_hints(request, text, hints);
+    // The stock planner obeys the settings of `Set` hints too.
+    if (attempt.plan == nullptr && hints.any_in_force())
+      attempt.plan = plan_with_stock({deep_copy(request.query), request.cursor_options, request.bound_params}, text);
   });
-  if (fallback) attempt = {nullptr, {PlannedBy::postgres, fallback->reason, override.disabled}, fallback->detail};
-  attempt.ms = clock.elapsed_ms();
+  if (attempt.verdict.planner >= PlannedBy::postgres) hints.leave_to_stock_planner();
+  attempt.verdict.is_steered = hints.any_is_used();
+  attempt.hints = hints;
   return attempt;
 }
 
@@ -120,6 +144,7 @@ void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   for (const CustomScanMethods* methods : pg::batch::all_methods) RegisterCustomScanMethods(methods);
   pg::define_settings();
   pg::install_counters();
+  pg::install_override_uses();
   pg::install_explain_hooks();
   pg::install_executor_hooks();
   pg::watch_overrides();

@@ -4,6 +4,7 @@
 
 #include "pg/entry/run.h"
 #include "pg/entry/verdict.h"
+#include "pg/hints/statement_hints.h"
 
 namespace pg {
 
@@ -13,6 +14,11 @@ struct Attempt {
   Verdict verdict;
   const char* detail = nullptr;  // Optional text that explains `verdict.reason`.
   double ms = 0;
+  StatementHints hints{};
+  uint64 override_key = 0;  // Of the override that applied, or zero.
+  // If the request wants them: the hints that bring this plan back, for a later `Request::hints`. Null unless the plan
+  // is the optimizer's, and reads no materialized view.
+  const char* plan_hints = nullptr;
 };
 
 // Plans the statement with the optimizer, unless it is bypassed, overridden or unsupported. Does not modify the query,

@@ -10,6 +10,8 @@
 #include "pg/entry/screen.h"
 #include "pg/translate/translate.h"
 #include "pg/views/server_views.h"
+#include "pipeline/hinted_search.h"
+#include "pipeline/plan_hints.h"
 
 extern "C" {
 #include "partitioning/partdesc.h"
@@ -32,6 +34,23 @@ PlannerGlobal* new_global(const Request& request, RunResources& resources) {
   return glob;
 }
 
+ir::Settings hinted_settings(Statement& statement, Span<ir::hints::Hint*> hints) {
+  ir::Settings settings = current_settings(statement.glob->parallelModeOK);
+  if (!hints.empty()) fit_to_hints(settings, *ir::make<ir::hints::Guide>(statement.build, hints));
+  return settings;
+}
+
+std::optional<Fallback> run_once(const Request& request, const ir::Steering& steering, FunctionRef<void(Run&)> use) {
+  RunResources resources;
+  const std::optional<Fallback> fallback =
+      run_in_error_boundary([&] { use(*ir::make<Run>(request, resources, steering)); });
+  for (const PlannerGlobal* glob : each<PlannerGlobal>(resources.globals)) {
+    if (glob->partition_directory != nullptr) DestroyPartitionDirectory(glob->partition_directory);
+  }
+  resources.locks.release();
+  return fallback;
+}
+
 }  // namespace
 
 Run::Run(const Request& request, RunResources& resources, const ir::Steering& steering, bool with_views)
@@ -39,10 +58,11 @@ Run::Run(const Request& request, RunResources& resources, const ir::Steering& st
       resources_(resources),
       steering_(steering),
       statement_(new_global(request, resources)),
-      settings_(current_settings(statement_.glob->parallelModeOK)),
-      tables_(statement_, settings_.costs),
-      views_(with_views && may_read_views(request, resources.locks) ? ir::make<ServerViews>(statement_, resources.locks)
-                                                                    : nullptr),
+      settings_(hinted_settings(statement_, steering.hints)),
+      tables_(statement_, settings_),
+      views_(with_views && !is_bound_by_hints() && may_read_views(request, resources.locks)
+                 ? ir::make<ServerViews>(statement_, resources.locks)
+                 : nullptr),
       pipeline_({statement_.build, tables_, tables_, clock_, views_ != nullptr ? &views_->matcher() : nullptr,
                  assumed_rows(), ir::make<ServerPartitions>(statement_, tables_)},
                 settings_, verified(steering, statement_.build)) {
@@ -83,15 +103,23 @@ PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {
 Run::PlanOfRun Run::plan_without_views() {
   ir::Steering unwatched = steering_;
   unwatched.tracer = nullptr;
+  // What becomes of the hints in this second run is not reported.
+  Vec<ir::hints::Hint*> copies;
+  for (const ir::hints::Hint* hint : steering_.hints) copies.push_back(ir::make<ir::hints::Hint>(*hint));
+  unwatched.hints = ir::keep(copies);
   Run* plain = ir::make<Run>(request_, resources_, unwatched, false);
   return {plain, &plain->best_plan(plain->normal_form())};
 }
 
 // If the best plan reads materialized views, the result is a plan over the tables with the best plan attached to it.
 PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
+  own_plan_ = {this, &plan};
   if (views_ == nullptr) return emit_statement(plan);
   PlanOfRun plain = views_->matcher().has_claimed_a_filter() ? plan_without_views() : PlanOfRun();
-  if (plain.run != nullptr && plain.plan->goal <= plan.goal) return plain.run->emit_statement(*plain.plan);
+  if (plain.run != nullptr && plain.plan->goal <= plan.goal) {
+    own_plan_ = plain;
+    return plain.run->emit_statement(*plain.plan);
+  }
 
   ViewPlan views{emit_statement(plan)};
   views.uses = ir::keep(views_->settle(views.plan));
@@ -99,6 +127,7 @@ PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   for (const ViewUse& use : views.uses) views.indexes = list_concat(views.indexes, valid_indexes_of(use.view));
   views.returns_one_row = plan.rel->properties().max_rows <= 1;
   if (plain.run == nullptr) plain = plan_without_views();
+  own_plan_ = plain;
   PlannedStmt* result = plain.run->emit_statement(*plain.plan);
   views.functions = plain.run->statement_.catalog.called_functions();
   // Add the built-in functions of the plan with views, because a roll-up introduces calls of its own. Any other
@@ -112,15 +141,20 @@ PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   return result;
 }
 
+const char* Run::plan_hint() const {
+  return pstrdup(ir::plan_hint(own_plan_.run->pipeline_.search(), *own_plan_.plan).c_str());
+}
+
 std::optional<Fallback> with_run(const Request& request, const ir::Steering& steering, FunctionRef<void(Run&)> use) {
-  RunResources resources;
-  const std::optional<Fallback> fallback =
-      run_in_error_boundary([&] { use(*ir::make<Run>(request, resources, steering)); });
-  for (const PlannerGlobal* glob : each<PlannerGlobal>(resources.globals)) {
-    if (glob->partition_directory != nullptr) DestroyPartitionDirectory(glob->partition_directory);
+  const auto count_withdrawn = [&] {
+    return std::ranges::count_if(steering.hints,
+                                 [](const ir::hints::Hint* hint) { return hint->objection != nullptr; });
+  };
+  while (true) {
+    const auto withdrawn = count_withdrawn();
+    const std::optional<Fallback> fallback = run_once(request, steering, use);
+    if (!fallback || count_withdrawn() == withdrawn) return fallback;
   }
-  resources.locks.release();
-  return fallback;
 }
 
 }  // namespace pg

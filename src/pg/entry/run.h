@@ -27,6 +27,11 @@ class Run {
   const ir::PhysicalPlan& best_plan(Rel normal_form);
   PlannedStmt* emit(const ir::PhysicalPlan& plan);
 
+  // After `emit`: the `Plan` hint that brings back the statement's own plan, which reads no materialized view. It is in
+  // the current memory context.
+  const char* plan_hint() const;
+  bool is_bound_by_hints() const { return settings_.guide != nullptr && settings_.guide->binds(); }
+
   Statement& statement() { return statement_; }
   ir::Estimator& estimator() { return pipeline_.estimator(); }
   ir::Pipeline& pipeline() { return pipeline_; }
@@ -51,10 +56,11 @@ class Run {
   TableAccess tables_;
   ServerViews* views_;
   ir::Pipeline pipeline_;
+  PlanOfRun own_plan_;
 };
 
 // Creates a Run inside the error boundary, passes it to `use`, and releases its resources. Returns the reason if the
-// run fell back.
+// run fell back. A run that withdraws a hint gives up before it has a plan, and `use` is then called with another.
 std::optional<Fallback> with_run(const Request& request, const ir::Steering& steering, FunctionRef<void(Run&)> use);
 
 }  // namespace pg

@@ -18,6 +18,7 @@ struct Verdict {
   PlannedBy planner = PlannedBy::cascades;
   Reason reason{};  // Set only for `mixed` and `postgres`.
   ir::RuleMask overridden_rules;
+  bool is_steered = false;  // A hint was used, from any origin.
 };
 
 // Returns the verdict as the text of EXPLAIN's `Optimizer` line.

@@ -3,8 +3,8 @@
 #include "pg/compat/permissions.h"
 #include "pg/control/other_hooks.h"
 #include "pg/control/overrides.h"
-#include "pg/control/settings.h"
 #include "pg/entry/run.h"
+#include "pg/hints/statement_hints.h"
 #include "pg/sql/function.h"
 #include "pg/support/parse.h"
 #include "pg/views/enabled.h"
@@ -37,13 +37,15 @@ void add_unused(FunctionCallInfo fcinfo, Oid view, const char* reason) {
   add_row(fcinfo, {ObjectIdGetDatum(view), BoolGetDatum(false), to_datum(reason), std::nullopt, std::nullopt});
 }
 
-void add_verdict(FunctionCallInfo fcinfo, Oid view, const Request& request, ServerViews* tried) {
+void add_verdict(FunctionCallInfo fcinfo, Oid view, const Request& request, Run& run) {
+  ServerViews* tried = run.views();
   if (const views::Matcher::Offer* offer = tried != nullptr ? tried->accepted_offer(view) : nullptr) {
     return add_row(fcinfo, {ObjectIdGetDatum(view), BoolGetDatum(true), std::nullopt,
                             to_datum(describe(offer->rule_set)), names_of(offer->compensations)});
   }
   const char* reason = why_views_are_off(request);
   if (reason == nullptr) reason = why_useless(view);
+  if (reason == nullptr && run.is_bound_by_hints()) reason = "hints say how to read the tables";
   if (reason == nullptr) reason = tried != nullptr ? tried->matcher().why_unused(view) : never_refreshed;
   add_unused(fcinfo, view, reason);
 }
@@ -56,12 +58,14 @@ SQL_FUNCTION(optimizer_explain_views) {
   const List* enabled = enabled_views(GetActiveSnapshot());
   std::optional<Fallback> fallback;
   if (concerns_other_hook(request.query)) fallback = Fallback{Reason::other_hook};
-  if (!fallback)
-    fallback = with_run(request, current_steering(find_override(request.query).disabled), [&](Run& run) {
+  const StatementHints hints(request, query_argument(fcinfo));
+  hints.while_set([&] {
+    if (fallback) return;
+    fallback = with_run(request, hints.steering(find_override(request.query).disabled), [&](Run& run) {
       compat::check_permissions(run.emit(run.best_plan(run.normal_form())));
-      for (int i = 0; i < list_length(enabled); ++i)
-        add_verdict(fcinfo, list_nth_oid(enabled, i), request, run.views());
+      for (int i = 0; i < list_length(enabled); ++i) add_verdict(fcinfo, list_nth_oid(enabled, i), request, run);
     });
+  });
   for (int i = 0; fallback && i < list_length(enabled); ++i)
     add_unused(fcinfo, list_nth_oid(enabled, i), psprintf("optimizer fell back: %s", ir::describe(fallback->reason)));
   PG_RETURN_VOID();

@@ -3,7 +3,7 @@
 #include "ir/rewrite.h"
 #include "pg/compat/permissions.h"
 #include "pg/control/overrides.h"
-#include "pg/control/settings.h"
+#include "pg/hints/statement_hints.h"
 #include "pg/support/parse.h"
 
 namespace pg {
@@ -36,13 +36,12 @@ void inspect(const char* query, FunctionRef<void(const Inspection&)> show) {
   const Request request{parse_generic_query(query).query, CURSOR_OPT_PARALLEL_OK};
   // The trace's lists live in the run's arena, so its destructor must not run.
   auto* trace = new (palloc(sizeof(ir::Trace))) ir::Trace;
-  ir::Steering steering = current_steering(find_override(request.query).disabled);
-  steering.tracer = trace;
   const auto during = [&](ir::Activity activity, auto phase) -> decltype(auto) {
     const ir::TracedScope scope(trace, activity);
     return phase();
   };
-  const auto fallback = with_run(request, steering, [&](Run& run) {
+  const auto plan_and_show = [&](Run& run) {
+    new (trace) ir::Trace;  // A run that withdraws a hint is followed by another.
     const Rel normal_form = during(ir::Activity::translation, [&] { return run.normal_form(); });
     const ir::PhysicalPlan& plan = *during(ir::Activity::costing, [&] { return &run.best_plan(normal_form); });
     const PlannedStmt* statement = during(ir::Activity::emission, [&] { return run.emit(plan); });
@@ -51,6 +50,13 @@ void inspect(const char* query, FunctionRef<void(const Inspection&)> show) {
     collect_nodes(plan, run.pipeline().subqueries(), inspection.plan_nodes);
     trace->mark_firings(run.pipeline().search().memo, inspection.plan_nodes);
     show(inspection);
+  };
+  const StatementHints hints(request, query);
+  std::optional<Fallback> fallback;
+  hints.while_set([&] {
+    ir::Steering steering = hints.steering(find_override(request.query).disabled);
+    steering.tracer = trace;
+    fallback = with_run(request, steering, plan_and_show);
   });
   if (fallback) {
     ereport(ERROR,

@@ -20,8 +20,9 @@ struct Inspection {
   Vec<ir::cascades::Alternative> alternatives() const;
 };
 
-// Plans the query and hands the outcome to `show`. It uses the caller's rights and settings, leaves out the rules that
-// an override disables, and plans even what would be bypassed. Raises an error if the query falls back.
+// Plans the query and hands the outcome to `show`. It uses the caller's rights and settings and the query's hints,
+// leaves out the rules that an override disables, and plans even what would be bypassed. Raises an error if the query
+// falls back.
 void inspect(const char* query, FunctionRef<void(const Inspection&)> show);
 
 // The rows of the alternative's plan, or else of its group. Nothing for a group that the search never reached.

@@ -2,6 +2,7 @@
 // sql/extension/diagnostics_overrides.sql.
 #include "pg/control/overrides.h"
 
+#include "pg/control/override_uses.h"
 #include "pg/control/query_shape.h"
 #include "pg/control/rule_list.h"
 #include "pg/sql/function.h"
@@ -11,6 +12,7 @@
 
 extern "C" {
 #include "utils/guc.h"
+#include "utils/timestamp.h"
 }
 
 namespace pg {
@@ -23,7 +25,16 @@ SQL_FUNCTION(optimizer_identify) {
   const Query* query = nullptr;
   without_users_functions([&] { with_query_ids([&] { query = parse_generic_query(text).query; }); });
   AtEOXact_GUC(true, level);
-  add_row(fcinfo, {Int64GetDatum(static_cast<int64>(query->queryId)), Int64GetDatum(query_shape(query))});
+  add_row(fcinfo, {Int64GetDatum(static_cast<int64>(query->queryId)), Int64GetDatum(query_shape(query)),
+                   Int64GetDatum(loose_query_shape(query)), Int64GetDatum(table_digest(query))});
+  PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(optimizer_last_use) {
+  InitMaterializedSRF(fcinfo, 0);
+  const OverrideUse use = last_override_use(override_key(PG_GETARG_INT64(0), text_argument(fcinfo, 1, "the hints")));
+  const auto cell = [](TimestampTz time) { return time != 0 ? Cell(TimestampTzGetDatum(time)) : std::nullopt; };
+  add_row(fcinfo, {cell(use.applied_at), cell(use.failed_at)});
   PG_RETURN_VOID();
 }
 

@@ -25,6 +25,7 @@ class BatchScan final : public BatchOperator<BatchScan> {
   }
   bool is_enabled(const Costing&) const override { return !path->disabled; }
   bool is_parallel_safe() const override { return path->parallel_safe; }
+  const AccessPath* access_path() const override { return path; }
 
   const Scan& logical;
   const AccessPath* path;

@@ -13,9 +13,10 @@ class BatchTopSort final : public Enforcer<BatchTopSort, 15> {
   bool delivers(const Costing& costing) const override {
     const double bound = costing.required.bound;
     const double rows = costing.input_size().rows;
-    return bound > 0 && costing.model.settings.batch && rows >= costing.costs().promise.rows_for_batches &&
-           rows >= costing.costs().promise.rows_per_skip * bound && FullSort::may_sort(costing) &&
-           !costing.output.rel->has(Features::is_volatile);
+    const CostParameters::Promise& promise = costing.costs().promise;
+    const bool is_promising = rows >= promise.rows_for_batches && rows >= promise.rows_per_skip * bound;
+    return bound > 0 && costing.model.settings.batch && (is_promising || costing.required.outline != nullptr) &&
+           FullSort::may_sort(costing) && !costing.output.rel->has(Features::is_volatile);
   }
   Vec<InputUse> requirements(const Costing& costing) const override {
     return {{costing.required.unordered().read_whole().in(Format::batches), InputUse::consumed}};
@@ -28,9 +29,9 @@ class BatchTopSort final : public Enforcer<BatchTopSort, 15> {
     const Size input = costing.input_size();
     const double ties =
         input.rows / costing.model.estimator.column(costing.output.rel, required.order[0].column).distinct;
-    const Size kept{
-        std::min(input.rows, std::max<double>(required.bound, ties) * (1 + std::log(input.rows / required.bound))),
-        input.width};
+    const Size kept{std::min(input.rows, std::max<double>(required.bound, ties) *
+                                             (1 + std::log(std::max(1.0, input.rows / required.bound)))),
+                    input.width};
     const Formulas& formulas = costing.model.formulas;
     const double filtering = (costs.batch.setup_tuples + input.rows * costs.batch.match_tuples) * costs.cpu_tuple;
     return streaming(filtering + formulas.change_format(kept)).up_front() +

@@ -25,6 +25,7 @@ class TableScan final : public Direct<TableScan, Scan> {
   Price cost(Costing& costing) const override { return path->price + costing.evaluate(logical.filter, 0); }
   bool is_enabled(const Costing&) const override { return !path->disabled; }
   bool is_parallel_safe() const override { return path->parallel_safe; }
+  const AccessPath* access_path() const override { return path; }
 
   const AccessPath* path;
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "algebra/roll_up.h"
+#include "hints/guide.h"
 #include "ir/predicate.h"
 #include "rule_api/registry.h"
 #include "rules/aggregate/reduce_keys.h"
@@ -95,15 +96,21 @@ struct AggregateBelowJoin final : Rule {
       if (call.value->has(Features::fallible | Features::has_subplan)) return;
       if (!is_grouping_call(call.value)) read |= graph.inputs_of(call.value->columns);
     }
+    const auto add = [&](InputSet set) {
+      if (set == graph.all()) return;
+      if (const Rel result = aggregate_first(context, parts, graph, set)) out.add_unnormalized(result);
+    };
+    if (hints::Guide* guide = hints::guide_with_outline(context.settings)) {
+      for (const InputSet set : guide->outlined_aggregates(graph.inputs())) {
+        if (read.is_subset_of(set)) add(set);
+      }
+      return;
+    }
     // Calls that read no column, such as `count(*)`, go to the largest input.
     if (read.empty()) {
       const auto rows = [&](Rel input) { return context.estimator.rows(input); };
       read = InputSet::only(index_of(graph.inputs(), std::ranges::max(graph.inputs(), {}, rows)));
     }
-    const auto add = [&](InputSet set) {
-      if (set == graph.all()) return;
-      if (const Rel result = aggregate_first(context, parts, graph, set)) out.add_unnormalized(result);
-    };
     if (read.is_single()) add(read);
     if (graph.is_dependent(read)) return;
     const InputSet filtered = with_filtering_neighbours(graph, JoinEstimate(graph, context.estimator), read,

@@ -6,6 +6,7 @@
 // and an unmatched row counts once. A DISTINCT call is finished within its input if each final group meets only one of
 // that input's groups; otherwise its arguments become keys.
 #include "algebra/roll_up.h"
+#include "hints/guide.h"
 #include "ir/predicate.h"
 #include "ir/properties.h"
 #include "ir/push_down.h"
@@ -60,6 +61,11 @@ class Rewriter {
         if (!build_.type(column).equal_is_identical) return std::nullopt;
       }
       *keys |= arguments;
+    }
+    if (hints::Guide* guide = hints::guide_with_outline(context_.settings)) {
+      Vec<Rel> inputs;
+      for (const auto& member : parts_.members) inputs.push_back(member.rel);
+      if (!contains(guide->outlined_aggregates(inputs), InputSet::only(index))) return std::nullopt;
     }
     const double rows_per_group = context_.estimator.rows(input) / context_.estimator.groups(input, *keys);
     if (!context_.is_wanted(rows_per_group >= context_.promise().rows_per_input_group)) return std::nullopt;

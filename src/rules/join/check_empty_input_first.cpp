@@ -3,6 +3,7 @@
 // be repeatable, and infallible, as it now runs in any case. Why: the best plan for the rows that R is expected to have
 // may start workers, build hash tables or read all of L before it comes to R.
 #include "base/interrupt.h"
+#include "hints/guide.h"
 #include "ir/rewrite.h"
 #include "ir/same_tree.h"
 #include "physical/operator.h"
@@ -40,6 +41,8 @@ struct Checks {
     if (found.size() == most_checks || !filters || !rel->outer.empty() || rel->has(unsafe) ||
         !context.is_wanted(context.estimator.may_be_empty(rel)))
       return false;
+    hints::Guide* guide = hints::guide_with_outline(context.settings);
+    if (guide != nullptr && !guide->outlines_initplan_of(rel)) return false;
     const PhysicalPlan* alone = context.subplanner.best_plan(rel, {});
     const double expected_saving = context.settings.costs.risk.chance_of_surprise * saving;
     if (alone == nullptr || !context.is_wanted(alone->cost.total <= expected_saving)) return false;
@@ -61,7 +64,9 @@ struct CheckEmptyInputFirst final : Rule {
 
   void transform(Rel rel, RuleContext& context, Results& out) const override {
     Checks checks{context};
-    checks.visit(*context.best_plan, 0);
+    // An outline that has these checks has no plan yet. Any other plan shows as well which inputs must have rows.
+    const PhysicalPlan* plan = context.best_plan != nullptr ? context.best_plan : context.subplanner.best_plan(rel, {});
+    if (plan != nullptr) checks.visit(*plan, 0);
     if (checks.found.empty()) return;
     static const RuleMask this_rule = rules_named({"CheckEmptyInputFirst"});
     out.add(context.build.with_inputs(rel, {context.build.filter(checks.found, rel->input())}), {.at_root = this_rule});

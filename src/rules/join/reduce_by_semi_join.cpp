@@ -3,6 +3,7 @@
 // arm of a union. L' is a second copy of L, or of the one input of L that holds the keys and has few of them. Whatever
 // is copied must be repeatable.
 #include "base/interrupt.h"
+#include "hints/guide.h"
 #include "ir/guards.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"
@@ -74,23 +75,34 @@ struct ReduceBySemiJoin final : Rule {
     const ColumnSet wanted = on->columns & left->columns;
     // The source must be smaller than the input that it reduces, in keys and in rows. That holds even when the rule is
     // forced, or the new semi join could be reduced in turn, without end.
+    // An outline, which is finite, says which source was copied.
+    hints::Guide* guide = hints::guide_with_outline(context.settings);
     const auto has_few_keys = [&](Rel source) {
-      return wanted.is_subset_of(source->columns) && !source->has(Features::unrepeatable) &&
-             !source->outer.intersects(left->columns) &&
-             context.promise().key_reduction * estimator.groups(source, wanted) <=
+      if (!wanted.is_subset_of(source->columns) || source->has(Features::unrepeatable) ||
+          source->outer.intersects(left->columns))
+        return false;
+      if (guide != nullptr) return guide->outlines_copy_of(source);
+      return context.promise().key_reduction * estimator.groups(source, wanted) <=
                  estimator.groups(right, on->columns & right->columns) &&
              estimator.cumulative_rows(source) < estimator.cumulative_rows(right);
     };
     const FlatJoin flat = flatten_or_wrap(build, left);
     const auto input = std::ranges::find_if(flat.inputs, has_few_keys);
-    const Rel keys = input != flat.inputs.end() ? *input : has_few_keys(left) ? left : nullptr;
-    const Rel reduced = keys == nullptr ? nullptr : reduce(build, right, on, keys, /*is_below_grouping=*/false);
+    const bool has_input = input != flat.inputs.end();
+    if (has_input) add_reduced(rel, on, *input, context, out);
+    if ((!has_input || (guide != nullptr && *input != left)) && has_few_keys(left))
+      add_reduced(rel, on, left, context, out);
+  }
+
+  static void add_reduced(Rel rel, ScalarRef on, Rel keys, RuleContext& context, Results& out) {
+    Builder& build = context.build;
+    const Rel reduced = reduce(build, rel->right(), on, keys, /*is_below_grouping=*/false);
     if (reduced == nullptr) return;
     // In another join order the reduced input would meet a new join, and be reduced again without end.
     static const RuleMask repeating = rules_named({"AssociateJoin", "ExchangeJoins", "ReduceBySemiJoin"});
     // The joins inside the reduced input already have its few keys, so reducing them too would gain little.
     static const RuleMask reducing = rules_named({"ReduceBySemiJoin"});
-    out.add(build.with_inputs(rel, {left, context.normalizer.normalize(reduced)}),
+    out.add(build.with_inputs(rel, {rel->left(), context.normalizer.normalize(reduced)}),
             {.at_root = repeating, .everywhere = reducing});
   }
 };
