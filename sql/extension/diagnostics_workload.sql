@@ -1,5 +1,10 @@
--- This database's rows of pg_stat_statements, wherever that is installed. The texts are mended where the server has
--- put a placeholder that its own parser refuses, as in `interval $1` and `extract($1 FROM ...)`.
+-- Mends the placeholders that the parser refuses, as in `interval $1` and `extract($1 FROM ...)`.
+CREATE FUNCTION parsable(normalized text) RETURNS text IMMUTABLE
+RETURN regexp_replace(
+  regexp_replace(normalized, '\m(interval|date|time|timestamp|timestamptz)\s+(\$\d+)', '\2::\1', 'gi'),
+  '\mextract\s*\(\s*(\$\d+)\s+from\M', 'pg_catalog.extract(\1,', 'gi');
+
+-- This database's rows of pg_stat_statements, wherever that is installed.
 CREATE FUNCTION recorded_statements()
 RETURNS TABLE (query_id bigint, query text, role oid, calls bigint, total_ms double precision)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -15,8 +20,7 @@ BEGIN
      WHERE dbid = (SELECT oid FROM pg_database WHERE datname = current_database()) AND queryid IS NOT NULL
      GROUP BY queryid, userid', home)
   LOOP
-    query := regexp_replace(query, '\m(interval|date|time|timestamp|timestamptz)\s+(\$\d+)', '\2::\1', 'gi');
-    query := regexp_replace(query, '\mextract\s*\(\s*(\$\d+)\s+from\M', 'pg_catalog.extract(\1,', 'gi');
+    query := optimizer.parsable(query);
     RETURN NEXT;
   END LOOP;
 END $$;

@@ -89,6 +89,23 @@ def test_observed_rows_correct_a_wrong_estimate(piloted: Connection) -> None:
     assert "Nested Loop" not in _plan(piloted, sql)
 
 
+def test_the_last_good_plan_comes_back_after_statistics_go_wrong(piloted: Connection) -> None:
+    piloted.run("SET optimizer.bypass = off; SET optimizer.adaptive = off; SET optimizer.sampling = off")
+    piloted.run("CREATE TABLE d AS SELECT id, 0 AS kind FROM a; ANALYZE d")
+    sql = "SELECT count(*) FROM d x WHERE kind = 0 AND id > (SELECT avg(y.id) FROM d y WHERE y.id % 7 = x.id % 7)"
+    rows = repeat(piloted, sql, 3)
+    piloted.run("UPDATE d SET kind = id; ANALYZE d; UPDATE d SET kind = 0")
+    assert "Nested Loop" in _plan(piloted, sql)
+    assert repeat(piloted, sql) == rows
+    assert "its last good plan" in _plan(piloted, sql)
+    assert "Nested Loop" not in _plan(piloted, sql)
+
+
+def test_hints_outrank_it(planted: Connection) -> None:
+    repeat(planted, f"/*+ SeqScan(a) */ {JOIN}")
+    assert history(planted, "planner") == [("optimizer",)]
+
+
 def test_a_cancel_counts_against_its_plan(planted: Connection) -> None:
     sql = "SELECT count(*) FROM big x WHERE EXISTS (SELECT FROM big y WHERE y.id = x.id)"
     planted.run("SET statement_timeout = '1500ms'")

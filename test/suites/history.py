@@ -51,6 +51,12 @@ def test_users_see_only_their_own(piloted: Connection) -> None:
     assert history(piloted, "role") == [("ann",)]
 
 
+def test_an_override_takes_a_query_id_of_the_history(piloted: Connection) -> None:
+    piloted.run(OUR_WIN)
+    piloted.run("SELECT optimizer.use_stock_planner(query_id) FROM optimizer.statements WHERE query ~ 'avg'")
+    assert "postgres (override)" in piloted.run(f"EXPLAIN {OUR_WIN}").text
+
+
 def test_one_statement_can_be_forgotten(piloted: Connection) -> None:
     piloted.run(f"{JOIN}; {OUR_WIN}")
     [(query_id,)] = history(piloted, "query_id")
@@ -137,3 +143,17 @@ def test_values_can_be_kept_out(piloted: Connection) -> None:
     piloted.run("SET optimizer.keep_values = off; SELECT optimizer.reset_statements()")
     piloted.run(f"{JOIN} WHERE a.id <> 424242")
     assert piloted.run("SELECT count(query), count(sample) FROM optimizer.statement_history()").rows == [("1", "0")]
+
+
+def test_a_page_that_the_estimate_misjudges_is_measured(cluster: Cluster, piloted: Connection) -> None:
+    piloted.run("""
+      CREATE TABLE issue AS SELECT g AS id, g % 3 AS tenant_id, md5(g::text) AS title, g * 7 % 60001 AS updated_at
+      FROM generate_series(1, 60000) g;
+      ALTER TABLE issue ADD PRIMARY KEY (id); CREATE INDEX ON issue (tenant_id, updated_at DESC, id DESC);
+      CREATE TABLE comment AS SELECT g AS id, g / 2 AS issue_id FROM generate_series(1, 120000) g;
+      CREATE INDEX ON comment (issue_id); ANALYZE; SELECT optimizer.reset_statements()""")
+    with pilots.connect(cluster, _OBSERVING) as client:
+        client.attempt_bound("""SELECT issue.*, count(comment.id) FROM issue LEFT JOIN comment ON issue.id = issue_id
+          WHERE tenant_id = $1 GROUP BY issue.id ORDER BY updated_at DESC, issue.id DESC LIMIT 25""", ["1"])
+    assert _checked(piloted, "measured, note", run=False) == [("f", "only a guess from estimated costs: not run")]
+    assert _checked(piloted, "measured, verdict, same_result") == [("t", "faster", "t")]

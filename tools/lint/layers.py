@@ -14,21 +14,22 @@ MAY_INCLUDE = {
     "autopilot":  "",
     "ir":         "base",
     "join_graph": "base ir",
-    "stats":      "base ir join_graph",
+    "hints":      "base ir join_graph",
+    "stats":      "base ir join_graph hints",
     "cost":       "base",
-    "physical":   "base ir stats cost",
-    "join_order": "base ir join_graph stats cost physical",
+    "physical":   "base ir hints stats cost",
+    "join_order": "base ir join_graph hints stats cost physical",
     "algebra":    "base ir join_graph",
     "views":      "base ir join_graph algebra",
     "rule_api":   "base ir stats cost physical",
     "hep":        "base ir stats cost physical rule_api",
-    "cascades":   "base ir stats cost physical rule_api",
-    "adaptive":   "base ir join_graph stats cost physical join_order rule_api cascades",
-    "rules":      "base ir join_graph stats cost physical join_order algebra views rule_api",
+    "cascades":   "base ir hints stats cost physical rule_api",
+    "adaptive":   "base ir join_graph hints stats cost physical join_order rule_api cascades",
+    "rules":      "base ir join_graph hints stats cost physical join_order algebra views rule_api",
     "pipeline":   "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
-                  " adaptive",
+                  " hints adaptive",
     "pg":         "base ir join_graph stats cost physical join_order algebra views rule_api hep cascades rules"
-                  " pipeline batch autopilot",
+                  " hints pipeline batch autopilot",
 }
 
 # What each folder of src/pg/ may include, beside itself, the core and the files directly in src/pg/. Those files may
@@ -47,11 +48,12 @@ MAY_INCLUDE_IN_PG = {
     "emit":      "compat support catalog access execute batch",
     "views":     "compat support control boundary catalog access translate",
     "variants":  "compat support",
+    "hints":     "compat support control",
     "autopilot": "compat support control batch emit variants",
     "entry":     "compat support debug control boundary catalog access translate execute batch emit views variants"
-                 " autopilot",
+                 " hints autopilot",
     "compare":   "compat support views entry",
-    "sql":       "compat support debug control boundary catalog translate emit views autopilot entry compare",
+    "sql":       "compat support debug control boundary catalog translate emit views hints autopilot entry compare",
     "report":    "compat support control autopilot compare sql",
 }
 

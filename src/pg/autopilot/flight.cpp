@@ -29,6 +29,19 @@ void add_observation(Record& record, ObservedRows observed) {
   }
 }
 
+// Lets the quickest of the statement's other plans challenge the one under which it has become slow.
+void admit_earlier_plan(Record& record, uint64 slow_plan) {
+  if (record.contest.holder() == Candidate::earlier) return;
+  const PlanRecord* best = nullptr;
+  for (const PlanRecord& plan : record.plans) {
+    const bool is_eligible = plan.id != slow_plan && plan.calls > 0 && History::get().still_has(plan.hints);
+    if (is_eligible && (best == nullptr || plan.mean_ms() < best->mean_ms())) best = &plan;
+  }
+  if (best == nullptr) return;
+  record.earlier_hints = best->hints;
+  record.contest.admit(Candidate::earlier);
+}
+
 }  // namespace
 
 Flight* Flight::prepare(PlannedStmt* plan, QueryDesc* execution, int executor_flags) {
@@ -81,7 +94,7 @@ bool Flight::take_off() {
   plan_id_ = plan_id_of(execution_);
   const TimestampTz time = now();
   bool needs_text = false;
-  bool needs_sample = false;
+  bool needs_hints = false;
   bool needs_outline = false;
   bool is_displaced = false;
   history.update_or_add(logbook_.identity.key, logbook_.candidate, [&](Record& record) {
@@ -92,29 +105,34 @@ bool Flight::take_off() {
       if (hook_settings().bypass) contest.admit(Candidate::stock);
     }
     needs_text = !history.still_has(record.text);
-    needs_sample = needs_text && hook_settings().keeps_values;
-    needs_outline = !history.still_has(record.plan(plan_id_, logbook_.candidate, time).outline);
+    const PlanRecord& plan = record.plan(plan_id_, logbook_.candidate, time);
+    needs_outline = !history.still_has(plan.outline);
+    needs_hints = !history.still_has(plan.hints) && hints_for(plan_) != nullptr;
     is_displaced = contest.holder() != logbook_.candidate && contest.has_corrected();
     if (!is_displaced) record.holder_plan = plan_id_;
     is_trial_due_ = contest.holder() == logbook_.candidate && contest.due_trial(to_seconds(time)).has_value();
   });
-  if (needs_text || needs_outline) store_texts(needs_text, needs_sample, needs_outline);
+  if (needs_text || needs_outline || needs_hints) store_texts(needs_text, needs_outline, needs_hints);
   if (!logbook_.may_be_corrected) return is_trial_due_ = false;
   const bool lacks_query = is_trial_due_ && request_for_trial(plan_, nullptr).query == nullptr;
   is_trial_due_ &= !lacks_query;
   return is_reused_ && (is_displaced || lacks_query);
 }
 
-void Flight::store_texts(bool needs_text, bool needs_sample, bool needs_outline) const {
+void Flight::store_texts(bool needs_text, bool needs_outline, bool needs_hints) const {
   History& history = History::get();
   const auto stored = [&](const char* text) { return text != nullptr ? history.store(text) : StoredText(); };
   const bool has_source = execution_->sourceText != nullptr;
   const StoredText text = stored(needs_text && has_source ? text_without_values(execution_) : nullptr);
-  const StoredText sample = stored(needs_sample && has_source ? sample_of(execution_) : nullptr);
+  const StoredText sample =
+      stored(needs_text && has_source && hook_settings().keeps_values ? sample_of(execution_) : nullptr);
   const StoredText outline = stored(needs_outline ? outline_of(execution_) : nullptr);
+  const StoredText hints = stored(needs_hints ? hints_for(plan_) : nullptr);
   history.update(logbook_.identity.key, [&](Record& record) {
     if (needs_text) std::tie(record.text, record.sample) = std::pair(text, sample);
-    if (needs_outline) record.plan(plan_id_, logbook_.candidate, record.last_seen).outline = outline;
+    PlanRecord& plan = record.plan(plan_id_, logbook_.candidate, record.last_seen);
+    if (needs_outline) plan.outline = outline;
+    if (needs_hints) plan.hints = hints;
   });
 }
 
@@ -126,14 +144,13 @@ bool Flight::answer_by_trial(uint64 count, ChallengerPlanner plan) {
   History& history = History::get();
   Request request = request_for_trial(plan_, execution_->params);
   std::optional<Contest::Trial> trial;
-  auto* room = new_array<ObservedRows>(Record::most_observations);
   history.update(logbook_.identity.key, [&](Record& record) {
     const auto time = to_seconds(now());
     trial = record.contest.due_trial(time);
     if (trial) record.contest.begin_trial(*trial, time);
-    request.observed = copy_observed(record, room);
   });
   if (!trial) return false;
+  equip(request, logbook_.identity.key, trial->challenger);
 
   const TrialResult result = run_trial(execution_, count, trial->budget_ms, [&] {
     request.query = deep_copy(request.query);
@@ -173,7 +190,9 @@ void Flight::land() {
     const auto drift_before = contest.time_before_drift();
     contest.record(logbook_.candidate, times_, is_reused_);
     count_for_plan(record, plan_id_, logbook_.candidate, times_);
-    record.is_observed = (record.is_observed || counts_rows_) && contest.time_before_drift() == drift_before;
+    const bool has_drifted = contest.time_before_drift() != drift_before;
+    if (has_drifted) admit_earlier_plan(record, plan_id_);
+    record.is_observed = (record.is_observed || counts_rows_) && !has_drifted;
     // The holder's plan must not change without a trial.
     if (count == 0 || contest.holder() == Candidate::informed) return;
     for (const ObservedRows observed : std::span(found.data(), count)) add_observation(record, observed);

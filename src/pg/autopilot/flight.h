@@ -33,7 +33,7 @@ class Flight {
  private:
   Flight(PlannedStmt* plan, const Logbook& logbook, QueryDesc* execution, int executor_flags);
   bool wants_row_counts() const;
-  void store_texts(bool needs_text, bool needs_sample, bool needs_outline) const;
+  void store_texts(bool needs_text, bool needs_outline, bool needs_hints) const;
   void count_for_plan(Record& record, uint64 plan_id, Candidate candidate, ir::autopilot::Times times) const;
 
   PlannedStmt* plan_;

@@ -32,6 +32,9 @@ struct PlanRecord {
   int64 calls = 0;
   double total_ms = 0;
   StoredText outline;
+  StoredText hints;  // Those that bring it back. The stock planner's plans have none.
+
+  double mean_ms() const { return total_ms / static_cast<double>(calls); }
 };
 
 struct Record {
@@ -46,6 +49,7 @@ struct Record {
   std::array<ObservedRows, most_observations> observed;
   uint8 observation_count = 0;
   bool is_observed = false;  // An execution of our own plan has had its rows counted.
+  StoredText earlier_hints;  // Of the plan that Candidate::earlier stands for.
   StoredText text;
   StoredText sample;  // See statement_text.h.
 

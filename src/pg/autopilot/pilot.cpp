@@ -6,7 +6,7 @@
 namespace pg::autopilot {
 namespace {
 
-enum LogbookPart { logbook_part, executions_part, trial_query_part, trial_options_part, trial_values_part };
+enum LogbookPart { logbook_part, executions_part, trial_query_part, trial_options_part, trial_values_part, hints_part };
 
 // Whether the statement may be started, abandoned and started again without anyone's noticing.
 bool may_run_twice(Query* query, const Identity& identity) {
@@ -46,6 +46,11 @@ Request request_for_trial(const PlannedStmt* plan, ParamListInfo params) {
   return request;
 }
 
+const char* hints_for(const PlannedStmt* plan) {
+  const List* parts = attached(plan, Attachment::logbook);
+  return list_length(parts) > hints_part ? strVal(list_nth(parts, hints_part)) : nullptr;
+}
+
 bool count_execution(PlannedStmt* plan) {
   return std::exchange(boolVal(list_nth(attached(plan, Attachment::logbook), executions_part)), true);
 }
@@ -53,16 +58,19 @@ bool count_execution(PlannedStmt* plan) {
 Pilot::Pilot(const Request& request, bool may_correct)
     : logbook_{.identity = identify(request), .may_be_corrected = may_correct}, request_(request) {
   if (!may_correct) return;
-  auto* room = new_array<ObservedRows>(Record::most_observations);
   const Identity& identity = logbook_.identity;
-  History::get().update(identity.key, [&](Record& record) {
+  History& history = History::get();
+  request_.wants_plan_hints = identity.is_generic;
+  history.update(identity.key, [&](Record& record) {
     if (std::exchange(record.schema, identity.schema) != identity.schema) {
       record.contest.reopen();
       record.is_observed = false;
     }
     logbook_.contest = record.contest;
-    observed_ = copy_observed(record, room);
+    const auto* last = std::ranges::find(record.plans, record.holder_plan, &PlanRecord::id);
+    request_.wants_plan_hints |= last != record.plans.end() && !history.still_has(last->hints);
   });
+  if (choice()) equip(request_, identity.key, *choice());
   const bool is_due = logbook_.contest.due_trial(to_seconds(GetCurrentStatementStartTimestamp())).has_value();
   if (!is_due && !identity.is_generic) return;
   if (may_run_twice(request.query, identity)) {
@@ -78,18 +86,25 @@ std::optional<Candidate> Pilot::choice() const {
   return contest.has_corrected() ? std::optional(contest.holder()) : std::nullopt;
 }
 
-void Pilot::follow(PlannedStmt* plan, Candidate candidate) const {
+void Pilot::follow(PlannedStmt* plan, bool is_stock_plan, const char* plan_hints) const {
   Logbook logbook = logbook_;
-  logbook.candidate = candidate;
+  logbook.candidate = is_stock_plan ? Candidate::stock : choice().value_or(Candidate::own);
   logbook.planning_ms = planning_.elapsed_ms();
-  attach(plan, Attachment::logbook,
-         list_make5(pack_node(Span<Logbook>(&logbook, 1)), makeBoolean(false), query_for_trials_,
-                    makeInteger(request_.cursor_options), given_parameters(request_)));
+  List* parts = list_make5(pack_node(Span<Logbook>(&logbook, 1)), makeBoolean(false), query_for_trials_,
+                           makeInteger(request_.cursor_options), given_parameters(request_));
+  attach(plan, Attachment::logbook, plan_hints != nullptr ? lappend(parts, makeString(pstrdup(plan_hints))) : parts);
 }
 
-Span<ObservedRows> copy_observed(const Record& record, ObservedRows* room) {
-  std::ranges::copy(record.observed, room);
-  return {room, record.observation_count};
+void equip(Request& request, const Key& key, Candidate candidate) {
+  if (candidate == Candidate::own || candidate == Candidate::stock) return;
+  auto* room = new_array<ObservedRows>(Record::most_observations);
+  StoredText hints;
+  History::get().update(key, [&](const Record& record) {
+    std::ranges::copy(record.observed, room);
+    if (candidate == Candidate::informed) request.observed = {room, record.observation_count};
+    if (candidate == Candidate::earlier) hints = record.earlier_hints;
+  });
+  request.hints = History::get().read(hints);
 }
 
 const char* explain_choice(const Contest& contest) {

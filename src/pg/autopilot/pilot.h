@@ -20,6 +20,8 @@ bool is_followed(const PlannedStmt* plan);
 const Logbook* logbook_of(const PlannedStmt* plan);
 // The request from which a challenger can be planned. Its query is null if the plan carries none.
 Request request_for_trial(const PlannedStmt* plan, ParamListInfo params);
+// The hints that bring the plan back, if the history lacked them when it was made. Otherwise null.
+const char* hints_for(const PlannedStmt* plan);
 // Counts an execution of the plan, and returns whether it has had one before.
 bool count_execution(PlannedStmt* plan);
 
@@ -30,21 +32,21 @@ class Pilot {
 
   // The candidate that autopilot has chosen. Nothing if it has not overruled the usual choice.
   std::optional<Candidate> choice() const;
-  Span<ObservedRows> observed() const { return observed_; }
+  // The request, with what that candidate's plan is made with.
+  const Request& request() const { return request_; }
 
   // Has the plan's executions measured.
-  void follow(PlannedStmt* plan, Candidate candidate) const;
+  void follow(PlannedStmt* plan, bool is_stock_plan, const char* plan_hints) const;
 
  private:
   Logbook logbook_;
-  const Request& request_;
-  Span<ObservedRows> observed_;
+  Request request_;
   Query* query_for_trials_ = nullptr;
   Stopwatch planning_;
 };
 
-// A copy of the record's observed rows, in `room`.
-Span<ObservedRows> copy_observed(const Record& record, ObservedRows* room);
+// Gives the request what the candidate's plan is made with: observed row counts, or the hints of an earlier plan.
+void equip(Request& request, const Key& key, Candidate candidate);
 
 inline const char* planner_of(Candidate candidate) { return candidate == Candidate::stock ? "postgres" : "optimizer"; }
 

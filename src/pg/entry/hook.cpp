@@ -6,6 +6,7 @@
 #include "pg/autopilot/trial.h"
 #include "pg/batch/plans.h"
 #include "pg/control/other_hooks.h"
+#include "pg/control/override_uses.h"
 #include "pg/control/overrides.h"
 #include "pg/control/settings.h"
 #include "pg/emit/registry.h"
@@ -22,6 +23,7 @@
 #include "pg/support/effects.h"
 #include "pg/support/plan_reset.h"
 #include "pg/variants/variants.h"
+#include "pg/views/view_plan.h"
 
 extern "C" {
 #include "access/xact.h"
@@ -39,7 +41,8 @@ using autopilot::Candidate;
 planner_hook_type previous_planner = nullptr;
 
 void report_fallback(const Query* query, const Attempt& attempt) {
-  const auto [planner, reason, overridden_rules] = attempt.verdict;
+  const PlannedBy planner = attempt.verdict.planner;
+  const Reason reason = attempt.verdict.reason;
   if (planner != PlannedBy::mixed && planner != PlannedBy::postgres) return;
   // The optimizer leaves these statements to the stock planner by design, so they are not reported as fallbacks.
   if (reason == Reason::simple_statement || reason == Reason::other_hook) return;
@@ -52,17 +55,11 @@ void report_fallback(const Query* query, const Attempt& attempt) {
 }
 
 // Whether the optimizer would plan a variant of the statement as it did the statement. An override is tied to the
-// statement's shape, which a variant does not keep.
+// statement's shape, which a variant does not keep, and hints ask for one plan.
 bool may_have_variants(const Verdict& verdict) {
+  if (verdict.is_steered) return false;
   if (verdict.planner == PlannedBy::postgres) return verdict.reason == Reason::simple_statement;
   return verdict.planner != PlannedBy::overridden && verdict.overridden_rules.none();
-}
-
-// The verdict on a statement that the optimizer does not look at further.
-std::optional<Verdict> ruled_out(const Request& request) {
-  if (concerns_other_hook(request.query)) return Verdict{PlannedBy::postgres, Reason::other_hook};
-  const auto reason = screen(request.query, request.cursor_options, hook_settings().bypass);
-  return reason ? std::optional(Verdict{PlannedBy::postgres, *reason}) : std::nullopt;
 }
 
 // A cursor is never timed as a whole, and the statements that a trial calls are part of that trial.
@@ -70,42 +67,70 @@ bool may_be_followed(const Request& request) {
   return (request.cursor_options & CURSOR_OPT_FAST_PLAN) == 0 && !IsInParallelMode() && !autopilot::is_in_trial();
 }
 
-Attempt search(const Request& request, const ir::RuleMask& disabled) {
+bool may_bypass(const StatementHints& hints) { return hook_settings().bypass && !hints.any_in_force(); }
+
+Attempt search(const Request& request, const StatementHints& hints, const ir::RuleMask& disabled) {
   ir::cascades::Clock clock;
   Attempt attempt{.verdict = {.overridden_rules = disabled}};
-  const auto fallback = with_run(request, current_steering(disabled), [&](Run& run) {
+  const auto fallback = with_run(request, hints.steering(disabled), [&](Run& run) {
     attempt.plan = run.emit(run.best_plan(run.normal_form()));
     if (concerns_other_hook(attempt.plan)) throw Unsupported{Reason::other_hook};
     if (const auto reason = run.statement().stock_block) attempt.verdict = {PlannedBy::mixed, *reason, disabled};
+    if (request.wants_plan_hints && !attached_view_plan(attempt.plan)) attempt.plan_hints = run.plan_hint();
   });
   if (fallback) attempt = {nullptr, {PlannedBy::postgres, fallback->reason, disabled}, fallback->detail};
   attempt.ms = clock.elapsed_ms();
   return attempt;
 }
 
-Attempt plan_as_usual(const Request& request, const char* text, const Override& override) {
+Attempt plan_as_usual(const Request& request, const char* text, const StatementHints& hints, const Override& override) {
   if (override.use_stock) return {.verdict = {PlannedBy::overridden}};
   // An override that disables rules asks for a plan of ours.
-  if (hook_settings().bypass && override.disabled.none() && may_have_cheap_plan(request.query)) {
+  if (may_bypass(hints) && override.disabled.none() && may_have_cheap_plan(request.query)) {
     PlannedStmt* stock =
         plan_with_stock({deep_copy(request.query), request.cursor_options, request.bound_params}, text);
     if (is_cheap(stock, request.query)) return {stock, {PlannedBy::postgres, Reason::simple_statement}};
   }
-  return search(request, override.disabled);
+  return search(request, hints, override.disabled);
 }
 
-Attempt plan_as_chosen(Request request, Candidate candidate) {
+// `request` has what the candidate's plan is made with.
+Attempt plan_as_chosen(const Request& request, Candidate candidate) {
   if (candidate == Candidate::stock) return {.verdict = {PlannedBy::autopilot}};
-  if (candidate != Candidate::informed) request.observed = {};
-  return search(request, {});
+  return search(request, request.hints != nullptr ? StatementHints(request, nullptr) : StatementHints(), {});
+}
+
+// Calls `plan` under the settings of the statement's hints, unless the statement is ruled out at a glance.
+Attempt offer(const Request& request, const char* text,
+              FunctionRef<Attempt(const StatementHints&, const Override&)> plan) {
+  if (concerns_other_hook(request.query)) return {.verdict = {PlannedBy::postgres, Reason::other_hook}};
+  const StatementHints hints(request, text);
+  Attempt attempt;
+  hints.while_set([&] {
+    if (const auto reason = screen(request.query, request.cursor_options, may_bypass(hints))) {
+      attempt.verdict = {PlannedBy::postgres, *reason};
+    } else {
+      const Override override = find_override(request.query);
+      attempt = plan(hints, override);
+      attempt.override_key = override.key;
+    }
+    // The stock planner obeys the settings of `Set` hints too.
+    if (attempt.plan == nullptr && hints.any_in_force())
+      attempt.plan = plan_with_stock({deep_copy(request.query), request.cursor_options, request.bound_params}, text);
+  });
+  if (attempt.verdict.planner >= PlannedBy::postgres) hints.leave_to_stock_planner();
+  attempt.verdict.is_steered = hints.any_is_used();
+  attempt.hints = hints;
+  return attempt;
 }
 
 PlannedStmt* plan_while_off(const Request& request, const char* text) {
-  if (!hook_settings().observes || !may_be_followed(request) || ruled_out(request))
+  if (!hook_settings().observes || !may_be_followed(request) ||
+      screen(request.query, request.cursor_options, hook_settings().bypass))
     return plan_with_stock(request, text);
   const autopilot::Pilot pilot(request, /*may_correct=*/false);
   PlannedStmt* result = plan_with_stock(request, text);
-  pilot.follow(result, Candidate::stock);
+  pilot.follow(result, /*is_stock_plan=*/true, /*plan_hints=*/nullptr);
   return result;
 }
 
@@ -120,36 +145,30 @@ PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListI
   return attempt.plan;
 }
 
-Attempt completed(Attempt attempt, const Request& request, const char* text) {
-  count_statement(attempt.verdict, attempt.ms);
-  report_fallback(request.query, attempt);
-  if (attempt.plan == nullptr) attempt.plan = plan_with_stock(request, text);
-  note_verdict(attempt.plan, attempt.verdict);
-  return attempt;
-}
-
 }  // namespace
 
 Attempt plan_in_full(const Request& request, const char* text) {
-  if (const auto verdict = ruled_out(request)) return completed({.verdict = *verdict}, request, text);
-  const Override override = find_override(request.query);
-  if (!hook_settings().autopilot || !may_be_followed(request))
-    return completed(plan_as_usual(request, text, override), request, text);
-
-  const autopilot::Pilot pilot(request, /*may_correct=*/!override.use_stock && override.disabled.none());
-  Request informed = request;
-  informed.observed = pilot.observed();
-  const std::optional<Candidate> choice = pilot.choice();
-  const Attempt attempt =
-      completed(choice ? plan_as_chosen(informed, *choice) : plan_as_usual(request, text, override), request, text);
-  pilot.follow(attempt.plan,
-               attempt.verdict.planner >= PlannedBy::postgres ? Candidate::stock : choice.value_or(Candidate::own));
+  std::optional<autopilot::Pilot> pilot;
+  Attempt attempt = offer(request, text, [&](const StatementHints& hints, const Override& override) {
+    if (!hook_settings().autopilot || !may_be_followed(request)) return plan_as_usual(request, text, hints, override);
+    pilot.emplace(request, /*may_correct=*/override.key == 0 && !hints.any_in_force());
+    const std::optional<Candidate> choice = pilot->choice();
+    return choice ? plan_as_chosen(pilot->request(), *choice) : plan_as_usual(pilot->request(), text, hints, override);
+  });
+  count_statement(attempt.verdict, attempt.ms);
+  report_fallback(request.query, attempt);
+  if (attempt.plan == nullptr) attempt.plan = plan_with_stock(request, text);
+  attempt.hints.warn();
+  if (attempt.override_key != 0) note_override_use(attempt.override_key, attempt.hints.has_failed_override());
+  note_verdict(attempt.plan, attempt.verdict, attempt.hints.report());
+  if (pilot) pilot->follow(attempt.plan, attempt.verdict.planner >= PlannedBy::postgres, attempt.plan_hints);
   return attempt;
 }
 
 Attempt plan_with_optimizer(const Request& request, const char* text) {
-  if (const auto verdict = ruled_out(request)) return {.verdict = *verdict};
-  return plan_as_usual(request, text, find_override(request.query));
+  return offer(request, text, [&](const StatementHints& hints, const Override& override) {
+    return plan_as_usual(request, text, hints, override);
+  });
 }
 
 PlannedStmt* plan_challenger(const Request& request, const char* text, Candidate challenger) {
@@ -177,6 +196,7 @@ void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   for (const CustomScanMethods* methods : pg::batch::all_methods) RegisterCustomScanMethods(methods);
   pg::define_settings();
   pg::install_counters();
+  pg::install_override_uses();
   pg::autopilot::request_history_memory();
   pg::install_explain_hooks();
   pg::install_executor_hooks();

@@ -15,7 +15,7 @@ const char* text_or_nothing(autopilot::StoredText text) {
 void write_plan(Json& json, const autopilot::PlanRecord& plan, bool is_current) {
   json.object([&] {
     json.key("planner").text(autopilot::planner_of(plan.candidate)).key("isCurrent").boolean(is_current);
-    json.key("calls").number(plan.calls).key("meanMs").number(plan.total_ms / static_cast<double>(plan.calls));
+    json.key("calls").number(plan.calls).key("meanMs").number(plan.mean_ms());
     json.key("firstSeen").text(timestamptz_to_str(plan.first_seen));
     json.key("outline").text(text_or_nothing(plan.outline));
   });
