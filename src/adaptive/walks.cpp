@@ -132,7 +132,9 @@ const PhysicalPlan* add_walk(cascades::Search& search, const PhysicalPlan& limit
   const CostParameters& costs = search.context.settings.costs;
   Estimator& estimator = search.context.estimator;
   const Rel input = limit.input().group;
-  if (costs.risk.chance_of_surprise * limit.cost.total * runs < costs.adaptive.planning_cost ||
+  // One table's plan costs as many times more as rows pass.
+  const double feared_cost = limit.cost.total * (input->is<Scan>() ? estimator.stats(input).row_uncertainty : 1);
+  if (costs.risk.chance_of_surprise * feared_cost * runs < costs.adaptive.planning_cost ||
       !estimator.may_walk_index(input, limit.rel->as<Limit>().order))
     return nullptr;
 

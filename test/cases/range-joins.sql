@@ -67,6 +67,7 @@ SELECT p.id, s.id FROM span s LEFT JOIN spot p ON s.k <> 0 AND p.x >= s.lo AND p
 SELECT p.id, s.id FROM span s LEFT JOIN spot p ON s.lo <= s.hi AND int8range(s.lo, s.hi) @> p.x;
 SELECT p.id, s.id FROM span s JOIN spot p ON int8range(s.lo, s.hi) @> p.x;
 SELECT p.id, s.id FROM span s JOIN spot p ON p.x >= s.lo AND p.x < s.lo + 6 / s.k;
+SELECT count(*) FROM spot p JOIN (SELECT *, CASE WHEN k IS NULL THEN interval '1 month' ELSE '1 hour' END AS stride, timestamp '2024-01-01' + lo * interval '1 min' AS t FROM span OFFSET 0) s ON p.k = s.k AND timestamp '2024-01-01' + p.x * interval '1 min' BETWEEN date_bin(s.stride, s.t, '2024-01-01') AND s.t;
 
 -- Rescans: with the same rows, with other build rows, and with other ends for the same rows.
 SELECT g, (SELECT count(*) * g FROM span s LEFT JOIN spot p ON p.x BETWEEN s.lo AND s.hi AND p.id % 4 = g OFFSET 0) FROM generate_series(0, 4) g;

@@ -155,3 +155,33 @@ def test_a_setting_that_the_statement_changes_is_read_again(connection: Connecti
     sql = """SELECT p, (SELECT min(id) FROM note WHERE s IS NOT NULL)
              FROM generate_series(1, 3) p, set_config('app.person', p::text, true) s"""
     assert _run(connection, sql, OURS).rows == _run(connection, sql, STOCK).rows == [(n, n) for n in "123"]
+
+
+# Each fails on a row of organisation 0. The first number is the least version of PostgreSQL that has it.
+_FALLIBLE = [(0, "(ARRAY[ARRAY[1], CASE {org} WHEN 1 THEN ARRAY[1] ELSE ARRAY[1, 2] END]) IS NOT NULL", ""),
+             (17, "JSON_VALUE({row}.doc, '$' RETURNING int ERROR ON ERROR) = 1", ""),
+             (18, "{row}.ratio = 1", "ratio int GENERATED ALWAYS AS (1 / org) VIRTUAL")]
+
+
+@pytest.mark.parametrize("version, test, column", _FALLIBLE, ids=["array", "json", "virtual column"])
+@pytest.mark.parametrize("table", ["note", "member"])
+def test_no_kind_of_expression_sees_a_row_that_stock_spares_it(connection: Connection, version: int, test: str,
+                                                               column: str, table: str) -> None:
+    if int(connection.run("SHOW server_version_num").text) < version * 10000:
+        pytest.skip(f"needs PostgreSQL {version}")
+    connection.run(f"""ALTER TABLE {table} ADD doc jsonb {column and ', ADD ' + column};
+                       UPDATE {table} SET doc = CASE org WHEN 1 THEN '1' ELSE '"secret"' END::jsonb""")
+    test = test.format(row=table, org=f"{table}.org")
+    policy = {"note": f"team IN (SELECT seen(7)) AND {test}",
+              "member": f"""EXISTS (SELECT FROM member WHERE member.team = note.team AND member.org >= note.org
+                                    AND person = 7 AND {test})"""}[table]
+    connection.run(f"""CREATE POLICY own ON note USING ({policy});
+                       CREATE POLICY mine ON note AS RESTRICTIVE USING (org = me() - 6)""")
+    assert not _searches_by_keys(connection, _TOTAL + " WHERE id BETWEEN 2 AND 300", _BY_KEYS)
+
+
+def test_a_lossy_index_does_not_recheck_the_keys(connection: Connection) -> None:
+    connection.run(f"""DROP INDEX note_team_idx; CREATE INDEX ON note USING hash (team);
+                       CREATE POLICY own ON note USING ({_SEARCHED[0]})""")
+    assert _searches_by_keys(connection, _TOTAL, _BY_KEYS)
+    assert "Recheck Cond" not in explain(connection, _TOTAL, {**_READER, **_BY_KEYS})

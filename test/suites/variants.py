@@ -124,3 +124,35 @@ def test_writes_and_functions_have_variants(connection: Connection) -> None:
 def test_the_adaptive_setting_turns_them_off(connection: Connection) -> None:
     connection.run("SET LOCAL optimizer.adaptive = off")
     assert "Index Cond" not in _plan(connection, "int", _OPTIONAL, "7")
+
+
+def test_a_cursor_that_scrolls_keeps_a_plan_that_can(connection: Connection) -> None:
+    sql = """CREATE FUNCTION there_and_back(v int) RETURNS bool LANGUAGE plpgsql AS $$
+             DECLARE c refcursor; first int; again int; BEGIN
+               OPEN c FOR SELECT id FROM ping WHERE v IS NULL OR van = v OR id = v;
+               FETCH c INTO first; MOVE c; FETCH PRIOR FROM c INTO again; RETURN first = again; END $$;
+             SELECT there_and_back(7)"""
+    assert connection.run(sql).text == "t"
+
+
+@pytest.mark.parametrize("types, rest, values", [
+    ("int", "WHERE $1 IS NULL OR CASE $1 WHEN length(ARRAY[van]::text[]::text) THEN true END", "4"),
+    ("bigint[]", "WHERE $1 IS NULL OR CASE $1 WHEN ARRAY[van]::bigint[] THEN true END", "'{7}'"),
+    ("int", "FULL JOIN (VALUES (1), (2)) v (n) ON coalesce($1, id) = n", "1"),
+    ("bool", "WHERE id < 0 AND van > 100 / CASE WHEN $1 THEN 0 ELSE 1 END + fleet", "true")])
+def test_setting_a_switch_changes_no_row_and_adds_no_error(connection: Connection, types: str, rest: str,
+                                                           values: str) -> None:
+    for _ in range(2):
+        assert "ping" in _plan(connection, types, f"SELECT count(*) FROM ping {rest}", values)
+
+
+def test_the_operand_of_a_case_stays_out_of_a_json_constructor(connection: Connection) -> None:
+    if int(connection.run("SHOW server_version_num").text) < 160000:
+        pytest.skip("needs SQL/JSON")
+    test = "$1 IS NULL OR CASE $1 WHEN json_object('a': van RETURNING text) THEN true END"
+    assert "ping" in _plan(connection, "text", f"SELECT count(*) FROM ping WHERE {test}", "'x'")
+
+
+def test_a_range_between_parameters_may_hold_every_row(connection: Connection) -> None:
+    sql = "SELECT * FROM ping WHERE van / 2 BETWEEN $1 AND $2 ORDER BY id LIMIT 10"
+    assert "ping_pkey" in _plan(connection, "int, int", sql, "0, 5000")

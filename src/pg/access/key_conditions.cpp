@@ -42,10 +42,14 @@ double key_count_factor(const PlannerInfo* root) {
 }
 
 void remove_key_filters(const PlannerInfo* root, Plan* scan) {
-  visit_scan_nodes(scan, [&](Plan* node) {
-    for (Node* condition : each<Node>(std::exchange(node->qual, NIL))) {
-      if (!is_key_condition(root, condition)) node->qual = lappend(node->qual, condition);
+  const auto remove_from = [&](List*& conditions) {
+    for (Node* condition : each<Node>(std::exchange(conditions, NIL))) {
+      if (!is_key_condition(root, condition)) conditions = lappend(conditions, condition);
     }
+  };
+  visit_scan_nodes(scan, [&](Plan* node) {
+    remove_from(node->qual);
+    if (IsA(node, BitmapHeapScan)) remove_from(as<BitmapHeapScan>(node)->bitmapqualorig);
   });
 }
 

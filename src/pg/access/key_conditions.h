@@ -12,8 +12,8 @@ bool is_key_condition(const PlannerInfo* root, Node* condition);
 // that it cannot see. One if the scan has none.
 double key_count_factor(const PlannerInfo* root);
 
-// Takes the key conditions out of the filters of a finished scan. Testing one would search its array from end to end
-// for each row, and the policy that implies it is tested anyway.
+// Takes the key conditions out of the filters and rechecks of a finished scan. Testing one would search its array from
+// end to end for each row, and the policy that implies it is tested anyway.
 void remove_key_filters(const PlannerInfo* root, Plan* scan);
 
 }  // namespace pg

@@ -116,16 +116,18 @@ char* sample_of(const QueryDesc* execution) {
   if (params != nullptr && (params->paramFetch != nullptr || execution->dest->mydest == DestSQLFunction))
     return nullptr;
   std::optional<bool> is_repeatable;
+  int last_number = 0;
   const char* query = rewrite_tokens(execution, [&](const Token& token) -> const char* {
     if (!is_repeatable)
       is_repeatable = token.kind == '(' || token.is_word("select") || token.is_word("with") || token.is_word("table");
     if (token.kind != parameter_token) return nullptr;
+    last_number = std::max(last_number, token.number);
     const bool is_known = params != nullptr && token.number >= 1 && token.number <= params->numParams;
     const char* literal = is_known ? as_literal(params->params[token.number - 1]) : nullptr;
     if (literal == nullptr) is_repeatable = false;
     return literal;
   });
-  if (!is_repeatable.value_or(false)) return nullptr;
+  if (!is_repeatable.value_or(false) || (params != nullptr && last_number != params->numParams)) return nullptr;
   StringInfoData json;
   initStringInfo(&json);
   appendStringInfoString(&json, "{\"query\":");

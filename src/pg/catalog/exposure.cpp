@@ -1,8 +1,10 @@
 #include "pg/catalog/exposure.h"
 
+#include "pg/compat/relations.h"
 #include "pg/support/tree_walk.h"
 
 extern "C" {
+#include "access/table.h"
 #include "rewrite/rewriteManip.h"
 #include "utils/fmgroids.h"
 }
@@ -30,6 +32,55 @@ Node* estimated_operand(Node* node) {
   return nullptr;
 }
 
+// Whether the node does nothing that could fail, apart from calling functions. An unknown kind might.
+bool is_harmless_kind(Node* node) {
+  if (IsA(node, SubLink))
+    return ir::contains(Span<SubLinkType>{EXISTS_SUBLINK, ANY_SUBLINK, ALL_SUBLINK}, as<SubLink>(node)->subLinkType);
+  if (IsA(node, ArrayExpr)) return !as<ArrayExpr>(node)->multidims;
+  constexpr NodeTag kinds[] = {T_Var,
+                               T_Const,
+                               T_Param,
+                               T_List,
+                               T_FuncExpr,
+                               T_OpExpr,
+                               T_DistinctExpr,
+                               T_NullIfExpr,
+                               T_ScalarArrayOpExpr,
+                               T_RowCompareExpr,
+                               T_Aggref,
+                               T_CoerceViaIO,
+                               T_BoolExpr,
+                               T_NullTest,
+                               T_BooleanTest,
+                               T_RelabelType,
+                               T_CollateExpr,
+                               T_CoalesceExpr,
+                               T_CaseExpr,
+                               T_CaseWhen,
+                               T_CaseTestExpr,
+                               T_RowExpr,
+                               T_FieldSelect,
+                               T_SQLValueFunction,
+                               T_TargetEntry,
+                               T_FromExpr,
+                               T_JoinExpr,
+                               T_RangeTblRef,
+                               T_RangeTblFunction,
+                               T_SetOperationStmt,
+                               T_SortGroupClause,
+                               T_CommonTableExpr};
+  return ir::contains(Span<NodeTag>(kinds), nodeTag(node));
+}
+
+// Whether reading a row of the table computes values, which could fail.
+bool computes_columns(const RangeTblEntry* entry) {
+  if (entry->rtekind != RTE_RELATION) return false;
+  Relation table = table_open(entry->relid, NoLock);
+  const bool has_virtual_columns = compat::has_virtual_columns(table);
+  table_close(table, NoLock);
+  return has_virtual_columns || entry->relkind == RELKIND_FOREIGN_TABLE;
+}
+
 struct ExposureFinder {
   Exposure& found;
   const Node* exempt = nullptr;
@@ -37,13 +88,15 @@ struct ExposureFinder {
   bool operator()(Node* node) const {
     if (node == nullptr || node == exempt) return false;
     if (IsA(node, Query)) {
-      // A LIMIT or a subquery's second row can raise an error too.
-      if (as<Query>(node)->limitCount != nullptr) found = std::max(found, Exposure::own_calls);
-      return walk_query(as<Query>(node), *this, QTW_IGNORE_JOINALIASES);
+      auto* query = as<Query>(node);
+      if (query->limitCount != nullptr || query->limitOffset != nullptr) found = std::max(found, Exposure::own_calls);
+      for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
+        if (computes_columns(entry)) found = Exposure::rows;
+      }
+      return walk_query(query, *this, QTW_IGNORE_JOINALIASES);
     }
     const auto may_fail = [](Oid function, void*) noexcept { return !is_harmless(function); };
-    if (check_functions_in_node(node, may_fail, nullptr) || IsA(node, CoerceToDomain) ||
-        (IsA(node, SubLink) && as<SubLink>(node)->subLinkType == EXPR_SUBLINK))
+    if (check_functions_in_node(node, may_fail, nullptr) || !is_harmless_kind(node))
       found = std::max(found, varies_by_row(node) ? Exposure::rows : Exposure::own_calls);
     return walk_children(node, ExposureFinder{found, estimated_operand(node)});
   }

@@ -12,6 +12,7 @@ enum class Exposure : std::uint8_t {
   rows,       // A function that could fail or report sees column values.
 };
 
+// Columns of the enclosing query are taken to be stored ones.
 Exposure exposure_of(Node* node);
 
 // Whether the function can neither fail nor report its arguments.

@@ -229,9 +229,19 @@ class KeyFinder {
   Node* filter_;
 };
 
+// A virtual column stands for an expression, which could fail on any row.
+bool policies_read_virtual_column(const ServerTable& table) {
+  for (const Var* var : each<Var>(pull_vars_of_level(as_node(table.entry->securityQuals), 0))) {
+    if (var->varattno == InvalidAttrNumber || (var->varattno > 0 && table.virtual_column(var->varattno, 1) != nullptr))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 PolicyKeys find_policy_keys(PlannerInfo* root, const ServerTable& table, Node* filter) {
+  if (policies_read_virtual_column(table)) return {};
   KeyFinder finder(table, filter);
   List* conditions = NIL;
   List* reaching = NIL;

@@ -81,6 +81,8 @@ void choose_plan(Choice& choice, int flags) {
   if (hook_settings().enabled) {
     plan = variant_for(plan, execution->params,
                        [&](const Request& request) { return plan_in_full(request, execution->sourceText).plan; });
+    // A cursor may scroll if its statement's own plan happens to allow that.
+    if ((flags & EXEC_FLAG_BACKWARD) != 0 && !ExecSupportsBackwardScan(plan->planTree)) plan = choice.own_plan;
   }
   const PlannedStmt* const variant = choice.variant = plan;
   choice.flight = autopilot::Flight::prepare(plan, execution, flags);

@@ -1,5 +1,7 @@
 #include "pg/execute/range_key.h"
 
+#include "pg/support/error_kinds.h"
+
 extern "C" {
 #include "common/hashfn.h"
 }
@@ -7,7 +9,7 @@ extern "C" {
 namespace pg {
 namespace {
 
-// Returns false if the expression raises a data exception, such as an overflow. The query may never evaluate it for
+// Returns false if the expression fails for its values, as by an overflow. The query may never evaluate it for
 // this row, as in `x >= lo AND x < lo + length`. The planner has made sure that it calls only built-in functions that
 // hold nothing but memory, so there is nothing to roll back.
 bool try_to_evaluate(ExprState* expression, ExprContext* context, NullableDatum* result) {
@@ -18,7 +20,7 @@ bool try_to_evaluate(ExprState* expression, ExprContext* context, NullableDatum*
   PG_CATCH();
   {
     MemoryContextSwitchTo(caller);
-    if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION) PG_RE_THROW();
+    if (!is_caused_by_values(geterrcode())) PG_RE_THROW();
     FlushErrorState();
     has_succeeded = false;
   }

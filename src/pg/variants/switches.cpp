@@ -58,21 +58,28 @@ Node* switch_of_coalesce(Node* node) {
   return as_node(test);
 }
 
-// Replaces the stand-in for the operand of `CASE operand WHEN ...` in one of its tests.
-struct OperandFiller {
-  Node* operand;
-  Node* operator()(Node* node) const {
-    if (node != nullptr && IsA(node, CaseTestExpr)) return operand;
-    return node != nullptr && (IsA(node, CaseExpr) || IsA(node, ArrayCoerceExpr)) ? node : map_children(node, *this);
+// The place of the stand-in for the operand of `CASE operand WHEN ...` in one of its tests, or null. Other stand-ins in
+// the test belong to other expressions.
+Node** operand_place(Expr* test) {
+  if (!IsA(test, OpExpr)) return nullptr;
+  auto** place = reinterpret_cast<Node**>(&linitial(as<OpExpr>(test)->args));
+  while (IsA(*place, RelabelType) || (IsA(*place, FuncExpr) && as<FuncExpr>(*place)->args != NIL)) {
+    place = IsA(*place, RelabelType) ? reinterpret_cast<Node**>(&as<RelabelType>(*place)->arg)
+                                     : reinterpret_cast<Node**>(&linitial(as<FuncExpr>(*place)->args));
   }
-};
+  return IsA(*place, CaseTestExpr) ? place : nullptr;
+}
 
 // Turns `CASE $1 WHEN 'name' THEN ...` into `CASE WHEN $1 = 'name' THEN ...`. Any other node is returned as it is.
 Node* as_searched_case(Node* node) {
   if (!IsA(node, CaseExpr) || !is_function_of_parameters(as_node(as<CaseExpr>(node)->arg))) return node;
   CaseExpr* choice = deep_copy(as<CaseExpr>(node));
-  const OperandFiller fill{as_node(std::exchange(choice->arg, nullptr))};
-  for (CaseWhen* branch : each<CaseWhen>(choice->args)) branch->expr = as<Expr>(fill(as_node(branch->expr)));
+  Node* operand = as_node(std::exchange(choice->arg, nullptr));
+  for (CaseWhen* branch : each<CaseWhen>(choice->args)) {
+    Node** place = operand_place(branch->expr);
+    if (place == nullptr) return node;
+    *place = deep_copy(operand);
+  }
   return as_node(choice);
 }
 
