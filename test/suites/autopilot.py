@@ -91,7 +91,7 @@ def test_observed_rows_correct_a_wrong_estimate(piloted: Connection) -> None:
 
 def test_the_last_good_plan_comes_back_after_statistics_go_wrong(piloted: Connection) -> None:
     piloted.run("SET optimizer.bypass = off; SET optimizer.adaptive = off; SET optimizer.sampling = off")
-    piloted.run("CREATE TABLE d AS SELECT id, 0 AS kind FROM a; ANALYZE d")
+    piloted.run("CREATE TABLE d AS SELECT id, 0 AS kind FROM big LIMIT 3000; ANALYZE d")
     sql = "SELECT count(*) FROM d x WHERE kind <= 0 AND id > (SELECT avg(y.id) FROM d y WHERE y.id % 7 = x.id % 7)"
     sql += " AND (SELECT max(md5(id::text)) FROM big) > ''"  # Long enough to have its rows counted while they are right.
     rows = repeat(piloted, sql, 3)
