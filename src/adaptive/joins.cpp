@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "hints/outline.h"
 #include "ir/properties.h"
+#include "join_graph/flatten.h"
 #include "join_order/lookup.h"
 #include "physical/operators/adaptive_join.h"
 
@@ -132,8 +133,15 @@ class Adaptation {
     const Rel leaf = search_.context.estimator.stand_in(outer_.group, rows);
     Rel inputs[] = {logical->left(), logical->right()};
     inputs[side_] = leaf;
-    const PhysicalPlan* best = search_.best_plan(search_.context.build.with_inputs(logical, inputs),
-                                                 {.loops = join_.required.loops, .outline = outline});
+    Builder& build = search_.context.build;
+    const Rel join = build.with_inputs(logical, inputs);
+    const Required required{.loops = join_.required.loops, .outline = outline};
+    const PhysicalPlan* best = search_.best_plan(join, required);
+    // The rules may have regrouped the join with one in its other input. An outline reaches that through a multi-join.
+    if (best == nullptr && outline != nullptr && is_flattenable(join)) {
+      const FlatJoin flat = flatten_joins(build, join);
+      best = search_.best_plan(build.node(MultiJoin{flat.members, build.all_of(flat.where)}, flat.inputs), required);
+    }
     if (best == nullptr || (outline == nullptr && best->goal >= disabled_penalty)) return nullptr;
     read_by_other_ = (logical->op->reads | logical->right()->outer) & outer_.group->columns;
     return with_leaf_replaced(*best, leaf, [&](const PhysicalPlan& scan) {

@@ -24,7 +24,7 @@ bool is_step_of(const Builder& build, const hints::Outline& node, const String& 
   if (logical->is<Scan>()) return node.scan != nullptr && node.is_batch_scan == step.op->can_return_batches();
   if (!node.is(label) || node.number.value_or(1) != static_cast<double>(expression->ordinal)) return false;
   if (logical->inputs.empty()) return node.table && hints::Source::of(build, logical).is_exactly(*node.table);
-  return node.inputs.empty() ||
+  return !as_any_join(logical) ||
          (node.words.empty() ? kind_word(logical).empty() : node.words[0].is_keyword(kind_word(logical)));
 }
 

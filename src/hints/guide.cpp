@@ -16,8 +16,17 @@ void visit_nodes(const Outline& node, FunctionRef<void(const Outline&)> visit) {
   if (node.adaptive != nullptr) visit_nodes(*node.adaptive, visit);
 }
 
-bool reads(const Outline& node, const Source& source) {
-  return std::ranges::any_of(node.leaves, [&](const Outline* leaf) { return source.is_exactly(*leaf->table); });
+// Calls `visit` for each aggregate at or below the node, with the nearest aggregate above it, or else `enclosing`.
+void visit_aggregates(const Outline& node, const Outline& enclosing,
+                      FunctionRef<void(const Outline&, const Outline&)> visit) {
+  if (node.is_aggregate()) visit(node, enclosing);
+  for (const Outline* input : node.inputs) visit_aggregates(*input, node.is_aggregate() ? node : enclosing, visit);
+  for (const Outline* subplan : node.subplans) visit_aggregates(*subplan, *subplan, visit);
+  if (node.adaptive != nullptr) visit_aggregates(*node.adaptive, enclosing, visit);
+}
+
+std::size_t times_read(const Outline& node, const Source& source) {
+  return std::ranges::count_if(node.leaves, [&](const Outline* leaf) { return source.is_exactly(*leaf->table); });
 }
 
 // The most workers that a Gather gives to a scan of the source. Nothing if it is never read below a Gather.
@@ -184,15 +193,20 @@ double Guide::corrected_rows(Rel rel, double rows) {
 
 Vec<InputSet> Guide::outlined_aggregates(Span<Rel> inputs) {
   Vec<InputSet> sets;
-  visit_outline([&](const Outline& node) {
-    if (!node.is_aggregate()) return;
-    InputSet set;
+  visit_aggregates(*outline_.root, *outline_.root, [&](const Outline& aggregate, const Outline& enclosing) {
+    // A table that is read both inside the aggregate and beside it may be inside only as a copy that filters its rows.
+    InputSet inside;
+    InputSet only_inside;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const Vec<Source> sources = sources_of(build_, inputs[i]);
-      if (std::ranges::any_of(sources, [&](const Source& source) { return reads(node, source); }))
-        set |= InputSet::only(i);
+      for (const Source& source : sources_of(build_, inputs[i])) {
+        const std::size_t count = times_read(aggregate, source);
+        if (count > 0) inside |= InputSet::only(i);
+        if (count > 0 && count == times_read(enclosing, source)) only_inside |= InputSet::only(i);
+      }
     }
-    if (!set.empty() && !contains(sets, set)) sets.push_back(set);
+    for (const InputSet set : {inside, only_inside}) {
+      if (!set.empty() && !contains(sets, set)) sets.push_back(set);
+    }
   });
   return sets;
 }
@@ -202,16 +216,14 @@ bool Guide::outlines_initplan_of(Rel rel) {
   bool is_found = false;
   visit_outline([&](const Outline& node) {
     is_found |= node.is("InitPlan") && node.leaves.size() == sources.size() &&
-                std::ranges::all_of(sources, [&](const Source& source) { return reads(node, source); });
+                std::ranges::all_of(sources, [&](const Source& source) { return times_read(node, source) > 0; });
   });
   return is_found;
 }
 
 bool Guide::outlines_copy_of(Rel rel) {
-  return std::ranges::all_of(sources_of(build_, rel), [&](const Source& source) {
-    const auto is_same = [&](const Outline* leaf) { return source.is_exactly(*leaf->table); };
-    return std::ranges::count_if(outline_.root->leaves, is_same) > 1;
-  });
+  return std::ranges::all_of(sources_of(build_, rel),
+                             [&](const Source& source) { return times_read(*outline_.root, source) > 1; });
 }
 
 void Guide::visit_outline(FunctionRef<void(const Outline&)> visit) const { visit_nodes(*outline_.root, visit); }

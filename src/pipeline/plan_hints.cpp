@@ -7,6 +7,7 @@
 #include "physical/labels.h"
 #include "physical/operators/adaptive_join.h"
 #include "physical/operators/budgeted_walk.h"
+#include "physical/operators/gathered_union.h"
 #include "pipeline/hinted_search.h"
 
 namespace optimizer {
@@ -56,6 +57,11 @@ class OutlineWriter {
     } else if (op.type() == typeid(BudgetedWalk)) {
       const bool is_trial = plan.step.inputs[0].runs == 0;
       text += (is_trial ? "TrialWalk" : label) + "(" + number_word(static_cast<const BudgetedWalk&>(op).budget);
+    } else if (op.type() == typeid(GatheredUnion)) {
+      text += label + "(";
+      for (const std::size_t arm : GatheredUnion::order_of_arms(plan))
+        text += number_word(static_cast<double>(arm + 1)).substr(1) + " ";
+      text.pop_back();
     } else {
       text += label + "(" + arguments(plan, logical);
     }

@@ -80,20 +80,25 @@ class RuleFile:
     def expected(self) -> Path:
         return _FOLDER / "rules" / self.path.relative_to(ROOT / "test/rules").with_suffix(".plans")
 
-    def plans(self, cluster: Cluster) -> Plans:
-        """Each is named by its query, so that an edit elsewhere in the file moves nothing."""
-        blocks = [block for block in read_blocks(self.path) if block.kind == "optimize"]
-        plans: Plans = {}
+    def each_query(self, cluster: Cluster) -> Iterator[tuple[Connection, str]]:
+        """Each comes with a connection that has been set up for it."""
         with _fresh_database(cluster) as connection:
             done = 0  # A block's set-up begins with that of the block before it.
-            for block in blocks:
-                for sql in block.setup[done:]:
-                    connection.run(sql)
-                done = len(block.setup)
-                name = " ".join(block.sql.split())
-                while name in plans:
-                    name += " (again)"
-                plans[name] = _explain(connection, block.sql)
+            for block in read_blocks(self.path):
+                if block.kind == "optimize":
+                    for sql in block.setup[done:]:
+                        connection.run(sql)
+                    done = len(block.setup)
+                    yield connection, block.sql
+
+    def plans(self, cluster: Cluster) -> Plans:
+        """Each is named by its query, so that an edit elsewhere in the file moves nothing."""
+        plans: Plans = {}
+        for connection, sql in self.each_query(cluster):
+            name = " ".join(sql.split())
+            while name in plans:
+                name += " (again)"
+            plans[name] = _explain(connection, sql)
         return plans
 
 

@@ -43,8 +43,17 @@ def test_the_plans_of_a_schema_come_back(cluster: Cluster, source: snapshots.Sch
         pytest.skip("the stored statistics need PostgreSQL 18")
     with source.loaded(cluster) as connection:
         results = [check_pinning(connection, name, sql, settings) for name, sql, settings in source.plain_queries()]
-    assert not [f"{each.name}: {each.problem}" for each in results if each.problem]
+    problems = [f"{each.name}: {each.problem}" for each in results if each.problem]
+    assert not problems, "\n\n".join(problems)
     assert sum(each.would_move for each in results) > len(results) / 4, "the changes of statistics are too mild"
+
+
+@pytest.mark.parametrize("source", snapshots.rule_files(), ids=lambda source: place(source.path))
+def test_the_plans_of_the_rule_tests_come_back(cluster: Cluster, source: snapshots.RuleFile) -> None:
+    results = [check_pinning(connection, sql, sql, {"optimizer.materialized_views": "off"})
+               for connection, sql in source.each_query(cluster)]
+    problems = [f"{each.name}: {each.problem}" for each in results if each.problem]
+    assert results and not problems, "\n\n".join(problems)
 
 
 def test_hints_by_override(connection: Connection) -> None:

@@ -8,6 +8,7 @@ extern "C" {
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
+#include "access/xact.h"
 #include "catalog/dependency.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_namespace.h"
@@ -141,6 +142,9 @@ const char* hints_of_override(const Query* query) {
 
 // Invalidates pg_namespace instead of the table, because a connection that has never seen the table cannot watch for
 // its Oid. Every connection watches pg_namespace, and so does the plan cache.
-void announce_changed_overrides() { CacheInvalidateCatalog(NamespaceRelationId); }
+void announce_changed_overrides() {
+  CacheInvalidateCatalog(NamespaceRelationId);
+  GetCurrentCommandId(/*used=*/true);  // Or the end of the command would not deliver it to this transaction.
+}
 
 }  // namespace pg

@@ -82,14 +82,9 @@ Emitted emit_gathered_union(Emitter& emitter, const ir::GatheredUnion& op, const
     append->plan.plan_rows += arm->plan_rows / op.workers;
   }
   emitter.in_worker = was_in_worker;
-  // The processes take the arms in turn. With the longest first, they finish at about the same time.
-  list_sort(append->appendplans, [](const ListCell* a, const ListCell* b) noexcept {
-    const auto key = [](const ListCell* cell) {
-      return std::pair(-static_cast<const Plan*>(lfirst(cell))->total_cost,
-                       static_cast<const Plan*>(lfirst(cell))->plan_node_id);
-    };
-    return int{key(a) > key(b)} - int{key(a) < key(b)};
-  });
+  const List* as_written = std::exchange(append->appendplans, NIL);
+  for (const std::size_t arm : ir::GatheredUnion::order_of_arms(plan))
+    append->appendplans = lappend(append->appendplans, list_nth(as_written, static_cast<int>(arm)));
   append->first_partial_plan = list_length(append->appendplans);
   append->plan.parallel_aware = true;
   compat::set_no_partition_pruning(append);

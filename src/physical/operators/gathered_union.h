@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "hints/outline.h"
 #include "physical/operator.h"
 
 namespace optimizer {
@@ -38,6 +39,23 @@ class GatheredUnion final : public Physical<GatheredUnion> {
 
   Price cost(Costing& costing) const override { return {costing.model.formulas.gather(costing.rows())}; }
   bool is_parallel_safe() const override { return false; }
+
+  // The processes take the arms in this order. With the longest first, they finish at about the same time. An outline
+  // lists them itself, counting from one.
+  static Vec<std::size_t> order_of_arms(const PhysicalPlan& plan) {
+    const auto rank = [&](std::size_t arm) {
+      if (plan.required.outline == nullptr) return std::pair(-plan.input(arm).cost.total, arm);
+      const Span<hints::Term> listed = plan.required.outline->below_projections().words;
+      const auto is_arm = [&](const hints::Term& term) {
+        return hints::number_in(term, 0) == static_cast<double>(arm + 1);
+      };
+      return std::pair(static_cast<double>(std::ranges::find_if(listed, is_arm) - listed.begin()), arm);
+    };
+    Vec<std::size_t> arms(plan.inputs.size());
+    for (std::size_t i = 0; i < arms.size(); ++i) arms[i] = i;
+    std::ranges::sort(arms, {}, rank);
+    return arms;
+  }
 
   const SetOp& logical;
   int workers;
