@@ -30,6 +30,7 @@ class Pinning:
     name: str
     would_move: bool  # Without the hints, some change gives it another plan.
     problem: str
+    plan: str
     plain_ms: float  # Of planning, under the unchanged statistics.
     pinned_ms: float
 
@@ -46,14 +47,15 @@ def check_pinning(connection: Connection, name: str, sql: str, settings: Setting
         """The plan with any hint that it does not use, and the time that planning took."""
         plan, error = attempt(change, hints, f"EXPLAIN (COSTS OFF, SUMMARY) {sql}")
         ms = sum(map(float, re.findall(r"Planning Time: ([\d.]+)", plan)))
+        plan = re.sub(r"(?<=Plan )\d+", "N", plan)  # Subplans that the server makes and drops use up numbers too.
         return error or re.sub(r"(?m)^(Planning Time: .*|Hint \d+: .* used)$\n?", "", plan).strip(), ms
 
     hints, error = attempt("SELECT", "", f"SELECT optimizer.plan_hints({literal(sql)})")
     plan, plain_ms = explain("SELECT", "")
     if error:
-        return Pinning(name, False, f"{error}\n{plan}", plain_ms, 0)
+        return Pinning(name, False, error, plan, plain_ms, 0)
     would_move = any(explain(change, "")[0] != plan for change in list(CHANGES.values())[1:])
     pinned = {what: explain(change, hints) for what, change in CHANGES.items()}
     problems = (f"with the statistics {what}, these hints:\n{hints}\ngive:\n{found}\nin place of:\n{plan}"
                 for what, (found, _) in pinned.items() if found != plan)
-    return Pinning(name, would_move, next(problems, ""), plain_ms, pinned["unchanged"][1])
+    return Pinning(name, would_move, next(problems, ""), plan, plain_ms, pinned["unchanged"][1])

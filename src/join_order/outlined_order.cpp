@@ -38,6 +38,22 @@ Vec<const hints::Outline*> find_anchors(const Builder& build, const JoinGraph& g
   return anchors;
 }
 
+// The inputs that are anchored at copies of one table, of which the outline has still more. A rule may have replaced
+// one by newer copies, so that their ages no longer say which is which. Empty if they are too many to try each way.
+Vec<std::size_t> inputs_with_doubtful_anchors(Span<const hints::Outline*> anchors, const hints::Outline& outline) {
+  constexpr std::size_t most_permuted = 4;
+  Vec<std::size_t> doubtful;
+  for (std::size_t input = 0; input < anchors.size(); ++input) {
+    if (anchors[input] == nullptr) continue;
+    const auto is_same = [&](const hints::Outline* leaf) {
+      return leaf != nullptr && leaf->table->is_same(*anchors[input]->table);
+    };
+    const auto anchored = std::ranges::count_if(anchors, is_same);
+    if (anchored > 1 && anchored < std::ranges::count_if(outline.leaves, is_same)) doubtful.push_back(input);
+  }
+  return doubtful.size() <= most_permuted ? doubtful : Vec<std::size_t>();
+}
+
 class OutlinedTree {
  public:
   // The inputs without an anchor join the subtree that is the `place`th to be made.
@@ -107,13 +123,19 @@ class OutlinedTree {
 }  // namespace
 
 Vec<Rel> outlined_orders(const Builder& build, const JoinGraph& graph, const hints::Outline& outline) {
-  const Vec<const hints::Outline*> anchors = find_anchors(build, graph, outline);
-  const std::size_t places = contains(anchors, nullptr) ? 2 * graph.size() : 1;
+  const Vec<const hints::Outline*> found = find_anchors(build, graph, outline);
+  const std::size_t places = contains(found, nullptr) ? 2 * graph.size() : 1;
+  const Vec<std::size_t> doubtful = inputs_with_doubtful_anchors(found, outline);
+  Vec<std::size_t> shuffled = doubtful;
+  Vec<const hints::Outline*> anchors = found;
   Vec<Rel> trees;
-  for (std::size_t place = 0; place < places; ++place) {
-    const Rel tree = OutlinedTree(graph, anchors, place).build(outline);
-    if (tree != nullptr && !contains(trees, tree)) trees.push_back(tree);
-  }
+  do {
+    for (std::size_t i = 0; i < doubtful.size(); ++i) anchors[doubtful[i]] = found[shuffled[i]];
+    for (std::size_t place = 0; place < places; ++place) {
+      const Rel tree = OutlinedTree(graph, anchors, place).build(outline);
+      if (tree != nullptr && !contains(trees, tree)) trees.push_back(tree);
+    }
+  } while (std::next_permutation(shuffled.begin(), shuffled.end()));
   return trees;
 }
 

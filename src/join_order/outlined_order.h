@@ -6,8 +6,8 @@
 
 namespace optimizer {
 
-// The trees of binary joins from which the outlined plan may derive. There is one, unless a rule has made an input
-// vanish from the plan: that input is then tried in every place.
+// The trees of binary joins from which the outlined plan may derive. There is one, unless a rule has removed or copied
+// an input, which is then tried in several places.
 Vec<Rel> outlined_orders(const Builder& build, const JoinGraph& graph, const hints::Outline& outline);
 
 }  // namespace optimizer

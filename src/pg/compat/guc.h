@@ -26,7 +26,7 @@ inline const config_generic* find_setting(const char* name) {
   return find_option(name, /*create_placeholders=*/false, /*skip_errors=*/true, DEBUG5);
 #else
   for (const config_generic* setting : Span<config_generic*>(get_guc_variables(), GetNumConfigOptions())) {
-    if (strcmp(setting->name, name) == 0) return setting;
+    if (pg_strcasecmp(setting->name, name) == 0) return setting;
   }
   return nullptr;
 #endif

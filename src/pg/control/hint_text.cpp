@@ -7,7 +7,6 @@
 
 extern "C" {
 #include "utils/builtins.h"
-#include "utils/formatting.h"
 }
 
 namespace pg {
@@ -50,7 +49,7 @@ bool steers_plans(const config_generic& setting) {
 
 void check_setting_name(Hint& hint) {
   const std::string_view name = hint.words[0].word;
-  const config_generic* setting = compat::find_setting(asc_tolower(name.data(), name.size()));
+  const config_generic* setting = compat::find_setting(c_string(name));
   if (setting == nullptr) return hint.object({"there is no setting called \"", name, "\""});
   if (!steers_plans(*setting)) hint.object({"a hint can change only the settings that choose among plans"});
 }
