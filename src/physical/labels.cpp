@@ -86,6 +86,11 @@ Vec<hints::Reading> readings_of(const PhysicalPlan& scan, AccessPaths& paths) {
   return path != nullptr ? paths.readings(*path) : Vec<hints::Reading>();
 }
 
+bool is_repeated_scan(const PhysicalPlan& scan) {
+  const hints::Outline* outline = scan.required.outline;
+  return (outline != nullptr ? outline->below_projections().number.value_or(1) : scan.required.loops) > 1;
+}
+
 hints::JoinCandidate as_candidate(const PhysicalOperator& op, hints::Coverage left, hints::Coverage right) {
   // A right join builds on the left input, which is then the executor's inner side.
   if (std::string_view(op.name()).find("right-") != std::string_view::npos) std::swap(left, right);

@@ -16,6 +16,9 @@ std::string_view kind_word(Rel logical);
 // How the plan of a scan reads its table, or each partition.
 Vec<hints::Reading> readings_of(const PhysicalPlan& scan, AccessPaths& paths);
 
+// Whether the plan of a scan is expected to run several times. An outline says so itself, by giving the scan a number.
+bool is_repeated_scan(const PhysicalPlan& scan);
+
 // The join of two relations by this operator.
 hints::JoinCandidate as_candidate(const PhysicalOperator& op, hints::Coverage left, hints::Coverage right);
 

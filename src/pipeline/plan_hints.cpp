@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/interrupt.h"
+#include "ir/properties.h"
 #include "physical/labels.h"
 #include "physical/operators/adaptive_join.h"
 #include "physical/operators/budgeted_walk.h"
@@ -137,6 +138,10 @@ class OutlineWriter {
     };
     text +=
         (plan.required.is_partial() ? "Parallel" : "") + label(usual) + "(" + name_of(plan.rel) + index_words(usual);
+    // Whether a scan of one row makes its stable calls once, as a policy has them, depends on how often it runs.
+    const bool may_call = plan.rel->has(Features::is_mutable) || !plan.rel->as<Scan>().table->is_whole;
+    if (may_call && plan.group->properties().max_rows <= 1 && is_repeated_scan(plan))
+      text += " " + number_word(std::max(2.0F, plan.required.loops));
     for (const hints::Reading& reading : readings) {
       if (label(reading) == label(usual) && index_words(reading) == index_words(usual)) continue;
       new_line(depth + 1);

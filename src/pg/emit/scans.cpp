@@ -4,6 +4,7 @@
 #include "pg/access/stock_block.h"
 #include "pg/emit/batches.h"
 #include "pg/emit/registry.h"
+#include "physical/labels.h"
 #include "physical/operators/batch_scan.h"
 #include "physical/operators/block_scan.h"
 #include "physical/operators/cte_reader.h"
@@ -84,7 +85,7 @@ Emitted emit_path(Emitter& emitter, const ir::AccessPath& path, const PhysicalPl
   const auto [node, planned] = emitter.tables.finish(path);
   for (const ParamUse& use : planned.params) emitter.source_of(use.column).uses.push_back(use);
   if (emitter.in_worker) emitter.lift_initplans(node);  // Those of the table's policies.
-  if (plan.group->properties().max_rows > 1 || plan.required.loops > 1) emitter.call_stable_functions_once(node);
+  if (plan.group->properties().max_rows > 1 || ir::is_repeated_scan(plan)) emitter.call_stable_functions_once(node);
   return {node, planned.layout};
 }
 
