@@ -102,6 +102,25 @@ def test_a_pin_says_when_it_cannot_hold(connection: Connection) -> None:
     assert connection.run(_JOIN).notices == []
 
 
+def test_a_pin_replaces_another_override_and_keeps_settings(connection: Connection) -> None:
+    connection.run(f"{_TABLES}; SELECT optimizer.use_stock_planner({literal(_JOIN)})")
+    connection.run(f"SELECT optimizer.pin_plan({literal('/*+ MergeJoin(a b) Set(work_mem 1MB) */' + _JOIN)})")
+    plan = _plan(connection, _JOIN)
+    assert plan.startswith("Merge Join") and 'Hint 1: Set(work_mem "1MB") used' in plan and "not used" not in plan, plan
+
+
+def test_a_pin_holds_for_a_prepared_statement(connection: Connection) -> None:
+    """Its custom plans, and its generic plan, which would otherwise have a variant for each case."""
+    sql = "SELECT count(*) FROM a JOIN b ON b.a_id = a.id WHERE a.y < $1 AND ($2::int IS NULL OR b.z = $2)"
+    connection.run(f"{_TABLES}; SELECT optimizer.pin_plan({literal(sql)}); PREPARE pinned (int, int) AS {sql}")
+    for mode in ("force_custom_plan", "force_generic_plan"):
+        connection.run(f"SET plan_cache_mode = {mode}")
+        for values, count in (("3, NULL", "10"), ("5000, 7", "1")):
+            result = connection.run(f"EXECUTE pinned ({values})")
+            assert (result.text, result.notices) == (count, []), mode
+            assert _plan(connection, f"EXECUTE pinned ({values})").endswith(" used"), mode
+
+
 def test_a_pin_lasts(installation: Installation) -> None:
     with tempfile.TemporaryDirectory(prefix="optimizer-pin-") as name:
         make_server_folder(Path(name))

@@ -84,7 +84,7 @@ Attempt search(const Request& request, const StatementHints& hints, const ir::Ru
 }
 
 Attempt plan_as_usual(const Request& request, const char* text, const StatementHints& hints, const Override& override) {
-  if (override.use_stock) return {.verdict = {PlannedBy::overridden}};
+  if (override.use_stock && request.hints == nullptr) return {.verdict = {PlannedBy::overridden}};
   // An override that disables rules asks for a plan of ours.
   if (may_bypass(hints) && override.disabled.none() && may_have_cheap_plan(request.query)) {
     PlannedStmt* stock =

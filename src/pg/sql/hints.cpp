@@ -2,8 +2,7 @@
 #include "pg/compat/permissions.h"
 #include "pg/control/hint_text.h"
 #include "pg/control/overrides.h"
-#include "pg/entry/run.h"
-#include "pg/hints/statement_hints.h"
+#include "pg/entry/hook.h"
 #include "pg/sql/function.h"
 #include "pg/support/local_setting.h"
 #include "pg/support/parse.h"
@@ -11,8 +10,9 @@
 namespace pg {
 namespace {
 
-// Plans the statement, and returns the hints that describe its plan.
-const char* describe_plan(const Request& request, const StatementHints& hints) {
+// Plans the statement even if it would be bypassed, and returns the hints that describe its plan.
+const char* describe_plan(const Request& request, const char* text) {
+  const StatementHints hints(request, text);
   const char* outline = nullptr;
   std::optional<Fallback> fallback;
   hints.while_set([&] {
@@ -29,25 +29,28 @@ const char* describe_plan(const Request& request, const StatementHints& hints) {
   return psprintf("%s%s", hints.used_settings(), outline);
 }
 
+// Hints that do not work are better refused now than found out later.
+void try_hints(Request request, const char* text, const char* hints) {
+  request.hints = hints;
+  request.wants_plan_hints = true;
+  const Attempt trial = plan_with_optimizer(request, text);
+  if (trial.plan_hints != nullptr && trial.hints.first_objection() == nullptr) return;
+  ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED), errmsg("hints cannot bring back the plan of this query"),
+                  trial.plan_hints == nullptr ? errdetail("Under them, it is planned by %s.", describe(trial.verdict))
+                                              : errdetail("They are not used, at %s.", trial.hints.first_objection())));
+}
+
 }  // namespace
 
 SQL_FUNCTION(optimizer_plan_hints) {
   const char* text = query_argument(fcinfo);
-  Request request{parse_generic_query(text).query, CURSOR_OPT_PARALLEL_OK};
+  const Request request{parse_generic_query(text).query, CURSOR_OPT_PARALLEL_OK};
   const int level = NewGUCNestLevel();
   set_locally("optimizer.materialized_views", "off");  // A hinted plan reads the tables.
-  const char* written = describe_plan(request, StatementHints(request, text));
-
-  // Hints that are known not to work are better refused now than found out later.
-  request.hints = written;
-  const StatementHints trial(request, text);
-  describe_plan(request, trial);
+  const char* hints = describe_plan(request, text);
+  try_hints(request, text, hints);
   AtEOXact_GUC(true, level);
-  if (const char* reason = trial.first_objection()) {
-    ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED), errmsg("hints cannot bring back the plan of this query"),
-                    errdetail("Those that describe it are not used, at %s.", reason)));
-  }
-  return to_datum(written);
+  return to_datum(hints);
 }
 
 SQL_FUNCTION(optimizer_checked_hints) {
