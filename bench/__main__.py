@@ -5,8 +5,8 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bench import (ablation, application, column_store, estimates, losses, pinning, planning, references, report,
-                   throughput, view_overhead)
+from bench import (ablation, application, column_store, estimates, live, losses, pinning, planning, references,
+                   report, throughput, view_overhead)
 from bench.race import UNCHECKED, Outcome, Race
 from bench.workload import SERVER_SETTINGS, UNTUNED_SETTINGS, Query, Workload, loaded_cluster, prewarm, update_some_rows
 from bench.workloads import FROM_CORPORA, WORKLOADS
@@ -43,6 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rows-only", action="store_true")
     parser.add_argument("--seeds", type=words, default=[])
     parser.add_argument("--stop", type=float, default=30.0)
+    parser.add_argument("--duration", type=float, default=600.0)
     parser.add_argument("--keep", action="store_true")
     parser.add_argument("--untuned", action="store_true")
     parser.add_argument("--autopilot", action="store_true")
@@ -170,6 +171,10 @@ def main() -> bool:
         elif own_race:
             with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
                 results, passed = own_race(cluster, queries, session_settings(workload, arguments), arguments.stop)
+        elif name == "live" and not (arguments.plan_only or arguments.rows_only):
+            with loaded_cluster(installation, workload, scale, arguments.keep, live.SERVER_SETTINGS) as cluster:
+                settings = session_settings(workload, arguments)
+                results, passed = live.measure(cluster, queries, settings, arguments.duration)
         elif measure:
             with loaded_cluster(installation, workload, scale, arguments.keep) as cluster:
                 results, passed = measure(cluster, workload, queries), True

@@ -100,7 +100,7 @@ bench:
 	  $(call switch,rows-only,$(ROWS_ONLY)) $(call option,seeds,$(SEEDS)) $(call option,stop,$(STOP)) \
 	  $(call option,json,$(JSON)) $(call option,corpora,$(CORPORA)) $(call switch,plan-only,$(PLAN_ONLY)) \
 	  $(call switch,untuned,$(UNTUNED)) $(call option,without,$(WITHOUT)) $(call switch,duckdb,$(DUCKDB)) \
-	  $(call switch,updated,$(UPDATED)) $(call switch,autopilot,$(AUTOPILOT)) $(call switch,pinned,$(PINNED))
+	  $(call switch,updated,$(UPDATED)) $(call option,duration,$(DURATION)) $(call switch,autopilot,$(AUTOPILOT)) $(call switch,pinned,$(PINNED))
 
 bench-kernels:
 	@$(call setup,,benchmark)

@@ -174,23 +174,126 @@ END $$;
 
 COMMENT ON FUNCTION is_usable IS 'whether the view may stand in for its tables under this snapshot';
 
-ALTER TABLE view_states ADD objects bytea, ADD settings text, ADD definition text;
+ALTER TABLE view_states ADD objects bytea, ADD settings text, ADD definition text, ADD live boolean;
+
+CREATE FUNCTION log_change() RETURNS trigger AS 'MODULE_PATHNAME', 'optimizer_log_change' LANGUAGE C;
+COMMENT ON FUNCTION log_change IS 'appends a written row to the log of a live view';
+
+-- For each live view: its last fold, the changes since, and the states of its groups. None is dumped, because the REFRESH
+-- at the end of a restore builds them again. Nobody is granted them, as they hold values from the views' tables.
+CREATE TABLE live_views (
+  view regclass PRIMARY KEY,
+  folded_at timestamptz NOT NULL,
+  first_later_writer bigint NOT NULL,
+  open_writers bytea NOT NULL,
+  layout bigint NOT NULL
+) WITH (fillfactor = 10, vacuum_truncate = false);
+
+CREATE TABLE live_log (
+  view regclass NOT NULL, writer bigint NOT NULL, member smallint NOT NULL, relation regclass NOT NULL,
+  removed bytea, added bytea
+) WITH (vacuum_truncate = false, toast.vacuum_truncate = false, autovacuum_vacuum_cost_delay = 0);
+CREATE INDEX live_log_view_writer_idx ON live_log (view, writer);
+
+CREATE TABLE live_ledger (
+  view regclass NOT NULL, hash bigint NOT NULL, section smallint NOT NULL, view_row tid NOT NULL, packed bytea
+) WITH (fillfactor = 85, vacuum_truncate = false, toast.vacuum_truncate = false);
+CREATE INDEX live_ledger_view_hash_idx ON live_ledger (view, hash);
+
+CREATE FUNCTION backlog(view regclass)
+RETURNS bigint AS 'MODULE_PATHNAME', 'optimizer_backlog' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION backlog IS 'the number of changes that this snapshot sees in the log of a live view';
 
 -- Enabled views go by id, and keep a name for dumps.
-ALTER TABLE enabled_views ADD id regclass UNIQUE;
+ALTER TABLE enabled_views ADD id regclass UNIQUE, ADD live boolean NOT NULL DEFAULT false;
 UPDATE enabled_views SET id = view;
 CREATE OR REPLACE VIEW views AS
-SELECT e.id AS view, reason IS NULL AS fresh, max_staleness, refreshed_at, coalesce(reason, unmatchable) AS reason
-FROM enabled_views e LEFT JOIN view_states s ON s.view = e.id, why_stale(e.id) AS reason
+SELECT e.id AS view, reason IS NULL AS fresh, max_staleness, refreshed_at, coalesce(reason, unmatchable) AS reason,
+  e.live, CASE WHEN e.live THEN backlog(e.id) END AS backlog, folded_at
+FROM enabled_views e LEFT JOIN view_states s ON s.view = e.id LEFT JOIN live_views l ON l.view = e.id,
+  why_stale(e.id) AS reason
 WHERE e.id IS NOT NULL;
 ALTER TABLE enabled_views DROP CONSTRAINT enabled_views_pkey, ALTER view TYPE text;
 ALTER TABLE enabled_views REPLICA IDENTITY FULL;
 SELECT pg_catalog.pg_extension_config_dump('enabled_views',
-  'WHERE id IS NULL UNION ALL SELECT id::text, max_staleness, NULL FROM optimizer.enabled_views WHERE id IS NOT NULL');
+  'WHERE id IS NULL UNION ALL SELECT id::text, max_staleness, NULL, live FROM optimizer.enabled_views WHERE id IS NOT NULL');
 
 CREATE FUNCTION adopt_loaded_rows() RETURNS trigger AS 'MODULE_PATHNAME', 'optimizer_adopt_restored_views' LANGUAGE C;
 CREATE TRIGGER adopt AFTER INSERT ON enabled_views EXECUTE FUNCTION adopt_loaded_rows();
 ALTER TABLE enabled_views ENABLE ALWAYS TRIGGER adopt;
+
+DROP FUNCTION enable_view, build_tiles, replace_tiles, add_tile, enable_tile;
+
+CREATE FUNCTION enable_view(view regclass, max_staleness interval DEFAULT '0', live boolean DEFAULT false)
+RETURNS void AS 'MODULE_PATHNAME', 'optimizer_enable_view' LANGUAGE C;
+COMMENT ON FUNCTION enable_view IS 'lets a materialized view answer queries: puts triggers on its tables, and refreshes it';
+
+CREATE FUNCTION fold_view(view regclass) RETURNS void AS 'MODULE_PATHNAME', 'optimizer_fold_view' LANGUAGE C;
+COMMENT ON FUNCTION fold_view IS 'folds the pending changes of a live view into it now';
+
+CREATE FUNCTION enable_tile(view regclass, max_staleness interval DEFAULT '0', live boolean DEFAULT false)
+RETURNS void AS 'MODULE_PATHNAME', 'optimizer_enable_tile' LANGUAGE C
+SET optimizer.enabled = on SET optimizer.on_fallback = silent;
+
+CREATE FUNCTION add_tile(lattice text, in_schema name, definition text, max_staleness interval DEFAULT '0',
+  live boolean DEFAULT false) RETURNS regclass LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  stem text := lattice;
+  number integer := 0;
+  tile text;
+BEGIN
+  IF in_schema IS NULL THEN
+    RAISE invalid_schema_name USING MESSAGE = 'no schema has been selected to create in';
+  END IF;
+  WHILE octet_length(stem) > 50 LOOP
+    stem := left(stem, -1);
+  END LOOP;
+  LOOP
+    number := number + 1;
+    tile := format('%I.%I', in_schema, stem || '_tile_' || number);
+    EXIT WHEN to_regclass(tile) IS NULL;
+  END LOOP;
+  EXECUTE format('CREATE MATERIALIZED VIEW %s AS %s WITH NO DATA', tile, definition);
+  EXECUTE format('ALTER MATERIALIZED VIEW %s DEPENDS ON EXTENSION optimizer', tile);
+  INSERT INTO optimizer.own_tiles VALUES (tile::regclass, lattice);
+  PERFORM optimizer.enable_tile(tile::regclass, max_staleness, live);
+  RETURN tile::regclass;
+END $$;
+
+CREATE FUNCTION replace_tiles(name text, budget text, in_schema name, definitions text[],
+  max_staleness interval DEFAULT '0', live boolean DEFAULT false) RETURNS void LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  total integer := cardinality(definitions);
+  room bigint := pg_size_bytes(budget);
+  tile regclass;
+BEGIN
+  IF total = 0 THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('no tile that would save work fits in %s', budget);
+  END IF;
+  PERFORM optimizer.drop_tiles(name);
+  FOR i IN 1 .. total LOOP
+    tile := optimizer.add_tile(name, in_schema, definitions[i], max_staleness, live);
+    IF pg_total_relation_size(tile) <= room THEN
+      room := room - pg_total_relation_size(tile);
+      RAISE NOTICE 'built tile % of %: %, % rows', i, total, tile, (SELECT reltuples::bigint FROM pg_class WHERE oid = tile);
+    ELSE
+      RAISE NOTICE 'left out tile % of %: it is larger than estimated, and does not fit', i, total;
+      EXECUTE format('DROP MATERIALIZED VIEW %s', tile);
+    END IF;
+  END LOOP;
+END $$;
+
+CREATE FUNCTION build_tiles(name text, budget text, queries text[] DEFAULT NULL, max_staleness interval DEFAULT '0',
+  live boolean DEFAULT false) RETURNS void
+BEGIN ATOMIC
+  SELECT lock_lattice(name);
+  SELECT replace_tiles(name, budget, current_schema(),
+                       ARRAY(SELECT definition FROM suggest_tiles(name, budget, queries) ORDER BY rows DESC, tile),
+                       max_staleness, live);
+END;
+COMMENT ON FUNCTION build_tiles IS 'replaces the tiles of a lattice by the suggested ones, and enables them';
 
 CREATE FUNCTION begin_refresh() RETURNS event_trigger AS 'MODULE_PATHNAME', 'optimizer_begin_refresh' LANGUAGE C;
 CREATE EVENT TRIGGER optimizer_begin_refresh ON ddl_command_start

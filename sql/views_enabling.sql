@@ -93,17 +93,14 @@ ROLLBACK;
 
 -- What cannot be tracked is refused, and leaves no trigger.
 CREATE UNLOGGED TABLE fleeting (id int);
-CREATE TABLE guarded (id int);
-ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
 CREATE FUNCTION since(day int, today date DEFAULT current_date) RETURNS date IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN today - day; END';
 CREATE MATERIALIZED VIEW bad_1 AS SELECT count(*) FROM ships, fleeting;
-CREATE MATERIALIZED VIEW bad_2 AS SELECT count(*) FROM guarded;
-CREATE MATERIALIZED VIEW bad_3 AS SELECT id, now() FROM ships;
-CREATE MATERIALIZED VIEW bad_4 AS SELECT since(id) FROM ships;
-CREATE MATERIALIZED VIEW bad_5 AS SELECT sum(n) FROM by_port;
-CREATE MATERIALIZED VIEW bad_6 AS SELECT count(*) FROM pg_class;
+CREATE MATERIALIZED VIEW bad_2 AS SELECT id, now() FROM ships;
+CREATE MATERIALIZED VIEW bad_3 AS SELECT since(id) FROM ships;
+CREATE MATERIALIZED VIEW bad_4 AS SELECT sum(n) FROM by_port;
+CREATE MATERIALIZED VIEW bad_5 AS SELECT count(*) FROM pg_class;
 \set ECHO none
-SELECT format('SELECT enable(''bad_%s'')', g) FROM generate_series(1, 6) g \gexec
+SELECT format('SELECT enable(''bad_%s'')', g) FROM generate_series(1, 5) g \gexec
 \set ECHO all
 CREATE MATERIALIZED VIEW "ship's ""tons""" AS SELECT sum(tons) FROM ships;
 BEGIN ISOLATION LEVEL REPEATABLE READ;

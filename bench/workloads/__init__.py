@@ -7,6 +7,7 @@ from bench.workload import Workload
 from bench.workloads.everyday import Everyday, EverydayRespelled
 from bench.workloads.indexed import Indexed
 from bench.workloads.job import Job
+from bench.workloads.live import Live
 from bench.workloads.losses import Losses, Respelled
 from bench.workloads.many import Many
 from bench.workloads.shapes import Shapes
@@ -23,7 +24,7 @@ from bench.workloads.writes import Writes
 _TPCH = Tpc("tpch", generator="dbgen")
 _TPCDS = Tpc("tpcds", generator="dsdgen")
 _ALL: list[Workload] = [_TPCH, _TPCDS, Indexed(_TPCH), Indexed(_TPCDS), SlowCases(), Shapes(), Many(), Short(),
-                        Tracker(), Losses(), Respelled(), Writes(), Everyday(), EverydayRespelled(), Views(),
+                        Tracker(), Losses(), Respelled(), Writes(), Everyday(), EverydayRespelled(), Views(), Live(),
                         Tiles("tiles", _TPCDS, shows_queries=True), Tiles("guessed_tiles", _TPCDS, shows_queries=False)]
 
 WORKLOADS = {workload.name: workload for workload in _ALL}

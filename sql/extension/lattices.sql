@@ -27,7 +27,8 @@ CREATE FUNCTION choose_tiles(star text, budget text, queries text[],
 RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_choose_tiles' LANGUAGE C;
 
 -- As enable_view and REFRESH, but the tile's own query may be answered from a finer tile.
-CREATE FUNCTION enable_tile(view regclass) RETURNS void AS 'MODULE_PATHNAME', 'optimizer_enable_tile' LANGUAGE C
+CREATE FUNCTION enable_tile(view regclass, max_staleness interval DEFAULT '0', live boolean DEFAULT false)
+RETURNS void AS 'MODULE_PATHNAME', 'optimizer_enable_tile' LANGUAGE C
 SET optimizer.enabled = on SET optimizer.on_fallback = silent;
 CREATE FUNCTION refresh_tile(view regclass) RETURNS void AS 'MODULE_PATHNAME', 'optimizer_refresh_tile' LANGUAGE C
 SET optimizer.enabled = on SET optimizer.on_fallback = silent;
@@ -78,7 +79,8 @@ BEGIN
   INSERT INTO optimizer.own_lattices VALUES (name, current_user, star);
 END $$;
 
-CREATE FUNCTION add_tile(lattice text, in_schema name, definition text) RETURNS regclass LANGUAGE plpgsql
+CREATE FUNCTION add_tile(lattice text, in_schema name, definition text, max_staleness interval DEFAULT '0',
+  live boolean DEFAULT false) RETURNS regclass LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   stem text := lattice;
@@ -99,11 +101,12 @@ BEGIN
   EXECUTE format('CREATE MATERIALIZED VIEW %s AS %s WITH NO DATA', tile, definition);
   EXECUTE format('ALTER MATERIALIZED VIEW %s DEPENDS ON EXTENSION optimizer', tile);
   INSERT INTO optimizer.own_tiles VALUES (tile::regclass, lattice);
-  PERFORM optimizer.enable_tile(tile::regclass);
+  PERFORM optimizer.enable_tile(tile::regclass, max_staleness, live);
   RETURN tile::regclass;
 END $$;
 
-CREATE FUNCTION replace_tiles(name text, budget text, in_schema name, definitions text[]) RETURNS void LANGUAGE plpgsql
+CREATE FUNCTION replace_tiles(name text, budget text, in_schema name, definitions text[],
+  max_staleness interval DEFAULT '0', live boolean DEFAULT false) RETURNS void LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   total integer := cardinality(definitions);
@@ -115,7 +118,7 @@ BEGIN
   END IF;
   PERFORM optimizer.drop_tiles(name);
   FOR i IN 1 .. total LOOP
-    tile := optimizer.add_tile(name, in_schema, definitions[i]);
+    tile := optimizer.add_tile(name, in_schema, definitions[i], max_staleness, live);
     IF pg_total_relation_size(tile) <= room THEN
       room := room - pg_total_relation_size(tile);
       RAISE NOTICE 'built tile % of %: %, % rows', i, total, tile, (SELECT reltuples::bigint FROM pg_class WHERE oid = tile);
@@ -147,11 +150,13 @@ END;
 COMMENT ON FUNCTION suggest_tiles IS 'the summary tables with the most benefit per byte, from a sample of the star';
 
 -- The finest first, so that the coarser ones can be computed from them.
-CREATE FUNCTION build_tiles(name text, budget text, queries text[] DEFAULT NULL) RETURNS void
+CREATE FUNCTION build_tiles(name text, budget text, queries text[] DEFAULT NULL, max_staleness interval DEFAULT '0',
+  live boolean DEFAULT false) RETURNS void
 BEGIN ATOMIC
   SELECT lock_lattice(name);
   SELECT replace_tiles(name, budget, current_schema(),
-                       ARRAY(SELECT definition FROM suggest_tiles(name, budget, queries) ORDER BY rows DESC, tile));
+                       ARRAY(SELECT definition FROM suggest_tiles(name, budget, queries) ORDER BY rows DESC, tile),
+                       max_staleness, live);
 END;
 COMMENT ON FUNCTION build_tiles IS 'replaces the tiles of a lattice by the suggested ones, and enables them';
 

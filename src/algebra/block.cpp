@@ -22,9 +22,11 @@ JoinMember membership(Builder& build, Rel rel, std::size_t index) {
   return index == 0 ? JoinMember{JoinKind::inner, build.boolean(true)} : *as_any_join(rel);
 }
 
-const Scan* whole_table(Rel rel) {
+const Scan* base_table(Rel rel, Reach reach) {
   const auto* scan = rel->try_as<Scan>();
-  return scan != nullptr && scan->table->is_whole && scan->computed.empty() ? scan : nullptr;
+  if (scan == nullptr || !scan->computed.empty()) return nullptr;
+  const bool is_under_policies = scan->table->has_plain_policies && scan->policy_use == PolicyUse::tested;
+  return scan->table->is_whole || (reach == Reach::all_operators && is_under_policies) ? scan : nullptr;
 }
 
 class Gatherer {
@@ -92,7 +94,7 @@ class Gatherer {
   }
 
   void add_member(Rel rel, JoinKind kind, ScalarRef on) {
-    const Scan* scan = kind == JoinKind::inner || kind == JoinKind::left ? whole_table(rel) : nullptr;
+    const Scan* scan = kind == JoinKind::inner || kind == JoinKind::left ? base_table(rel, reach_) : nullptr;
     if (scan != nullptr) on = build_.all_of({on, scan->filter});
     if (kind == JoinKind::inner) add_predicates(std::exchange(on, build_.boolean(true)));
     block_.members.push_back({rel, kind, on, scan});

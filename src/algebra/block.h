@@ -16,8 +16,9 @@ struct BlockMember {
   Rel rel;
   JoinKind kind;
   ScalarRef on;
-  // Set for a base table that is joined inner or left, and none of whose rows a policy, a sample or ONLY hides. The
-  // scan's filter has then moved to the block's `where` or to `on`.
+  // Set for a base table that is joined inner or left, and none of whose rows a policy, a sample or ONLY hides.
+  // Reach::all_operators accepts plain policies, which its caller must then apply. The scan's filter has then moved to
+  // the block's `where` or to `on`.
   const Scan* scan = nullptr;
 
   ColumnSet columns() const { return scan != nullptr ? columns_of(scan->attributes) : rel->columns; }

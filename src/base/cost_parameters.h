@@ -339,6 +339,10 @@ struct CostParameters {
     double freshness_check_cost = 17;
     // That check counts as free for this many of a view's tables and partitions. Judgement.
     double free_freshness_checks = 16;
+    // The time to apply one pending change of a live view for a reader: 5 microseconds. Measured.
+    double pending_change_cost = 1;
+    // A reader may spend this much on pending changes even if its tables take less, which is a millisecond. Judgement.
+    double free_pending_cost = 200;
   } effort;
 
   // The cost of one evaluation from which an expression counts as expensive.

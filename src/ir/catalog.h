@@ -6,6 +6,7 @@
 namespace optimizer {
 
 class Builder;
+class Calendar;
 class Prover;
 class RangeAnalyzer;
 struct WindowFrame;
@@ -67,6 +68,7 @@ class Catalog {
 
   virtual Prover& prover() = 0;
   virtual RangeAnalyzer& ranges() = 0;
+  virtual Calendar& calendar() = 0;
 
   // Folds an immutable call whose arguments are all literals.
   virtual ScalarRef evaluate(Builder& build, ScalarRef call) = 0;

@@ -45,6 +45,10 @@ struct Table {
 
   Features features;
   bool is_whole = false;  // No row security policy, TABLESAMPLE or ONLY hides any of its rows.
+  // Only policies hide rows, and they are functions of `policy_attributes`. So they can be tested on a view's rows.
+  bool has_plain_policies = false;
+  Vec<int> policy_attributes;
+  Vec<int> policy_constants;  // Those of them that the policies equate with one value, such as the tenant.
   // Mentions of a table that have the same number see the same rows of it. Zero for a sample or a volatile policy.
   int visibility = 0;
   // The owner of the view that the table is read through, or zero. That role's rights decide which statistics may be

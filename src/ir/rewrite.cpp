@@ -188,6 +188,21 @@ Copy copy_tree(Builder& build, Rel rel) {
   return copy;
 }
 
+void UnionBuilder::add_copy(Rel arm, Span<ColumnId> columns) {
+  const Copy copy = copy_tree(build_, arm);
+  arms_.push_back(copy.rel);
+  op_.input_columns.emplace_back();
+  for (const ColumnId column : columns) op_.input_columns.back().push_back(copy.of(column));
+}
+
+Rel UnionBuilder::finish() {
+  if (arms_.size() > 1) return build_.node(op_, arms_);
+  Vec<Item> renaming;
+  for (std::size_t i = 0; i < op_.columns.size(); ++i)
+    renaming.push_back({op_.columns[i], build_.column(op_.input_columns[0][i])});
+  return build_.project(std::move(renaming), arms_[0]);
+}
+
 ScalarRef copy_subquery(Builder& build, ScalarRef subquery) {
   const Copy copy = copy_tree(build, subquery->subquery);
   return rebuild_subquery(build, subquery, copy.rel, mapped_args(subquery, Substitution(build, copy.renamed)));

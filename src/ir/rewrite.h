@@ -44,6 +44,21 @@ Copy copy_tree(Builder& build, Rel rel);
 // join, because the same interned scalar may be used elsewhere in the query.
 ScalarRef copy_subquery(Builder& build, ScalarRef subquery);
 
+// Builds a UNION ALL that returns `columns`.
+class UnionBuilder {
+ public:
+  UnionBuilder(Builder& build, Vec<ColumnId> columns) : build_(build), op_{SetKind::union_all, std::move(columns)} {}
+
+  // Adds a copy of the tree as an arm, so that the arms may be made of the same columns.
+  void add_copy(Rel arm, Span<ColumnId> columns);
+  Rel finish();
+
+ private:
+  Builder& build_;
+  SetOp op_;
+  Vec<Rel> arms_;
+};
+
 // A hash that is equal for trees that differ only in the ids of the columns they define. Other trees may collide.
 std::size_t shape_digest(Rel rel);
 

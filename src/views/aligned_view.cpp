@@ -47,8 +47,8 @@ std::variant<AlignedView, Refusal> restate_view(Builder& build, const Block& vie
     const BlockMember& own = view.members[i];
     const BlockMember* partner = alignment.pairing[i];
     if (partner == nullptr) continue;
-    aligned.covered |= partner->columns();
     BlockMember& table = aligned.tables.emplace_back(alignment.members[partner - query.members.data()]);
+    aligned.covered |= table.columns();
     const ScalarRef on = alignment.restate(build, own.on);
     if (partner->kind == JoinKind::left) {
       if (own.kind != JoinKind::left || !is_same_condition(build, query, on, partner->on))

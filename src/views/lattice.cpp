@@ -5,6 +5,7 @@
 
 #include "algebra/aggregate_call.h"
 #include "algebra/alignment.h"
+#include "algebra/calendar.h"
 #include "algebra/premises.h"
 #include "base/interrupt.h"
 #include "ir/rewrite.h"
@@ -59,13 +60,19 @@ bool Lattice::add_block(const Block& query) {
   Demand demand;
   Vec<ScalarRef> measures;
   bool fits = true;
+  Vec<ScalarRef> keys;
+  for (const Item& key : query.keys) keys.push_back(substitute(build_, key.value, renaming));
   for (const ScalarRef predicate : predicates) {
+    if (const ScalarRef bucket = bucket_for_bound(predicate, keys)) {
+      fits &= add_attribute(bucket, demand.attributes);
+      continue;
+    }
     const auto bound = as_bound(predicate);
     for (const ColumnId column : bound ? ColumnSet() : predicate->columns& columns_)
       fits &= add_attribute(build_.column(column), demand.attributes);
     if (bound) fits &= add_attribute(bound->subject, demand.attributes);
   }
-  for (const Item& key : query.keys) fits &= add_attribute(substitute(build_, key.value, renaming), demand.attributes);
+  for (const ScalarRef key : keys) fits &= add_attribute(key, demand.attributes);
   for (const Item& call : query.aggregate.calls)
     fits &= add_call(substitute(build_, call.value, renaming), demand.attributes, measures);
   if (!fits) return false;
@@ -101,12 +108,28 @@ Vec<Item> Lattice::renaming_to_star(const Block& query, Vec<ScalarRef>& predicat
   return renaming;
 }
 
-// Adds the attribute for a value to `set`. An expression that a tile cannot store adds its columns instead, from which
-// it is computed. Returns false if a column cannot be grouped by, or there are too many attributes.
+// The truncation by which a tile answers a bound on a time: in the zone of a key that reads the same time, if any does.
+ScalarRef Lattice::bucket_for_bound(ScalarRef predicate, Span<ScalarRef> keys) const {
+  Calendar& calendar = build_.catalog().calendar();
+  const ScalarRef time = calendar.bounded_time(predicate);
+  if (time == nullptr) return nullptr;
+  for (const ScalarRef key : keys) {
+    const ScalarRef bucket = calendar.bucket_for(build_, key);
+    if (bucket != nullptr && calendar.split(build_, predicate, bucket)) return bucket;
+  }
+  return calendar.bucket_for(build_, time);
+}
+
+// Adds the attribute for a value to `set`. An expression that a tile cannot store adds a truncated time or its columns
+// instead, from which it is computed. Returns false if a column cannot be grouped by, or there are too many attributes.
 bool Lattice::add_attribute(ScalarRef value, AttributeSet& set) {
   while (value->is(ScalarKind::relabel)) value = value->args[0];
   if (!value->columns.intersects(columns_)) return true;
   if (!value->type->is_safe_to_sort() || value->has(Features::is_mutable) || !value->columns.is_subset_of(columns_)) {
+    Calendar& calendar = build_.catalog().calendar();
+    const ScalarRef bucket = calendar.bucket_for(build_, value);
+    if (bucket != nullptr && bucket != value && calendar.from_bucket(build_, value, bucket, bucket) != nullptr)
+      return add_attribute(bucket, set);
     bool added = !value->is(ScalarKind::column);
     for (const ColumnId column : value->columns& columns_) added = added && add_attribute(build_.column(column), set);
     return added;

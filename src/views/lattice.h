@@ -17,6 +17,9 @@ class Lattice {
  public:
   Lattice(Builder& build, Star star);
 
+  // Gives every tile a column that a row security policy reads.
+  void add_policy_column(ColumnId column) { add_attribute(build_.column(column), markers_); }
+
   // Adds a demand for each Aggregate in the tree that a tile could answer. Returns whether there was one.
   bool add_query(Rel tree);
 
@@ -35,13 +38,14 @@ class Lattice {
   Span<Demand> demands() const { return demands_; }
 
   // The attributes that every tile has: for each dimension, whether the left join found a match. Queries that join a
-  // dimension inner filter on them.
+  // dimension inner filter on them. The columns of policies are among them too.
   const AttributeSet& markers() const { return markers_; }
 
  private:
   bool add_block(const Block& query);
   Vec<Item> renaming_to_star(const Block& query, Vec<ScalarRef>& predicates) const;
   bool add_attribute(ScalarRef value, AttributeSet& set);
+  ScalarRef bucket_for_bound(ScalarRef predicate, Span<ScalarRef> keys) const;
   bool add_call(ScalarRef call, AttributeSet& set, Vec<ScalarRef>& measures);
   Vec<double> attribute_weights(const Sample& sample) const;
 

@@ -149,12 +149,11 @@ Vec<Matcher::Candidate> Matcher::candidates(const MatchContext& context, RuleSet
 Rel Matcher::try_view(const MatchContext& context, const EnabledView& view, RuleSet rule_set) {
   const Block* block = definition(view);
   if (block == nullptr) return nullptr;
-  Rel scan = nullptr;
-  const auto outcome = substitute_view(context, *block, [&] { return scan = source_.new_scan(view, block->outputs); });
+  const auto outcome = substitute_view(context, {source_, view, *block});
   const auto* substitute = std::get_if<Substitute>(&outcome);
   refuse(view, substitute != nullptr ? Refusal::costlier : std::get<Refusal>(outcome));
   if (substitute == nullptr) return nullptr;
-  offers_.push_back({&view, scan->as<Scan>().table, rule_set, substitute->compensations});
+  offers_.push_back({&view, substitute->table, rule_set, substitute->compensations});
   return substitute->rel;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "algebra/aggregate_call.h"
 #include "ir/rewrite.h"
 
 namespace optimizer::views {
@@ -27,8 +28,8 @@ Rel with_remainder(Builder& build, Rel stored, Span<Item> uses, const Remainder&
   for (const JoinKind kind : {JoinKind::inner, JoinKind::left})
     std::ranges::copy_if(remainder.members, std::back_inserter(members),
                          [&](const BlockMember& m) { return m.kind == kind; });
-  Rel rest = join_members(build, members, remainder.where);
-  const ColumnSet defined = rest->columns | rest->outer;
+  const Rel joined = join_members(build, members, remainder.where);
+  const ColumnSet defined = joined->columns | joined->outer;
   Vec<Item> values;
   Aggregate grouping;
   Vec<ColumnId> columns;
@@ -41,23 +42,20 @@ Rel with_remainder(Builder& build, Rel stored, Span<Item> uses, const Remainder&
       grouping.calls.push_back(item);
       continue;
     }
-    if (remainder.is_grouped && !value->type->is_safe_to_sort()) return nullptr;
+    if (has_aggregate(value) || (remainder.is_grouped && !value->type->is_safe_to_sort())) return nullptr;
     values.push_back(item);
     grouping.keys.push_back(item.column);
   }
-  rest = build.project(std::move(values), rest);
-  if (remainder.is_grouped) rest = build.node(std::move(grouping), {rest});
 
-  // Both arms get new column ids: the union itself returns the ids of the view's columns, and the substitute defines
+  // Every arm gets new column ids: the union itself returns the ids of the view's columns, and the substitute defines
   // the members' ids again above the union.
-  const Copy first = copy_tree(build, stored);
-  const Copy second = copy_tree(build, rest);
-  SetOp both{SetKind::union_all, columns, {{}, {}}};
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    both.input_columns[0].push_back(first.of(columns[i]));
-    both.input_columns[1].push_back(second.of(rest_columns[i]));
+  UnionBuilder all(build, columns);
+  all.add_copy(stored, columns);
+  for (const ScalarRef part : remainder.parts) {
+    const Rel rest = build.project(values, build.filter(part, joined));
+    all.add_copy(remainder.is_grouped ? build.node(grouping, {rest}) : rest, rest_columns);
   }
-  return build.node(std::move(both), {first.rel, second.rel});
+  return all.finish();
 }
 
 }  // namespace optimizer::views

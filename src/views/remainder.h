@@ -14,6 +14,7 @@ ScalarRef remainder_test(Builder& build, Span<ScalarRef> unproven, const Premise
 struct Remainder {
   Vec<BlockMember> members;
   Vec<ScalarRef> where;
+  Vec<ScalarRef> parts;  // Disjoint conditions. Each gets an arm of the union, in which it can prune and use an index.
   bool is_grouped;
 };
 

@@ -68,7 +68,8 @@ const char* unmatchable_part(const Block& view) {
   if (view.is_grouped() && !view.aggregate.grouping_sets.empty()) return "it has grouping sets";
   if (view.members.size() > Signature::most_tables) return "it joins more than 16 tables";
   for (const BlockMember& member : view.members) {
-    if (member.rel->is<Scan>() && member.scan == nullptr) return "it reads a table with ONLY or TABLESAMPLE";
+    if (const auto* scan = member.rel->try_as<Scan>(); scan != nullptr && !scan->table->is_whole)
+      return "it reads a table with ONLY or TABLESAMPLE";
     if (member.scan == nullptr) return "it does more than filter, join and group tables";
     for (const Attribute& attribute : member.scan->attributes) {
       if (attribute.number <= 0) return "it reads a system column or a whole row";

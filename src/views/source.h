@@ -11,6 +11,18 @@ struct EnabledView {
   Signature signature;
 };
 
+// The row security policies of one of the query's tables, to be tested on a view's rows.
+struct AppliedPolicy {
+  const Table* table;
+  Vec<int> numbers;  // For each of the table's `policy_attributes`, the attribute number of the view's column.
+};
+
+// The rows of a view that the policies let through.
+struct StoredRows {
+  Rel rel;
+  const Table* table;  // That of the view's scan.
+};
+
 class ViewSource {
  public:
   // The enabled views that read the table.
@@ -27,10 +39,11 @@ class ViewSource {
   virtual const char* obstacle_at_a_glance(const EnabledView& view) = 0;
   virtual const char* obstacle(const EnabledView& view) = 0;
 
-  // These two require a view without an obstacle. The definition's root is an Output; it is null if the definition
-  // cannot be translated. The scan has one new column for each of `outputs`.
+  // These require a view without an obstacle. The definition's root is an Output; it is null if the definition cannot
+  // be translated. There is a new column for each of the definition's `outputs`, and the rows have those columns.
   virtual Rel definition(const EnabledView& view) = 0;
-  virtual Rel new_scan(const EnabledView& view, Span<Item> outputs) = 0;
+  virtual Vec<ColumnId> new_columns(const EnabledView& view, Span<Item> outputs) = 0;
+  virtual StoredRows rows(const EnabledView& view, Span<ColumnId> columns, Span<AppliedPolicy> policies) = 0;
 
  protected:
   ~ViewSource() = default;

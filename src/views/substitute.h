@@ -1,15 +1,17 @@
 // Builds a substitute: a tree that computes a query block from a view (Goldstein and Larson, "Optimizing Queries Using
 // Materialized Views", 2001).
 //
-//   scan of the view --filter--> --union with the tables--> --further joins--> --roll-up--> the block's outputs
+//   the view --policies--> --filter--> --union with the tables--> --further joins--> --roll-up--> the block's outputs
 #pragma once
 
 #include "views/aligned_view.h"
+#include "views/source.h"
 
 namespace optimizer::views {
 
 struct Substitute {
-  Rel rel;  // Not yet normalized: the heuristic program still has to run on this tree.
+  Rel rel;             // Not yet normalized: the heuristic program still has to run on this tree.
+  const Table* table;  // That of the view's scan.
   Compensations compensations;
 };
 
@@ -19,9 +21,13 @@ struct MatchContext {
   const Premises& premises;  // From the query's `where`.
 };
 
-// The substitute under the first alignment that has one, or else the refusal that got furthest. `scan_view` makes a
-// scan of the view's stored columns, and is called only once the view is known to hold the rows.
-std::variant<Substitute, Refusal> substitute_view(const MatchContext& context, const Block& view,
-                                                  FunctionRef<Rel()> scan_view);
+struct OfferedView {
+  ViewSource& source;
+  const EnabledView& view;
+  const Block& definition;
+};
+
+// The substitute under the first alignment that has one, or else the refusal that got furthest.
+std::variant<Substitute, Refusal> substitute_view(const MatchContext& context, const OfferedView& offered);
 
 }  // namespace optimizer::views

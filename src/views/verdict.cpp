@@ -10,6 +10,7 @@ const char* describe(Refusal refusal) {
     case Refusal::lossy_join: return "it joins a further table, which may lose or repeat rows";
     case Refusal::other_outer_join: return "its outer joins differ from the query's";
     case Refusal::missing_rows: return "it lacks rows that the query needs";
+    case Refusal::policies: return "the row security policies cannot be tested on its rows";
     case Refusal::missing_column: return "it lacks a column that the query needs";
     case Refusal::missing_aggregate: return "an aggregate of the query cannot be computed from it";
     case Refusal::crowded_out: return "smaller views were tried first";

@@ -18,6 +18,7 @@ enum class Refusal : std::uint8_t {
   lossy_join,
   other_outer_join,
   missing_rows,
+  policies,
   missing_column,
   missing_aggregate,
   crowded_out,
@@ -41,10 +42,13 @@ struct Compensations {
     average = 1 << 7,
     distinct_aggregate = 1 << 8,
     union_with_tables = 1 << 9,
+    policy = 1 << 10,
+    coarser_time = 1 << 11,
+    ragged_ends = 1 << 12,
   };
   static constexpr const char* names[] = {
-      "filter",     "equivalent column", "range",   "expression",         "further join",
-      "inner join", "roll-up",           "average", "distinct aggregate", "union"};
+      "filter",  "equivalent column",  "range", "expression", "further join", "inner join", "roll-up",
+      "average", "distinct aggregate", "union", "policy",     "coarser time", "ragged ends"};
   std::uint16_t bits = 0;
 
   void add(Bit bit) { bits |= bit; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "algebra/calendar.h"
 #include "base/interrupt.h"
 #include "ir/predicate.h"
 #include "ir/push_down.h"
@@ -11,7 +12,6 @@ namespace optimizer::views {
 ViewColumns::ViewColumns(Builder& build, const AlignedView& view, bool is_grouped, Span<ColumnId> columns,
                          Compensations& compensations)
     : build_(build),
-
       view_(view),
       is_grouped_(is_grouped),
       columns_(columns),
@@ -45,10 +45,22 @@ ScalarRef ViewColumns::express(ScalarRef scalar, bool for_group) {
   Vec<ScalarRef> args = to_vec(scalar->args);
   for (ScalarRef& arg : args) {
     arg = express(arg, for_group);
-    if (arg == nullptr) return nullptr;
+    if (arg == nullptr) return from_bucket(scalar);
   }
   if (scalar->is(ScalarKind::call)) compensations_.add(Compensations::expression);
   return build_.with_args(scalar, args);
+}
+
+ScalarRef ViewColumns::from_bucket(ScalarRef call) {
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const ScalarRef restated =
+        build_.catalog().calendar().from_bucket(build_, call, view_.outputs[i], build_.column(columns_[i]));
+    if (restated == nullptr || !is_row_value(i)) continue;
+    compensations_.add(Compensations::coarser_time);
+    use(i, view_.outputs[i]);
+    return restated;
+  }
+  return nullptr;
 }
 
 // Returns null for an expression that can tell equal values apart, since one group of the view may stand for both 1.0

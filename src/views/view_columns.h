@@ -42,6 +42,7 @@ class ViewColumns {
  private:
   ScalarRef express(ScalarRef scalar, bool for_group);
   ScalarRef use(std::size_t output, ScalarRef value);
+  ScalarRef from_bucket(ScalarRef call);
   ScalarRef if_exact(ScalarRef expressed) const;
   bool is_row_value(std::size_t output) const;
 

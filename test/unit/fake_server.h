@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "algebra/calendar.h"
 #include "algebra/prover.h"
 #include "ir/ranges.h"
 #include "physical/access_paths.h"
@@ -42,6 +43,7 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
   const WindowFrame* frame(bool) override { return nullptr; }
   Prover& prover() override { return prover_; }
   RangeAnalyzer& ranges() override { return ranges_; }
+  Calendar& calendar() override { return calendar_; }
   ScalarRef evaluate(Builder&, ScalarRef call) override { return call; }
   const char* describe(const Function* function) override;
 
@@ -88,6 +90,13 @@ class FakeServer final : public Catalog, public Statistics, public AccessPaths {
     ScalarRef extreme(Builder&, const Series&, const Inequality&, End) override { return nullptr; }
     std::optional<Bucket> bucket(Builder&, const Series&, const Inequality&, const Inequality&) override { return {}; }
   } ranges_;
+
+  struct : Calendar {
+    ScalarRef from_bucket(Builder&, ScalarRef, ScalarRef, ScalarRef) override { return nullptr; }
+    std::optional<BucketSplit> split(Builder&, ScalarRef, ScalarRef) override { return {}; }
+    ScalarRef bounded_time(ScalarRef) override { return nullptr; }
+    ScalarRef bucket_for(Builder&, ScalarRef) override { return nullptr; }
+  } calendar_;
 
   Type boolean_{.id = 1, .family = 1, .hashable = true, .equal_is_identical = true};
   Type integer_{.id = 2, .family = 2, .hashable = true, .equal_is_identical = true};

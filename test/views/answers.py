@@ -23,3 +23,11 @@ def expect_answer(connection: Connection, sql: str, view: str, is_read: bool, ou
     stock = run_and_undo(connection, sql, STOCK)
     assert rows.same_rows(stock, answer, rows.FLOATS), f"{ours or sql}\n{rows.describe_difference(stock, answer)}"
     assert was_read == is_read, f"whether {ours or sql} reads {view}"
+
+
+def expect_folded(connection: Connection, view: str, definition: str) -> None:
+    """That a live view holds the rows of its definition once it is folded."""
+    assert connection.run(f"SELECT optimizer.fold_view('{view}')").notices == []
+    stock, stored = run_and_undo(connection, definition, STOCK), connection.run(f"TABLE {view}")
+    stored.columns = stock.columns
+    assert rows.same_rows(stock, stored, rows.FLOATS), rows.describe_difference(stock, stored)

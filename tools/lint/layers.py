@@ -47,13 +47,15 @@ MAY_INCLUDE_IN_PG = {
     "batch":     "compat support execute",
     "emit":      "compat support catalog access execute batch",
     "views":     "compat support control boundary catalog access translate",
+    "live":      "compat support debug control boundary catalog access translate emit views",
     "variants":  "compat support",
     "hints":     "compat support control",
     "autopilot": "compat support control batch emit variants",
     "entry":     "compat support debug control boundary catalog access translate execute batch emit views variants"
-                 " hints autopilot",
+                 " live hints autopilot",
     "compare":   "compat support views entry",
-    "sql":       "compat support debug control boundary catalog translate emit views hints autopilot entry compare",
+    "sql":       "compat support debug control boundary catalog translate emit views live hints autopilot entry"
+                 " compare",
     "report":    "compat support control autopilot compare sql",
 }
 

@@ -1,5 +1,7 @@
 #include "pg/access/visible_rows.h"
 
+#include "pg/support/rights.h"
+
 extern "C" {
 #include "access/xact.h"
 #include "rewrite/rewriteManip.h"
@@ -25,27 +27,9 @@ bool is_raised_by_expression(int code) {
 // an error: that is left to the executor, which may never reach the scan.
 List* evaluate_stable_parts(PlannerInfo* root, List* policies) {
   if (IsInParallelMode()) return NIL;  // No subtransaction can start there.
-  const MemoryContext memory = CurrentMemoryContext;
-  const ResourceOwner owner = CurrentResourceOwner;
-  List* volatile evaluated = NIL;
-  ErrorData* volatile error = nullptr;
-  BeginInternalSubTransaction(nullptr);
-  MemoryContextSwitchTo(memory);
-  PG_TRY();
-  {
-    evaluated = as<List>(estimate_expression_value(root, as_node(policies)));
-    ReleaseCurrentSubTransaction();
-  }
-  PG_CATCH();
-  {
-    MemoryContextSwitchTo(memory);
-    error = CopyErrorData();
-    FlushErrorState();
-    RollbackAndReleaseCurrentSubTransaction();
-  }
-  PG_END_TRY();
-  MemoryContextSwitchTo(memory);
-  CurrentResourceOwner = owner;
+  List* evaluated = NIL;
+  ErrorData* error =
+      run_or_roll_back([&] { evaluated = as<List>(estimate_expression_value(root, as_node(policies))); });
   if (error != nullptr && !is_raised_by_expression(error->sqlerrcode)) ReThrowError(error);
   return error == nullptr ? evaluated : NIL;
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/hash_map.h"
+#include "pg/catalog/calendar.h"
 #include "pg/catalog/prover.h"
 #include "pg/catalog/shell.h"
 
@@ -73,6 +74,7 @@ class ServerCatalog final : public ir::Catalog {
   const ir::WindowFrame* frame(bool whole_partition) override;
   ir::Prover& prover() override { return prover_; }
   ir::RangeAnalyzer& ranges() override;  // In inequalities.cpp.
+  ServerCalendar& calendar() override { return calendar_; }
   ScalarRef evaluate(ir::Builder& build, ScalarRef call) override;
   const char* describe(const ir::Function* function) override;
 
@@ -97,6 +99,7 @@ class ServerCatalog final : public ir::Catalog {
   Vec<const ServerFunction*> changed_aggregates_;
   const ir::WindowFrame* frames_[2] = {};
   ServerProver prover_{*this};
+  ServerCalendar calendar_{*this};
   ir::RangeAnalyzer* ranges_ = nullptr;
 };
 

@@ -2,6 +2,7 @@
 
 #include "pg/catalog/foreign_keys.h"
 #include "pg/catalog/index_hints.h"
+#include "pg/catalog/plain_policies.h"
 #include "pg/catalog/policy_keys.h"
 #include "pg/compat/permissions.h"
 #include "pg/compat/relations.h"
@@ -137,7 +138,8 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
   auto* table = ir::make<ServerTable>();
   RangeTblEntry* entry = table->entry = flat_copy(rt_fetch(index, query->rtable));
   const bool has_children = has_subclass(entry->relid);
-  table->is_whole = (entry->inh || !has_children) && entry->securityQuals == NIL && entry->tablesample == nullptr;
+  const bool reads_all_rows = (entry->inh || !has_children) && entry->tablesample == nullptr;
+  table->is_whole = reads_all_rows && entry->securityQuals == NIL;
   entry->inh = entry->inh && has_children;
   entry->lateral = false;
   if (entry->securityQuals != NIL) {
@@ -162,6 +164,7 @@ ServerTable* make_table(Statement& statement, Query* query, int index) {
   if (contain_volatile_functions(as_node(entry->securityQuals))) table->features.add(Features::is_volatile);
   if (!table->is_whole && !table->features.has(Features::is_volatile))
     table->visibility = visibility_of(statement, entry);
+  if (reads_all_rows && !table->is_whole) note_plain_policies(statement, *table);
   note_policy_keys(statement, *table);
   return table;
 }

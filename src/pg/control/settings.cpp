@@ -35,6 +35,9 @@ bool batch = true;
 bool sampling = true;
 bool trust_foreign_keys = false;
 bool materialized_views = true;
+bool allow_stale = true;
+int fold_interval_ms = 1000;
+int max_backlog = 1000000;
 bool join_reorder = join_defaults.reorder;
 int join_exhaustive_limit = join_defaults.exhaustive_limit;
 int join_dp_limit = join_defaults.dp_limit;
@@ -158,6 +161,12 @@ void define_settings() {
                            &trust_foreign_keys, false, PGC_SUSET, 0, nullptr, assign_trust, nullptr);
   define_switch<&materialized_views>("optimizer.materialized_views",
                                      "Lets enabled materialized views answer queries that do not name them.");
+  define_switch<&allow_stale>("optimizer.allow_stale", "Lets a view answer with stale rows within its max_staleness.");
+  DefineCustomIntVariable("optimizer.fold_interval", "Time after which a live view's changes are folded into it.",
+                          "Zero leaves that to fold_view.", &fold_interval_ms, fold_interval_ms, 0, INT_MAX, PGC_SUSET,
+                          GUC_UNIT_MS, nullptr, nullptr, nullptr);
+  DefineCustomIntVariable("optimizer.max_backlog", "Number of pending changes past which a live view goes stale.",
+                          nullptr, &max_backlog, max_backlog, 1, INT_MAX, PGC_SUSET, 0, nullptr, nullptr, nullptr);
   define_number<&chaos_seed>("optimizer.chaos_seed",
                              "For tests: perturbs costs and drops optional rules, unless it is zero.", 0, PGC_SUSET);
   define_hook_settings();
@@ -171,6 +180,8 @@ void define_settings() {
 HookSettings hook_settings() {
   return {enabled, bypass, adaptive, autopilot && chaos_seed == 0 && forced.none(), observe, keep_values, on_fallback};
 }
+
+ViewSettings view_settings() { return {allow_stale, fold_interval_ms, max_backlog, forced.any()}; }
 
 std::uint64_t planner_settings_digest() {
   std::size_t digest = std::hash<ir::RuleMask>()(disabled);

@@ -19,10 +19,19 @@ struct HookSettings {
   int on_fallback;  // An OnFallback.
 };
 
+// The settings for materialized views that no plan depends on.
+struct ViewSettings {
+  bool allows_stale;
+  int fold_interval_ms;
+  int max_backlog;
+  bool ignores_cost;  // Some rule is forced, so its plan runs whatever it costs.
+};
+
 // Registers all `optimizer.*` settings with the server, and reserves the prefix.
 void define_settings();
 
 HookSettings hook_settings();
+ViewSettings view_settings();
 // The settings that decide which rules fire, with the rules of `also_disabled` switched off too.
 optimizer::Steering current_steering(const optimizer::RuleMask& also_disabled = {});
 // A hash of the settings, ours and the server's, under which the same statement is likely to get another plan.

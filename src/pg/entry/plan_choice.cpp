@@ -6,10 +6,10 @@
 #include "pg/control/settings.h"
 #include "pg/entry/hook.h"
 #include "pg/entry/replan.h"
+#include "pg/entry/view_start.h"
 #include "pg/support/attachment.h"
 #include "pg/support/plan_reset.h"
 #include "pg/variants/variants.h"
-#include "pg/views/view_plan.h"
 
 extern "C" {
 #include "access/parallel.h"
@@ -75,6 +75,12 @@ bool may_stay_open(const QueryDesc* execution, int flags) {
          (portal->name[0] != '\0' || IsTransactionBlock());
 }
 
+// CREATE TABLE AS EXECUTE tells its portal where the rows go only when it fetches them.
+bool has_unknown_destination(const ViewPlan& views) {
+  return ActivePortal != nullptr && ActivePortal->status == PORTAL_DEFINED && !ActivePortal->visible &&
+         std::ranges::any_of(views.uses, &ViewUse::may_lag);
+}
+
 void choose_plan(Choice& choice, int flags) {
   QueryDesc* execution = choice.execution;
   PlannedStmt* plan = choice.own_plan;
@@ -90,12 +96,17 @@ void choose_plan(Choice& choice, int flags) {
   while (!reliances_hold(plan, execution->snapshot)) plan = plan_again(plan, execution, flags);
 
   const auto views = (flags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_REWIND)) == 0 ? attached_view_plan(plan) : std::nullopt;
-  if (views && may_stay_open(execution, flags)) {
+  if (views && (may_stay_open(execution, flags) || has_unknown_destination(*views))) {
     choice.stage = Choice::Stage::awaits_fetch;
-  } else if (views && try_to_start(*views, execution->snapshot, choice.locks)) {
-    plan = views->plan;
-  } else {
-    choice.locks.release();
+  } else if (views) {
+    const auto [obstacle, environment] =
+        start_views(plan, execution->snapshot, execution->queryEnv, answers_client(execution, flags), choice.locks);
+    if (obstacle == nullptr) {
+      plan = views->plan;
+      execution->queryEnv = environment;
+    } else {
+      choice.locks.release();
+    }
   }
   execution->plannedstmt = standing_in_for(variant, plan);
 }
@@ -133,13 +144,15 @@ void start_executor(QueryDesc* execution, int flags) {
 template <class... Rest>
 bool answer_from_views(QueryDesc* execution, const ViewPlan& views, Rest... rest) {
   BorrowedLocks locks;
-  const bool is_usable = try_to_start(views, execution->snapshot, locks);
+  const auto [obstacle, environment] = start_views(execution->plannedstmt, execution->snapshot, execution->queryEnv,
+                                                   answers_client(execution, 0), locks);
+  const bool is_usable = obstacle == nullptr;
   if (is_usable) {
     // Clear the query id, so that pg_stat_statements does not count the inner execution as another statement.
     PlannedStmt* plan = standing_in_for(execution->plannedstmt, views.plan);
     plan->queryId = 0;
     QueryDesc* inner = CreateQueryDesc(plan, execution->sourceText, execution->snapshot, InvalidSnapshot,
-                                       execution->dest, execution->params, execution->queryEnv, 0);
+                                       execution->dest, execution->params, environment, 0);
     if (execution->totaltime != nullptr) InstrStartNode(execution->totaltime);
     next_start(inner, EXEC_FLAG_SKIP_TRIGGERS);
     next_run(inner, ForwardScanDirection, 0, rest...);

@@ -14,11 +14,9 @@
 #include "pipeline/plan_hints.h"
 
 extern "C" {
-#include "partitioning/partdesc.h"
-}
-
-extern "C" {
 #include "access/transam.h"
+#include "partitioning/partdesc.h"
+#include "pgtime.h"
 }
 
 namespace pg {
@@ -103,6 +101,7 @@ const ir::PhysicalPlan& Run::best_plan(Rel normal_form) {
 
 PlannedStmt* Run::emit_statement(const ir::PhysicalPlan& plan) {
   add_mentioned_relations(statement_);
+  mentioned_entries_ = list_length(statement_.glob->finalrtable);
   Emitter emitter(statement_, tables_, pipeline_.subqueries(), pipeline_.estimator());
   Plan* top = emitter.emit_statement(plan, (request_.cursor_options & CURSOR_OPT_SCROLL) != 0);
   if (request_.query->commandType == CMD_SELECT) label_outputs(top, request_.query);
@@ -139,10 +138,11 @@ PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   }
 
   ViewPlan views{emit_statement(plan)};
-  views.uses = ir::keep(views_->settle(views.plan));
+  views.uses = ir::keep(views_->settle(views.plan, mentioned_entries_));
   if (views.uses.empty()) return views.plan;
   for (const ViewUse& use : views.uses) views.indexes = list_concat(views.indexes, valid_indexes_of(use.view));
   views.returns_one_row = plan.rel->properties().max_rows <= 1;
+  views.time_zone = statement_.catalog.calendar().has_assumed_time_zone() ? pg_get_timezone_name(session_timezone) : "";
   if (plain.run == nullptr) plain = plan_without_views();
   own_plan_ = plain;
   PlannedStmt* result = plain.run->emit_statement(*plain.plan);

@@ -57,6 +57,7 @@ class Run {
   ServerViews* views_;
   ir::Pipeline pipeline_;
   PlanOfRun own_plan_;
+  int mentioned_entries_ = 0;
 };
 
 // Creates a Run inside the error boundary, passes it to `use`, and releases its resources. Returns the reason if the

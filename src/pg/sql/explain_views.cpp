@@ -4,6 +4,7 @@
 #include "pg/control/other_hooks.h"
 #include "pg/control/overrides.h"
 #include "pg/entry/run.h"
+#include "pg/entry/view_start.h"
 #include "pg/hints/statement_hints.h"
 #include "pg/sql/function.h"
 #include "pg/support/parse.h"
@@ -37,9 +38,19 @@ void add_unused(FunctionCallInfo fcinfo, Oid view, const char* reason) {
   add_row(fcinfo, {ObjectIdGetDatum(view), BoolGetDatum(false), to_datum(reason), std::nullopt, std::nullopt});
 }
 
-void add_verdict(FunctionCallInfo fcinfo, Oid view, const Request& request, Run& run) {
+// Returns why the statement would read its tables although it has a plan with views, or null.
+const char* obstacle_at_start(const PlannedStmt* plan) {
+  if (!attached_view_plan(plan)) return nullptr;
+  BorrowedLocks locks;
+  const char* obstacle = start_views(plan, GetActiveSnapshot(), nullptr, /*may_lag=*/true, locks).obstacle;
+  locks.release();
+  return obstacle;
+}
+
+void add_verdict(FunctionCallInfo fcinfo, Oid view, const Request& request, Run& run, const char* obstacle) {
   ServerViews* tried = run.views();
   if (const views::Matcher::Offer* offer = tried != nullptr ? tried->accepted_offer(view) : nullptr) {
+    if (obstacle != nullptr) return add_unused(fcinfo, view, obstacle);
     return add_row(fcinfo, {ObjectIdGetDatum(view), BoolGetDatum(true), std::nullopt,
                             to_datum(describe(offer->rule_set)), names_of(offer->compensations)});
   }
@@ -62,8 +73,11 @@ SQL_FUNCTION(optimizer_explain_views) {
   hints.while_set([&] {
     if (fallback) return;
     fallback = with_run(request, hints.steering(find_override(request.query).disabled), [&](Run& run) {
-      compat::check_permissions(run.emit(run.best_plan(run.normal_form())));
-      for (int i = 0; i < list_length(enabled); ++i) add_verdict(fcinfo, list_nth_oid(enabled, i), request, run);
+      const PlannedStmt* plan = run.emit(run.best_plan(run.normal_form()));
+      compat::check_permissions(plan);
+      const char* obstacle = obstacle_at_start(plan);
+      for (int i = 0; i < list_length(enabled); ++i)
+        add_verdict(fcinfo, list_nth_oid(enabled, i), request, run, obstacle);
     });
   });
   for (int i = 0; fallback && i < list_length(enabled); ++i)

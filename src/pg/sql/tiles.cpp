@@ -1,7 +1,7 @@
 // The SQL functions that validate a lattice's star and choose its tiles, which are the aggregates to materialize.
 // sql/extension/lattices.sql declares them, and builds the tiles.
 #include "pg/boundary/error_boundary.h"
-#include "pg/catalog/statement.h"
+#include "pg/catalog/plain_policies.h"
 #include "pg/sql/function.h"
 #include "pg/support/local_setting.h"
 #include "pg/support/parse.h"
@@ -66,6 +66,15 @@ void add_queries(Statement& statement, views::Lattice& lattice, ArrayType* queri
   }
   if (lattice.demands().empty())
     ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("none of the queries is a roll-up of the star")));
+}
+
+void add_policy_columns(views::Lattice& lattice) {
+  for (const ir::BlockMember& table : lattice.star()) {
+    const Vec<int> read = attributes_of_all_policies(table.scan->table->id);
+    for (const auto& [column, number] : table.scan->attributes) {
+      if (ir::contains(read, number)) lattice.add_policy_column(column);
+    }
+  }
 }
 
 Vec<ColumnId> numeric_columns(const ir::Builder& build, const ir::BlockMember& table) {
@@ -153,7 +162,7 @@ void add_tile(FunctionCallInfo fcinfo, int number, const views::Tile& tile, cons
   for (std::size_t i = 0; i < lattice.attributes().size(); ++i) {
     if (!tile.attributes.test(i)) continue;
     query.add_column(lattice.attributes()[i]);
-    if (!lattice.markers().test(i))
+    if (!lattice.markers().test(i) || lattice.attributes()[i]->is(ScalarKind::column))
       accumArrayResult(shown, to_datum(writer.expression(lattice.attributes()[i])), false, TEXTOID,
                        CurrentMemoryContext);
   }
@@ -181,6 +190,7 @@ SQL_FUNCTION(optimizer_choose_tiles) {
     views::Star star;
     without_search_path([&] { star = parse_star(statement, text_argument(fcinfo, 0, "the star")); });
     views::Lattice lattice(statement.build, star);
+    add_policy_columns(lattice);
     if (PG_ARGISNULL(2)) {
       lattice.add_columns(numeric_columns(statement.build, star[0]));
     } else {

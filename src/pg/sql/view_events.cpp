@@ -1,17 +1,22 @@
 // The trigger and event-trigger functions that track changes to the tables of enabled views. They are declared in
 // sql/extension/views.sql. Calling one loads the library, so tracking works in every connection.
+#include "pg/live/folder.h"
+#include "pg/live/tracking.h"
 #include "pg/sql/function.h"
 #include "pg/views/enabled.h"
+#include "pg/views/log_triggers.h"
 #include "pg/views/refresh.h"
 #include "pg/views/state.h"
 #include "pg/views/triggers.h"
 
 extern "C" {
+#include "access/relation.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_subscription_rel.h"
 #include "commands/event_trigger.h"
 #include "commands/trigger.h"
+#include "storage/bufmgr.h"
 }
 
 namespace pg {
@@ -22,6 +27,25 @@ namespace {
 Node* command_of(FunctionCallInfo fcinfo) {
   if (!CALLED_AS_EVENT_TRIGGER(fcinfo)) elog(ERROR, "not called by an event trigger");
   return find_store() != nullptr ? as<EventTriggerData>(fcinfo->context)->parsetree : nullptr;
+}
+
+Oid refreshed_view(FunctionCallInfo fcinfo) {
+  Node* command = command_of(fcinfo);
+  if (command == nullptr || !IsA(command, RefreshMatViewStmt)) return InvalidOid;
+  return RangeVarGetRelid(as<RefreshMatViewStmt>(command)->relation, NoLock, true);
+}
+
+// Returns the table that this transaction has just created, if it has no rows. Another event trigger may have written
+// some, and `IF NOT EXISTS` may have found an older table.
+Oid created_table(Node* command) {
+  if (!IsA(command, CreateStmt)) return InvalidOid;
+  Relation table = relation_openrv_extended(as<CreateStmt>(command)->relation, AccessShareLock, true);
+  if (table == nullptr) return InvalidOid;
+  const bool is_empty = !RELKIND_HAS_STORAGE(table->rd_rel->relkind) || RelationGetNumberOfBlocks(table) == 0;
+  const Oid created =
+      table->rd_createSubid != InvalidSubTransactionId && is_empty ? RelationGetRelid(table) : InvalidOid;
+  relation_close(table, AccessShareLock);
+  return created;
 }
 
 bool may_change_tracking(const AlterTableCmd* step) {
@@ -70,16 +94,30 @@ SQL_FUNCTION(optimizer_track_change) {
   return PointerGetDatum(nullptr);
 }
 
+// Only an internal trigger is ours. Another could name any view.
+SQL_FUNCTION(optimizer_log_change) {
+  if (!CALLED_AS_TRIGGER(fcinfo) || !as<TriggerData>(fcinfo->context)->tg_trigger->tgisinternal)
+    ereport(ERROR, (errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED), errmsg("not called by a live view's trigger")));
+  log_write(*as<TriggerData>(fcinfo->context), *fcinfo->flinfo);
+  live::request_folding();
+  return PointerGetDatum(nullptr);
+}
+
 SQL_FUNCTION(optimizer_begin_refresh) {
   start_generation();
+  if (const Oid view = refreshed_view(fcinfo); OidIsValid(view)) begin_refresh(view);
   PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(optimizer_note_refresh) {
-  Node* command = command_of(fcinfo);
-  if (command == nullptr || !IsA(command, RefreshMatViewStmt)) PG_RETURN_VOID();
+  const Oid view = refreshed_view(fcinfo);
+  if (!OidIsValid(view)) PG_RETURN_VOID();
   adopt_restored_views();
-  record_refresh(RangeVarGetRelid(as<RefreshMatViewStmt>(command)->relation, NoLock, true));
+  if (is_live(view, SnapshotSelf)) {
+    live::record_live_refresh(view);
+  } else if (const auto refresh = describe_refresh(view)) {
+    record_refresh(*refresh);
+  }
   PG_RETURN_VOID();
 }
 
@@ -96,14 +134,20 @@ SQL_FUNCTION(optimizer_adopt_restored_views) {
 SQL_FUNCTION(optimizer_follow_tables) {
   if (adds_parent(command_of(fcinfo))) stamp_new_children();
   if (!may_change_tracking(command_of(fcinfo))) PG_RETURN_VOID();
-  bool any = false;
-  each_row(store().view_states, {}, SnapshotSelf, [&](const Row& row) {
-    const Oid view = DatumGetObjectId(row[1]);
+  List* views = NIL;
+  each_row(store().view_states, {}, SnapshotSelf,
+           [&](const Row& row) { views = lappend_oid(views, DatumGetObjectId(row[1])); });
+  for (int i = 0; i < list_length(views); ++i) {
+    const Oid view = list_nth_oid(views, i);
     const Sources sources = find_sources(view);
-    if (why_beyond_owner(view, sources) == nullptr) add_triggers(sources, false);
-    any = true;
-  });
-  if (any) drop_needless_triggers();
+    if (why_beyond_owner(view, sources) != nullptr) continue;
+    if (!is_live(view, SnapshotSelf)) {
+      add_triggers(sources, false);
+    } else if (const Oid child = created_table(command_of(fcinfo)); ir::contains(sources.relations, child)) {
+      live::adopt_new_child(view, child);
+    }
+  }
+  if (views != NIL) drop_needless_triggers();
   PG_RETURN_VOID();
 }
 
@@ -123,6 +167,7 @@ SQL_FUNCTION(optimizer_forget_dropped) {
   const Store tables = store();
   const List* views = dropped_relations(tables.enabled_views, id_column);
   for (int i = 0; i < list_length(views); ++i) {
+    if (is_live(list_nth_oid(views, i), SnapshotSelf)) live::retire(list_nth_oid(views, i));
     delete_state(list_nth_oid(views, i));
     delete_rows(tables.enabled_views, list_nth_oid(views, i));
   }

@@ -1,5 +1,7 @@
 #include "pg/support/rights.h"
 
+#include "pg/support/local_setting.h"
+
 extern "C" {
 #include "access/htup_details.h"
 #include "access/xact.h"
@@ -34,13 +36,12 @@ void refuse_users_function(ObjectAccessType access, Oid catalog, Oid object, int
   if (previous_access != nullptr) previous_access(access, catalog, object, part, details);
 }
 
-}  // namespace
-
-ErrorData* run_and_roll_back(FunctionRef<void()> work) {
+ErrorData* run_in_subtransaction(FunctionRef<void()> work, bool keeps_success) {
   MemoryContext caller = CurrentMemoryContext;
   ResourceOwner owner = CurrentResourceOwner;
   ErrorData* volatile error = nullptr;
   BeginInternalSubTransaction(nullptr);
+  if (keeps_success) MemoryContextSwitchTo(caller);
   PG_TRY();
   { work(); }
   PG_CATCH();
@@ -50,11 +51,16 @@ ErrorData* run_and_roll_back(FunctionRef<void()> work) {
     FlushErrorState();
   }
   PG_END_TRY();
-  RollbackAndReleaseCurrentSubTransaction();
+  keeps_success&& error == nullptr ? ReleaseCurrentSubTransaction() : RollbackAndReleaseCurrentSubTransaction();
   MemoryContextSwitchTo(caller);
   CurrentResourceOwner = owner;
   return error;
 }
+
+}  // namespace
+
+ErrorData* run_and_roll_back(FunctionRef<void()> work) { return run_in_subtransaction(work, false); }
+ErrorData* run_or_roll_back(FunctionRef<void()> work) { return run_in_subtransaction(work, true); }
 
 const char* why_fails(FunctionRef<void()> work) {
   ErrorData* error = run_and_roll_back(work);
@@ -67,6 +73,19 @@ void become(Oid role) {
   int context = 0;
   GetUserIdAndSecContext(&caller, &context);
   SetUserIdAndSecContext(role, context | SECURITY_LOCAL_USERID_CHANGE | SECURITY_RESTRICTED_OPERATION);
+}
+
+// After an error, the abort of the transaction or subtransaction restores the user and the settings.
+void run_as(Oid role, FunctionRef<void()> work) {
+  Oid caller = InvalidOid;
+  int context = 0;
+  GetUserIdAndSecContext(&caller, &context);
+  become(role);
+  const int level = NewGUCNestLevel();
+  set_locally("search_path", "pg_catalog, pg_temp");
+  work();
+  AtEOXact_GUC(false, level);
+  SetUserIdAndSecContext(caller, context);
 }
 
 void without_users_functions(FunctionRef<void()> work) {

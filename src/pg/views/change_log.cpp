@@ -11,6 +11,8 @@ namespace {
 
 std::uint64_t generation = 0;
 
+IndexedTable change_log() { return store_for_writers().table_changes; }
+
 Stamp stamp_of(const Row& row) { return {DatumGetUInt64(row[2]), DatumGetUInt64(row[3])}; }
 
 }  // namespace
@@ -54,6 +56,15 @@ bool sees_only(Span<Stamp> recorded, Span<Oid> tables, Snapshot snapshot) {
   const auto has_changed = [&](Oid table) { return any_row(change_log(), {table}, snapshot, is_new); };
   // Seeing fewer stamps than were recorded means that somebody has emptied the log, so it proves nothing.
   return std::ranges::none_of(tables, has_changed) && seen == recorded.size();
+}
+
+bool sees_own_write(Span<Stamp> recorded, Span<Oid> tables, Snapshot snapshot) {
+  const std::uint64_t own = U64FromFullTransactionId(GetTopFullTransactionIdIfAny());
+  const auto is_own = [&](const Row& row) {
+    return stamp_of(row).transaction == own && !ir::contains(recorded, stamp_of(row));
+  };
+  return own != 0 &&
+         std::ranges::any_of(tables, [&](Oid table) { return any_row(change_log(), {table}, snapshot, is_own); });
 }
 
 }  // namespace pg

@@ -38,4 +38,7 @@ Span<Stamp> record_stamps(Span<Oid> tables, Snapshot snapshot);
 // Whether the snapshot sees exactly the recorded stamps of the tables, and so no write that the refresh did not see.
 bool sees_only(Span<Stamp> recorded, Span<Oid> tables, Snapshot snapshot);
 
+// Whether the snapshot sees a write of the current transaction that the refresh did not see.
+bool sees_own_write(Span<Stamp> recorded, Span<Oid> tables, Snapshot snapshot);
+
 }  // namespace pg

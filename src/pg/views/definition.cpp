@@ -97,13 +97,23 @@ Definition read_definition(Oid view) {
   const char* error = why_fails([&] {
     MemoryContextSwitchTo(caller);
     Query* query = rewritten_as_owner(view);
+    definition.query = query;
+    if (reads_under_policy(query)) return;  // The policies would pass for parts of the view's own query.
     any_query(query, fold_block);
     definition.refusal = any_query(query, reads_catalog) ? "it reads a system catalog" : why_mutable(query);
     definition.dependencies = find_dependencies(query);
-    definition.query = query;
   });
   if (error == nullptr) return definition;
   return {.dependencies = {.unprovable = psprintf("its query cannot be read: %s", error)}};
+}
+
+bool reads_under_policy(Query* query) {
+  return any_query(query, [](const Query* block) {
+    for (const RangeTblEntry* entry : each<RangeTblEntry>(block->rtable)) {
+      if (entry->securityQuals != NIL) return true;
+    }
+    return false;
+  });
 }
 
 Rel translate_definition(Statement& statement, Query* query) {

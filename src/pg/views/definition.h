@@ -21,6 +21,9 @@ struct Definition {
 // view, and be allowed to refresh it.
 Definition read_definition(Oid view);
 
+// Whether a row security policy hides rows from a definition.
+bool reads_under_policy(Query* query);
+
 // Translates a folded definition into a tree topped by an Output. Returns null if it has an unsupported construct.
 Rel translate_definition(Statement& statement, Query* query);
 

@@ -39,8 +39,13 @@ List* enabled_views(Snapshot snapshot) {
   return views;
 }
 
-void put_enabled_view(Oid view, Datum max_staleness) {
-  put_row(store().enabled_views, view, {name_of(view), max_staleness, ObjectIdGetDatum(view)});
+void put_enabled_view(Oid view, Datum max_staleness, bool live) {
+  put_row(store().enabled_views, view, {name_of(view), max_staleness, ObjectIdGetDatum(view), BoolGetDatum(live)});
+}
+
+bool is_live(Oid view, Snapshot snapshot) {
+  return any_row(store().enabled_views, {view}, snapshot,
+                 [](const Row& row) { return DatumGetBool(row[live_column]); });
 }
 
 void adopt_restored_views() {
@@ -55,7 +60,8 @@ void adopt_restored_views() {
     if (!is_adoptable(row) || !try_to_lock(row)) return;
     const Oid view = view_named(row[name_column]);
     if (any_row(table, {view}, SnapshotSelf, [](const Row&) { return true; })) return delete_row(row);
-    write_row(table.table, {row[name_column], row[max_staleness_column], ObjectIdGetDatum(view)}, &row);
+    write_row(table.table, {row[name_column], row[max_staleness_column], ObjectIdGetDatum(view), row[live_column]},
+              &row);
   });
   CommandCounterIncrement();
 }

@@ -9,11 +9,12 @@
 
 namespace pg {
 
-enum EnabledColumn : std::uint8_t { name_column = 1, max_staleness_column, id_column };
+enum EnabledColumn : std::uint8_t { name_column = 1, max_staleness_column, id_column, live_column };
 
 // Returns the Oids of the enabled views, in ascending order.
 List* enabled_views(Snapshot snapshot);
-void put_enabled_view(Oid view, Datum max_staleness);
+void put_enabled_view(Oid view, Datum max_staleness, bool live);
+bool is_live(Oid view, Snapshot snapshot);
 
 // Fills in the Oid of each restored row whose view now exists, if the current user could have enabled that view.
 void adopt_restored_views();

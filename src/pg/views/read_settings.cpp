@@ -1,6 +1,7 @@
 #include "pg/views/read_settings.h"
 
 #include "pg/compat/time_zones.h"
+#include "pg/support/local_setting.h"
 
 extern "C" {
 #include "parser/scansup.h"
@@ -40,6 +41,13 @@ List* note_setting(List* settings, const char* name) {
 
 List* note_time_zone(List* settings, const char* zone) {
   return note_setting(settings, psprintf("%s%s", zone_prefix.data(), zone));
+}
+
+void adopt_settings(const List* settings) {
+  for (const List* pair : each<List>(settings)) {
+    const char* name = strVal(linitial(pair));
+    if (!std::string_view(name).starts_with(zone_prefix)) set_locally(name, strVal(lsecond(pair)));
+  }
 }
 
 const char* why_settings_differ(const List* settings) {

@@ -13,6 +13,9 @@ List* note_setting(List* settings, const char* name);
 // `timezone_abbreviations`, and since 18 on `TimeZone` too.
 List* note_time_zone(List* settings, const char* zone);
 
+// Gives the settings their recorded values, until the end of the innermost level of NewGUCNestLevel.
+void adopt_settings(const List* settings);
+
 // Returns a message that names a setting whose value differs from the recorded one, or null if none does.
 const char* why_settings_differ(const List* settings);
 

@@ -4,7 +4,6 @@
 #include "pg/catalog/statement.h"
 #include "pg/views/definition.h"
 #include "pg/views/enabled.h"
-#include "pg/views/state.h"
 #include "pg/views/triggers.h"
 #include "views/matcher.h"
 
@@ -15,7 +14,7 @@ extern "C" {
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
-#include "utils/fmgroids.h"
+#include "utils/rls.h"
 #include "utils/timestamp.h"
 }
 
@@ -23,18 +22,22 @@ namespace pg {
 namespace {
 
 Oid refreshed_from_views = InvalidOid;
+std::size_t exemptions_at_start = 0;
 
-// Whether a statement that encloses the refresh is writing to the table. It has stamped the table already, and may
-// write more rows under that stamp after the refresh. So may a foreign key's action, which fires a statement trigger
-// only the first time.
-bool is_being_written(Oid table) {
-  if (!ConditionalLockRelationOid(table, AccessShareLock)) return false;
-  Relation relation = try_relation_open(table, NoLock);
-  if (relation == nullptr) return false;
-  const bool is_written = CheckRelationLockedByMe(relation, RowExclusiveLock, false) &&
-                          (relation->rd_refcnt > 1 || DatumGetInt32(OidFunctionCall0(F_PG_TRIGGER_DEPTH)) > 0);
-  relation_close(relation, AccessShareLock);
-  return is_written;
+// A hash of which of the view's tables have policies that bind its owner, or the owner of a plain view that it reads.
+// ALTER ROLE can change that during a refresh, and takes no lock that would make it wait.
+std::size_t policy_exemptions(Oid view, const Sources& sources) {
+  std::size_t digest = 0;
+  const auto add = [&](Oid role) {
+    for (const Oid table : sources.relations) {
+      if (OidIsValid(role) && check_enable_rls(table, role, true) == RLS_ENABLED) boost::hash_combine(digest, table);
+    }
+  };
+  add(owner_of(view));
+  for (const Oid relation : sources.relations) {
+    if (get_rel_relkind(relation) == RELKIND_VIEW) add(owner_of(relation));
+  }
+  return digest;
 }
 
 const char* why_untracked(const ViewState& state) {
@@ -43,7 +46,7 @@ const char* why_untracked(const ViewState& state) {
   for (const Oid relation : state.sources.relations) {
     if (const char* reason = why_untrackable(relation)) return reason;
     if (!is_table(relation)) continue;
-    if (const char* reason = why_unwatched(relation)) return reason;
+    if (const char* reason = state.is_live() ? nullptr : why_unwatched(relation)) return reason;
     if (is_being_written(relation)) return "it was refreshed from within a statement that writes to its tables";
   }
   return nullptr;
@@ -54,9 +57,12 @@ const char* why_untracked(const ViewState& state) {
 Query* add_definition(ViewState& state) {
   const auto [query, refusal, dependencies] = read_definition(state.id);
   state.untracked = refusal != nullptr ? refusal : dependencies.unprovable;
+  if (state.untracked == nullptr &&
+      (reads_under_policy(query) || policy_exemptions(state.id, state.sources) != exemptions_at_start))
+    state.untracked = refreshed_under_policy;
   if (state.untracked != nullptr) return nullptr;
-  state.sources = find_sources(state.id, dependencies.functions);
-  state.sources.objects = dependencies.objects;
+  const Sources all = find_sources(state.id, dependencies.functions);
+  state.sources = {all.relations, all.functions, dependencies.objects, state.sources.live_view};
   state.settings = dependencies.settings;
   // Test again, because the functions that folding has revealed may depend on further tables.
   state.untracked = why_untracked(state);
@@ -91,7 +97,9 @@ void run_on(const char* command, Oid view) {
 
 }  // namespace
 
-void record_refresh(Oid view) {
+void begin_refresh(Oid view) { exemptions_at_start = policy_exemptions(view, find_sources(view)); }
+
+std::optional<Refresh> describe_refresh(Oid view) {
   ViewState state{{view}};
   // Use a time that is no later than the moment when the refresh took its snapshot.
   state.refreshed_at =
@@ -101,28 +109,36 @@ void record_refresh(Oid view) {
         timestamptz_pl_interval, TimestampTzGetDatum(state.refreshed_at), row[max_staleness_column]));
     return true;
   });
-  if (!is_enabled) return;
+  if (!is_enabled) return std::nullopt;
 
   Relation relation = relation_open(view, NoLock);
   const bool was_refreshed = CheckRelationLockedByMe(relation, ExclusiveLock, true);
   state.bytes = static_cast<double>(RelationGetNumberOfBlocks(relation)) * BLCKSZ;
   relation_close(relation, NoLock);
-  if (!was_refreshed) return;
+  if (!was_refreshed) return std::nullopt;
 
   state.sources = find_sources(view);
+  if (is_live(view, SnapshotSelf)) {
+    state.sources.live_view = view;
+    state.usable_until = state.refreshed_at;
+  }
   with_latest_snapshot([&](Snapshot latest) { state.file = populated_file(view, latest); });
   state.untracked = why_untracked(state);
   Query* definition = state.untracked == nullptr ? add_definition(state) : nullptr;
   state.fingerprint = fingerprint(state.sources, GetActiveSnapshot());
-  state.stamps = record_stamps(state.sources.relations, GetActiveSnapshot());
+  if (!state.is_live()) state.stamps = record_stamps(state.sources.relations, GetActiveSnapshot());
   with_latest_snapshot([&](Snapshot latest) {
     if (state.untracked == nullptr && fingerprint(state.sources, latest) != state.fingerprint)
       state.untracked = "its tables or functions were altered after the snapshot of its refresh";
   });
   if (state.untracked == nullptr) add_signature(state, definition);
-  write_state(state, state.untracked == nullptr && state.unmatchable == nullptr ? definition : nullptr);
+  return Refresh{state, state.untracked == nullptr && state.unmatchable == nullptr ? definition : nullptr};
+}
+
+void record_refresh(const Refresh& refresh) {
+  write_state(refresh.state, refresh.definition);
   // REFRESH resets the view's row count in pg_class, and without ANALYZE the server would assume thousands of rows.
-  run_on("ANALYZE", view);
+  run_on("ANALYZE", refresh.state.id);
 }
 
 void refresh_view(Oid view, bool from_views) {

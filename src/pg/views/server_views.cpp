@@ -1,47 +1,18 @@
 #include "pg/views/server_views.h"
 
 #include "pg/catalog/table.h"
-#include "pg/compat/permissions.h"
-#include "pg/control/settings.h"
 #include "pg/views/definition.h"
 #include "pg/views/freshness.h"
 #include "pg/views/index_code.h"
 #include "pg/views/refresh.h"
+#include "pg/views/view_rows.h"
 
 extern "C" {
-#include "access/table.h"
-#include "parser/parse_node.h"
-#include "parser/parse_relation.h"
-#include "storage/lmgr.h"
+#include "access/transam.h"
+#include "catalog/pg_proc.h"
 }
 
 namespace pg {
-namespace {
-
-// Returns a query whose range table has only the view, and requires no privilege on it. The privileges on the
-// statement's own tables are checked instead.
-Query* query_over(Oid view) {
-  ParseState* parser = make_parsestate(nullptr);
-  Relation relation = table_open(view, NoLock);
-  const ParseNamespaceItem* item =
-      addRangeTableEntryForRelation(parser, relation, AccessShareLock, nullptr, false, true);
-  table_close(relation, NoLock);
-  Query* query = makeNode(Query);
-  query->rtable = parser->p_rtable;
-  compat::require_no_permissions(query, parser, item);
-  return query;
-}
-
-// Whether an enclosing command has the table open. That command may be validating a foreign key, so it must not be
-// given stale rows.
-bool is_in_use(Oid table) {
-  Relation relation = table_open(table, NoLock);
-  const bool in_use = relation->rd_refcnt > 1;
-  table_close(relation, NoLock);
-  return in_use;
-}
-
-}  // namespace
 
 Span<const views::EnabledView*> ServerViews::views_over(Oid table) {
   if (const auto known = by_table_.find(table); known != by_table_.end()) return known->second;
@@ -54,8 +25,9 @@ ScalarRef ServerViews::constant(const views::EnabledView& view, std::size_t inde
   return statement_.catalog.to_scalar(statement_.build, node);
 }
 
+// A live view has one log for all its partitions.
 std::size_t ServerViews::tracked_tables(const views::EnabledView& view) {
-  return state_of(view).sources.relations.size();
+  return state_of(view).is_live() ? view.signature.tables().size() : state_of(view).sources.relations.size();
 }
 
 // The cheap test for staleness, which reads only the change log and does not lock the view. One write makes all views
@@ -63,7 +35,7 @@ std::size_t ServerViews::tracked_tables(const views::EnabledView& view) {
 const char* ServerViews::obstacle_at_a_glance(const views::EnabledView& view) {
   const ViewState& state = state_of(view);
   if (view.id == view_refreshed_from_views()) return "it is being refreshed";
-  if (is_within_max_staleness(state)) return nullptr;
+  if (state.is_live() || is_within_max_staleness(state)) return nullptr;
   auto glance = std::ranges::find_if(glances_, [&](const Glance& known) {
     return known.state->sources.relations == state.sources.relations &&
            (known.state->stamps == state.stamps || known.is_fresh);
@@ -77,15 +49,14 @@ const char* ServerViews::obstacle_at_a_glance(const views::EnabledView& view) {
 // gives up instead of waiting for a lock, such as that of a REFRESH.
 const char* ServerViews::obstacle(const views::EnabledView& view) {
   if (!locks_.try_lock_with_indexes(view.id)) return "another transaction has locked it";
-  bool may_lag = !statement_.writes;
   for (const auto& table : view.signature.tables()) {
     if (!locks_.try_lock(table.id)) return "another transaction has locked one of its tables";
-    may_lag &= !is_in_use(table.id);
   }
   const std::optional<ViewState> seen = find_state(view.id, GetActiveSnapshot());
   if (!seen) return never_refreshed;
-  if (const char* reason = why_stale(*seen, GetActiveSnapshot(), may_lag)) return reason;
-  usable_.push_back({&state_of(view), {view.id, static_cast<std::uint32_t>(seen->fingerprint), may_lag}});
+  if (seen->is_live() && !try_lock_live_store(locks_)) return "another transaction has locked its log";
+  if (const char* reason = why_stale(*seen, GetActiveSnapshot(), !statement_.writes)) return reason;
+  usable_.push_back({view.id, *seen});
   return why_indexes_are_unsafe(state_of(view));
 }
 
@@ -94,28 +65,42 @@ Rel ServerViews::definition(const views::EnabledView& view) {
   return query != nullptr ? translate_definition(statement_, query) : nullptr;
 }
 
-Rel ServerViews::new_scan(const views::EnabledView& view, Span<ir::Item> outputs) {
-  ir::Builder& build = statement_.build;
-  const ServerTable* table = make_table(statement_, query_over(view.id), 1);
-  ir::Scan scan{table, {}, {}, build.boolean(true)};
-  for (const ir::Item& output : outputs) {
-    const auto number = static_cast<AttrNumber>(scan.attributes.size() + 1);
-    const ir::Column column{output.value->type, strVal(list_nth(table->entry->eref->colnames, number - 1)),
-                            table->alias, get_attavgwidth(view.id, number)};
-    scan.attributes.push_back({build.new_column(column), number});
-  }
-  scan.output = ir::columns_of(scan.attributes);
-  return build.node(std::move(scan));
+Vec<ColumnId> ServerViews::new_columns(const views::EnabledView& view, Span<ir::Item> outputs) {
+  return new_view_columns(statement_.build, view.id, outputs);
 }
 
-Vec<ViewUse> ServerViews::settle(PlannedStmt* plan) {
+views::StoredRows ServerViews::rows(const views::EnabledView& view, Span<ColumnId> columns,
+                                    Span<views::AppliedPolicy> policies) {
+  return read_view(statement_, std::ranges::find(usable_, view.id, &Usable::id)->state, columns, policies);
+}
+
+// Whether the statement may see the view's tables other than through the view: by a scan, through another view, or in a
+// user's function. It would then mix two states of one table, if the view were stale.
+bool ServerViews::has_other_source(const ViewState& view, Span<RangeTblEntry*> scanned) const {
+  const auto is_source = [&](Oid relation) { return ir::contains(view.sources.relations, relation); };
+  const auto shares_table = [&](const Usable& other) {
+    return other.id != view.id && accepted_offer(other.id) != nullptr &&
+           std::ranges::any_of(other.state.sources.relations, is_source);
+  };
+  const List* functions = statement_.catalog.called_functions();
+  for (int i = 0; i < list_length(functions); ++i) {
+    const Oid function = list_nth_oid(functions, i);
+    if (function >= FirstNormalObjectId && func_volatile(function) != PROVOLATILE_IMMUTABLE) return true;
+  }
+  return std::ranges::any_of(scanned, is_source, &RangeTblEntry::relid) || std::ranges::any_of(usable_, shares_table);
+}
+
+Vec<ViewUse> ServerViews::settle(PlannedStmt* plan, int mentioned_entries) {
   entries_ = plan->rtable;
+  Vec<RangeTblEntry*> scanned;
+  for (int i = mentioned_entries; i < list_length(entries_); ++i) scanned.push_back(nth<RangeTblEntry>(entries_, i));
   Vec<ViewUse> uses;
-  for (const auto& [state, use] : usable_) {
-    if (accepted_offer(use.view) == nullptr) continue;
-    uses.push_back(use);
+  for (const auto& [id, state] : usable_) {
+    if (accepted_offer(id) == nullptr) continue;
+    uses.push_back({id, static_cast<std::uint32_t>(state.fingerprint), state.is_live(),
+                    state.has_max_staleness() && !statement_.writes && !has_other_source(state, scanned)});
     // Make the plan depend on all the view's tables. The match may rely on a key of a table that only the view joins.
-    for (const auto& table : state->signature.tables()) plan->relationOids = lappend_oid(plan->relationOids, table.id);
+    for (const auto& table : state.signature.tables()) plan->relationOids = lappend_oid(plan->relationOids, table.id);
   }
   return uses;
 }

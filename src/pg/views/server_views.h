@@ -19,7 +19,8 @@ class ServerViews final : views::ViewSource {
   views::Matcher& matcher() { return matcher_; }
 
   // Returns the views that the emitted plan reads in place of tables, and makes the plan depend on those views' tables.
-  Vec<ViewUse> settle(PlannedStmt* plan);
+  // The plan's range table begins with `mentioned_entries` that are there only to be locked and checked.
+  Vec<ViewUse> settle(PlannedStmt* plan, int mentioned_entries);
 
   // Returns the matcher's offer of this view that the final plan uses, or null. Call it after `settle`.
   const views::Matcher::Offer* accepted_offer(Oid view) const;
@@ -31,15 +32,19 @@ class ServerViews final : views::ViewSource {
   const char* obstacle_at_a_glance(const views::EnabledView& view) override;
   const char* obstacle(const views::EnabledView& view) override;
   Rel definition(const views::EnabledView& view) override;
-  Rel new_scan(const views::EnabledView& view, Span<ir::Item> outputs) override;
+  Vec<ColumnId> new_columns(const views::EnabledView& view, Span<ir::Item> outputs) override;
+  views::StoredRows rows(const views::EnabledView& view, Span<ColumnId> columns,
+                         Span<views::AppliedPolicy> policies) override;
+
+  bool has_other_source(const ViewState& view, Span<RangeTblEntry*> scanned) const;
 
   struct Glance {
     const ViewState* state;
     bool is_fresh;
   };
   struct Usable {
-    const ViewState* state;
-    ViewUse use;
+    Oid id;
+    ViewState state;  // As the snapshot sees it.
   };
 
   Statement& statement_;

@@ -1,6 +1,7 @@
 #include "pg/views/sources.h"
 
 #include "pg/compat/relations.h"
+#include "pg/views/log_triggers.h"
 #include "pg/views/store.h"
 
 extern "C" {
@@ -123,7 +124,8 @@ class SourceFinder {
 
 class Fingerprint {
  public:
-  explicit Fingerprint(Snapshot snapshot) : snapshot_(snapshot) {}
+  Fingerprint(Snapshot snapshot, Oid live_view, Oid new_child)
+      : snapshot_(snapshot), live_view_(live_view), new_child_(new_child) {}
 
   std::uint64_t value = 0;
 
@@ -134,10 +136,14 @@ class Fingerprint {
       const auto& entry = row.form<FormData_pg_class>();
       add({entry.oid, entry.relfilenode, static_cast<uint32>(entry.relrowsecurity)});
     });
-    for (const IndexedTable catalog : {links_by_parent, links_by_child, rules, subscriptions})
-      add_rows(catalog, relation);
+    each_row(links_by_parent, {relation}, snapshot_, [&](const Row& row) {
+      if (row.form<FormData_pg_inherits>().inhrelid != new_child_) add_version(row);
+    });
+    for (const IndexedTable catalog : {links_by_child, rules, subscriptions}) add_rows(catalog, relation);
     each_row({TriggerRelationId, TriggerRelidNameIndexId}, {relation}, snapshot_, [&](const Row& row) {
-      if (row.form<FormData_pg_trigger>().tgfoid == store().track_change) add_version(row);
+      if (OidIsValid(live_view_) ? is_log_trigger(row, live_view_)
+                                 : row.form<FormData_pg_trigger>().tgfoid == store().track_change)
+        add_version(row);
     });
     if (!compat::supports_virtual_columns) return;
     each_row({AttrDefaultRelationId, AttrDefaultIndexId}, {relation}, snapshot_, [&](const Row& row) {
@@ -190,6 +196,8 @@ class Fingerprint {
   }
 
   Snapshot snapshot_;
+  Oid live_view_;
+  Oid new_child_;
 };
 
 const char* untrackable_property(Oid relation) {
@@ -200,8 +208,6 @@ const char* untrackable_property(Oid relation) {
   if (get_rel_relkind(relation) == RELKIND_MATVIEW) return "is a materialized view";
   if (!is_table(relation)) return nullptr;
   if (get_rel_persistence(relation) != RELPERSISTENCE_PERMANENT) return "is unlogged or temporary";
-  if (has_row(classes, [](const Row& row) { return row.form<FormData_pg_class>().relrowsecurity; }))
-    return "has row security";
   // A subscription applies its changes without firing statement triggers, so the change log would miss them.
   if (has_row(subscriptions, [](const Row&) { return true; })) return "is written by a subscription";
   if (has_row(links_by_child, [](const Row& row) { return row.form<FormData_pg_inherits>().inhdetachpending; }))
@@ -218,8 +224,8 @@ Sources find_sources(Oid view, const List* called) {
   return finder.finish();
 }
 
-std::uint64_t fingerprint(const Sources& sources, Snapshot snapshot) {
-  Fingerprint print(snapshot);
+std::uint64_t fingerprint(const Sources& sources, Snapshot snapshot, Oid new_child) {
+  Fingerprint print(snapshot, sources.live_view, new_child);
   for (const Oid relation : sources.relations) print.add_relation(relation);
   for (const Oid function : sources.functions) print.add_rows(pg_proc, function);
   for (const CatalogObject object : sources.objects) print.add_object(object);

@@ -28,6 +28,7 @@ struct Sources {
   Span<Oid> relations;
   Span<Oid> functions;  // The user-defined functions that the view calls, and those that their bodies appear to call.
   Span<CatalogObject> objects;
+  Oid live_view = InvalidOid;  // The view itself if it is live, and so relies on triggers of its own.
 };
 
 // Finds the view's relations and functions through the catalogs, without locking them. Leaves `objects` empty.
@@ -35,7 +36,8 @@ struct Sources {
 Sources find_sources(Oid view, const List* functions = NIL);
 
 // Returns a hash of the sources' catalog rows, as the snapshot sees them.
-std::uint64_t fingerprint(const Sources& sources, Snapshot snapshot);
+// It leaves out that `new_child` has a parent.
+std::uint64_t fingerprint(const Sources& sources, Snapshot snapshot, Oid new_child = InvalidOid);
 
 // Returns why changes to the relation cannot be tracked, or null if they can.
 const char* why_untrackable(Oid relation);

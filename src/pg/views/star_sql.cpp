@@ -5,6 +5,7 @@
 #include "pg/support/parse.h"
 #include "pg/support/rights.h"
 #include "pg/translate/translate.h"
+#include "pg/views/definition.h"
 #include "pg/views/sources.h"
 #include "views/matcher.h"
 
@@ -65,6 +66,7 @@ ir::views::Star parse_star(Statement& statement, const char* text) {
   for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
     if (const char* reason = entry->rtekind == RTE_RELATION ? why_untrackable(entry->relid) : nullptr) reject(reason);
   }
+  if (reads_under_policy(query)) reject("a row security policy hides rows of its tables from you");
   query->targetList = all_stored_columns(query);
   const ir::Block join = ir::views::definition_block(statement.build, translate_folded(statement, query));
   if (const char* part = ir::views::unmatchable_part(join)) reject(part);

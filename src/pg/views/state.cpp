@@ -36,6 +36,7 @@ enum Column {
   objects,
   settings,
   definition_column,
+  live,
 };
 
 Datum pack_text(const char* text) { return text == nullptr ? 0 : CStringGetTextDatum(text); }
@@ -67,6 +68,7 @@ ViewState read_state(const Row& row) {
   // Rows written by release 0.1.0 have a null `objects` column.
   state.is_of_another_version = stored.size() != 1 || stored[0].version != format_version || row[objects] == 0;
   if (row[objects] != 0) state.sources.objects = unpack<CatalogObject>(row[objects]);
+  if (DatumGetBool(row[live])) state.sources.live_view = state.id;
   if (state.is_of_another_version) return state;
   state.signature = stored[0];
   state.constants = static_cast<List*>(stringToNode(unpack_text(row[constants])));
@@ -96,7 +98,7 @@ void write_state(const ViewState& state, const Query* definition) {
        pack(state.sources.functions), UInt64GetDatum(state.fingerprint), pack(state.stamps), pack_text(state.untracked),
        pack_text(state.unmatchable), pack(Span<views::Signature>(&versioned, 1)),
        pack_text(nodeToString(state.constants)), pack(state.sources.objects), pack_text(nodeToString(state.settings)),
-       pack_text(definition != nullptr ? nodeToString(definition) : nullptr)});
+       pack_text(definition != nullptr ? nodeToString(definition) : nullptr), BoolGetDatum(state.is_live())});
   replan_readers(state.sources);
 }
 

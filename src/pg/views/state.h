@@ -28,6 +28,9 @@ struct ViewState : views::EnabledView {
   List* settings = NIL;               // The settings that the result depends on. See read_settings.h.
   // Another version of the server or the extension wrote the row, so its signature is not read.
   bool is_of_another_version = false;
+
+  bool is_live() const { return OidIsValid(sources.live_view); }
+  bool has_max_staleness() const { return usable_until > refreshed_at; }
 };
 
 // Decodes a row of `view_states`. The data that the result points to is in the current memory context.

@@ -75,7 +75,11 @@ void look_up() {
                  find.table("view_states", "view_states_pkey"),
                  find.table("table_changes", "table_changes_relation_idx"),
                  find.table("tiles", "tiles_pkey"),
-                 find.function("track_change")};
+                 find.table("live_views", "live_views_pkey"),
+                 find.table("live_log", "live_log_view_writer_idx"),
+                 find.table("live_ledger", "live_ledger_view_hash_idx"),
+                 find.function("track_change"),
+                 find.function("log_change")};
   is_current = find.is_complete && has_matching_extension();
 }
 
@@ -98,9 +102,15 @@ bool try_lock_store(BorrowedLocks& locks) {
          locks.try_lock_with_indexes(known_store.table_changes.table) && find_store() != nullptr;
 }
 
-IndexedTable change_log() {
+bool try_lock_live_store(BorrowedLocks& locks) {
+  const Store tables = store();
+  return locks.try_lock_with_indexes(tables.live_views.table) && locks.try_lock_with_indexes(tables.live_log.table) &&
+         locks.try_lock_with_indexes(tables.live_ledger.table);
+}
+
+const Store& store_for_writers() {
   find_store();
-  return known_store.table_changes;
+  return known_store;
 }
 
 Store store() {

@@ -1,4 +1,4 @@
-// Finds the store: the extension's own tables and trigger function for materialized views, which
+// Finds the store: the extension's own tables and trigger functions for materialized views, which
 // sql/extension/views.sql and lattices.sql create.
 #pragma once
 
@@ -13,7 +13,11 @@ struct Store {
   IndexedTable view_states;
   IndexedTable table_changes;
   IndexedTable tiles;
+  IndexedTable live_views;
+  IndexedTable live_log;
+  IndexedTable live_ledger;
   Oid track_change;
+  Oid log_change;
 };
 
 // Returns the Oids of the store, or null unless this database has the extension at the library's own version.
@@ -26,9 +30,13 @@ Store store();
 // there is no store.
 bool try_lock_store(BorrowedLocks& locks);
 
-// Returns `table_changes`, whichever version of the extension is installed. Writes must be stamped during an upgrade
-// too, because connections with the older library still rely on the stamps. So this table's columns must never change.
-IndexedTable change_log();
+// Locks the tables of live views in the same way.
+bool try_lock_live_store(BorrowedLocks& locks);
+
+// Returns the store, whichever version of the extension is installed. Writes must be tracked during an upgrade too,
+// because connections with the older library rely on that. So the columns of `table_changes`, `live_views` and
+// `live_log` must never change.
+const Store& store_for_writers();
 
 // Returns a counter that changes whenever `view_states` may have changed. Writers of that table must call
 // announce_new_states.

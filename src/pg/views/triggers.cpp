@@ -5,6 +5,7 @@
 #include "pg/views/store.h"
 
 extern "C" {
+#include "access/relation.h"
 #include "access/xact.h"
 #include "catalog/dependency.h"
 #include "catalog/pg_depend.h"
@@ -15,6 +16,7 @@ extern "C" {
 #include "commands/comment.h"
 #include "commands/trigger.h"
 #include "storage/lmgr.h"
+#include "utils/fmgroids.h"
 #include "utils/inval.h"
 }
 
@@ -46,6 +48,37 @@ FoundTrigger find_trigger(Oid table) {
   return found;
 }
 
+// Creates the trigger, or replaces `old`. It fires BEFORE the statement, so that anything that sees the statement's
+// first row also sees its stamp.
+void create_trigger(Oid table, const FoundTrigger& old) {
+  CreateTrigStmt* statement = makeNode(CreateTrigStmt);
+  statement->trigname = pstrdup(old.name);
+  statement->replace = OidIsValid(old.id);
+  statement->timing = TRIGGER_TYPE_BEFORE;
+  statement->events = every_write;
+  create_own_trigger(statement, table, store().track_change, /*is_internal=*/false);
+}
+
+List* watched_tables() {
+  List* tables = NIL;
+  each_trigger_of(store().track_change,
+                  [&](const Row& row) { tables = lappend_oid(tables, row.form<FormData_pg_trigger>().tgrelid); });
+  return tables;
+}
+
+}  // namespace
+
+void create_own_trigger(CreateTrigStmt* statement, Oid table, Oid function, bool is_internal) {
+  const ObjectAddress trigger =
+      CreateTriggerFiringOn(statement, nullptr, table, InvalidOid, InvalidOid, InvalidOid, function, InvalidOid,
+                            nullptr, is_internal, false, TRIGGER_FIRES_ALWAYS);
+  // Record the same dependency as DEPENDS ON EXTENSION, so that DROP EXTENSION removes the trigger without CASCADE, in
+  // a restored database too.
+  const ObjectAddress extension{ExtensionRelationId, store().extension, 0};
+  recordDependencyOn(&trigger, &extension, DEPENDENCY_AUTO_EXTENSION);
+  CommandCounterIncrement();
+}
+
 // Removes a trigger by deleting its catalog rows. DROP TRIGGER would take a lock that blocks and waits for the table's
 // readers, and only writers need to be excluded.
 void drop_trigger(Oid table, Oid id) {
@@ -56,36 +89,22 @@ void drop_trigger(Oid table, Oid id) {
   CommandCounterIncrement();
 }
 
-// Creates the trigger, or replaces `old`. It fires BEFORE the statement, so that anything that sees the statement's
-// first row also sees its stamp.
-void create_trigger(Oid table, const FoundTrigger& old) {
-  CreateTrigStmt* statement = makeNode(CreateTrigStmt);
-  statement->trigname = pstrdup(old.name);
-  statement->replace = OidIsValid(old.id);
-  statement->timing = TRIGGER_TYPE_BEFORE;
-  statement->events = every_write;
-  const ObjectAddress trigger =
-      CreateTriggerFiringOn(statement, nullptr, table, InvalidOid, InvalidOid, InvalidOid, store().track_change,
-                            InvalidOid, nullptr, false, false, TRIGGER_FIRES_ALWAYS);
-  // Record the same dependency as DEPENDS ON EXTENSION, so that DROP EXTENSION removes the trigger without CASCADE, in
-  // a restored database too.
-  const ObjectAddress extension{ExtensionRelationId, store().extension, 0};
-  recordDependencyOn(&trigger, &extension, DEPENDENCY_AUTO_EXTENSION);
-  CommandCounterIncrement();
-}
-
-List* watched_tables() {
-  List* tables = NIL;
-  const auto keys = {Oid{ProcedureRelationId}, store().track_change};
-  each_row({DependRelationId, DependReferenceIndexId}, keys, nullptr, [&](const Row& link) {
-    if (link.form<FormData_pg_depend>().classid != TriggerRelationId) return;
-    each_row({TriggerRelationId, TriggerOidIndexId}, {link.form<FormData_pg_depend>().objid}, nullptr,
-             [&](const Row& row) { tables = lappend_oid(tables, row.form<FormData_pg_trigger>().tgrelid); });
+void each_trigger_of(Oid function, FunctionRef<void(const Row&)> visit) {
+  each_row({DependRelationId, DependReferenceIndexId}, {ProcedureRelationId, function}, nullptr, [&](const Row& link) {
+    if (link.form<FormData_pg_depend>().classid == TriggerRelationId)
+      each_row({TriggerRelationId, TriggerOidIndexId}, {link.form<FormData_pg_depend>().objid}, nullptr, visit);
   });
-  return tables;
 }
 
-}  // namespace
+bool is_being_written(Oid table) {
+  if (!ConditionalLockRelationOid(table, AccessShareLock)) return false;
+  Relation relation = try_relation_open(table, NoLock);
+  if (relation == nullptr) return false;
+  const bool is_written = CheckRelationLockedByMe(relation, RowExclusiveLock, false) &&
+                          (relation->rd_refcnt > 1 || DatumGetInt32(OidFunctionCall0(F_PG_TRIGGER_DEPTH)) > 0);
+  relation_close(relation, AccessShareLock);
+  return is_written;
+}
 
 const char* why_unwatched(Oid table) {
   const FoundTrigger trigger = find_trigger(table);
@@ -123,6 +142,7 @@ void drop_needless_triggers() {
   List* needless = watched_tables();
   const List* views = enabled_views(SnapshotSelf);
   for (int i = 0; needless != NIL && i < list_length(views); ++i) {
+    if (is_live(list_nth_oid(views, i), SnapshotSelf)) continue;
     for (const Oid table : find_sources(list_nth_oid(views, i)).relations) needless = list_delete_oid(needless, table);
   }
   for (int i = 0; i < list_length(needless); ++i) {

@@ -1,10 +1,21 @@
 // Manages the statement trigger that records writes to a table in the change log. All enabled views of a table share
-// one trigger.
+// one trigger. A live view has triggers of its own instead (log_triggers.h).
 #pragma once
 
 #include "pg/views/sources.h"
 
 namespace pg {
+
+// Creates an ENABLE ALWAYS trigger that goes away with the extension.
+void create_own_trigger(CreateTrigStmt* statement, Oid table, Oid function, bool is_internal);
+// The caller must have locked the table against writers.
+void drop_trigger(Oid table, Oid id);
+// Visits the rows of pg_trigger that call the function.
+void each_trigger_of(Oid function, FunctionRef<void(const Row&)> visit);
+
+// Whether an enclosing statement is writing to the table, and may write more rows without firing a statement trigger
+// again. So may a foreign key's action, which fires one only the first time.
+bool is_being_written(Oid table);
 
 // Returns why writes to the table since the active snapshot may be missing from the change log, or null if its trigger
 // has seen them all.

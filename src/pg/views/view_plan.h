@@ -13,7 +13,8 @@ namespace pg {
 struct ViewUse {
   Oid view;
   std::uint32_t fingerprint;  // The low bits of the view's fingerprint when its definition was matched.
-  bool may_lag;
+  bool is_live;
+  bool may_lag;  // It has a `max_staleness`, and the plan has no other source of its tables' rows.
 };
 
 struct ViewPlan {
@@ -23,7 +24,8 @@ struct ViewPlan {
   // The Oids of the functions that the user must be allowed to execute, including all that the plan over the tables
   // calls. Without that right, the plan over the tables runs and raises the error.
   List* functions;
-  bool returns_one_row;  // The plan returns at most one row.
+  bool returns_one_row;   // The plan returns at most one row.
+  const char* time_zone;  // The `TimeZone` that the match holds for. Empty if it holds for any.
 };
 
 // Returns the Oids of the view's valid indexes. The view must be locked.
@@ -32,8 +34,8 @@ List* valid_indexes_of(Oid view);
 void attach_view_plan(PlannedStmt* statement, const ViewPlan& views);
 std::optional<ViewPlan> attached_view_plan(const PlannedStmt* statement);
 
-// Locks the plan's views without waiting, and returns whether the plan may run under the snapshot. The caller must
-// release `locks` in either case.
-bool try_to_start(const ViewPlan& views, Snapshot snapshot, BorrowedLocks& locks);
+// Locks the plan's views without waiting. Returns why the plan may not run under the snapshot, or null if it may.
+// Without `may_lag`, no view may be stale. The caller must release `locks` in either case.
+const char* why_unusable(const ViewPlan& views, Snapshot snapshot, bool may_lag, BorrowedLocks& locks);
 
 }  // namespace pg
