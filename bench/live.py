@@ -40,8 +40,10 @@ def measure(cluster: Cluster, queries: list[Query], settings: Settings, seconds:
     with cluster.connect("tracked", patience=None) as connection:
         connection.run("CREATE EXTENSION optimizer")
         for name, sql in VIEWS.items():
-            connection.run(f"CREATE MATERIALIZED VIEW {name} AS {sql} ORDER BY 1, 2 WITH NO DATA;"
-                           f" CREATE INDEX ON {name} (tenant_id); SELECT optimizer.enable_view('{name}', live => true)")
+            connection.run(f"""
+                CREATE MATERIALIZED VIEW {name} WITH (fillfactor = 80) AS {sql} ORDER BY tenant_id, period WITH NO DATA;
+                CREATE INDEX ON {name} (tenant_id, period);
+                SELECT optimizer.enable_view('{name}', live => true)""")
     results, are_right = _race(cluster, queries, settings, seconds)
     return {**results, "writers": _throughput(cluster)}, are_right
 
@@ -112,7 +114,7 @@ def _throughput(cluster: Cluster) -> dict[str, float]:
 
 def _start_writers(cluster: Cluster, database: str, seconds: float, *options: str) -> "subprocess.Popen[bytes]":
     for name, (_, script) in WRITES.items():
-        (cluster.folder / f"{name}.sql").write_text(script)
+        (cluster.folder / f"{name}.sql").write_text(f"{script};\n")
     log = cluster.folder / "pgbench.log"
     log.unlink(missing_ok=True)
     return cluster.spawn([cluster.installation.programs / "pgbench", "--no-vacuum", "--protocol=prepared",

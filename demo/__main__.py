@@ -11,9 +11,11 @@ from tools.command import ROOT, run_command
 from tools.installation import staged_installation
 from tools.planners import OURS, PRELOADED, STOCK, explain
 
-# PostgreSQL's defaults, but for JIT compilation, which would add to the stock planner's times here.
-_SETTINGS = {**PRELOADED, "jit": "off"}
+# PostgreSQL's defaults, but for JIT compilation, which would add to the stock planner's times here. Nothing is
+# folded, so that the last query meets its pending changes.
+_SETTINGS = {**PRELOADED, "jit": "off", "optimizer.fold_interval": "0"}
 _STOP_SECONDS = 30
+_WRITE = "UPDATE receipts SET amount = amount + 5000 WHERE ctid < '(0,100)'"
 
 
 def load(cluster: Cluster, cases: list[Case]) -> None:
@@ -39,6 +41,16 @@ def show(cluster: Cluster, case: Case) -> Outcome:
     return outcome
 
 
+def show_after_write(cluster: Cluster, case: Case) -> Outcome:
+    with cluster.connect() as connection:
+        connection.run(_WRITE)
+        backlog = connection.run("SELECT backlog FROM optimizer.views").text
+    print(f"\nThe same dashboard after a write, with no REFRESH:\n\n    {_WRITE};")
+    outcome = Race(cluster, {}, _STOP_SECONDS, timed=True).run(Query("  after a write", "postgres", script(case.query)))
+    print(f"\nPending changes: {backlog}. Rows: {outcome.rows}. {outcome.problem}")
+    return outcome
+
+
 def main() -> bool:
     parser = argparse.ArgumentParser(prog="make demo")
     parser.add_argument("--server", required=True)
@@ -47,7 +59,7 @@ def main() -> bool:
         print(f"Loading a small data set into a throw-away PostgreSQL {installation.version}")
         with running_cluster(installation, _SETTINGS) as cluster:
             load(cluster, cases)
-            outcomes = [show(cluster, case) for case in cases]
+            outcomes = [show(cluster, case) for case in cases] + [show_after_write(cluster, cases[-1])]
 
     print(f"\n{'query':<20}{'stock ms':>10}{'ours ms':>10}{'speed-up':>10}  rows")
     for outcome in outcomes:

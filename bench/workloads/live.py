@@ -7,11 +7,11 @@ _DAY = "date_trunc('day', created_at AT TIME ZONE 'UTC')"
 _MONTH = "date_trunc('month', e.created_at AT TIME ZONE 'UTC')"
 _WITH_ACCOUNTS = "event e JOIN account a ON a.id = e.account_id"
 
-# Both tables of the last have a policy, so it groups by the tenant of each.
+# Both tables of the last have a policy, so it groups by the tenant of each. Each is indexed by its tenant and `period`.
 VIEWS = {
-    "kinds": f"SELECT tenant_id, {_DAY} AS day, kind, count(*) FROM event GROUP BY 1, 2, 3",
-    "active": f"SELECT tenant_id, {_DAY} AS day, count(DISTINCT account_id) FROM event GROUP BY 1, 2",
-    "durations": f"SELECT e.tenant_id, a.tenant_id AS account_tenant_id, {_MONTH} AS month, role, avg(duration_ms),"
+    "kinds": f"SELECT tenant_id, {_DAY} AS period, kind, count(*) FROM event GROUP BY 1, 2, 3",
+    "active": f"SELECT tenant_id, {_DAY} AS period, count(DISTINCT account_id) FROM event GROUP BY 1, 2",
+    "durations": f"SELECT e.tenant_id, a.tenant_id AS account_tenant_id, {_MONTH} AS period, role, avg(duration_ms),"
                  f" max(duration_ms) FROM {_WITH_ACCOUNTS} GROUP BY 1, 2, 3, 4",
 }
 
@@ -30,7 +30,7 @@ _DICE = "\\set issue random(1, 250000)\n\\set n random(0, 2)\n\\set ms random_ex
 WRITES = {
     "insert": (8, _DICE + "INSERT INTO event (tenant_id, account_id, issue_id, kind, duration_ms, payload, created_at)"
                           " SELECT tenant_id, reporter_id, id, (ARRAY['view', 'update', 'comment'])[1 + :n::int], :ms::int, '{}',"
-                          " timestamptz '2026-12-27 12:00+00' + :ms::int * interval '1 s' FROM issue WHERE id = :issue"),
+                          " timestamptz '2026-12-27' + :ms::int * interval '1 s' FROM issue WHERE id = :issue"),
     "update": (1, f"{_DICE}UPDATE event SET kind = 'export', duration_ms = :ms WHERE {_OLD_EVENT}"),
     "delete": (1, f"{_DICE}DELETE FROM event WHERE {_OLD_EVENT}"),
 }

@@ -4,6 +4,7 @@ teardown { DROP EXTENSION optimizer; DROP SCHEMA public CASCADE; CREATE SCHEMA p
 
 session reader
 setup { LOAD 'optimizer'; SET optimizer.enabled = on; SET optimizer.bypass = off; SET optimizer.on_fallback = error; }
+step force { SET optimizer.force_rules = MatchJoinView; }
 step read { SELECT * FROM answer(); }
 step read_prepared { SELECT * FROM answer(prepared => true); }
 step r_begin { BEGIN; }
@@ -13,6 +14,7 @@ step r_write { INSERT INTO sales VALUES (1, 7); }
 step r_savepoint { SAVEPOINT s; }
 step r_undo { ROLLBACK TO s; }
 step r_refresh { REFRESH MATERIALIZED VIEW totals; }
+step r_fold { SELECT optimizer.fold_view('totals'); }
 step r_commit { COMMIT; }
 
 session writer
@@ -30,12 +32,16 @@ step attach { ALTER TABLE sales ATTACH PARTITION sales_3 FOR VALUES IN (3); }
 step detach { ALTER TABLE sales DETACH PARTITION sales_2; }
 step reattach { ALTER TABLE sales ATTACH PARTITION sales_2 FOR VALUES IN (2); }
 step write_untracked { ALTER TABLE sales DISABLE TRIGGER ALL; INSERT INTO sales VALUES (1, 9); ALTER TABLE sales ENABLE TRIGGER ALL; }
+step w_serializable { BEGIN ISOLATION LEVEL SERIALIZABLE; }
+step w_small_log { SET optimizer.max_backlog = 3; }
+step w_usual_log { RESET optimizer.max_backlog; }
 step w_commit { COMMIT; }
 step w_rollback { ROLLBACK; }
 
 session other_writer
 step o_begin { BEGIN; }
 step o_write { INSERT INTO sales VALUES (2, 2000); }
+step o_fold { SELECT optimizer.fold_view('totals'); }
 step o_commit { COMMIT; }
 # Holds a REFRESH up after it has taken its snapshot.
 step o_hold { BEGIN; LOCK regions; }
@@ -47,5 +53,7 @@ step refresh { REFRESH MATERIALIZED VIEW totals; }
 step refresh_concurrently { REFRESH MATERIALIZED VIEW CONCURRENTLY totals; }
 step disable { SELECT optimizer.disable_view('totals'); }
 step enable { SET client_min_messages = warning; SELECT optimizer.enable_view('totals'); }
+step live { SET client_min_messages = error; SELECT optimizer.enable_view('totals', live => true); }
+step fold { SELECT optimizer.fold_view('totals'); }
 step f_commit { COMMIT; }
 step f_rollback { ROLLBACK; }

@@ -1,4 +1,6 @@
 CREATE EXTENSION optimizer;
+-- No folder may come between two steps. It ends at once if its database has this setting.
+DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET optimizer.fold_interval = 0', current_database()); END $$;
 
 CREATE TABLE regions (id int PRIMARY KEY);
 CREATE TABLE sales (region int NOT NULL, amount int NOT NULL) PARTITION BY LIST (region);

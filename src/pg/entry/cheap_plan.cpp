@@ -121,12 +121,16 @@ bool filters_by_index_predicate(const IndexScan* scan) {
 }
 
 // The factor by which a plan's rows are underestimated if the conditions that it combines by a BitmapAnd imply one
-// another, as a tenant's and one of its projects' do.
+// another, as a tenant's and one of its projects' do. A condition on a parameter has the estimate for an average value,
+// and may well match more.
 double understatement(const Plan* plan) {
   if (plan == nullptr || IsA(plan, Limit) || IsA(plan, Agg)) return 1;
   if (!IsA(plan, BitmapAnd)) return std::max(understatement(plan->lefttree), understatement(plan->righttree));
   double fewest = INFINITY;
-  for (const Plan* part : each<Plan>(as<BitmapAnd>(plan)->bitmapplans)) fewest = std::min(fewest, part->plan_rows);
+  for (const Plan* part : each<Plan>(as<BitmapAnd>(plan)->bitmapplans)) {
+    const double skew = bms_is_empty(part->allParam) ? 1 : chosen_cost_parameters().risk.loop_rows_factor;
+    fewest = std::min(fewest, skew * part->plan_rows);
+  }
   return std::max(1.0, fewest / plan->plan_rows);
 }
 
@@ -179,6 +183,7 @@ class Risk {
       case T_Append: return of_all(as<Append>(plan)->appendplans, runs);
       case T_MergeAppend: return of_all(as<MergeAppend>(plan)->mergeplans, runs);
       case T_SubqueryScan: return of(as<SubqueryScan>(plan)->subplan, runs);
+      case T_Material: return of(plan->lefttree, std::min(runs, 1.0));
       case T_Limit: {
         const double unread = may_drop_rows(plan->lefttree) ? plan->lefttree->total_cost - plan->total_cost : 0;
         return runs * unread + of(plan->lefttree, runs * plan->plan_rows / plan->lefttree->plan_rows);
@@ -191,8 +196,7 @@ class Risk {
           further = (chosen_cost_parameters().risk.loop_rows_factor - 1) * loops;
           if (!has_one_row(plan->righttree)) further = std::max(further, runs * unanalyzed_rows(plan->lefttree));
         }
-        if (const double factor = understatement(plan->lefttree); factor > 1)
-          further += loops * (factor * chosen_cost_parameters().risk.loop_rows_factor - 1);
+        further += loops * (understatement(plan->lefttree) - 1);
         if (understatement(plan->righttree) > 1)
           further = std::max(further, (chosen_cost_parameters().risk.loop_rows_factor - 1) * loops);
         const JoinType kind = as<Join>(plan)->jointype;

@@ -69,11 +69,12 @@ bool may_be_followed(const Request& request) {
 
 bool may_bypass(const StatementHints& hints) { return hook_settings().bypass && !hints.any_in_force(); }
 
-Attempt search(const Request& request, const StatementHints& hints, const ir::RuleMask& disabled) {
+Attempt search(const Request& request, const StatementHints& hints, const ir::RuleMask& disabled,
+               PlannedStmt* stock = nullptr) {
   ir::cascades::Clock clock;
   Attempt attempt{.verdict = {.overridden_rules = disabled}};
   const auto fallback = with_run(request, hints.steering(disabled), [&](Run& run) {
-    attempt.plan = run.emit(run.best_plan(run.normal_form()));
+    attempt.plan = run.emit(run.best_plan(run.normal_form()), stock);
     if (concerns_other_hook(attempt.plan)) throw Unsupported{Reason::other_hook};
     if (const auto reason = run.statement().stock_block) attempt.verdict = {PlannedBy::mixed, *reason, disabled};
     if (request.wants_plan_hints && !attached_view_plan(attempt.plan)) attempt.plan_hints = run.plan_hint();
@@ -86,12 +87,12 @@ Attempt search(const Request& request, const StatementHints& hints, const ir::Ru
 Attempt plan_as_usual(const Request& request, const char* text, const StatementHints& hints, const Override& override) {
   if (override.use_stock && request.hints == nullptr) return {.verdict = {PlannedBy::overridden}};
   // An override that disables rules asks for a plan of ours.
+  PlannedStmt* stock = nullptr;
   if (may_bypass(hints) && override.disabled.none() && may_have_cheap_plan(request.query)) {
-    PlannedStmt* stock =
-        plan_with_stock({deep_copy(request.query), request.cursor_options, request.bound_params}, text);
+    stock = plan_with_stock({deep_copy(request.query), request.cursor_options, request.bound_params}, text);
     if (is_cheap(stock, request.query)) return {stock, {PlannedBy::postgres, Reason::simple_statement}};
   }
-  return search(request, hints, override.disabled);
+  return search(request, hints, override.disabled, stock);
 }
 
 // `request` has what the candidate's plan is made with.

@@ -128,7 +128,8 @@ Run::PlanOfRun Run::plan_without_views() {
 }
 
 // If the best plan reads materialized views, the result is a plan over the tables with the best plan attached to it.
-PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
+// Live views seldom send a reader to the tables, so behind them the stock planner's plan saves a second search.
+PlannedStmt* Run::emit(const ir::PhysicalPlan& plan, PlannedStmt* stock) {
   own_plan_ = {this, &plan};
   if (views_ == nullptr) return emit_statement(plan);
   PlanOfRun plain = views_->matcher().has_claimed_a_filter() ? plan_without_views() : PlanOfRun();
@@ -143,6 +144,11 @@ PlannedStmt* Run::emit(const ir::PhysicalPlan& plan) {
   for (const ViewUse& use : views.uses) views.indexes = list_concat(views.indexes, valid_indexes_of(use.view));
   views.returns_one_row = plan.rel->properties().max_rows <= 1;
   views.time_zone = statement_.catalog.calendar().has_assumed_time_zone() ? pg_get_timezone_name(session_timezone) : "";
+  if (stock != nullptr && plain.run == nullptr && std::ranges::all_of(views.uses, &ViewUse::is_live)) {
+    views.functions = statement_.catalog.called_functions();
+    attach_view_plan(stock, views);
+    return stock;
+  }
   if (plain.run == nullptr) plain = plan_without_views();
   own_plan_ = plain;
   PlannedStmt* result = plain.run->emit_statement(*plain.plan);

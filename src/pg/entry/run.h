@@ -25,7 +25,8 @@ class Run {
   // The phases of planning, to be called in this order: translate and rewrite, search, and build the PlannedStmt.
   Rel normal_form();
   const ir::PhysicalPlan& best_plan(Rel normal_form);
-  PlannedStmt* emit(const ir::PhysicalPlan& plan);
+  // `stock` is the stock planner's plan for the statement, if one has been made.
+  PlannedStmt* emit(const ir::PhysicalPlan& plan, PlannedStmt* stock = nullptr);
 
   // After `emit`: the `Plan` hint that brings back the statement's own plan, which reads no materialized view. It is in
   // the current memory context.
