@@ -13,7 +13,8 @@ from tools.command import ROOT, Failure, place
 from tools.installation import Installation
 from tools.planners import AUTOPILOT
 
-_PAGES = ["README.md", "docs/reference.md", "docs/adopting.md", "docs/hints.md", "docs/adding-a-rule.md"]
+_PAGES = ["README.md", "docs/reference.md", "docs/adopting.md", "docs/hints.md", "docs/materialized-views.md",
+          "docs/adding-a-rule.md"]
 _BLOCK = re.compile(r"(?ms)^```(?P<language>\w+) ?(?P<file>\S*)\n(?P<text>.*?)^```\n")
 _NEXT_EXAMPLE = "-- next example"
 
