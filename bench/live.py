@@ -30,7 +30,8 @@ _SIZES = ("SELECT pg_total_relation_size('optimizer.live_log'), pg_total_relatio
           " sum(pg_total_relation_size(view)), max(backlog) FROM optimizer.views")
 
 
-def measure(cluster: Cluster, queries: list[Query], settings: Settings, seconds: float) -> tuple[dict[str, object], bool]:
+def measure(cluster: Cluster, queries: list[Query], settings: Settings,
+            seconds: float) -> tuple[dict[str, object], bool]:
     """The results, and whether the rows were right. It writes to copies of the loaded database."""
     for database in ("tracked", "untracked"):
         with cluster.connect(patience=None) as connection:

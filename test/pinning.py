@@ -16,7 +16,8 @@ def _scrambled(salt: int) -> str:
             reltuples = greatest(1, reltuples * 10 ^ (abs(hashtext(relname || '{salt}')) % 5 - 2))
         WHERE oid IN ({_TABLES}) AND relkind IN ('r', 'p');
         UPDATE pg_statistic SET stakind1 = 0, stakind2 = 0, stakind3 = 0, stakind4 = 0, stakind5 = 0,
-            stadistinct = (ARRAY[-1, -0.1, 2, 30, 1000])[1 + abs(hashtext(concat(starelid::regclass, staattnum, {salt}))) % 5]
+            stadistinct = (ARRAY[-1, -0.1, 2, 30, 1000])
+                [1 + abs(hashtext(concat(starelid::regclass, staattnum, {salt}))) % 5]
         WHERE starelid IN ({_TABLES})"""
 
 

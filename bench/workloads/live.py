@@ -29,8 +29,9 @@ _OLD_EVENT = ("id = :issue::int * 3 + :n::int AND created_at ="
 _DICE = "\\set issue random(1, 250000)\n\\set n random(0, 2)\n\\set ms random_exponential(5, 2004, 8)\n"
 WRITES = {
     "insert": (8, _DICE + "INSERT INTO event (tenant_id, account_id, issue_id, kind, duration_ms, payload, created_at)"
-                          " SELECT tenant_id, reporter_id, id, (ARRAY['view', 'update', 'comment'])[1 + :n::int], :ms::int, '{}',"
-                          " timestamptz '2026-12-27' + :ms::int * interval '1 s' FROM issue WHERE id = :issue"),
+                          " SELECT tenant_id, reporter_id, id, (ARRAY['view', 'update', 'comment'])[1 + :n::int],"
+                          " :ms::int, '{}', timestamptz '2026-12-27' + :ms::int * interval '1 s'"
+                          " FROM issue WHERE id = :issue"),
     "update": (1, f"{_DICE}UPDATE event SET kind = 'export', duration_ms = :ms WHERE {_OLD_EVENT}"),
     "delete": (1, f"{_DICE}DELETE FROM event WHERE {_OLD_EVENT}"),
 }

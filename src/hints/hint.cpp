@@ -91,11 +91,11 @@ const char* read_join(Hint& hint, Span<Term> arguments) {
 
 const char* read_pair(Hint& hint, const Term& term) {
   if (!term.is_list) return read_tables(hint, {term});
-  if (term.items.size() != 2) return "each pair of parentheses holds an outer and an inner side";
+  if (term.item_count != 2) return "each pair of parentheses holds an outer and an inner side";
   const std::size_t first = hint.tables.size();
-  if (const char* mistake = read_pair(hint, term.items[0])) return mistake;
+  if (const char* mistake = read_pair(hint, term.items()[0])) return mistake;
   const std::size_t inner = hint.tables.size();
-  if (const char* mistake = read_pair(hint, term.items[1])) return mistake;
+  if (const char* mistake = read_pair(hint, term.items()[1])) return mistake;
   hint.joins.push_back({first, hint.tables.size(), inner});
   return nullptr;
 }

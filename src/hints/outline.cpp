@@ -54,7 +54,7 @@ class OutlineReader {
       const Term& term = arguments[i];
       if (!require(!term.is_list, "each pair of parentheses follows the name of an operator")) break;
       if (i + 1 < arguments.size() && arguments[i + 1].is_list) {
-        const Outline* below = node(term, arguments[++i].items);
+        const Outline* below = node(term, arguments[++i].items());
         const bool is_subplan = below->is("InitPlan") || below->is("SubPlan");
         require(!is_subplan || below->inputs.size() == 1, "an InitPlan or a SubPlan holds one plan");
         (is_subplan ? made->subplans : made->inputs).push_back(below);

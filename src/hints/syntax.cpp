@@ -29,7 +29,7 @@ class Reader {
     } else if (made.keyword = term(0); made.keyword.is_list) {
       fail("a hint starts with its name");
     } else if (const std::size_t end = at_; has_more() && text_[at_] == '(') {
-      made.arguments = term(0).items;
+      made.arguments = term(0).items();
     } else {
       at_ = end;
       fail("a hint's name is followed by its arguments in parentheses");
@@ -59,7 +59,7 @@ class Reader {
     } else {
       ++at_;
     }
-    return {.is_list = true, .items = keep(items)};
+    return {.is_list = true, .first_item = keep(items).data(), .item_count = items.size()};
   }
 
   Term word() {

@@ -15,11 +15,13 @@ constexpr std::size_t most_depth = 256;  // Of parentheses.
 // A word, or a list in parentheses.
 struct Term {
   bool is_list = false;
-  Span<Term> items{};
+  const Term* first_item = nullptr;  // A Span needs a complete type.
+  std::size_t item_count = 0;
   std::string_view word{};  // As written, without its quotes and its suffix.
   bool is_quoted = false;
   std::string_view suffix{};  // What follows a name, as the `#2` of `orders#2` does.
 
+  Span<Term> items() const { return {first_item, item_count}; }
   // Whether it is this keyword, in any letter case.
   bool is_keyword(std::string_view keyword) const;
   // Whether it is this identifier. An unquoted word stands for its lower case, as in SQL, and also for itself.

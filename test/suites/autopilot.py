@@ -93,7 +93,7 @@ def test_the_last_good_plan_comes_back_after_statistics_go_wrong(piloted: Connec
     piloted.run("SET optimizer.bypass = off; SET optimizer.adaptive = off; SET optimizer.sampling = off")
     piloted.run("CREATE TABLE d AS SELECT id, 0 AS kind FROM big LIMIT 3000; ANALYZE d")
     sql = "SELECT count(*) FROM d x WHERE kind <= 0 AND id > (SELECT avg(y.id) FROM d y WHERE y.id % 7 = x.id % 7)"
-    sql += " AND (SELECT max(md5(id::text)) FROM big) > ''"  # Long enough to have its rows counted while they are right.
+    sql += " AND (SELECT max(md5(id::text)) FROM big) > ''"  # Long enough to have its right rows counted.
     rows = repeat(piloted, sql, 3)
     piloted.run("UPDATE d SET kind = id; ANALYZE d; UPDATE d SET kind = 0")
     assert "Nested Loop" in _plan(piloted, sql)

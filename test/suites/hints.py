@@ -77,7 +77,8 @@ def _hinted(connection: Connection, hints: str, sql: str) -> str:
     ("NoSeqScan(s) DisableIndex(s by_dock)", _MOST, "by_tons"),
     ("IndexOnlyScan(s)", "SELECT tons FROM ship s", "Index Only Scan using by_tons"),
     ("TidScan(s)", "SELECT id FROM ship s WHERE ctid > '(0,1)' AND id = 7", "Tid Range Scan"),
-    ("IndexScan(l log_ship)", "SELECT * FROM log l WHERE ship_id > 0", "Index Scan using log_1.*Index Scan using log_2"),
+    ("IndexScan(l log_ship)", "SELECT * FROM log l WHERE ship_id > 0",
+     "Index Scan using log_1.*Index Scan using log_2"),
     ("Set(enable_seqscan off) SeqScan(s) NoBatchScan(s)", _ONE, "Seq Scan on ship s\n  Filter"),
     ("IndexScan(s)", "DELETE FROM ship s WHERE tons > 5", "Index Scan using by_tons"),
     ("NestLoop(s d)", _TWO, "^Nested Loop"),
@@ -217,9 +218,12 @@ def test_each_statement_of_a_text_has_its_own_hints(connection: Connection) -> N
 
 
 def test_hints_in_functions_and_cursors(connection: Connection) -> None:
-    connection.run("""CREATE FUNCTION in_sql() RETURNS int LANGUAGE sql AS 'SELECT 1; SELECT /*+ A(s) */ max(id) FROM ship';
-        CREATE FUNCTION in_pl() RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT /*+ B(s) */ max(id) FROM ship); END'""")
-    for sql, name in (("SELECT in_sql()", "A"), ("SELECT in_pl()", "B"), (f"DECLARE c CURSOR FOR /*+ C(s) */ {_ONE}", "C")):
+    connection.run("""CREATE FUNCTION in_sql() RETURNS int LANGUAGE sql
+        AS 'SELECT 1; SELECT /*+ A(s) */ max(id) FROM ship';
+        CREATE FUNCTION in_pl() RETURNS int LANGUAGE plpgsql
+        AS 'BEGIN RETURN (SELECT /*+ B(s) */ max(id) FROM ship); END'""")
+    for sql, name in (("SELECT in_sql()", "A"), ("SELECT in_pl()", "B"),
+                      (f"DECLARE c CURSOR FOR /*+ C(s) */ {_ONE}", "C")):
         assert connection.run(sql).notices == [f"hint {name}(s) is not used"]
 
 

@@ -34,7 +34,8 @@ _VIEWS = {
 _WRITES = {
     "insert": "INSERT INTO sale VALUES (5000, 1, 1, 48, 'new')",
     "copy": "COPY sale FROM PROGRAM 'printf \"5000,1,1,48,a\\n5001,2,7,49,b\"' (FORMAT csv)",
-    "on conflict": "INSERT INTO sale VALUES (1, 1, 1, 99), (5000, 1, 1, 99) ON CONFLICT (id, day) DO UPDATE SET amount = 98",
+    "on conflict": "INSERT INTO sale VALUES (1, 1, 1, 99), (5000, 1, 1, 99)"
+                   " ON CONFLICT (id, day) DO UPDATE SET amount = 98",
     "merge": "MERGE INTO sale USING (VALUES (1), (2), (5000)) v (n) ON id = n WHEN MATCHED AND id = 1 THEN DELETE"
              " WHEN MATCHED THEN UPDATE SET amount = 77 WHEN NOT MATCHED THEN INSERT VALUES (n, 3, 8, 60)",
     "a cascading delete": "DELETE FROM shop WHERE id = 2",
@@ -46,13 +47,15 @@ _WRITES = {
     "the extremes": "DELETE FROM sale WHERE amount < 10 OR note = 'n3'",
     "a scale that comes and goes": "INSERT INTO sale VALUES (5000, 1, 1, 48.125); DELETE FROM sale WHERE id = 5000",
     "NaN that comes and goes": "INSERT INTO sale VALUES (5000, 1, 1, 'NaN'); DELETE FROM sale WHERE id = 5000",
-    "a value out of line": "UPDATE sale SET note = (SELECT 'z' || string_agg(md5(g::text), '') FROM generate_series(1, 999) g)"
-                           " WHERE id = 49; UPDATE sale SET amount = 48 WHERE id = 49",
+    "a value out of line": "UPDATE sale SET note = (SELECT 'z' || string_agg(md5(g::text), '')"
+                           " FROM generate_series(1, 999) g) WHERE id = 49;"
+                           " UPDATE sale SET amount = 48 WHERE id = 49",
     "both tables": "BEGIN; INSERT INTO shop VALUES (9, 'new'); UPDATE sale SET shop = 9 WHERE id < 99;"
                    " UPDATE shop SET town = NULL WHERE id IN (1, 9); DELETE FROM sale WHERE id > 2900; COMMIT",
     "one statement": "WITH s AS (UPDATE shop SET town = 'x' RETURNING id) DELETE FROM sale WHERE id IN (TABLE s)",
     "savepoints": "BEGIN; DELETE FROM early; SAVEPOINT s; DELETE FROM late; ROLLBACK TO s; COMMIT",
-    "replica mode": "SET session_replication_role = replica; DELETE FROM shop WHERE id = 1; DELETE FROM sale WHERE id < 9",
+    "replica mode": "SET session_replication_role = replica; DELETE FROM shop WHERE id = 1;"
+                    " DELETE FROM sale WHERE id < 9",
     "users' triggers off": "ALTER TABLE late DISABLE TRIGGER USER; DELETE FROM late WHERE id < 99",
     "a new partition": "CREATE TABLE later PARTITION OF sale FOR VALUES FROM (10) TO (20) PARTITION BY LIST (day);"
                        " CREATE TABLE tenth PARTITION OF later DEFAULT; INSERT INTO sale VALUES (1, 1, 10, 48)",
@@ -125,7 +128,8 @@ def test_the_view_itself_shows_its_last_fold(shop: Connection) -> None:
 
 
 def test_folding_happens_by_itself(shop: Connection) -> None:
-    shop.run(f"ALTER DATABASE scratch SET optimizer.fold_interval = 20; SET optimizer.fold_interval = 20; {_WRITES['insert']}")
+    shop.run("ALTER DATABASE scratch SET optimizer.fold_interval = 20; SET optimizer.fold_interval = 20")
+    shop.run(_WRITES["insert"])
     for state in ("SELECT sum(backlog) = 0 FROM optimizer.views",
                   "SELECT count(*) = 0 FROM pg_stat_activity WHERE backend_type = 'optimizer folder'"):
         deadline = time.monotonic() + 60

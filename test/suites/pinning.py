@@ -21,7 +21,8 @@ _JOIN = "SELECT a.x, b.z FROM a JOIN b ON b.a_id = a.id WHERE a.y < 3"
 _SKEW = "UPDATE a SET y = 0; ANALYZE"
 _PAGE = "SELECT DISTINCT a.id, a.x FROM a JOIN b ON b.a_id = a.id ORDER BY a.id LIMIT 25"
 _LIKE_THE_PAGE = [f"{_PAGE} OFFSET 25", _PAGE.replace("a.x", "a.x, a.y"), _PAGE.replace("a.id, a.x", "a.y + 1, a.id")]
-_UNLIKE_THE_PAGE = [_PAGE.replace("DISTINCT", ""), _PAGE.replace("BY a.id", "BY a.x"), _PAGE.replace("JOIN", "LEFT JOIN"),
+_UNLIKE_THE_PAGE = [_PAGE.replace("DISTINCT", ""), _PAGE.replace("BY a.id", "BY a.x"),
+                    _PAGE.replace("JOIN", "LEFT JOIN"),
                     _PAGE.replace("ORDER", "WHERE a.y > 1 ORDER")]
 
 
@@ -34,7 +35,8 @@ def _nodes(connection: Connection, sql: str) -> str:
 
 
 def _uses(connection: Connection) -> str:
-    return connection.run("SELECT concat(last_applied IS NOT NULL, last_failed IS NOT NULL) FROM optimizer.overrides").text
+    return connection.run("SELECT concat(last_applied IS NOT NULL, last_failed IS NOT NULL)"
+                          " FROM optimizer.overrides").text
 
 
 @pytest.mark.parametrize("source", snapshots.schemas(), ids=lambda source: place(source.folder))
@@ -73,7 +75,8 @@ def test_hints_by_override(connection: Connection) -> None:
 
 @pytest.mark.parametrize("call, error", [
     ("set_hints('TABLE a', 'SeqScan(a')", "invalid hints"), ("set_hints('TABLE a', 'Rule(Nothing)')", "invalid hints"),
-    ("set_hints('TABLE a', ' ')", "the text has no hint"), ("set_hints('TABLE a', NULL)", "the text of the hints is null"),
+    ("set_hints('TABLE a', ' ')", "the text has no hint"),
+    ("set_hints('TABLE a', NULL)", "the text of the hints is null"),
     ("pin_plan('TABLE a', NULL)", '"loose" is null'), ("pin_plan(NULL)", "the query is null"),
     ("plan_hints('VACUUM')", "the statement is not a query")])
 def test_bad_arguments(connection: Connection, call: str, error: str) -> None:
@@ -86,7 +89,8 @@ def test_rights(connection: Connection) -> None:
     assert connection.attempt("SELECT optimizer.plan_hints('TABLE a')").error == "permission denied for table a"
     connection.run("SET role = pg_read_all_data")
     assert "Scan(a)" in connection.run("SELECT optimizer.plan_hints('TABLE a')").text
-    assert connection.attempt("SELECT optimizer.pin_plan('TABLE a')").error == "permission denied for table override_list"
+    assert connection.attempt("SELECT optimizer.pin_plan('TABLE a')").error == \
+        "permission denied for table override_list"
 
 
 def test_a_pin_says_when_it_cannot_hold(connection: Connection) -> None:
@@ -135,7 +139,8 @@ def test_a_pin_lasts(installation: Installation) -> None:
                 assert _uses(connection) == "tf", "as another connection sees it"
         with running_cluster(installation, PRELOADED, Path(name, "data")) as cluster:
             cluster.create_database("restored")
-            cluster.run_client("psql", "-Xq", "-vON_ERROR_STOP=1", "restored", given=cluster.run_client("pg_dump", "pinned"))
+            cluster.run_client("psql", "-Xq", "-vON_ERROR_STOP=1", "restored",
+                               given=cluster.run_client("pg_dump", "pinned"))
             for database in ("pinned", "restored"):
                 with cluster.connect(database) as connection:
                     connection.run("ANALYZE")
@@ -156,8 +161,8 @@ def test_a_loose_override_follows_its_statement(connection: Connection, call: st
     assert marked() == [_PAGE]
     connection.run(f"SELECT optimizer.{call.format(literal(_PAGE))[:-1]}, loose => true)")
     assert marked() == [_PAGE, *_LIKE_THE_PAGE]
-    assert connection.run("SELECT loose, is_current, last_applied <= clock_timestamp() FROM optimizer.overrides").rows == \
-        [("t", "t", "t")]
+    assert connection.run("SELECT loose, is_current, last_applied <= clock_timestamp()"
+                          " FROM optimizer.overrides").rows == [("t", "t", "t")]
     connection.run(f"SELECT optimizer.remove_override({literal(_LIKE_THE_PAGE[0])})")
     assert marked() == []
 

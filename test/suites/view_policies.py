@@ -149,5 +149,6 @@ def test_nobody_can_read_or_forge_the_log(connection: Connection) -> None:
     for table in ("live_log", "live_ledger"):
         assert connection.attempt(f"TABLE optimizer.{table}").sqlstate == "42501"
     view = connection.run("SELECT 'v'::regclass::oid").text
-    connection.run(f"CREATE TRIGGER t AFTER INSERT ON member FOR EACH ROW EXECUTE FUNCTION optimizer.log_change({view}, 0)")
+    connection.run("CREATE TRIGGER t AFTER INSERT ON member FOR EACH ROW"
+                   f" EXECUTE FUNCTION optimizer.log_change({view}, 0)")
     assert connection.attempt("INSERT INTO member VALUES (1)").error == "not called by a live view's trigger"

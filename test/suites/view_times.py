@@ -86,8 +86,9 @@ def test_generated_dashboards(connection: Connection) -> None:
     ways = set()
     for _ in range(40):
         view = times.make_calendar(dice)
+        zone = dice.pick([view.zone or "UTC", *times.ZONES[:3]])
         setup = (f"DROP MATERIALIZED VIEW IF EXISTS v; CREATE MATERIALIZED VIEW v AS {view.sql()};"
-                 f" SELECT optimizer.enable_view('v'); SET TimeZone = '{dice.pick([view.zone or 'UTC', *times.ZONES[:3]])}'")
+                 f" SELECT optimizer.enable_view('v'); SET TimeZone = '{zone}'")
         print(setup)  # Shown with a failure.
         connection.run(setup)
         for sql in [times.make_dashboard(dice, view) for _ in range(15)]:

@@ -45,7 +45,8 @@ def make_dashboard(dice: Dice, view: Calendar) -> str:
     """It may be finer than the view, or in another zone, and must then read the table."""
     time = dice.weighted((6, view.local), (3, view.column), (1, f"(at AT TIME ZONE '{dice.pick(ZONES)}')"))
     key = dice.weighted((4, view.bucket), (4, f"date_trunc('{dice.pick([*_UNITS, 'year'])}', {time})"),
-                        (2, f"{time}::date"), (1, f"extract({dice.pick(['dow', 'month', 'week', 'hour'])} FROM {time})"),
+                        (2, f"{time}::date"),
+                        (1, f"extract({dice.pick(['dow', 'month', 'week', 'hour'])} FROM {time})"),
                         (1, f"to_char({time}, '{dice.pick(['YYYY-MM', 'DD.MM.YYYY', 'YYYY-DDD', 'MM-DD HH24'])}')"),
                         (1, "grade"))
     bounded = dice.weighted((6, view.column), (1, view.local), (1, f"{time}::date"))

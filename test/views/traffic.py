@@ -72,7 +72,8 @@ class Round:
             block = replace(block, calls=[*block.calls, "stddev(sale.units)"])
         elif block.calls:  # A sum of floats has its group computed again, which would hide the other states.
             block = replace(block, calls=[call for call in block.calls if call != "sum(sale.weight)"] or ["count(*)"])
-        return replace(block, values=list(dict.fromkeys([*block.values, "sale.grade"]))) if self._dice.chance(50) else block
+        tenant = ["sale.grade"] if self._dice.chance(50) else []
+        return replace(block, values=list(dict.fromkeys(block.values + tenant)))
 
     def _set_up(self, connection: Connection) -> None:
         self._send(connection, (_FOLDER / "schema.sql").read_text() + (_FOLDER / "readers.sql").read_text())
@@ -137,7 +138,8 @@ class Round:
         if "40001" in (stock.sqlstate, ours.sqlstate):
             return
         if stock.sqlstate != ours.sqlstate or not rows.same_rows(stock, ours, rows.FLOATS):
-            raise self._failure(f"-- {connection.backend}, with {role}\n{sql};\n{rows.describe_difference(stock, ours)}")
+            raise self._failure(f"-- {connection.backend}, with {role}\n{sql};\n"
+                                + rows.describe_difference(stock, ours))
         self._tally.update(["reads", f"reads at {level}"] + reads_view * (
             ["from a view", f"from a view at {level}"] + (backlog == "t") * ["from a view with changes pending"]
             + bool(role) * ["from a view under policies"]))

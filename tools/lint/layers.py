@@ -53,7 +53,7 @@ MAY_INCLUDE_IN_PG = {
     "autopilot": "compat support control batch emit variants",
     "entry":     "compat support debug control boundary catalog access translate execute batch emit views variants"
                  " live hints autopilot",
-    "compare":   "compat support views entry",
+    "compare":   "compat support views autopilot entry",
     "sql":       "compat support debug control boundary catalog translate emit views live hints autopilot entry"
                  " compare",
     "report":    "compat support control autopilot compare sql",
