@@ -107,7 +107,7 @@ def _throughput(cluster: Cluster) -> dict[str, float]:
         for database in list(rates) * _THROUGHPUT_ROUNDS:
             rates[database].append(_per_second(cluster, _start_writers(cluster, database, _THROUGHPUT_SECONDS)))
             watcher.run("SELECT optimizer.fold_view(view) FROM optimizer.views")
-    untracked, tracked = map(statistics.median, rates.values())
+    untracked, tracked = (statistics.median(each) for each in rates.values())
     print(f"{_WRITERS} writers: {untracked:.0f} a second untracked, and {tracked:.0f} with {len(VIEWS)} live views,"
           f" which is {tracked / untracked:.2f}")
     return {"untracked": untracked, "tracked": tracked}

@@ -510,7 +510,7 @@ END $$;
 
 CREATE OR REPLACE FUNCTION rank_workload(queries text[], run boolean, time_limit interval, top integer, path text)
 RETURNS SETOF checked_statement
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET optimizer.autopilot = off SET optimizer.observe = off AS $$
 DECLARE
   item record;
   checked optimizer.checked_statement;

@@ -157,7 +157,7 @@ END $$;
 
 CREATE FUNCTION rank_workload(queries text[], run boolean, time_limit interval, top integer, path text)
 RETURNS SETOF checked_statement
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET optimizer.autopilot = off SET optimizer.observe = off AS $$
 DECLARE
   item record;
   checked optimizer.checked_statement;

@@ -1,5 +1,7 @@
 #include "autopilot/contest.h"
 
+#include <utility>
+
 namespace optimizer::autopilot {
 namespace {
 
@@ -24,6 +26,11 @@ constexpr double least_drift_ms = 0.5;
 // Until measured, the optimizer is taken to plan this many times as long as the stock planner.
 constexpr double own_planning_factor = 4;
 constexpr Seconds lost_trial_grace = 1;
+// A new holder may take this many times its predecessor's mean time. It starts with the credit of that many executions,
+// and of twice the predecessor's longest. One that fails counts as having lost that many trials.
+constexpr double probation_factor = 2;
+constexpr double probation_credit_calls = 10;
+constexpr int losses_for_failed_probation = 4;
 
 }  // namespace
 
@@ -94,7 +101,23 @@ void Contest::record(Candidate candidate, Times times, bool is_reused) {
   count_call(total_ms(times));
   if (candidate != holder_) return;
   was_cancelled_ = false;
-  note_drift();
+  tenure_ = {tenure_.calls + 1, tenure_.total_ms + total_ms(times), std::max(tenure_.longest_ms, total_ms(times))};
+  fails_probation(total_ms(times)) ? restore_predecessor() : note_drift();
+}
+
+bool Contest::fails_probation(double ms) {
+  return probation_ && (probation_->credit_ms += probation_->allowed_ms - ms) < 0;
+}
+
+void Contest::restore_predecessor() {
+  Standing& loser = standing(holder_);
+  loser.losses = static_cast<std::uint8_t>(std::min(loser.losses + losses_for_failed_probation, int{UINT8_MAX}));
+  loser.retry_at_call = calls_ + (first_wait_calls << std::min<int>(loser.losses, 20));
+  loser.lost_at = standing(probation_->predecessor).lost_at;
+  holder_ = std::exchange(probation_, std::nullopt)->predecessor;
+  ground_ = Ground::restored;
+  tenure_ = {};
+  displaced_ms_ = settled_ms_ = drifted_from_ = 0;
 }
 
 // Its true time is unknown. One that was cancelled before its usual time says nothing about its plan.
@@ -102,7 +125,7 @@ void Contest::record_cancel(Candidate candidate, Times times) {
   if (candidate != holder_ || total_ms(times) < usual_ms(holder_).value_or(0) * winning_fraction) return;
   if (!was_cancelled_) standing(holder_).execution = {};
   record(candidate, times, is_reused_);
-  was_cancelled_ = true;
+  was_cancelled_ = candidate == holder_;
 }
 
 void Contest::note_drift() {
@@ -124,6 +147,7 @@ void Contest::reopen() {
     each.retry_at_call = 0;
   }
   free_losses_used_ = 0;
+  probation_.reset();
   settled_ms_ = drifted_from_ = 0;
 }
 
@@ -175,6 +199,12 @@ void Contest::hand_over(Candidate challenger, Seconds now) {
   loser.losses = std::max<std::uint8_t>(loser.losses, 1);
   loser.retry_at_call = calls_ + (first_wait_calls << std::min<int>(loser.losses, 20));
   loser.lost_at = now;
+  const Tenure past = std::exchange(tenure_, {});
+  probation_.reset();
+  if (!was_cancelled_ && past.calls > 0) {
+    const double allowed_ms = probation_factor * std::max(past.total_ms / past.calls, *usual_ms(holder_));
+    probation_ = {holder_, allowed_ms, probation_credit_calls * allowed_ms + probation_factor * past.longest_ms};
+  }
   holder_ = challenger;
   standing(holder_).wins = 0;
   was_cancelled_ = false;

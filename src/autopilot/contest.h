@@ -1,8 +1,9 @@
 // The contest among the ways of planning one statement, for one class of its values.
 //
 // The *holder* plans every execution. Now and then a *challenger* gets a trial: it runs first, and is abandoned once it
-// has taken the holder's usual time. It takes over after several wins in a row. A Contest is plain data, so that it can
-// live in shared memory and in a file.
+// has taken the holder's usual time. It takes over after several wins in a row. Those may all have been on easy values,
+// so it is then on *probation*: if it takes far longer on average than its predecessor did, that one comes back. A
+// Contest is plain data, so that it can live in shared memory and in a file.
 #pragma once
 
 #include <optional>
@@ -30,7 +31,7 @@ using Seconds = double;
 class Contest {
  public:
   // Why the holder holds.
-  enum class Ground : std::uint8_t { first_choice, faster, quicker_to_plan, after_cancel };
+  enum class Ground : std::uint8_t { first_choice, faster, quicker_to_plan, after_cancel, restored };
 
   struct Trial {
     Candidate challenger;
@@ -84,6 +85,18 @@ class Contest {
     Seconds lost_at = 0;
   };
 
+  // The executions of the present holder.
+  struct Tenure {
+    double calls = 0;
+    double total_ms = 0;
+    double longest_ms = 0;
+  };
+  struct Probation {
+    Candidate predecessor;
+    double allowed_ms;  // For each execution.
+    double credit_ms;   // What has been allowed so far, and not used.
+  };
+
   Standing& standing(Candidate candidate) { return standings_[static_cast<std::size_t>(candidate)]; }
   const Standing& standing(Candidate candidate) const { return standings_[static_cast<std::size_t>(candidate)]; }
   double total_ms(Times times) const { return times.execution_ms + (is_reused_ ? 0 : times.planning_ms); }
@@ -92,11 +105,15 @@ class Contest {
   bool may_challenge(Candidate challenger, Seconds now) const;
   void count_call(double ms);
   void note_drift();
+  bool fails_probation(double ms);
+  void restore_predecessor();
   void lose(Candidate challenger, double wasted_ms, Seconds now);
   void hand_over(Candidate challenger, Seconds now);
 
   std::array<Standing, candidate_count> standings_{};
   Candidate holder_ = Candidate::own;
+  Tenure tenure_;
+  std::optional<Probation> probation_;
   Ground ground_ = Ground::first_choice;
   bool is_reused_ = false;      // The statement's plans are cached, so planning them costs nothing.
   bool was_cancelled_ = false;  // The holder's last execution was.

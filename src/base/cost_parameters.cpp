@@ -58,7 +58,7 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Effort, (),
                        most_pairs, cost_worth_sampling, rough_lookup_tuples, table_planning_cost,
                        listed_value_planning_cost, expensive_planning_cost, node_cost, largest_planning_fraction,
                        bypass_cost_per_table, bypass_cost_per_listed_value, freshness_check_cost, free_freshness_checks,
-                       pending_change_cost, free_pending_cost))
+                       pending_change_cost, pending_change_bytes, pending_scan_cost, free_pending_cost))
 
 namespace {
 

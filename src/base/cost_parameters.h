@@ -341,6 +341,10 @@ struct CostParameters {
     double free_freshness_checks = 16;
     // The time to apply one pending change of a live view for a reader: 5 microseconds. Measured.
     double pending_change_cost = 1;
+    // A change costs as much again for every this many bytes. Measured.
+    double pending_change_bytes = 500;
+    // The time to plan the query that applies the changes, for each of its scans. Measured.
+    double pending_scan_cost = 60;
     // A reader may spend this much on pending changes even if its tables take less, which is a millisecond. Judgement.
     double free_pending_cost = 200;
   } effort;

@@ -37,7 +37,10 @@ class Hinter:
         """That of a plan under another chaos seed, and perhaps with one operator changed."""
         other = {**trial.settings, "optimizer.chaos_seed": str(self._dice.between(1, 9999))}
         outline = self._judge.plan_hints(replace(trial, settings=other))
-        return outline.replace(*self._dice.some(self._dice.pick(_SWAPS), 2, 2), 1) if self._dice.chance(30) else outline
+        if not self._dice.chance(30):
+            return outline
+        old, new = self._dice.some(self._dice.pick(_SWAPS), 2, 2)
+        return outline.replace(old, new, 1)
 
     def _hints(self, sql: str) -> str:
         aliases = list(dict.fromkeys(re.findall(r"\b([a-z]\w*)\.[a-z]", sql))) or ["t0"]

@@ -81,7 +81,7 @@ class RangeJoins:
 
     def _range_condition(self) -> str:
         dice = self._dice
-        one, other = dice.pick(["xy", "yx"])
+        one, other = dice.pick([("x", "y"), ("y", "x")])
         values = dice.pick(_VALUES)
         point, end = (dice.pick(values).format(one) for _ in range(2))
         low, high = (dice.pick(values).format(other) for _ in range(2))

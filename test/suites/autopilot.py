@@ -141,6 +141,40 @@ def test_a_statement_with_effects_has_no_trial(planted: Connection, sql: str) ->
     assert history(planted, "saved_ms, reason ~ '^no trial'") == [("0", "t")]
 
 
+_NOTE = """CREATE TABLE audit (n int); CREATE SEQUENCE runs;
+    CREATE FUNCTION note() RETURNS int LANGUAGE sql AS $$INSERT INTO audit VALUES (nextval('runs')) RETURNING 1$$;"""
+
+
+@pytest.mark.parametrize("setup, call", [
+    ("CREATE FUNCTION f(n int DEFAULT note()) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN n; END'", "f()"),
+    ("CREATE FUNCTION fin(bigint) RETURNS int RETURN note();"
+     " CREATE AGGREGATE f(*) (sfunc = int8inc, stype = bigint, initcond = 0, finalfunc = fin)", "f(*)"),
+    ("CREATE DOMAIN checked AS bigint CHECK (note() = 1)", "count(*)::checked")])
+def test_a_hidden_volatile_call_has_no_trial(planted: Connection, setup: str, call: str) -> None:
+    planted.run(_NOTE + setup)
+    repeat(planted, JOIN.replace("sum(a.id)", call))
+    assert planted.run("SELECT count(*), max(n) FROM audit").rows == [("10", "10")]
+    assert history(planted, "saved_ms") == [("0",)]
+
+
+def test_what_a_stable_function_does_in_a_winning_trial_stays(planted: Connection) -> None:
+    planted.run(f"""{_NOTE} CREATE FUNCTION f() RETURNS refcursor STABLE LANGUAGE plpgsql
+        AS $$DECLARE r refcursor := 'r'; BEGIN PERFORM note(); OPEN r FOR SELECT 7; RETURN r; END$$""")
+    for _ in range(10):
+        planted.run(f"BEGIN; {JOIN.replace('sum(a.id)', 'f()')}")
+        assert planted.run("FETCH r; COMMIT").text == "7"
+    assert planted.run("SELECT count(*) FROM audit").text == "10"
+    assert history(planted, "planner") == [("postgres",)]
+
+
+def test_a_foreign_partition_has_no_trial(planted: Connection) -> None:
+    planted.run("""CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+        CREATE TABLE parts (id int) PARTITION BY LIST (id);
+        CREATE FOREIGN TABLE part PARTITION OF parts DEFAULT SERVER files OPTIONS (program 'echo 1')""")
+    repeat(planted, f"SELECT * FROM parts, ({JOIN}) s")
+    assert history(planted, "saved_ms") == [("0",)]
+
+
 def test_a_cursor_has_no_trial(planted: Connection) -> None:
     for _ in range(6):
         planted.run(f"BEGIN; DECLARE it CURSOR FOR {JOIN}")

@@ -51,6 +51,26 @@ def test_users_see_only_their_own(piloted: Connection) -> None:
     assert history(piloted, "role") == [("ann",)]
 
 
+def test_a_refresh_is_not_filed_under_the_views_owner(piloted: Connection) -> None:
+    piloted.run(f"CREATE MATERIALIZED VIEW m AS {JOIN} WITH NO DATA; ALTER MATERIALIZED VIEW m OWNER TO ann")
+    piloted.run("SELECT 'secret'; REFRESH MATERIALIZED VIEW m")
+    assert piloted.run("SELECT query FROM optimizer.statement_history() WHERE role = 'ann'::regrole").rows == []
+
+
+def test_a_cached_plan_keeps_no_values_of_another_role(piloted: Connection) -> None:
+    piloted.run("SET ROLE ann; SET plan_cache_mode = force_generic_plan;"
+                " PREPARE p (text) AS SELECT count(*) FROM a JOIN c USING (id) WHERE a.id::text = $1")
+    piloted.run("EXECUTE p ('of ann'); RESET ROLE; SELECT optimizer.reset_statements()")
+    piloted.run("SET ROLE bob; EXECUTE p ('of bob'); SET ROLE ann")
+    assert piloted.run("SELECT sample FROM optimizer.statement_history() WHERE sample ~ 'of bob'").rows == []
+
+
+def test_a_text_that_no_longer_scans_fails_nothing(piloted: Connection) -> None:
+    piloted.run(r"PREPARE p AS SELECT count(*) FROM a JOIN c USING (id) WHERE a.id::text <> 'C:\'")
+    piloted.run("SET standard_conforming_strings = off")
+    assert piloted.run("EXECUTE p").text == "9"
+
+
 def test_an_override_takes_a_query_id_of_the_history(piloted: Connection) -> None:
     piloted.run(OUR_WIN)
     piloted.run("SELECT optimizer.use_stock_planner(query_id) FROM optimizer.statements WHERE query ~ 'avg'")

@@ -139,6 +139,7 @@ def test_readers_beside_writers_the_folder_and_refreshes(cluster: Cluster) -> No
         connection.run("CREATE UNIQUE INDEX ON towns (town); ALTER DATABASE shop SET optimizer.fold_interval = 10")
     cluster.take_log()
     folding = {"optimizer.fold_interval": "10"}
+    sessions: list[tuple[str, float, dict[str, str]]]
     sessions = [(_WRITE, 0.003, folding), (_OTHER_WRITE, 0.02, folding), (check, 0, _READER),
                 (f"BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 0 FROM pg_sleep(0.02); {check}; COMMIT", 0, _READER),
                 ("REFRESH MATERIALIZED VIEW CONCURRENTLY towns", 0.3, {}), ("REFRESH MATERIALIZED VIEW towns", 0.7, {})]

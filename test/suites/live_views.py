@@ -151,6 +151,34 @@ def test_a_large_backlog_sends_readers_to_the_tables(shop: Connection) -> None:
     expect_answer(shop, sql, "daily", True, "EXECUTE p")
 
 
+def test_wide_changes_and_hard_joins_count_as_a_large_backlog(shop: Connection) -> None:
+    joins = "".join(f" LEFT JOIN shop s{i} ON s{i}.id = shop + {i}" for i in range(5))
+    _enable(shop, "star", f"SELECT shop, s4.town, count(*), max(note) FROM sale {joins} GROUP BY 1, 2")
+    sql = "SELECT shop, count(*) FROM sale GROUP BY shop"
+    shop.run("RESET optimizer.force_rules")
+    for write in ("UPDATE shop SET town = 'x' WHERE id = 1", "UPDATE sale SET note = repeat('x', 999999) WHERE id = 1"):
+        expect_answer(shop, sql, "star", True)
+        shop.run(write)
+        expect_answer(shop, sql, "star", False)
+        shop.run("SELECT optimizer.fold_view('star')")
+
+
+def test_a_reader_steps_over_an_open_load(shop: Connection, other: Connection) -> None:
+    other.run("BEGIN; INSERT INTO sale SELECT g, 1, 1, 1 FROM generate_series(5001, 9000) g")
+    entries = "SELECT pg_stat_get_xact_tuples_returned('optimizer.live_log_view_writer_idx'::regclass)"
+    shop.run(f"{_WRITES['insert']}; COMMIT; BEGIN")
+    before = int(shop.run(entries).text)
+    shop.run(_VIEWS["daily"])
+    assert 0 < int(shop.run(entries).text) - before < 10
+
+
+def test_a_refresh_that_no_event_trigger_sees(shop: Connection, cluster: Cluster) -> None:
+    shop.run(f"""CREATE UNIQUE INDEX ON daily (day); {_WRITES['insert']};
+                 ALTER EVENT TRIGGER optimizer_note_refresh DISABLE; REFRESH MATERIALIZED VIEW CONCURRENTLY daily""")
+    expect_answer(shop, _VIEWS["daily"], "daily", False)
+    assert "lacks a row that its ledger has" in cluster.take_log()
+
+
 @pytest.mark.parametrize("timing", ["BEFORE", "AFTER"])
 def test_a_trigger_sees_the_rows_that_are_not_logged_yet(shop: Connection, timing: str) -> None:
     shop.run(f"""
@@ -216,6 +244,7 @@ def test_the_indexes_of_the_view_are_kept(shop: Connection) -> None:
     ("SELECT day, rank() OVER (ORDER BY day) FROM sale", "it does more than filter, join and group tables"),
     ("SELECT count(*) FROM sale FULL JOIN shop s ON s.id = shop", "it does more than filter, join and group tables"),
     ("SELECT day FROM sale WHERE amount > (SELECT max(id) FROM shop)", "it has a subquery"),
+    ("SELECT count(*) FROM ONLY shop", "it reads a table with ONLY"),
     ("SELECT day, count(*) FROM sale GROUP BY ROLLUP (day)", "it has grouping sets"),
     ("SELECT count(*) FROM sale GROUP BY to_tsvector('simple', note)",
      "it groups by a value of type tsvector, which cannot be hashed"),

@@ -43,6 +43,14 @@ def test_a_transaction_sees_its_own_writes(lagging: Connection) -> None:
     assert lagging.run("ROLLBACK TO s; EXECUTE p").text == "0"
 
 
+def test_no_row_shows_that_a_policy_now_hides(connection: Connection) -> None:
+    connection.run(_SETUP.format("") + """
+        DO $$ BEGIN CREATE ROLE tenant; EXCEPTION WHEN duplicate_object THEN END $$;
+        GRANT SELECT ON usage TO tenant; ALTER TABLE usage ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY own ON usage USING (k = 1); REFRESH MATERIALIZED VIEW by_k; UPDATE usage SET k = 2 WHERE d = 1""")
+    assert connection.run("SET ROLE tenant; SELECT count(*) FROM usage").text == "2500"
+
+
 def test_no_write_is_fed(lagging: Connection) -> None:
     lagging.run(f"""
         INSERT INTO bill {_COUNT};
@@ -58,6 +66,7 @@ def test_no_write_is_fed(lagging: Connection) -> None:
 
 @pytest.mark.parametrize("other", ["(SELECT max(d) FROM (SELECT d FROM usage WHERE k = 77 LIMIT 1) s)",
                                    "EXISTS (SELECT FROM usage WHERE k = 77)::int",
-                                   "(SELECT count(*) - 2500 FROM usage WHERE d = 1)", "counted()"])
+                                   "(SELECT count(*) - 2500 FROM usage WHERE d = 1)", "counted()",
+                                   "(strpos(table_to_xml('usage', false, false, '')::text, '>77<') > 0)::int"])
 def test_one_statement_sees_one_state(lagging: Connection, other: str) -> None:
     assert lagging.run(f"SELECT ({_COUNT}), {other}").rows == [("1", "1")]

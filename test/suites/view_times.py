@@ -10,6 +10,7 @@ from test.fuzz.dice import Dice
 from test.views import times
 from test.views.answers import expect_answer
 from test.views.traffic import FORCED_VIEWS
+from tools.cluster import Cluster
 from tools.command import ROOT
 from tools.connection import Connection, literal
 from tools.planners import OURS, STOCK, explain, run_and_undo
@@ -80,13 +81,23 @@ def test_tiles_answer_their_query(connection: Connection, key: str) -> None:
     expect_answer(connection, sql, "l_tile_1", True)
 
 
-def test_generated_dashboards(connection: Connection) -> None:
+def test_an_abbreviation_that_means_two_things(connection: Connection, cluster: Cluster) -> None:
+    if cluster.installation.major_version < 16:
+        pytest.skip("date_trunc with a zone is not immutable")
+    connection.run(f"""{_EVENTS} UPDATE event SET created_at = created_at - interval '16 years 3 months';
+        CREATE MATERIALIZED VIEW daily AS SELECT date_trunc('day', created_at, 'MSK'), count(*) FROM event GROUP BY 1;
+        SELECT optimizer.enable_view('daily')""")
+    expect_answer(connection, "SELECT (created_at AT TIME ZONE 'MSK')::date, count(*) FROM event GROUP BY 1", "daily",
+                  False)
+
+
+def test_generated_dashboards(connection: Connection, cluster: Cluster) -> None:
     connection.run((ROOT / "test" / "views" / "schema.sql").read_text())
     dice = Dice(os.environ.get("SEED", "1"))
     ways = set()
     for _ in range(40):
-        view = times.make_calendar(dice)
-        zone = dice.pick([view.zone or "UTC", *times.ZONES[:3]])
+        view = times.make_calendar(dice, cluster.installation.major_version)
+        zone = dice.pick([view.session_zone, *times.ZONES[:3]])
         setup = (f"DROP MATERIALIZED VIEW IF EXISTS v; CREATE MATERIALIZED VIEW v AS {view.sql()};"
                  f" SELECT optimizer.enable_view('v'); SET TimeZone = '{zone}'")
         print(setup)  # Shown with a failure.

@@ -199,5 +199,20 @@ TEST_F(ContestTest, AChallengerWithTheHoldersPlanIsDropped) {
   EXPECT_EQ(trials, 0);
 }
 
+TEST_F(ContestTest, AWinnerOnEasyValuesDoesNotKeepTheHardOnes) {
+  const std::map<Candidate, Times> easy{{own, {0.6, 0.05}}, {stock, {0.1, 0.05}}};
+  const std::map<Candidate, Times> hard{{own, {0.6, 5}}, {stock, {0.1, 240}}};
+  double total_ms = 0;
+  double own_ms = 0;
+  for (int call = 0; call < 20000; ++call) {
+    truth = call >= 10 && random() % 4 == 0 ? hard : easy;
+    total_ms += execute();
+    own_ms += truth.at(own).planning_ms + truth.at(own).execution_ms;
+  }
+  EXPECT_EQ(contest.holder(), own);
+  EXPECT_GE(changes, 1);
+  EXPECT_LT(total_ms, 1.05 * own_ms);
+}
+
 }  // namespace
 }  // namespace optimizer::autopilot

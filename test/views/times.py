@@ -6,6 +6,7 @@ from test.fuzz.dice import Dice
 
 # Beside the usual ones: a zone whose clocks go back across midnight, and one whose clocks change by half an hour.
 ZONES = ["UTC", "UTC", "Europe/Berlin", "America/St_Johns", "America/Havana", "Australia/Lord_Howe"]
+_ABBREVIATIONS = ["EST", "MSK"]  # The second stands for one offset in AT TIME ZONE, and for a zone in date_trunc.
 _UNITS = ["hour", "day", "day", "day", "week", "month"]
 _DAYS = ["2006-10-01", "2006-10-23", "2006-10-28", "2006-10-29", "2006-10-30", "2006-11-01", "2006-11-03"]
 _CLOCKS = ["00:00", "00:00", "00:00:30", "01:30", "02:30", "12:00", "23:30", "23:59:59.999999"]
@@ -28,17 +29,23 @@ class Calendar:
 
     @property
     def bucket(self) -> str:
-        return self.form.format(f"date_trunc('{self.unit}', {self.local})", self.zone)
+        return self.form.format(f"date_trunc('{self.unit}', {self.local})", self.zone, self.unit)
 
     def sql(self) -> str:
         calls = ", ".join(f"{call} AS c{i}" for i, call in enumerate(_CALLS))
         return f"SELECT grade, {self.bucket} AS bucket, {calls} FROM sale GROUP BY 1, 2"
 
+    @property
+    def session_zone(self) -> str:
+        return self.zone if self.zone in ZONES else "UTC"
 
-def make_calendar(dice: Dice) -> Calendar:
-    zone, unit = dice.pick([*ZONES, "", ""]), dice.pick(_UNITS)
+
+def make_calendar(dice: Dice, major_version: int) -> Calendar:
+    zone, unit = dice.pick([*ZONES, *_ABBREVIATIONS, "", ""]), dice.pick(_UNITS)
     forms = ["{0}"] + (["{0}::date"] if unit != "hour" else [])
-    return Calendar(zone, unit, dice.pick(forms + (["({0} AT TIME ZONE '{1}')"] if zone and unit != "hour" else [])))
+    forms += ["({0} AT TIME ZONE '{1}')"] if zone and unit != "hour" else []
+    forms += ["date_trunc('{2}', at, '{1}')"] * 2 if zone and major_version >= 16 else []  # Immutable since then.
+    return Calendar(zone, unit, dice.pick(forms))
 
 
 def make_dashboard(dice: Dice, view: Calendar) -> str:

@@ -49,7 +49,7 @@ class Round:
         self._tally = tally
         self._script: list[str] = []
         self._blocks = [self._block() for _ in _VIEWS[1:]]
-        self._calendar = times.make_calendar(self._dice)
+        self._calendar = times.make_calendar(self._dice, cluster.installation.major_version)
 
     def run(self, reads: int) -> None:
         """Raises a Failure with all the statements so far, if a read differs from the stock planner's."""
@@ -77,8 +77,8 @@ class Round:
 
     def _set_up(self, connection: Connection) -> None:
         self._send(connection, (_FOLDER / "schema.sql").read_text() + (_FOLDER / "readers.sql").read_text())
-        for name, view in zip(_VIEWS, [self._calendar, *self._blocks]):
-            self._send(connection, f"CREATE MATERIALIZED VIEW {name} AS {view.sql()};"
+        for name, sql in zip(_VIEWS, [self._calendar.sql(), *(block.sql() for block in self._blocks)]):
+            self._send(connection, f"CREATE MATERIALIZED VIEW {name} AS {sql};"
                                    f" SELECT optimizer.enable_view('{name}', live => true)")
 
     def _configure(self, connection: Connection) -> None:
@@ -86,7 +86,7 @@ class Round:
         self._send(connection, "LOAD 'optimizer';" + set_statements({
             **OURS, **STRICT, **VERIFY, **(FORCED_VIEWS if dice.chance(80) else {}), "lock_timeout": "1ms",
             "optimizer.fold_interval": "0", "app.grade": str(dice.between(0, 2)),
-            "TimeZone": dice.pick([self._calendar.zone or "UTC", dice.pick(times.ZONES)])}))
+            "TimeZone": dice.pick([self._calendar.session_zone, dice.pick(times.ZONES)])}))
 
     def _step(self, connection: Connection) -> None:
         dice = self._dice

@@ -48,7 +48,9 @@ Flight* Flight::prepare(PlannedStmt* plan, QueryDesc* execution, int executor_fl
   const bool is_explained = (executor_flags & EXEC_FLAG_EXPLAIN_ONLY) != 0 ||
                             (execution->instrument_options != 0 && execution->dest->mydest == DestNone);
   const Logbook* logbook = is_explained || IsInParallelMode() || is_in_trial() ? nullptr : logbook_of(plan);
-  return logbook == nullptr ? nullptr : new (palloc(sizeof(Flight))) Flight(plan, *logbook, execution, executor_flags);
+  // A cached plan may run as another role than it was made for, whose values must not enter that one's history.
+  if (logbook == nullptr || logbook->identity.key.role != GetUserId()) return nullptr;
+  return new (palloc(sizeof(Flight))) Flight(plan, *logbook, execution, executor_flags);
 }
 
 Flight::Flight(PlannedStmt* plan, const Logbook& logbook, QueryDesc* execution, int executor_flags)

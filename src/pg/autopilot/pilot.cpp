@@ -3,6 +3,10 @@
 #include "pg/support/attachment.h"
 #include "pg/support/effects.h"
 
+extern "C" {
+#include "catalog/pg_class.h"
+}
+
 namespace pg::autopilot {
 namespace {
 
@@ -10,8 +14,7 @@ enum LogbookPart { logbook_part, executions_part, trial_query_part, trial_option
 
 // Whether the statement may be started, abandoned and started again without anyone's noticing.
 bool may_run_twice(Query* query, const Identity& identity) {
-  return !writes_rows(query) && !locks_rows(query) && !identity.reads_foreign_table &&
-         !contain_volatile_functions(as_node(query));
+  return !writes_rows(query) && !locks_rows(query) && !identity.reads_foreign_table && !makes_volatile_call(query);
 }
 
 // The numbers of the parameters whose values the planner was given.
@@ -90,6 +93,10 @@ void Pilot::follow(PlannedStmt* plan, bool is_stock_plan, const char* plan_hints
   Logbook logbook = logbook_;
   logbook.candidate = is_stock_plan ? Candidate::stock : choice().value_or(Candidate::own);
   logbook.planning_ms = planning_.elapsed_ms();
+  // Only the plan tells which partitions are read.
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(plan->rtable))
+    logbook.identity.reads_foreign_table |= entry->relkind == RELKIND_FOREIGN_TABLE;
+  logbook.may_be_corrected &= !logbook.identity.reads_foreign_table;
   List* parts = list_make5(pack_node(Span<Logbook>(&logbook, 1)), makeBoolean(false), query_for_trials_,
                            makeInteger(request_.cursor_options), given_parameters(request_));
   attach(plan, Attachment::logbook, plan_hints != nullptr ? lappend(parts, makeString(pstrdup(plan_hints))) : parts);
@@ -120,6 +127,7 @@ const char* explain_choice(const Contest& contest) {
     case Contest::Ground::quicker_to_plan:
       return psprintf("%s takes %.3f ms against %.3f ms, most of which went on planning", plan, ms,
                       contest.displaced_ms());
+    case Contest::Ground::restored: return psprintf("%s is back, as the one that beat it took longer on average", plan);
     case Contest::Ground::faster: break;
   }
   return psprintf("%s takes %.3f ms against %.3f ms", plan, ms, contest.displaced_ms());

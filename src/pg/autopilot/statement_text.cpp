@@ -4,6 +4,7 @@
 
 #include "pg/compat/guc.h"
 #include "pg/compat/query_id.h"
+#include "pg/support/error_kinds.h"
 
 extern "C" {
 #include "access/transam.h"
@@ -33,8 +34,8 @@ struct Token {
 };
 
 // Copies the statement, without any PREPARE before it and with each token for which `replacement` returns a text
-// replaced by that. Comments between tokens are kept.
-char* rewrite_tokens(const QueryDesc* execution, FunctionRef<const char*(const Token&)> replacement) {
+// replaced by that. Comments between tokens are kept. Returns null if the source has several statements.
+char* scan_tokens(const QueryDesc* execution, FunctionRef<const char*(const Token&)> replacement) {
   int start = execution->plannedstmt->stmt_location;
   int length = execution->plannedstmt->stmt_len;
   const char* trimmed = CleanQuerytext(execution->sourceText, &start, &length);
@@ -46,11 +47,14 @@ char* rewrite_tokens(const QueryDesc* execution, FunctionRef<const char*(const T
   initStringInfo(&result);
   int copied = 0;
   bool is_in_prepare = false;
+  bool has_ended = false;
+  bool goes_on = false;
   core_YYSTYPE value;
   YYLTYPE position = 0;
   for (bool is_first = true; const int kind = core_yylex(&value, &position, scanner); is_first = false) {
     // The scanner ends the current token with a zero byte.
     const Token token{kind, {source + position, strlen(state.scanbuf + position)}, value.ival};
+    goes_on |= std::exchange(has_ended, kind == ';') && kind != ';';
     is_in_prepare |= is_first && token.is_word("prepare");
     const char* text = is_in_prepare ? "" : replacement(token);
     if (text != nullptr) {
@@ -62,7 +66,24 @@ char* rewrite_tokens(const QueryDesc* execution, FunctionRef<const char*(const T
   }
   scanner_finish(scanner);
   appendStringInfoString(&result, source + copied);
-  return result.data + strspn(result.data, " \n\t\r");
+  return goes_on ? nullptr : result.data + strspn(result.data, " \n\t\r");
+}
+
+// The same, and null if the text no longer scans, as after a change of `standard_conforming_strings`. The scanner holds
+// nothing but memory, so its error needs no subtransaction.
+char* rewrite_tokens(const QueryDesc* execution, FunctionRef<const char*(const Token&)> replacement) {
+  MemoryContext memory = CurrentMemoryContext;
+  char* volatile result = nullptr;
+  PG_TRY();
+  { result = scan_tokens(execution, replacement); }
+  PG_CATCH();
+  {
+    if (!is_caused_by_values(geterrcode())) PG_RE_THROW();
+    MemoryContextSwitchTo(memory);
+    FlushErrorState();
+  }
+  PG_END_TRY();
+  return result;
 }
 
 // The parameter as a typed constant. Null if only a user's function could write it.
@@ -85,7 +106,8 @@ void append_settings(StringInfo json) {
     const char* value = GetConfigOption(name, /*missing_ok=*/true, /*restrict_privileged=*/false);
     escape_json(json, value != nullptr ? value : "");
   };
-  for (const char* name : {"search_path", "TimeZone", "DateStyle", "IntervalStyle"}) add(name);
+  for (const char* name : {"search_path", "TimeZone", "DateStyle", "IntervalStyle", "standard_conforming_strings"})
+    add(name);
   for (const config_generic* setting : compat::all_settings()) {
     if ((setting->flags & GUC_CUSTOM_PLACEHOLDER) != 0) add(setting->name);
   }
@@ -115,6 +137,9 @@ char* sample_of(const QueryDesc* execution) {
   // A function's statement names its variables.
   if (params != nullptr && (params->paramFetch != nullptr || execution->dest->mydest == DestSQLFunction))
     return nullptr;
+  // The values are written first, because an output function may fail in ways that need more than memory freed.
+  const char** literals = new_array<const char*>(params != nullptr ? params->numParams : 0);
+  for (int i = 0; params != nullptr && i < params->numParams; ++i) literals[i] = as_literal(params->params[i]);
   std::optional<bool> is_repeatable;
   int last_number = 0;
   const char* query = rewrite_tokens(execution, [&](const Token& token) -> const char* {
@@ -123,11 +148,12 @@ char* sample_of(const QueryDesc* execution) {
     if (token.kind != parameter_token) return nullptr;
     last_number = std::max(last_number, token.number);
     const bool is_known = params != nullptr && token.number >= 1 && token.number <= params->numParams;
-    const char* literal = is_known ? as_literal(params->params[token.number - 1]) : nullptr;
+    const char* literal = is_known ? literals[token.number - 1] : nullptr;
     if (literal == nullptr) is_repeatable = false;
     return literal;
   });
-  if (!is_repeatable.value_or(false) || (params != nullptr && last_number != params->numParams)) return nullptr;
+  if (query == nullptr || !is_repeatable.value_or(false) || (params != nullptr && last_number != params->numParams))
+    return nullptr;
   StringInfoData json;
   initStringInfo(&json);
   appendStringInfoString(&json, "{\"query\":");

@@ -9,7 +9,7 @@ extern "C" {
 
 namespace pg::autopilot {
 
-// The text with a placeholder for each constant.
+// The text with a placeholder for each constant. Null if the statement's own text cannot be found.
 char* text_without_values(const QueryDesc* execution);
 
 // A sample from which the execution can be repeated: a JSON object with its `query`, in which each parameter has its

@@ -10,7 +10,9 @@
 extern "C" {
 #include "access/xact.h"
 #include "executor/tstoreReceiver.h"
+#include "jit/jit.h"
 #include "utils/timeout.h"
+#include "utils/timestamp.h"
 }
 
 namespace pg::autopilot {
@@ -22,7 +24,7 @@ volatile sig_atomic_t was_cancel_pending = 0;  // A user's cancel came just befo
 
 TimeoutId trial_timer() {
   static const TimeoutId id = RegisterTimeout(USER_TIMEOUT, [] {
-    was_cancel_pending = QueryCancelPending;
+    if (is_overdue == 0) was_cancel_pending = QueryCancelPending;
     is_overdue = 1;
     QueryCancelPending = 1;
     InterruptPending = 1;
@@ -39,6 +41,17 @@ bool concerns_statement(const ErrorData* error) {
   const int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
   return category == ERRCODE_OPERATOR_INTERVENTION || category == ERRCODE_TRANSACTION_ROLLBACK ||
          error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE;
+}
+
+[[noreturn]] void give_up() {
+  is_overdue = 1;
+  ereport(ERROR, (errcode(ERRCODE_QUERY_CANCELED), errmsg("the trial has run out of time")));
+}
+
+// About the least time that JIT compilation takes. It cannot be interrupted.
+double compile_ms(const PlannedStmt* plan) {
+  if ((plan->jitFlags & PGJIT_PERFORM) == 0) return 0;
+  return (plan->jitFlags & (PGJIT_OPT3 | PGJIT_INLINE)) != 0 ? 100 : 10;
 }
 
 void send_rows(Tuplestorestate* rows, QueryDesc* execution) {
@@ -77,10 +90,14 @@ TrialResult run_trial(QueryDesc* execution, uint64 count, double budget_ms, Func
   is_running = true;
   is_overdue = 0;
   was_cancel_pending = 0;
-  ErrorData* error = run_and_roll_back([&] {
-    enable_timeout_after(trial_timer(), static_cast<int>(std::min<double>(std::ceil(budget_ms), PG_INT32_MAX)));
+  // A trial that answers is the statement's execution, so whatever its functions have done must stay.
+  ErrorData* error = run_or_roll_back([&] {
+    // The cancel is repeated, in case a function catches it.
+    const int ms = static_cast<int>(std::clamp<double>(std::ceil(budget_ms), 1, PG_INT32_MAX));
+    enable_timeout_every(trial_timer(), TimestampTzPlusMilliseconds(GetCurrentTimestamp(), ms), ms);
     PlannedStmt* challenger = plan();
     planning_ms = whole.elapsed_ms();
+    if (compile_ms(challenger) > budget_ms) give_up();
     challenger->queryId = 0;  // Or pg_stat_statements would count the statement twice.
     const Stopwatch running;
     QueryDesc* inner = CreateQueryDesc(challenger, execution->sourceText, execution->snapshot, InvalidSnapshot, store,
@@ -91,6 +108,7 @@ TrialResult run_trial(QueryDesc* execution, uint64 count, double budget_ms, Func
     if (is_new) compat::run_to_completion(inner, count);
     disable_timeout(trial_timer(), false);
     CHECK_FOR_INTERRUPTS();
+    if (is_overdue != 0) give_up();  // A function has caught our cancel, and may have returned something else for it.
     result.times.execution_ms = running.elapsed_ms();
     ExecutorFinish(inner);
     result.outline = MemoryContextStrdup(memory, outline_of(inner));
@@ -105,9 +123,7 @@ TrialResult run_trial(QueryDesc* execution, uint64 count, double budget_ms, Func
     QueryCancelPending = 0;
   if (error != nullptr && concerns_statement(error)) ReThrowError(error);
 
-  // A function may have caught our cancel, and returned something else for it.
-  if (error != nullptr || is_overdue != 0)
-    result.end = is_overdue != 0 ? TrialResult::End::abandoned : TrialResult::End::no_contest;
+  if (error != nullptr) result.end = is_overdue != 0 ? TrialResult::End::abandoned : TrialResult::End::no_contest;
   result.times.planning_ms = planning_ms.value_or(whole.elapsed_ms());
   if (result.end == TrialResult::End::finished) {
     const Stopwatch sending;

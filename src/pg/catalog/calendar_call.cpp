@@ -85,6 +85,8 @@ std::optional<CalendarCall> reading(ScalarRef call, std::size_t argument, std::o
   if (time->type->id != TIMESTAMPTZOID) return CalendarCall{as_local_time(time), *unit, argument, is_bucket};
   // Within a day, an instant keeps its offset from UTC, which the local time does not tell.
   if (*unit < CalendarUnit::day) return std::nullopt;
+  // For an abbreviation such as MSK, `date_trunc` follows a whole zone, and AT TIME ZONE only that name's own offsets.
+  if (const ZoneRules meaning = rules_of(zone); meaning.rules == nullptr && !meaning.offset) return std::nullopt;
   return CalendarCall{{time, zone}, *unit, argument, is_bucket};
 }
 

@@ -62,9 +62,11 @@ bool may_have_variants(const Verdict& verdict) {
   return verdict.planner != PlannedBy::overridden && verdict.overridden_rules.none();
 }
 
-// A cursor is never timed as a whole, and the statements that a trial calls are part of that trial.
+// A cursor is never timed as a whole, and the statements that a trial calls are part of that trial. The query of a rule
+// or a REFRESH has no text of its own, and its caller's text must not be filed under its owner.
 bool may_be_followed(const Request& request) {
-  return (request.cursor_options & CURSOR_OPT_FAST_PLAN) == 0 && !IsInParallelMode() && !autopilot::is_in_trial();
+  return (request.cursor_options & CURSOR_OPT_FAST_PLAN) == 0 && !IsInParallelMode() && !autopilot::is_in_trial() &&
+         !InSecurityRestrictedOperation() && request.query->querySource == QSRC_ORIGINAL;
 }
 
 bool may_bypass(const StatementHints& hints) { return hook_settings().bypass && !hints.any_in_force(); }

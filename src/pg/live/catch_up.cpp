@@ -67,13 +67,14 @@ const char* catch_up(Oid view, Snapshot snapshot, double budget, QueryEnvironmen
     as_owner_of(state, [&] {
       Ledger ledger(view, /*writes=*/false);
       const auto pending = find_edits(state, ledger, budget, /*with_ledger=*/false);
-      ledger.close();
-      if (!pending) return;
-      for (const Edit& edit : pending->edits) {
-        if (ItemPointerIsValid(&edit.row)) outdated.add({NullableDatum{PointerGetDatum(&edit.row), false}});
+      for (const Edit& edit : pending ? Span<Edit>(pending->edits) : Span<Edit>()) {
         if (edit.new_row) recent.add(*edit.new_row);
+        if (!ItemPointerIsValid(&edit.row)) continue;
+        ledger.view_row(edit.row);  // Raises an error if a REFRESH that no event trigger saw has moved the row.
+        outdated.add({NullableDatum{PointerGetDatum(&edit.row), false}});
       }
-      reason = nullptr;
+      ledger.close();
+      if (pending) reason = nullptr;
     });
     PopActiveSnapshot();
   });

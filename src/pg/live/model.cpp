@@ -111,7 +111,9 @@ Model::Model(Statement& statement, Rel definition)
   ir::Builder& build = statement.build;
   for (const ir::Item& key : is_grouped() ? block.keys : block.outputs)
     keys.push_back(build.new_item(key.value, "key"));
-  if (definition->has(Features::has_subquery)) {
+  if (const char* part = ir::views::unmatchable_part(block)) {
+    refusal = part;
+  } else if (definition->has(Features::has_subquery)) {
     refusal = "it has a subquery";
   } else if (!is_grouped()) {
     for (const ir::Item& key : keys) outputs.push_back(build.column(key.column));

@@ -34,7 +34,7 @@ struct State {
 };
 
 struct Model {
-  // `definition` is a translated one, that the matcher accepts.
+  // `definition` is a translated one. Nothing else is valid if `refusal` is then set.
   Model(Statement& statement, Rel definition);
 
   ir::Block block;

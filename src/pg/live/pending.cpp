@@ -7,6 +7,7 @@
 #include "pg/views/row_log.h"
 
 extern "C" {
+#include "access/detoast.h"
 #include "utils/memutils.h"
 }
 
@@ -38,28 +39,38 @@ class EditFinder {
  private:
   bool affords(double cost) { return (budget_ -= cost) >= 0; }
 
+  // Adds one side of a change to the weighted rows of its member, and returns its size in bytes.
+  static double add_weighted(const NamedRows& log, Datum packed, int weight) {
+    const std::span<NullableDatum> values = unpack_values(packed);
+    if (std::ssize(values) + 1 != log.columns->natts) elog(ERROR, "the log of a live view has another layout");
+    auto* row = new_array<NullableDatum>(values.size() + 1);
+    *std::ranges::copy(values, row).out = {Int32GetDatum(weight), false};
+    log.add({row, values.size() + 1});
+    double bytes = 0;
+    for (int i = 0; i < std::ssize(values); ++i) {
+      if (!row[i].isnull && TupleDescAttr(log.columns, i)->attlen == -1)
+        bytes += static_cast<double>(toast_raw_datum_size(row[i].value));
+    }
+    return bytes;
+  }
+
   // Sorts the log into one set of weighted rows for each member, and returns their sizes.
-  Vec<double> read_log(Span<NamedRows> logs) const {
+  Vec<double> read_log(const Vec<NamedRows>& logs) {
     Vec<double> sizes(logs.size());
     MemoryContext memory = AllocSetContextCreate(CurrentMemoryContext, "live view change", ALLOCSET_DEFAULT_SIZES);
-    const auto add = [&](int member, Datum packed, int weight) {
-      if (packed == 0) return;
-      MemoryContext caller = MemoryContextSwitchTo(memory);
-      const std::span<NullableDatum> values = unpack_values(packed);
-      if (static_cast<std::size_t>(member) >= logs.size() || std::ssize(values) + 1 != logs[member].columns->natts)
-        elog(ERROR, "the log of a live view has another layout than its definition");
-      auto* row = new_array<NullableDatum>(values.size() + 1);
-      *std::ranges::copy(values, row).out = {Int32GetDatum(weight), false};
-      logs[member].add({row, values.size() + 1});
-      ++sizes[member];
-      MemoryContextSwitchTo(caller);
-      MemoryContextReset(memory);
-    };
     each_change(view_.id, GetActiveSnapshot(), [&](const Change& change) {
       // A partition that was detached before the last rebuild may have been written to until it lost its trigger.
-      if (!ir::contains(view_.sources.relations, change.relation)) return;
-      add(change.member, change.removed, -1);
-      add(change.member, change.added, 1);
+      if (!ir::contains(view_.sources.relations, change.relation)) return true;
+      MemoryContext caller = MemoryContextSwitchTo(memory);
+      double bytes = 0;
+      for (const auto& [packed, weight] : {std::pair(change.removed, -1), std::pair(change.added, 1)}) {
+        if (packed == 0) continue;
+        bytes += add_weighted(logs.at(change.member), packed, weight);
+        ++sizes[change.member];
+      }
+      MemoryContextSwitchTo(caller);
+      MemoryContextReset(memory);
+      return affords(effort_.pending_change_cost * bytes / effort_.pending_change_bytes);
     });
     return sizes;
   }
@@ -72,14 +83,15 @@ class EditFinder {
       logs.emplace_back(changes_name(logs.size()), columns, work_mem).offer_to(environment);
     }
     const Vec<double> sizes = read_log(logs);
-    if (std::ranges::any_of(sizes, [](double size) { return size > 0; }) &&
+    const double scans = delta_query_size(run_.model(), sizes);
+    if (scans > 0 && affords(scans * effort_.pending_scan_cost) &&
         affords(run_.plan(delta_query(run_.statement(), run_.model(), sizes)))) {
       // One change to a dimension may reach far more rows than the plan expects.
       run_.run(
           [&](Values row) {
             groups_.add(row);
             ir::check_interrupts();
-            return affords(chosen_cost_parameters().effort.pending_change_cost);
+            return affords(effort_.pending_change_cost);
           },
           environment);
     }
@@ -130,12 +142,12 @@ class EditFinder {
 
   bool settle(Span<Group*> groups) {
     for (std::size_t done = 0; done < groups.size(); done += groups_per_query) {
+      if (!affords(static_cast<double>(run_.model().block.members.size()) * effort_.pending_scan_cost)) return false;
       const Recount some = plan_recount(Span<Group*>(&groups[done], std::min(groups_per_query, groups.size() - done)));
       if (done == 0 && groups.size() > groups_per_query) {
         const double queries = std::ceil(static_cast<double>(groups.size()) / groups_per_query);
         const Recount all = plan_recount({});
-        if (all.cost < queries * (some.cost + chosen_cost_parameters().effort.free_pending_cost))
-          return run_recount(all);
+        if (all.cost < queries * (some.cost + effort_.free_pending_cost)) return run_recount(all);
       }
       if (!run_recount(some)) return false;
     }
@@ -147,6 +159,7 @@ class EditFinder {
   ViewRun& run_;
   Groups groups_;
   double budget_;
+  const ir::CostParameters::Effort& effort_ = chosen_cost_parameters().effort;
 };
 
 }  // namespace

@@ -200,6 +200,20 @@ Rel delta_query(Statement& statement, const Model& model, Span<double> changes) 
   return DeltaBuilder(statement, model, changes).finish();
 }
 
+// The past rows of a left join's member are four correlated scans, each of which the search tries to unnest.
+double delta_query_size(const Model& model, Span<double> changes) {
+  constexpr double scans_for_past_left_join = 12;
+  double size = 0;
+  auto scans_per_term = static_cast<double>(changes.size());
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    if (changes[i] == 0) continue;
+    const bool is_left = model.block.members[i].kind == JoinKind::left;
+    size += (is_left ? 2 : 1) * scans_per_term;
+    scans_per_term += is_left ? scans_for_past_left_join : 1;
+  }
+  return size;
+}
+
 Rel states_query(Statement& statement, const Model& model, ScalarRef restriction) {
   ir::Builder& build = statement.build;
   const Rel rows = joined_rows(build, model, restriction);

@@ -14,6 +14,9 @@ Vec<ColumnId> weighted_columns(Statement& statement, const ir::BlockMember& memb
 // Some may cancel out. `changes` is the number of rows in the log for each member, and not all are zero.
 Rel delta_query(Statement& statement, const Model& model, Span<double> changes);
 
+// How hard that query is to plan, as a number of plain scans.
+double delta_query_size(const Model& model, Span<double> changes);
+
 // The keys and states of the groups, or the rows of a view without grouping, as far as they pass `restriction`.
 Rel states_query(Statement& statement, const Model& model, ScalarRef restriction);
 

@@ -18,6 +18,8 @@ namespace {
 
 // Returns why the view cannot be live, or else what `use` returns for its tables. It runs none of the view's functions.
 const char* with_tables(Query* definition, FunctionRef<const char*(Span<LoggedTable>)> use) {
+  // That it has no children yet does not help, as it may get some at any time.
+  if (leaves_out_children(definition)) return "it reads a table with ONLY";
   const char* reason = "it is too complex";
   AcquireRewriteLocks(definition, true, false);
   run_in_error_boundary([&] {

@@ -45,6 +45,7 @@ void as_owner_of(const ViewState& view, FunctionRef<void()> work) {
 ViewRun::ViewRun(Query* definition)
     : statement_(make_planner_global(locked(definition), 0, nullptr)),
       model_(statement_, translate(statement_, definition)) {
+  if (model_.refusal != nullptr) elog(ERROR, "a live view can no longer be maintained: %s", model_.refusal);
   // The definition has no policies, and would show its owner the rows that one now hides.
   for (const ir::BlockMember& member : model_.block.members) {
     const ir::Table& table = *member.scan->table;

@@ -26,6 +26,8 @@ void write_record(Json& json, const autopilot::Record& record) {
   json.object([&] {
     json.key("queryId").text(psprintf(INT64_FORMAT, static_cast<int64>(record.key.query_id)));
     json.key("query").text(text_or_nothing(record.text));
+    const char* role = GetUserNameFromId(record.key.role, /*noerr=*/true);
+    json.key("role").text(role != nullptr ? role : "a dropped role");
     json.key("planner").text(autopilot::planner_of(contest.holder())).key("calls").number(contest.calls());
     json.key("usualMs").number(contest.usual_ms(contest.holder())).key("savedMs").number(contest.saved_ms());
     json.key("isCorrected").boolean(contest.has_corrected()).key("reason").text(autopilot::explain_choice(contest));

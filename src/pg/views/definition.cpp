@@ -45,11 +45,17 @@ bool any_query(Query* top, Visit visit) {
   return QueryVisitor<Visit>{visit}(as_node(top));
 }
 
-bool reads_catalog(const Query* query) {
-  for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
-    if (entry->rtekind == RTE_RELATION && entry->relid < FirstNormalObjectId) return true;
-  }
-  return false;
+bool any_entry(Query* top, bool (*test)(const RangeTblEntry&)) {
+  return any_query(top, [&](const Query* query) {
+    for (const RangeTblEntry* entry : each<RangeTblEntry>(query->rtable)) {
+      if (test(*entry)) return true;
+    }
+    return false;
+  });
+}
+
+bool is_catalog(const RangeTblEntry& entry) {
+  return entry.rtekind == RTE_RELATION && entry.relid < FirstNormalObjectId;
 }
 
 struct MutableCallFinder {
@@ -100,7 +106,7 @@ Definition read_definition(Oid view) {
     definition.query = query;
     if (reads_under_policy(query)) return;  // The policies would pass for parts of the view's own query.
     any_query(query, fold_block);
-    definition.refusal = any_query(query, reads_catalog) ? "it reads a system catalog" : why_mutable(query);
+    definition.refusal = any_entry(query, is_catalog) ? "it reads a system catalog" : why_mutable(query);
     definition.dependencies = find_dependencies(query);
   });
   if (error == nullptr) return definition;
@@ -108,11 +114,12 @@ Definition read_definition(Oid view) {
 }
 
 bool reads_under_policy(Query* query) {
-  return any_query(query, [](const Query* block) {
-    for (const RangeTblEntry* entry : each<RangeTblEntry>(block->rtable)) {
-      if (entry->securityQuals != NIL) return true;
-    }
-    return false;
+  return any_entry(query, [](const RangeTblEntry& entry) { return entry.securityQuals != NIL; });
+}
+
+bool leaves_out_children(Query* query) {
+  return any_entry(query, [](const RangeTblEntry& entry) {
+    return entry.rtekind == RTE_RELATION && entry.relkind == RELKIND_RELATION && !entry.inh;
   });
 }
 

@@ -24,6 +24,9 @@ Definition read_definition(Oid view);
 // Whether a row security policy hides rows from a definition.
 bool reads_under_policy(Query* query);
 
+// Whether a definition reads a table with ONLY.
+bool leaves_out_children(Query* query);
+
 // Translates a folded definition into a tree topped by an Output. Returns null if it has an unsupported construct.
 Rel translate_definition(Statement& statement, Query* query);
 

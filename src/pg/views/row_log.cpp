@@ -42,13 +42,42 @@ void with_log(Oid view, LOCKMODE lock, FunctionRef<void(const KeyedTable&)> use)
   log.close();
 }
 
-// Visits the pending changes until `stops` returns true.
+int64 widened(TransactionId recent) {
+  const FullTransactionId next = ReadNextFullTransactionId();
+  return static_cast<int64>(U64FromFullTransactionId(next)) +
+         static_cast<int32>(recent - XidFromFullTransactionId(next));
+}
+
+// The transactions that were running when the snapshot was taken, in ascending order. A standby lists them elsewhere.
+Span<int64> running_for(Snapshot snapshot) {
+  const auto listed = snapshot->takenDuringRecovery ? std::span(snapshot->subxip, snapshot->subxcnt)
+                                                    : std::span(snapshot->xip, snapshot->xcnt);
+  const std::span running(new_array<int64>(listed.size()), listed.size());
+  std::ranges::transform(listed, running.begin(), widened);
+  std::ranges::sort(running);
+  return {running.data(), running.size()};
+}
+
+// Visits the pending changes until `stops` returns true. It steps over the writers that the snapshot cannot see, as one
+// of them may be loading millions of rows.
 void scan_pending(const KeyedTable& log, Oid view, Snapshot snapshot, FunctionRef<bool(const Row&)> stops) {
+  const auto stops_within = [&](int64 first, int64 last) {
+    return first <= last && log.any_row(first, last, snapshot, stops);
+  };
+  const bool sees_all = !IsMVCCSnapshot(snapshot);
+  const Span<int64> running = sees_all ? Span<int64>() : running_for(snapshot);
   const auto last = find_last_fold(view, snapshot);
   for (const int64 writer : last ? last->open_writers : Span<int64>()) {
-    if (log.any_row(writer, writer, snapshot, stops)) return;
+    if (!std::ranges::binary_search(running, writer) && stops_within(writer, writer)) return;
   }
-  log.any_row(last ? last->first_later_writer : closing_key + 1, PG_INT64_MAX, snapshot, stops);
+  int64 next = last ? last->first_later_writer : closing_key + 1;
+  for (const int64 writer : running) {
+    if (stops_within(next, writer - 1)) return;
+    next = std::max(next, writer + 1);
+  }
+  const int64 end = sees_all ? PG_INT64_MAX : widened(snapshot->xmax);
+  const auto own = static_cast<int64>(U64FromFullTransactionId(GetTopFullTransactionIdIfAny()));
+  if (!stops_within(next, end - 1) && own >= std::max(next, end)) stops_within(own, own);
 }
 
 void remove_pending(const KeyedTable& log, Oid view, Snapshot snapshot) {
@@ -56,12 +85,6 @@ void remove_pending(const KeyedTable& log, Oid view, Snapshot snapshot) {
     log.remove(row.tuple->t_self);
     return false;
   });
-}
-
-int64 widened(TransactionId recent) {
-  const FullTransactionId next = ReadNextFullTransactionId();
-  return static_cast<int64>(U64FromFullTransactionId(next)) +
-         static_cast<int32>(recent - XidFromFullTransactionId(next));
 }
 
 }  // namespace
@@ -130,12 +153,11 @@ int64 count_backlog(Oid view, Snapshot snapshot, int64 limit) {
   return count;
 }
 
-void each_change(Oid view, Snapshot snapshot, FunctionRef<void(const Change&)> visit) {
+void each_change(Oid view, Snapshot snapshot, FunctionRef<bool(const Change&)> visit) {
   with_log(view, AccessShareLock, [&](const KeyedTable& log) {
     scan_pending(log, view, snapshot, [&](const Row& row) {
-      visit({DatumGetInt16(row[member_column]), DatumGetObjectId(row[relation_column]), row[removed_column],
-             row[added_column]});
-      return false;
+      return !visit({DatumGetInt16(row[member_column]), DatumGetObjectId(row[relation_column]), row[removed_column],
+                     row[added_column]});
     });
   });
 }
@@ -148,9 +170,9 @@ void record_fold(Oid view, Snapshot snapshot, std::uint64_t layout, bool reopens
   with_log(view, RowExclusiveLock,
            [&](const KeyedTable& log) { reopens ? log.remove_all(snapshot) : remove_pending(log, view, snapshot); });
   // The fold's own transaction may go on to write.
-  int64* open = new_array<int64>(snapshot->xcnt + 1);
-  std::size_t count = 0;
-  for (const TransactionId writer : std::span(snapshot->xip, snapshot->xcnt)) open[count++] = widened(writer);
+  const Span<int64> running = running_for(snapshot);
+  int64* open = new_array<int64>(running.size() + 1);
+  std::size_t count = std::ranges::copy(running, open).out - open;
   if (TransactionIdPrecedes(GetTopTransactionId(), snapshot->xmax)) open[count++] = widened(GetTopTransactionId());
   put_row(store().live_views, view,
           {ObjectIdGetDatum(view), TimestampTzGetDatum(GetCurrentTimestamp()), Int64GetDatum(widened(snapshot->xmax)),

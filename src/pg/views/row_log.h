@@ -52,7 +52,8 @@ void close_log(Oid view, const char* reason);
 const char* why_log_is_closed(Oid view, Snapshot snapshot);
 // Counts the pending changes, up to `limit`.
 int64 count_backlog(Oid view, Snapshot snapshot, int64 limit);
-void each_change(Oid view, Snapshot snapshot, FunctionRef<void(const Change&)> visit);
+// Visits them until `visit` returns false.
+void each_change(Oid view, Snapshot snapshot, FunctionRef<bool(const Change&)> visit);
 
 // For folds and rebuilds, which hold the fold lock until they commit. No reader or writer takes it.
 void lock_for_fold(Oid view);

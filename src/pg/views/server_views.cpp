@@ -10,9 +10,21 @@
 extern "C" {
 #include "access/transam.h"
 #include "catalog/pg_proc.h"
+#include "utils/fmgroids.h"
 }
 
 namespace pg {
+namespace {
+
+// The built-in functions that run a query are volatile, and so rule out views, except for these.
+bool may_read_tables(Oid function) {
+  if (function >= FirstNormalObjectId) return func_volatile(function) != PROVOLATILE_IMMUTABLE;
+  return ir::contains(Span<Oid>{F_TABLE_TO_XML, F_TABLE_TO_XML_AND_XMLSCHEMA, F_SCHEMA_TO_XML,
+                                F_SCHEMA_TO_XML_AND_XMLSCHEMA, F_DATABASE_TO_XML, F_DATABASE_TO_XML_AND_XMLSCHEMA},
+                      function);
+}
+
+}  // namespace
 
 Span<const views::EnabledView*> ServerViews::views_over(Oid table) {
   if (const auto known = by_table_.find(table); known != by_table_.end()) return known->second;
@@ -71,7 +83,9 @@ Vec<ColumnId> ServerViews::new_columns(const views::EnabledView& view, Span<ir::
 
 views::StoredRows ServerViews::rows(const views::EnabledView& view, Span<ColumnId> columns,
                                     Span<views::AppliedPolicy> policies) {
-  return read_view(statement_, std::ranges::find(usable_, view.id, &Usable::id)->state, columns, policies);
+  Usable& usable = *std::ranges::find(usable_, view.id, &Usable::id);
+  usable.has_policies |= !policies.empty();
+  return read_view(statement_, usable.state, columns, policies);
 }
 
 // Whether the statement may see the view's tables other than through the view: by a scan, through another view, or in a
@@ -85,7 +99,7 @@ bool ServerViews::has_other_source(const ViewState& view, Span<RangeTblEntry*> s
   const List* functions = statement_.catalog.called_functions();
   for (int i = 0; i < list_length(functions); ++i) {
     const Oid function = list_nth_oid(functions, i);
-    if (function >= FirstNormalObjectId && func_volatile(function) != PROVOLATILE_IMMUTABLE) return true;
+    if (may_read_tables(function)) return true;
   }
   return std::ranges::any_of(scanned, is_source, &RangeTblEntry::relid) || std::ranges::any_of(usable_, shares_table);
 }
@@ -95,10 +109,11 @@ Vec<ViewUse> ServerViews::settle(PlannedStmt* plan, int mentioned_entries) {
   Vec<RangeTblEntry*> scanned;
   for (int i = mentioned_entries; i < list_length(entries_); ++i) scanned.push_back(nth<RangeTblEntry>(entries_, i));
   Vec<ViewUse> uses;
-  for (const auto& [id, state] : usable_) {
+  for (const auto& [id, state, has_policies] : usable_) {
     if (accepted_offer(id) == nullptr) continue;
-    uses.push_back({id, static_cast<std::uint32_t>(state.fingerprint), state.is_live(),
-                    state.has_max_staleness() && !statement_.writes && !has_other_source(state, scanned)});
+    uses.push_back(
+        {id, static_cast<std::uint32_t>(state.fingerprint), state.is_live(),
+         state.has_max_staleness() && !has_policies && !statement_.writes && !has_other_source(state, scanned)});
     // Make the plan depend on all the view's tables. The match may rely on a key of a table that only the view joins.
     for (const auto& table : state.signature.tables()) plan->relationOids = lappend_oid(plan->relationOids, table.id);
   }

@@ -45,6 +45,8 @@ class ServerViews final : views::ViewSource {
   struct Usable {
     Oid id;
     ViewState state;  // As the snapshot sees it.
+    bool has_policies =
+        false;  // A policy is tested on its rows. An old row may have become hidden, so it must not lag.
   };
 
   Statement& statement_;
