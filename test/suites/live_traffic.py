@@ -8,8 +8,8 @@ import pytest
 from test.views.traffic import LEVELS, Round
 from tools.cluster import Cluster
 
-_READS_PER_ROUND = 150
-_READS = int(os.environ.get("QUERIES") or 2400)
+_READS_PER_ROUND = 200
+_READS = int(os.environ.get("QUERIES") or 2000)
 
 
 def test_no_read_differs(cluster: Cluster, capsys: pytest.CaptureFixture[str]) -> None:

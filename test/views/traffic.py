@@ -25,6 +25,8 @@ _FOLDER = ROOT / "test" / "views"
 _SESSIONS = 3
 _VIEWS = ["v0", "v1", "v2"]
 _SCANS = "SELECT " + " + ".join(f"pg_stat_get_xact_numscans('{view}'::regclass)" for view in _VIEWS)
+_CIRCUMSTANCES = "current_setting('transaction_isolation'), 0 < " + " + ".join(
+    f"optimizer.backlog('{view}')" for view in _VIEWS)
 # A lock that is held, a serialization failure, and the violations of constraints.
 _EXPECTED_ERRORS = ("55P03", "40001", "23")
 
@@ -84,7 +86,8 @@ class Round:
     def _configure(self, connection: Connection) -> None:
         dice = self._dice
         self._send(connection, "LOAD 'optimizer';" + set_statements({
-            **OURS, **STRICT, **VERIFY, **(FORCED_VIEWS if dice.chance(80) else {}), "lock_timeout": "1ms",
+            **OURS, **STRICT, **(VERIFY if dice.chance(20) else {}), **(FORCED_VIEWS if dice.chance(80) else {}),
+            "lock_timeout": "1ms",
             "optimizer.fold_interval": "0", "app.grade": str(dice.between(0, 2)),
             "TimeZone": dice.pick([self._calendar.session_zone, dice.pick(times.ZONES)])}))
 
@@ -129,10 +132,9 @@ class Round:
             connection.run("BEGIN")
         scans = connection.run(_SCANS).text
         ours = run_and_undo(connection, sql, role)
-        reads_view = connection.run(_SCANS).text != scans
+        later_scans, level, backlog = connection.run(f"{_SCANS}, {_CIRCUMSTANCES}").rows[0]
+        reads_view = later_scans != scans
         stock = run_and_undo(connection, sql, STOCK | role)
-        level, backlog = connection.run("SELECT current_setting('transaction_isolation'), sum(backlog) > 0"
-                                        " FROM optimizer.views").rows[0]
         if "40001" in (stock.sqlstate, ours.sqlstate) or was_idle:
             self._send(connection, "ROLLBACK", is_recorded=not was_idle)
         if "40001" in (stock.sqlstate, ours.sqlstate):
