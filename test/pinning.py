@@ -48,7 +48,8 @@ def check_pinning(connection: Connection, name: str, sql: str, settings: Setting
         """The plan with any hint that it does not use, and the time that planning took."""
         plan, error = attempt(change, hints, f"EXPLAIN (COSTS OFF, SUMMARY) {sql}")
         ms = sum(map(float, re.findall(r"Planning Time: ([\d.]+)", plan)))
-        plan = re.sub(r"(?<=Plan )\d+", "N", plan)  # Subplans that the server makes and drops use up numbers too.
+        # Subplans that the server makes and drops use up numbers too, and so do their parameters.
+        plan = re.sub(r"(?<=Plan )\d+|(?<=\$)\d+", "N", plan)
         return error or re.sub(r"(?m)^(Planning Time: .*|Hint \d+: .* used)$\n?", "", plan).strip(), ms
 
     hints, error = attempt("SELECT", "", f"SELECT optimizer.plan_hints({literal(sql)})")
