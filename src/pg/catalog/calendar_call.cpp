@@ -69,8 +69,8 @@ ZoneRules rules_of(ScalarRef zone) {
   if (zone != nullptr) {
     const char* name = text_of(zone);
     int offset = 0;
-    const auto kind = compat::decode_zone_abbreviation(
-        downcase_truncate_identifier(name, static_cast<int>(strlen(name)), false), &offset, &rules);
+    char* lower_name = downcase_truncate_identifier(name, static_cast<int>(strlen(name)), false);
+    const int kind = compat::decode_zone_abbreviation(lower_name, &offset, &rules).value_or(DYNTZ);
     if (kind == TZ || kind == DTZ) return {.offset = offset};
     rules = kind == UNKNOWN_FIELD ? pg_tzset(name) : nullptr;
   }

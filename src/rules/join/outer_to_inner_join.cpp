@@ -6,6 +6,8 @@
 //
 // `HAVING count(R.x) > 0` rejects nulls too, if every aggregate skips the unmatched rows: those then only make groups
 // that look empty, and it drops these.
+#include <algorithm>
+
 #include "algebra/aggregate_call.h"
 #include "base/interrupt.h"
 #include "ir/predicate.h"
