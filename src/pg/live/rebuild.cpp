@@ -31,10 +31,11 @@ class PresentRows {
   // Returns the address of an unclaimed row with these values, or an invalid one. Among the rows of one hash, the
   // claimed ones come first.
   ItemPointerData claim(Values values) {
-    const auto same_hash =
-        std::ranges::equal_range(std::span(rows_, size_), type_.hash(values, type_.size()), {}, &Present::hash);
-    const auto unclaimed = std::ranges::partition_point(same_hash, &Present::is_claimed);
-    for (auto row = unclaimed; row != same_hash.end(); ++row) {
+    const auto hash = type_.hash(values, type_.size());
+    Present* const end = rows_ + size_;
+    Present* const unclaimed = std::partition_point(
+        rows_, end, [&](const Present& row) { return row.hash < hash || (row.hash == hash && row.is_claimed); });
+    for (Present* row = unclaimed; row != end && row->hash == hash; ++row) {
       if (!type_.are_same(ledger_.view_row(row->address), values, type_.size())) continue;
       std::swap(*row, *unclaimed);
       unclaimed->is_claimed = true;
