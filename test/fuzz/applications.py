@@ -59,7 +59,10 @@ class ApplicationQueries(Shapes):
                                 f"coalesce({_ABSENT}, {value}, {column}) > 1",
                                 f"NOT ({value} <> 2 OR {column} = 1)",
                                 f"CASE WHEN {value} IS NOT NULL THEN {column} < {value} ELSE true END",
-                                f"CASE {value} WHEN 1 THEN {column} = 1 WHEN 2 THEN {column} <> 1 END"])
+                                f"CASE {value} WHEN 1 THEN {column} = 1 WHEN 2 THEN {column} <> 1 END",
+                                # An array's cast has a placeholder of the same kind as the CASE's operand.
+                                f"({value} IS NULL OR CASE {value} WHEN (ARRAY[{column}]::text[])[1]::int"
+                                " THEN true END)"])
 
     def _search_form(self) -> Node:
         join = f" {self._dice.pick(['', 'LEFT '])}JOIN {self._table()} y ON y.id = x.r AND {self._optional_filter('y')}"
