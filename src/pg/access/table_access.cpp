@@ -1,5 +1,7 @@
 #include "pg/access/table_access.h"
 
+#include <algorithm>
+
 #include "algebra/hidden_conditions.h"
 #include "ir/properties.h"
 #include "ir/push_down.h"
@@ -79,6 +81,37 @@ StockPlan* plan_without_constraints(Statement& statement, Query* query, Span<Par
   { constraint_exclusion = exclusion; }
   PG_END_TRY();
   return planned;
+}
+
+// The filter's conjuncts as the server may see them. It puts equalities that share an operand into one equivalence
+// class, and so turns `t = $1 AND t = $2` into `t = $1 AND $1 = $2`. That is wrong if one of them converts by the time
+// zone, so such an equality becomes a pair of bounds.
+Vec<ScalarRef> without_false_equivalences(ir::Builder& build, ScalarRef filter) {
+  const auto is_equality = [](ScalarRef test) {
+    return test->is(ScalarKind::comparison) && test->function->comparison == ir::Comparison::equal &&
+           !test->has(Features::is_volatile);
+  };
+  Vec<ScalarRef> conditions;
+  for (const ScalarRef test : ir::conjuncts(filter)) {
+    const auto shares_operand = [&](ScalarRef other) {
+      return other != test && is_equality(other) &&
+             (ir::contains(other->args, test->args[0]) || ir::contains(other->args, test->args[1]));
+    };
+    const auto bound = [&](ir::Comparison comparison) {
+      return build.catalog().compare(build, comparison, test->args[0], test->args[1]);
+    };
+    if (is_equality(test) && (test->function->converts[0] || test->function->converts[1]) &&
+        std::ranges::any_of(ir::conjuncts(filter), shares_operand)) {
+      const ScalarRef lower = bound(ir::Comparison::greater_or_equal);
+      const ScalarRef upper = bound(ir::Comparison::less_or_equal);
+      if (lower != nullptr && upper != nullptr) {
+        conditions.insert(conditions.end(), {lower, upper});
+        continue;
+      }
+    }
+    conditions.push_back(test);
+  }
+  return conditions;
 }
 
 // Whether an index might deliver the scan's rows in the order of this column. True for any computed column.
@@ -170,7 +203,7 @@ PlannedScan* TableAccess::plan(const ir::Scan& scan, Span<SortKey> order, const 
   };
   for (const ColumnId column : scan.output) add_output(column, statement_.build.column(column));
   for (const ir::Item& item : scan.computed) add_output(item.column, item.value);
-  for (const ScalarRef conjunct : ir::conjuncts(scan.filter)) {
+  for (const ScalarRef conjunct : without_false_equivalences(statement_.build, scan.filter)) {
     Node* condition = expression(conjunct);
     if (IsA(condition, TableSampleClause)) {
       rt_fetch(1, query->rtable)->tablesample = as<TableSampleClause>(condition);
