@@ -34,3 +34,16 @@ ANALYZE buoys;
 SELECT check_plan('SELECT id FROM buoys ORDER BY at <-> point(50.2, 50) LIMIT 2', 'Order By: ', 'Sort');
 SELECT id FROM buoys ORDER BY at <-> point(50.2, 50) LIMIT 2;
 SELECT check_plan('SELECT id FROM buoys ORDER BY -id LIMIT 2', 'negated', 'Sort');
+
+-- The rows of an OR lie on few pages if the table is stored in the order of the index, and on most pages if it is not.
+CREATE TABLE leases AS SELECT g AS ends, g * 7919 % 60000 AS shuffled, repeat('x', 80) AS note FROM generate_series(1, 60000) g;
+CREATE INDEX ON leases (ends);
+CREATE INDEX ON leases (shuffled);
+ANALYZE leases;
+CREATE FUNCTION cost_of_or(name text) RETURNS float LANGUAGE sql AS $$
+  SELECT (plan_text(format('SELECT note FROM leases WHERE %1$I < 500 OR %1$I > 59500', name), 'FORMAT JSON')::json
+          -> 0 -> 'Plan' ->> 'Total Cost')::float
+$$;
+SET optimizer.disabled_rules = 'OrToUnion';
+SELECT cost_of_or('ends') < cost_of_or('shuffled') / 3;
+RESET optimizer.disabled_rules;

@@ -20,6 +20,18 @@ ANALYZE batches;
 INSERT INTO batches SELECT g, 99 FROM generate_series(501, 20000) g;
 SELECT check_plan('SELECT FROM batches b JOIN scans s ON s.parcel_id = b.id WHERE batch > 98', lacks => 'Nested Loop');
 
+-- A look-up that searches only by such a value may read all those rows for each outer row.
+CREATE TABLE readers AS SELECT g % 25 AS list, 'r' || g AS email FROM generate_series(1, 25000) g;
+CREATE INDEX ON readers (list);
+CREATE TABLE bounces AS TABLE readers;
+CREATE INDEX ON bounces (list);
+ANALYZE readers, bounces;
+INSERT INTO readers SELECT 99, 'r' || g FROM generate_series(1, 3000) g;
+INSERT INTO bounces SELECT * FROM readers WHERE list = 99;
+SELECT check_plan('SELECT email FROM readers r WHERE list = 99
+                   AND NOT EXISTS (SELECT FROM bounces b WHERE (b.list, b.email) = (r.list, r.email)) ORDER BY 1 LIMIT 100',
+                  lacks => 'Nested Loop');
+
 -- A generic plan allows for the commonest value, which a custom plan for a rare one need not.
 CREATE TABLE owners AS SELECT g AS parcel_id, CASE WHEN g % 2 = 0 THEN 0 ELSE g END AS owner FROM generate_series(1, 20000) g;
 CREATE INDEX ON owners (owner);

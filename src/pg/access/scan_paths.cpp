@@ -1,4 +1,6 @@
 // Picks the paths that we can use out of a scan that the server planned, and prices them for how they will be used.
+#include <cmath>
+
 #include "cost/formulas.h"
 #include "ir/predicate.h"
 #include "pg/access/key_conditions.h"
@@ -81,6 +83,35 @@ double page_visits(PlannerInfo* root, IndexPath* path) {
   return heap_fraction * (reads_one_key(path) ? std::min<double>(visits, index->rel->pages + 1) : visits);
 }
 
+// The share of the server's estimate of a bitmap's pages that it does read. The server takes the rows of an OR to be
+// scattered, even where the table is stored in the order of each arm's index. No correlation describes the nulls.
+double share_of_scattered_pages(PlannerInfo* root, const BitmapOrPath* bitmap, double scattered) {
+  double pages = 0;
+  for (const Path* arm : each<Path>(bitmap->bitmapquals)) {
+    if (!IsA(arm, IndexPath) || as<IndexPath>(arm)->indexinfo->relam != BTREE_AM_OID) return 1;
+    IndexPath index = *as<IndexPath>(arm);
+    index.path.pathtype = T_IndexScan;
+    const bool finds_range = index.indexclauses != NIL && index.indexinfo->nkeycolumns == 1 &&
+                             IsA(nth<IndexClause>(index.indexclauses, 0)->rinfo->clause, OpExpr);
+    pages += finds_range ? page_visits(root, &index) + index.indexselectivity * arm->parent->pages
+                         : index.indexselectivity * arm->parent->tuples;
+  }
+  return std::min(1.0, pages / scattered);
+}
+
+// What the server overcharges for reading the pages of an OR's bitmap once. The price of a page mirrors its
+// cost_bitmap_heap_scan.
+double overcharge_for_scattering(PlannerInfo* root, RelOptInfo* rel, Path* bitmap) {
+  if (!IsA(bitmap, BitmapOrPath)) return 0;
+  const double pages = compute_bitmap_pages(root, rel, bitmap, 1, nullptr, nullptr);
+  if (pages < 2) return 0;
+  double random = 0;
+  double sequential = 0;
+  get_tablespace_page_costs(rel->reltablespace, &random, &sequential);
+  const double per_page = random - (random - sequential) * std::sqrt(pages / std::max<double>(rel->pages, pages));
+  return pages * per_page * (1 - share_of_scattered_pages(root, as<BitmapOrPath>(bitmap), pages));
+}
+
 // A path's average cost over `loops` runs, of which the later ones find their pages cached. It adds what the server
 // leaves out: the time to visit a page that is in the buffer pool.
 ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::CostParameters& costs) {
@@ -110,6 +141,7 @@ ir::Cost cost_in_loop(PlannerInfo* root, Path* path, double loops, const ir::Cos
         bitmap = &index.path;
       }
       if (loops > 1) cost_bitmap_heap_scan(&heap, root, path->parent, nullptr, bitmap, loops);
+      if (loops <= 1) heap.total_cost -= overcharge_for_scattering(root, path->parent, bitmap);
       Cost unused = 0;
       Selectivity selectivity = 0;
       cost_bitmap_tree_node(bitmap, &unused, &selectivity);
@@ -206,6 +238,10 @@ double cost_of_full_scans(const PlannedScan& planned, Path* path, const ir::Cost
     if (IsA(path, IndexPath)) share = as<IndexPath>(path)->indexselectivity;
     Cost ignored = 0;
     if (IsA(path, BitmapHeapPath)) cost_bitmap_tree_node(as<BitmapHeapPath>(path)->bitmapqual, &ignored, &share);
+    // The range may also hold every row that has come since ANALYZE, as a new tenant's does.
+    const double analyzed = server_table(planned.scan->table).stored_rows;
+    if (analyzed > 0 && path->parent->reloptkind == RELOPT_BASEREL)
+      share += 1 - analyzed / std::max(analyzed, path->parent->tuples);
   }
   const bool counts = share * path->parent->pages > costs.risk.harmless_pages && path->total_cost < disable_cost;
   return counts ? path->total_cost : 0;

@@ -141,7 +141,8 @@ PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListI
   const Request request{query, cursor_options, bound_params};
   if (!hook_settings().enabled) return plan_while_off(request, text);
 
-  List* classes = hook_settings().adaptive && !reads_one_row(query) ? find_classes(request) : NIL;
+  const bool may_vary = hook_settings().adaptive && asks_for_generic_plan(request) && !reads_one_row(query);
+  List* classes = may_vary ? find_classes(request) : NIL;
   const Attempt attempt = plan_in_full(request, text);
   if (classes != NIL && may_have_variants(attempt.verdict)) attach_classes(attempt.plan, classes);
   if (classes != NIL || autopilot::is_followed(attempt.plan)) make_droppable(attempt.plan);

@@ -57,8 +57,11 @@ PlannedStmt* try_to_plan(Request request, FunctionRef<PlannedStmt*(const Request
 
 }  // namespace
 
+bool asks_for_generic_plan(const Request& request) {
+  return request.bound_params == nullptr && ParameterFinder{}(as_node(request.query));
+}
+
 List* find_classes(const Request& request) {
-  if (request.bound_params != nullptr || !ParameterFinder{}(as_node(request.query))) return NIL;
   List* switches = find_switches(request.query);
   List* skewed = find_skewed_values(request.query);
   if (switches == NIL && skewed == NIL) return NIL;

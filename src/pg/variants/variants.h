@@ -5,8 +5,11 @@
 
 namespace pg {
 
-// What `attach_classes` needs to know of a statement, or NIL if all its executions can share one plan. Call this before
-// the stock planner has modified the query.
+// Whether the statement has parameters, and the request has no values for them.
+bool asks_for_generic_plan(const Request& request);
+
+// What `attach_classes` needs to know of such a statement, or NIL if all its executions can share one plan. Call this
+// before the stock planner has modified the query.
 List* find_classes(const Request& request);
 
 void attach_classes(PlannedStmt* generic, List* classes);
