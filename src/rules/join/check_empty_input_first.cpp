@@ -69,7 +69,19 @@ struct CheckEmptyInputFirst final : Rule {
     if (plan != nullptr) checks.visit(*plan, 0);
     if (checks.found.empty()) return;
     static const RuleMask this_rule = rules_named({"CheckEmptyInputFirst"});
-    out.add(context.build.with_inputs(rel, {context.build.filter(checks.found, rel->input())}), {.at_root = this_rule});
+    const auto add = [&](Span<ScalarRef> tests) {
+      out.add(context.build.with_inputs(rel, {context.build.filter(tests, rel->input())}), {.at_root = this_rule});
+    };
+    add(checks.found);
+    if (hints::guide_with_outline(context.settings) == nullptr) return;
+    // The copies of an inlined CTE have the same tables, so an outline that checks one of them lets all qualify.
+    for (unsigned subset = 1; subset + 1 < 1U << checks.found.size(); ++subset) {
+      Vec<ScalarRef> tests;
+      for (std::size_t i = 0; i < checks.found.size(); ++i) {
+        if ((subset >> i & 1) != 0) tests.push_back(checks.found[i]);
+      }
+      add(tests);
+    }
   }
 };
 
