@@ -10,6 +10,7 @@ import pytest
 from psycopg.pq import TransactionStatus
 
 from test.views.answers import expect_answer, expect_folded
+from test.views.shops import shop_schema
 from test.views.traffic import FORCED_VIEWS
 from tools.cluster import Cluster, await_replay, running_cluster
 from tools.connection import Connection, Crash
@@ -22,14 +23,7 @@ _READER = {**OURS, **NO_FALLBACK, **FORCED_VIEWS}
 
 _QUERY = "SELECT town, count(*), sum(amount), max(amount) FROM sales JOIN shops ON id = shop GROUP BY town"
 _SETUP = f"""
-CREATE EXTENSION optimizer;
-CREATE TABLE shops (id int PRIMARY KEY, town int);
-CREATE TABLE sales (shop int, amount int) PARTITION BY HASH (shop);
-CREATE TABLE sales_0 PARTITION OF sales FOR VALUES WITH (MODULUS 2, REMAINDER 0);
-CREATE TABLE sales_1 PARTITION OF sales FOR VALUES WITH (MODULUS 2, REMAINDER 1);
-INSERT INTO shops SELECT g, g % 3 FROM generate_series(0, 9) g;
-INSERT INTO sales SELECT g % 10, g % 70 FROM generate_series(1, 2000) g;
-ANALYZE;
+{shop_schema(sales=2000, amounts=70)}
 CREATE MATERIALIZED VIEW towns AS {_QUERY};
 SELECT optimizer.enable_view('towns', live => true);
 """

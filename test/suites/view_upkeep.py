@@ -5,19 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from test.views.shops import shop_schema
 from tools.cluster import Cluster, running_cluster
 from tools.connection import Connection, literal
 from tools.planners import NO_FALLBACK, OURS, STOCK, run_and_undo, set_statements
 
-_SETUP = """
-CREATE EXTENSION optimizer;
-CREATE TABLE shops (id int PRIMARY KEY, town int);
-CREATE TABLE sales (shop int, amount int) PARTITION BY HASH (shop);
-CREATE TABLE sales_0 PARTITION OF sales FOR VALUES WITH (MODULUS 2, REMAINDER 0);
-CREATE TABLE sales_1 PARTITION OF sales FOR VALUES WITH (MODULUS 2, REMAINDER 1);
-INSERT INTO shops SELECT g, g % 3 FROM generate_series(0, 9) g;
-INSERT INTO sales SELECT g % 10, g % 7 FROM generate_series(1, 5000) g;
-ANALYZE;
+_SETUP = f"""
+{shop_schema(sales=5000, amounts=7)}
 CREATE MATERIALIZED VIEW largest AS SELECT shop, max(amount) FROM sales GROUP BY shop;
 SELECT optimizer.enable_view('largest'), optimizer.create_lattice('l', 'SELECT 1 FROM sales JOIN shops ON id = shop');
 SELECT optimizer.build_tiles('l', '100kB');

@@ -113,23 +113,17 @@ bool Ledger::any_entry(int section, int64 hash, FunctionRef<bool(const Edit&)> t
   });
 }
 
-Values Ledger::values_of_slot() {
-  slot_getallattrs(read_);
-  for (std::size_t i = 0; i < values_.size(); ++i) values_[i] = {read_->tts_values[i], read_->tts_isnull[i]};
-  return values_;
-}
-
 Values Ledger::view_row(ItemPointerData address) {
   if (!table_tuple_fetch_row_version(view_, &address, GetActiveSnapshot(), read_))
     elog(ERROR, "materialized view \"%s\" lacks a row that its ledger has", RelationGetRelationName(view_));
-  return values_of_slot();
+  return read_slot(read_, values_);
 }
 
 void Ledger::each_view_row(FunctionRef<void(ItemPointerData, Values)> visit) {
   TableScanDesc scan = table_beginscan(view_, GetActiveSnapshot(), 0, nullptr);
   while (table_scan_getnextslot(scan, ForwardScanDirection, read_)) {
     CHECK_FOR_INTERRUPTS();
-    visit(read_->tts_tid, values_of_slot());
+    visit(read_->tts_tid, read_slot(read_, values_));
   }
   table_endscan(scan);
 }

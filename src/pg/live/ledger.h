@@ -73,7 +73,6 @@ class Ledger {
   void remove_all_entries() const;
 
  private:
-  Values values_of_slot();
   ItemPointerData write_row(ItemPointerData old, Values values) const;
 
   KeyedTable entries_;

@@ -79,8 +79,7 @@ void each_spooled(const NamedRows& spool, FunctionRef<void(Values)> visit) {
   MemoryContext memory = AllocSetContextCreate(CurrentMemoryContext, "live view row", ALLOCSET_DEFAULT_SIZES);
   while (tuplestore_gettupleslot(spool.rows, true, false, slot)) {
     CHECK_FOR_INTERRUPTS();
-    slot_getallattrs(slot);
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = {slot->tts_values[i], slot->tts_isnull[i]};
+    read_slot(slot, values);
     MemoryContext caller = MemoryContextSwitchTo(memory);
     visit(values);
     MemoryContextSwitchTo(caller);

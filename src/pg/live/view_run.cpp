@@ -29,6 +29,12 @@ Query* locked(Query* definition) {
 
 }  // namespace
 
+Values read_slot(TupleTableSlot* slot, std::span<NullableDatum> values) {
+  slot_getallattrs(slot);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = {slot->tts_values[i], slot->tts_isnull[i]};
+  return {values.data(), values.size()};
+}
+
 void as_owner_of(const ViewState& view, FunctionRef<void()> work) {
   run_as(owner_of(view.id), [&] {
     adopt_settings(view.settings);
@@ -85,8 +91,7 @@ void ViewRun::run(FunctionRef<bool(Values)> visit, QueryEnvironment* environment
     MemoryContextSwitchTo(execution->estate->es_query_cxt);
     TupleTableSlot* row = ExecProcNode(execution->planstate);
     if (TupIsNull(row)) break;
-    slot_getallattrs(row);
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = {row->tts_values[i], row->tts_isnull[i]};
+    read_slot(row, values);
     MemoryContextReset(row_memory);
     MemoryContextSwitchTo(row_memory);
     if (!visit(values)) break;

@@ -10,12 +10,16 @@
 #include "pipeline/pipeline.h"
 
 extern "C" {
+#include "executor/tuptable.h"
 #include "utils/queryenvironment.h"
 }
 
 namespace pg::live {
 
 using Values = Span<NullableDatum>;
+
+// Fills `values` with the slot's, which last as long as its row.
+Values read_slot(TupleTableSlot* slot, std::span<NullableDatum> values);
 
 // Runs `work` as the view's owner, with the settings of its refresh, and inside the error boundary. Where planning
 // gives up, it raises an error.
