@@ -18,14 +18,18 @@ constexpr double wasted_fraction = 0.02;
 // A loser waits this many calls, and twice as many after each further loss. It waits no longer than a day.
 constexpr std::uint64_t first_wait_calls = 100;
 constexpr Seconds longest_wait = 24 * 3600;
-// A near miss may be noise, so it waits only this many.
-constexpr std::uint64_t near_miss_wait_calls = 4;
+// A first loss may be noise if it is a near miss, or comes while the statement's caches are cold. It waits only this
+// many.
+constexpr std::uint64_t second_chance_wait_calls = 4;
+constexpr std::uint64_t cold_calls = 10;
 // The holder has drifted once its usual time is this many times what it was, and longer by more than clocks resolve.
 constexpr double drift_factor = 2;
 constexpr double least_drift_ms = 0.5;
 // Until measured, the optimizer is taken to plan this many times as long as the stock planner.
 constexpr double own_planning_factor = 4;
 constexpr Seconds lost_trial_grace = 1;
+// After this many executions that were all bypassed, the next is expected to be.
+constexpr std::uint64_t calls_to_trust_bypass = 20;
 // A new holder may take this many times its predecessor's mean time. It starts with the credit of that many executions,
 // and of twice the predecessor's longest. One that fails counts as having lost that many trials.
 constexpr double probation_factor = 2;
@@ -38,6 +42,11 @@ std::optional<double> Contest::usual_ms(Candidate candidate) const {
   const Standing& own = standing(candidate);
   if (own.execution.count() == 0) return std::nullopt;
   return total_ms({own.planning.median(), own.execution.median()});
+}
+
+bool Contest::is_always_bypassed() const {
+  return holder_ == Candidate::stock && !has_corrected() && !is_reused_ && calls_ >= calls_to_trust_bypass &&
+         !usual_ms(Candidate::own);
 }
 
 std::optional<double> Contest::time_before_drift() const {
@@ -157,7 +166,7 @@ void Contest::record_trial(Candidate challenger, Times times, bool has_finished,
   Standing& own = standing(challenger);
   own.planning.add(times.planning_ms);
   const double whole_ms = times.planning_ms + times.execution_ms;
-  if (!has_finished) return lose(challenger, whole_ms, now);
+  if (!has_finished) return lose(challenger, whole_ms, now, /*is_near_miss=*/false);
 
   own.execution.add(times.execution_ms);
   count_call(total_ms(times));
@@ -165,9 +174,8 @@ void Contest::record_trial(Candidate challenger, Times times, bool has_finished,
     if (++own.wins >= wins_to_take_over || was_cancelled_) hand_over(challenger, now);
     return;
   }
-  const bool is_near_miss = own.losses == 0 && total_ms(times) < *usual_ms(holder_);
-  lose(challenger, std::max(0.0, whole_ms - *usual_ms(holder_)), now);
-  if (is_near_miss) own.retry_at_call = calls_ + near_miss_wait_calls;
+  const double usual = *usual_ms(holder_);
+  lose(challenger, std::max(0.0, whole_ms - usual), now, /*is_near_miss=*/total_ms(times) < usual);
 }
 
 void Contest::record_no_contest(Candidate challenger, double wasted_ms) {
@@ -177,10 +185,12 @@ void Contest::record_no_contest(Candidate challenger, double wasted_ms) {
   saved_ms_ -= wasted_ms;
 }
 
-void Contest::lose(Candidate challenger, double wasted_ms, Seconds now) {
+void Contest::lose(Candidate challenger, double wasted_ms, Seconds now, bool is_near_miss) {
   Standing& own = standing(challenger);
   own.wins = 0;
-  own.retry_at_call = calls_ + (first_wait_calls << std::min<int>(own.losses, 20));
+  const bool may_be_noise = own.losses == 0 && (is_near_miss || calls_ < cold_calls);
+  own.retry_at_call =
+      calls_ + (may_be_noise ? second_chance_wait_calls : first_wait_calls << std::min<int>(own.losses, 20));
   own.losses += own.losses < UINT8_MAX ? 1 : 0;
   own.lost_at = now;
   saved_ms_ -= wasted_ms;

@@ -53,6 +53,8 @@ class Contest {
   double displaced_ms() const { return displaced_ms_; }  // The usual time of the first holder, when it lost.
   double saved_ms() const { return saved_ms_; }          // By the changes of holder, less what the trials have wasted.
   std::uint64_t calls() const { return calls_; }
+  // Whether the statement has run often, and each time under a plan that the stock planner made for that execution.
+  bool is_always_bypassed() const;
   // The holder's usual time before it became far slower, if that is what the present trials are about.
   std::optional<double> time_before_drift() const;
 
@@ -107,7 +109,7 @@ class Contest {
   void note_drift();
   bool fails_probation(double ms);
   void restore_predecessor();
-  void lose(Candidate challenger, double wasted_ms, Seconds now);
+  void lose(Candidate challenger, double wasted_ms, Seconds now, bool is_near_miss);
   void hand_over(Candidate challenger, Seconds now);
 
   std::array<Standing, candidate_count> standings_{};

@@ -13,7 +13,7 @@ class RecentTimes {
   std::size_t count() const { return std::min<std::size_t>(added_, times_.size()); }
 
   // Both are zero if there are no times. Of two in the middle, the median is the lower, as noise only adds time.
-  double fastest() const { return sorted()[0]; }
+  double fastest() const { return count() == 0 ? 0 : *std::min_element(times_.begin(), times_.begin() + count()); }
   double median() const { return sorted()[(std::max<std::size_t>(count(), 1) - 1) / 2]; }
 
  private:

@@ -94,7 +94,7 @@ def test_the_last_good_plan_comes_back_after_statistics_go_wrong(piloted: Connec
     piloted.run("CREATE TABLE d AS SELECT id, 0 AS kind FROM big LIMIT 3000; ANALYZE d")
     sql = "SELECT count(*) FROM d x WHERE kind <= 0 AND id > (SELECT avg(y.id) FROM d y WHERE y.id % 7 = x.id % 7)"
     sql += " AND (SELECT max(md5(id::text)) FROM big) > ''"  # Long enough to have its right rows counted.
-    rows = repeat(piloted, sql, 3)
+    rows = repeat(piloted, sql)
     piloted.run("UPDATE d SET kind = id; ANALYZE d; UPDATE d SET kind = 0")
     assert "Nested Loop" in _plan(piloted, sql)
     assert repeat(piloted, sql) == rows
@@ -211,3 +211,12 @@ def test_a_new_index_gives_a_loser_another_trial(piloted: Connection) -> None:
     piloted.run("CREATE INDEX ON big (id)")
     repeat(piloted, OUR_WIN, 2)
     assert history(piloted, f"saved_ms < {before[0][0]}", "avg") == [("t",)]
+
+
+def test_a_class_that_is_always_bypassed_misses_only_its_first_costly_plan(piloted: Connection) -> None:
+    piloted.run("CREATE INDEX ON big (id); CREATE INDEX ON b (id)")
+    sql = "SELECT count(*) FROM big JOIN b ON b.id = big.kind WHERE big.id < {}"
+    assert repeat(piloted, sql.format(3), 25) == [("2",)]
+    assert "Optimizer: postgres (simple" in _plan(piloted, sql.format(50000))
+    assert "Optimizer: cascades" in _plan(piloted, sql.format(50000))
+    assert "Optimizer: postgres (simple" in _plan(piloted, sql.format(3))

@@ -82,6 +82,15 @@ TEST_F(ContestTest, ACandidateThatIsNotAdmittedGetsNoTrial) {
   EXPECT_EQ(trials, 0);
 }
 
+TEST_F(ContestTest, OneDisturbedTrialDoesNotShutOutTheBetterPlan) {
+  truth = {{own, {1, 9}}, {stock, {0.2, 20}}};
+  execute(3);
+  ASSERT_EQ(trials, 1);
+  truth[stock].execution_ms = 6;
+  execute(7);
+  EXPECT_EQ(contest.holder(), stock);
+}
+
 TEST_F(ContestTest, NoCallPaysMoreThanItsUsualTimeAgain) {
   truth = {{own, {1, 99}}, {stock, {0.2, 100'000}}};
   for (int call = 0; call < 1000; ++call) ASSERT_LE(execute(), 200.01);
@@ -144,9 +153,10 @@ TEST_F(ContestTest, ADriftBringsALoserBackAtOnce) {
 TEST_F(ContestTest, OneSlowExecutionIsNoDrift) {
   truth = {{own, {1, 10}}, {stock, {0.2, 40}}};
   execute(20);
+  const int before = trials;
   contest.record(own, {1, 5000}, false);
   execute(20);
-  EXPECT_EQ(trials, 1);
+  EXPECT_EQ(trials, before);
 }
 
 TEST_F(ContestTest, DdlBringsALoserBackAtOnce) {
@@ -197,6 +207,19 @@ TEST_F(ContestTest, AChallengerWithTheHoldersPlanIsDropped) {
   contest.record_no_contest(stock, 0.3);
   execute(1000);
   EXPECT_EQ(trials, 0);
+}
+
+TEST(Contest, TrustsTheBypassUntilAnotherPlanRunsOrAPlanIsCached) {
+  Contest bypassed(stock);
+  bypassed.record(stock, {0.1, 0.1}, /*is_reused=*/false);
+  EXPECT_FALSE(bypassed.is_always_bypassed());
+  for (int call = 0; call < 30; ++call) bypassed.record(stock, {0.1, 0.1}, /*is_reused=*/false);
+  EXPECT_TRUE(bypassed.is_always_bypassed());
+  for (const bool is_cached : {false, true}) {
+    Contest later = bypassed;
+    later.record(is_cached ? stock : own, {0.1, 0.1}, is_cached);
+    EXPECT_FALSE(later.is_always_bypassed());
+  }
 }
 
 TEST_F(ContestTest, AWinnerOnEasyValuesDoesNotKeepTheHardOnes) {
