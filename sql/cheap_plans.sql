@@ -15,6 +15,10 @@ SELECT planner(:'joined' || 'WHERE c.id BETWEEN 5 AND 90000');
 SELECT planner(:'paged' || 'ORDER BY c.id LIMIT 3');
 SELECT planner(:'paged' || 'WHERE c.berth = 7 ORDER BY c.id LIMIT 3');
 
+-- Many ORs take long to plan, so they raise the cost up to which a plan is kept.
+SELECT string_agg(format(' AND (berth <> %s OR ship_id <> 1)', g), '') AS exclusions FROM generate_series(1, 150) g \gset
+SELECT planner('SELECT id FROM calls WHERE id < 300' || :'exclusions');
+
 -- A lock repeats the predicate of its partial index as a filter, which drops no row.
 CREATE INDEX ON calls (berth) WHERE ship_id = 2;
 SELECT planner('SELECT id FROM calls WHERE ship_id = 2 ORDER BY berth LIMIT 3 FOR UPDATE SKIP LOCKED');

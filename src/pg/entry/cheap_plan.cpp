@@ -82,7 +82,10 @@ struct PolicyFinder {
   }
 };
 
-// The number of values in the IN lists that the plan's scans test or search for.
+// An arm of an OR takes as long to plan as this many values of a list, because the server tries it on each index.
+constexpr int values_per_arm = 10;
+
+// The number of values in the IN lists that the plan's scans test or search for, and the equivalent for their ORs.
 double listed_values(const Plan* plan) {
   if (plan == nullptr) return 0;
   check_stack_depth();
@@ -91,7 +94,10 @@ double listed_values(const Plan* plan) {
                      : IsA(plan, BitmapIndexScan) ? as<BitmapIndexScan>(plan)->indexqual
                                                   : NIL;
   double values = listed_values(plan->lefttree) + listed_values(plan->righttree);
-  for (const Node* condition : each<Node>(list_concat_copy(keys, plan->qual))) values += listed_constants(condition);
+  for (const Node* condition : each<Node>(list_concat_copy(keys, plan->qual))) {
+    values += is_orclause(condition) ? values_per_arm * list_length(as<BoolExpr>(condition)->args)
+                                     : listed_constants(condition);
+  }
   return values;
 }
 
