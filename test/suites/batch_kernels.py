@@ -56,7 +56,9 @@ _COMPARABLE = [*product(_INTEGERS, _INTEGERS), ("integer", "numeric"), ("date", 
                *((type, type) for type in _VALUES if type not in _INTEGERS)]
 _CALLS = "sum(v)::text, avg(v)::text, count(v), trim_scale(min(v)::numeric), trim_scale(max(v)::numeric), stddev(v)"
 _SETUP = [
-    "CREATE COLLATION ignoring_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
+    # A server without ICU has no such collation, and tests `folded` as a plain domain.
+    """DO $$BEGIN CREATE COLLATION ignoring_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+       EXCEPTION WHEN feature_not_supported THEN CREATE COLLATION ignoring_case FROM "C"; END$$""",
     "CREATE DOMAIN folded AS text COLLATE ignoring_case",
     *(f"""CREATE TABLE of_{type} AS SELECT n::int, v::{type} FROM unnest(ARRAY[{', '.join(map(literal, values))}, NULL])
           WITH ORDINALITY u (v, n)""" for type, values in _VALUES.items()),

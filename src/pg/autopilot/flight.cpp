@@ -75,20 +75,12 @@ bool Flight::wants_row_counts() const {
 }
 
 void Flight::measure(FunctionRef<void()> work) {
-  const Stopwatch stopwatch(logbook_.identity.reads_foreign_table);
-  PG_TRY();
-  { work(); }
-  PG_CATCH();
-  {
-    if (geterrcode() == ERRCODE_QUERY_CANCELED && !is_in_trial() && !std::exchange(is_recorded_, true)) {
-      times_.execution_ms += stopwatch.elapsed_ms();
-      History::get().update(logbook_.identity.key,
-                            [&](Record& record) { record.contest.record_cancel(logbook_.candidate, times_); });
-    }
-    PG_RE_THROW();
-  }
-  PG_END_TRY();
-  times_.execution_ms += stopwatch.elapsed_ms();
+  times_.execution_ms += time_of(work, logbook_.identity.reads_foreign_table, [&](double ms) {
+    if (is_in_trial() || std::exchange(is_recorded_, true)) return;
+    times_.execution_ms += ms;
+    History::get().update(logbook_.identity.key,
+                          [&](Record& record) { record.contest.record_cancel(logbook_.candidate, times_); });
+  });
 }
 
 bool Flight::take_off() {

@@ -48,8 +48,9 @@ struct Record {
   uint64 holder_plan = 0;
   std::array<ObservedRows, most_observations> observed;
   uint8 observation_count = 0;
-  bool is_observed = false;  // An execution of our own plan has had its rows counted.
-  StoredText earlier_hints;  // Of the plan that Candidate::earlier stands for.
+  bool is_observed = false;          // An execution of our own plan has had its rows counted.
+  bool has_had_costly_plan = false;  // The stock planner has made one that the bypass would not have taken.
+  StoredText earlier_hints;          // Of the plan that Candidate::earlier stands for.
   StoredText text;
   StoredText sample;  // See statement_text.h.
 
@@ -63,7 +64,7 @@ class History {
   // The server's history if there is one or one can be made, and otherwise this connection's.
   static History& get();
   static bool is_shared();
-  // For a parallel worker, which can start no subtransaction. Null if no connection has made one.
+  // For use during a parallel query, when `get` cannot start its subtransaction. Null if no connection has made one.
   static History* of_server();
 
   void initialize(int lock_tranche);

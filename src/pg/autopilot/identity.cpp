@@ -3,6 +3,7 @@
 #include "pg/compat/query_id.h"
 #include "pg/control/query_shape.h"
 #include "pg/control/settings.h"
+#include "pg/support/plain_column.h"
 #include "pg/support/tree_walk.h"
 #include "pg/variants/skewed_values.h"
 #include "pg/variants/switches.h"
@@ -34,7 +35,7 @@ struct IdentityFinder {
   bool& has_parameter;
 
   bool operator()(Node* node) const {
-    if (node == nullptr) return false;
+    if (node == nullptr || is_plain_column(node)) return false;
     if (IsA(node, Param)) has_parameter |= as<Param>(node)->paramkind == PARAM_EXTERN;
     if (IsA(node, RangeTblEntry)) return add_table(as<RangeTblEntry>(node)), false;
     if (!IsA(node, Query)) return walk_children(node, *this);

@@ -70,6 +70,7 @@ Pilot::Pilot(const Request& request, bool may_correct)
       record.is_observed = false;
     }
     logbook_.contest = record.contest;
+    expects_cheap_plan_ = record.contest.is_always_bypassed() && !record.has_had_costly_plan && !identity.is_generic;
     const auto* last = std::ranges::find(record.plans, record.holder_plan, &PlanRecord::id);
     request_.wants_plan_hints |= last != record.plans.end() && !history.still_has(last->hints);
   });
@@ -87,6 +88,10 @@ Pilot::Pilot(const Request& request, bool may_correct)
 std::optional<Candidate> Pilot::choice() const {
   const Contest& contest = logbook_.contest;
   return contest.has_corrected() ? std::optional(contest.holder()) : std::nullopt;
+}
+
+void Pilot::note_costly_plan() const {
+  History::get().update(logbook_.identity.key, [](Record& record) { record.has_had_costly_plan = true; });
 }
 
 void Pilot::follow(PlannedStmt* plan, bool is_stock_plan, const char* plan_hints) const {

@@ -35,6 +35,11 @@ class Pilot {
   // The request, with what that candidate's plan is made with.
   const Request& request() const { return request_; }
 
+  // Whether the stock planner's plans for this class have all been cheap enough for the bypass. If this one is not,
+  // `note_costly_plan` ends that.
+  bool expects_cheap_plan() const { return expects_cheap_plan_; }
+  void note_costly_plan() const;
+
   // Has the plan's executions measured.
   void follow(PlannedStmt* plan, bool is_stock_plan, const char* plan_hints) const;
 
@@ -42,6 +47,7 @@ class Pilot {
   Logbook logbook_;
   Request request_;
   Query* query_for_trials_ = nullptr;
+  bool expects_cheap_plan_ = false;
   Stopwatch planning_;
 };
 

@@ -6,6 +6,7 @@
 #include "pg/compat/executor.h"
 
 extern "C" {
+#include "access/xact.h"
 #include "storage/bufmgr.h"
 #include "storage/proc.h"
 }
@@ -13,10 +14,31 @@ extern "C" {
 namespace pg::autopilot {
 namespace {
 
+// The processor's clock takes a system call to read, so waits that are shorter than this may count as work.
+constexpr double negligible_wait_ms = 0.5;
+
 double milliseconds_of(clockid_t clock) {
   timespec time{};
   clock_gettime(clock, &time);
   return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+// The processor time of this process, as it was at most `age_ms` ago.
+double processor_ms(double wall_ms, double age_ms) {
+  static double read_at_ms = -INFINITY;
+  static double reading_ms = 0;
+  if (wall_ms - read_at_ms >= age_ms) {
+    read_at_ms = wall_ms;
+    reading_ms = milliseconds_of(CLOCK_THREAD_CPUTIME_ID);
+  }
+  return reading_ms;
+}
+
+// The processor time that this process's parallel workers have reported.
+double workers_ms() {
+  History* history = IsInParallelMode() ? History::of_server() : &History::get();
+  if (history == nullptr) return 0;
+  return static_cast<double>(pg_atomic_read_u64(&history->worker_microseconds(MyProcPid))) / 1e3;
 }
 
 // How many blocks the operating system has read from disk for this process. It is asked only if the server has read any
@@ -31,19 +53,32 @@ long disk_reads() {
 
 }  // namespace
 
-Stopwatch::Stopwatch(bool counts_waits) : start_(read()), counts_waits_(counts_waits) {}
+Stopwatch::Stopwatch(bool counts_waits)
+    : start_(read(milliseconds_of(CLOCK_MONOTONIC), negligible_wait_ms)), counts_waits_(counts_waits) {}
 
-Stopwatch::Reading Stopwatch::read() {
-  const auto workers = static_cast<double>(pg_atomic_read_u64(&History::get().worker_microseconds(MyProcPid)));
-  return {milliseconds_of(CLOCK_MONOTONIC),
-          milliseconds_of(CLOCK_THREAD_CPUTIME_ID) + workers / 1e3 + compat::block_read_ms(), disk_reads()};
+Stopwatch::Reading Stopwatch::read(double wall_ms, double age_ms) {
+  return {wall_ms, processor_ms(wall_ms, age_ms) + workers_ms() + compat::block_read_ms(), disk_reads()};
 }
 
 double Stopwatch::elapsed_ms() const {
-  const Reading now = read();
-  const double wall_ms = now.wall_ms - start_.wall_ms;
+  const double wall_ms = milliseconds_of(CLOCK_MONOTONIC) - start_.wall_ms;
+  if (counts_waits_ || wall_ms <= negligible_wait_ms) return wall_ms;
+  const Reading now = read(start_.wall_ms + wall_ms, /*age_ms=*/0);
   const bool has_untimed_reads = !track_io_timing && now.disk_reads != start_.disk_reads;
-  return counts_waits_ || has_untimed_reads ? wall_ms : std::min(wall_ms, now.busy_ms - start_.busy_ms);
+  return has_untimed_reads ? wall_ms : std::min(wall_ms, now.busy_ms - start_.busy_ms);
+}
+
+double time_of(FunctionRef<void()> work, bool counts_waits, FunctionRef<void(double)> on_cancel) {
+  const Stopwatch stopwatch(counts_waits);
+  PG_TRY();
+  { work(); }
+  PG_CATCH();
+  {
+    if (geterrcode() == ERRCODE_QUERY_CANCELED) on_cancel(stopwatch.elapsed_ms());
+    PG_RE_THROW();
+  }
+  PG_END_TRY();
+  return stopwatch.elapsed_ms();
 }
 
 void report_worker_time() {

@@ -10,8 +10,11 @@ namespace pg {
 
 void define_hook_settings();
 
+// Installs our planner hook, and returns the one that it replaces.
+planner_hook_type install_planner_hook(planner_hook_type own);
+
 // Returns the names, separated by commas, of the loaded libraries that use `planner_hook` and are not listed in
-// `optimizer.compatible_hooks`.
+// `optimizer.compatible_hooks`. There are none while ours is the only hook installed.
 const char* incompatible_hooks();
 
 // Whether an incompatible hook may need to plan the statement. The finished plan is tested as well as the query,

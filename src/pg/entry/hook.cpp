@@ -86,11 +86,18 @@ Attempt search(const Request& request, const StatementHints& hints, const ir::Ru
   return attempt;
 }
 
-Attempt plan_as_usual(const Request& request, const char* text, const StatementHints& hints, const Override& override) {
+Attempt plan_as_usual(const Request& request, const char* text, const StatementHints& hints, const Override& override,
+                      const autopilot::Pilot* pilot = nullptr) {
   if (override.use_stock && request.hints == nullptr) return {.verdict = {PlannedBy::overridden}};
   // An override that disables rules asks for a plan of ours.
   PlannedStmt* stock = nullptr;
   if (may_bypass(hints) && override.disabled.none() && may_have_cheap_plan(request.query)) {
+    // The stock planner modifies its query. Without a copy there can be no search, so a costly plan runs this once.
+    if (pilot != nullptr && pilot->expects_cheap_plan()) {
+      stock = plan_with_stock(request, text);
+      if (!is_cheap(stock, request.query)) pilot->note_costly_plan();
+      return {stock, {PlannedBy::postgres, Reason::simple_statement}};
+    }
     stock = plan_with_stock({deep_copy(request.query), request.cursor_options, request.bound_params}, text);
     if (is_cheap(stock, request.query)) return {stock, {PlannedBy::postgres, Reason::simple_statement}};
   }
@@ -141,10 +148,12 @@ PlannedStmt* plan(Query* query, const char* text, int cursor_options, ParamListI
   const Request request{query, cursor_options, bound_params};
   if (!hook_settings().enabled) return plan_while_off(request, text);
 
-  const bool may_vary = hook_settings().adaptive && asks_for_generic_plan(request) && !reads_one_row(query);
+  const bool may_vary =
+      hook_settings().adaptive && !is_trivial(query) && asks_for_generic_plan(request) && !reads_one_row(query);
   List* classes = may_vary ? find_classes(request) : NIL;
   const Attempt attempt = plan_in_full(request, text);
-  if (classes != NIL && may_have_variants(attempt.verdict)) attach_classes(attempt.plan, classes);
+  if (classes != NIL && may_have_variants(attempt.verdict))
+    attach_classes(attempt.plan, classes, hook_settings().autopilot);
   if (classes != NIL || autopilot::is_followed(attempt.plan)) make_droppable(attempt.plan);
   return attempt.plan;
 }
@@ -156,8 +165,8 @@ Attempt plan_in_full(const Request& request, const char* text) {
   Attempt attempt = offer(request, text, [&](const StatementHints& hints, const Override& override) {
     if (!hook_settings().autopilot || !may_be_followed(request)) return plan_as_usual(request, text, hints, override);
     pilot.emplace(request, /*may_correct=*/override.key == 0 && !hints.any_in_force());
-    const std::optional<Candidate> choice = pilot->choice();
-    return choice ? plan_as_chosen(pilot->request(), *choice) : plan_as_usual(pilot->request(), text, hints, override);
+    if (const std::optional<Candidate> choice = pilot->choice()) return plan_as_chosen(pilot->request(), *choice);
+    return plan_as_usual(pilot->request(), text, hints, override, &*pilot);
   });
   count_statement(attempt.verdict, attempt.ms);
   report_fallback(request.query, attempt);
@@ -205,5 +214,5 @@ void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   pg::install_explain_hooks();
   pg::install_executor_hooks();
   pg::watch_overrides();
-  pg::previous_planner = std::exchange(planner_hook, pg::plan);
+  pg::previous_planner = pg::install_planner_hook(pg::plan);
 }

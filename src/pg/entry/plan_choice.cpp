@@ -41,7 +41,9 @@ struct Choice {
   MemoryContextCallback unlink;
   QueryDesc* execution;
   PlannedStmt* own_plan;
-  const PlannedStmt* variant;  // The one for its parameters, which may be its own plan.
+  Variant variant;    // The one for its parameters, which may be its own plan.
+  double variant_ms;  // What the execution has taken so far, if the variant wants to know.
+  bool has_fetched;
   BorrowedLocks locks;
   Stage stage;
   autopilot::Flight* flight;  // Null unless autopilot follows the execution.
@@ -83,14 +85,18 @@ bool has_unknown_destination(const ViewPlan& views) {
 
 void choose_plan(Choice& choice, int flags) {
   QueryDesc* execution = choice.execution;
-  PlannedStmt* plan = choice.own_plan;
   if (hook_settings().enabled) {
-    plan = variant_for(plan, execution->params,
-                       [&](const Request& request) { return plan_in_full(request, execution->sourceText).plan; });
+    const auto plan = [&](const Request& request) {
+      const autopilot::Stopwatch stopwatch;
+      PlannedStmt* made = plan_in_full(request, execution->sourceText).plan;
+      if (request.variant_class == 0) choice.variant_ms = stopwatch.elapsed_ms();
+      return made;
+    };
+    const Variant variant = variant_for(choice.own_plan, execution->params, hook_settings().autopilot, plan);
     // A cursor may scroll if its statement's own plan happens to allow that.
-    if ((flags & EXEC_FLAG_BACKWARD) != 0 && !ExecSupportsBackwardScan(plan->planTree)) plan = choice.own_plan;
+    if ((flags & EXEC_FLAG_BACKWARD) == 0 || ExecSupportsBackwardScan(variant.plan->planTree)) choice.variant = variant;
   }
-  const PlannedStmt* const variant = choice.variant = plan;
+  PlannedStmt* plan = choice.variant.plan;
   choice.flight = autopilot::Flight::prepare(plan, execution, flags);
   // This ends, because each new plan ignores the constraints of at least one more table.
   while (!reliances_hold(plan, execution->snapshot)) plan = plan_again(plan, execution, flags);
@@ -108,11 +114,15 @@ void choose_plan(Choice& choice, int flags) {
       choice.locks.release();
     }
   }
-  execution->plannedstmt = standing_in_for(variant, plan);
+  execution->plannedstmt = standing_in_for(choice.variant.plan, plan);
 }
 
-void measured(const Choice& choice, FunctionRef<void()> work) {
-  choice.flight != nullptr ? choice.flight->measure(work) : work();
+// Runs a part of the execution, and counts its time for autopilot and for the choice of custom plans.
+void measured(Choice& choice, FunctionRef<void()> work) {
+  const auto followed = [&] { choice.flight != nullptr ? choice.flight->measure(work) : work(); };
+  if (choice.variant.choice == nullptr) return followed();
+  choice.variant_ms += autopilot::time_of(followed, /*counts_waits=*/false,
+                                          [&](double ms) { choice.variant.record(choice.variant_ms + ms); });
 }
 
 void start_executor(QueryDesc* execution, int flags) {
@@ -123,7 +133,7 @@ void start_executor(QueryDesc* execution, int flags) {
 
   MemoryContext memory = AllocSetContextCreate(CurrentMemoryContext, "optimizer plan", ALLOCSET_SMALL_SIZES);
   MemoryContext caller = MemoryContextSwitchTo(memory);
-  auto* choice = new (palloc(sizeof(Choice))) Choice{.execution = execution, .own_plan = own};
+  auto* choice = new (palloc(sizeof(Choice))) Choice{.execution = execution, .own_plan = own, .variant = {own}};
   choose_plan(*choice, flags);
   MemoryContextSwitchTo(caller);
   measured(*choice, [&] { next_start(execution, flags); });
@@ -206,6 +216,7 @@ void run_executor(QueryDesc* execution, ScanDirection direction, uint64 count, R
     choice->stage = Choice::Stage::answered;
     return;
   }
+  choice->has_fetched |= choice->stage != Choice::Stage::answered;
   measured(*choice, [&] { fetch(*choice, direction, count, rest...); });
 }
 
@@ -215,6 +226,7 @@ void end_executor(QueryDesc* execution) {
     autopilot::report_worker_time();
   if (choice == nullptr) return next_end(execution);
   if (choice->flight != nullptr) choice->flight->land();
+  if (choice->has_fetched) choice->variant.record(choice->variant_ms);
   // Copy what is needed first, because ExecutorEnd frees the Choice. The locks are released afterwards, once the views
   // are closed.
   BorrowedLocks locks = choice->locks.copy();
@@ -229,7 +241,7 @@ void end_executor(QueryDesc* execution) {
 const PlannedStmt* running_in_place_of(const PlannedStmt* own) {
   for (dlist_node* link = choices.head.next; link != &choices.head; link = link->next) {
     if (as<Choice>(link)->own_plan == own || as<Choice>(link)->execution->plannedstmt == own)
-      return as<Choice>(link)->variant;
+      return as<Choice>(link)->variant.plan;
   }
   return own;
 }

@@ -27,12 +27,16 @@ struct DistinctAggregateFinder {
 
 bool is_top_n(const Query* query) { return query->limitCount != nullptr && query->sortClause != NIL; }
 
+bool has_complex_clause(const Query* query) {
+  return query->hasSubLinks || query->cteList != NIL || query->setOperations != nullptr || query->groupingSets != NIL ||
+         query->hasWindowFuncs || query->distinctClause != NIL || query->groupClause != NIL;
+}
+
 // Whether the query block has a feature that the optimizer may plan better than the stock planner even for one table.
 bool can_gain(const Query* query) {
   const bool may_walk_wrong_index = is_top_n(query) && query->jointree->quals != nullptr;
-  return query->hasSubLinks || query->cteList != NIL || query->setOperations != nullptr || query->groupingSets != NIL ||
-         query->hasWindowFuncs || query->distinctClause != NIL || query->groupClause != NIL || may_walk_wrong_index ||
-         may_hide_index_condition(query) || (query->hasAggs && DistinctAggregateFinder{}(as_node(query->targetList)));
+  return has_complex_clause(query) || may_walk_wrong_index || may_hide_index_condition(query) ||
+         (query->hasAggs && DistinctAggregateFinder{}(as_node(query->targetList)));
 }
 
 // Whether an enabled materialized view might answer a query on the table. A grouped view counts only if the query
@@ -71,6 +75,7 @@ bool scan_can_gain(const Query* query, const RangeTblEntry* table, bool groups) 
 // plans that scan for us anyway, and no rule improves on a full sort above it.
 bool is_simple(const Query* query) {
   if (query->commandType == CMD_MERGE) return false;  // Its FROM has only one side of its join.
+  if (is_trivial(query) && !may_read_view(nth<RangeTblEntry>(query->rtable, 0)->relid, /*groups=*/false)) return true;
   bool groups = false;
   while (!can_gain(query)) {
     groups |= query->hasAggs;
@@ -103,6 +108,17 @@ bool may_be_updated_through(const Query* query, int cursor_options) {
 }
 
 }  // namespace
+
+bool is_trivial(const Query* query) {
+  if (list_length(query->rtable) != 1 || query->hasAggs || query->limitCount != nullptr || query->sortClause != NIL ||
+      has_complex_clause(query))
+    return false;
+  const auto* table = nth<RangeTblEntry>(query->rtable, 0);
+  if (table->rtekind != RTE_RELATION || table->securityQuals != NIL) return false;
+  const auto* test = as<OpExpr>(query->jointree->quals);
+  return test == nullptr || (IsA(test, OpExpr) && list_length(test->args) == 2 && IsA(linitial(test->args), Var) &&
+                             IsA(lsecond(test->args), Const));
+}
 
 bool may_end_in_plain_scan(const Query* query) {
   check_stack_depth();

@@ -51,7 +51,11 @@ ErrorData* run_in_subtransaction(FunctionRef<void()> work, bool keeps_success) {
     FlushErrorState();
   }
   PG_END_TRY();
-  keeps_success&& error == nullptr ? ReleaseCurrentSubTransaction() : RollbackAndReleaseCurrentSubTransaction();
+  if (keeps_success && error == nullptr) {
+    ReleaseCurrentSubTransaction();
+  } else {
+    RollbackAndReleaseCurrentSubTransaction();
+  }
   MemoryContextSwitchTo(caller);
   CurrentResourceOwner = owner;
   return error;

@@ -2,6 +2,7 @@
 
 #include "pg/compat/query_tree.h"
 #include "pg/support/attachment.h"
+#include "pg/support/plain_column.h"
 #include "pg/support/tree_walk.h"
 #include "pg/variants/column_skew.h"
 
@@ -67,7 +68,7 @@ struct SkewedValueFinder {
   bool takes_constants;
 
   bool operator()(Node* node) const {
-    if (node == nullptr) return false;
+    if (node == nullptr || is_plain_column(node)) return false;
     if (IsA(node, Query))
       return walk_query(as<Query>(node), SkewedValueFinder{found, as<Query>(node), takes_constants},
                         QTW_IGNORE_JOINALIASES);

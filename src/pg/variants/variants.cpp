@@ -18,8 +18,18 @@ namespace {
 
 constexpr int most_variants = 32;  // Bounds the memory of one prepared statement.
 
-// The parts of the attachment. Each variant is a list of its class and its plan, if it has one.
-enum Part { query_part, options_part, switches_part, skewed_part, variants_part };
+// The parts of the attachment, and of each of its classes. A class's plan is null if planning it has failed.
+enum Part {
+  query_part,
+  options_part,
+  switches_part,
+  skewed_part,
+  classes_part,
+  own_cost_part,
+  custom_cost_part,
+  classless_choice_part
+};
+enum ClassPart { key_part, plan_part, choice_part };
 
 struct ParameterFinder {
   bool operator()(Node* node) const {
@@ -55,6 +65,52 @@ PlannedStmt* try_to_plan(Request request, FunctionRef<PlannedStmt*(const Request
   return variant;
 }
 
+template <class T>
+Node* packed(const T& value) {
+  return pack_node(Span<T>(&value, 1));
+}
+
+template <class T>
+T& kept_in(const List* parts, int part) {
+  return const_cast<T&>(packed_in<T>(nth<Node>(parts, part)).front());
+}
+
+// The key of the class that has these results of the switches, and these parameters.
+List* key_of(const List* parts, const List* results, ParamListInfo params) {
+  List* key = NIL;
+  for (const Const* result : each<Const>(results))
+    key = lappend_int(key, result->constisnull ? -1 : int{DatumGetBool(result->constvalue)});
+  for (const List* skewed : each<List>(nth<List>(parts, skewed_part)))
+    key = lappend_int(key, size_class(skewed, params));
+  return key;
+}
+
+// Finds the class of these parameters, or makes it. NIL if they have none, or there is no room for it. A class whose
+// plan cannot be kept with the generic one lasts for this execution only.
+const List* class_of(PlannedStmt* generic, ParamListInfo params, FunctionRef<PlannedStmt*(const Request&)> plan) {
+  List* parts = attached(generic, Attachment::variants);
+  const auto results = evaluate_switches(nth<List>(parts, switches_part), params);
+  if (!results) return NIL;
+  List* key = key_of(parts, *results, params);
+  for (const List* known : each<List>(nth<List>(parts, classes_part))) {
+    if (equal(list_nth(known, key_part), key)) return known;
+  }
+  if (list_length(nth<List>(parts, classes_part)) >= most_variants || IsInParallelMode()) return NIL;
+
+  Query* query = with_switches_set(nth<Query>(parts, query_part), nth<List>(parts, switches_part), *results);
+  uint64 variant_class = 0;
+  for (int i = 0; i < list_length(key); ++i) variant_class = hash_combine64(variant_class, list_nth_int(key, i));
+  const Request request{query, intVal(list_nth(parts, options_part)),
+                        values_for_estimates(query, nth<List>(parts, skewed_part), params), variant_class | 1};
+  PlannedStmt* variant = try_to_plan(request, plan);
+  if (variant != nullptr && !may_be_kept_with(generic, variant)) return list_make3(key, plan(request), nullptr);
+  MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(parts));
+  List* made = list_make3(list_copy(key), deep_copy(variant), packed(CustomChoice()));
+  lfirst(list_nth_cell(parts, classes_part)) = lappend(nth<List>(parts, classes_part), made);
+  MemoryContextSwitchTo(caller);
+  return made;
+}
+
 }  // namespace
 
 bool asks_for_generic_plan(const Request& request) {
@@ -68,37 +124,43 @@ List* find_classes(const Request& request) {
   return deep_copy(list_make5(request.query, makeInteger(request.cursor_options), switches, skewed, NIL));
 }
 
-void attach_classes(PlannedStmt* generic, List* classes) { attach(generic, Attachment::variants, classes); }
+// The plan cache reads the cost of a generic plan once, when it is made. Shown only that of its relations, which each
+// execution has to lock, it leaves the rest of the choice to us. The first execution puts the true cost back.
+void attach_classes(PlannedStmt* generic, List* classes, bool has_autopilot) {
+  Cost& cost = generic->planTree->total_cost;
+  attach(generic, Attachment::variants,
+         list_concat(classes, list_make3(packed(cost), packed(RunningMean()), packed(CustomChoice()))));
+  const int options = intVal(list_nth(classes, options_part));
+  if (has_autopilot && may_choose_custom_plans(options) && is_harmless_if_generic(generic, options))
+    cost = std::min(cost, cost_of_relations(generic));
+}
 
 bool has_classes(const PlannedStmt* statement) { return attached(statement, Attachment::variants) != NIL; }
 
-PlannedStmt* variant_for(PlannedStmt* generic, ParamListInfo params, FunctionRef<PlannedStmt*(const Request&)> plan) {
-  List* parts = attached(generic, Attachment::variants);
-  if (parts == NIL || params == nullptr) return generic;
-  const auto results = evaluate_switches(nth<List>(parts, switches_part), params);
-  if (!results) return generic;
-  List* key = NIL;
-  for (const Const* result : each<Const>(*results))
-    key = lappend_int(key, result->constisnull ? -1 : int{DatumGetBool(result->constvalue)});
-  for (const List* skewed : each<List>(nth<List>(parts, skewed_part)))
-    key = lappend_int(key, size_class(skewed, params));
-  for (const List* variant : each<List>(nth<List>(parts, variants_part))) {
-    if (equal(linitial(variant), key)) return lsecond(variant) != nullptr ? nth<PlannedStmt>(variant, 1) : generic;
-  }
-  if (list_length(nth<List>(parts, variants_part)) >= most_variants || IsInParallelMode()) return generic;
+Variant variant_for(PlannedStmt* generic, ParamListInfo params, bool has_autopilot,
+                    FunctionRef<PlannedStmt*(const Request&)> plan) {
+  const List* parts = attached(generic, Attachment::variants);
+  if (parts == NIL) return {generic};
+  generic->planTree->total_cost = unpack<Cost>(nth<Const>(parts, own_cost_part)->constvalue).front();
+  if (params == nullptr) return {generic};
+  const List* found = class_of(generic, params, plan);
+  const bool has_plan = found != NIL && list_nth(found, plan_part) != nullptr;
+  Variant variant{has_plan ? nth<PlannedStmt>(found, plan_part) : generic};
+  const int options = intVal(list_nth(parts, options_part));
+  if (!has_autopilot || !may_choose_custom_plans(options)) return variant;
+  const bool has_choice = found != NIL && list_nth(found, choice_part) != nullptr;
+  variant.choice =
+      &(has_choice ? kept_in<CustomChoice>(found, choice_part) : kept_in<CustomChoice>(parts, classless_choice_part));
+  if (!variant.choice->wants_custom_plan()) return variant;
 
-  Query* query = with_switches_set(nth<Query>(parts, query_part), nth<List>(parts, switches_part), *results);
-  uint64 variant_class = 0;
-  for (int i = 0; i < list_length(key); ++i) variant_class = hash_combine64(variant_class, list_nth_int(key, i));
-  const Request request{query, intVal(list_nth(parts, options_part)),
-                        values_for_estimates(query, nth<List>(parts, skewed_part), params), variant_class | 1};
-  PlannedStmt* variant = try_to_plan(request, plan);
-  if (variant != nullptr && !may_be_kept_with(generic, variant)) return plan(request);
-  MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(parts));
-  lfirst(list_nth_cell(parts, variants_part)) =
-      lappend(nth<List>(parts, variants_part), list_make2(list_copy(key), deep_copy(variant)));
-  MemoryContextSwitchTo(caller);
-  return variant != nullptr ? variant : generic;
+  const auto* query = nth<Query>(parts, query_part);
+  PlannedStmt* custom = plan({deep_copy(query), options, params});
+  variant.choice->compare(custom, variant.plan, query->limitCount != nullptr);
+  // This is the server's own test, which goes by all classes together.
+  auto& custom_cost = kept_in<RunningMean>(parts, custom_cost_part);
+  custom_cost.add(custom->planTree->total_cost + cost_of_relations(custom));
+  if (generic->planTree->total_cost < custom_cost.value) variant.choice->admit_variant();
+  return {custom, variant.choice, /*is_custom=*/true};
 }
 
 }  // namespace pg

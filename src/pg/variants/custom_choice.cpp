@@ -1,0 +1,77 @@
+#include "pg/variants/custom_choice.h"
+
+#include <bit>
+
+#include "pg/compat/plan_nodes.h"
+#include "pg/support/plan_inputs.h"
+
+extern "C" {
+#include "utils/plancache.h"
+}
+
+namespace pg {
+namespace {
+
+constexpr double planning_operators_per_relation = 1000;
+// A variant may cost and take this many times as much as a custom plan, as both are compared on other values.
+constexpr double tolerated_factor = 2;
+// A wait that the stopwatch may have taken for work.
+constexpr double disturbance_ms = 0.5;
+
+bool any_prunes_partitions(const List* plans) {
+  check_stack_depth();
+  for (const Plan* plan : each<Plan>(plans)) {
+    if (plan == nullptr) continue;
+    if ((IsA(plan, Append) && compat::has_partition_pruning(as<Append>(plan))) ||
+        (IsA(plan, MergeAppend) && compat::has_partition_pruning(as<MergeAppend>(plan))) ||
+        (IsA(plan, CustomScan) && any_prunes_partitions(as<CustomScan>(plan)->custom_plans)) ||
+        any_prunes_partitions(inputs_of(plan)))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool may_choose_custom_plans(int cursor_options) {
+  return plan_cache_mode == PLAN_CACHE_MODE_AUTO && (cursor_options & CURSOR_OPT_GENERIC_PLAN) == 0;
+}
+
+// The plan cache locks every partition of a generic plan, and only the unpruned ones of a custom plan. A cursor that
+// says neither SCROLL nor NO SCROLL scrolls if its generic plan can, which rules out the variants that cannot.
+bool is_harmless_if_generic(const PlannedStmt* generic, int cursor_options) {
+  return !any_prunes_partitions(lappend(list_copy(generic->subplans), generic->planTree)) &&
+         (cursor_options & (CURSOR_OPT_PARALLEL_OK | CURSOR_OPT_SCROLL | CURSOR_OPT_NO_SCROLL)) != 0;
+}
+
+Cost cost_of_relations(const PlannedStmt* plan) {
+  return planning_operators_per_relation * cpu_operator_cost * list_length(plan->rtable);
+}
+
+// The first, second, fourth, eighth... execution is planned in any case, so that a few odd values do not decide for
+// good.
+bool CustomChoice::wants_custom_plan() {
+  return std::has_single_bit(++executions_) || !is_variant_admitted_ || is_variant_slow();
+}
+
+bool CustomChoice::is_variant_slow() const {
+  return custom_ms_.count > 0 &&
+         (variant_ms_.value - tolerated_factor * custom_ms_.value) * variant_ms_.count > disturbance_ms;
+}
+
+// One execution with unusual values can make a variant look slow, so it starts afresh now and then.
+void CustomChoice::admit_variant() {
+  is_variant_admitted_ = true;
+  if (is_variant_slow() && std::has_single_bit(executions_)) variant_ms_ = {};
+}
+
+// The variant may have had to guess the LIMIT, so it is priced for the rows that the custom plan knows to be wanted.
+void CustomChoice::compare(const PlannedStmt* custom, const PlannedStmt* variant, bool has_limit) {
+  const Plan* top = variant->planTree;
+  const double fraction = has_limit && top->plan_rows > 0 ? custom->planTree->plan_rows / top->plan_rows : 1;
+  excess_cost_.add(std::lerp(top->startup_cost, top->total_cost, std::min(1.0, fraction)) -
+                   tolerated_factor * (custom->planTree->total_cost + cost_of_relations(custom)));
+  is_variant_admitted_ = excess_cost_.value <= 0;
+}
+
+}  // namespace pg
