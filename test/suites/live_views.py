@@ -6,11 +6,12 @@ from collections.abc import Iterator
 import pytest
 
 from test.session import Session
-from test.views.answers import expect_answer, expect_folded
+from test.views.answers import expect_answer, expect_folded, scans_of
 from test.views.traffic import FORCED_VIEWS
 from tools.cluster import Cluster
 from tools.connection import Connection, literal
-from tools.planners import set_statements
+from tools.planners import STOCK, run_and_undo, set_statements
+from tools.rows import FLOATS, same_rows
 
 # The second partition has its columns in another order.
 _TABLES = """
@@ -98,6 +99,26 @@ def test_a_write(shop: Connection, session: Session, write: str) -> None:
         expect_answer(shop, sql, name, True)
         expect_folded(shop, name, sql)
         expect_answer(shop, sql, name, True)
+
+
+@pytest.mark.parametrize("folds", [False, True])
+@pytest.mark.parametrize("view", ["towns", "large"])
+def test_a_snapshot_with_a_key_twice(shop: Connection, session: Session, view: str, folds: bool) -> None:
+    """The stock planner trusts the key, so its query hides it."""
+    sql = _VIEWS[view]
+    shop.run("BEGIN ISOLATION LEVEL REPEATABLE READ; TABLE shop")
+    with session.another_connection() as writer:
+        writer.run("DELETE FROM shop WHERE id = 2")
+    shop.run("SET LOCAL session_replication_role = replica")  # The foreign key would try to lock the deleted shop.
+    shop.run("INSERT INTO shop VALUES (2, 'again'); INSERT INTO sale VALUES (5000, 2, 1, 49)")
+    if folds:
+        assert shop.run(f"SELECT optimizer.fold_view('{view}')").notices == []
+    before = scans_of(shop, view)
+    assert same_rows(shop.run(sql), run_and_undo(shop, sql.replace("s.id", "s.id + 0"), STOCK), FLOATS)
+    assert scans_of(shop, view) > before
+    shop.run("COMMIT")
+    expect_answer(shop, sql, view, True)
+    expect_folded(shop, view, sql)
 
 
 @pytest.mark.parametrize("spoiler", _SPOILERS)

@@ -42,6 +42,10 @@ _VALUES = {
 }
 _IDS = {"sale": 2100, "shop": 14, "region": 6, "promo": 9}
 
+# A snapshot that outlives a statement can see a key twice. The stock planner trusts the key, and is then no oracle.
+_KEY_TWICE = " UNION ALL ".join(f"SELECT 1 FROM {table} GROUP BY id + 0 HAVING count(*) > 1" for table in _IDS)
+_TABLES_ONLY = {"optimizer.materialized_views": "off"}
+
 
 class Round:
     def __init__(self, cluster: Cluster, seed: str, tally: Counter[str]) -> None:
@@ -132,17 +136,20 @@ class Round:
             connection.run("BEGIN")
         scans = connection.run(_SCANS).text
         ours = run_and_undo(connection, sql, role)
-        later_scans, level, backlog = connection.run(f"{_SCANS}, {_CIRCUMSTANCES}").rows[0]
-        reads_view = later_scans != scans
-        stock = run_and_undo(connection, sql, STOCK | role)
-        if "40001" in (stock.sqlstate, ours.sqlstate) or was_idle:
+        probe = run_and_undo(connection, f"{_SCANS}, {_CIRCUMSTANCES}", {})
+        has_key_twice = run_and_undo(connection, _KEY_TWICE, STOCK).rows if not was_idle else []
+        stock = run_and_undo(connection, sql, (_TABLES_ONLY if has_key_twice else STOCK) | role)
+        cannot_serialize = "40001" in (stock.sqlstate, ours.sqlstate, probe.sqlstate)
+        if cannot_serialize or was_idle:
             self._send(connection, "ROLLBACK", is_recorded=not was_idle)
-        if "40001" in (stock.sqlstate, ours.sqlstate):
+        if cannot_serialize:
             return
+        later_scans, level, backlog = probe.rows[0]
+        reads_view = later_scans != scans
         if stock.sqlstate != ours.sqlstate or not rows.same_rows(stock, ours, rows.FLOATS):
             raise self._failure(f"-- {connection.backend}, with {role}\n{sql};\n"
                                 + rows.describe_difference(stock, ours))
-        self._tally.update(["reads", f"reads at {level}"] + reads_view * (
+        self._tally.update(["reads", f"reads at {level}"] + bool(has_key_twice) * ["with a key twice"] + reads_view * (
             ["from a view", f"from a view at {level}"] + (backlog == "t") * ["from a view with changes pending"]
             + bool(role) * ["from a view under policies"]))
 
