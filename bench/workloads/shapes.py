@@ -10,6 +10,7 @@ from tools.command import ROOT
 
 _FOLDER = ROOT / "bench" / "shapes"
 _SHAPE = re.compile(r"^-- shape: (\S+)\n(.*?);\n-- reference\n(.*?);$", re.MULTILINE | re.DOTALL)
+_OUR_PLANS = {"optimizer.bypass": "off"}  # Some shapes are cheap enough to be bypassed, which would test no rewrite.
 
 
 class Shapes:
@@ -28,5 +29,5 @@ class Shapes:
         return [self.name]
 
     def queries(self, scale: float) -> list[Query]:
-        return [Query(name, self.name, sql, reference)
+        return [Query(name, self.name, sql, reference, settings=_OUR_PLANS)
                 for path in sorted(_FOLDER.glob("*.sql")) for name, sql, reference in _SHAPE.findall(path.read_text())]
