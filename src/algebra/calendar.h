@@ -2,7 +2,7 @@
 //
 // A *bucket* is an expression that truncates a time to a unit of the calendar, such as `date_trunc('day', t)` or
 // `(t AT TIME ZONE 'UTC')::date`. A view that is grouped by a bucket has lost the time itself, and can still supply
-// coarser functions of it, and the whole buckets within a range of it.
+// coarser functions of it, and the whole buckets within a range of it. A `date_bin` serves for ranges only.
 #pragma once
 
 #include "ir/builder.h"
@@ -13,7 +13,7 @@ namespace optimizer {
 struct BucketSplit {
   ScalarRef whole;   // A test of the bucket, true only for buckets whose every time passes the bound.
   ScalarRef ragged;  // Its complement, with a range of the time itself for an index to search by.
-  int unit;          // Lower for a finer bucket.
+  double width;      // Of a bucket, in seconds.
 };
 
 // Each function returns null, or nothing, if its arguments have no form that it knows.

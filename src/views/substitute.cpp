@@ -100,7 +100,7 @@ class Compensator : MatchContext {
       if (!split) continue;
       if (std::ranges::any_of(query.where, [&](ScalarRef predicate) { return contains(predicate->args, key); }))
         return nullptr;
-      if (contains(aligned_.outputs, key) && (!finest || split->unit < finest->unit)) finest = split;
+      if (contains(aligned_.outputs, key) && (!finest || split->width < finest->width)) finest = split;
     }
     if (!finest) return nullptr;
     add_remainder_part(finest->ragged, Compensations::ragged_ends);

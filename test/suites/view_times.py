@@ -63,6 +63,15 @@ def test_only_the_ragged_ends_come_from_the_table(connection: Connection, where:
     assert not re.search(r"on event.*\n.*\n.*\n *Rows Removed", plan), plan
 
 
+@pytest.mark.parametrize("origin", ["2000-01-01 00:00+00", "2030-01-01 00:07+00"])
+@pytest.mark.parametrize("where", [_MIDNIGHT, _MIDDAYS, "created_at <= timestamp '2026-12-01 06:07'"])
+def test_bins_answer_a_range(connection: Connection, origin: str, where: str) -> None:
+    bins = f"date_bin('6 hours', created_at, '{origin}')"
+    connection.run(_EVENTS + _DAILY.replace(_DAY, bins))
+    for key in (bins, "kind"):
+        expect_answer(connection, _dashboard(key, where), "daily", True)
+
+
 def test_a_cached_plan_follows_its_bound_and_the_time_zone(connection: Connection) -> None:
     sql = _dashboard("created_at::date", "created_at >= {}")
     connection.run(f"{_EVENTS} {_DAILY} SET plan_cache_mode = force_generic_plan;"

@@ -10,6 +10,8 @@ _ABBREVIATIONS = ["EST", "MSK"]  # The second stands for one offset in AT TIME Z
 _UNITS = ["hour", "day", "day", "day", "week", "month"]
 _DAYS = ["2006-10-01", "2006-10-23", "2006-10-28", "2006-10-29", "2006-10-30", "2006-11-01", "2006-11-03"]
 _CLOCKS = ["00:00", "00:00", "00:00:30", "01:30", "02:30", "12:00", "23:30", "23:59:59.999999"]
+_STRIDES = ["15 minutes", "90 minutes", "1 day", "7 days 1 second"]
+_ORIGINS = ["2000-01-01", "2006-10-29 01:30", "2030-01-01"]
 _CALLS = ["count(*)", "sum(units)", "count(units)", "max(price)", "count(DISTINCT shop_id)"]
 
 
@@ -45,7 +47,9 @@ def make_calendar(dice: Dice, major_version: int) -> Calendar:
     forms = ["{0}"] + (["{0}::date"] if unit != "hour" else [])
     forms += ["({0} AT TIME ZONE '{1}')"] if zone and unit != "hour" else []
     forms += ["date_trunc('{2}', at, '{1}')"] * 2 if zone and major_version >= 16 else []  # Immutable since then.
-    return Calendar(zone, unit, dice.pick(forms))
+    # Times before the origin are binned by other arithmetic.
+    bins = f"date_bin('{dice.pick(_STRIDES)}', {'at' if zone else 'local'}, '{dice.pick(_ORIGINS)}')"
+    return Calendar(zone, unit, bins if dice.chance(20) else dice.pick(forms))
 
 
 def make_dashboard(dice: Dice, view: Calendar) -> str:

@@ -45,6 +45,25 @@ std::optional<CalendarCall> as_bucket(ScalarRef scalar) {
   return call && call->is_bucket ? call : std::nullopt;
 }
 
+bool reads_same_time(ScalarRef time, const LocalTime& local) {
+  const LocalTime own = as_local_time(time);
+  return without_relabel(own.time) == without_relabel(local.time) &&
+         (own.time == time || is_same_zone(own.zone, local.zone));
+}
+
+// The width in seconds, if the scalar is a `date_bin` whose width and origin cannot make it fail.
+std::optional<double> bin_width(ScalarRef scalar) {
+  const Oid function = function_of(scalar);
+  if (function != F_DATE_BIN_INTERVAL_TIMESTAMP_TIMESTAMP && function != F_DATE_BIN_INTERVAL_TIMESTAMPTZ_TIMESTAMPTZ)
+    return std::nullopt;
+  for (const ScalarRef argument : {scalar->args[0], scalar->args[2]}) {
+    if (!argument->is(ScalarKind::constant) || days_within(argument) >= safe_days) return std::nullopt;
+  }
+  const Interval* stride = DatumGetIntervalP(datum_of(scalar->args[0]));
+  const int64 width = stride->time + stride->day * USECS_PER_DAY;
+  return stride->month == 0 && width > 0 ? std::optional(static_cast<double>(width) / USECS_PER_SEC) : std::nullopt;
+}
+
 // `time COMPARISON value`, where the value reads no column.
 struct TimeBound {
   ScalarRef time;
@@ -147,22 +166,23 @@ ScalarRef ServerCalendar::from_bucket(ir::Builder& build, ScalarRef value, Scala
 std::optional<ir::BucketSplit> ServerCalendar::split(ir::Builder& build, ScalarRef predicate, ScalarRef bucket) {
   using enum ir::Comparison;
   const auto bound = as_time_bound(catalog_, predicate);
-  const auto given = bound ? as_bucket(bucket) : std::nullopt;
-  if (!given) return std::nullopt;
-  const LocalTime& local = given->local;
-  const LocalTime bounded = as_local_time(bound->time);
-  if (without_relabel(bounded.time) != without_relabel(local.time) ||
-      (bounded.time != bound->time && !is_same_zone(bounded.zone, local.zone)))
+  if (!bound) return std::nullopt;
+  const auto given = as_bucket(bucket);
+  const auto width = given ? seconds_of(given->unit) : bin_width(bucket);
+  if (!width || !(given ? reads_same_time(bound->time, given->local) : bound->time == bucket->args[1]))
     return std::nullopt;
+  // Where the clocks change, a cast to `timestamp` does not keep the order of instants.
+  if (!given && bucket->type->id == TIMESTAMPOID && bound->value->type->id == TIMESTAMPTZOID) return std::nullopt;
   const bool is_safe = days_within(bound->value) < safe_days;
   if (!is_safe && bound->value->is_literal()) return std::nullopt;
 
   // The limit is the bucket of the last time that may fail the bound, or of the first.
   const Clock clock(catalog_, build);
-  ScalarRef limit = clock.local_limit(*bound, local.zone);
+  ScalarRef limit = given ? clock.local_limit(*bound, given->local.zone) : clock.cast(bound->value, bucket->type->id);
   if (bound->comparison == greater_or_equal || bound->comparison == less_or_equal)
     limit = clock.add(limit, clock.interval({1, 0, 0}), /*subtracts=*/bound->is_lower());
-  limit = clock.converted(clock.truncated(given->unit, limit), bucket->type->id, local.zone);
+  limit = given ? clock.converted(clock.truncated(given->unit, limit), bucket->type->id, given->local.zone)
+                : clock.call(function_of(bucket), {bucket->args[0], limit, bucket->args[2]});
   if (!is_safe) limit = clock.guarded(*bound, limit);
 
   const ir::Comparison outside = bound->is_lower() ? less_or_equal : greater_or_equal;
@@ -170,8 +190,7 @@ std::optional<ir::BucketSplit> ServerCalendar::split(ir::Builder& build, ScalarR
   auto range = catalog_.prover().preimage(build, bucket, outside, limit, ir::Preimage::Precision::tight);
   if (!range) range = catalog_.prover().preimage(build, bucket, outside, limit, ir::Preimage::Precision::rough);
   if (range) ragged = build.all_of({range->range, ragged});
-  return ir::BucketSplit{clock.compare(bucket, bound->is_lower() ? greater : less, limit), ragged,
-                         static_cast<int>(given->unit)};
+  return ir::BucketSplit{clock.compare(bucket, bound->is_lower() ? greater : less, limit), ragged, *width};
 }
 
 ScalarRef ServerCalendar::bounded_time(ScalarRef predicate) {

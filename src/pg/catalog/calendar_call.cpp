@@ -94,6 +94,12 @@ std::optional<CalendarCall> reading(ScalarRef call, std::size_t argument, std::o
 
 const char* name_of(CalendarUnit unit) { return truncations[static_cast<int>(unit)].name; }
 
+double seconds_of(CalendarUnit unit) {
+  constexpr double day = SECS_PER_DAY;
+  constexpr double seconds[] = {1, SECS_PER_MINUTE, SECS_PER_HOUR, day, 7 * day, 30 * day, 91 * day, 365 * day};
+  return seconds[static_cast<int>(unit)];
+}
+
 std::optional<long> LocalTime::fixed_offset() const { return is_instant() ? rules_of(zone).offset : 0; }
 
 bool LocalTime::is_in_session_zone() const {

@@ -9,6 +9,7 @@ namespace pg {
 enum class CalendarUnit : std::uint8_t { second, minute, hour, day, week, month, quarter, year };
 
 const char* name_of(CalendarUnit unit);
+double seconds_of(CalendarUnit unit);  // Its usual length.
 
 // Whether each `fine` unit lies within one `coarse` unit. A week may straddle any longer one.
 inline bool lies_within(CalendarUnit fine, CalendarUnit coarse) {
