@@ -9,6 +9,7 @@ from test.differential import BATCH_RULES, FREE_PARALLELISM
 from test.fuzz.applications import ApplicationQueries
 from test.fuzz.dice import Dice
 from test.fuzz.effects import Effects
+from test.fuzz.functions import FunctionStatements
 from test.fuzz.hidden import HiddenConditions
 from test.fuzz.history import old_snapshot
 from test.fuzz.idioms import Idioms
@@ -73,7 +74,8 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
     summaries = [Summary(dice, tables, queries.expressions) for _ in range(dice.between(0, 3))]
     schema.statements += [summary.statement(f"m{position}") for position, summary in enumerate(summaries)]
     hidden = HiddenConditions(dice, schema)
-    schema.statements += history
+    functions = FunctionStatements(dice, tables, queries.expressions)
+    schema.statements += [functions.definition(), *history]
     idioms, effects = Idioms(dice, tables, queries.expressions), Effects(dice, tables, queries)
     by_partition_key = PartitionKeyQueries(dice, schema.partition_keys, queries.expressions)
     walks, rare = Walks(dice, tables, queries.expressions), RareShapes(dice, tables, queries.expressions)
@@ -83,7 +85,7 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
         caller = dice.weighted((86, Caller.PLAIN), (7, Caller.GENERIC_PLAN), (7, Caller.CURSOR))
         make_query = dice.weighted((80, queries.statement), (12, idioms.query), (5, effects.query),
                                    (8, walks.query), (12, rare.query), (12, application.query), (12, hidden.query),
-                                   (8, ranges.query),
+                                   (8, ranges.query), (1, functions.query),
                                    *((4, each.query) for each in summaries),
                                    *((5, by_partition_key.query) for _ in schema.partition_keys))
         query, settings = make_query(), _settings(dice, bool(schema.partition_keys))
@@ -99,6 +101,8 @@ def round_of_trials(seed: int, number: int, batches_percent: int) -> Iterator[Tr
                 settings["optimizer.force_rules"] = ",".join(application.FORCED)
         elif make_query == ranges.query:
             settings |= ranges.settings()
+        elif make_query == functions.query:
+            settings |= functions.settings()
         if dice.chance(batches_percent):
             settings = _with_batches(settings)
         yield Trial(schema.statements, query, settings, caller,
