@@ -57,8 +57,9 @@ BOOST_DESCRIBE_STRUCT(CostParameters::Effort, (),
                       (task_cost, tasks_per_alternative, fraction_of_run_time, pairs_per_cost_unit, fewest_pairs,
                        most_pairs, cost_worth_sampling, rough_lookup_tuples, table_planning_cost,
                        listed_value_planning_cost, expensive_planning_cost, node_cost, largest_planning_fraction,
-                       bypass_cost_per_table, bypass_cost_per_listed_value, freshness_check_cost, free_freshness_checks,
-                       pending_change_cost, pending_change_bytes, pending_scan_cost, free_pending_cost))
+                       bypass_cost_per_table, bypass_cost_per_listed_value, bypass_cost_per_arm, freshness_check_cost,
+                       free_freshness_checks, pending_change_cost, pending_change_bytes, pending_scan_cost,
+                       free_pending_cost, cold_pending_cost, pending_overrun_factor, cost_per_ms))
 
 namespace {
 

@@ -335,6 +335,8 @@ struct CostParameters {
     double bypass_cost_per_table = 120;
     // The same for each value of its IN lists. Judgement.
     double bypass_cost_per_listed_value = 0.2;
+    // The same for each arm of an OR, which the server tries on each index. Judgement.
+    double bypass_cost_per_arm = 2;
     // The time to check a materialized view's freshness, for each table or partition: 80 microseconds. Measured.
     double freshness_check_cost = 17;
     // That check counts as free for this many of a view's tables and partitions. Judgement.
@@ -347,6 +349,12 @@ struct CostParameters {
     double pending_scan_cost = 60;
     // A reader may spend this much on pending changes even if its tables take less, which is a millisecond. Judgement.
     double free_pending_cost = 200;
+    // A connection's first pending changes take this much more, to fill its caches. Judgement.
+    double cold_pending_cost = 2000;
+    // A reader gives up on pending changes that have taken this many times what it may spend. Judgement.
+    double pending_overrun_factor = 2;
+    // The cost of the work of a millisecond. Calibrated.
+    double cost_per_ms = 200;
   } effort;
 
   // The cost of one evaluation from which an expression counts as expensive.

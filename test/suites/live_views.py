@@ -184,6 +184,22 @@ def test_wide_changes_and_hard_joins_count_as_a_large_backlog(shop: Connection) 
         shop.run("SELECT optimizer.fold_view('star')")
 
 
+def test_a_reader_gives_up_on_changes_that_take_far_longer_than_estimated(shop: Connection) -> None:
+    shop.run("""CREATE TABLE job AS SELECT g % 3 AS kind, 1 AS rounds FROM generate_series(1, 30000) g; ANALYZE job;
+        CREATE FUNCTION spin(rounds int) RETURNS int IMMUTABLE COST 1 LANGUAGE plpgsql
+        AS 'BEGIN FOR i IN 1..rounds LOOP END LOOP; RETURN rounds; END'""")
+    sql = "SELECT kind, sum(spin(rounds)) FROM job GROUP BY kind"
+    _enable(shop, "spins", sql)
+    shop.run("RESET optimizer.force_rules; INSERT INTO job VALUES (1, 2)")
+    expect_answer(shop, sql, "spins", True)
+    # These rows come and go, so only the log has them. Their calls would take minutes.
+    shop.run("INSERT INTO job SELECT g, 2e9 FROM generate_series(1, 9) g; DELETE FROM job WHERE rounds = 2e9")
+    shop.run("SET statement_timeout = '20s'")
+    expect_answer(shop, sql, "spins", False)
+    reasons = shop.run(f"SELECT reason FROM optimizer.explain_views({literal(sql)}) WHERE view = 'spins'::regclass")
+    assert reasons.text == "applying its backlog would take longer than reading the tables"
+
+
 def test_a_reader_steps_over_an_open_load(shop: Connection, other: Connection) -> None:
     other.run("BEGIN; INSERT INTO sale SELECT g, 1, 1, 1 FROM generate_series(5001, 9000) g")
     entries = "SELECT pg_stat_get_xact_tuples_returned('optimizer.live_log_view_writer_idx'::regclass)"

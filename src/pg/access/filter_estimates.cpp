@@ -156,8 +156,8 @@ ir::ScanEstimate TableAccess::estimate_as_written(PlannedScan& found) {
   if (table.entry->inh) {
     estimate.rows = with_inherited_statistics(root, estimate.rows, estimate.table_rows);
   } else {
-    const double unanalyzed = table.stored_rows > 0 ? std::max(0.0, 1 - table.stored_rows / estimate.table_rows) : 0;
-    estimate.parts = filter_parts(root, values_, rel, unanalyzed, costs_.estimates.plausible_selectivity);
+    estimate.parts = filter_parts(root, values_, rel, table.unanalyzed_share(estimate.table_rows),
+                                  costs_.estimates.plausible_selectivity);
     estimate.assumes_independence = estimate.parts.size() > 1 && jointly_filtered_columns(root, rel) == nullptr;
   }
   if (visible < 1) {

@@ -239,9 +239,8 @@ double cost_of_full_scans(const PlannedScan& planned, Path* path, const ir::Cost
     Cost ignored = 0;
     if (IsA(path, BitmapHeapPath)) cost_bitmap_tree_node(as<BitmapHeapPath>(path)->bitmapqual, &ignored, &share);
     // The range may also hold every row that has come since ANALYZE, as a new tenant's does.
-    const double analyzed = server_table(planned.scan->table).stored_rows;
-    if (analyzed > 0 && path->parent->reloptkind == RELOPT_BASEREL)
-      share += 1 - analyzed / std::max(analyzed, path->parent->tuples);
+    if (path->parent->reloptkind == RELOPT_BASEREL)
+      share += server_table(planned.scan->table).unanalyzed_share(path->parent->tuples);
   }
   const bool counts = share * path->parent->pages > costs.risk.harmless_pages && path->total_cost < disable_cost;
   return counts ? path->total_cost : 0;

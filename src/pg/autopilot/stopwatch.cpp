@@ -4,6 +4,7 @@
 
 #include "pg/autopilot/history.h"
 #include "pg/compat/executor.h"
+#include "pg/support/time_limit.h"
 
 extern "C" {
 #include "access/xact.h"
@@ -13,15 +14,6 @@ extern "C" {
 
 namespace pg::autopilot {
 namespace {
-
-// The processor's clock takes a system call to read, so waits that are shorter than this may count as work.
-constexpr double negligible_wait_ms = 0.5;
-
-double milliseconds_of(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
-}
 
 // The processor time of this process, as it was at most `age_ms` ago.
 double processor_ms(double wall_ms, double age_ms) {

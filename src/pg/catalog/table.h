@@ -24,6 +24,11 @@ struct ServerTable : ir::Table {
   // The PlannerInfo of the first planned scan of this table. The server's estimators need one to find its statistics.
   mutable PlannerInfo* statistics_root = nullptr;
 
+  // The share of that many rows that has come since the table was last analyzed.
+  double unanalyzed_share(double rows) const {
+    return stored_rows > 0 ? 1 - stored_rows / std::max(stored_rows, rows) : 0;
+  }
+
   // Returns a new SELECT, with an empty target list, that reads only this table as relation 1.
   Query* make_query() const;
 

@@ -82,23 +82,20 @@ struct PolicyFinder {
   }
 };
 
-// An arm of an OR takes as long to plan as this many values of a list, because the server tries it on each index.
-constexpr int values_per_arm = 10;
-
-// The number of values in the IN lists that the plan's scans test or search for, and the equivalent for their ORs.
-double listed_values(const Plan* plan) {
+// The bypass's allowance for the IN lists and the ORs that the plan's scans test or search for.
+double allowance_for_lists(const Plan* plan, const ir::CostParameters::Effort& effort) {
   if (plan == nullptr) return 0;
   check_stack_depth();
   const List* keys = IsA(plan, IndexScan)         ? as<IndexScan>(plan)->indexqual
                      : IsA(plan, IndexOnlyScan)   ? as<IndexOnlyScan>(plan)->indexqual
                      : IsA(plan, BitmapIndexScan) ? as<BitmapIndexScan>(plan)->indexqual
                                                   : NIL;
-  double values = listed_values(plan->lefttree) + listed_values(plan->righttree);
+  double allowance = allowance_for_lists(plan->lefttree, effort) + allowance_for_lists(plan->righttree, effort);
   for (const Node* condition : each<Node>(list_concat_copy(keys, plan->qual))) {
-    values += is_orclause(condition) ? values_per_arm * list_length(as<BoolExpr>(condition)->args)
-                                     : listed_constants(condition);
+    allowance += is_orclause(condition) ? effort.bypass_cost_per_arm * list_length(as<BoolExpr>(condition)->args)
+                                        : effort.bypass_cost_per_listed_value * listed_constants(condition);
   }
-  return values;
+  return allowance;
 }
 
 // Whether the plan is sure to return at most one row: a grouping without keys, or a look-up of a whole unique key.
@@ -294,8 +291,7 @@ bool is_cheap(const PlannedStmt* statement, Query* query) {
   const Plan* top = statement->planTree;
   const ir::CostParameters::Effort& effort = chosen_cost_parameters().effort;
   // Our search has the server plan each scan several times, and so estimate each value of a list again.
-  const double allowance = tables * effort.bypass_cost_per_table +
-                           listed_values(top) * effort.bypass_cost_per_listed_value - top->total_cost;
+  const double allowance = tables * effort.bypass_cost_per_table + allowance_for_lists(top, effort) - top->total_cost;
   const Risk risk(statement, query);
   return allowance >= 0 && risk.of(top, 1) + risk.of_all(statement->subplans, top->plan_rows) <= allowance;
 }

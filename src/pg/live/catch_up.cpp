@@ -5,6 +5,7 @@
 #include "pg/live/pending.h"
 #include "pg/support/local_setting.h"
 #include "pg/support/rights.h"
+#include "pg/support/time_limit.h"
 #include "pg/views/row_log.h"
 #include "pg/views/view_rows.h"
 
@@ -33,11 +34,11 @@ TupleDesc address_column() {
 }
 
 // Whatever the view's functions raise or report may tell of rows that the reader must not see, so none of it is sent.
-bool succeeds_in_private(FunctionRef<void()> work) {
+bool succeeds_in_private(TimeLimit& limit, FunctionRef<void()> work) {
   const CommandDest client = std::exchange(whereToSendOutput, DestNone);
-  ErrorData* error = run_and_roll_back(work);
+  ErrorData* error = run_and_roll_back([&] { limit.run(work); });
   if (whereToSendOutput == DestNone) whereToSendOutput = client;
-  if (error != nullptr && error->sqlerrcode == ERRCODE_QUERY_CANCELED) ReThrowError(error);
+  if (error != nullptr && limit.is_others_cancel(error)) ReThrowError(error);
   if (error != nullptr && error->sqlerrcode == ERRCODE_INTERNAL_ERROR)
     ereport(LOG_SERVER_ONLY, (errmsg("the pending changes of a live view could not be applied: %s", error->message)));
   return error == nullptr;
@@ -51,8 +52,8 @@ const char* catch_up(Oid view, Snapshot snapshot, double budget, QueryEnvironmen
   const NamedRows recent(recent_rows_name(view), columns_of_view(view), MAX_KILOBYTES);
   outdated.offer_to(environment);
   recent.offer_to(environment);
-  const double affordable =
-      std::min(budget / chosen_cost_parameters().effort.pending_change_cost, double{PG_INT32_MAX});
+  const ir::CostParameters::Effort& effort = chosen_cost_parameters().effort;
+  const double affordable = std::min(budget / effort.pending_change_cost, double{PG_INT32_MAX});
   const int64 backlog = count_backlog(view, snapshot, static_cast<int64>(affordable) + 1);
   if (backlog == 0) return nullptr;
   request_folding();
@@ -61,7 +62,10 @@ const char* catch_up(Oid view, Snapshot snapshot, double budget, QueryEnvironmen
 
   const ViewState state = *find_state(view, snapshot);
   const char* reason = too_costly;
-  const bool succeeds = succeeds_in_private([&] {
+  // The budget is spent by estimates, which a skewed join can exceed by any factor.
+  TimeLimit limit(CLOCK_THREAD_CPUTIME_ID,
+                  (budget + effort.cold_pending_cost) * effort.pending_overrun_factor / effort.cost_per_ms);
+  const bool succeeds = succeeds_in_private(limit, [&] {
     PushActiveSnapshot(snapshot);
     set_locally("lock_timeout", "1ms");
     as_owner_of(state, [&] {
@@ -78,6 +82,7 @@ const char* catch_up(Oid view, Snapshot snapshot, double budget, QueryEnvironmen
     });
     PopActiveSnapshot();
   });
+  if (limit.has_expired()) return too_costly;
   return succeeds ? reason : "its pending changes could not be applied: fold_view tells why";
 }
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "pg/autopilot/stopwatch.h"
 #include "pg/compat/plan_nodes.h"
 #include "pg/support/plan_inputs.h"
 
@@ -15,8 +16,6 @@ namespace {
 constexpr double planning_operators_per_relation = 1000;
 // A variant may cost and take this many times as much as a custom plan, as both are compared on other values.
 constexpr double tolerated_factor = 2;
-// A wait that the stopwatch may have taken for work.
-constexpr double disturbance_ms = 0.5;
 
 bool any_prunes_partitions(const List* plans) {
   check_stack_depth();
@@ -56,7 +55,7 @@ bool CustomChoice::wants_custom_plan() {
 
 bool CustomChoice::is_variant_slow() const {
   return custom_ms_.count > 0 &&
-         (variant_ms_.value - tolerated_factor * custom_ms_.value) * variant_ms_.count > disturbance_ms;
+         (variant_ms_.value - tolerated_factor * custom_ms_.value) * variant_ms_.count > autopilot::negligible_wait_ms;
 }
 
 // One execution with unusual values can make a variant look slow, so it starts afresh now and then.
