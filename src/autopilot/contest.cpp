@@ -90,7 +90,8 @@ std::optional<Contest::Trial> Contest::due_trial(Seconds now) const {
   for (const Candidate challenger : {Candidate::earlier, Candidate::own, Candidate::stock, Candidate::informed}) {
     if (may_challenge(challenger, now) && (!best || rank(challenger) < rank(*best))) best = challenger;
   }
-  return best ? std::optional(Trial{*best, *usual_ms(holder_)}) : std::nullopt;
+  if (!best) return std::nullopt;
+  return Trial{*best, *usual_ms(holder_), time_to_beat() - standing(holder_).execution.fastest()};
 }
 
 void Contest::begin_trial(const Trial& trial, Seconds now) {

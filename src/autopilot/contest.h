@@ -36,6 +36,8 @@ class Contest {
   struct Trial {
     Candidate challenger;
     double budget_ms;  // For planning and execution together.
+    // A challenger that comes up with the holder's own plan can still win, if it has planned in less than this.
+    double planning_to_beat_ms;
   };
 
   Contest() = default;

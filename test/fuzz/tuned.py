@@ -87,7 +87,7 @@ class RareShapes(Shapes):
             self._expensive_constant, self._expensive_output, self._equal_to_one_expression, self._full_join_key,
             self._full_join_key, self._join_on_nullable, self._volatile_filter, self._or_of_subqueries,
             self._subquery_as_key, self._computed_keys, self._other_equality, self._bounded_count,
-            self._ordered_aggregates, self._union_of_groupings])()
+            self._ordered_aggregates, self._union_of_groupings, self._rollup_of_one_value])()
 
     def _expensive_constant(self) -> Node:
         return sql(f"SELECT x.id, {self._column('x')} + costly(c.v) FROM {self._table()} x,"
@@ -171,3 +171,10 @@ class RareShapes(Shapes):
         """Workers may take an arm each, and then no plan within an arm may start workers."""
         return listing([f"SELECT count(*) FROM {self._table()} x JOIN {self._table()} y ON y.id = {self._column('x')}"
                         f" WHERE x.a + 0 {self._bound()}" for _ in range(3)], " UNION ALL ")
+
+    def _rollup_of_one_value(self) -> Node:
+        """The server has its own rules for where a key that reads no column turns null."""
+        key = self._dice.pick(["(1 + 1)", "steady(2)", "(SELECT 3)", "noisy(2)"])
+        other = self._dice.pick([key, f"{key} * 2", f"{key} + x.a", f"sum({key})", f"grouping({key})"])
+        return sql(f"SELECT {key}, x.a, {other} FROM {self._table()} x WHERE true{{}} GROUP BY ROLLUP (2, 1)",
+                   self._perhaps_filtered("x"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pytest
 
 from test import pilots
+from test.differential import FREE_PARALLELISM
 from test.pilots import JOIN, JOIN_ROWS, OUR_WIN, PLANTED, history, repeat
 from tools.cluster import Cluster
 from tools.connection import Connection, literal
@@ -220,3 +221,46 @@ def test_a_class_that_is_always_bypassed_misses_only_its_first_costly_plan(pilot
     assert "Optimizer: postgres (simple" in _plan(piloted, sql.format(50000))
     assert "Optimizer: cascades" in _plan(piloted, sql.format(50000))
     assert "Optimizer: postgres (simple" in _plan(piloted, sql.format(3))
+
+
+def test_an_abandoned_trial_does_not_cancel_its_statement(piloted: Connection) -> None:
+    """Stopping the trial's workers takes longer than its budget."""
+    (free,) = FREE_PARALLELISM.values()
+    piloted.run(f"ALTER TABLE big SET (parallel_workers = 2); {set_statements(free)}")
+    for _ in range(25):
+        piloted.run("SELECT optimizer.reset_statements()")
+        assert repeat(piloted, "SELECT count(*), max(id) FROM big WHERE kind > 5 GROUP BY id < 0", 4) == \
+            [("59640", "59999")]
+
+
+def test_the_same_plan_wins_if_it_is_planned_far_faster(piloted: Connection) -> None:
+    piloted.run("CREATE TABLE day (n int) PARTITION BY LIST (n)")
+    piloted.run("; ".join(f"CREATE TABLE day_{n} PARTITION OF day FOR VALUES IN ({n})" for n in range(600)))
+    sql = "SELECT count(*) FROM day WHERE n = 1"
+    assert "Optimizer: cascades" in _plan(piloted, sql)
+    repeat(piloted, sql, 20)
+    assert _TO_STOCK in _plan(piloted, sql)
+
+
+def test_a_trial_fetches_no_variable_that_the_plan_does_not(piloted: Connection) -> None:
+    piloted.run("""CREATE FUNCTION f(given bool) RETURNS bigint LANGUAGE plpgsql AS $$ DECLARE r record; n bigint; BEGIN
+                     IF given THEN SELECT 500 AS id INTO r; END IF;
+                     SELECT count(DISTINCT id) INTO n FROM a WHERE NOT given OR id > r.id; RETURN n; END $$""")
+    assert piloted.run("SELECT f(true)").text == "1000"
+    assert repeat(piloted, "SELECT f(false)", 16) == [("1500",)]
+
+
+def test_no_trial_answers_for_explain(cluster: Cluster, planted: Connection) -> None:
+    options = "ANALYZE, SERIALIZE" if cluster.installation.major_version >= 17 else "ANALYZE"
+    for _ in range(4):
+        assert "never executed" not in planted.run(f"EXPLAIN ({options}) {JOIN}").text
+
+
+def test_a_functions_statements_leave_no_memory_behind(piloted: Connection) -> None:
+    piloted.run("""CREATE FUNCTION f(x int) RETURNS bigint STABLE LANGUAGE sql
+                     AS 'SELECT count(DISTINCT id) FROM c WHERE id = x';
+                   CREATE FUNCTION used() RETURNS numeric LANGUAGE sql
+                     AS 'SELECT sum(used_bytes) FROM pg_backend_memory_contexts'""")
+    sizes = piloted.run("""SELECT bytes FROM (SELECT f(g), CASE WHEN g % 5000 = 0 THEN used() END AS bytes
+                           FROM generate_series(1, 10000) g OFFSET 0) s WHERE bytes + f > 0""").first_column
+    assert int(sizes[1]) - int(sizes[0]) < 500_000

@@ -114,12 +114,14 @@ def test_a_function_keeps_its_indexes_in_a_parallel_query(connection: Connection
     assert _tuples_scanned_by(connection, sql) == 0
 
 
-def test_a_pruned_partition_stays_unlocked(connection: Connection) -> None:
+@pytest.mark.parametrize("month", ["$1", "coalesce($1, month)"])
+def test_a_pruned_partition_stays_unlocked(connection: Connection, month: str) -> None:
     connection.run("CREATE TABLE trip (month int, van int) PARTITION BY LIST (month)")
-    for month in range(12):
-        connection.run(f"CREATE TABLE trip_{month} PARTITION OF trip FOR VALUES IN ({month})")
-    connection.run("""INSERT INTO trip SELECT g % 12, g FROM generate_series(1, 60000) g; ANALYZE trip;
-                      PREPARE ours AS SELECT count(*) FROM trip WHERE month = $1 AND ($2::int IS NULL OR van = $2)""")
+    for each in range(12):
+        connection.run(f"CREATE TABLE trip_{each} PARTITION OF trip FOR VALUES IN ({each})")
+    connection.run(f"""INSERT INTO trip SELECT g % 12, g FROM generate_series(1, 60000) g; ANALYZE trip;
+                      PREPARE ours (int, int) AS SELECT count(*) FROM trip
+                      WHERE month = {month} AND ($2 IS NULL OR van = $2); EXECUTE ours (NULL, 13)""")
     assert pilots.repeat(connection, "EXECUTE ours (1, 13)", _WARM) == [("1",)]
     connection.run("BEGIN; EXECUTE ours (1, 13)")
     locked = "SELECT relname FROM pg_locks JOIN pg_class c ON c.oid = relation WHERE relname LIKE 'trip_%'"
@@ -142,3 +144,24 @@ def test_values_without_a_class_are_spared_planning(connection: Connection) -> N
     for pattern in patterns[:40]:
         connection.run(f"EXECUTE ours (7, {pattern})")
     assert _is_generic_after(connection, "", f"7, {last}", "2", times=7)
+
+
+def test_a_guarded_cast_keeps_the_servers_custom_plans(connection: Connection) -> None:
+    sql = "SELECT count(*) FROM ping WHERE $1::text IS NULL OR name = $1 OR ($1 ~ '^[0-9]+$' AND id = $1::int)"
+    assert not _is_generic_after(connection, sql, "'n7'", "1", times=14)
+
+
+def test_planning_for_values_fails_no_guarded_expression(connection: Connection) -> None:
+    connection.run("""CREATE FUNCTION share(f int, d int) RETURNS bigint STABLE LANGUAGE sql AS
+      'SELECT CASE WHEN d = 0 THEN 0 ELSE (SELECT count(*) FROM ping WHERE fleet = f AND van > 100 / d) END'""")
+    assert connection.run("SELECT share(9, 0)").text == "0"
+
+
+def test_a_variant_is_kept_while_an_index_is_too_new_to_use(connection: Connection) -> None:
+    connection.run("""ALTER TABLE ping ADD note int, SET (fillfactor = 50); CLUSTER ping USING ping_pkey; BEGIN;
+                      UPDATE ping SET note = 1 WHERE id = 1; CREATE INDEX notes ON ping (note)""")
+    assert connection.run("SELECT indcheckxmin FROM pg_index WHERE indexrelid = 'notes'::regclass").text == "t"
+    connection.run(f"SET optimizer.bypass = off; SET plan_cache_mode = force_generic_plan; PREPARE ours AS {_COUNT}")
+    planned = "SELECT sum(statements) FROM optimizer.stats"
+    counts = [int(connection.run(f"{'EXECUTE ours (9);' * times} {planned}").text) for times in (1, 1, 9)]
+    assert counts[2] - counts[1] == counts[1] - counts[0]

@@ -177,3 +177,19 @@ def test_a_page_that_the_estimate_misjudges_is_measured(cluster: Cluster, pilote
           WHERE tenant_id = $1 GROUP BY issue.id ORDER BY updated_at DESC, issue.id DESC LIMIT 25""", ["1"])
     assert _checked(piloted, "measured, note", run=False) == [("f", "only a guess from estimated costs: not run")]
     assert _checked(piloted, "measured, verdict, same_result") == [("t", "faster", "t")]
+
+
+@pytest.mark.parametrize("condition, wrong, right", [
+    ("FROM screened WHERE amount = '{}'", "5", "777"),
+    ("FROM pay WHERE amount = '{}'", "5", "777"),
+    ("FROM own WHERE false AND word = current_setting('{}')", "data_directory", "session_preload_libraries"),
+])
+def test_the_classes_confirm_no_hidden_value(piloted: Connection, condition: str, wrong: str, right: str) -> None:
+    piloted.run("""CREATE TABLE pay AS SELECT id, CASE WHEN id > 30000 THEN 777 ELSE -id END::numeric amount FROM big;
+                   CREATE TABLE own AS SELECT id, CASE WHEN id > 30000 THEN 'optimizer' ELSE id::text END word FROM big;
+                   CREATE VIEW screened WITH (security_barrier) AS SELECT * FROM pay WHERE id < 9;
+                   ALTER TABLE pay ENABLE ROW LEVEL SECURITY; CREATE POLICY few ON pay USING (id < 9);
+                   ANALYZE; SET ROLE pg_read_all_data""")
+    for guess in (wrong, right):
+        piloted.run(f"SELECT count(DISTINCT id) {condition.format(guess)}")
+    assert history(piloted, "classes, calls", "count(DISTINCT id)") == [("1", "2")]

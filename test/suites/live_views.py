@@ -200,6 +200,20 @@ def test_a_reader_gives_up_on_changes_that_take_far_longer_than_estimated(shop: 
     assert reasons.text == "applying its backlog would take longer than reading the tables"
 
 
+def test_a_left_join_does_not_count_all_matches_of_a_large_parent(shop: Connection) -> None:
+    shop.run("""CREATE TABLE visit AS SELECT CASE WHEN g % 2 = 0 THEN 1 ELSE g END AS shop, g AS id
+                FROM generate_series(1, 40000) g; CREATE INDEX ON visit (shop); ANALYZE visit""")
+    sql = "SELECT town, count(v.id) FROM shop s LEFT JOIN visit v ON v.shop = s.id GROUP BY town"
+    _enable(shop, "visits", sql)
+    shop.run("INSERT INTO visit VALUES (1, 0)")
+    expect_answer(shop, sql, "visits", True)
+    read = ("SELECT pg_stat_get_xact_tuples_returned('visit'::regclass)"
+            " + pg_stat_get_xact_tuples_returned('visit_shop_idx'::regclass)")
+    before = int(shop.run(f"BEGIN; {read}").text)
+    shop.run(sql)
+    assert int(shop.run(read).text) - before < 100
+
+
 def test_a_reader_steps_over_an_open_load(shop: Connection, other: Connection) -> None:
     other.run("BEGIN; INSERT INTO sale SELECT g, 1, 1, 1 FROM generate_series(5001, 9000) g")
     entries = "SELECT pg_stat_get_xact_tuples_returned('optimizer.live_log_view_writer_idx'::regclass)"

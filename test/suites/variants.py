@@ -156,3 +156,18 @@ def test_the_operand_of_a_case_stays_out_of_a_json_constructor(connection: Conne
 def test_a_range_between_parameters_may_hold_every_row(connection: Connection) -> None:
     sql = "SELECT * FROM ping WHERE van / 2 BETWEEN $1 AND $2 ORDER BY id LIMIT 10"
     assert "ping_pkey" in _plan(connection, "int, int", sql, "0, 5000")
+
+
+def test_a_variant_goes_with_a_function_that_only_it_has_called(connection: Connection) -> None:
+    base = "CREATE OR REPLACE FUNCTION base() RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT {}'"
+    connection.run(f"""{base.format(3)}; CREATE FUNCTION top(b bool) RETURNS int IMMUTABLE STRICT LANGUAGE sql
+                         AS 'SELECT CASE WHEN b THEN base() ELSE 0 END';
+                       PREPARE p (bool) AS SELECT count(*) FROM ping WHERE ($1 OR van > 5) AND id <= top($1)""")
+    assert connection.run("EXECUTE p (true)").text == "3"
+    assert connection.run(f"{base.format(7)}; EXECUTE p (true)").text == "7"
+
+
+def test_a_switch_makes_no_other_expression_a_key_of_a_rollup(connection: Connection) -> None:
+    connection.run("""PREPARE p (int) AS SELECT coalesce($1, van), $1, coalesce($1, van) + 1 FROM ping
+                      WHERE van = coalesce($1, van) GROUP BY ROLLUP (1) ORDER BY 1""")
+    assert connection.run("EXECUTE p (2)").rows == [("2", "2", "3"), (None, "2", None)]

@@ -44,6 +44,9 @@ _IDS = {"sale": 2100, "shop": 14, "region": 6, "promo": 9}
 
 # A snapshot that outlives a statement can see a key twice. The stock planner trusts the key, and is then no oracle.
 _KEY_TWICE = " UNION ALL ".join(f"SELECT 1 FROM {table} GROUP BY id + 0 HAVING count(*) > 1" for table in _IDS)
+_REFRESH_STALE = """DO $$ DECLARE stale regclass; BEGIN
+  FOR stale IN SELECT view FROM optimizer.views WHERE reason ~ 'max_backlog' LOOP
+    EXECUTE 'REFRESH MATERIALIZED VIEW ' || stale; END LOOP; END $$"""
 _TABLES_ONLY = {"optimizer.materialized_views": "off"}
 
 
@@ -102,6 +105,8 @@ class Round:
         sql = dice.weighted(
             (60, ""), (25, self._write()), (6, f"SELECT optimizer.fold_view('{view}')"),
             (0.2, f"REFRESH MATERIALIZED VIEW {view}" if is_idle else ""),
+            (0.2, f"SET LOCAL optimizer.max_backlog = 1; {self._write()}" if is_idle else ""),
+            (4, _REFRESH_STALE if is_idle else ""),
             (8, f"BEGIN ISOLATION LEVEL {dice.weighted(*zip((4, 4, 1), LEVELS))}" if is_idle
              else dice.weighted((3, "COMMIT"), (1, "ROLLBACK"))),
             (2, "" if is_idle else f"SAVEPOINT s; {self._write()}; {dice.pick(['ROLLBACK TO', 'RELEASE'])} s"))

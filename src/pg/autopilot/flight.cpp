@@ -4,6 +4,7 @@
 #include "pg/autopilot/outline.h"
 #include "pg/autopilot/statement_text.h"
 #include "pg/autopilot/trial.h"
+#include "pg/compat/executor.h"
 #include "pg/control/settings.h"
 
 extern "C" {
@@ -46,10 +47,10 @@ void admit_earlier_plan(Record& record, uint64 slow_plan) {
 
 Flight* Flight::prepare(PlannedStmt* plan, QueryDesc* execution, int executor_flags) {
   const bool is_explained = (executor_flags & EXEC_FLAG_EXPLAIN_ONLY) != 0 ||
-                            (execution->instrument_options != 0 && execution->dest->mydest == DestNone);
-  const Logbook* logbook = is_explained || IsInParallelMode() || is_in_trial() ? nullptr : logbook_of(plan);
+                            (execution->instrument_options != 0 && compat::is_for_explain(execution->dest));
+  const auto logbook = is_explained || IsInParallelMode() || is_in_trial() ? std::nullopt : logbook_of(plan);
   // A cached plan may run as another role than it was made for, whose values must not enter that one's history.
-  if (logbook == nullptr || logbook->identity.key.role != GetUserId()) return nullptr;
+  if (!logbook || logbook->identity.key.role != GetUserId()) return nullptr;
   return new (palloc(sizeof(Flight))) Flight(plan, *logbook, execution, executor_flags);
 }
 
@@ -146,7 +147,7 @@ bool Flight::answer_by_trial(uint64 count, ChallengerPlanner plan) {
   if (!trial) return false;
   equip(request, logbook_.identity.key, trial->challenger);
 
-  const TrialResult result = run_trial(execution_, count, trial->budget_ms, [&] {
+  const TrialResult result = run_trial(execution_, count, *trial, [&] {
     request.query = deep_copy(request.query);
     return plan(request, trial->challenger);
   });

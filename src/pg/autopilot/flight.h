@@ -37,7 +37,7 @@ class Flight {
   void count_for_plan(Record& record, uint64 plan_id, Candidate candidate, ir::autopilot::Times times) const;
 
   PlannedStmt* plan_;
-  const Logbook& logbook_;
+  const Logbook logbook_;
   QueryDesc* execution_;
   int executor_flags_;
   bool is_reused_;

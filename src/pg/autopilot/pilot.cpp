@@ -2,6 +2,7 @@
 
 #include "pg/support/attachment.h"
 #include "pg/support/effects.h"
+#include "pg/variants/skewed_values.h"
 
 extern "C" {
 #include "catalog/pg_class.h"
@@ -30,9 +31,9 @@ List* given_parameters(const Request& request) {
 
 bool is_followed(const PlannedStmt* plan) { return attached(plan, Attachment::logbook) != NIL; }
 
-const Logbook* logbook_of(const PlannedStmt* plan) {
+std::optional<Logbook> logbook_of(const PlannedStmt* plan) {
   const List* parts = attached(plan, Attachment::logbook);
-  return parts == NIL ? nullptr : unpack<Logbook>(nth<Const>(parts, logbook_part)->constvalue).data();
+  return parts == NIL ? std::nullopt : std::optional(unpack_one<Logbook>(nth<Node>(parts, logbook_part)));
 }
 
 // A challenger is planned as the plan itself was: with all values, with some for estimates, or with none.
@@ -40,11 +41,11 @@ Request request_for_trial(const PlannedStmt* plan, ParamListInfo params) {
   const List* parts = attached(plan, Attachment::logbook);
   Request request{nth<Query>(parts, trial_query_part), intVal(list_nth(parts, trial_options_part)), params};
   if (params == nullptr || !logbook_of(plan)->identity.is_generic) return request;
-  request.bound_params = copyParamList(params);
+  request.bound_params = makeParamList(params->numParams);
   for (int i = 0; i < params->numParams; ++i) {
-    ParamExternData& param = request.bound_params->params[i];
-    param.pflags = 0;
-    if (!list_member_int(nth<List>(parts, trial_values_part), i + 1)) param.ptype = InvalidOid;
+    const bool is_given = list_member_int(nth<List>(parts, trial_values_part), i + 1);
+    request.bound_params->params[i] = is_given ? peek_at_parameter(params, i + 1) : ParamExternData{};
+    request.bound_params->params[i].pflags = 0;
   }
   return request;
 }

@@ -17,7 +17,7 @@ struct Logbook {
 
 bool is_followed(const PlannedStmt* plan);
 // Null unless the plan is followed.
-const Logbook* logbook_of(const PlannedStmt* plan);
+std::optional<Logbook> logbook_of(const PlannedStmt* plan);
 // The request from which a challenger can be planned. Its query is null if the plan carries none.
 Request request_for_trial(const PlannedStmt* plan, ParamListInfo params);
 // The hints that bring the plan back, if the history lacked them when it was made. Otherwise null.

@@ -56,7 +56,8 @@ bool may_run_trial(const QueryDesc* execution, int executor_flags) {
          !IsolationIsSerializable() && destination != DestIntoRel && destination != DestTransientRel;
 }
 
-TrialResult run_trial(QueryDesc* execution, uint64 count, double budget_ms, FunctionRef<PlannedStmt*()> plan) {
+TrialResult run_trial(QueryDesc* execution, uint64 count, const ir::autopilot::Contest::Trial& trial,
+                      FunctionRef<PlannedStmt*()> plan) {
   MemoryContext memory = CurrentMemoryContext;
   Tuplestorestate* rows = tuplestore_begin_heap(/*randomAccess=*/false, /*interXact=*/false, work_mem);
   DestReceiver* store = CreateDestReceiver(DestTuplestore);
@@ -64,22 +65,22 @@ TrialResult run_trial(QueryDesc* execution, uint64 count, double budget_ms, Func
   TrialResult result;
   std::optional<double> planning_ms;
   const Stopwatch whole;
-  TimeLimit limit(CLOCK_MONOTONIC, budget_ms);
+  TimeLimit limit(CLOCK_MONOTONIC, trial.budget_ms);
   QueryDesc* inner = nullptr;
   const auto plan_and_run = [&] {
     PlannedStmt* challenger = plan();
     planning_ms = whole.elapsed_ms();
-    if (compile_ms(challenger) > budget_ms) limit.give_up();
+    if (compile_ms(challenger) > trial.budget_ms) limit.give_up();
     challenger->queryId = 0;  // Or pg_stat_statements would count the statement twice.
     const Stopwatch running;
     inner = CreateQueryDesc(challenger, execution->sourceText, execution->snapshot, InvalidSnapshot, store,
                             execution->params, execution->queryEnv, /*instrument_options=*/0);
     ExecutorStart(inner, EXEC_FLAG_SKIP_TRIGGERS);
     result.plan_id = plan_id_of(inner);
-    const bool is_new = result.plan_id != plan_id_of(execution);
-    if (is_new) compat::run_to_completion(inner, count);
+    const bool may_win = result.plan_id != plan_id_of(execution) || *planning_ms < trial.planning_to_beat_ms;
+    if (may_win) compat::run_to_completion(inner, count);
     result.times.execution_ms = running.elapsed_ms();
-    result.end = is_new ? TrialResult::End::finished : TrialResult::End::no_contest;
+    result.end = may_win ? TrialResult::End::finished : TrialResult::End::no_contest;
   };
   is_running = true;
   // A trial that answers is the statement's execution, so whatever its functions have done must stay.

@@ -14,7 +14,7 @@ struct TrialResult {
   enum class End : std::uint8_t {
     finished,    // Its rows have been sent, so the execution's own plan must not run.
     abandoned,   // Its time ran out.
-    no_contest,  // It failed, or its plan is the execution's own.
+    no_contest,  // It failed, or its plan is the execution's own and saves too little planning.
   };
 
   End end = End::abandoned;
@@ -28,7 +28,8 @@ bool may_run_trial(const QueryDesc* execution, int executor_flags);
 
 // Plans and runs the challenger in a subtransaction, with the execution's snapshot, values and rights. No row is sent
 // until all have been found, or `count` of them if that is not zero.
-TrialResult run_trial(QueryDesc* execution, uint64 count, double budget_ms, FunctionRef<PlannedStmt*()> plan);
+TrialResult run_trial(QueryDesc* execution, uint64 count, const ir::autopilot::Contest::Trial& trial,
+                      FunctionRef<PlannedStmt*()> plan);
 
 bool is_in_trial();
 

@@ -16,6 +16,14 @@ constexpr int explain_generic_flag = EXEC_FLAG_EXPLAIN_GENERIC;
 constexpr int explain_generic_flag = 0;
 #endif
 
+// Whether it is where EXPLAIN ANALYZE sends a query's rows. The option SERIALIZE came with 17.
+inline bool is_for_explain(const DestReceiver* destination) {
+#if PG_VERSION_NUM >= 170000
+  if (destination->mydest == DestExplainSerialize) return true;
+#endif
+  return destination->mydest == DestNone;
+}
+
 // Fetches all rows of a started query. Before 18, ExecutorRun is also told that there will be no second fetch.
 inline void run_to_completion(QueryDesc* execution, uint64 most_rows = 0) {
 #if PG_VERSION_NUM >= 180000

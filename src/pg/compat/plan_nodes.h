@@ -76,9 +76,8 @@ void set_no_partition_pruning([[maybe_unused]] AppendNode* node) {
 #endif
 }
 
-// Whether an Append or a MergeAppend prunes partitions at run time.
-template <class AppendNode>
-bool has_partition_pruning(const AppendNode* node) {
+// Whether an Append prunes partitions at run time.
+inline bool has_partition_pruning(const Append* node) {
 #if PG_VERSION_NUM >= 180000
   return node->part_prune_index >= 0;
 #else

@@ -1,6 +1,5 @@
 #include "pg/debug/plan_check.h"
 
-#include "pg/support/plan_inputs.h"
 #include "pg/support/tree_walk.h"
 
 namespace pg {
@@ -18,6 +17,18 @@ bool is_gather(const Plan* plan) { return is_one_of(plan, {T_Gather, T_GatherMer
 bool passes_rows_on(const Plan* plan) {
   return is_one_of(plan, {T_Sort, T_IncrementalSort, T_Material, T_Memoize, T_Hash, T_Unique, T_Limit, T_LockRows,
                           T_Append, T_MergeAppend, T_RecursiveUnion});
+}
+
+List* inputs_of(const Plan* plan) {
+  switch (nodeTag(plan)) {
+    case T_Append: return as<Append>(plan)->appendplans;
+    case T_MergeAppend: return as<MergeAppend>(plan)->mergeplans;
+    case T_SubqueryScan: return list_make1(as<SubqueryScan>(plan)->subplan);
+    default: break;
+  }
+  List* inputs = NIL;
+  for (Plan* input : {plan->lefttree, plan->righttree}) inputs = input == nullptr ? inputs : lappend(inputs, input);
+  return inputs;
 }
 
 // Returns the expressions of a plan node other than its target list and its `qual`.

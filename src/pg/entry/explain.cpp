@@ -49,8 +49,8 @@ struct VerdictNote {
 
   static std::optional<VerdictNote> of(const PlannedStmt* statement) {
     statement = running_in_place_of(statement);
-    const autopilot::Logbook* logbook = autopilot::logbook_of(statement);
-    const bool is_chosen = logbook != nullptr && logbook->contest.has_corrected();
+    const auto logbook = autopilot::logbook_of(statement);
+    const bool is_chosen = logbook && logbook->contest.has_corrected();
     ir::RuleMask rules;
     for (const PlanInvalItem* note : each<PlanInvalItem>(statement->invalItems)) {
       if (note->cacheId == overridden_rule_note) rules.set(note->hashValue);

@@ -7,6 +7,7 @@
 #include "pg/support/rights.h"
 #include "pg/support/time_limit.h"
 #include "pg/views/row_log.h"
+#include "pg/views/unaltered.h"
 #include "pg/views/view_rows.h"
 
 extern "C" {
@@ -83,6 +84,7 @@ const char* catch_up(Oid view, Snapshot snapshot, double budget, QueryEnvironmen
     PopActiveSnapshot();
   });
   if (limit.has_expired()) return too_costly;
+  if (const char* alteration = why_altered(state)) return alteration;  // A partition may have been attached meanwhile.
   return succeeds ? reason : "its pending changes could not be applied: fold_view tells why";
 }
 

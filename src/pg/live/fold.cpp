@@ -31,6 +31,19 @@ void apply_changes(const ViewState& view) {
   });
 }
 
+// The changes may not fit in memory, or the view's expressions may fail on a row that has come and gone. The tables
+// still have the answer.
+void apply_or_rebuild(const ViewState& view) {
+  ErrorData* error = run_or_roll_back([&] { apply_changes(view); });
+  if (error == nullptr) return;
+  if (error->sqlerrcode == ERRCODE_INTERNAL_ERROR) {
+    ereport(LOG_SERVER_ONLY, (errmsg("the pending changes of a live view could not be applied: %s", error->message)));
+  } else if (!is_caused_by_values(error->sqlerrcode)) {
+    ReThrowError(error);
+  }
+  rebuild(view, find_definition(view.id, GetActiveSnapshot()));
+}
+
 const char* fold_under_snapshot(Oid view) {
   const Snapshot snapshot = GetActiveSnapshot();
   const std::optional<ViewState> state = find_state(view, snapshot);
@@ -44,17 +57,8 @@ const char* fold_under_snapshot(Oid view) {
   }
   if (has_unlogged_writes(state->sources.relations)) return "an enclosing statement writes to its tables";
   if (count_backlog(view, snapshot, 1) == 0) return nullptr;
-
-  // The changes may not fit in memory, or the view's expressions may fail on a row that has come and gone. The tables
-  // still have the answer.
-  ErrorData* error = run_or_roll_back([&] { apply_changes(*state); });
-  if (error == nullptr) return nullptr;
-  if (error->sqlerrcode == ERRCODE_INTERNAL_ERROR) {
-    ereport(LOG_SERVER_ONLY, (errmsg("the pending changes of a live view could not be applied: %s", error->message)));
-  } else if (!is_caused_by_values(error->sqlerrcode)) {
-    ReThrowError(error);
-  }
-  rebuild(*state, find_definition(view, snapshot));
+  apply_or_rebuild(*state);
+  close_log_if_altered(*state);
   return nullptr;
 }
 

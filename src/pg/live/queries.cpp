@@ -139,18 +139,21 @@ class DeltaBuilder {
     ScalarRef were_none;
   };
 
-  // Tells for each row of `left` whether it has a match in the member, and whether it had one before the changes.
+  // Tells for each row of `left` whether it has a match in the member, and whether it had one before the changes. It
+  // had if it has more matches than there are changes, so counting stops there.
   Matches count_matches(Rel left, const BlockMember& member) {
     const auto total = [&](Rel rows, ScalarRef call) {
       const ir::Item result = build_.new_item(call, "matches");
-      const ir::Copy copy =
-          ir::copy_tree(build_, build_.node(ir::Aggregate{.calls = {result}}, {build_.filter(member.on, rows)}));
+      const ir::Copy copy = ir::copy_tree(build_, build_.node(ir::Aggregate{.calls = {result}}, {rows}));
       left = build_.join(JoinKind::inner, always(), left, copy.rel);
       return build_.column(copy.of(result.column));
     };
     const Weighted changes = changes_of(member);
-    const ScalarRef present = total(member.input(build_), build_.builtin(ir::Builtin::count_rows, {}));
-    const ScalarRef gained = total(changes.rel, build_.builtin(ir::Builtin::sum, {changes.weight}));
+    const ScalarRef enough = build_.bigint(static_cast<int64>(changes_[position(member)]) + 1);
+    const Rel counted = build_.node(ir::Limit{.count = enough}, {build_.filter(member.on, member.input(build_))});
+    const ScalarRef present = total(counted, build_.builtin(ir::Builtin::count_rows, {}));
+    const ScalarRef gained =
+        total(build_.filter(member.on, changes.rel), build_.builtin(ir::Builtin::sum, {changes.weight}));
     return {left, calculator_.compare(present, ir::Comparison::equal, build_.bigint(0)),
             calculator_.compare(present, ir::Comparison::equal,
                                 build_.builtin(ir::Builtin::coalesce, {gained, build_.bigint(0)}))};

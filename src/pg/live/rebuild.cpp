@@ -4,8 +4,10 @@
 #include "pg/live/queries.h"
 #include "pg/views/named_rows.h"
 #include "pg/views/row_log.h"
+#include "pg/views/unaltered.h"
 
 extern "C" {
+#include "access/xact.h"
 #include "utils/memutils.h"
 }
 
@@ -136,6 +138,11 @@ void rebuild(const ViewState& view, Query* definition) {
     ledger.close();
     record_fold(view.id, GetActiveSnapshot(), run.model().layout(run.build()), /*reopens=*/true);
   });
+}
+
+void close_log_if_altered(const ViewState& view) {
+  CommandCounterIncrement();
+  if (why_altered(view) != nullptr) close_log(view.id, "its tables or functions have been altered");
 }
 
 }  // namespace pg::live

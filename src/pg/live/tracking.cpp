@@ -67,6 +67,7 @@ void record_live_refresh(Oid view) {
     untracked = with_tables(refresh->definition, [&](Span<LoggedTable> tables) { return why_unlogged(view, tables); });
   if (untracked == nullptr) untracked = why_too_late(view);
   untracked == nullptr ? rebuild(refresh->state, refresh->definition) : close_log(view, untracked);
+  if (untracked == nullptr) close_log_if_altered(refresh->state);
   PopActiveSnapshot();
   CommandCounterIncrement();
   record_refresh(*refresh);
@@ -77,6 +78,9 @@ void adopt_new_child(Oid view, Oid child) {
   std::optional<ViewState> state = find_state(view, SnapshotSelf);
   if (!state || state->untracked != nullptr || state->is_of_another_version || why_untrackable(child) != nullptr)
     return;
+  // The transaction will see the state that it writes, which must not speak for a snapshot from before that refresh.
+  const std::optional<ViewState> seen = find_state(view, GetTransactionSnapshot());
+  if (!seen || seen->refreshed_at != state->refreshed_at || seen->file != state->file) return;
   const auto is_otherwise_unaltered = [&](Snapshot latest) {
     return fingerprint(state->sources, latest, child) == state->fingerprint;
   };

@@ -30,7 +30,7 @@ List* attached(const PlannedStmt* statement, Attachment kind) {
 }
 
 bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other) {
-  return !other->transientPlan && other->dependsOnRole <= statement->dependsOnRole &&
+  return other->transientPlan <= statement->transientPlan && other->dependsOnRole <= statement->dependsOnRole &&
          list_difference_oid(other->relationOids, statement->relationOids) == NIL;
 }
 

@@ -27,7 +27,7 @@ void attach(PlannedStmt* statement, Attachment kind, List* nodes);
 List* attached(const PlannedStmt* statement, Attachment kind);
 
 // Whether `other` can be cached inside `statement`. The plan cache locks and invalidates by the statement's own
-// dependencies, so `other` must have no further ones.
+// dependencies, so `other` must have no further relations, and must last as long.
 bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other);
 
 // Copies an array of plain structs into a `bytea`. `unpack` copies them out again, into the current memory context.
@@ -51,6 +51,14 @@ Span<T> unpack(Datum packed) {
 template <class T>
 Node* pack_node(Span<T> items) {
   return as_node(makeConst(BYTEAOID, -1, InvalidOid, -1, pack(items), false, false));
+}
+
+// Copies the only item out, whatever its alignment.
+template <class T>
+T unpack_one(const Node* node) {
+  T item;
+  memcpy(&item, VARDATA(DatumGetPointer(as<Const>(node)->constvalue)), sizeof item);
+  return item;
 }
 
 template <class T>

@@ -9,6 +9,11 @@ extern "C" {
 }
 
 namespace pg {
+namespace {
+
+uint32 changes_of_functions = 0;
+
+}  // namespace
 
 // The server pushes the old value before it calls an assign hook, and pops it only after it has restored it.
 void reset_plans_for(const char* setting) {
@@ -27,7 +32,25 @@ void make_droppable(PlannedStmt* plan) {
 
 void drop_cached(const PlannedStmt* plan) {
   const auto* item = plan->invalItems == NIL ? nullptr : static_cast<const PlanInvalItem*>(llast(plan->invalItems));
-  if (item != nullptr && item->cacheId == PROCOID) CallSyscacheCallbacks(PROCOID, item->hashValue);
+  if (item == nullptr || item->cacheId != PROCOID) return;
+  const uint32 real_changes = changes_of_functions;
+  CallSyscacheCallbacks(PROCOID, item->hashValue);
+  changes_of_functions = real_changes;
+}
+
+bool calls_users_functions(const PlannedStmt* plan) {
+  for (const PlanInvalItem* item : each<PlanInvalItem>(plan->invalItems)) {
+    if (item->cacheId == PROCOID && item != llast(plan->invalItems)) return true;
+  }
+  return false;
+}
+
+uint32 function_changes() {
+  static bool is_listening = false;
+  if (!std::exchange(is_listening, true))
+    CacheRegisterSyscacheCallback(
+        PROCOID, [](Datum, int, uint32) { ++changes_of_functions; }, 0);
+  return changes_of_functions;
 }
 
 }  // namespace pg

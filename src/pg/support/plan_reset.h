@@ -15,4 +15,9 @@ void reset_plans_for(const char* setting);
 void make_droppable(PlannedStmt* plan);
 void drop_cached(const PlannedStmt* plan);
 
+// Whether a droppable plan depends on a function that is not built in.
+bool calls_users_functions(const PlannedStmt* plan);
+// A counter that moves on whenever the connection hears of a change to any function.
+uint32 function_changes();
+
 }  // namespace pg

@@ -35,6 +35,12 @@ Node* unwrap_json_aggregate(const compat::JsonConstructor& wrapper) {
   return wrapper.coercion == nullptr ? wrapper.aggregate : PlaceholderFiller{wrapper.aggregate}(wrapper.coercion);
 }
 
+// Whether a key of grouping sets reads no column. The server then nulls it only in its own entry of the select list,
+// and computes it anew for any other use.
+bool keeps_its_value(Node* key) {
+  return !contain_vars_of_level(key, 0) && !contain_volatile_functions(key) && !expression_returns_set(key);
+}
+
 }  // namespace
 
 Scope& Scope::ancestor(Index levels_up) {
@@ -88,7 +94,11 @@ ScalarRef Scope::special(Node* node) {
 }
 
 ScalarRef Scope::variable(const Var* var) {
-  if (compat::is_group_entry(entry(var->varno))) return build_.column(group_keys_.at(var->varattno - 1).column);
+  if (compat::is_group_entry(entry(var->varno))) {
+    const GroupKey& key = group_keys_.at(var->varattno - 1);
+    return query_->groupingSets != NIL && keeps_its_value(key.expression) ? folded_expression(key.expression)
+                                                                          : build_.column(key.column);
+  }
   for (std::size_t i = 0; !compat::has_group_entries && grouped_ && i < group_keys_.size(); ++i) {
     const auto* key = IsA(group_keys_[i].expression, Var) ? as<Var>(group_keys_[i].expression) : nullptr;
     if (key != nullptr && key->varlevelsup == 0 && key->varno == var->varno && key->varattno == var->varattno) {

@@ -3,10 +3,9 @@
 #include <bit>
 
 #include "pg/autopilot/stopwatch.h"
-#include "pg/compat/plan_nodes.h"
-#include "pg/support/plan_inputs.h"
 
 extern "C" {
+#include "catalog/pg_class.h"
 #include "utils/plancache.h"
 }
 
@@ -17,15 +16,9 @@ constexpr double planning_operators_per_relation = 1000;
 // A variant may cost and take this many times as much as a custom plan, as both are compared on other values.
 constexpr double tolerated_factor = 2;
 
-bool any_prunes_partitions(const List* plans) {
-  check_stack_depth();
-  for (const Plan* plan : each<Plan>(plans)) {
-    if (plan == nullptr) continue;
-    if ((IsA(plan, Append) && compat::has_partition_pruning(as<Append>(plan))) ||
-        (IsA(plan, MergeAppend) && compat::has_partition_pruning(as<MergeAppend>(plan))) ||
-        (IsA(plan, CustomScan) && any_prunes_partitions(as<CustomScan>(plan)->custom_plans)) ||
-        any_prunes_partitions(inputs_of(plan)))
-      return true;
+bool reads_partitions(const PlannedStmt* plan) {
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(plan->rtable)) {
+    if (entry->relkind == RELKIND_PARTITIONED_TABLE) return true;
   }
   return false;
 }
@@ -39,7 +32,7 @@ bool may_choose_custom_plans(int cursor_options) {
 // The plan cache locks every partition of a generic plan, and only the unpruned ones of a custom plan. A cursor that
 // says neither SCROLL nor NO SCROLL scrolls if its generic plan can, which rules out the variants that cannot.
 bool is_harmless_if_generic(const PlannedStmt* generic, int cursor_options) {
-  return !any_prunes_partitions(lappend(list_copy(generic->subplans), generic->planTree)) &&
+  return !reads_partitions(generic) &&
          (cursor_options & (CURSOR_OPT_PARALLEL_OK | CURSOR_OPT_SCROLL | CURSOR_OPT_NO_SCROLL)) != 0;
 }
 

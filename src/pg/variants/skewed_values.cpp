@@ -32,7 +32,10 @@ Node* source_of(Node* operand) {
       (call->funcid != F_CURRENT_SETTING_TEXT && call->funcid != F_CURRENT_SETTING_TEXT_BOOL))
     return nullptr;
   const auto* name = nth<Const>(call->args, 0);
-  return IsA(name, Const) && !name->constisnull ? as_node(makeString(TextDatumGetCString(name->constvalue))) : nullptr;
+  if (!IsA(name, Const) || name->constisnull) return nullptr;
+  char* setting = TextDatumGetCString(name->constvalue);
+  return (GetConfigOptionFlags(setting, /*missing_ok=*/true) & GUC_SUPERUSER_ONLY) == 0 ? as_node(makeString(setting))
+                                                                                        : nullptr;
 }
 
 struct TableColumn {
@@ -40,7 +43,7 @@ struct TableColumn {
   AttrNumber attribute;
 };
 
-// The table column that an operand is, through any subqueries and joins.
+// The table column that an operand is, through any joins, and subqueries that are no barrier.
 std::optional<TableColumn> origin_of(const Query* query, Node* operand) {
   check_stack_depth();
   const auto* var = as<Var>(IsA(operand, RelabelType) ? as_node(as<RelabelType>(operand)->arg) : operand);
@@ -49,9 +52,15 @@ std::optional<TableColumn> origin_of(const Query* query, Node* operand) {
   if (entry->rtekind == RTE_RELATION) return TableColumn{entry, var->varattno};
   if (compat::is_group_entry(entry))
     return origin_of(query, nth<Node>(compat::group_expressions(entry), var->varattno - 1));
-  const TargetEntry* output =
-      entry->rtekind == RTE_SUBQUERY ? get_tle_by_resno(entry->subquery->targetList, var->varattno) : nullptr;
+  const TargetEntry* output = entry->rtekind == RTE_SUBQUERY && !entry->security_barrier
+                                  ? get_tle_by_resno(entry->subquery->targetList, var->varattno)
+                                  : nullptr;
   return output != nullptr ? origin_of(entry->subquery, as_node(output->expr)) : std::nullopt;
+}
+
+// A user can see the classes of a statement, so they must tell no more of hidden rows than the server's estimates do.
+bool may_tell_common_values(const TableColumn& column, const OpExpr* test) {
+  return column.table->securityQuals == NIL || get_func_leakproof(get_opcode(test->opno));
 }
 
 // The skewed value for a source that is equated with the column. Null unless the column is skewed.
@@ -83,7 +92,8 @@ struct SkewedValueFinder {
       Node* operand = strip_implicit_coercions(nth<Node>(test->args, side));
       Node* source = takes_constants && IsA(operand, Const) ? operand : source_of(operand);
       const auto column = source != nullptr ? origin_of(query, nth<Node>(test->args, 1 - side)) : std::nullopt;
-      if (column && get_oprrest(test->opno) == F_EQSEL) add(describe(source, *column));
+      if (column && get_oprrest(test->opno) == F_EQSEL && may_tell_common_values(*column, test))
+        add(describe(source, *column));
     }
     return walk_children(node, *this);
   }
@@ -149,11 +159,14 @@ std::optional<ParamExternData> value_of(const Node* source, ParamListInfo params
   if (!IsA(source, Param) || param->paramkind != PARAM_EXTERN || params == nullptr ||
       param->paramid > params->numParams)
     return std::nullopt;
+  const ParamExternData found = peek_at_parameter(params, param->paramid);
+  return found.ptype == param->paramtype ? std::optional(found) : std::nullopt;
+}
+
+ParamExternData peek_at_parameter(ParamListInfo params, int number) {
   ParamExternData room;
-  const ParamExternData* found = params->paramFetch != nullptr
-                                     ? params->paramFetch(params, param->paramid, /*speculative=*/true, &room)
-                                     : &params->params[param->paramid - 1];
-  return found->ptype == param->paramtype ? std::optional(*found) : std::nullopt;
+  return params->paramFetch != nullptr ? *params->paramFetch(params, number, /*speculative=*/true, &room)
+                                       : params->params[number - 1];
 }
 
 void copy_for_estimates(const List* skewed, ParamListInfo params, ParamListInfo copies) {

@@ -22,4 +22,7 @@ std::optional<ParamExternData> value_of(const Node* source, ParamListInfo params
 // If it is a parameter, copies its value to `copies`, marked so that the planner uses it only for estimates.
 void copy_for_estimates(const List* skewed, ParamListInfo params, ParamListInfo copies);
 
+// The parameter with that number. It has no type if fetching it could fail, as a field of an unassigned record would.
+ParamExternData peek_at_parameter(ParamListInfo params, int number);
+
 }  // namespace pg

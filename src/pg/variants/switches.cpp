@@ -1,5 +1,6 @@
 #include "pg/variants/switches.h"
 
+#include "pg/compat/query_tree.h"
 #include "pg/support/tree_walk.h"
 
 extern "C" {
@@ -125,9 +126,22 @@ struct SwitchSetter {
     return nullptr;
   }
 
+  // Grouping sets tell their keys from other expressions by their form, which must therefore stay as it is.
+  Query* set_in(Query* query) const {
+    Query* result = map_query(query, *this);
+    if (query->groupingSets == NIL) return result;
+    result->targetList = query->targetList;
+    result->havingQual = query->havingQual;
+    for (int i = 0; i < list_length(query->rtable); ++i) {
+      if (compat::is_group_entry(nth<RangeTblEntry>(query->rtable, i)))
+        lfirst(list_nth_cell(result->rtable, i)) = list_nth(query->rtable, i);
+    }
+    return result;
+  }
+
   Node* operator()(Node* node) const {
     if (node == nullptr) return nullptr;
-    if (IsA(node, Query)) return as_node(map_query(as<Query>(node), *this));
+    if (IsA(node, Query)) return as_node(set_in(as<Query>(node)));
     if (Const* result = result_of(node)) return as_node(result);
     if (const Const* is_null = result_of(switch_of_coalesce(node))) {
       CoalesceExpr* rest = flat_copy(as<CoalesceExpr>(node));
@@ -173,7 +187,7 @@ std::optional<List*> evaluate_switches(const List* switches, ParamListInfo param
 }
 
 Query* with_switches_set(Query* query, const List* switches, const List* results) {
-  return deep_copy(map_query(query, SwitchSetter{switches, results}));
+  return deep_copy(SwitchSetter{switches, results}.set_in(query));
 }
 
 Bitmapset* fallibly_used_parameters(Query* query) {

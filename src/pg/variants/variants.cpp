@@ -2,6 +2,7 @@
 
 #include "pg/support/attachment.h"
 #include "pg/support/error_kinds.h"
+#include "pg/support/plan_reset.h"
 #include "pg/support/rights.h"
 #include "pg/support/tree_walk.h"
 #include "pg/variants/skewed_values.h"
@@ -27,7 +28,10 @@ enum Part {
   classes_part,
   own_cost_part,
   custom_cost_part,
-  classless_choice_part
+  classless_choice_part,
+  function_changes_part,
+  fallible_part  // Whether a function could fail on its parameters. Custom and generic plans evaluate it at other
+                 // times.
 };
 enum ClassPart { key_part, plan_part, choice_part };
 
@@ -85,6 +89,15 @@ List* key_of(const List* parts, const List* results, ParamListInfo params) {
   return key;
 }
 
+// A variant may have the result of a call that its generic plan makes each time. Nothing records which further
+// functions that call has reached, so a change to any ends the variants. Dropping the generic plan frees them.
+void forget_outdated_variants(const PlannedStmt* generic, const List* parts) {
+  auto& changes = kept_in<uint32>(parts, function_changes_part);
+  if (std::exchange(changes, function_changes()) == function_changes() || !calls_users_functions(generic)) return;
+  lfirst(list_nth_cell(parts, classes_part)) = NIL;
+  drop_cached(generic);
+}
+
 // Finds the class of these parameters, or makes it. NIL if they have none, or there is no room for it. A class whose
 // plan cannot be kept with the generic one lasts for this execution only.
 const List* class_of(PlannedStmt* generic, ParamListInfo params, FunctionRef<PlannedStmt*(const Request&)> plan) {
@@ -128,10 +141,12 @@ List* find_classes(const Request& request) {
 // execution has to lock, it leaves the rest of the choice to us. The first execution puts the true cost back.
 void attach_classes(PlannedStmt* generic, List* classes, bool has_autopilot) {
   Cost& cost = generic->planTree->total_cost;
+  const bool is_fallible = fallibly_used_parameters(nth<Query>(classes, query_part)) != nullptr;
   attach(generic, Attachment::variants,
-         list_concat(classes, list_make3(packed(cost), packed(RunningMean()), packed(CustomChoice()))));
+         list_concat(classes, list_make5(packed(cost), packed(RunningMean()), packed(CustomChoice()),
+                                         packed(function_changes()), makeBoolean(is_fallible))));
   const int options = intVal(list_nth(classes, options_part));
-  if (has_autopilot && may_choose_custom_plans(options) && is_harmless_if_generic(generic, options))
+  if (has_autopilot && !is_fallible && may_choose_custom_plans(options) && is_harmless_if_generic(generic, options))
     cost = std::min(cost, cost_of_relations(generic));
 }
 
@@ -141,8 +156,9 @@ Variant variant_for(PlannedStmt* generic, ParamListInfo params, bool has_autopil
                     FunctionRef<PlannedStmt*(const Request&)> plan) {
   const List* parts = attached(generic, Attachment::variants);
   if (parts == NIL) return {generic};
-  generic->planTree->total_cost = unpack<Cost>(nth<Const>(parts, own_cost_part)->constvalue).front();
+  generic->planTree->total_cost = unpack_one<Cost>(nth<Node>(parts, own_cost_part));
   if (params == nullptr) return {generic};
+  forget_outdated_variants(generic, parts);
   const List* found = class_of(generic, params, plan);
   const bool has_plan = found != NIL && list_nth(found, plan_part) != nullptr;
   Variant variant{has_plan ? nth<PlannedStmt>(found, plan_part) : generic};
@@ -154,7 +170,11 @@ Variant variant_for(PlannedStmt* generic, ParamListInfo params, bool has_autopil
   if (!variant.choice->wants_custom_plan()) return variant;
 
   const auto* query = nth<Query>(parts, query_part);
-  PlannedStmt* custom = plan({deep_copy(query), options, params});
+  const bool is_fallible = boolVal(list_nth(parts, fallible_part));
+  if (is_fallible && IsInParallelMode()) return variant;
+  PlannedStmt* custom = is_fallible ? try_to_plan({nth<Query>(parts, query_part), options, params}, plan)
+                                    : plan({deep_copy(query), options, params});
+  if (custom == nullptr) return variant;
   variant.choice->compare(custom, variant.plan, query->limitCount != nullptr);
   // This is the server's own test, which goes by all classes together.
   auto& custom_cost = kept_in<RunningMean>(parts, custom_cost_part);

@@ -5,6 +5,7 @@
 #include "pg/views/triggers.h"
 
 extern "C" {
+#include "access/parallel.h"
 #include "access/xact.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_inherits.h"
@@ -173,10 +174,12 @@ void log_write(const TriggerData& fired, FmgrInfo& cache) {
   is_logging = append_change(view, change, writing_command(fired));
 }
 
-// A deferred trigger of any kind counts as pending too, but outside a write it cannot be one of ours.
+// A deferred trigger of any kind counts as pending too, but outside a write it cannot be one of ours. A parallel
+// worker knows nothing of its leader's triggers.
 bool has_unlogged_writes(Span<Oid> relations) {
-  return TransactionIdIsValid(GetTopTransactionIdIfAny()) && std::ranges::any_of(relations, is_being_written) &&
-         std::ranges::any_of(relations, AfterTriggerPendingOnRel);
+  if (!TransactionIdIsValid(GetTopTransactionIdIfAny())) return false;
+  return IsParallelWorker() ||
+         (std::ranges::any_of(relations, is_being_written) && std::ranges::any_of(relations, AfterTriggerPendingOnRel));
 }
 
 }  // namespace pg

@@ -32,7 +32,7 @@ bool is_log_trigger(const Row& trigger, Oid view);
 // The body of the trigger function. `cache` lasts for one statement.
 void log_write(const TriggerData& fired, FmgrInfo& cache);
 
-// Whether this connection has written rows to the relations whose triggers have yet to fire. Their logs then lag
+// Whether this connection may have written rows to the relations whose triggers have yet to fire. Their logs then lag
 // behind.
 bool has_unlogged_writes(Span<Oid> relations);
 

@@ -122,10 +122,12 @@ bool append_change(Oid view, const Change& change, CommandId command) {
   return false;
 }
 
-// The log is read again under the lock, because a rebuild may have committed in between.
+// A transaction whose snapshot still finds the log open may read the view, and must find its own changes. The log is
+// read again under the lock, because a rebuild may have committed in between.
 bool may_skip_log(Oid view) {
-  const auto is_closed = [&] { return why_log_is_closed(view, SnapshotSelf) != nullptr; };
-  return is_closed() && hold_off_rebuilds(view) && is_closed();
+  const auto is_closed = [&](Snapshot snapshot) { return why_log_is_closed(view, snapshot) != nullptr; };
+  return is_closed(SnapshotSelf) && (XactIsoLevel != XACT_REPEATABLE_READ || is_closed(GetTransactionSnapshot())) &&
+         hold_off_rebuilds(view) && is_closed(SnapshotSelf);
 }
 
 void close_log(Oid view, const char* reason) {

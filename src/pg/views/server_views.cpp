@@ -37,9 +37,11 @@ ScalarRef ServerViews::constant(const views::EnabledView& view, std::size_t inde
   return statement_.catalog.to_scalar(statement_.build, node);
 }
 
-// A live view has one log for all its partitions.
+// A live view has one log for all its partitions, each of which only has its lock tested.
 std::size_t ServerViews::tracked_tables(const views::EnabledView& view) {
-  return state_of(view).is_live() ? view.signature.tables().size() : state_of(view).sources.relations.size();
+  constexpr std::size_t lock_tests_per_check = 32;
+  const std::size_t relations = state_of(view).sources.relations.size();
+  return state_of(view).is_live() ? view.signature.tables().size() + relations / lock_tests_per_check : relations;
 }
 
 // The cheap test for staleness, which reads only the change log and does not lock the view. One write makes all views
