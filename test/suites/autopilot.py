@@ -156,6 +156,8 @@ def test_a_hidden_volatile_call_has_no_trial(planted: Connection, setup: str, ca
     repeat(planted, JOIN.replace("sum(a.id)", call))
     assert planted.run("SELECT count(*), max(n) FROM audit").rows == [("10", "10")]
     assert history(planted, "saved_ms") == [("0",)]
+    checked = planted.run("SELECT note FROM optimizer.check_workload(run => true) WHERE query ~ 'JOIN'")
+    assert "not run, as it calls a volatile function" in checked.text
 
 
 def test_what_a_stable_function_does_in_a_winning_trial_stays(planted: Connection) -> None:

@@ -165,3 +165,16 @@ def test_a_variant_is_kept_while_an_index_is_too_new_to_use(connection: Connecti
     planned = "SELECT sum(statements) FROM optimizer.stats"
     counts = [int(connection.run(f"{'EXECUTE ours (9);' * times} {planned}").text) for times in (1, 1, 9)]
     assert counts[2] - counts[1] == counts[1] - counts[0]
+
+
+@pytest.mark.parametrize("rest, good, bad", [
+    ("WHERE fleet = $1 AND CASE WHEN id < 0 THEN 100 / coalesce($2, id) > 0 ELSE true END", "9, 1", "9, 0"),
+    ("FULL JOIN (VALUES (1)) v (n) ON id = coalesce($2, n) WHERE fleet = $1 OR n = 7", "9, NULL", "9, 1"),
+    ("WHERE fleet = $1 AND CASE WHEN id < 0 THEN only_one(coalesce($2, id)) ELSE true END", "9, 1", "9, 0")])
+def test_a_custom_plan_of_ours_adds_no_error(connection: Connection, rest: str, good: str, bad: str) -> None:
+    connection.run(f"""CREATE FUNCTION only_one(n int) RETURNS bool IMMUTABLE LANGUAGE plpgsql
+                         AS 'BEGIN CASE n WHEN 1 THEN RETURN true; END CASE; END';
+                       PREPARE ours (int, int) AS SELECT count(*) FROM ping {rest}""")
+    pilots.repeat(connection, f"EXECUTE ours ({good})", _WARM)
+    assert connection.run("SELECT generic_plans > 0 FROM pg_prepared_statements").text == "t"
+    assert pilots.repeat(connection, f"EXECUTE ours ({bad})", 40) == [("5",)]

@@ -193,3 +193,16 @@ def test_the_classes_confirm_no_hidden_value(piloted: Connection, condition: str
     for guess in (wrong, right):
         piloted.run(f"SELECT count(DISTINCT id) {condition.format(guess)}")
     assert history(piloted, "classes, calls", "count(DISTINCT id)") == [("1", "2")]
+
+
+def test_the_classes_confirm_no_value_of_a_table_that_is_only_named(piloted: Connection) -> None:
+    piloted.run("""CREATE TABLE pay AS SELECT id, CASE WHEN id > 30000 THEN 777 ELSE -id END amount FROM big;
+                   ANALYZE pay; GRANT SELECT ON a TO ann; SET ROLE ann""")
+    for guess in (5, 777):
+        piloted.run(f"WITH unused AS (SELECT FROM pay WHERE amount = {guess}) SELECT count(DISTINCT id) FROM a")
+    assert history(piloted, "classes, calls", "count(DISTINCT id)") == [("1", "2")]
+
+
+def test_a_huge_parameter_is_left_out_of_the_samples(piloted: Connection) -> None:
+    piloted.run("PREPARE p (bytea) AS SELECT count(*) FROM a JOIN c USING (id) WHERE a.id < length($1)")
+    assert piloted.run("EXECUTE p (repeat(repeat('x', 1000), 280000)::bytea)").text == "9"

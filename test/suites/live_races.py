@@ -85,3 +85,36 @@ def test_a_worker_sees_the_rows_that_its_leader_has_not_logged_yet(reader: Conne
                + set_statements({**free, "parallel_leader_participation": "off"}))
     assert "Gather" in reader.run(f"EXPLAIN {sql}").text
     assert reader.run("INSERT INTO item VALUES (1, 1, 1)").notices == ["1001"]
+
+
+def test_a_partition_with_rows_in_its_own_partitions_is_not_taken_for_new(reader: Connection) -> None:
+    reader.run("""BEGIN; CREATE TABLE second (LIKE item) PARTITION BY HASH (id);
+        CREATE TABLE leaf PARTITION OF second FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+        INSERT INTO second VALUES (1, 7, 2); ALTER TABLE item ATTACH PARTITION second FOR VALUES IN (2);
+        CREATE TABLE IF NOT EXISTS second PARTITION OF item FOR VALUES IN (2); COMMIT""")
+    expect_answer(reader, _SQL, "kinds", False)
+
+
+def test_no_fold_runs_amid_a_write_while_another_waits_for_the_table(reader: Connection, rival: Connection) -> None:
+    reader.run("""CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+          PERFORM optimizer.fold_view('kinds'); RETURN NULL; EXCEPTION WHEN others THEN RAISE INFO 'refused'; RETURN NULL;
+        END $$; CREATE TRIGGER a AFTER DELETE ON first FOR EACH ROW EXECUTE FUNCTION tell()""")
+    alone = reader.run("BEGIN; DELETE FROM first WHERE id = 2999; ROLLBACK").notices
+    reader.run("BEGIN; LOCK first IN ROW EXCLUSIVE MODE")
+    with ThreadPoolExecutor() as pool:
+        waiter = pool.submit(rival.run, "BEGIN; LOCK first; COMMIT")
+        while not reader.run("SELECT FROM pg_locks WHERE NOT granted").rows:
+            time.sleep(0.01)
+        assert reader.run("DELETE FROM first WHERE id = 2999; COMMIT").notices == alone != []
+        waiter.result()
+    expect_answer(reader, _SQL, "kinds", True)
+
+
+def test_a_trigger_sees_the_truncation_of_a_new_table(reader: Connection) -> None:
+    reader.run("""BEGIN; CREATE TABLE note AS SELECT g % 3 AS kind FROM generate_series(1, 3000) g; ANALYZE note;
+        CREATE MATERIALIZED VIEW notes AS SELECT kind, count(*) FROM note GROUP BY kind;
+        SELECT optimizer.enable_view('notes', live => true);
+        CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql
+          AS $$ BEGIN RAISE NOTICE '%', (SELECT count(*) FROM note); RETURN NULL; END $$;
+        CREATE TRIGGER a AFTER TRUNCATE ON note EXECUTE FUNCTION tell()""")
+    assert reader.run("TRUNCATE note").notices == ["0"]

@@ -171,3 +171,28 @@ def test_a_switch_makes_no_other_expression_a_key_of_a_rollup(connection: Connec
     connection.run("""PREPARE p (int) AS SELECT coalesce($1, van), $1, coalesce($1, van) + 1 FROM ping
                       WHERE van = coalesce($1, van) GROUP BY ROLLUP (1) ORDER BY 1""")
     assert connection.run("EXECUTE p (2)").rows == [("2", "2", "3"), (None, "2", None)]
+
+
+def test_a_switch_merges_no_two_keys_of_a_rollup(connection: Connection) -> None:
+    _plan(connection, "int", """SELECT k, m + 1, count(*) FROM (SELECT coalesce($1, fleet) k, fleet m FROM ping) s
+                                WHERE $1 IS NULL OR m > $1 GROUP BY ROLLUP (k, m)""", "NULL")
+    assert connection.run("EXECUTE ours (NULL)").rows.count(("9", None, "5")) == 1
+
+
+def test_a_variant_spares_no_role_the_check_of_a_function(connection: Connection) -> None:
+    connection.run("""CREATE FUNCTION top(b bool) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN 3; END';
+                      REVOKE ALL ON FUNCTION top FROM public;
+                      PREPARE p (bool) AS SELECT count(*) FROM ping WHERE ($1 OR van > 5) AND id <= top($1)""")
+    assert connection.run("EXECUTE p (true)").text == "3"
+    assert connection.attempt("SET LOCAL ROLE pg_read_all_data; EXECUTE p (true)").sqlstate == "42501"
+
+
+def test_a_variant_meets_a_new_constraint_of_a_domain(connection: Connection) -> None:
+    connection.run("""CREATE DOMAIN small AS int;
+        CREATE FUNCTION pick(b bool, n int) RETURNS int IMMUTABLE LANGUAGE sql
+          AS 'SELECT CASE WHEN b AND b THEN n::small::int END';
+        PREPARE p (bool) AS SELECT count(*) FROM ping WHERE ($1 OR van > 5) AND pick($1 AND md5(day) > '' OR $1, id) > 0
+        """)
+    assert connection.run("EXECUTE p (true)").text == "30000"
+    connection.run("ALTER DOMAIN small ADD CHECK (VALUE < 9)")
+    assert connection.attempt("EXECUTE p (true)").sqlstate == "23514"

@@ -152,3 +152,32 @@ def test_nobody_can_read_or_forge_the_log(connection: Connection) -> None:
     connection.run("CREATE TRIGGER t AFTER INSERT ON member FOR EACH ROW"
                    f" EXECUTE FUNCTION optimizer.log_change({view}, 0)")
     assert connection.attempt("INSERT INTO member VALUES (1)").error == "not called by a live view's trigger"
+
+
+def test_a_transition_table_cannot_stand_in_for_the_pending_rows(connection: Connection) -> None:
+    connection.run(_SETUP + set_statements(FORCED_VIEWS))
+    _enable(connection, _BY_TENANT, True)
+    view = connection.run("SELECT 'v'::regclass::oid").text
+    connection.run("""CREATE TEMP TABLE forged (tenant_id int, kind text, n bigint, count bigint);
+        CREATE FUNCTION pg_temp.tell() RETURNS trigger LANGUAGE plpgsql
+        AS $$ BEGIN RAISE NOTICE '%', (SELECT count(*) FROM event WHERE kind = 'new of 1'); RETURN NULL; END $$""")
+    for name in (f"optimizer recent {view}", f"{'optimizer recent':64}{view}"):
+        connection.run(f"""CREATE OR REPLACE TRIGGER t AFTER INSERT ON forged REFERENCING NEW TABLE AS "{name}"
+                           EXECUTE FUNCTION pg_temp.tell()""")
+        assert connection.run("INSERT INTO forged VALUES (1, 'new of 1', 99, 99)").notices == ["1"]
+
+
+def test_a_policy_is_not_tested_on_a_row_that_is_gone(connection: Connection) -> None:
+    connection.run(_SETUP + set_statements(FORCED_VIEWS) + """INSERT INTO event VALUES (2, 1, 'secret', 7);
+        ALTER POLICY own ON event USING (CASE WHEN kind ~ 'of' THEN right(kind, 1) ELSE kind END::int = 1)""")
+    _enable(connection, _BY_TENANT, True)
+    expect_answer(connection, _COUNTS, "v", True)
+
+
+@pytest.mark.parametrize("columns, is_read", [("", True), ("(kind)", False)])
+def test_the_rest_of_a_range_is_not_found_by_a_forbidden_column(connection: Connection, live: bool, columns: str,
+                                                                is_read: bool) -> None:
+    connection.run("ALTER TABLE event DISABLE ROW LEVEL SECURITY; REVOKE ALL ON event FROM tenant;"
+                   f" GRANT SELECT {columns} ON event TO tenant")
+    _enable(connection, "SELECT kind, count(*) FROM event WHERE ms > 3 GROUP BY kind", live)
+    expect_answer(connection, _COUNTS, "v", is_read)

@@ -70,3 +70,28 @@ def test_no_write_is_fed(lagging: Connection) -> None:
                                    "(strpos(table_to_xml('usage', false, false, '')::text, '>77<') > 0)::int"])
 def test_one_statement_sees_one_state(lagging: Connection, other: str) -> None:
     assert lagging.run(f"SELECT ({_COUNT}), {other}").rows == [("1", "1")]
+
+
+@pytest.mark.parametrize("setup, other", [
+    ("CREATE FUNCTION f(n bigint DEFAULT counted()) RETURNS bigint IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN n; END'",
+     "f()"),
+    ("CREATE FUNCTION fin(bigint) RETURNS bigint STABLE RETURN counted();"
+     " CREATE AGGREGATE f(*) (sfunc = int8inc, stype = bigint, initcond = 0, finalfunc = fin)", "f(*)"),
+    ("CREATE DOMAIN checked AS int CHECK (VALUE = counted())", "1::checked"),
+    ("""INSERT INTO bill VALUES (1); ALTER TABLE bill ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY p ON bill USING (n = counted()); SET ROLE pg_read_all_data""", "(TABLE bill)")])
+def test_a_hidden_call_sees_no_other_state(lagging: Connection, setup: str, other: str) -> None:
+    assert lagging.run(f"{setup}; SELECT ({_COUNT}), {other}").rows == [("1", "1")]
+
+
+def test_a_barrier_view_decides_by_the_present(lagging: Connection) -> None:
+    lagging.run(f"CREATE VIEW open_bills WITH (security_barrier) AS SELECT 1 WHERE ({_COUNT}) = 0")
+    assert lagging.run("TABLE open_bills").rows == []
+
+
+@pytest.mark.parametrize("constraint", ["ALTER TABLE usage ALTER k SET NOT NULL", "ALTER TABLE usage ADD CHECK (k > 0)",
+                                        "CREATE UNIQUE INDEX ON usage (k, d)"])
+def test_a_new_constraint_ends_the_old_rows(lagging: Connection, constraint: str) -> None:
+    lagging.run("DELETE FROM usage WHERE k <> 77")
+    assert lagging.run("CREATE INDEX ON usage (d); EXECUTE p").text == "0"
+    assert lagging.run(f"{constraint}; EXECUTE p").text == "1"

@@ -1,5 +1,6 @@
 #include "pg/access/visible_rows.h"
 
+#include "pg/support/error_kinds.h"
 #include "pg/support/rights.h"
 
 extern "C" {
@@ -13,15 +14,6 @@ extern "C" {
 
 namespace pg {
 namespace {
-
-// Whether the error is the expression's own, as for a setting that is missing or malformed, and not a cancel, a
-// deadlock or a lack of memory.
-bool is_raised_by_expression(int code) {
-  return code != ERRCODE_LOCK_NOT_AVAILABLE &&
-         !ir::contains(Span<int>{ERRCODE_OPERATOR_INTERVENTION, ERRCODE_TRANSACTION_ROLLBACK,
-                                 ERRCODE_INSUFFICIENT_RESOURCES, ERRCODE_SYSTEM_ERROR, ERRCODE_INTERNAL_ERROR},
-                       ERRCODE_TO_CATEGORY(code));
-}
 
 // Evaluates the stable parts of the policies, such as `current_setting('app.tenant')::int`. Returns null if they raise
 // an error: that is left to the executor, which may never reach the scan.

@@ -7,11 +7,6 @@ extern "C" {
 }
 
 namespace pg::autopilot {
-namespace {
-
-constexpr std::size_t longest_text = 64 << 10;
-
-}  // namespace
 
 PlanRecord& Record::plan(uint64 id, Candidate candidate, TimestampTz now) {
   auto* found = std::ranges::find(plans, id, &PlanRecord::id);

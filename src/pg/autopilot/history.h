@@ -18,6 +18,8 @@ namespace pg::autopilot {
 using ir::autopilot::Candidate;
 using ir::autopilot::Contest;
 
+constexpr std::size_t longest_text = 64 << 10;  // A longer one is not stored.
+
 // The place of a text in the history's ring.
 struct StoredText {
   uint64 start = 0;  // Counted over all the bytes that have ever been stored.

@@ -1,12 +1,14 @@
 #include "pg/autopilot/statement_text.h"
 
 #include <string_view>
+#include "pg/autopilot/history.h"
 
 #include "pg/compat/guc.h"
 #include "pg/compat/query_id.h"
 #include "pg/support/error_kinds.h"
 
 extern "C" {
+#include "access/detoast.h"
 #include "access/transam.h"
 #include "common/keywords.h"
 #include "parser/scanner.h"
@@ -97,6 +99,16 @@ const char* as_literal(const ParamExternData& param) {
                   format_type_extended(param.ptype, -1, FORMAT_TYPE_TYPEMOD_GIVEN));
 }
 
+// The bytes of the parameters of variable length.
+std::size_t total_size(const ParamListInfoData& params) {
+  std::size_t bytes = 0;
+  for (const ParamExternData& param : Span<ParamExternData>(params.params, params.numParams)) {
+    if (OidIsValid(param.ptype) && !param.isnull && get_typlen(param.ptype) == -1)
+      bytes += toast_raw_datum_size(param.value);
+  }
+  return bytes;
+}
+
 void append_settings(StringInfo json) {
   const char* separator = "";
   const auto add = [&](const char* name) {
@@ -137,6 +149,7 @@ char* sample_of(const QueryDesc* execution) {
   // A function's statement names its variables.
   if (params != nullptr && (params->paramFetch != nullptr || execution->dest->mydest == DestSQLFunction))
     return nullptr;
+  if (params != nullptr && total_size(*params) > longest_text) return nullptr;
   // The values are written first, because an output function may fail in ways that need more than memory freed.
   const char** literals = new_array<const char*>(params != nullptr ? params->numParams : 0);
   for (int i = 0; params != nullptr && i < params->numParams; ++i) literals[i] = as_literal(params->params[i]);
@@ -152,7 +165,8 @@ char* sample_of(const QueryDesc* execution) {
     if (literal == nullptr) is_repeatable = false;
     return literal;
   });
-  if (query == nullptr || !is_repeatable.value_or(false) || (params != nullptr && last_number != params->numParams))
+  if (query == nullptr || strlen(query) > longest_text || !is_repeatable.value_or(false) ||
+      (params != nullptr && last_number != params->numParams))
     return nullptr;
   StringInfoData json;
   initStringInfo(&json);

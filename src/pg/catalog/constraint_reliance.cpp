@@ -129,7 +129,7 @@ void attach_reliances(PlannedStmt* statement, Span<Reliance> reliances, const Re
   if (reliances.empty()) return;
   attach(statement, Attachment::constraints,
          list_make5(pack_node(reliances), deep_copy(request.query), makeInteger(request.cursor_options),
-                    makeBoolean(request.bound_params != nullptr), nullptr));
+                    makeBoolean(request.bound_params != nullptr && request.variant_class == 0), nullptr));
 }
 
 bool reliances_hold(const PlannedStmt* statement, Snapshot snapshot) {

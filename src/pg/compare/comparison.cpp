@@ -46,7 +46,7 @@ bool Comparison::trial(Side& side, FunctionRef<void(const PlannedQuery&)> use) {
     query_id = autopilot::query_id_of(request.query);
     has_placeholders = planned.parsed.parameter_count > 0;
     has_effects = writes_rows(request.query) || locks_rows(request.query);
-    is_volatile = contain_volatile_functions(as_node(request.query));
+    is_volatile = makes_volatile_call(request.query);
 
     ErrorContextCallback context{error_context_stack, name_planner, &side};
     error_context_stack = &context;

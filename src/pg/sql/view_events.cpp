@@ -35,13 +35,14 @@ Oid refreshed_view(FunctionCallInfo fcinfo) {
   return RangeVarGetRelid(as<RefreshMatViewStmt>(command)->relation, NoLock, true);
 }
 
-// Returns the table that this transaction has just created, if it has no rows. Another event trigger may have written
-// some, and `IF NOT EXISTS` may have found an older table.
+// Returns the table that this transaction has just created, if it has no rows and no children. Another event trigger
+// may have added some, and `IF NOT EXISTS` may have found an older table.
 Oid created_table(Node* command) {
   if (!IsA(command, CreateStmt)) return InvalidOid;
   Relation table = relation_openrv_extended(as<CreateStmt>(command)->relation, AccessShareLock, true);
   if (table == nullptr) return InvalidOid;
-  const bool is_empty = !RELKIND_HAS_STORAGE(table->rd_rel->relkind) || RelationGetNumberOfBlocks(table) == 0;
+  const bool is_empty = !table->rd_rel->relhassubclass &&
+                        (!RELKIND_HAS_STORAGE(table->rd_rel->relkind) || RelationGetNumberOfBlocks(table) == 0);
   const Oid created =
       table->rd_createSubid != InvalidSubTransactionId && is_empty ? RelationGetRelid(table) : InvalidOid;
   relation_close(table, AccessShareLock);

@@ -1,5 +1,9 @@
 #include "pg/support/attachment.h"
 
+extern "C" {
+#include "utils/syscache.h"
+}
+
 namespace pg {
 namespace {
 
@@ -9,6 +13,13 @@ List* attachments_of(const PlannedStmt* statement) {
   if (statement->rtable == NIL) return NIL;
   const auto* last = static_cast<const RangeTblEntry*>(llast(statement->rtable));
   return last->rtekind == RTE_RESULT ? last->values_lists : NIL;
+}
+
+bool has_item(const List* items, const PlanInvalItem* wanted) {
+  for (const PlanInvalItem* item : each<PlanInvalItem>(items)) {
+    if (item->cacheId == wanted->cacheId && item->hashValue == wanted->hashValue) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -30,6 +41,9 @@ List* attached(const PlannedStmt* statement, Attachment kind) {
 }
 
 bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other) {
+  for (const PlanInvalItem* item : each<PlanInvalItem>(other->invalItems)) {
+    if (item->cacheId == TYPEOID && !has_item(statement->invalItems, item)) return false;
+  }
   return other->transientPlan <= statement->transientPlan && other->dependsOnRole <= statement->dependsOnRole &&
          list_difference_oid(other->relationOids, statement->relationOids) == NIL;
 }

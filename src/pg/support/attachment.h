@@ -27,7 +27,7 @@ void attach(PlannedStmt* statement, Attachment kind, List* nodes);
 List* attached(const PlannedStmt* statement, Attachment kind);
 
 // Whether `other` can be cached inside `statement`. The plan cache locks and invalidates by the statement's own
-// dependencies, so `other` must have no further relations, and must last as long.
+// dependencies, so `other` must have no further relations or domains, and must last as long.
 bool may_be_kept_with(const PlannedStmt* statement, const PlannedStmt* other);
 
 // Copies an array of plain structs into a `bytea`. `unpack` copies them out again, into the current memory context.

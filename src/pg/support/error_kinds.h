@@ -12,4 +12,13 @@ inline bool is_caused_by_values(int sqlstate) {
                       ERRCODE_TO_CATEGORY(sqlstate));
 }
 
+// A wider test, for work that has been rolled back: a user's function may raise any error of its own. Only the likes of
+// a cancel, a deadlock and a lack of memory fail it.
+inline bool is_raised_by_expression(int code) {
+  return code != ERRCODE_LOCK_NOT_AVAILABLE &&
+         !ir::contains(Span<int>{ERRCODE_OPERATOR_INTERVENTION, ERRCODE_TRANSACTION_ROLLBACK,
+                                 ERRCODE_INSUFFICIENT_RESOURCES, ERRCODE_SYSTEM_ERROR, ERRCODE_INTERNAL_ERROR},
+                       ERRCODE_TO_CATEGORY(code));
+}
+
 }  // namespace pg

@@ -70,7 +70,10 @@ ScalarRef Scope::special(Node* node) {
   const bool may_be_key = IsA(node, Var) ? as<Var>(node)->varlevelsup > 0 && query_->groupingSets != NIL
                                          : !compat::has_group_entries && !IsA(node, Const);
   for (std::size_t i = 0; grouped_ && may_be_key && i < group_keys_.size(); ++i) {
-    if (equal(node, group_keys_[i].expression)) return build_.column(group_keys_[i].column);
+    if (!equal(node, group_keys_[i].expression)) continue;
+    // The stock planner plans each copy of a subquery apart, and then no longer finds them equal.
+    if (query_->groupingSets == NIL || !checkExprHasSubLink(node) || !keeps_its_value(node))
+      return build_.column(group_keys_[i].column);
   }
   if (IsA(node, Var)) return ancestor(as<Var>(node)->varlevelsup).variable(as<Var>(node));
   if (const auto json = compat::as_json_constructor(node); json && json->aggregate != nullptr)

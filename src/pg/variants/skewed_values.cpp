@@ -1,5 +1,6 @@
 #include "pg/variants/skewed_values.h"
 
+#include "pg/compat/permissions.h"
 #include "pg/compat/query_tree.h"
 #include "pg/support/attachment.h"
 #include "pg/support/plain_column.h"
@@ -111,6 +112,24 @@ struct SkewedValueFinder {
   }
 };
 
+struct ForbiddenTableFinder {
+  bool operator()(Node* node) const {
+    if (node == nullptr || is_plain_column(node)) return false;
+    if (!IsA(node, Query)) return walk_children(node, *this);
+    for (RangeTblEntry* entry : each<RangeTblEntry>(as<Query>(node)->rtable)) {
+      if (!compat::has_permissions(as<Query>(node), entry)) return true;
+    }
+    return walk_query(as<Query>(node), *this, QTW_IGNORE_JOINALIASES);
+  }
+};
+
+// A statement may run although it names a table that its user may not read, as in a CTE that nothing uses.
+List* skewed_values_of(Query* query, bool takes_constants) {
+  List* found = NIL;
+  SkewedValueFinder{&found, query, takes_constants}(as_node(query));
+  return found == NIL || ForbiddenTableFinder{}(as_node(query)) ? NIL : found;
+}
+
 std::optional<uint32> current_hash(Node* source, ParamListInfo params) {
   if (IsA(source, String)) {
     const char* text = GetConfigOption(strVal(source), /*missing_ok=*/true, /*restrict_privileged=*/false);
@@ -129,11 +148,7 @@ int class_of_array(const Param* source, ParamListInfo params) {
 
 }  // namespace
 
-List* find_skewed_values(Query* query) {
-  List* found = NIL;
-  SkewedValueFinder{&found, query, /*takes_constants=*/false}(as_node(query));
-  return found;
-}
+List* find_skewed_values(Query* query) { return skewed_values_of(query, /*takes_constants=*/false); }
 
 int size_class(const List* skewed, ParamListInfo params) {
   if (list_nth(skewed, common_part) == nullptr) return class_of_array(nth<Param>(skewed, source_part), params);
@@ -144,8 +159,7 @@ int size_class(const List* skewed, ParamListInfo params) {
 }
 
 uint64 size_classes_digest(Query* query, ParamListInfo params) {
-  List* found = NIL;
-  SkewedValueFinder{&found, query, /*takes_constants=*/true}(as_node(query));
+  const List* found = skewed_values_of(query, /*takes_constants=*/true);
   uint64 digest = 0;
   for (const List* skewed : each<List>(found)) digest = hash_combine64(digest, size_class(skewed, params));
   return digest;

@@ -115,6 +115,22 @@ struct SwitchFinder {
   }
 };
 
+// Turns a column into `CASE WHEN true THEN column END`, which is folded only after subqueries have been pulled up.
+// Before 18, grouping sets take two outputs of a subquery for one key if they are the same bare column.
+Node* hide_bare_column(Node* node) {
+  if (!IsA(node, Var)) return node;
+  CaseWhen* branch = makeNode(CaseWhen);
+  branch->expr = as<Expr>(makeBoolConst(true, false));
+  branch->result = as<Expr>(node);
+  CaseExpr* choice = makeNode(CaseExpr);
+  choice->casetype = exprType(node);
+  choice->casecollid = exprCollation(node);
+  choice->args = list_make1(branch);
+  choice->defresult = as<Expr>(makeNullConst(exprType(node), exprTypmod(node), exprCollation(node)));
+  choice->location = branch->location = -1;
+  return as_node(choice);
+}
+
 struct SwitchSetter {
   const List* switches;
   const List* results;
@@ -147,8 +163,8 @@ struct SwitchSetter {
       CoalesceExpr* rest = flat_copy(as<CoalesceExpr>(node));
       rest->args = DatumGetBool(is_null->constvalue) ? list_copy_tail(rest->args, 1) : list_make1(linitial(rest->args));
       if (list_length(rest->args) > 1) return (*this)(as_node(rest));
-      return applyRelabelType((*this)(nth<Node>(rest->args, 0)), exprType(node), exprTypmod(node), exprCollation(node),
-                              COERCE_IMPLICIT_CAST, -1, false);
+      return hide_bare_column(applyRelabelType((*this)(nth<Node>(rest->args, 0)), exprType(node), exprTypmod(node),
+                                               exprCollation(node), COERCE_IMPLICIT_CAST, -1, false));
     }
     return map_children(as_searched_case(node), *this);
   }

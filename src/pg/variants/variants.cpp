@@ -29,9 +29,7 @@ enum Part {
   own_cost_part,
   custom_cost_part,
   classless_choice_part,
-  function_changes_part,
-  fallible_part  // Whether a function could fail on its parameters. Custom and generic plans evaluate it at other
-                 // times.
+  function_changes_part
 };
 enum ClassPart { key_part, plan_part, choice_part };
 
@@ -56,16 +54,11 @@ ParamListInfo values_for_estimates(Query* query, const List* skewed_values, Para
 }
 
 // Null if planning fails, as it can once a switch has made `1 / 0` of a CASE, or left a full join without an equality.
-// The locks that planning takes are not kept.
 PlannedStmt* try_to_plan(Request request, FunctionRef<PlannedStmt*(const Request&)> plan) {
-  MemoryContext caller = CurrentMemoryContext;
   PlannedStmt* variant = nullptr;
   request.query = deep_copy(request.query);
-  ErrorData* error = run_and_roll_back([&] {
-    MemoryContextSwitchTo(caller);
-    variant = plan(request);
-  });
-  if (error != nullptr && !is_caused_by_values(error->sqlerrcode)) ReThrowError(error);
+  ErrorData* error = run_or_roll_back([&] { variant = plan(request); });
+  if (error != nullptr && !is_raised_by_expression(error->sqlerrcode)) ReThrowError(error);
   return variant;
 }
 
@@ -105,6 +98,8 @@ const List* class_of(PlannedStmt* generic, ParamListInfo params, FunctionRef<Pla
   const auto results = evaluate_switches(nth<List>(parts, switches_part), params);
   if (!results) return NIL;
   List* key = key_of(parts, *results, params);
+  // A call that a variant has folded was checked against the rights of the role that planned it.
+  if (calls_users_functions(generic)) key = lappend_int(key, static_cast<int>(GetUserId()));
   for (const List* known : each<List>(nth<List>(parts, classes_part))) {
     if (equal(list_nth(known, key_part), key)) return known;
   }
@@ -116,7 +111,7 @@ const List* class_of(PlannedStmt* generic, ParamListInfo params, FunctionRef<Pla
   const Request request{query, intVal(list_nth(parts, options_part)),
                         values_for_estimates(query, nth<List>(parts, skewed_part), params), variant_class | 1};
   PlannedStmt* variant = try_to_plan(request, plan);
-  if (variant != nullptr && !may_be_kept_with(generic, variant)) return list_make3(key, plan(request), nullptr);
+  if (variant != nullptr && !may_be_kept_with(generic, variant)) return list_make3(key, variant, nullptr);
   MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(parts));
   List* made = list_make3(list_copy(key), deep_copy(variant), packed(CustomChoice()));
   lfirst(list_nth_cell(parts, classes_part)) = lappend(nth<List>(parts, classes_part), made);
@@ -141,10 +136,11 @@ List* find_classes(const Request& request) {
 // execution has to lock, it leaves the rest of the choice to us. The first execution puts the true cost back.
 void attach_classes(PlannedStmt* generic, List* classes, bool has_autopilot) {
   Cost& cost = generic->planTree->total_cost;
+  // Custom and generic plans evaluate a function of the parameters at other times, which matters if it can fail.
   const bool is_fallible = fallibly_used_parameters(nth<Query>(classes, query_part)) != nullptr;
   attach(generic, Attachment::variants,
-         list_concat(classes, list_make5(packed(cost), packed(RunningMean()), packed(CustomChoice()),
-                                         packed(function_changes()), makeBoolean(is_fallible))));
+         list_concat(classes, list_make4(packed(cost), packed(RunningMean()), packed(CustomChoice()),
+                                         packed(function_changes()))));
   const int options = intVal(list_nth(classes, options_part));
   if (has_autopilot && !is_fallible && may_choose_custom_plans(options) && is_harmless_if_generic(generic, options))
     cost = std::min(cost, cost_of_relations(generic));
@@ -169,11 +165,11 @@ Variant variant_for(PlannedStmt* generic, ParamListInfo params, bool has_autopil
       &(has_choice ? kept_in<CustomChoice>(found, choice_part) : kept_in<CustomChoice>(parts, classless_choice_part));
   if (!variant.choice->wants_custom_plan()) return variant;
 
-  const auto* query = nth<Query>(parts, query_part);
-  const bool is_fallible = boolVal(list_nth(parts, fallible_part));
-  if (is_fallible && IsInParallelMode()) return variant;
-  PlannedStmt* custom = is_fallible ? try_to_plan({nth<Query>(parts, query_part), options, params}, plan)
-                                    : plan({deep_copy(query), options, params});
+  auto* query = nth<Query>(parts, query_part);
+  // In parallel mode no subtransaction can catch an error.
+  if (IsInParallelMode() && fallibly_used_parameters(query) != nullptr) return variant;
+  PlannedStmt* custom =
+      IsInParallelMode() ? plan({deep_copy(query), options, params}) : try_to_plan({query, options, params}, plan);
   if (custom == nullptr) return variant;
   variant.choice->compare(custom, variant.plan, query->limitCount != nullptr);
   // This is the server's own test, which goes by all classes together.

@@ -19,6 +19,8 @@ namespace pg {
 namespace {
 
 constexpr int16 row_events = TRIGGER_TYPE_ROW | TRIGGER_TYPE_INSERT | TRIGGER_TYPE_UPDATE | TRIGGER_TYPE_DELETE;
+// It closes the log before any other trigger can see the empty table.
+constexpr int16 truncation = TRIGGER_TYPE_BEFORE | TRIGGER_TYPE_TRUNCATE;
 
 struct LogTrigger {
   Oid table;
@@ -42,8 +44,7 @@ Vec<LogTrigger> wanted_triggers(Oid view, Span<LoggedTable> tables) {
       const Oid table = list_nth_oid(family, i);
       if (get_rel_relkind(table) != RELKIND_RELATION) continue;
       Vec<Oid> arguments{view, static_cast<Oid>(member)};
-      if (!ir::contains(wanted, LogTrigger{table, TRIGGER_TYPE_TRUNCATE, {view}}))
-        wanted.push_back({table, TRIGGER_TYPE_TRUNCATE, {view}});
+      if (!ir::contains(wanted, LogTrigger{table, truncation, {view}})) wanted.push_back({table, truncation, {view}});
       for (const int attribute : tables[member].attributes)
         arguments.push_back(
             get_attnum(table, get_attname(tables[member].id, static_cast<AttrNumber>(attribute), false)));
@@ -82,9 +83,9 @@ const ExistingTrigger* find_working(Span<ExistingTrigger> existing, const LogTri
 void create_log_trigger(const LogTrigger& trigger) {
   CreateTrigStmt* statement = makeNode(CreateTrigStmt);
   statement->trigname = pstrdup("optimizer_log_change");
-  statement->timing = TRIGGER_TYPE_AFTER;
+  statement->timing = static_cast<int16>(trigger.type & TRIGGER_TYPE_TIMING_MASK);
   statement->row = TRIGGER_FOR_ROW(trigger.type);
-  statement->events = static_cast<int16>(trigger.type & ~TRIGGER_TYPE_ROW);
+  statement->events = static_cast<int16>(trigger.type & TRIGGER_TYPE_EVENT_MASK);
   for (const Oid argument : trigger.arguments)
     statement->args = lappend(statement->args, makeString(psprintf("%u", argument)));
   create_own_trigger(statement, trigger.table, store().log_change, /*is_internal=*/true);

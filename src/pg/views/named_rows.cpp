@@ -1,17 +1,40 @@
 #include "pg/views/named_rows.h"
 
-#include "pg/access/table_access.h"
 #include "pg/translate/translate.h"
 
 extern "C" {
+#include "catalog/pg_operator.h"
 #include "rewrite/rewriteManip.h"
 }
 
 namespace pg {
 namespace {
 
+struct Column {
+  const char* name;
+  Oid type;
+  int32 modifier;
+  Oid collation;
+};
+
+RangeTblEntry* named_entry(const char* name, const char* alias, Span<Column> columns, double rows) {
+  RangeTblEntry* entry = makeNode(RangeTblEntry);
+  entry->rtekind = RTE_NAMEDTUPLESTORE;
+  entry->enrname = pstrdup(name);
+  entry->enrtuples = rows;
+  entry->alias = makeAlias(alias, NIL);
+  entry->eref = makeAlias(alias, NIL);
+  for (const Column& column : columns) {
+    entry->eref->colnames = lappend(entry->eref->colnames, makeString(pstrdup(column.name)));
+    entry->coltypes = lappend_oid(entry->coltypes, column.type);
+    entry->coltypmods = lappend_int(entry->coltypmods, column.modifier);
+    entry->colcollations = lappend_oid(entry->colcollations, column.collation);
+  }
+  return entry;
+}
+
 // `SELECT * FROM entry WHERE condition`.
-Query* select_from(const ir::Builder& build, RangeTblEntry* entry, Span<ColumnId> columns, Node* condition) {
+Query* select_from(RangeTblEntry* entry, Span<Column> columns, Node* condition) {
   Query* query = makeNode(Query);
   query->commandType = CMD_SELECT;
   query->rtable = list_make1(entry);
@@ -19,9 +42,9 @@ Query* select_from(const ir::Builder& build, RangeTblEntry* entry, Span<ColumnId
   reference->rtindex = 1;
   query->jointree = makeFromExpr(list_make1(reference), deep_copy(condition));
   query->hasSubLinks = checkExprHasSubLink(condition);
-  for (const ColumnId column : columns) {
+  for (const Column& column : columns) {
     const auto number = static_cast<AttrNumber>(list_length(query->targetList) + 1);
-    Var* var = make_table_var(number, build.type(column));
+    Var* var = makeVar(1, number, column.type, column.modifier, column.collation, 0);
     query->targetList = lappend(query->targetList, makeTargetEntry(as<Expr>(var), number, nullptr, false));
   }
   return query;
@@ -51,31 +74,39 @@ void NamedRows::offer_to(QueryEnvironment* environment) const {
 Rel scan_named_rows(Statement& statement, const char* name, const char* alias, Span<ColumnId> columns, double rows,
                     const List* policies) {
   ir::Builder& build = statement.build;
-  RangeTblEntry* entry = makeNode(RangeTblEntry);
-  entry->rtekind = RTE_NAMEDTUPLESTORE;
-  entry->enrname = pstrdup(name);
-  entry->enrtuples = rows;
-  entry->alias = makeAlias(alias, NIL);
-  entry->eref = makeAlias(alias, NIL);
+  Vec<Column> described;
   for (const ColumnId column : columns) {
-    entry->eref->colnames = lappend(entry->eref->colnames, makeString(pstrdup(build.info(column).name)));
-    entry->coltypes = lappend_oid(entry->coltypes, build.type(column).id);
-    entry->coltypmods = lappend_int(entry->coltypmods, build.type(column).modifier);
-    entry->colcollations = lappend_oid(entry->colcollations, build.type(column).collation);
+    const ir::Type& type = build.type(column);
+    described.push_back({build.info(column).name, type.id, type.modifier, type.collation});
   }
+  RangeTblEntry* entry = named_entry(name, alias, described, rows);
   for (Node* policy : each<Node>(policies)) {
     RangeTblEntry* barrier = makeNode(RangeTblEntry);
     barrier->rtekind = RTE_SUBQUERY;
-    barrier->subquery = select_from(build, entry, columns, policy);
+    barrier->subquery = select_from(entry, described, policy);
     barrier->security_barrier = true;
     barrier->eref = entry->eref;
     entry = barrier;
   }
-  const Rel output = translate(statement, select_from(build, entry, columns, nullptr));
+  const Rel output = translate(statement, select_from(entry, described, nullptr));
   Vec<ir::Item> renaming;
   for (std::size_t i = 0; i < columns.size(); ++i)
     renaming.push_back({columns[i], build.column(output->as<ir::Output>().columns[i])});
   return build.project(std::move(renaming), output->input());
+}
+
+Node* is_at_none_of(const char* name, double addresses) {
+  constexpr Column address[] = {{"ctid", TIDOID, -1, InvalidOid}};
+  Param* listed = makeNode(Param);
+  *listed = {{T_Param}, PARAM_SUBLINK, 1, TIDOID, -1, InvalidOid, -1};
+  Var* own = makeVar(1, SelfItemPointerAttributeNumber, TIDOID, -1, InvalidOid, 0);
+  SubLink* link = makeNode(SubLink);
+  link->subLinkType = ANY_SUBLINK;
+  link->testexpr =
+      as_node(make_opclause(TIDEqualOperator, BOOLOID, false, as<Expr>(own), as<Expr>(listed), InvalidOid, InvalidOid));
+  link->subselect = as_node(select_from(named_entry(name, "addresses", address, addresses), address, nullptr));
+  link->location = -1;
+  return as_node(make_notclause(as<Expr>(link)));
 }
 
 TupleDesc describe_columns(const ir::Builder& build, Span<ColumnId> columns) {

@@ -27,6 +27,9 @@ struct NamedRows {
 Rel scan_named_rows(Statement& statement, const char* name, const char* alias, Span<ColumnId> columns, double rows,
                     const List* policies = NIL);
 
+// Returns the condition that the `ctid` of relation 1 is none of the addresses called `name`.
+Node* is_at_none_of(const char* name, double addresses);
+
 TupleDesc describe_columns(const ir::Builder& build, Span<ColumnId> columns);
 
 }  // namespace pg

@@ -52,6 +52,15 @@ const char* why_untracked(const ViewState& state) {
   return nullptr;
 }
 
+// Adds the tables' constraints to the objects. Plans rely on them, and a stale view may have rows that break a new one.
+Span<CatalogObject> with_constraints(Span<CatalogObject> objects, Span<Oid> tables) {
+  auto* all = new_array<CatalogObject>(objects.size() + tables.size());
+  std::ranges::transform(tables, std::ranges::copy(objects, all).out, [](Oid table) {
+    return CatalogObject{CatalogObject::Kind::constraints, table};
+  });
+  return {all, objects.size() + tables.size()};
+}
+
 // Reads the view's definition, and adds its dependencies to `state`. Returns the folded query, or null after setting
 // `state.untracked` if the view cannot be tracked.
 Query* add_definition(ViewState& state) {
@@ -63,6 +72,7 @@ Query* add_definition(ViewState& state) {
   if (state.untracked != nullptr) return nullptr;
   const Sources all = find_sources(state.id, dependencies.functions);
   state.sources = {all.relations, all.functions, dependencies.objects, state.sources.live_view};
+  if (state.has_max_staleness()) state.sources.objects = with_constraints(dependencies.objects, all.relations);
   state.settings = dependencies.settings;
   // Test again, because the functions that folding has revealed may depend on further tables.
   state.untracked = why_untracked(state);

@@ -1,6 +1,7 @@
 #include "pg/views/server_views.h"
 
 #include "pg/catalog/table.h"
+#include "pg/support/effects.h"
 #include "pg/views/definition.h"
 #include "pg/views/freshness.h"
 #include "pg/views/index_code.h"
@@ -22,6 +23,14 @@ bool may_read_tables(Oid function) {
   return ir::contains(Span<Oid>{F_TABLE_TO_XML, F_TABLE_TO_XML_AND_XMLSCHEMA, F_SCHEMA_TO_XML,
                                 F_SCHEMA_TO_XML_AND_XMLSCHEMA, F_DATABASE_TO_XML, F_DATABASE_TO_XML_AND_XMLSCHEMA},
                       function);
+}
+
+// A barrier view decides what its reader may see, as a policy does, so it must not decide by old rows.
+bool reads_barrier_view(const Query* block) {
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(block->rtable)) {
+    if (entry->security_barrier) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -98,12 +107,8 @@ bool ServerViews::has_other_source(const ViewState& view, Span<RangeTblEntry*> s
     return other.id != view.id && accepted_offer(other.id) != nullptr &&
            std::ranges::any_of(other.state.sources.relations, is_source);
   };
-  const List* functions = statement_.catalog.called_functions();
-  for (int i = 0; i < list_length(functions); ++i) {
-    const Oid function = list_nth_oid(functions, i);
-    if (may_read_tables(function)) return true;
-  }
-  return std::ranges::any_of(scanned, is_source, &RangeTblEntry::relid) || std::ranges::any_of(usable_, shares_table);
+  return std::ranges::any_of(statement_.blocks, [](const Query* block) { return calls_any(block, may_read_tables); }) ||
+         std::ranges::any_of(scanned, is_source, &RangeTblEntry::relid) || std::ranges::any_of(usable_, shares_table);
 }
 
 Vec<ViewUse> ServerViews::settle(PlannedStmt* plan, int mentioned_entries) {
@@ -113,9 +118,15 @@ Vec<ViewUse> ServerViews::settle(PlannedStmt* plan, int mentioned_entries) {
   Vec<ViewUse> uses;
   for (const auto& [id, state, has_policies] : usable_) {
     if (accepted_offer(id) == nullptr) continue;
-    uses.push_back(
-        {id, static_cast<std::uint32_t>(state.fingerprint), state.is_live(),
-         state.has_max_staleness() && !has_policies && !statement_.writes && !has_other_source(state, scanned)});
+    const bool may_lag = state.has_max_staleness() && !has_policies && !statement_.writes &&
+                         std::ranges::none_of(statement_.blocks, reads_barrier_view) &&
+                         !has_other_source(state, scanned);
+    const bool has_remainder =
+        std::ranges::any_of(matcher_.offers(), [&, view = id](const views::Matcher::Offer& offer) {
+          return offer.view->id == view && (offer.compensations.bits & views::Compensations::union_with_tables) != 0 &&
+                 is_accepted(offer);
+        });
+    uses.push_back({id, static_cast<std::uint32_t>(state.fingerprint), state.is_live(), may_lag, has_remainder});
     // Make the plan depend on all the view's tables. The match may rely on a key of a table that only the view joins.
     for (const auto& table : state.signature.tables()) plan->relationOids = lappend_oid(plan->relationOids, table.id);
   }
@@ -124,11 +135,16 @@ Vec<ViewUse> ServerViews::settle(PlannedStmt* plan, int mentioned_entries) {
 
 const views::Matcher::Offer* ServerViews::accepted_offer(Oid view) const {
   for (const views::Matcher::Offer& offer : matcher_.offers()) {
-    for (const RangeTblEntry* entry : each<RangeTblEntry>(entries_)) {
-      if (offer.view->id == view && entry->eref == server_table(offer.table).entry->eref) return &offer;
-    }
+    if (offer.view->id == view && is_accepted(offer)) return &offer;
   }
   return nullptr;
+}
+
+bool ServerViews::is_accepted(const views::Matcher::Offer& offer) const {
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(entries_)) {
+    if (entry->eref == server_table(offer.table).entry->eref) return true;
+  }
+  return false;
 }
 
 }  // namespace pg

@@ -36,6 +36,7 @@ class ServerViews final : views::ViewSource {
   views::StoredRows rows(const views::EnabledView& view, Span<ColumnId> columns,
                          Span<views::AppliedPolicy> policies) override;
 
+  bool is_accepted(const views::Matcher::Offer& offer) const;
   bool has_other_source(const ViewState& view, Span<RangeTblEntry*> scanned) const;
 
   struct Glance {

@@ -8,8 +8,10 @@ extern "C" {
 #include "access/transam.h"
 #include "catalog/pg_attrdef.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_constraint.h"
 #include "catalog/pg_depend.h"
 #include "catalog/pg_enum.h"
+#include "catalog/pg_index.h"
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_operator.h"
@@ -169,6 +171,7 @@ class Fingerprint {
       case CatalogObject::Kind::search_configuration: return add_rows_of({TSConfigMapRelationId, TSConfigMapIndexId});
       case CatalogObject::Kind::search_dictionaries:
         return add_rows_of({TSDictionaryRelationId, TSDictionaryOidIndexId});
+      case CatalogObject::Kind::constraints: return add_constraints(object.id);
     }
   }
 
@@ -177,6 +180,20 @@ class Fingerprint {
   }
 
  private:
+  void add_constraints(Oid table) {
+    each_row({ConstraintRelationId, ConstraintRelidTypidNameIndexId}, {table}, snapshot_, [&](const Row& row) {
+      if (row.form<FormData_pg_constraint>().convalidated) add({row.form<FormData_pg_constraint>().oid});
+    });
+    each_row({AttributeRelationId, AttributeRelidNumIndexId}, {table}, snapshot_, [&](const Row& row) {
+      const auto& attribute = row.form<FormData_pg_attribute>();
+      if (attribute.attnotnull) add({static_cast<uint32>(attribute.attnum)});
+    });
+    each_row({IndexRelationId, IndexIndrelidIndexId}, {table}, snapshot_, [&](const Row& row) {
+      const auto& index = row.form<FormData_pg_index>();
+      if (index.indisunique && index.indisvalid) add({index.indexrelid});
+    });
+  }
+
   // Whether the column is generated, or no longer exists. A virtual column's expression can change without a table
   // rewrite, so it has to be part of the fingerprint.
   static bool is_generated(Oid relation, AttrNumber number) {

@@ -10,13 +10,13 @@
 
 namespace pg {
 
-// A catalog object, other than a relation or a function, that the value of an expression depends on.
+// A catalog object, other than a relation or a function, that a view's answers depend on.
 struct CatalogObject {
-  enum class Kind : Oid { type, attributes, labels, search_configuration, search_dictionaries };
+  enum class Kind : Oid { type, attributes, labels, search_configuration, search_dictionaries, constraints };
 
   Kind kind;
-  // The Oid of the type, of a composite type's relation, or of the text search configuration. Zero stands for all
-  // objects of the kind.
+  // The Oid of the type, of a composite type's relation, of the text search configuration, or of the table that has the
+  // constraints. Zero stands for all objects of the kind.
   Oid id;
 
   bool operator==(const CatalogObject&) const = default;

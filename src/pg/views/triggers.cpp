@@ -96,13 +96,15 @@ void each_trigger_of(Oid function, FunctionRef<void(const Row&)> visit) {
   });
 }
 
+// A writer is always granted its own lock again. Any other mode could be refused because someone waits for the table.
 bool is_being_written(Oid table) {
-  if (!ConditionalLockRelationOid(table, AccessShareLock)) return false;
+  if (!ConditionalLockRelationOid(table, RowExclusiveLock)) return false;
   Relation relation = try_relation_open(table, NoLock);
+  UnlockRelationOid(table, RowExclusiveLock);
   if (relation == nullptr) return false;
   const bool is_written = CheckRelationLockedByMe(relation, RowExclusiveLock, false) &&
                           (relation->rd_refcnt > 1 || DatumGetInt32(OidFunctionCall0(F_PG_TRIGGER_DEPTH)) > 0);
-  relation_close(relation, AccessShareLock);
+  relation_close(relation, NoLock);
   return is_written;
 }
 

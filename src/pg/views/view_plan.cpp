@@ -36,6 +36,12 @@ bool all_of(const List* ids, bool (*test)(Oid)) {
   return true;
 }
 
+bool may_read_all_columns(const ViewState& view) {
+  return std::ranges::all_of(view.signature.tables(), [](const auto& table) {
+    return pg_class_aclcheck(table.id, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
+  });
+}
+
 }  // namespace
 
 List* valid_indexes_of(Oid view) {
@@ -79,6 +85,8 @@ const char* why_unusable(const ViewPlan& views, Snapshot snapshot, bool may_lag,
     if (!state || static_cast<std::uint32_t>(state->fingerprint) != use.fingerprint || state->is_live() != use.is_live)
       return has_changed;
     if (const char* reason = why_stale(*state, snapshot, may_lag && use.may_lag)) return reason;
+    if (use.has_remainder && !may_read_all_columns(*state))
+      return "the user may not read all the columns of its tables";
     if (use.is_live && has_unlogged_writes(state->sources.relations))
       return "an enclosing statement writes to its tables";
   }

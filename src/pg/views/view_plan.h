@@ -15,6 +15,8 @@ struct ViewUse {
   std::uint32_t fingerprint;  // The low bits of the view's fingerprint when its definition was matched.
   bool is_live;
   bool may_lag;  // It has a `max_staleness`, and the plan has no other source of its tables' rows.
+  // The plan reads from the tables the rows that fail the view's conditions, on columns that the query need not name.
+  bool has_remainder;
 };
 
 struct ViewPlan {

@@ -7,6 +7,7 @@
 
 extern "C" {
 #include "access/table.h"
+#include "optimizer/clauses.h"
 #include "parser/parse_node.h"
 #include "parser/parse_relation.h"
 }
@@ -68,9 +69,13 @@ Vec<ColumnId> new_view_columns(ir::Builder& build, Oid view, Span<ir::Item> outp
 views::StoredRows read_view(Statement& statement, const ViewState& view, Span<ColumnId> columns,
                             Span<views::AppliedPolicy> policies) {
   Query* query = query_over(view.id);
-  List*& conditions = nth<RangeTblEntry>(query->rtable, 0)->securityQuals;
+  List* conditions = NIL;
   for (const views::AppliedPolicy& policy : policies)
     conditions = list_concat(conditions, renumbered_policies(server_table(policy.table), policy.numbers));
+  List*& tested = nth<RangeTblEntry>(query->rtable, 0)->securityQuals = list_copy(conditions);
+  // A policy could fail on an outdated row, and so tell of a value that the tables no longer have.
+  if (view.is_live() && contain_leaked_vars(as_node(conditions)))
+    tested = lcons(is_at_none_of(outdated_rows_name(view.id), expected_pending_rows), tested);
   const ServerTable* table = make_table(statement, query, 1);
   ir::Scan scan{table, {}, ColumnSet(columns), statement.build.boolean(true)};
   for (const ColumnId column : columns)

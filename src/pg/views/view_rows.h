@@ -20,8 +20,9 @@ Vec<ColumnId> new_view_columns(ir::Builder& build, Oid view, Span<ir::Item> outp
 views::StoredRows read_view(Statement& statement, const ViewState& view, Span<ColumnId> columns,
                             Span<views::AppliedPolicy> policies);
 
-// The names under which the plan looks for those two sets of rows.
-inline const char* outdated_rows_name(Oid view) { return psprintf("optimizer outdated %u", view); }
-inline const char* recent_rows_name(Oid view) { return psprintf("optimizer recent %u", view); }
+// The names under which the plan looks for those two sets of rows. They are longer than any identifier, so that no
+// user's transition table can take their place.
+inline const char* outdated_rows_name(Oid view) { return psprintf("%-*s%u", NAMEDATALEN, "optimizer outdated", view); }
+inline const char* recent_rows_name(Oid view) { return psprintf("%-*s%u", NAMEDATALEN, "optimizer recent", view); }
 
 }  // namespace pg
