@@ -178,3 +178,24 @@ def test_a_custom_plan_of_ours_adds_no_error(connection: Connection, rest: str, 
     pilots.repeat(connection, f"EXECUTE ours ({good})", _WARM)
     assert connection.run("SELECT generic_plans > 0 FROM pg_prepared_statements").text == "t"
     assert pilots.repeat(connection, f"EXECUTE ours ({bad})", 40) == [("5",)]
+
+
+def test_a_custom_plan_keeps_its_locks(connection: Connection) -> None:
+    connection.run("""CREATE TABLE depot AS SELECT generate_series(1, 9000) AS n; ANALYZE depot;
+        CREATE FUNCTION depots(int) RETURNS SETOF int STABLE COST 1 ROWS 1 LANGUAGE sql AS 'SELECT n FROM depot';
+        PREPARE ours (int, int) AS SELECT count(*) FROM ping, depots(CASE WHEN 1 / $2 > 0 THEN 1 ELSE random()::int END) n
+          WHERE fleet = $1 AND id = n""")
+    for _ in range(_WARM):
+        connection.run("BEGIN; EXECUTE ours (9, 1)")
+        assert connection.run("SELECT FROM pg_locks WHERE relation = 'depot'::regclass; ROLLBACK").rows
+
+
+def test_a_variant_that_is_planned_again_takes_no_values(connection: Connection) -> None:
+    connection.run("""CREATE TABLE fleet (id int PRIMARY KEY); INSERT INTO fleet SELECT generate_series(0, 9);
+        ALTER TABLE ping ADD FOREIGN KEY (fleet) REFERENCES fleet; ANALYZE;
+        SET optimizer.bypass = off; SET plan_cache_mode = force_generic_plan;
+        PREPARE ours (int, int) AS SELECT count(*) FROM ping JOIN fleet f ON f.id = fleet
+          WHERE fleet = $1 AND CASE WHEN ping.id < 0 THEN 100 / $2 > 0 ELSE true END""")
+    assert connection.run("EXECUTE ours (9, 0)").text == "5"
+    connection.run("BEGIN ISOLATION LEVEL REPEATABLE READ; INSERT INTO fleet VALUES (10)")
+    assert connection.run("EXECUTE ours (9, 0)").text == "5"
