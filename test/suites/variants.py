@@ -174,8 +174,8 @@ def test_a_switch_makes_no_other_expression_a_key_of_a_rollup(connection: Connec
 
 
 def test_a_switch_merges_no_two_keys_of_a_rollup(connection: Connection) -> None:
-    _plan(connection, "int", """SELECT k, m + 1, count(*) FROM (SELECT coalesce($1, fleet) k, fleet m FROM ping) s
-                                WHERE $1 IS NULL OR m > $1 GROUP BY ROLLUP (k, m)""", "NULL")
+    _plan(connection, "int", """SELECT k, m + 1, count(*) FROM (SELECT coalesce($1, fleet) k, fleet m FROM ping
+                                WHERE id < 6) s WHERE $1 IS NULL OR m > $1 GROUP BY ROLLUP (k, m)""", "NULL")
     assert connection.run("EXECUTE ours (NULL)").rows.count(("9", None, "5")) == 1
 
 
@@ -191,8 +191,7 @@ def test_a_variant_meets_a_new_constraint_of_a_domain(connection: Connection) ->
     connection.run("""CREATE DOMAIN small AS int;
         CREATE FUNCTION pick(b bool, n int) RETURNS int IMMUTABLE LANGUAGE sql
           AS 'SELECT CASE WHEN b AND b THEN n::small::int END';
-        PREPARE p (bool) AS SELECT count(*) FROM ping WHERE ($1 OR van > 5) AND pick($1 AND md5(day) > '' OR $1, id) > 0
-        """)
+        PREPARE p (bool) AS SELECT count(*) FROM ping WHERE pick($1 OR van IN (SELECT 1), id) > 0""")
     assert connection.run("EXECUTE p (true)").text == "30000"
     connection.run("ALTER DOMAIN small ADD CHECK (VALUE < 9)")
     assert connection.attempt("EXECUTE p (true)").sqlstate == "23514"

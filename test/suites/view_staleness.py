@@ -85,8 +85,9 @@ def test_a_hidden_call_sees_no_other_state(lagging: Connection, setup: str, othe
 
 
 def test_a_barrier_view_decides_by_the_present(lagging: Connection) -> None:
-    lagging.run(f"CREATE VIEW open_bills WITH (security_barrier) AS SELECT 1 WHERE ({_COUNT}) = 0")
-    assert lagging.run("TABLE open_bills").rows == []
+    for option, count in (("false", "0"), ("true", "1")):
+        lagging.run(f"CREATE OR REPLACE VIEW used WITH (security_barrier = {option}) AS {_COUNT}")
+        assert lagging.run("TABLE used").text == count
 
 
 @pytest.mark.parametrize("constraint", ["ALTER TABLE usage ALTER k SET NOT NULL", "ALTER TABLE usage ADD CHECK (k > 0)",
