@@ -15,3 +15,6 @@ SELECT steady(2), count(*) OVER (PARTITION BY steady(2)) FROM t GROUP BY ROLLUP 
 SELECT DISTINCT steady(2) FROM t GROUP BY ROLLUP (1, a) ORDER BY 1;
 SELECT k, k * 2, count(*) FROM (SELECT 2 AS k FROM t) s GROUP BY ROLLUP (k);
 SELECT a, s.* FROM t o, LATERAL (SELECT o.a + 1, (o.a + 1) * 2, count(*) FROM t GROUP BY ROLLUP (1)) s;
+SELECT 1 + 1, (1 + 1) * 2, count(*) FROM t WHERE a > 5 GROUP BY ROLLUP (a, 1);
+SELECT steady(2), steady(2) * 2 FROM t WHERE a > 5 GROUP BY ROLLUP (a, 1);
+SELECT (SELECT 3), (SELECT 3) * 2 FROM t WHERE a > 5 GROUP BY ROLLUP (a, 1);

@@ -183,8 +183,8 @@ def test_a_custom_plan_of_ours_adds_no_error(connection: Connection, rest: str, 
 def test_a_custom_plan_keeps_its_locks(connection: Connection) -> None:
     connection.run("""CREATE TABLE depot AS SELECT generate_series(1, 9000) AS n; ANALYZE depot;
         CREATE FUNCTION depots(int) RETURNS SETOF int STABLE COST 1 ROWS 1 LANGUAGE sql AS 'SELECT n FROM depot';
-        PREPARE ours (int, int) AS SELECT count(*) FROM ping, depots(CASE WHEN 1 / $2 > 0 THEN 1 ELSE random()::int END) n
-          WHERE fleet = $1 AND id = n""")
+        PREPARE ours (int, int) AS SELECT count(*) FROM ping,
+          depots(CASE WHEN 1 / $2 > 0 THEN 1 ELSE random()::int END) n WHERE fleet = $1 AND id = n""")
     for _ in range(_WARM):
         connection.run("BEGIN; EXECUTE ours (9, 1)")
         assert connection.run("SELECT FROM pg_locks WHERE relation = 'depot'::regclass; ROLLBACK").rows

@@ -15,7 +15,7 @@ from tools.planners import set_statements
 
 _SQL = "SELECT kind, count(*), max(id) FROM item GROUP BY kind"
 # `gate` waits for an advisory lock when it is shown the last row.
-_SETUP = f"""
+_SETUP = """
 ALTER DATABASE scratch SET optimizer.fold_interval = 0; SET optimizer.fold_interval = 0;
 CREATE TABLE item (id int, kind int, part int) PARTITION BY LIST (part);
 CREATE TABLE first PARTITION OF item FOR VALUES IN (1);
@@ -97,7 +97,8 @@ def test_a_partition_with_rows_in_its_own_partitions_is_not_taken_for_new(reader
 
 def test_no_fold_runs_amid_a_write_while_another_waits_for_the_table(reader: Connection, rival: Connection) -> None:
     reader.run("""CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-          PERFORM optimizer.fold_view('kinds'); RETURN NULL; EXCEPTION WHEN others THEN RAISE INFO 'refused'; RETURN NULL;
+          PERFORM optimizer.fold_view('kinds'); RETURN NULL;
+          EXCEPTION WHEN others THEN RAISE INFO 'refused'; RETURN NULL;
         END $$; CREATE TRIGGER a AFTER DELETE ON first FOR EACH ROW EXECUTE FUNCTION tell()""")
     alone = reader.run("BEGIN; DELETE FROM first WHERE id = 2999; ROLLBACK").notices
     reader.run("BEGIN; LOCK first IN ROW EXCLUSIVE MODE")

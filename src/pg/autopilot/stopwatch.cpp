@@ -1,5 +1,7 @@
 #include "pg/autopilot/stopwatch.h"
 
+#include "pg/support/timing.h"
+
 #include <sys/resource.h>
 
 #include "pg/autopilot/history.h"

@@ -9,9 +9,6 @@
 
 namespace pg::autopilot {
 
-// The processor's clock takes a system call to read, so waits that are shorter than this may count as work.
-constexpr double negligible_wait_ms = 0.5;
-
 class Stopwatch {
  public:
   // With `counts_waits` it is an ordinary clock, for a plan whose work is done by a foreign server.

@@ -99,8 +99,11 @@ ScalarRef Scope::special(Node* node) {
 ScalarRef Scope::variable(const Var* var) {
   if (compat::is_group_entry(entry(var->varno))) {
     const GroupKey& key = group_keys_.at(var->varattno - 1);
-    return query_->groupingSets != NIL && keeps_its_value(key.expression) ? folded_expression(key.expression)
-                                                                          : build_.column(key.column);
+    if (query_->groupingSets == NIL || !keeps_its_value(key.expression)) return build_.column(key.column);
+    // The server takes the value from a row of the group, and the grand total of an empty input has none.
+    const ColumnId rows = column_of_aggregate(build_.builtin(ir::Builtin::count_rows, {}));
+    return build_.builtin(ir::Builtin::when, {build_.compare(ir::Comparison::greater, rows, build_.bigint(0)),
+                                              folded_expression(key.expression)});
   }
   for (std::size_t i = 0; !compat::has_group_entries && grouped_ && i < group_keys_.size(); ++i) {
     const auto* key = IsA(group_keys_[i].expression, Var) ? as<Var>(group_keys_[i].expression) : nullptr;
@@ -147,11 +150,14 @@ ScalarRef Scope::aggregate(Node* call, Index levels_up) {
   const ScalarRef value = statement_.catalog.to_call(build_, call, [&](Node* part) { return special(part); });
   grouped_ = was_grouped_here;
   owner.grouped_ = was_grouped;
+  return build_.column(owner.column_of_aggregate(value));
+}
 
-  auto known = std::ranges::find(owner.aggregates_, value, &ir::Item::value);
-  if (known == owner.aggregates_.end())
-    known = owner.aggregates_.insert(known, build_.new_item(value, statement_.catalog.describe(value->function)));
-  return build_.column(known->column);
+ColumnId Scope::column_of_aggregate(ScalarRef call) {
+  auto known = std::ranges::find(aggregates_, call, &ir::Item::value);
+  if (known == aggregates_.end())
+    known = aggregates_.insert(known, build_.new_item(call, statement_.catalog.describe(call->function)));
+  return known->column;
 }
 
 ScalarRef Scope::window_call(WindowFunc* call) {

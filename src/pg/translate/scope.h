@@ -140,6 +140,7 @@ class Scope {
   ScalarRef special(Node* node);
   ScalarRef variable(const Var* var);
   ScalarRef aggregate(Node* call, Index levels_up);
+  ColumnId column_of_aggregate(ScalarRef call);
   ScalarRef window_call(WindowFunc* call);
   ScalarRef sublink(SubLink* link);
   Node* fold(Node* node) const {

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "pg/autopilot/stopwatch.h"
+#include "pg/support/timing.h"
 
 extern "C" {
 #include "catalog/pg_class.h"
@@ -48,7 +48,7 @@ bool CustomChoice::wants_custom_plan() {
 
 bool CustomChoice::is_variant_slow() const {
   return custom_ms_.count > 0 &&
-         (variant_ms_.value - tolerated_factor * custom_ms_.value) * variant_ms_.count > autopilot::negligible_wait_ms;
+         (variant_ms_.value - tolerated_factor * custom_ms_.value) * variant_ms_.count > negligible_wait_ms;
 }
 
 // One execution with unusual values can make a variant look slow, so it starts afresh now and then.
