@@ -128,6 +128,13 @@ def test_a_pruned_partition_stays_unlocked(connection: Connection, month: str) -
     assert connection.run(f"{locked} AND pid = pg_backend_pid()").rows == [("trip_1",)]
 
 
+def test_a_small_tenant_is_spared_planning_where_no_partition_can_be_pruned(connection: Connection) -> None:
+    connection.run("""CREATE TABLE trip (LIKE ping INCLUDING INDEXES) PARTITION BY RANGE (id);
+        CREATE TABLE early PARTITION OF trip FOR VALUES FROM (0) TO (30000);
+        CREATE TABLE late PARTITION OF trip DEFAULT; INSERT INTO trip TABLE ping; ANALYZE trip""")
+    assert _is_generic_after(connection, "SELECT sum(id) FROM trip WHERE fleet = $1", "9", "15")
+
+
 def test_a_variant_recovers_from_one_long_execution(connection: Connection) -> None:
     connection.run("""CREATE FUNCTION toil(int) RETURNS bool STABLE LANGUAGE plpgsql COST 1
                       AS $$ BEGIN RETURN md5(repeat('x', $1)) > ''; END $$""")

@@ -5,7 +5,10 @@
 #include "pg/support/timing.h"
 
 extern "C" {
+#include "access/table.h"
+#include "catalog/partition.h"
 #include "catalog/pg_class.h"
+#include "partitioning/partdesc.h"
 #include "utils/plancache.h"
 }
 
@@ -23,6 +26,25 @@ bool reads_partitions(const PlannedStmt* plan) {
   return false;
 }
 
+// Whether a condition of the query may bear on a key of a partitioned table. Only a plain join is known to have none.
+bool may_prune(const Query* query) {
+  if (query->hasSubLinks) return true;
+  for (int index = 1; index <= list_length(query->rtable); ++index) {
+    const RangeTblEntry* entry = rt_fetch(index, query->rtable);
+    if (entry->rtekind != RTE_RELATION && entry->rtekind != RTE_JOIN) return true;
+    if (entry->relkind != RELKIND_PARTITIONED_TABLE) continue;
+    Bitmapset* tested = nullptr;
+    pull_varattnos(as_node(list_make2(query->jointree, query->havingQual)), index, &tested);
+    Relation table = table_open(entry->relid, NoLock);
+    const PartitionDescData* partitions = RelationGetPartitionDesc(table, /*omit_detached=*/true);
+    const bool has_further_keys = ir::contains(Span<bool>(partitions->is_leaf, partitions->nparts), false);
+    const bool tests_key = has_partition_attrs(table, tested, nullptr);
+    table_close(table, NoLock);
+    if (has_further_keys || tests_key) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool may_choose_custom_plans(int cursor_options) {
@@ -31,8 +53,8 @@ bool may_choose_custom_plans(int cursor_options) {
 
 // The plan cache locks every partition of a generic plan, and only the unpruned ones of a custom plan. A cursor that
 // says neither SCROLL nor NO SCROLL scrolls if its generic plan can, which rules out the variants that cannot.
-bool is_harmless_if_generic(const PlannedStmt* generic, int cursor_options) {
-  return !reads_partitions(generic) &&
+bool is_harmless_if_generic(const Query* query, const PlannedStmt* generic, int cursor_options) {
+  return !(reads_partitions(generic) && may_prune(query)) &&
          (cursor_options & (CURSOR_OPT_PARALLEL_OK | CURSOR_OPT_SCROLL | CURSOR_OPT_NO_SCROLL)) != 0;
 }
 

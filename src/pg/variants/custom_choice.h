@@ -12,7 +12,7 @@ namespace pg {
 bool may_choose_custom_plans(int cursor_options);
 
 // Whether the statement loses nothing if the server holds the generic plan, and we make the custom plans.
-bool is_harmless_if_generic(const PlannedStmt* generic, int cursor_options);
+bool is_harmless_if_generic(const Query* query, const PlannedStmt* generic, int cursor_options);
 
 // The plan cache's price for a plan's relations, which it adds to a custom plan for its planning.
 Cost cost_of_relations(const PlannedStmt* plan);

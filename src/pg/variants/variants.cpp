@@ -135,14 +135,16 @@ List* find_classes(const Request& request) {
 // The plan cache reads the cost of a generic plan once, when it is made. Shown only that of its relations, which each
 // execution has to lock, it leaves the rest of the choice to us. The first execution puts the true cost back.
 void attach_classes(PlannedStmt* generic, List* classes, bool has_autopilot) {
+  auto* query = nth<Query>(classes, query_part);
   Cost& cost = generic->planTree->total_cost;
   // Custom and generic plans evaluate a function of the parameters at other times, which matters if it can fail.
-  const bool is_fallible = fallibly_used_parameters(nth<Query>(classes, query_part)) != nullptr;
+  const bool is_fallible = fallibly_used_parameters(query) != nullptr;
   attach(generic, Attachment::variants,
          list_concat(classes, list_make4(packed(cost), packed(RunningMean()), packed(CustomChoice()),
                                          packed(function_changes()))));
   const int options = intVal(list_nth(classes, options_part));
-  if (has_autopilot && !is_fallible && may_choose_custom_plans(options) && is_harmless_if_generic(generic, options))
+  if (has_autopilot && !is_fallible && may_choose_custom_plans(options) &&
+      is_harmless_if_generic(query, generic, options))
     cost = std::min(cost, cost_of_relations(generic));
 }
 
