@@ -48,6 +48,14 @@ def test_an_old_snapshot_sees_its_own_write_after_the_log_has_closed(reader: Con
     assert reader.run(_SQL).rows == rows
 
 
+def test_a_serializable_writer_does_not_fold_a_log_that_it_has_skipped(reader: Connection, rival: Connection) -> None:
+    reader.run("BEGIN ISOLATION LEVEL SERIALIZABLE; DELETE FROM item WHERE id = 1")
+    rival.run("SET optimizer.max_backlog = 10; INSERT INTO item SELECT 0, 0, 1 FROM generate_series(1, 99)")
+    (notice,) = reader.run("DELETE FROM item WHERE id = 4; SELECT optimizer.fold_view('kinds')").notices
+    assert "it has gone stale since this transaction's snapshot" in notice
+    assert reader.run("SELECT count FROM kinds WHERE kind = 1").text == "1000"
+
+
 def test_a_new_partition_shows_an_old_snapshot_no_later_refresh(reader: Connection, rival: Connection) -> None:
     reader.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
     rival.run("INSERT INTO item VALUES (1, 7, 1)")

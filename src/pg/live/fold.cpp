@@ -55,6 +55,9 @@ const char* fold_under_snapshot(Oid view) {
     discard_changes(view, snapshot);
     return reason;
   }
+  // Such a transaction leaves its writes out of a closed log, even if its snapshot finds that open.
+  if (IsolationIsSerializable() && why_log_is_closed(view, SnapshotSelf) != nullptr)
+    return "it has gone stale since this transaction's snapshot";
   if (has_unlogged_writes(state->sources.relations)) return "an enclosing statement writes to its tables";
   if (count_backlog(view, snapshot, 1) == 0) return nullptr;
   apply_or_rebuild(*state);

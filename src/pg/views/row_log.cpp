@@ -122,8 +122,8 @@ bool append_change(Oid view, const Change& change, CommandId command) {
   return false;
 }
 
-// A transaction whose snapshot still finds the log open may read the view, and must find its own changes. The log is
-// read again under the lock, because a rebuild may have committed in between.
+// A transaction whose snapshot still finds the log open may read the view, and must find its own changes. A
+// SERIALIZABLE one never reads it. The log is read again under the lock, as a rebuild may have committed in between.
 bool may_skip_log(Oid view) {
   const auto is_closed = [&](Snapshot snapshot) { return why_log_is_closed(view, snapshot) != nullptr; };
   return is_closed(SnapshotSelf) && (XactIsoLevel != XACT_REPEATABLE_READ || is_closed(GetTransactionSnapshot())) &&
