@@ -63,6 +63,10 @@ double Contest::time_to_beat() const {
   return winning_fraction * total_ms({holder.planning.fastest(), holder.execution.fastest()});
 }
 
+bool Contest::holder_mostly_plans() const {
+  return !is_reused_ && standing(holder_).planning.median() > standing(holder_).execution.median();
+}
+
 double Contest::expected_planning_ms(Candidate challenger) const {
   if (standing(challenger).planning.count() > 0) return standing(challenger).planning.fastest();
   if (challenger == Candidate::stock) return 0;
@@ -175,8 +179,9 @@ void Contest::record_trial(Candidate challenger, Times times, bool has_finished,
     if (++own.wins >= wins_to_take_over || was_cancelled_) hand_over(challenger, now);
     return;
   }
-  const double usual = *usual_ms(holder_);
-  lose(challenger, std::max(0.0, whole_ms - usual), now, /*is_near_miss=*/total_ms(times) < usual);
+  // The trial has replaced only the holder's execution, as its plan had been made already.
+  const double wasted_ms = std::max(0.0, whole_ms - standing(holder_).execution.median());
+  lose(challenger, wasted_ms, now, /*is_near_miss=*/total_ms(times) < *usual_ms(holder_));
 }
 
 void Contest::record_no_contest(Candidate challenger, double wasted_ms) {
@@ -189,10 +194,14 @@ void Contest::record_no_contest(Candidate challenger, double wasted_ms) {
 void Contest::lose(Candidate challenger, double wasted_ms, Seconds now, bool is_near_miss) {
   Standing& own = standing(challenger);
   own.wins = 0;
-  const bool may_be_noise = own.losses == 0 && (is_near_miss || calls_ < cold_calls);
-  own.retry_at_call =
-      calls_ + (may_be_noise ? second_chance_wait_calls : first_wait_calls << std::min<int>(own.losses, 20));
-  own.losses += own.losses < UINT8_MAX ? 1 : 0;
+  // Against a holder that mostly plans, the stock planner is likely to win once its own pages and caches are warm.
+  const bool was_warm_up = challenger == Candidate::stock && own.planning.count() == 1 && holder_mostly_plans();
+  if (!was_warm_up) {
+    const bool may_be_noise = own.losses == 0 && (is_near_miss || calls_ < cold_calls);
+    own.retry_at_call =
+        calls_ + (may_be_noise ? second_chance_wait_calls : first_wait_calls << std::min<int>(own.losses, 20));
+    own.losses += own.losses < UINT8_MAX ? 1 : 0;
+  }
   own.lost_at = now;
   saved_ms_ -= wasted_ms;
   if (free_losses_used_ < free_losses) {
@@ -204,8 +213,7 @@ void Contest::lose(Candidate challenger, double wasted_ms, Seconds now, bool is_
 
 void Contest::hand_over(Candidate challenger, Seconds now) {
   Standing& loser = standing(holder_);
-  const bool was_mostly_planning = !is_reused_ && loser.planning.median() > loser.execution.median();
-  ground_ = was_cancelled_ ? Ground::after_cancel : was_mostly_planning ? Ground::quicker_to_plan : Ground::faster;
+  ground_ = was_cancelled_ ? Ground::after_cancel : holder_mostly_plans() ? Ground::quicker_to_plan : Ground::faster;
   if (displaced_ms_ == 0 || drifted_from_ > 0) displaced_ms_ = *usual_ms(holder_);
   loser.losses = std::max<std::uint8_t>(loser.losses, 1);
   loser.retry_at_call = calls_ + (first_wait_calls << std::min<int>(loser.losses, 20));

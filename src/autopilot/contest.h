@@ -105,6 +105,7 @@ class Contest {
   const Standing& standing(Candidate candidate) const { return standings_[static_cast<std::size_t>(candidate)]; }
   double total_ms(Times times) const { return times.execution_ms + (is_reused_ ? 0 : times.planning_ms); }
   double time_to_beat() const;
+  bool holder_mostly_plans() const;
   double expected_planning_ms(Candidate challenger) const;
   bool may_challenge(Candidate challenger, Seconds now) const;
   void count_call(double ms);

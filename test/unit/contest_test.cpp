@@ -91,6 +91,26 @@ TEST_F(ContestTest, OneDisturbedTrialDoesNotShutOutTheBetterPlan) {
   EXPECT_EQ(contest.holder(), stock);
 }
 
+TEST_F(ContestTest, StockMayWarmUpAgainstAHolderThatMostlyPlans) {
+  truth = {{own, {3, 0.5}}, {stock, {1, 15}}};
+  while (trials < 2) execute();
+  truth[stock].execution_ms = 0.5;
+  execute(10 - static_cast<int>(contest.calls()));
+  EXPECT_EQ(contest.holder(), stock);
+}
+
+TEST_F(ContestTest, WarmingUpCostsAHopelessPlanOneTrialMore) {
+  truth = {{own, {3, 0.5}}, {stock, {1, 1e5}}};
+  execute(100);
+  EXPECT_EQ(trials, 3);
+}
+
+TEST_F(ContestTest, ALostTrialThatAnswersHasWastedTheHoldersPlanning) {
+  truth = {{own, {4, 6}}, {stock, {1, 8.5}}};
+  execute(3);
+  EXPECT_DOUBLE_EQ(contest.saved_ms(), 10 - (4 + 9.5));
+}
+
 TEST_F(ContestTest, NoCallPaysMoreThanItsUsualTimeAgain) {
   truth = {{own, {1, 99}}, {stock, {0.2, 100'000}}};
   for (int call = 0; call < 1000; ++call) ASSERT_LE(execute(), 200.01);
