@@ -86,6 +86,8 @@ def loaded_cluster(installation: Installation, workload: Workload, scale: float,
     with locked(data.name):
         if not loaded.exists():
             shutil.rmtree(data, ignore_errors=True)
+        # Autopilot must not start with what it learned in an earlier run.
+        (data / "pg_stat" / "optimizer_history.stat").unlink(missing_ok=True)
         with running_cluster(installation, settings, data) as cluster:
             if not loaded.exists():
                 _load(cluster, workload, scale)
