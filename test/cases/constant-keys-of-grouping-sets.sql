@@ -10,6 +10,7 @@ SELECT steady(2), steady(2) + a, grouping(steady(2)), sum(steady(2)) FROM t GROU
 SELECT (SELECT 3), (SELECT 3) * 2, count(*) FROM t GROUP BY CUBE (1, a);
 SELECT steady(2), count(*) FROM t GROUP BY ROLLUP (1) HAVING steady(2) IS NULL;
 SELECT steady(2), count(*) FROM t GROUP BY ROLLUP (1) HAVING steady(2) + count(*) > 0;
+-- needs PostgreSQL 18
 SELECT steady(2), count(*) OVER (PARTITION BY steady(2)) FROM t GROUP BY ROLLUP (1);
 -- needs PostgreSQL 18
 SELECT DISTINCT steady(2) FROM t GROUP BY ROLLUP (1, a) ORDER BY 1;
