@@ -36,6 +36,8 @@ constexpr double probation_factor = 2;
 constexpr double probation_credit_calls = 10;
 constexpr int losses_for_failed_probation = 4;
 
+std::uint64_t backoff_calls(int losses) { return first_wait_calls << std::min(losses, 20); }
+
 }  // namespace
 
 std::optional<double> Contest::usual_ms(Candidate candidate) const {
@@ -126,7 +128,7 @@ bool Contest::fails_probation(double ms) {
 void Contest::restore_predecessor() {
   Standing& loser = standing(holder_);
   loser.losses = static_cast<std::uint8_t>(std::min(loser.losses + losses_for_failed_probation, int{UINT8_MAX}));
-  loser.retry_at_call = calls_ + (first_wait_calls << std::min<int>(loser.losses, 20));
+  loser.retry_at_call = calls_ + backoff_calls(loser.losses);
   loser.lost_at = standing(probation_->predecessor).lost_at;
   holder_ = std::exchange(probation_, std::nullopt)->predecessor;
   ground_ = Ground::restored;
@@ -198,8 +200,7 @@ void Contest::lose(Candidate challenger, double wasted_ms, Seconds now, bool is_
   const bool was_warm_up = challenger == Candidate::stock && own.planning.count() == 1 && holder_mostly_plans();
   if (!was_warm_up) {
     const bool may_be_noise = own.losses == 0 && (is_near_miss || calls_ < cold_calls);
-    own.retry_at_call =
-        calls_ + (may_be_noise ? second_chance_wait_calls : first_wait_calls << std::min<int>(own.losses, 20));
+    own.retry_at_call = calls_ + (may_be_noise ? second_chance_wait_calls : backoff_calls(own.losses));
     own.losses += own.losses < UINT8_MAX ? 1 : 0;
   }
   own.lost_at = now;
@@ -216,7 +217,7 @@ void Contest::hand_over(Candidate challenger, Seconds now) {
   ground_ = was_cancelled_ ? Ground::after_cancel : holder_mostly_plans() ? Ground::quicker_to_plan : Ground::faster;
   if (displaced_ms_ == 0 || drifted_from_ > 0) displaced_ms_ = *usual_ms(holder_);
   loser.losses = std::max<std::uint8_t>(loser.losses, 1);
-  loser.retry_at_call = calls_ + (first_wait_calls << std::min<int>(loser.losses, 20));
+  loser.retry_at_call = calls_ + backoff_calls(loser.losses);
   loser.lost_at = now;
   const Tenure past = std::exchange(tenure_, {});
   probation_.reset();
