@@ -3,37 +3,55 @@
 ALTER TABLE override_list REPLICA IDENTITY FULL;
 
 -- Overrides gain hints, a loose form, and the times of their last use.
-ALTER TABLE override_list ADD hints text NOT NULL DEFAULT '', ADD loose_shape bigint, ADD tables bigint NOT NULL DEFAULT 0;
+ALTER TABLE override_list ADD hints text NOT NULL DEFAULT '', ADD loose_shape bigint, ADD tables bigint NOT NULL DEFAULT 0,
+  ADD portable_shape bigint, ADD portable_loose_shape bigint, ADD identified_by integer;
+SELECT pg_catalog.pg_extension_config_dump('override_list',
+  'WHERE false UNION ALL SELECT query_id, shape, use_stock, disabled_rules, query, search_path, hints, loose_shape, '
+  'tables, portable_shape, portable_loose_shape, NULL FROM optimizer.override_list');
 CREATE OR REPLACE VIEW overrides WITH (security_invoker) AS
 SELECT query_id, use_stock, disabled_rules, false AS is_current, query FROM override_list;
 CREATE OR REPLACE FUNCTION remove_override(query text) RETURNS void RETURN remove_override(NULL::bigint);
 DROP FUNCTION use_stock_planner(text), use_stock_planner(bigint), disable_rules(text, text), disable_rules(bigint, text),
   set_override, find_query, identify_again, identify;
 
-CREATE FUNCTION identify(
-  query text, search_path text, OUT query_id bigint, OUT shape bigint, OUT loose_shape bigint, OUT tables bigint)
-RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_identify' LANGUAGE C ROWS 1;
+CREATE TYPE query_ids AS (
+  query_id bigint, shape bigint, loose_shape bigint, tables bigint, portable_shape bigint, portable_loose_shape bigint);
+
+CREATE FUNCTION identify(query text, search_path text)
+RETURNS SETOF query_ids AS 'MODULE_PATHNAME', 'optimizer_identify' LANGUAGE C ROWS 1;
 
 CREATE FUNCTION last_use(shape bigint, hints text, OUT applied_at timestamptz, OUT failed_at timestamptz)
 RETURNS SETOF record AS 'MODULE_PATHNAME', 'optimizer_last_use' LANGUAGE C STRICT ROWS 1;
 
-CREATE FUNCTION identify_again(
-  stored override_list, OUT query_id bigint, OUT shape bigint, OUT loose_shape bigint, OUT tables bigint)
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  SELECT * INTO query_id, shape, loose_shape, tables FROM optimizer.identify(stored.query, stored.search_path);
-EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception OR invalid_schema_name THEN
-  RETURN;
-END $$;
+CREATE FUNCTION identify_again(query text, search_path text)
+RETURNS SETOF query_ids AS 'MODULE_PATHNAME', 'optimizer_identify_again' LANGUAGE C STRICT ROWS 1;
+
+CREATE FUNCTION server_major() RETURNS integer STABLE RETURN current_setting('server_version_num')::integer / 10000;
+
+CREATE FUNCTION matches(stored override_list, ids query_ids) RETURNS boolean STABLE
+RETURN stored.shape = ids.shape
+  OR (stored.identified_by IS DISTINCT FROM server_major() AND stored.portable_shape IN (ids.portable_shape, ids.shape));
+CREATE FUNCTION matches_loosely(stored override_list, ids query_ids) RETURNS boolean STABLE
+RETURN stored.loose_shape = ids.loose_shape
+  OR (stored.identified_by IS DISTINCT FROM server_major() AND stored.portable_loose_shape = ids.portable_loose_shape);
 
 CREATE OR REPLACE FUNCTION identify_row() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  ids CONSTANT record := optimizer.identify_again(NEW);
+  ids optimizer.query_ids;
 BEGIN
-  IF ids.shape IS NULL THEN
-    RAISE WARNING 'the query of an optimizer override is no longer valid' USING DETAIL = NEW.query;
+  NEW.portable_shape := coalesce(NEW.portable_shape, NEW.shape);
+  NEW.identified_by := NULL;
+  SELECT * INTO ids FROM optimizer.identify_again(NEW.query, NEW.search_path);
+  IF NOT FOUND THEN
+    RAISE WARNING 'the query of an optimizer override is not valid yet, or no longer' USING DETAIL = NEW.query,
+      HINT = 'After the restore, see whether it is current in optimizer.overrides.';
     RETURN NEW;
+  END IF;
+  IF NEW.shape IS NULL OR NEW.portable_shape IN (ids.portable_shape, ids.shape) THEN
+    NEW.portable_shape := ids.portable_shape;
+    NEW.portable_loose_shape := CASE WHEN NEW.loose_shape IS NOT NULL THEN ids.portable_loose_shape END;
+    NEW.identified_by := optimizer.server_major();
   END IF;
   IF NEW.shape IS NOT NULL THEN
     NEW.query_id := ids.query_id;
@@ -44,13 +62,17 @@ BEGIN
   RETURN NEW;
 END $$;
 
+UPDATE override_list o SET (portable_shape, identified_by) = (
+  SELECT i.portable_shape, server_major() FROM identify_again(o.query, o.search_path) i WHERE i.shape = o.shape);
+
 CREATE OR REPLACE VIEW overrides WITH (security_invoker) AS
-SELECT query_id, use_stock, disabled_rules, coalesce((identify_again(o)).shape = shape, false) AS is_current, query,
+SELECT query_id, use_stock, disabled_rules,
+       EXISTS (SELECT FROM identify_again(o.query, o.search_path) i WHERE matches(o, i)) AS is_current, query,
        hints, loose_shape IS NOT NULL AS loose, u.applied_at AS last_applied, u.failed_at AS last_failed
 FROM override_list o, last_use(o.shape, o.hints) u;
 COMMENT ON VIEW overrides IS 'the queries that get the stock planner, or are planned with hints or without some rules';
 
-CREATE FUNCTION find_query(INOUT query_id bigint, INOUT query text, path text, OUT shape bigint, OUT loose_shape bigint)
+CREATE FUNCTION find_query(INOUT query_id bigint, INOUT query text, path text, OUT ids query_ids)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   wanted CONSTANT bigint := query_id;
@@ -66,8 +88,8 @@ BEGIN
         HINT = 'Give the text of the query instead.';
     END IF;
   END IF;
-  SELECT coalesce(wanted, i.query_id), i.shape, i.loose_shape INTO query_id, shape, loose_shape
-  FROM optimizer.identify(query, path) i;
+  SELECT * INTO ids FROM optimizer.identify(query, path);
+  query_id := coalesce(wanted, ids.query_id);
 END $$;
 
 CREATE FUNCTION set_override(id bigint, example text, path text, stock boolean, rules text, hints text, loose boolean)
@@ -79,10 +101,10 @@ BEGIN
     RAISE null_value_not_allowed USING MESSAGE = '"loose" is null';
   END IF;
   LOCK optimizer.override_list IN SHARE ROW EXCLUSIVE MODE;
-  DELETE FROM optimizer.override_list
-  WHERE query_id = target.query_id OR shape = target.shape OR (loose AND loose_shape = target.loose_shape);
+  DELETE FROM optimizer.override_list o
+  WHERE query_id = target.query_id OR optimizer.matches(o, target.ids) OR (loose AND optimizer.matches_loosely(o, target.ids));
   INSERT INTO optimizer.override_list
-  VALUES (target.query_id, NULL, stock, rules, target.query, path, hints, CASE WHEN loose THEN target.loose_shape END);
+  VALUES (target.query_id, NULL, stock, rules, target.query, path, hints, CASE WHEN loose THEN (target.ids).loose_shape END);
   RETURN target.query_id;
 END $$;
 
@@ -103,8 +125,8 @@ COMMENT ON FUNCTION disable_rules(bigint, text, boolean) IS 'plans this query of
 CREATE OR REPLACE FUNCTION remove_override(query text) RETURNS void
 RETURN remove_override((
   SELECT o.query_id FROM find_query(NULL, query, current_path()) target
-  LEFT JOIN override_list o ON o.shape = target.shape OR o.loose_shape = target.loose_shape
-  ORDER BY o.shape = target.shape DESC, o.query_id LIMIT 1));
+  LEFT JOIN override_list o ON matches(o, target.ids) OR matches_loosely(o, target.ids)
+  ORDER BY matches(o, target.ids) IS true DESC, o.query_id LIMIT 1));
 
 CREATE FUNCTION plan_hints(query text) RETURNS text AS 'MODULE_PATHNAME', 'optimizer_plan_hints' LANGUAGE C;
 COMMENT ON FUNCTION plan_hints IS 'the hints that bring back the query''s present plan';

@@ -108,7 +108,7 @@ def test_overrides_survive_dump_and_restore(cluster: Cluster) -> None:
         old_ids = set(source.run("SELECT shape FROM optimizer.override_list").first_column)
     cluster.create_database("restored")
     cluster.run_client("psql", "-Xq", "-vON_ERROR_STOP=1", "restored", given=cluster.run_client("pg_dump", "shop"),
-                       warning="override is no longer valid")
+                       warning="override is not valid yet, or no longer")
     with cluster.connect("restored", {"search_path": '"Back office", public'}) as restored:
         restored.run("LOAD 'optimizer'")
         assert _planner(restored, _JOIN) == "postgres (override)", "the plain query"

@@ -1,14 +1,13 @@
 """Plans stay right while another connection changes the schema, on the same server and on its hot standby."""
 
-import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from test.differential import assert_same_answers, assert_same_rows
 from test.session import Session
 from test.stress import harbour
+from test.waiting import meanwhile
 from tools import rows
 from tools.cluster import Cluster, await_replay, running_cluster
 from tools.connection import Connection
@@ -73,10 +72,7 @@ def test_a_cached_plan_that_relied_on(connection: Connection, other: Connection,
 @pytest.mark.parametrize("change", _DURING_PLANNING.values(), ids=list(_DURING_PLANNING))
 def test_during_planning(connection: Connection, other: Connection, change: str) -> None:
     stock = other.run(f"SELECT pg_advisory_lock(1); {_PAUSED}")
-    with ThreadPoolExecutor(1) as pool:
-        planning = pool.submit(connection.attempt, _PAUSED)
-        while not planning.done() and not other.run("SELECT FROM pg_locks WHERE NOT granted").rows:
-            time.sleep(0.01)
+    with meanwhile(connection.attempt, _PAUSED, other) as planning:
         changed = other.attempt(f"SET lock_timeout = '20ms'; {change}")
         other.run("SELECT pg_advisory_unlock(1)")
     assert changed.sqlstate == (_LOCK_NOT_AVAILABLE if "DROP" in change else ""), changed.outcome

@@ -1,8 +1,6 @@
 """A live view stays exact where a transaction meets another's DDL or closing of the log, and in a parallel worker."""
 
-import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -10,6 +8,7 @@ from test.differential import FREE_PARALLELISM
 from test.session import Session
 from test.views.answers import expect_answer
 from test.views.traffic import FORCED_VIEWS
+from test.waiting import meanwhile
 from tools.connection import Connection
 from tools.planners import set_statements
 
@@ -67,13 +66,9 @@ def test_a_new_partition_shows_an_old_snapshot_no_later_refresh(reader: Connecti
 def test_a_partition_that_comes_during_a_fold_and_goes_again(reader: Connection, rival: Connection) -> None:
     reader.run("CREATE TABLE second AS SELECT 9999 AS id, 0 AS kind, 2 AS part; DELETE FROM item WHERE id = 3000")
     rival.run("SELECT pg_advisory_lock(1)")
-    with ThreadPoolExecutor() as pool:
-        fold = pool.submit(reader.run, "SELECT optimizer.fold_view('kinds')")
-        while not fold.done() and not rival.run("SELECT FROM pg_locks WHERE NOT granted").rows:
-            time.sleep(0.01)
+    with meanwhile(reader.run, "SELECT optimizer.fold_view('kinds')", rival):
         rival.run("ALTER TABLE item ATTACH PARTITION second FOR VALUES IN (2)")
         rival.run("SELECT pg_advisory_unlock(1)")
-        fold.result()
     rival.run("ALTER TABLE item DETACH PARTITION second")
     expect_answer(reader, _SQL, "kinds", False)
 
@@ -110,12 +105,8 @@ def test_no_fold_runs_amid_a_write_while_another_waits_for_the_table(reader: Con
         END $$; CREATE TRIGGER a AFTER DELETE ON first FOR EACH ROW EXECUTE FUNCTION tell()""")
     alone = reader.run("BEGIN; DELETE FROM first WHERE id = 2999; ROLLBACK").notices
     reader.run("BEGIN; LOCK first IN ROW EXCLUSIVE MODE")
-    with ThreadPoolExecutor() as pool:
-        waiter = pool.submit(rival.run, "BEGIN; LOCK first; COMMIT")
-        while not reader.run("SELECT FROM pg_locks WHERE NOT granted").rows:
-            time.sleep(0.01)
+    with meanwhile(rival.run, "BEGIN; LOCK first; COMMIT", reader):
         assert reader.run("DELETE FROM first WHERE id = 2999; COMMIT").notices == alone != []
-        waiter.result()
     expect_answer(reader, _SQL, "kinds", True)
 
 

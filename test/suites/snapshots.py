@@ -1,12 +1,12 @@
 """Under a snapshot that sees rows which break a table's constraints, queries answer as over a copy without them."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pytest
 
 from test.differential import USUAL_AND_CHAOTIC
+from test.waiting import meanwhile
 from tools import rows
 from tools.connection import Connection, literal
 from tools.planners import OURS, STOCK, explain, run_and_undo
@@ -132,12 +132,8 @@ def test_actions_of_a_rule(ours: Connection, other: Connection) -> None:
                 CREATE RULE both_actions AS ON INSERT TO entry DO INSTEAD (
                   INSERT INTO kept VALUES (NEW.id); INSERT INTO counts SELECT count(DISTINCT id) FROM kept)""")
     other.run("BEGIN; DELETE FROM kept WHERE id = 1")
-    with ThreadPoolExecutor(1) as pool:
-        inserted = pool.submit(ours.run, "INSERT INTO entry VALUES (1)")
-        while not inserted.done() and not other.run("SELECT FROM pg_locks WHERE NOT granted").rows:
-            pass
+    with meanwhile(ours.run, "INSERT INTO entry VALUES (1)", other):
         other.run("COMMIT")
-        inserted.result()
     assert ours.run("TABLE counts").text == "200"
 
 

@@ -30,7 +30,9 @@ _ANSWERED = {
 }
 _WAITING = "SELECT count(*) FROM orders, ticket WHERE total > last_value"
 _OVERRIDDEN = {"SELECT DISTINCT customer FROM orders WHERE total = 9": "postgres (override)",
-               "SELECT id FROM customers WHERE id IN (SELECT total FROM orders)": "disabled ExistsToApply"}
+               "SELECT id FROM customers WHERE id IN (SELECT total FROM orders)": "disabled ExistsToApply",
+               "SELECT id FROM spent JOIN notes USING (id) WHERE sum > 9": "postgres (override)",
+               "SELECT name FROM per_customer WHERE count > 9": "postgres (override)"}
 
 
 @dataclass(frozen=True)

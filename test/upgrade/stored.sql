@@ -28,3 +28,8 @@ SELECT optimizer.use_stock_planner('SELECT DISTINCT customer FROM orders WHERE t
 SELECT optimizer.disable_rules('SELECT id FROM customers WHERE id IN (SELECT total FROM orders)', 'ExistsToApply');
 
 CREATE VIEW own_report AS SELECT view, fresh FROM optimizer.views;
+
+-- This view too relies on the primary key, so a restore has a placeholder for it when it loads the overrides.
+CREATE VIEW per_customer AS SELECT c.id, c.name, count(*) FROM customers c JOIN orders ON customer = c.id GROUP BY c.id;
+SELECT optimizer.use_stock_planner('SELECT name FROM per_customer WHERE count > 5');
+SELECT optimizer.use_stock_planner('SELECT id FROM spent JOIN notes USING (id) WHERE sum > 5');

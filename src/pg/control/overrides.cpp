@@ -1,6 +1,8 @@
 #include "pg/control/overrides.h"
 
+#include "pg/compat/version.h"
 #include "pg/control/override_uses.h"
+#include "pg/control/portable_shape.h"
 #include "pg/control/query_shape.h"
 #include "pg/control/rule_list.h"
 
@@ -24,7 +26,7 @@ namespace pg {
 namespace {
 
 // The columns of `override_list`. A new version of the extension only adds to them, so overrides still apply while it
-// awaits an upgrade. Only the loose shape can be null.
+// awaits an upgrade.
 enum Column : std::uint8_t {
   query_id_column = 1,
   shape_column,
@@ -32,7 +34,10 @@ enum Column : std::uint8_t {
   disabled_rules_column,
   hints_column = 7,
   loose_shape_column,
-  tables_column
+  tables_column,
+  portable_shape_column,
+  portable_loose_shape_column,
+  identified_by_column
 };
 
 struct Entry {
@@ -42,6 +47,9 @@ struct Entry {
   const char* hints = "";
   std::optional<int64> loose_shape{};
   int64 tables = 0;
+  // These are set only if the other shapes are in doubt, after a restore or a major upgrade of the server.
+  std::optional<int64> portable_shape{};
+  std::optional<int64> portable_loose_shape{};
 };
 
 MemoryContext memory = nullptr;
@@ -62,15 +70,23 @@ Oid find_table() {
 void add_entry(HeapTuple row, TupleDesc columns) {
   bool is_null = false;
   const auto value = [&](Column column) { return heap_getattr(row, column, columns, &is_null); };
+  const auto nullable = [&](Column column) {
+    const int64 number = DatumGetInt64(value(column));
+    return is_null ? std::nullopt : std::optional(number);
+  };
   // Unknown rule names are ignored, because an upgrade may have removed a rule.
   Entry entry{DatumGetInt64(value(query_id_column)),
               DatumGetInt64(value(shape_column)),
               {DatumGetBool(value(use_stock_column)),
                parse_rule_list(TextDatumGetCString(value(disabled_rules_column))).rules}};
-  if (columns->natts >= tables_column) {
+  if (columns->natts >= identified_by_column) {
     entry.hints = MemoryContextStrdup(memory, TextDatumGetCString(value(hints_column)));
     entry.tables = DatumGetInt64(value(tables_column));
-    if (const Datum shape = value(loose_shape_column); !is_null) entry.loose_shape = DatumGetInt64(shape);
+    entry.loose_shape = nullable(loose_shape_column);
+    if (DatumGetInt32(value(identified_by_column)) != compat::major_version) {
+      entry.portable_shape = nullable(portable_shape_column);
+      entry.portable_loose_shape = nullable(portable_loose_shape_column);
+    }
   }
   entry.override.key = override_key(entry.shape, entry.hints);
   MemoryContext caller = MemoryContextSwitchTo(memory);
@@ -95,22 +111,31 @@ void read_table() {
   changes_read = changes_seen;
 }
 
+// Returns the first entry whose `column` is the result of `hash`, which is called only if some entry has that column.
+const Entry* find_by(std::optional<int64> Entry::*column, FunctionRef<int64()> hash) {
+  std::optional<int64> wanted;
+  for (const Entry* entry : each<Entry>(entries)) {
+    if (!(entry->*column)) continue;
+    if (!wanted) wanted = hash();
+    if (entry->*column == wanted) return entry;
+  }
+  return nullptr;
+}
+
 // An exact match comes before a loose one.
 const Entry* find_entry(const Query* query) {
   if (changes_read != changes) read_table();
   if (entries == NIL) return nullptr;
   const int64 shape = query_shape(query);
-  bool has_loose = false;
   for (const Entry* entry : each<Entry>(entries)) {
     if (entry->query_id == static_cast<int64>(query->queryId) || entry->shape == shape) return entry;
-    has_loose |= entry->loose_shape.has_value();
   }
-  if (!has_loose) return nullptr;
-  const int64 loose_shape = loose_query_shape(query);
-  for (const Entry* entry : each<Entry>(entries)) {
-    if (entry->loose_shape == loose_shape) return entry;
-  }
-  return nullptr;
+  // A row from a dump of 0.1.0 has its dumped shape in place of a portable one.
+  const Entry* found = find_by(&Entry::portable_shape, [&] { return shape; });
+  if (found == nullptr) found = find_by(&Entry::portable_shape, [&] { return portable_shape(query); });
+  if (found == nullptr) found = find_by(&Entry::loose_shape, [&] { return query_shape(loosened(query)); });
+  if (found == nullptr) found = find_by(&Entry::portable_loose_shape, [&] { return portable_shape(loosened(query)); });
+  return found;
 }
 
 }  // namespace

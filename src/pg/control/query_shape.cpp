@@ -130,12 +130,12 @@ int64 query_shape(const Query* query) {
   return static_cast<int64>(general->queryId);
 }
 
-int64 loose_query_shape(const Query* query) {
+Query* loosened(const Query* query) {
   Query* loose = query->commandType == CMD_SELECT ? without_select_list(query) : flat_copy(query);
   loose->returningList = NIL;
   loose->limitOffset = nullptr;
   if (loose->limitCount == nullptr) loose->limitOption = LIMIT_OPTION_COUNT;
-  return query_shape(loose);
+  return loose;
 }
 
 int64 table_digest(const Query* query) {

@@ -14,8 +14,9 @@ void with_query_ids(FunctionRef<void()> work);
 // normalized text from pg_stat_statements does not reproduce the id shown beside it.
 int64 query_shape(const Query* query);
 
-// Like `query_shape`, but without the outermost query's OFFSET, and without its select list or RETURNING.
-int64 loose_query_shape(const Query* query);
+// Returns a copy without the outermost query's OFFSET, and without its select list or RETURNING. It is fit only for
+// hashing, and its shape is the query's loose shape.
+Query* loosened(const Query* query);
 
 // A hash of the names of the outermost query's tables. It is equal wherever either shape is, and far cheaper.
 int64 table_digest(const Query* query);

@@ -3,9 +3,11 @@
 #include "pg/control/overrides.h"
 
 #include "pg/control/override_uses.h"
+#include "pg/control/portable_shape.h"
 #include "pg/control/query_shape.h"
 #include "pg/control/rule_list.h"
 #include "pg/sql/function.h"
+#include "pg/support/error_kinds.h"
 #include "pg/support/local_setting.h"
 #include "pg/support/parse.h"
 #include "pg/support/rights.h"
@@ -16,17 +18,47 @@ extern "C" {
 }
 
 namespace pg {
+namespace {
 
-SQL_FUNCTION(optimizer_identify) {
-  InitMaterializedSRF(fcinfo, 0);
+// The columns of the type `query_ids`.
+using QueryIds = std::array<int64, 6>;
+
+// Parses the query in the first argument under the search path in the second.
+QueryIds identify_arguments(FunctionCallInfo fcinfo) {
   const char* text = query_argument(fcinfo);
   const int level = NewGUCNestLevel();
   set_locally("search_path", text_argument(fcinfo, 1, "the search path"));
   const Query* query = nullptr;
   without_users_functions([&] { with_query_ids([&] { query = parse_generic_query(text).query; }); });
   AtEOXact_GUC(true, level);
-  add_row(fcinfo, {Int64GetDatum(static_cast<int64>(query->queryId)), Int64GetDatum(query_shape(query)),
-                   Int64GetDatum(loose_query_shape(query)), Int64GetDatum(table_digest(query))});
+  const Query* loose = loosened(query);
+  return {static_cast<int64>(query->queryId),
+          query_shape(query),
+          query_shape(loose),
+          table_digest(query),
+          portable_shape(query),
+          portable_shape(loose)};
+}
+
+void add_ids(FunctionCallInfo fcinfo, const QueryIds& ids) {
+  std::apply([&](auto... id) { add_row(fcinfo, {Int64GetDatum(id)...}); }, ids);
+}
+
+}  // namespace
+
+SQL_FUNCTION(optimizer_identify) {
+  InitMaterializedSRF(fcinfo, 0);
+  add_ids(fcinfo, identify_arguments(fcinfo));
+  PG_RETURN_VOID();
+}
+
+// The rollback also releases the locks, with which a restore's other steps could deadlock.
+SQL_FUNCTION(optimizer_identify_again) {
+  InitMaterializedSRF(fcinfo, 0);
+  QueryIds ids{};
+  ErrorData* error = run_and_roll_back([&] { ids = identify_arguments(fcinfo); });
+  if (error != nullptr && !is_raised_by_expression(error->sqlerrcode)) ReThrowError(error);
+  if (error == nullptr) add_ids(fcinfo, ids);
   PG_RETURN_VOID();
 }
 

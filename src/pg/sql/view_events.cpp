@@ -125,7 +125,8 @@ SQL_FUNCTION(optimizer_note_refresh) {
 // Gives restored rows of `enabled_views` their Oids. Fires after rows are loaded into that table, and after a
 // materialized view is created.
 SQL_FUNCTION(optimizer_adopt_restored_views) {
-  if (find_store() != nullptr) adopt_restored_views();
+  if (find_store() != nullptr)
+    adopt_after(CALLED_AS_TRIGGER(fcinfo) ? RestoreStep::loading_rows : RestoreStep::creating_view);
   return PointerGetDatum(nullptr);
 }
 

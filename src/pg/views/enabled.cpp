@@ -7,6 +7,7 @@ extern "C" {
 #include "access/xact.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_class.h"
+#include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/snapmgr.h"
@@ -15,6 +16,13 @@ extern "C" {
 
 namespace pg {
 namespace {
+
+// Locks that last until the transaction ends. They are on sub-objects of the table, which the server never locks.
+enum RestoreLock : std::uint8_t { load_lock = 1, adoption_lock };
+
+void take(RestoreLock lock, LOCKMODE mode) {
+  LockDatabaseObject(RelationRelationId, store().enabled_views.table, lock, mode);
+}
 
 Datum name_of(Oid view) {
   return CStringGetTextDatum(
@@ -55,7 +63,9 @@ void adopt_restored_views() {
     return OidIsValid(view) && compat::owns_relation(view) && !OidIsValid(table_without_trigger_right(view));
   };
   CommandCounterIncrement();  // Without this, the rows that the current command has loaded could not be locked.
-  // Skip rows that another connection has locked, because a parallel restore runs this in several at once.
+  if (!any_row(table, {}, SnapshotSelf, is_adoptable)) return;
+  // Wait for another transaction that adopts them. A refresh would otherwise take its view for one that is not enabled.
+  take(adoption_lock, ExclusiveLock);
   each_row(table, {}, SnapshotSelf, [&](const Row& row) {
     if (!is_adoptable(row) || !try_to_lock(row)) return;
     const Oid view = view_named(row[name_column]);
@@ -64,6 +74,18 @@ void adopt_restored_views() {
               &row);
   });
   CommandCounterIncrement();
+}
+
+void adopt_after(RestoreStep step) {
+  const auto lacks_view = [](const Row& row) {
+    return row[id_column] == 0 && !OidIsValid(view_named(row[name_column]));
+  };
+  if (step == RestoreStep::creating_view) {
+    take(load_lock, ShareLock);
+  } else if (any_row(store().enabled_views, {}, SnapshotSelf, lacks_view)) {
+    take(load_lock, ExclusiveLock);
+  }
+  adopt_restored_views();
 }
 
 Oid table_without_trigger_right(Oid view) {

@@ -19,6 +19,11 @@ bool is_live(Oid view, Snapshot snapshot);
 // Fills in the Oid of each restored row whose view now exists, if the current user could have enabled that view.
 void adopt_restored_views();
 
+// The same, after waiting for transactions that have taken the other step. A parallel restore takes both at once, and
+// neither would see the other's work.
+enum class RestoreStep : std::uint8_t { loading_rows, creating_view };
+void adopt_after(RestoreStep step);
+
 // Returns a table of the view on which the current user lacks the TRIGGER privilege, or InvalidOid if there is none.
 Oid table_without_trigger_right(Oid view);
 

@@ -131,14 +131,24 @@ CommandId writing_command(const TriggerData& fired) {
 void set_log_triggers(Oid view, Span<LoggedTable> tables) {
   const Vec<LogTrigger> wanted = wanted_triggers(view, tables);
   const Vec<ExistingTrigger> existing = existing_triggers(view);
+  Vec<const ExistingTrigger*> surplus;
+  Vec<const LogTrigger*> missing;
+  Vec<Oid> changed;
   for (const ExistingTrigger& trigger : existing) {
     if (trigger.always_fires && ir::contains(wanted, static_cast<const LogTrigger&>(trigger))) continue;
-    LockRelationOid(trigger.table, ShareRowExclusiveLock);
-    drop_trigger(trigger.table, trigger.id);
+    surplus.push_back(&trigger);
+    changed.push_back(trigger.table);
   }
   for (const LogTrigger& trigger : wanted) {
-    if (find_working(existing, trigger) == nullptr) create_log_trigger(trigger);
+    if (find_working(existing, trigger) != nullptr) continue;
+    missing.push_back(&trigger);
+    changed.push_back(trigger.table);
   }
+  // Lock in the order of Oids, or the concurrent refreshes of a parallel restore would deadlock.
+  std::ranges::sort(changed);
+  for (const Oid table : changed) LockRelationOid(table, ShareRowExclusiveLock);
+  for (const ExistingTrigger* trigger : surplus) drop_trigger(trigger->table, trigger->id);
+  for (const LogTrigger* trigger : missing) create_log_trigger(*trigger);
 }
 
 const char* why_unlogged(Oid view, Span<LoggedTable> tables) {
