@@ -58,7 +58,7 @@ BEGIN
   END IF;
   NEW.shape := ids.shape;
   NEW.loose_shape := CASE WHEN NEW.loose_shape IS NOT NULL THEN ids.loose_shape END;
-  NEW.tables := ids.tables;
+  NEW.tables := CASE WHEN NEW.identified_by IS NOT NULL OR NEW.tables = ids.tables THEN ids.tables ELSE 0 END;
   RETURN NEW;
 END $$;
 
@@ -126,7 +126,7 @@ CREATE OR REPLACE FUNCTION remove_override(query text) RETURNS void
 RETURN remove_override((
   SELECT o.query_id FROM find_query(NULL, query, current_path()) target
   LEFT JOIN override_list o ON matches(o, target.ids) OR matches_loosely(o, target.ids)
-  ORDER BY matches(o, target.ids) IS true DESC, o.query_id LIMIT 1));
+  ORDER BY matches(o, target.ids) IS true DESC, o.query = target.query DESC, o.query_id LIMIT 1));
 
 CREATE FUNCTION plan_hints(query text) RETURNS text AS 'MODULE_PATHNAME', 'optimizer_plan_hints' LANGUAGE C;
 COMMENT ON FUNCTION plan_hints IS 'the hints that bring back the query''s present plan';

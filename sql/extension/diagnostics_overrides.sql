@@ -8,7 +8,7 @@ CREATE TABLE override_list (
   search_path text NOT NULL,
   hints text NOT NULL DEFAULT '',
   loose_shape bigint,  -- The shape without OFFSET and the select list. Null unless the override is loose.
-  tables bigint NOT NULL DEFAULT 0,  -- A digest of the query's tables, which spares most statements their shapes.
+  tables bigint NOT NULL DEFAULT 0,  -- A digest of the query's tables, or 0. It spares most statements their shapes.
   portable_shape bigint,  -- Coarser shapes, which neither a restore nor a major upgrade of the server changes.
   portable_loose_shape bigint,
   identified_by integer  -- The server's major version for which the ids hold. Under any other, the portable shapes match too.
@@ -48,9 +48,9 @@ CREATE FUNCTION matches_loosely(stored override_list, ids query_ids) RETURNS boo
 RETURN stored.loose_shape = ids.loose_shape
   OR (stored.identified_by IS DISTINCT FROM server_major() AND stored.portable_loose_shape = ids.portable_loose_shape);
 
--- Ids rest on object ids, so a restored row needs new ones. But a restore loads it before the primary keys, and before
--- the views and functions that rely on those. So the new ids are trusted only if the portable shape comes out as it was
--- dumped. A dump of 0.1.0 has none, and its shape stands in. Only set_override's rows come without a shape.
+-- Ids rest on object ids, so a restored row needs new ones. But a restore loads it before the triggers, the rules, the
+-- primary keys and all that relies on those. So unless the portable shape comes out as it was dumped, the dumped one
+-- matches too. A dump of 0.1.0 has none, and its shape stands in. Only set_override's rows come without a shape.
 CREATE FUNCTION identify_row() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -74,7 +74,7 @@ BEGIN
   END IF;
   NEW.shape := ids.shape;
   NEW.loose_shape := CASE WHEN NEW.loose_shape IS NOT NULL THEN ids.loose_shape END;
-  NEW.tables := ids.tables;
+  NEW.tables := CASE WHEN NEW.identified_by IS NOT NULL OR NEW.tables = ids.tables THEN ids.tables ELSE 0 END;
   RETURN NEW;
 END $$;
 CREATE TRIGGER identify BEFORE INSERT ON override_list FOR EACH ROW EXECUTE FUNCTION identify_row();
@@ -158,6 +158,6 @@ CREATE FUNCTION remove_override(query text) RETURNS void
 RETURN remove_override((
   SELECT o.query_id FROM find_query(NULL, query, current_path()) target
   LEFT JOIN override_list o ON matches(o, target.ids) OR matches_loosely(o, target.ids)
-  ORDER BY matches(o, target.ids) IS true DESC, o.query_id LIMIT 1));
+  ORDER BY matches(o, target.ids) IS true DESC, o.query = target.query DESC, o.query_id LIMIT 1));
 COMMENT ON FUNCTION remove_override(bigint) IS 'removes the override with this id in optimizer.overrides';
 COMMENT ON FUNCTION remove_override(text) IS 'removes the override of queries like this one';

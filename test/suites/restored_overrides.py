@@ -22,11 +22,14 @@ GRANT SELECT ON customers, orders TO clerk;
 CREATE VIEW spent AS {_SPENT}; ALTER VIEW spent OWNER TO clerk;
 CREATE SCHEMA front; CREATE MATERIALIZED VIEW front.kept AS {_SPENT}; CREATE TABLE public.kept (name text, sum int);
 CREATE FUNCTION name_of(i int) RETURNS text STABLE RETURN (SELECT name FROM customers WHERE id = i GROUP BY id);
-CREATE FUNCTION doubled(n int) RETURNS int RETURN 2 * n;"""
+CREATE FUNCTION doubled(n int) RETURNS int RETURN 2 * n;
+CREATE VIEW intercepted AS TABLE orders; CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN END';
+CREATE TRIGGER skip INSTEAD OF UPDATE ON intercepted FOR EACH ROW EXECUTE FUNCTION skip();"""
 _OF_THE_VIEW = "SELECT name FROM spent WHERE sum > 5"
 _QUERIES = [_SPENT, _OF_THE_VIEW, "SELECT name FROM kept WHERE sum > 5",
             "SELECT name_of(customer), count(*) FROM orders GROUP BY 1", "SELECT DISTINCT name FROM customers",
             "SELECT DISTINCT total FROM orders"]
+_INTERCEPTED = "UPDATE intercepted SET total = 1 FROM customers c WHERE id = customer"
 _INVALID = "SELECT sum(doubled(total)) FROM orders"
 _UNLIKE = [
     _SPENT, _OF_THE_VIEW, "SELECT id FROM spent WHERE sum > 5", "SELECT name FROM spent WHERE sum < 5",
@@ -40,7 +43,18 @@ _UNLIKE = [
         "WHERE total > 1 OR customer > 1", "WHERE NOT (total > 1 OR customer > 1)", "JOIN customers ON id = customer",
         "LEFT JOIN customers ON id = customer", "UNION SELECT 1", "UNION ALL SELECT 1", "EXCEPT SELECT 1",
         ", generate_series(1, total)")),
-    "WITH o AS (TABLE orders) SELECT total FROM o", "UPDATE orders SET total = 1", "UPDATE orders SET customer = 1",
+    *(f"SELECT {rest}" for rest in (
+        "a.total FROM orders a, orders b", "b.total FROM orders a, orders b", "FROM orders GROUP BY customer, total",
+        "FROM orders GROUP BY CUBE (customer, total)", "FROM orders GROUP BY ROLLUP (customer, total)",
+        "FROM orders WHERE total = 1 AND (total = 2 OR customer = 3)", "key FROM json_each('{}')",
+        "FROM orders WHERE total = 1 AND total = 2 OR customer = 3", "value FROM json_each('{}')",
+        "count(id) FROM customers LEFT JOIN (SELECT customer::bigint AS id FROM orders) o USING (id)",
+        "count(id) FROM customers FULL JOIN (SELECT customer::bigint AS id FROM orders) o USING (id)")),
+    *(f"MERGE INTO orders USING customers ON {rest}" for rest in (
+        "id = customer WHEN MATCHED THEN DELETE", "id = total WHEN MATCHED THEN DELETE",
+        "id = total WHEN MATCHED THEN UPDATE SET total = 1", "id = total WHEN NOT MATCHED THEN INSERT VALUES (id)")),
+    *(f"WITH a AS (TABLE orders), b AS (TABLE orders) {rest}" for rest in ("TABLE a", "TABLE b")),
+    "UPDATE orders SET total = 1", "UPDATE orders SET customer = 1",
     "DELETE FROM orders", "DELETE FROM orders RETURNING total", "INSERT INTO customers VALUES (1)",
     "INSERT INTO customers VALUES (1) ON CONFLICT (id) DO UPDATE SET name = excluded.name"]
 _MARK = "postgres (override)"
@@ -54,6 +68,7 @@ def cluster(installation: Installation) -> Iterator[Cluster]:
             source.run(f"CREATE ROLE clerk; {_SCHEMA}")
             for sql in (*_QUERIES, _INVALID):
                 source.run(f"SELECT optimizer.use_stock_planner({literal(sql)})")
+            source.run(f"SELECT optimizer.set_hints({literal(_INTERCEPTED)}, 'MergeJoin(c orders)')")
             source.run(f"SELECT optimizer.set_hints({literal(_SPENT + ' LIMIT 5')}, 'MergeJoin(c orders)', true);"
                        " DROP FUNCTION doubled; CREATE FUNCTION doubled(n int) RETURNS SETOF int RETURN 2 * n")
         yield server
@@ -89,6 +104,7 @@ def _plan(connection: Connection, sql: str) -> str:
 def _expect_whole(connection: Connection) -> None:
     assert [sql for sql in _QUERIES if _MARK not in _plan(connection, sql)] == [], "the overrides that are lost"
     assert "MergeJoin(c orders) used" in _plan(connection, _SPENT.replace("sum", "max") + " LIMIT 9 OFFSET 9")
+    assert "MergeJoin(c orders) used" in _plan(connection, _INTERCEPTED)
     assert _MARK not in _plan(connection, "SELECT DISTINCT id FROM customers")
     assert connection.run("SELECT query FROM optimizer.overrides WHERE is_current IS NOT true").text == _INVALID
 
@@ -133,17 +149,25 @@ def test_portable_shapes_are_as_stored_and_tell_statements_apart(restored: Conne
     shapes = [restored.run(f"SELECT portable_shape FROM optimizer.identify({literal(sql)}, 'public')").text
               for sql in _UNLIKE]
     assert len(set(shapes)) == len(_UNLIKE)
-    assert crc32(" ".join(shapes).encode()) == 675493718
+    assert crc32(" ".join(shapes).encode()) == 2547618820
 
 
 @pytest.mark.parametrize("condition", [
     "id BETWEEN 1 AND 5 AND name IN ('a', 'b')", "(id IN (1, id + 1) OR name LIKE 'a%') AND id > 1.5",
-    "name::int > 0 AND coalesce(name, 'x') <> ALL (SELECT note FROM notes)"])
+    "id > -1.0::numeric", "name::int > 0 AND coalesce(name, 'x') <> ALL (SELECT note FROM notes)"])
 def test_a_views_portable_shape_outlasts_the_parsing_of_its_dumped_text(restored: Connection, condition: str) -> None:
     shape = "SELECT portable_shape FROM optimizer.identify('TABLE some_customers', 'front')"
     before = restored.run(f"CREATE VIEW some_customers AS SELECT * FROM customers WHERE {condition}; {shape}").text
     dumped = restored.run("SELECT pg_get_viewdef('some_customers')").text
     assert restored.run(f"CREATE OR REPLACE VIEW some_customers AS {dumped} {shape}").text == before
+
+
+def test_nested_keys_are_hashed_once(restored: Connection) -> None:
+    """Once for each clause, it would run out of memory."""
+    sql = "SELECT max(total) FROM orders"
+    for _ in range(14):
+        sql = f"SELECT ({sql}) FROM customers GROUP BY 1 ORDER BY 1 LIMIT 1"
+    assert restored.run(sql).rows == []
 
 
 def test_loading_keeps_no_lock_that_another_step_could_wait_for(restored: Connection) -> None:

@@ -158,7 +158,7 @@ const char* hints_of_override(const Query* query) {
   for (const Entry* candidate : each<Entry>(entries)) {
     if (candidate->hints[0] == '\0') continue;
     if (!tables) tables = table_digest(query);
-    if (candidate->tables != tables) continue;
+    if (candidate->tables != tables && candidate->tables != 0) continue;
     const Entry* entry = find_entry(query);
     return entry != nullptr && entry->hints[0] != '\0' ? pstrdup(entry->hints) : nullptr;
   }

@@ -2,7 +2,7 @@
 //
 // The usual shape (query_shape.h) depends on column numbers, Oids and the server's way of hashing. This one hashes only
 // the names of the tables, columns, operators and functions, and how they are combined. It is coarser: it ignores
-// casts, collations, and which side of a self-join a column comes from.
+// details such as casts, collations and window frames.
 #pragma once
 
 #include "pg/server.h"
