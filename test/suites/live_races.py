@@ -105,7 +105,8 @@ def test_no_fold_runs_amid_a_write_while_another_waits_for_the_table(reader: Con
         END $$; CREATE TRIGGER a AFTER DELETE ON first FOR EACH ROW EXECUTE FUNCTION tell()""")
     alone = reader.run("BEGIN; DELETE FROM first WHERE id = 2999; ROLLBACK").notices
     reader.run("BEGIN; LOCK first IN ROW EXCLUSIVE MODE")
-    with meanwhile(rival.run, "BEGIN; LOCK first; COMMIT", reader):
+    with meanwhile(rival.run, "BEGIN; LOCK first; COMMIT", reader) as waiter:
+        assert not waiter.done(), "whether the rival waits for the table"
         assert reader.run("DELETE FROM first WHERE id = 2999; COMMIT").notices == alone != []
     expect_answer(reader, _SQL, "kinds", True)
 

@@ -1,11 +1,9 @@
 """Enabled views come back however the steps of a parallel restore overlap."""
 
-from collections.abc import Iterator
 from itertools import permutations
 
 import pytest
 
-from test.session import Session
 from test.views.answers import expect_answer
 from test.waiting import meanwhile
 from tools.connection import Connection
@@ -21,11 +19,9 @@ def _create(view: str) -> str:
     return f"CREATE MATERIALIZED VIEW {view} AS {_SPENT} WITH NO DATA;"
 
 
-@pytest.fixture
-def other(connection: Connection, session: Session) -> Iterator[Connection]:
+@pytest.fixture(autouse=True)
+def shop(connection: Connection) -> None:
     connection.run(_TABLES)
-    with session.another_connection() as another:
-        yield another
 
 
 def _overlap(connection: Connection, other: Connection, earlier: str, later: str) -> None:

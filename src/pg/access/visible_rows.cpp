@@ -22,8 +22,7 @@ List* evaluate_stable_parts(PlannerInfo* root, List* policies) {
   List* evaluated = NIL;
   ErrorData* error =
       run_or_roll_back([&] { evaluated = as<List>(estimate_expression_value(root, as_node(policies))); });
-  if (error != nullptr && !is_raised_by_expression(error->sqlerrcode)) ReThrowError(error);
-  return error == nullptr ? evaluated : NIL;
+  return succeeded_or_rethrow(error) ? evaluated : NIL;
 }
 
 // The table's policies as cheap and leakproof conditions on its stored columns, or null if they are anything else. They

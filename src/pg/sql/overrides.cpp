@@ -57,8 +57,7 @@ SQL_FUNCTION(optimizer_identify_again) {
   InitMaterializedSRF(fcinfo, 0);
   QueryIds ids{};
   ErrorData* error = run_and_roll_back([&] { ids = identify_arguments(fcinfo); });
-  if (error != nullptr && !is_raised_by_expression(error->sqlerrcode)) ReThrowError(error);
-  if (error == nullptr) add_ids(fcinfo, ids);
+  if (succeeded_or_rethrow(error)) add_ids(fcinfo, ids);
   PG_RETURN_VOID();
 }
 

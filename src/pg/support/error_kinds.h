@@ -21,4 +21,10 @@ inline bool is_raised_by_expression(int code) {
                        ERRCODE_TO_CATEGORY(code));
 }
 
+// Whether work that ran in a subtransaction ended without `error`. Raises again an error that fails the test above.
+inline bool succeeded_or_rethrow(ErrorData* error) {
+  if (error != nullptr && !is_raised_by_expression(error->sqlerrcode)) ReThrowError(error);
+  return error == nullptr;
+}
+
 }  // namespace pg

@@ -58,8 +58,7 @@ PlannedStmt* try_to_plan(Request request, FunctionRef<PlannedStmt*(const Request
   PlannedStmt* variant = nullptr;
   request.query = deep_copy(request.query);
   ErrorData* error = run_or_roll_back([&] { variant = plan(request); });
-  if (error != nullptr && !is_raised_by_expression(error->sqlerrcode)) ReThrowError(error);
-  return variant;
+  return succeeded_or_rethrow(error) ? variant : nullptr;
 }
 
 template <class T>
